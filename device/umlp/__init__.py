@@ -1,0 +1,1 @@
+"""Small dense neural networks for stock MicroPython."""

@@ -1,0 +1,7 @@
+"""Train, quantize and check umlp models with numpy."""
+
+from .errors import UmlpError
+from .model import Model, load
+from .network import Dense, FloatModel
+
+__all__ = ["Dense", "FloatModel", "Model", "UmlpError", "load"]

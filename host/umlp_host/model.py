@@ -1,0 +1,177 @@
+"""A quantized model on the host: its file, and the results that a board must give."""
+
+import io
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umlp import encode, format
+
+from . import reference, tiles
+from .description import TASKS, Description
+from .errors import UmlpError
+from .files import write_atomically
+from .reference import IntegerLayer, Integers
+
+_VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
+
+
+@dataclass
+class Model:
+    """Methods take one sample, or one row a sample, in raw units."""
+
+    layers: list[IntegerLayer]
+    description: Description
+    input_fraction: int
+    input_maps: bytes
+    output_maps: bytes
+    threshold: float = 0.0
+    """An anomaly model's highest normal score."""
+    origin: int = 0
+    """Once a board has trained it, the checksum of the file that the board first loaded."""
+    learned: int = 0
+    """Training steps taken on a board."""
+
+    @property
+    def inputs(self) -> int:
+        return int(self.layers[0].shape.inputs)
+
+    @property
+    def outputs(self) -> int:
+        return int(self.layers[-1].shape.outputs)
+
+    @property
+    def input_range(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The lowest and highest reading of each input; beyond them it saturates."""
+        return reference.input_range(self.input_maps, self.inputs)
+
+    def forward(self, x: ArrayLike) -> NDArray[np.int16]:
+        """The last layer's integers, before any softmax."""
+        return self._each(x, lambda values: self._through_layers(values).astype(np.int16))
+
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+        """The index of the likeliest class; the first of equals."""
+        if self.description.task != "classify":
+            raise UmlpError("this model is not a classifier: use predict")
+        return self.classes_of(self.forward(x))
+
+    def predict(self, x: ArrayLike) -> NDArray[np.float32]:
+        """Probabilities or real units, one for each output."""
+        return self.predictions_of(self.forward(x))
+
+    def score(self, x: ArrayLike) -> NDArray[np.float64]:
+        """An anomaly model's mean squared error, in scaled units."""
+        if self.description.task != "anomaly":
+            raise UmlpError("only an anomaly model has a score")
+        unit = 4.0**-self.input_fraction
+        return self._each(x, lambda v: ((v - self._through_layers(v)) ** 2).mean(axis=-1) * unit)
+
+    def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
+        """What `classify` makes of the results of `forward`."""
+        if self.outputs > 1:
+            return np.asarray(outputs.argmax(axis=-1))
+        half = 16384 if self.layers[-1].shape.activation == format.SIGMOID else 0
+        return (outputs[..., 0] > half).astype(np.intp)
+
+    def predictions_of(self, outputs: NDArray[np.int16]) -> NDArray[np.float32]:
+        """What `predict` makes of the results of `forward`."""
+        last, values = self.layers[-1].shape, outputs.astype(np.int64)
+        if last.activation == format.SOFTMAX:
+            values = reference.softmax(values, last.fraction)
+        return reference.real_outputs(values, self.output_maps)
+
+    def checked(self, x: ArrayLike) -> NDArray[Any]:
+        """`x` as a board would hold it: integers as they are, floats in single precision."""
+        try:
+            rows = np.asarray(x)
+            if rows.dtype.kind not in "iu":
+                with np.errstate(over="ignore"):
+                    rows = rows.astype(np.float32, copy=False)
+        except (TypeError, ValueError) as error:
+            raise UmlpError(f"inputs must be rows of numbers: {error}") from error
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.inputs:
+            raise UmlpError(f"expected {self.inputs} inputs a sample, got shape {rows.shape}")
+        if rows.dtype.kind == "f" and np.isnan(rows).any():
+            raise UmlpError("an input is NaN")
+        return rows
+
+    def to_bytes(self) -> bytes:
+        about = self.description
+        notes = {"features": about.features, "reading": about.reading}
+        notes = {name: value for name, value in notes.items() if value}
+        header = format.Header(
+            TASKS.index(about.task),
+            self.input_fraction,
+            about.window,
+            self.threshold,
+            self.origin,
+            self.learned,
+            self.input_maps,
+            self.output_maps,
+            encode.label_section(about.labels),
+            json.dumps(notes, separators=(",", ":"), ensure_ascii=False).encode() if notes else b"",
+        )
+        file = io.BytesIO()
+        shapes = [layer.shape for layer in self.layers]
+        encode.write(file, header, shapes, map(tiles.pack, self.layers))
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Model":
+        file = io.BytesIO(stored)
+        try:
+            header, shapes = format.read(file)
+        except ValueError as error:
+            raise UmlpError(str(error)) from error
+        return cls(
+            [tiles.unpack(shape, file.read(format.layer_size(shape))) for shape in shapes],
+            _description(header),
+            header.input_fraction,
+            bytes(header.input_maps),
+            bytes(header.output_maps),
+            header.threshold,
+            header.origin,
+            header.learned,
+        )
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(Path(path), self.to_bytes())
+
+    def _through_layers(self, values: Integers) -> Integers:
+        for layer in self.layers:
+            values = layer(values)
+        return values
+
+    def _each(self, x: ArrayLike, compute: Callable[[Integers], NDArray[Any]]) -> NDArray[Any]:
+        rows = self.checked(x)
+        widest = max(max(layer.weights.shape) for layer in self.layers)
+        pieces = np.array_split(np.atleast_2d(rows), 1 + len(rows) * widest // _VALUES_AT_ONCE)
+        results = [compute(reference.scale_inputs(piece, self.input_maps)) for piece in pieces]
+        return np.concatenate(results) if rows.ndim == 2 else np.asarray(results[0][0])
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a .umlp file."""
+    try:
+        return Model.from_bytes(Path(path).read_bytes())
+    except UmlpError as error:
+        raise UmlpError(f"{path}: {error}") from error
+
+
+def _description(header: format.Header) -> Description:
+    try:
+        notes = json.loads(header.notes or b"{}")
+        features, reading = (
+            tuple(map(str, notes.get("features", ()))),
+            dict(notes.get("reading", {})),
+        )
+    except (AttributeError, TypeError, ValueError) as error:
+        raise UmlpError("damaged model: notes") from error
+    labels = tuple(format.labels(header))
+    return Description(TASKS[header.task], labels, features, header.window, reading)

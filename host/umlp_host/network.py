@@ -1,0 +1,72 @@
+"""A dense network in floating point: what training and importing make, and quantizing takes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .description import Activation, Description
+
+Floats = NDArray[np.floating]
+
+
+@dataclass
+class Dense:
+    weights: Floats
+    """Shaped (outputs, inputs)."""
+    bias: Floats
+    activation: Activation
+    slope: float = 0.01
+    """Of leaky ReLU, below zero."""
+    grid: Floats | None = None
+    """Each row's step, when its weights are already whole multiples of one."""
+
+    def activate(self, z: Floats) -> Floats:
+        result: Floats = z
+        match self.activation:
+            case "relu":
+                result = np.maximum(z, 0)
+            case "leaky_relu":
+                result = np.where(z > 0, z, z * self.slope)
+            case "sigmoid":
+                result = 0.5 + 0.5 * np.tanh(0.5 * z)  # cannot overflow, unlike exp(-z)
+            case "tanh":
+                result = np.tanh(z)
+            case "softmax":
+                powers = np.exp(z - z.max(axis=-1, keepdims=True))
+                result = powers / powers.sum(axis=-1, keepdims=True)
+        return result
+
+    def __call__(self, x: Floats) -> Floats:
+        return self.activate(x @ self.weights.T + self.bias)
+
+
+@dataclass
+class Scaling:
+    """The network works on (value - mean) / std. Every array has one entry a column."""
+
+    mean: Floats
+    std: Floats
+
+
+@dataclass
+class FloatModel:
+    layers: list[Dense]
+    description: Description
+    inputs: Scaling
+    outputs: Scaling
+    low: Floats
+    high: Floats
+    """Each raw input saturates outside low..high, here as on the board. Infinite if unknown."""
+
+    def scale(self, x: ArrayLike) -> Floats:
+        """Raw rows as the first layer sees them."""
+        scaled: Floats = (np.clip(x, self.low, self.high) - self.inputs.mean) / self.inputs.std
+        return scaled
+
+    def predict(self, x: ArrayLike) -> Floats:
+        """Probabilities or real units, one row a sample."""
+        values = self.scale(x)
+        for layer in self.layers:
+            values = layer(values)
+        return values * self.outputs.std + self.outputs.mean

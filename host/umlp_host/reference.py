@@ -1,0 +1,94 @@
+"""The integer arithmetic of docs/format.md in numpy. Every device kernel must equal it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp import curves
+from umlp.format import LEAKY_RELU, RELU, SIGMOID, TANH, Shape
+
+Integers = NDArray[np.int64]
+
+INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
+OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
+CURVE_END = 12 * 2048 - 1
+
+
+@dataclass
+class IntegerLayer:
+    shape: Shape
+    weights: Integers
+    """Signed, shaped (outputs, inputs)."""
+    multipliers: Integers
+    biases: Integers
+
+    def narrow(self, values: Integers) -> Integers:
+        """The 7-bit inputs of a narrow layer."""
+        narrowed: Integers = values * self.shape.multiplier + self.shape.offset >> 16
+        return narrowed.clip(0, 127)
+
+    def sums(self, values: Integers) -> Integers:
+        wide = self.shape.bits == 16
+        inputs = values if wide else self.narrow(values)
+        # Doubles hold every possible total exactly, and BLAS is far faster than integer matmul.
+        totals = (inputs.astype(np.float64) @ self.weights.T.astype(np.float64)).astype(np.int64)
+        shift: int = self.shape.sum_shift
+        return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
+
+    def __call__(self, values: Integers) -> Integers:
+        """The layer's 16-bit outputs. Softmax is left to `softmax`."""
+        activation = self.shape.activation
+        z: Integers = (self.sums(values) * self.multipliers >> 16) + self.biases >> self.shape.shift
+        if activation == RELU:
+            z = np.maximum(z, 0)
+        elif activation == LEAKY_RELU:
+            z = np.where(z < 0, z * self.shape.leak >> 16, z)
+        z = z.clip(-32767, 32767)
+        if activation in (SIGMOID, TANH):
+            tail = _look_up(np.abs(z), logistic=True)
+            if activation == SIGMOID:
+                z = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
+            else:
+                z = np.sign(z) * (32768 - tail)
+        return z.clip(-32767, 32767)
+
+
+def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
+    """Raw rows as 16-bit values."""
+    records = np.resize(np.frombuffer(maps, INPUT_MAP), x.shape[-1])
+    packed = records["packed"].astype(np.int64)
+    fixed = np.ldexp(x.astype(np.float64), ((packed & 255) - 128).astype(np.int32))
+    distance = fixed.clip(1 - 2**30, 2**30 - 1).astype(np.int64) - records["base"]
+    values: Integers = (distance.clip(0, records["span"]) * (packed >> 8) >> 15) + records["first"]
+    return values
+
+
+def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    """The lowest and highest reading of each input that does not saturate."""
+    records = np.resize(np.frombuffer(maps, INPUT_MAP), inputs)
+    unit = 2.0 ** (128 - (records["packed"] & 255).astype(np.int64))
+    return records["base"] * unit, (records["base"].astype(np.int64) + records["span"]) * unit
+
+
+def softmax(logits: Integers, fraction: int) -> Integers:
+    """Probabilities with 15 fraction bits."""
+    powers = _look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, logistic=False)
+    total = powers.sum(axis=-1, keepdims=True)
+    excess = np.frexp(total)[1] - 16
+    shares: Integers = powers * (2**30 // (total >> excess)) >> 15 + excess
+    return shares.clip(0, 32767)
+
+
+def real_outputs(values: Integers, maps: bytes) -> NDArray[np.float32]:
+    records = np.resize(np.frombuffer(maps, OUTPUT_MAP), values.shape[-1])
+    fixed = records["base"] + (values * records["multiplier"] >> 16)
+    real: NDArray[np.float32] = np.ldexp(fixed.astype(np.float32), -records["exponent"])
+    return real
+
+
+def _look_up(position: Integers, *, logistic: bool) -> Integers:
+    table = np.array(curves.table(logistic), np.int64)
+    position = np.minimum(position, CURVE_END)
+    before, after = table[position >> 7], table[(position >> 7) + 1]
+    return before - ((before - after) * (position & 127) >> 7)

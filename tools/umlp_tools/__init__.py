@@ -1,0 +1,1 @@
+"""The `umlp` command, and the connection to a board."""

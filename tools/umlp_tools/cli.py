@@ -1,0 +1,51 @@
+"""The `umlp` command: finds its subcommands, and turns a user's mistake into a short message."""
+
+import importlib
+from typing import Any
+
+import click
+
+from umlp_host.errors import UmlpError
+
+# Imported on use, so that no command waits for another's libraries.
+COMMANDS = {
+    "train": "train",
+    "import": "import_model",
+    "export": "export",
+    "info": "info",
+    "eval": "evaluate",
+    "predict": "predict",
+    "flash": "flash",
+    "learn": "learn",
+    "record": "record",
+    "bench": "bench",
+    "boards": "boards",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"umlp_tools.commands.{COMMANDS[cmd_name]}")
+        command: click.Command = module.command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UmlpError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"{error.filename}: {error.strerror}") from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="umlp")
+def main() -> None:
+    """Train small neural networks and run them on MicroPython boards."""
