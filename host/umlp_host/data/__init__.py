@@ -1,0 +1,7 @@
+"""Users' tables, images and arrays as samples."""
+
+from .dataset import Dataset, from_arrays
+from .reading import read_for, read_training
+from .splitting import split
+
+__all__ = ["Dataset", "from_arrays", "read_for", "read_training", "split"]

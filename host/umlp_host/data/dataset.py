@@ -1,0 +1,125 @@
+"""Samples in memory, and how their targets become a task."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umlp.format import MAX_WIDTH
+
+from ..description import TASKS, Description, Task
+from ..errors import UmlpError
+from .labels import encode_classes, implied_task
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    x: Array
+    """One row a sample: uint8 for images, else float32."""
+    y: Array | None
+    """Class indices, float32 rows of targets, or None."""
+    description: Description
+    groups: Array | None = None
+    """A number for each sample. A split keeps the samples of a group together."""
+    starts: Array | None = None
+    """For windows, the position of each one's first reading, which tells those that overlap."""
+    notes: tuple[str, ...] = ()
+    """What reading left out and why, for the user to see."""
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def take(self, indices: Array | slice) -> "Dataset":
+        y, groups, starts = (
+            None if column is None else column[indices]
+            for column in (self.y, self.groups, self.starts)
+        )
+        return replace(self, x=self.x[indices], y=y, groups=groups, starts=starts)
+
+
+def from_arrays(
+    x: ArrayLike,
+    y: ArrayLike | None = None,
+    task: Task | None = None,
+    labels: Sequence[str] | None = None,
+    *,
+    features: Sequence[str] = (),
+    groups: ArrayLike | None = None,
+) -> Dataset:
+    """Check samples and their targets, and work out the task unless it is given.
+
+    `labels` names the outputs or the classes; `y` then holds those names or their indices.
+    """
+    rows = samples(x)
+    if task not in (None, *TASKS):
+        raise UmlpError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
+    if features and rows.shape[1] != len(features):
+        raise UmlpError(f"{len(features)} feature names for {rows.shape[1]} inputs")
+    kept_together = None if groups is None else one_each(groups, rows, "groups")
+    targets, names = None, tuple(() if labels is None else map(str, labels))
+    if task == "anomaly":
+        names = ()
+    elif y is None:
+        raise UmlpError("there are no labels: give y, or choose the task 'anomaly'")
+    else:
+        given = one_each(y, rows, "y")
+        task = task or implied_task(given)
+        targets, names = encode_targets(given, task, names)
+        if task == "classify" and len(np.unique(targets)) < 2:
+            raise UmlpError(
+                f"every sample has the label {names[targets[0]]!r}: give two classes or more,"
+                " or use --task anomaly to learn what is normal"
+            )
+    return Dataset(rows, targets, Description(task, names, tuple(features)), kept_together)
+
+
+def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...]]:
+    """`y` as a Dataset holds it, and the names of the classes or outputs."""
+    if task == "classify":
+        return encode_classes(y, names)
+    targets = samples(y, "y").astype(np.float32, copy=False)
+    if names and len(names) != targets.shape[1]:
+        raise UmlpError(f"expected {len(names)} targets a sample, got {targets.shape[1]}")
+    return targets, names
+
+
+def samples(values: ArrayLike, name: str = "x") -> Array:
+    """One flat row of finite numbers a sample."""
+    try:
+        rows = np.asarray(values)
+        if rows.dtype.kind in "cmMV":
+            raise TypeError(f"found {rows.dtype}")
+        if rows.dtype != np.uint8:
+            with np.errstate(over="ignore"):
+                rows = rows.astype(np.float32, copy=False)
+    except (TypeError, ValueError) as error:
+        raise UmlpError(f"{name} must hold rows of numbers: {error}") from error
+    if rows.ndim == 0 or rows.size == 0:
+        raise UmlpError(f"{name} holds no samples")
+    rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
+    check_width(rows.shape[1])
+    if rows.dtype != np.uint8 and not np.isfinite([rows.min(), rows.max()]).all():
+        row, column = np.argwhere(~np.isfinite(rows))[0]
+        raise UmlpError(
+            f"{name}[{row}, {column}] is NaN or too large for a 32-bit float: mend or remove it"
+        )
+    return rows
+
+
+def check_width(width: int) -> None:
+    if width > MAX_WIDTH:
+        raise UmlpError(
+            f"a sample has {width:,} values and the limit is {MAX_WIDTH:,}:"
+            " use fewer columns, a shorter window or smaller images"
+        )
+
+
+def one_each(values: ArrayLike, rows: Array, name: str) -> Array:
+    column = np.atleast_1d(values)
+    if len(column) != len(rows):
+        raise UmlpError(f"x has {len(rows)} samples but {name} has {len(column)}")
+    return column

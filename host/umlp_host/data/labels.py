@@ -1,0 +1,83 @@
+"""Names of classes, and the indices that stand for them."""
+
+import re
+import unicodedata
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.format import MAX_WIDTH
+
+from ..description import Task
+from ..errors import UmlpError
+
+MOST_NUMBERED_CLASSES = 20
+
+
+def implied_task(y: NDArray[Any]) -> Task:
+    """Text, or one column with a few distinct whole numbers, means classes."""
+    if y.size != len(y):
+        return "regress"
+    if y.dtype.kind not in "iuf":
+        return "classify"
+    few = (y == np.round(y)).all() and len(np.unique(y)) <= MOST_NUMBERED_CLASSES
+    return "classify" if few else "regress"
+
+
+def encode_classes(
+    y: NDArray[Any], known: tuple[str, ...] = ()
+) -> tuple[NDArray[np.intp], tuple[str, ...]]:
+    """Each sample's class index, and the classes' names: `known`, or else those found, sorted."""
+    found, codes = distinct(_one_column(y))
+    names = [name_of(value) for value in found]
+    if "" in names:
+        raise UmlpError(f"y[{np.argmax(codes == names.index(''))}] is empty: give it a label")
+    if len(names) > MAX_WIDTH:
+        raise UmlpError(f"{len(names):,} classes is over the limit of {MAX_WIDTH:,}")
+    known = known or tuple(sorted(set(names), key=natural_order))
+    index = {name_of(name): at for at, name in enumerate(known)}
+    if not any(name.isdecimal() for name in index):
+        index |= {str(at): at for at in range(len(known))}
+    if unknown := [name for name in names if name not in index]:
+        raise UmlpError(f"the label {unknown[0]!r} is not one of the classes: {listed(known)}")
+    return np.array([index[name] for name in names], np.intp)[codes], known
+
+
+def distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
+    """The different values, and each entry's index among them."""
+    if values.dtype != object:
+        found, codes = np.unique(values, return_inverse=True)
+        return found.tolist(), codes
+    items = values.tolist()  # hashing strings is many times faster than sorting them
+    index = {value: at for at, value in enumerate(dict.fromkeys(items))}
+    return list(index), np.fromiter(map(index.__getitem__, items), np.intp, len(items))
+
+
+def name_of(value: object) -> str:
+    """One spelling for a label or a column's name, however it was stored; empty if missing."""
+    if value is None or value != value:
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def natural_order(name: str) -> list[Any]:
+    """A sort key that puts "2" before "10", and "-2" before "-1"."""
+    parts = re.split(r"(^-\d{1,18}|\d{1,18})", name)
+    return [[int(part) if at % 2 else part for at, part in enumerate(parts)], name]
+
+
+def listed(names: tuple[str, ...] | list[str], most: int = 12) -> str:
+    """Names for a message, shortened when there are many."""
+    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
+
+
+def _one_column(y: NDArray[Any]) -> NDArray[Any]:
+    if y.size == len(y):
+        return y.ravel()
+    if y.ndim == 2 and np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all():
+        return np.asarray(y.argmax(axis=1))
+    raise UmlpError("classes need one label a sample, or one-hot rows: use --task regress")
