@@ -1,0 +1,95 @@
+"""How far an integer model is from its float original, and whether that is too far."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..errors import UmlpError
+from ..model import Model
+from ..network import FloatModel, Floats
+from .calibration import sample
+
+_MOST_ACCURACY_LOST = 0.01
+_MOST_ERROR_ADDED = 0.05
+_LEAST_AGREEMENT = 0.995
+_MOST_DEVIATION = 0.01
+
+
+@dataclass(frozen=True)
+class Fidelity:
+    rows: int
+    deviation: float
+    """The RMS difference of the outputs, as a share of their range."""
+    agreement: float | None
+    """The share of rows that a classifier puts in the same class."""
+    fault: str
+    """What is too much, such as "lose 2.1 points of accuracy"; empty if nothing is."""
+
+
+class Judge:
+    """Compares integer models with `original` on the raw rows `x`, and on their truth `y`."""
+
+    def __init__(self, original: FloatModel, x: NDArray[Any], y: ArrayLike | None) -> None:
+        if y is not None and len(np.atleast_1d(y)) != len(x):
+            raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
+        chosen = sample(len(x), max(x.shape[1] // 4, 1), most=10_000)
+        self.original, self.x = original, x[chosen]
+        self.expected = original.predict(self.x)
+        self.y = None if y is None else np.asarray(y)[chosen]
+        if original.description.task == "anomaly":
+            self.y = self.x.clip(original.low, original.high)
+
+    def __call__(self, model: Model) -> Fidelity:
+        outputs = model.forward(self.x)
+        predicted = model.predictions_of(outputs).astype(float)
+        deviation = _rms((predicted - self.expected) / self._ranges())
+        agreement = None
+        if model.description.task == "classify":
+            classes = model.classes_of(outputs)
+            agreement = float(np.mean(classes == self._classes()))
+            fault = self._wrong_classes(classes, agreement)
+        else:
+            fault = self._added_error(predicted)
+        if not fault and self.y is None and deviation > _MOST_DEVIATION:
+            fault = f"move the outputs by {deviation:.1%} of their range"
+        return Fidelity(len(self.x), deviation, agreement, fault)
+
+    def _ranges(self) -> Floats | float:
+        if self.original.description.task == "regress":  # each output has its own unit
+            spans: Floats = np.ptp(self.expected, axis=0)
+            return np.where(spans > 0, spans, np.maximum(np.abs(self.expected[0]), 1))
+        if self.original.layers[-1].activation in ("softmax", "sigmoid"):
+            return 1.0
+        return float(np.ptp(self.expected)) or 1.0
+
+    def _classes(self) -> NDArray[np.intp]:
+        if self.expected.shape[1] > 1:
+            return np.asarray(self.expected.argmax(axis=1))
+        half = 0.5 if self.original.layers[-1].activation == "sigmoid" else 0
+        return (self.expected[:, 0] > half).astype(np.intp)
+
+    def _wrong_classes(self, classes: NDArray[np.intp], agreement: float) -> str:
+        if self.y is None:
+            changed = f"change the class of {1 - agreement:.1%} of the rows"
+            return changed if agreement < _LEAST_AGREEMENT else ""
+        if self.y.dtype.kind not in "biuf" or self.y.size != len(classes):
+            raise UmlpError("y must hold one class index a row")
+        truth = self.y.ravel()
+        lost = (np.sum(self._classes() == truth) - np.sum(classes == truth)) / len(truth)
+        return f"lose {lost * 100:.1f} points of accuracy" if lost > _MOST_ACCURACY_LOST else ""
+
+    def _added_error(self, predicted: Floats) -> str:
+        if self.y is None:
+            return ""
+        if self.y.size != predicted.size:
+            raise UmlpError(f"y must hold {predicted.shape[1]} targets a row")
+        truth, unit = self.y.reshape(predicted.shape), self.original.outputs.std
+        before, after = _rms((self.expected - truth) / unit), _rms((predicted - truth) / unit)
+        added = after / max(before, 1e-9) - 1
+        return f"add {added:.0%} to the error" if added > _MOST_ERROR_ADDED else ""
+
+
+def _rms(errors: Floats) -> float:
+    return float(np.sqrt(np.mean(np.square(errors))))

@@ -1,0 +1,78 @@
+"""Input and output maps: between real units and 16-bit values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from umlp import encode
+
+from ..errors import UmlpError
+from ..network import FloatModel, Floats, Scaling
+from ..reference import INPUT_MAP, OUTPUT_MAP
+from .calibration import fraction_for
+
+FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift
+BYTE_MAP = encode.input_map(0, 255, 0, FULL_SCALE)
+
+
+def own_scale(model: FloatModel, fraction: int) -> bytes:
+    """Maps that give the model's scaled inputs, with `fraction` bits."""
+    mean, std = model.inputs.mean, model.inputs.std
+    unit = std * 2.0**-fraction
+    first = np.floor((model.low - mean) / unit).clip(-32767, 32766)
+    last = np.maximum(np.ceil((model.high - mean) / unit).clip(max=32767), first + 1)
+    # The limits move out to whole values, so that rounding them does not bend the scale.
+    return _input_maps(mean + first * unit, mean + last * unit, first, last, model)
+
+
+def own_fraction(model: FloatModel) -> int:
+    """The most fraction bits that hold all the model's scaled inputs."""
+    return fraction_for(float(np.abs(model.scale([model.low, model.high])).max()))
+
+
+def spread(model: FloatModel) -> tuple[bytes, int]:
+    """Maps that stretch every input over the whole range, and the fraction bits of the result."""
+    # Zeros cost no time, but centred inputs suit training.
+    first, fraction = (0, 15) if (model.low == 0).any() else (-FULL_SCALE, 14)
+    ends = np.full((2, len(model.low)), [[first], [FULL_SCALE]], float)
+    ends[1] = np.where(model.high > model.low, FULL_SCALE, first + 1)
+    high = np.where(model.high > model.low, model.high, model.low + model.inputs.std / FULL_SCALE)
+    return _input_maps(model.low, high, ends[0], ends[1], model), fraction
+
+
+def input_scaling(maps: bytes, inputs: int, fraction: int) -> Scaling:
+    """The exact line that the maps follow."""
+    records = np.resize(np.frombuffer(maps, INPUT_MAP), inputs)
+    packed = records["packed"].astype(np.int64)
+    unit = 2.0 ** (128 - (packed & 255))
+    step = unit * 32768 / np.maximum(packed >> 8, 1)
+    return Scaling(records["base"] * unit - records["first"] * step, step * 2.0**fraction)
+
+
+def output_maps(scaling: Scaling, fraction: int, window: int) -> bytes:
+    steps = scaling.std.astype(float) * 2.0**-fraction
+    try:
+        return _shortest(list(map(encode.output_map, scaling.mean.tolist(), steps)), window)
+    except ValueError as error:
+        raise UmlpError(f"{error}: use larger units") from error
+
+
+def output_scaling(maps: bytes, outputs: int, fraction: int) -> Scaling:
+    """The exact line that the maps follow."""
+    records = np.resize(np.frombuffer(maps, OUTPUT_MAP), outputs)
+    unit = 2.0 ** -records["exponent"].astype(float)
+    return Scaling(records["base"] * unit, records["multiplier"] * unit * 2.0 ** (fraction - 16))
+
+
+def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:
+    ends = (low.tolist(), high.tolist(), map(int, first), map(int, last))
+    return _shortest(list(map(encode.input_map, *ends)), model.description.window)
+
+
+def _shortest(records: Sequence[bytes], window: int) -> bytes:
+    """One map for all, one for each channel of a window, or one each."""
+    whole = b"".join(records)
+    for repeats in (len(records), window or 1):
+        if (period := b"".join(records[: len(records) // repeats])) * repeats == whole:
+            return period
+    return whole
