@@ -1,0 +1,128 @@
+"""An emulated MicroPython board: `with Board("m4") as board: board.port`."""
+
+import base64
+import os
+import re
+import socket
+import subprocess
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from . import flash
+from .machines import (
+    DEFAULT_HEAP,
+    FLASH,
+    HEAP_WORD,
+    MACHINES,
+    MAX_HEAP,
+    MIN_HEAP,
+    PARTITION_BYTES,
+    firmware,
+)
+
+_PROMPT = b"(qemu) "
+
+
+class Board:
+    """A QEMU process, its serial port and its memory. `files` are in place before it boots."""
+
+    def __init__(self, cpu, heap=DEFAULT_HEAP, files=None):
+        self.cpu = cpu
+        self.elf = firmware(cpu)
+        self.ram = MACHINES[cpu].ram
+        with ExitStack() as stack:
+            self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            self._start(stack)
+            self.set_heap(heap)
+            self.put(files or {}, erase=True)
+            self.monitor("cont")
+            self.close = stack.pop_all().close
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def set_heap(self, size):
+        """Takes effect at the next reset, soft or hard."""
+        if not MIN_HEAP <= size <= MAX_HEAP:
+            raise ValueError(f"heap must be {MIN_HEAP}..{MAX_HEAP} bytes")
+        self.write(self.ram + HEAP_WORD, size.to_bytes(4, "little"))
+
+    def files(self):
+        """Every file's content by its path, such as "lib/umlp/format.py"."""
+        return flash.files(self.read(self.ram + FLASH, PARTITION_BYTES))
+
+    def put(self, files, erase=False):
+        """Add files behind MicroPython's back. It must have none open, and be reset afterwards."""
+        if erase:
+            self._ask(b"memset %#x %#x 0xff" % (self.ram + FLASH, PARTITION_BYTES))
+        before = None if erase else self.read(self.ram + FLASH, PARTITION_BYTES)
+        for offset, block in flash.changes(before, files):
+            self.write(self.ram + FLASH + offset, block)
+
+    def reset(self):
+        """A hard reset, or a power cut: files survive it."""
+        self.monitor("system_reset")
+
+    def read(self, address, size):
+        dump = self.scratch / "memory"
+        self.monitor(f'memsave {address} {size} "{dump}"')
+        return dump.read_bytes()
+
+    def write(self, address, content):
+        self._ask(b"b64write %#x %#x %s" % (address, len(content), base64.b64encode(content)))
+
+    def monitor(self, command):
+        """Run one command of QEMU's monitor."""
+        self._monitor.sendall(command.encode() + b"\n")
+        return _receive(self._monitor, _PROMPT).decode()
+
+    def _ask(self, request):
+        """The monitor cannot write memory, but QEMU's qtest protocol can."""
+        self._memory.sendall(request + b"\n")
+        if (reply := _receive(self._memory, b"\n")) != b"OK\n":
+            raise RuntimeError(f"QEMU refused a write: {reply}")
+
+    def _start(self, stack):
+        self._monitor, monitor = map(stack.enter_context, socket.socketpair())
+        self._memory, memory = map(stack.enter_context, socket.socketpair())
+        options = (
+            "-S -display none -nic none -serial pty -icount shift=7 -accel tcg"
+            f" -chardev socket,id=monitor,fd={monitor.fileno()} -mon monitor"
+            f" -chardev socket,id=memory,fd={memory.fileno()}"
+            " -object qtest,id=qtest,chardev=memory,log=none"
+        )
+        self.process = subprocess.Popen(
+            [*MACHINES[self.cpu].qemu.split(), *options.split(), "-kernel", self.elf],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=[monitor.fileno(), memory.fileno()],
+            text=True,
+        )
+        stack.enter_context(self.process)
+        stack.callback(self.process.kill)
+        monitor.close()
+        memory.close()
+        banner = self.process.stdout.readline()
+        if not (found := re.search(r"/dev/pts/\d+", banner)):
+            raise RuntimeError(f"QEMU did not start {self.elf}: {banner}")
+        self.port = found.group()
+        # Hold the pty open: after a hang-up QEMU looks for a new client only once a second.
+        self.serial = os.open(self.port, os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)
+        stack.callback(os.close, self.serial)
+        for link in (self._monitor, self._memory):
+            link.settimeout(60)
+        _receive(self._monitor, _PROMPT)
+
+
+def _receive(link, ending):
+    reply = bytearray()
+    while not reply.endswith(ending):
+        if not (chunk := link.recv(65536)):
+            raise RuntimeError("QEMU has stopped")
+        reply += chunk
+    return bytes(reply)

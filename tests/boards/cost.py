@@ -1,0 +1,89 @@
+"""What a MicroPython statement costs on an emulated board: instructions, heap and cycles.
+
+Instructions are exact. Cycles, for Cortex-M0+ and M4 only, come from an instruction trace and
+the model in cycles.py.
+"""
+
+import re
+import subprocess
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from . import cycles as model
+
+PROBE = """
+import gc, time
+def _probe():
+    clock = time.ticks_cpu
+    {statement}
+    used = gc.mem_alloc()
+    start = clock()
+    {statement}
+    end = clock()
+    print(time.ticks_diff(end, start), gc.mem_alloc() - used)
+gc.collect()
+"""
+_TIMEOUT = 300
+
+
+class Cost(NamedTuple):
+    instructions: int
+    allocated: int
+    cycles: int | None
+
+
+def cost(device, setup, statement, **options):
+    """Soft-reset, run `setup`, then measure a warm run of `statement`, which runs up to 4 times."""
+    return costs(device, setup, [statement], **options)[0]
+
+
+def costs(device, setup, statements, heap=None, cycles=True):
+    """The cost of each statement in turn, after one setup. Without `cycles` it is much quicker."""
+    device.run(setup, heap=heap, timeout=_TIMEOUT)
+    traced = cycles and device.name in model.CPUS
+    empty, *full = (_measure(device, statement, traced) for statement in ("pass", *statements))
+    return [
+        Cost(
+            each.instructions - empty.instructions,
+            each.allocated - empty.allocated,
+            each.cycles - empty.cycles if traced else None,
+        )
+        for each in full
+    ]
+
+
+def _measure(device, statement, traced):
+    reply = device.resume(PROBE.format(statement=statement) + "_probe()", _TIMEOUT)
+    instructions, allocated = map(int, reply.split()[-2:])
+    cycles = model.cycles(device.board, _trace(device)) if traced else None
+    return Cost(instructions, allocated, cycles)
+
+
+def _trace(device):
+    """The address of each instruction that one more `_probe()` runs between its clock readings."""
+    board = device.board
+    log = board.scratch / "trace"
+    step = "one-insn-per-tb" if "one-insn-per-tb on" in board.monitor("help") else "singlestep"
+    for command in (f"{step} on", f"logfile {log}", "log exec,nochain"):
+        board.monitor(command)
+    try:
+        device.resume("_probe()", _TIMEOUT)
+    finally:
+        for command in ("log none", f"{step} off"):
+            device.board.monitor(command)
+    text = log.read_bytes()
+    log.unlink()
+    digits = b"".join(re.findall(rb"\nTrace [^[]*\[\w+/\w*(\w{8})/", text))
+    logged = np.frombuffer(bytes.fromhex(digits.decode()), ">u4").astype(np.int64)
+    # QEMU logs an instruction again when it restarts it.
+    trace = logged[1:][logged[1:] != logged[:-1]]
+    start, end = np.flatnonzero(trace == _clock_address(board.elf))[-2:]
+    return trace[start : end + 1]
+
+
+@cache
+def _clock_address(elf):
+    symbols = subprocess.check_output(["arm-none-eabi-nm", elf], text=True)
+    return int(re.findall(r"(\w+) . time_ticks_cpu$", symbols, re.MULTILINE)[0], 16)

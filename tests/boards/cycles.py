@@ -1,0 +1,58 @@
+"""A model of Cortex-M0+ and M4 cycles, for memory with no wait states."""
+
+import capstone
+import numpy as np
+
+from .machines import FLASH
+
+CPUS = ("m0", "m4")
+
+
+def cycles(board, trace):
+    """The cycles taken by the instructions at the addresses `trace`, but for its first and last."""
+    addresses, steps = np.unique(trace, return_inverse=True)
+    code = _decode(board, addresses.tolist())
+    # An instruction's cost depends on its neighbours, so count each run of three.
+    shape = (len(code),) * 3
+    runs = np.ravel_multi_index((steps[:-2], steps[1:-1], steps[2:]), shape)
+    runs, counts = np.unique(runs, return_counts=True)
+    total = 0
+    for *run, times in zip(*np.unravel_index(runs, shape), counts.tolist(), strict=True):
+        before, now, after = (code[index] for index in run)
+        follows_load = before.address + before.size == now.address and _loads(before.mnemonic)
+        taken = now.address + now.size != after.address
+        total += times * _instruction_cycles(board.cpu, now, follows_load, taken)
+    return total
+
+
+def _decode(board, addresses):
+    memory = {base: board.read(base, FLASH) for base in (0, board.ram)}
+    decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
+    decoder.detail = True
+    code = []
+    for address in addresses:
+        base = board.ram if address >= board.ram else 0
+        encoding = memory[base][address - base : address - base + 4]
+        code.append(next(decoder.disasm(encoding, address, 1)))
+    return code
+
+
+def _loads(mnemonic):
+    return mnemonic.startswith(("ldr", "vldr", "ldm", "vldm", "pop", "vpop"))
+
+
+def _instruction_cycles(cpu, instruction, follows_load, taken):
+    name = instruction.mnemonic.split(".")[0]
+    if name == "bl":
+        return 3
+    if name.startswith(("push", "pop", "vpush", "vpop")):
+        cycles = 1 + len(instruction.operands)
+    elif name.startswith(("ldm", "stm", "vldm", "vstm")):
+        cycles = len(instruction.operands)  # the base register stands for the extra cycle
+    elif name.startswith(("ldrd", "strd")):
+        cycles = 3
+    elif name.startswith(("ldr", "vldr")):
+        cycles = 1 if cpu == "m4" and follows_load else 2
+    else:
+        cycles = 2 if cpu == "m0" and name.startswith("str") else 1
+    return cycles + taken * (1 if cpu == "m0" else 2)

@@ -1,0 +1,194 @@
+"""One way to run device code, whether on the unix port or on an emulated board."""
+
+import ast
+import shutil
+import subprocess
+import tempfile
+import textwrap
+from functools import cached_property
+from pathlib import Path
+
+from umlp_host import UmlpError
+from umlp_tools import micropython
+
+from .board import Board
+from .machines import CHECKOUT, DEFAULT_HEAP, MACHINES, ROMFS, Unavailable
+from .repl import Crash, Repl
+
+EMULATED = tuple(MACHINES)
+DEVICES = ("unix", "unix-1.19", *EMULATED)
+
+_ARCHS = "- x86 x64 armv6 armv6m armv7m armv7em armv7emsp armv7emdp xtensa xtensawin rv32imc"
+
+
+class DeviceError(Exception):
+    """The code raised an exception. The message is its traceback, then what it had printed."""
+
+    def __init__(self, traceback, printed):
+        super().__init__(traceback + (f"after printing:\n{printed[-2000:]}" if printed else ""))
+        self.traceback, self.printed = traceback, printed
+
+
+class Device:
+    """Paths are relative to the device's root, and `lib` is on its import path."""
+
+    def __init__(self, name):
+        self.name = name
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.close()
+
+    def run(self, code, heap=None, timeout=60):
+        """Run `code` in a fresh interpreter, and return what it printed."""
+        printed, traceback = self._run(textwrap.dedent(code), heap, timeout)
+        if traceback:
+            raise DeviceError(traceback, printed)
+        return printed
+
+    def values(self, code, **options):
+        """Like `run`, but reads each printed line as a Python literal."""
+        return [ast.literal_eval(line) for line in self.run(code, **options).splitlines()]
+
+    def get(self, path):
+        return self.files()[path]
+
+    def install(self, kind="compiled"):
+        """Erase all files, then install the library.
+
+        "compiled" is what `umlp flash` sends, "source" is what mip installs, and "plain" is the
+        source without its viper kernels.
+        """
+        self.erase()
+        self.put({f"lib/umlp/{path}": content for path, content in self.library(kind).items()})
+        return self
+
+    def library(self, kind):
+        if kind == "compiled":
+            from umlp_tools import kernels
+
+            return kernels.library(self.target)
+        package = CHECKOUT / "device" / "umlp"
+        left_out = {"source": (), "plain": set(package.glob("kernels/viper*.py"))}[kind]
+        return {
+            path.relative_to(package).as_posix(): path.read_bytes()
+            for path in sorted(package.rglob("*.py"))
+            if path not in left_out
+        }
+
+    @cached_property
+    def target(self):
+        from umlp_tools import kernels
+
+        query = "import sys; print((getattr(sys.implementation, '_mpy', 0), sys.platform))"
+        [(mpy, platform)] = self.values(query)
+        arch = mpy >> 10 & 15
+        return kernels.Target(_ARCHS.split()[arch] if arch else None, mpy, platform)
+
+
+class UnixDevice(Device):
+    """A directory, and a new process for each run. Objects are twice as large as on a board."""
+
+    def __init__(self, name, executable):
+        super().__init__(name)
+        self.executable = executable
+        self._scratch = tempfile.TemporaryDirectory()
+        self.close = self._scratch.cleanup
+        self.root = Path(self._scratch.name, "root")
+        self.root.mkdir()
+
+    def erase(self):
+        shutil.rmtree(self.root)
+        self.root.mkdir()
+
+    def put(self, files):
+        for path, content in files.items():
+            (self.root / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.root / path).write_bytes(content)
+
+    def files(self):
+        paths = filter(Path.is_file, self.root.rglob("*"))
+        return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in paths}
+
+    def _run(self, code, heap, timeout):
+        try:
+            done = subprocess.run(
+                [self.executable, "-X", f"heapsize={heap or 8 << 20}"],
+                input=code,
+                cwd=self.root,
+                env={"MICROPYPATH": f"{self.root}/lib"},
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired as error:
+            raise Crash(f"no answer in {timeout} s:\n{(error.stdout or b'')[-2000:]}") from None
+        if done.returncode < 0:
+            raise Crash(f"killed by signal {-done.returncode}:\n{done.stdout[-2000:]}")
+        return done.stdout, done.stderr
+
+
+class EmulatedDevice(Device):
+    """One QEMU process, soft-reset for each run, and replaced if it crashes."""
+
+    def __init__(self, name):
+        super().__init__(name)
+        self._boot({})
+
+    def close(self):
+        self.board.close()
+
+    def erase(self):
+        self._repl.soft_reset()
+        self.board.put({}, erase=True)
+        self.put_romfs(bytes(4))
+
+    def put(self, files):
+        self._repl.soft_reset()  # closes any file that the last run left open
+        self.board.put(files)
+
+    def put_romfs(self, image):
+        """Later runs find the image's files under /rom."""
+        self.board.write(self.board.ram + ROMFS, image)
+
+    def files(self):
+        return self.board.files()
+
+    def resume(self, code, timeout=60):
+        """Like `run`, but in the interpreter that the last run left."""
+        printed, traceback = self._execute(textwrap.dedent(code), timeout)
+        if traceback:
+            raise DeviceError(traceback, printed)
+        return printed
+
+    def _run(self, code, heap, timeout):
+        self.board.set_heap(heap or DEFAULT_HEAP)
+        self._repl.soft_reset()
+        return self._execute(code, timeout)
+
+    def _execute(self, code, timeout):
+        try:
+            return self._repl.execute(code, timeout)
+        except Crash:
+            with self.board as crashed:
+                self._boot(crashed.files())
+            raise
+
+    def _boot(self, files):
+        self.board = Board(self.name)
+        self._repl = Repl(self.board.serial)
+        self.put(files)
+
+
+def open_device(name):
+    """One of DEVICES, as a context manager."""
+    if name in EMULATED:
+        return EmulatedDevice(name)
+    try:
+        executable = micropython.find() if name == "unix" else micropython.installed("1.19.1")
+    except UmlpError as error:
+        raise Unavailable(f"{name} MicroPython is not installed: run `make test`") from error
+    return UnixDevice(name, executable)

@@ -1,0 +1,54 @@
+"""Which emulated boards there are, and where their firmware lies."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+class Machine(NamedTuple):
+    qemu: str
+    ram: int
+    """The address that port/Makefile calls RAM_BASE."""
+
+
+_M0 = Machine(
+    "qemu-system-arm -M microbit"
+    " -global nrf51-soc.flash-size=1048576 -global nrf51-soc.sram-size=2097152",
+    0x20000000,
+)
+_RV32 = Machine("qemu-system-riscv32 -M virt -bios none", 0x80100000)
+
+MACHINES = {
+    "m0": _M0,
+    "m3": Machine("qemu-system-arm -M mps2-an385", 0x20000000),
+    "m4": Machine("qemu-system-arm -M mps2-an386", 0x20000000),
+    "m7": Machine("qemu-system-arm -M mps2-an500", 0x20000000),
+    "m33": Machine("qemu-system-arm -M mps2-an505", 0x38000000),
+    "rv32": _RV32,
+    "rv32noasm": _RV32,
+    "lx106": Machine("qemu-system-xtensa -M lx60 -cpu lx106", 0x60100000),
+    "xtensawin": Machine("qemu-system-xtensa -M lx60 -cpu de212", 0x60100000),
+    "m0plain": _M0,
+}
+
+# Offsets in RAM and sizes, as in port/main.c.
+HEAP_WORD = 0x10000
+FLASH = 0x100000
+ROMFS = 0x180000
+PARTITION_BYTES = 0x80000
+BLOCK_BYTES = 4096
+MIN_HEAP, DEFAULT_HEAP, MAX_HEAP = 8192, 192 * 1024, 0xEF000
+
+
+class Unavailable(Exception):
+    """Something that a test needs is not on this machine. The message says how to get it."""
+
+
+def firmware(name):
+    directory = os.environ.get("UMLP_BOARDS") or CHECKOUT / "build" / "boards"
+    elf = Path(directory, name, "firmware.elf")
+    if not elf.exists():
+        raise Unavailable(f"the {name} board is not built: run `make boards`")
+    return elf

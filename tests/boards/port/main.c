@@ -1,0 +1,189 @@
+// A MicroPython "board" for QEMU that boots as a Pico does: littlefs at /, boot.py, main.py,
+// Ctrl-C, ROMFS. Its "flash" is RAM outside the heap, so it survives soft and hard resets.
+#include <string.h>
+#include "py/compile.h"
+#include "py/gc.h"
+#include "py/mperrno.h"
+#include "py/mphal.h"
+#include "py/objarray.h"
+#include "py/runtime.h"
+#include "py/stream.h"
+#include "extmod/vfs.h"
+#include "extmod/vfs_lfs.h"
+#include "shared/readline/readline.h"
+#include "shared/runtime/gchelper.h"
+#include "shared/runtime/pyexec.h"
+#include "hw.h"
+
+#define STACK_BYTES (16 * 1024)
+#define HEAP_WORD (RAM_BASE + 0x10000) // the heap's size, which ../board.py writes
+#define HEAP ((char *)RAM_BASE + 0x10010)
+#define FLASH ((uint8_t *)RAM_BASE + 0x100000)
+#define ROMFS ((uint8_t *)RAM_BASE + 0x180000)
+#define PART_BYTES 0x80000
+#define BLOCK 4096
+
+// Serial. When the ring is full, bytes wait in the UART and QEMU holds the rest back.
+static volatile uint8_t ring[256], head, tail;
+
+static void uart_drain(void) {
+    for (int c; (uint8_t)(head + 1) != tail && (c = uart_get()) >= 0;) {
+        if (c == mp_interrupt_char) {
+            mp_sched_keyboard_interrupt();
+        } else {
+            ring[head++] = c;
+        }
+    }
+}
+
+int mp_hal_stdin_rx_chr(void) {
+    for (;;) {
+        irq_off();
+        uart_drain();
+        int c = head != tail ? ring[tail++] : -1;
+        if (c < 0 && MP_STATE_THREAD(mp_pending_exception) == MP_OBJ_NULL) {
+            __asm volatile (WAIT);
+        }
+        irq_on();
+        if (c >= 0) {
+            return c;
+        }
+        mp_event_handle_nowait();
+    }
+}
+
+uintptr_t mp_hal_stdio_poll(uintptr_t flags) {
+    return flags & ((head != tail ? MP_STREAM_POLL_RD : 0) | MP_STREAM_POLL_WR);
+}
+
+mp_uint_t mp_hal_stdout_tx_strn(const char *s, size_t n) {
+    for (size_t i = 0; i < n; i++) {
+        uart_put(s[i]);
+    }
+    return n;
+}
+
+// Time is virtual. time.ticks_cpu() counts instructions.
+mp_uint_t mp_hal_ticks_cpu(void) { return insns(); }
+uint64_t mp_hal_time_ns(void) { return insns() << 7; }
+mp_uint_t mp_hal_ticks_us(void) { return mp_hal_time_ns() / 1000; }
+mp_uint_t mp_hal_ticks_ms(void) { return mp_hal_time_ns() / 1000000; }
+static void delay_ns(uint64_t ns) {
+    for (uint64_t end = mp_hal_time_ns() + ns; mp_hal_time_ns() < end;) {
+        mp_event_handle_nowait();
+    }
+}
+void mp_hal_delay_us(mp_uint_t us) { delay_ns(us * 1000ull); }
+void mp_hal_delay_ms(mp_uint_t ms) { delay_ns(ms * 1000000ull); }
+
+// The block device under littlefs.
+static mp_obj_t flash_copy(size_t n, const mp_obj_t *args, int mode) {
+    mp_buffer_info_t b;
+    mp_get_buffer_raise(args[2], &b, mode);
+    size_t at = mp_obj_get_int(args[1]) * BLOCK + (n > 3 ? mp_obj_get_int(args[3]) : 0);
+    if (at > PART_BYTES || b.len > PART_BYTES - at) {
+        mp_raise_OSError(MP_EINVAL);
+    }
+    mode == MP_BUFFER_WRITE ? memcpy(b.buf, FLASH + at, b.len) : memcpy(FLASH + at, b.buf, b.len);
+    return mp_const_none;
+}
+static mp_obj_t flash_read(size_t n, const mp_obj_t *args) { return flash_copy(n, args, MP_BUFFER_WRITE); }
+static mp_obj_t flash_write(size_t n, const mp_obj_t *args) { return flash_copy(n, args, MP_BUFFER_READ); }
+static mp_obj_t flash_ioctl(mp_obj_t self, mp_obj_t op_in, mp_obj_t arg) {
+    mp_int_t op = mp_obj_get_int(op_in);
+    return MP_OBJ_NEW_SMALL_INT(op == MP_BLOCKDEV_IOCTL_BLOCK_COUNT ? PART_BYTES / BLOCK : op == MP_BLOCKDEV_IOCTL_BLOCK_SIZE ? BLOCK : 0);
+}
+static MP_DEFINE_CONST_FUN_OBJ_VAR_BETWEEN(flash_read_obj, 3, 4, flash_read);
+static MP_DEFINE_CONST_FUN_OBJ_VAR_BETWEEN(flash_write_obj, 3, 4, flash_write);
+static MP_DEFINE_CONST_FUN_OBJ_3(flash_ioctl_obj, flash_ioctl);
+static const mp_rom_map_elem_t flash_table[] = {
+    { MP_ROM_QSTR(MP_QSTR_readblocks), MP_ROM_PTR(&flash_read_obj) },
+    { MP_ROM_QSTR(MP_QSTR_writeblocks), MP_ROM_PTR(&flash_write_obj) },
+    { MP_ROM_QSTR(MP_QSTR_ioctl), MP_ROM_PTR(&flash_ioctl_obj) },
+};
+static MP_DEFINE_CONST_DICT(flash_dict, flash_table);
+static MP_DEFINE_CONST_OBJ_TYPE(flash_type, MP_QSTR_Flash, MP_TYPE_FLAG_NONE, locals_dict, &flash_dict);
+static const mp_obj_base_t flash = { &flash_type };
+
+static void mount_flash(void) {
+    mp_obj_t lfs = MP_OBJ_FROM_PTR(&mp_type_vfs_lfs2), dev = MP_OBJ_FROM_PTR(&flash);
+    if (memcmp(FLASH + 8, "littlefs", 8) && memcmp(FLASH + BLOCK + 8, "littlefs", 8)) {
+        mp_call_function_1(mp_load_attr(lfs, MP_QSTR_mkfs), dev);
+    }
+    mp_obj_t args[] = { mp_call_function_1(lfs, dev), MP_OBJ_NEW_QSTR(MP_QSTR__slash_) };
+    mp_vfs_mount(2, args, (mp_map_t *)&mp_const_empty_map);
+    mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_lib));
+}
+
+static const MP_DEFINE_MEMORYVIEW_OBJ(romfs, 'B', 0, PART_BYTES, ROMFS);
+
+mp_obj_t mp_vfs_rom_ioctl(size_t n, const mp_obj_t *args) {
+    mp_int_t op = mp_obj_get_int(args[0]);
+    if (op == MP_VFS_ROM_IOCTL_GET_NUMBER_OF_SEGMENTS) {
+        return MP_OBJ_NEW_SMALL_INT(1);
+    }
+    if (n >= 2 && mp_obj_get_int(args[1]) == 0) {
+        if (op == MP_VFS_ROM_IOCTL_GET_SEGMENT) {
+            return MP_OBJ_FROM_PTR(&romfs);
+        } else if (op == MP_VFS_ROM_IOCTL_WRITE_PREPARE) {
+            return MP_OBJ_NEW_SMALL_INT(4);
+        } else if (op == MP_VFS_ROM_IOCTL_WRITE_COMPLETE) {
+            return MP_OBJ_NEW_SMALL_INT(0);
+        } else if (op == MP_VFS_ROM_IOCTL_WRITE && n == 4) {
+            mp_buffer_info_t b;
+            mp_get_buffer_raise(args[3], &b, MP_BUFFER_READ);
+            size_t at = mp_obj_get_int(args[2]);
+            if (at <= PART_BYTES && b.len <= PART_BYTES - at) {
+                memcpy(ROMFS + at, b.buf, b.len);
+                return MP_OBJ_NEW_SMALL_INT(0);
+            }
+        }
+    }
+    return MP_OBJ_NEW_SMALL_INT(-MP_EINVAL);
+}
+
+static void session(void) {
+    int ret = pyexec_file_if_exists("boot.py");
+    if (ret && !(ret & PYEXEC_FORCED_EXIT) && pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL) {
+        ret = pyexec_file_if_exists("main.py");
+    }
+    if (!(ret & PYEXEC_FORCED_EXIT)) {
+        while (!(pyexec_mode_kind == PYEXEC_MODE_RAW_REPL ? pyexec_raw_repl() : pyexec_friendly_repl())) {
+        }
+    }
+}
+
+void board_main(void) {
+    extern char _sidata[], _sdata[], _edata[], _sbss[], _ebss[];
+    memcpy(_sdata, _sidata, _edata - _sdata);
+    memset(_sbss, 0, _ebss - _sbss);
+    mp_hal_set_interrupt_char(-1);
+    hw_init();
+    mp_cstack_init_with_sp_here(STACK_BYTES);
+    for (;;) {
+        gc_init(HEAP, HEAP + (REG(HEAP_WORD) ? REG(HEAP_WORD) : 192 * 1024));
+        mp_init();
+        readline_init0();
+        mount_flash();
+        session();
+        mp_hal_stdout_tx_str("MPY: soft reboot\r\n");
+        gc_sweep_all();
+        mp_deinit();
+    }
+}
+
+void gc_collect(void) {
+    gc_collect_start();
+    gc_helper_collect_regs_and_stack();
+    gc_collect_end();
+}
+
+void fault(void) {
+    mp_hal_stdout_tx_str("\r\nFATAL: CPU fault\r\n");
+    hw_reset();
+}
+
+void nlr_jump_fail(void *val) {
+    mp_hal_stdout_tx_str("\r\nFATAL: uncaught exception\r\n");
+    hw_reset();
+}
