@@ -4,5 +4,6 @@ from .errors import UmlpError
 from .model import Model, load
 from .network import Dense, FloatModel
 from .quantization import dequantize, quantize
+from .training import train
 
-__all__ = ["Dense", "FloatModel", "Model", "UmlpError", "dequantize", "load", "quantize"]
+__all__ = ["Dense", "FloatModel", "Model", "UmlpError", "dequantize", "load", "quantize", "train"]

@@ -1,0 +1,151 @@
+"""The training loop: epochs of gradient descent, watched on held-out rows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import UmlpError
+from ..network import Dense, Floats
+from .backprop import Gradient, Loss, loss_and_gradients, sample_losses
+from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
+from .rounding import keep_in_range, rounded
+from .samples import Samples
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The settings of one descent, with nothing left to choose."""
+
+    loss: Loss
+    optimizer: Optimizer
+    rate: float
+    schedule: Schedule
+    momentum: float
+    weight_decay: float
+    batch: int
+    epochs: int
+    patience: int
+    bias: bool
+
+
+class Epoch(NamedTuple):
+    training_loss: float
+    validation_loss: float | None
+
+
+@dataclass
+class Descent:
+    training: Samples
+    validation: Samples
+    random: np.random.Generator
+    progress: bool
+    history: list[Epoch] = field(default_factory=list)
+
+    @np.errstate(all="ignore")  # overflow shows in the loss, and is reported as divergence
+    def run(self, layers: list[Dense], plan: Plan, title: str) -> list[Dense]:
+        """Trained copies of `layers`, from the last epoch that had not begun to overfit."""
+        from tqdm import trange
+
+        learner, stopping = _Learner(layers, plan), _EarlyStopping()
+        watched = self.training.some(2048)
+        untrained = learner.losses(self.training, watched).mean()
+        with trange(plan.epochs, desc=title, unit="epoch", disable=not self.progress) as epochs:
+            for epoch in epochs:
+                order = self.random.permutation(len(self.training))
+                loss = learner.epoch(self.training, order, epoch)
+                if not loss < 1000 * (untrained + 1):
+                    raise _diverged(plan)
+                losses = learner.losses(self.validation, np.arange(len(self.validation)))
+                self.history.append(Epoch(loss, float(losses.mean()) if len(losses) else None))
+                epochs.set_postfix_str(f"loss {loss:.4g}", refresh=False)
+                if stopping.epochs_worse(losses, learner.parameters) >= plan.patience:
+                    break
+        learner.parameters[:] = stopping.kept
+        if not learner.losses(self.training, watched).mean() < 1.5 * untrained + 0.01:
+            raise _diverged(plan)
+        return learner.layers
+
+
+def _diverged(plan: Plan) -> UmlpError:
+    return UmlpError(
+        "training diverged: the loss grew instead of falling."
+        f" Try a rate of {plan.rate / 10:.2g} instead of {plan.rate:.2g}"
+    )
+
+
+class _EarlyStopping:
+    """Keeps the latest parameters whose held-out loss is within a standard error of the best.
+
+    The lowest loss on a few rows is mostly luck, and may fall on a barely trained network.
+    """
+
+    kept: Floats
+
+    def __init__(self) -> None:
+        self._best: Floats | None = None
+        self._worse = 0
+
+    def epochs_worse(self, losses: Floats, parameters: Floats) -> int:
+        """Take note of an epoch, and tell how many in a row have been clearly worse."""
+        if len(losses) and (self._best is None or losses.mean() < self._best.mean()):
+            self._best = losses
+        excess = np.zeros(1) if self._best is None else losses - self._best
+        if excess.mean() > excess.std() / math.sqrt(len(excess)):
+            self._worse += 1
+        else:
+            self._worse, self.kept = 0, parameters.copy()
+        return self._worse
+
+
+class _Learner:
+    """Layers as views of one vector, so that an update is a few calls at any depth."""
+
+    def __init__(self, layers: list[Dense], plan: Plan) -> None:
+        self._plan = plan
+        self.parameters = _flat(layers)
+        ends = np.cumsum([a.weights.size for a in layers] + [a.bias.size for a in layers])
+        parts = np.split(self.parameters, ends[:-1])
+        self._layers = [
+            replace(layer, weights=weights.reshape(layer.weights.shape), bias=bias)
+            for layer, weights, bias in zip(layers, parts, parts[len(layers) :], strict=False)
+        ]
+        self._weights = self.parameters[: ends[len(layers) - 1]]
+        self._trained = self.parameters if plan.bias else self._weights
+        self._optimizer = OPTIMIZERS[plan.optimizer](len(self._trained), plan.momentum)
+
+    @property
+    def layers(self) -> list[Dense]:
+        return [rounded(layer) for layer in self._layers]
+
+    def epoch(self, samples: Samples, order: NDArray[np.intp], epoch: int) -> float:
+        """Learn from every sample once, and return the mean loss."""
+        plan, total = self._plan, 0.0
+        steps = math.ceil(len(order) / plan.batch)
+        batches = samples.batches(order, plan.batch)
+        for step, (x, targets, emphasis) in enumerate(batches, epoch * steps):
+            loss, gradients = loss_and_gradients(self.layers, x, targets, plan.loss, emphasis)
+            total += loss * len(x)
+            rate = plan.rate * share_of_rate(plan.schedule, (step + 0.5) / (plan.epochs * steps))
+            self._weights *= max(0.0, 1 - rate * plan.weight_decay)
+            self._optimizer.step(self._trained, _flat(gradients)[: len(self._trained)], rate)
+            for layer in self._layers:
+                keep_in_range(layer)
+        return total / len(order)
+
+    def losses(self, samples: Samples, rows: NDArray[np.intp]) -> Floats:
+        layers = self.layers
+        losses = [
+            sample_losses(layers, x, targets, self._plan.loss) * emphasis
+            for x, targets, emphasis in samples.batches(rows, 256)
+        ]
+        return np.concatenate([np.empty(0), *losses])
+
+
+def _flat(layers: Sequence[Dense | Gradient]) -> Floats:
+    """All weights, then all biases."""
+    parts = [layer.weights.ravel() for layer in layers] + [layer.bias for layer in layers]
+    return np.concatenate(parts, dtype=np.float32)

@@ -1,0 +1,93 @@
+"""Turns a data set into scaled batches, without ever holding a scaled copy of it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..data import Dataset
+from ..network import Floats, Scaling
+from .scaling import InputScaling, fit_inputs, fit_outputs, unscaled
+from .settings import Settings
+
+Batch = tuple[Floats, Floats, Floats]
+"""Inputs, targets and the emphasis of each sample."""
+
+_VALUES_AT_ONCE = 1 << 16  # scaled together: few calls for small rows, in cache for large ones
+
+
+@dataclass
+class Samples:
+    x: NDArray[Any]
+    targets: Floats | None
+    """In scaled units; None when they are the inputs themselves."""
+    emphasis: Floats
+    scaling: InputScaling
+
+    def __len__(self) -> int:
+        return len(self.x)
+
+    def batches(self, order: NDArray[np.intp], size: int) -> Iterator[Batch]:
+        at_once = size * max(1, _VALUES_AT_ONCE // (size * self.x.shape[1]))
+        for start in range(0, len(order), at_once):
+            x, targets, emphasis = self._scaled(order[start : start + at_once])
+            for at in range(0, len(x), size):
+                yield x[at : at + size], targets[at : at + size], emphasis[at : at + size]
+
+    def some(self, most: int) -> NDArray[np.intp]:
+        """The indices of at most that many samples, evenly spread."""
+        return np.arange(0, len(self), -(-len(self) // most))
+
+    @cached_property
+    def _saturates(self) -> bool:
+        return bool(self.x.min() < self.scaling.low.max() or self.x.max() > self.scaling.high.min())
+
+    def _scaled(self, rows: NDArray[np.intp]) -> Batch:
+        x, scaling = self.x[rows].astype(np.float32, copy=False), self.scaling
+        if self._saturates:
+            x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
+        targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
+        return _scale(x, scaling.centred), targets, self.emphasis[rows]
+
+
+class Encoding:
+    """How samples appear to a network with so many outputs. Fitted on the training rows alone."""
+
+    def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
+        task, y = training.description.task, training.y
+        self.outputs = unscaled(outputs)
+        self._class_emphasis = None
+        if y is not None and task == "classify":
+            counts = np.bincount(y, minlength=len(training.description.labels))
+            emphasis = counts.clip(1) ** -float(settings.balance)
+            self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
+        elif y is not None and settings.scale:
+            self.outputs = fit_outputs(y)
+        self.inputs = fit_inputs(training, self._targets(y))
+        if not settings.scale:
+            self.inputs.stored = self.inputs.centred = unscaled(training.x.shape[1])
+        if task == "anomaly":
+            self.outputs = self.inputs.stored
+
+    def samples(self, data: Dataset) -> Samples:
+        by_class = self._class_emphasis
+        emphasis = np.ones(len(data), np.float32) if by_class is None else by_class[data.y]
+        return Samples(data.x, self._targets(data.y), emphasis, self.inputs)
+
+    def _targets(self, y: NDArray[Any] | None) -> Floats | None:
+        if y is None:
+            return None
+        if self._class_emphasis is None:
+            return _scale(y.copy(), self.outputs)
+        # A lone output stands for the second of two classes.
+        classes = np.arange(len(self._class_emphasis))[-len(self.outputs.mean) :]
+        return np.equal.outer(y, classes).astype(np.float32)
+
+
+def _scale(x: Floats, scaling: Scaling) -> Floats:
+    x -= scaling.mean.astype(np.float32)
+    x /= scaling.std.astype(np.float32)
+    return x

@@ -1,0 +1,95 @@
+"""What a user may choose about training."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any, get_args
+
+import numpy as np
+
+from umlp.format import MAX_LAYERS, MAX_WIDTH
+
+from ..description import ACTIVATIONS, Activation
+from ..errors import UmlpError
+from .backprop import Loss
+from .optimizers import Optimizer, Schedule
+
+
+@dataclass(frozen=True)
+class Settings:
+    """docs/training.md describes each. None leaves the choice to be made from the data."""
+
+    hidden: Sequence[int] | None = None
+    activation: Activation | None = None
+    output: Activation | None = None
+    bias: bool = True
+    spread: float | None = None
+    bits: int | Sequence[int] | None = None
+    scale: bool = True
+    loss: Loss | None = None
+    balance: float = 0.5
+    optimizer: Optimizer = "adam"
+    rate: float | None = None
+    schedule: Schedule = "cosine"
+    momentum: float = 0.9
+    weight_decay: float | None = None
+    batch: int | None = None
+    epochs: int | None = None
+    validation: float | None = None
+    patience: int | None = None
+    seed: int = 0
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        self._choice("activation", [name for name in ACTIVATIONS if name != "softmax"])
+        self._choice("output", ACTIVATIONS)
+        self._choice("loss", get_args(Loss))
+        self._choice("optimizer", get_args(Optimizer))
+        self._choice("schedule", get_args(Schedule))
+        for name in ("batch", "epochs", "patience"):
+            self._require(name, "a whole number from 1 up", lambda n: _whole(n, 1))
+        for name in ("rate", "spread"):
+            self._require(name, "above 0", lambda value: 0 < value < math.inf)
+        for name in ("momentum", "validation"):
+            self._require(name, "from 0 to under 1", lambda value: 0 <= value < 1)
+        self._require("seed", "a whole number from 0 up", lambda seed: _whole(seed, 0))
+        self._require("balance", "from 0 to 1", lambda value: 0 <= value <= 1)
+        self._require("weight_decay", "0 or more", lambda value: 0 <= value < math.inf)
+        self._require(
+            "hidden",
+            f"a list of up to {MAX_LAYERS - 1} sizes from 1 to {MAX_WIDTH:,}",
+            lambda sizes: len(sizes) < MAX_LAYERS and all(_whole(n, 1, MAX_WIDTH) for n in sizes),
+        )
+        self._require(
+            "bits",
+            "4, 8 or 16, or a list of those",
+            lambda bits: {*([bits] if isinstance(bits, Integral) else bits)} <= {4, 8, 16},
+        )
+
+    def widths(self, layers: int) -> list[int]:
+        """The bits asked for in each layer; empty if the quantizer is to choose."""
+        if self.bits is None:
+            return []
+        widths = np.ravel(self.bits).tolist()
+        if len(widths) not in (1, layers):
+            raise UmlpError(
+                f"{len(widths)} widths for {layers} layers: give one for all,"
+                " or one for each hidden layer and one for the output"
+            )
+        return widths * (layers // len(widths))
+
+    def _choice(self, name: str, choices: Sequence[str]) -> None:
+        self._require(name, "one of " + ", ".join(choices), lambda value: value in choices)
+
+    def _require(self, name: str, wanted: str, holds: Callable[[Any], bool]) -> None:
+        value = getattr(self, name)
+        with suppress(TypeError):
+            if value is None or holds(value):
+                return
+        raise UmlpError(f"{name} must be {wanted}, not {value!r}")
+
+
+def _whole(value: object, least: int, most: float = math.inf) -> bool:
+    return isinstance(value, Integral) and least <= int(value) <= most

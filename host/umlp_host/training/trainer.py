@@ -1,0 +1,83 @@
+"""From a data set to a trained network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data import Dataset, from_arrays, split
+from ..description import Task
+from ..network import Dense, FloatModel
+from ..quantization import Choice, choose
+from . import defaults
+from .descent import Descent, Epoch
+from .layout import initial_layers, output_layer
+from .rounding import with_grid
+from .samples import Encoding
+from .scaling import InputScaling
+from .settings import Settings
+
+
+@dataclass
+class Run:
+    network: FloatModel
+    settings: Settings
+    history: list[Epoch]
+    training: Dataset
+    held_out: Dataset
+    """Empty when there were too few samples to spare any."""
+
+    @property
+    def judged_on(self) -> Dataset:
+        return self.held_out if len(self.held_out) else self.training
+
+    def quantized(self) -> Choice:
+        rows = self.training
+        return choose(self.network, rows.x, rows.y, bits=self.settings.bits, held_out=self.held_out)
+
+
+def train(
+    x: ArrayLike | Dataset,
+    y: ArrayLike | None = None,
+    *,
+    task: Task | None = None,
+    labels: Sequence[str] | None = None,
+    **settings: Any,
+) -> FloatModel:
+    """Train on rows in raw units. The other keywords are the fields of `Settings`."""
+    data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels)
+    return fit(data, Settings(**settings)).network
+
+
+def fit(data: Dataset, settings: Settings) -> Run:
+    """`train`, with the learning curves and the split."""
+    training, held_out = split(data, defaults.held_out_share(data, settings), settings.seed)
+    encoding = Encoding(training, output_layer(data, settings)[0], settings)
+    samples, inputs = encoding.samples(training), encoding.inputs
+    random = np.random.default_rng(settings.seed)
+    layers = initial_layers(training, samples, settings, random)
+    widths = settings.widths(len(layers))
+    plan = defaults.plan(training, settings)
+    descent = Descent(samples, encoding.samples(held_out), random, settings.progress)
+    layers = descent.run(layers, plan, "training")
+    if 4 in widths:
+        layers = [
+            with_grid(layer) if bits == 4 else layer
+            for layer, bits in zip(layers, widths, strict=True)
+        ]
+        layers = descent.run(layers, defaults.rounding_plan(plan), "4-bit training")
+    layers[0] = _for_stored_scaling(layers[0], inputs)
+    network = FloatModel(
+        layers, data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
+    )
+    return Run(network, settings, descent.history, training, held_out)
+
+
+def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
+    stored, centred = inputs.stored, inputs.centred
+    factor = float(stored.std[0] / centred.std[0])  # the same in every column, so grids survive
+    bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
+    grid = None if layer.grid is None else layer.grid * factor
+    return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
