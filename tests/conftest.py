@@ -1,6 +1,7 @@
 """Fixtures for real MicroPython and real data."""
 
 import os
+import uuid
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
@@ -18,6 +19,13 @@ def skipped_if_unavailable():
         if os.environ.get("UMLP_REQUIRE_BOARDS") == "1":
             raise
         pytest.skip(str(error))
+
+
+@pytest.fixture(autouse=True)
+def private_virtual_board(tmp_path_factory, monkeypatch):
+    """Each test's `--port virtual` starts empty, and the user's own is left alone."""
+    folder = tmp_path_factory.getbasetemp() / "virtual" / uuid.uuid4().hex
+    monkeypatch.setenv("UMLP_VIRTUAL_BOARD", str(folder))
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,9 @@ from .machines import (
     MAX_HEAP,
     MIN_HEAP,
     PARTITION_BYTES,
+    TRACED,
     firmware,
+    symbol,
 )
 
 _PROMPT = b"(qemu) "
@@ -95,6 +97,10 @@ class Board:
             f" -chardev socket,id=memory,fd={memory.fileno()}"
             " -object qtest,id=qtest,chardev=memory,log=none"
         )
+        if self.cpu in TRACED:
+            # gc.mem_alloc() walks the whole heap, and would be most of every trace.
+            start, size = symbol(self.elf, "gc_info")
+            options += f" -dfilter 0+{start},{start + size}..0xffffffff"
         self.process = subprocess.Popen(
             [*MACHINES[self.cpu].qemu.split(), *options.split(), "-kernel", self.elf],
             stdin=subprocess.DEVNULL,

@@ -5,13 +5,12 @@ the model in cycles.py.
 """
 
 import re
-import subprocess
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from . import cycles as model
+from .machines import TRACED, symbol
 
 PROBE = """
 import gc, time
@@ -42,7 +41,7 @@ def cost(device, setup, statement, **options):
 def costs(device, setup, statements, heap=None, cycles=True):
     """The cost of each statement in turn, after one setup. Without `cycles` it is much quicker."""
     device.run(setup, heap=heap, timeout=_TIMEOUT)
-    traced = cycles and device.name in model.CPUS
+    traced = cycles and device.name in TRACED
     empty, *full = (_measure(device, statement, traced) for statement in ("pass", *statements))
     return [
         Cost(
@@ -69,7 +68,7 @@ def _trace(device):
     for command in (f"{step} on", f"logfile {log}", "log exec,nochain"):
         board.monitor(command)
     try:
-        device.resume("_probe()", _TIMEOUT)
+        instructions = int(device.resume("_probe()", _TIMEOUT).split()[-2])
     finally:
         for command in ("log none", f"{step} off"):
             device.board.monitor(command)
@@ -79,11 +78,10 @@ def _trace(device):
     logged = np.frombuffer(bytes.fromhex(digits.decode()), ">u4").astype(np.int64)
     # QEMU logs an instruction again when it restarts it.
     trace = logged[1:][logged[1:] != logged[:-1]]
-    start, end = np.flatnonzero(trace == _clock_address(board.elf))[-2:]
+    start, end = np.flatnonzero(trace == symbol(board.elf, "time_ticks_cpu")[0])[-2:]
+    if end - start != instructions:
+        raise RuntimeError(
+            f"traced {end - start} of {instructions} instructions: "
+            "a statement that calls gc.mem_alloc or gc.mem_free needs cycles=False"
+        )
     return trace[start : end + 1]
-
-
-@cache
-def _clock_address(elf):
-    symbols = subprocess.check_output(["arm-none-eabi-nm", elf], text=True)
-    return int(re.findall(r"(\w+) . time_ticks_cpu$", symbols, re.MULTILINE)[0], 16)

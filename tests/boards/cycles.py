@@ -5,8 +5,6 @@ import numpy as np
 
 from .machines import FLASH
 
-CPUS = ("m0", "m4")
-
 
 def cycles(board, trace):
     """The cycles taken by the instructions at the addresses `trace`, but for its first and last."""

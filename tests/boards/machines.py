@@ -1,6 +1,9 @@
 """Which emulated boards there are, and where their firmware lies."""
 
 import os
+import re
+import subprocess
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -32,6 +35,7 @@ MACHINES = {
     "xtensawin": Machine("qemu-system-xtensa -M lx60 -cpu de212", 0x60100000),
     "m0plain": _M0,
 }
+TRACED = ("m0", "m4")  # those with a model of their cycles
 
 # Offsets in RAM and sizes, as in port/main.c.
 HEAP_WORD = 0x10000
@@ -52,3 +56,11 @@ def firmware(name):
     if not elf.exists():
         raise Unavailable(f"the {name} board is not built: run `make boards`")
     return elf
+
+
+@cache
+def symbol(elf, name):
+    """The address and size of a function in ARM firmware."""
+    symbols = subprocess.check_output(["arm-none-eabi-nm", "--print-size", elf], text=True)
+    address, size = re.search(rf"^(\w+) (\w+) . {name}$", symbols, re.MULTILINE).groups()
+    return int(address, 16), int(size, 16)

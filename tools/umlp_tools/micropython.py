@@ -35,7 +35,7 @@ def installed(version: str) -> Path:
     if not executable.exists():
         raise UmlpError(
             "the virtual board needs MicroPython's unix port, {}.{} or later. ".format(*OLDEST)
-            + "Put it on PATH, or get it with `python -m umlp_tools.micropython`. "
+            + f"Put it on PATH, or get it with `{sys.executable} -m umlp_tools.micropython`. "
             "Without --port, eval and predict give the same results as a board."
         )
     return executable
@@ -58,9 +58,9 @@ def install(version: str = VERSION) -> Path:
 def _download(version: str, scratch: Path) -> None:
     import asyncio
 
-    import rattler
-
     async def download() -> None:
+        import rattler
+
         records = await rattler.solve(
             ["conda-forge"],
             [f"micropython =={version}"],
