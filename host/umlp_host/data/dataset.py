@@ -59,21 +59,17 @@ def from_arrays(
         raise UmlpError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     if features and rows.shape[1] != len(features):
         raise UmlpError(f"{len(features)} feature names for {rows.shape[1]} inputs")
-    kept_together = None if groups is None else one_each(groups, rows, "groups")
+    kept_together = None if groups is None else _one_each(groups, rows, "groups")
     targets, names = None, tuple(() if labels is None else map(str, labels))
     if task == "anomaly":
         names = ()
     elif y is None:
         raise UmlpError("there are no labels: give y, or choose the task 'anomaly'")
     else:
-        given = one_each(y, rows, "y")
+        given = _one_each(y, rows, "y")
         task = task or implied_task(given)
         targets, names = encode_targets(given, task, names)
-        if task == "classify" and len(np.unique(targets)) < 2:
-            raise UmlpError(
-                f"every sample has the label {names[targets[0]]!r}: give two classes or more,"
-                " or use --task anomaly to learn what is normal"
-            )
+        check_classes(targets, names)
     return Dataset(rows, targets, Description(task, names, tuple(features)), kept_together)
 
 
@@ -110,6 +106,14 @@ def samples(values: ArrayLike, name: str = "x") -> Array:
     return rows
 
 
+def check_classes(y: Array | None, names: tuple[str, ...]) -> None:
+    if y is not None and y.ndim == 1 and (y == y[0]).all():
+        raise UmlpError(
+            f"every sample has the label {names[y[0]]!r}: give two classes or more, name another"
+            " column with --label, or learn what is normal with --task anomaly"
+        )
+
+
 def check_width(width: int) -> None:
     if width > MAX_WIDTH:
         raise UmlpError(
@@ -118,7 +122,7 @@ def check_width(width: int) -> None:
         )
 
 
-def one_each(values: ArrayLike, rows: Array, name: str) -> Array:
+def _one_each(values: ArrayLike, rows: Array, name: str) -> Array:
     column = np.atleast_1d(values)
     if len(column) != len(rows):
         raise UmlpError(f"x has {len(rows)} samples but {name} has {len(column)}")

@@ -13,6 +13,13 @@ from ..description import Task
 from ..errors import UmlpError
 
 MOST_NUMBERED_CLASSES = 20
+LABEL_TITLES = ("label", "labels", "class", "target")
+
+
+class UnknownLabel(UmlpError):
+    def __init__(self, label: str, known: tuple[str, ...], sample: int) -> None:
+        super().__init__(f"the label {label!r} is not one of the model's: {listed(known)}")
+        self.sample = sample
 
 
 def implied_task(y: NDArray[Any]) -> Task:
@@ -36,12 +43,21 @@ def encode_classes(
     if len(names) > MAX_WIDTH:
         raise UmlpError(f"{len(names):,} classes is over the limit of {MAX_WIDTH:,}")
     known = known or tuple(sorted(set(names), key=natural_order))
-    index = {name_of(name): at for at, name in enumerate(known)}
-    if not any(name.isdecimal() for name in index):
-        index |= {str(at): at for at in range(len(known))}
-    if unknown := [name for name in names if name not in index]:
-        raise UmlpError(f"the label {unknown[0]!r} is not one of the classes: {listed(known)}")
+    # A number names its class ("7" for "07"), or is an index if no class has a number for a name.
+    index = {name.lstrip("0") or "0": at for at, name in enumerate(known) if name.isdecimal()}
+    index = index or {str(at): at for at in range(len(known))}
+    index |= {name_of(name): at for at, name in enumerate(known)}
+    for at, name in enumerate(names):
+        if name not in index:
+            raise UnknownLabel(name, known, int(np.argmax(codes == at)))
     return np.array([index[name] for name in names], np.intp)[codes], known
+
+
+def numbered(task: Task, outputs: int) -> tuple[str, ...]:
+    """Labels for a model that has none."""
+    if task == "classify":
+        return tuple(map(str, range(max(2, outputs))))
+    return tuple(f"output{at + 1}" for at in range(outputs))
 
 
 def distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
@@ -61,7 +77,12 @@ def name_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+
+
+def words(name: str) -> list[str]:
+    """The words and numbers in a name: "ticksMs_2" has "ticks", "ms" and "2"."""
+    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def natural_order(name: str) -> list[Any]:

@@ -1,0 +1,170 @@
+"""Works out from a table's first lines how it is written, and where its data begins."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from ..errors import UmlpError
+from .cells import is_date, is_missing, looks_numeric, may_group_thousands
+from .labels import LABEL_TITLES, name_of
+
+SEPARATORS = "\t;|, "  # the earlier wins a tie
+
+Row = list[str]
+Rows = dict[int, Row]
+"""The lines that hold something, by index."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    decimal: str
+    names: tuple[str, ...]
+    """Empty if there is no header."""
+    numeric: tuple[bool, ...]
+    """For each column, whether it starts with numbers."""
+    start: int
+    """The index of the first line of data."""
+    skipped: tuple[int, ...]
+    """The indices of titles and other lines that are neither header nor data."""
+
+    @property
+    def width(self) -> int:
+        return len(self.numeric)
+
+
+def find_layout(text: str) -> Layout:
+    lines = _first_lines(text)
+    splits = {separator: _split(lines, separator) for separator in SEPARATORS}
+    separator = max(splits, key=lambda separator: _fit(splits[separator]))
+    rows = splits[separator]
+    body = _body(rows)
+    if not body:
+        raise UmlpError("it holds no rows of numbers" if rows else "it is empty")
+    columns = list(zip(*body.values(), strict=True))
+    numeric = [2 * sum(map(looks_numeric, column)) >= len(column) for column in columns]
+    start, header = _start_and_header(rows, body, numeric)
+    names = () if header is None else tuple(map(name_of, _uncommented(rows[header])))
+    above = rows.get(start - 1, [])
+    if not names and separator != " " and above and not above[0].startswith("#"):
+        _refuse_doubtful_title(above, start, body, separator)
+    numeric += [False] * (len(names) - len(numeric))
+    skipped = tuple(at for at in rows if at < start and at != header)
+    decimal = _decimal_mark(columns, separator, text)
+    return Layout(separator, decimal, names, tuple(numeric), start, skipped)
+
+
+def trimmed(row: Row) -> Row:
+    """Without the empty cells at its end."""
+    end = len(row)
+    while end and not row[end - 1].strip():
+        end -= 1
+    return row[:end]
+
+
+def _first_lines(text: str) -> list[str]:
+    lines: list[str] = []
+    at = 0
+    while at < len(text) and (len(lines) < 8 or (len(lines) < 200 and at < 1 << 15)):
+        end = text.find("\n", at) + 1 or len(text)
+        lines.append(text[at:end])
+        at = end
+    return lines
+
+
+def _split(lines: list[str], separator: str) -> Rows:
+    rows = {}
+    for at, line in enumerate(lines):
+        try:
+            row = trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+        except csv.Error:  # a long line is one huge cell under the wrong separator
+            row = [line]
+        if row:
+            rows[at] = [cell.strip() for cell in row]
+    return rows
+
+
+def _body(rows: Rows) -> Rows:
+    """The rows that hold numbers and have the prevailing width."""
+    rows = {at: row for at, row in rows.items() if any(map(looks_numeric, row))}
+    counts = Counter(map(len, rows.values()))
+    width = max(counts, key=lambda width: (counts[width] > 1, width * counts[width]), default=0)
+    return {at: row for at, row in rows.items() if len(row) == width}
+
+
+def _fit(rows: Rows) -> tuple[bool, float]:
+    """How well a separator does: whether it splits most rows, then its share of numbers."""
+    body = _body(rows)
+    cells = [cell for row in body.values() for cell in row]
+    share = sum(map(looks_numeric, cells)) / max(1, len(cells)) * len(body)
+    return len(cells) > len(body) and 8 * len(body) >= len(rows), share
+
+
+def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int, int | None]:
+    first, *later = body
+    if _has_numbers_for_names(body[first], [body[at] for at in later]):
+        return first + 1, first
+    texts = {cell for at in later for cell in body[at] if cell and not looks_numeric(cell)}
+
+    def is_sound(row: Row) -> bool:
+        return all(looks_numeric(c) for c, wanted in zip(row, numeric, strict=True) if wanted)
+
+    def is_data(row: Row) -> bool:
+        """True of a damaged row too, which must be reported and not taken for a title."""
+        values = sum(looks_numeric(c) or is_date(c) or (is_missing(c) and c != "") for c in row)
+        return 2 * values >= len(row) or row[-1] in texts
+
+    sound = next((at for at in body if is_sound(body[at])), first)
+    above = [at for at in rows if at < sound]
+    headers = [at for at in above if len(rows[at]) >= len(numeric) and not is_data(rows[at])]
+    # A row of group names or of units has gaps or repeats. Between equals, units lie below the
+    # header, while "key,value" details, which only a narrow table can be confused with, lie above.
+    headers.sort(reverse=len(numeric) <= 2)
+    header = max(
+        headers,
+        key=lambda at: (len(_uncommented(rows[at])) == len(numeric), len({*rows[at]} - {""})),
+        default=None,
+    )
+    below = [at for at in above if header is None or at > header]
+    return next((at for at in below if is_data(rows[at])), sound), header
+
+
+def _has_numbers_for_names(row: Row, later: list[Row]) -> bool:
+    """Whether it is a header such as "0,1,2,3" or "400,410,420,class"."""
+
+    def is_header(row: Row) -> bool:
+        counts = len(row) > 3 and [c for c in row if c] == [*map(str, range(sum(map(bool, row))))]
+        return counts or any(cell.casefold() in LABEL_TITLES for cell in row)
+
+    return bool(later) and is_header(row) and not any(map(is_header, later))
+
+
+def _uncommented(row: Row) -> Row:
+    """A header as it was before numpy.savetxt put "# " in front of it."""
+    return [row[0].removeprefix("# "), *row[1:]]
+
+
+def _refuse_doubtful_title(above: Row, line: int, body: Rows, separator: str) -> None:
+    width = len(next(iter(body.values())))
+    if len(above) > 1:
+        raise UmlpError(
+            f"line {line} has {len(above)} names but the rows have {width} cells:"
+            " mend the header, or leave a blank line under a title"
+        )
+    if separator == "," and width == 2 and all(row[1].isdecimal() for row in body.values()):
+        raise UmlpError(
+            f"the rows under line {line} may be two columns, or one with decimal commas:"
+            " name both columns, or save it with decimal points"
+        )
+
+
+def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: str) -> str:
+    numbers = [cell for column in columns for cell in column if looks_numeric(cell)]
+    commas = [cell for cell in numbers if cell.rfind(",") > cell.rfind(".")]
+    points = sum(cell.rfind(".") > cell.rfind(",") for cell in numbers)
+    if not commas and not points and separator != "," and "," in text:
+        commas = re.findall(r"(?<![^\s;|])-?\d+,\d+(?![^\s;|])", text)
+    # Spreadsheets separate with semicolons when the comma is the decimal mark.
+    is_clear = separator == ";" or not all(map(may_group_thousands, commas))
+    return "," if is_clear and len(commas) > points else "."

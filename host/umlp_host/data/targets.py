@@ -1,0 +1,60 @@
+"""Takes each row's class or targets from a table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..description import Task
+from ..errors import UmlpError
+from . import cells
+from .dataset import Array
+from .labels import UnknownLabel, distinct, encode_classes, implied_task
+from .sources import class_of
+from .table import Table
+
+
+def task_of(table: Table, columns: Sequence[int]) -> Task:
+    """The task that the label columns imply. A damaged number does not make the rest text."""
+    if len(columns) != 1:
+        return "regress" if columns else "classify"
+    column = table.columns[columns[0]]
+    if column.dtype != object:
+        return implied_task(column)
+    found, codes = distinct(column)
+    is_text, counts = cells.is_text(np.array(found, object)), np.bincount(codes)
+    if 2 * counts[is_text].sum() < len(column):
+        numbers = np.array(found, object)[~is_text].astype(float)
+        is_damage = is_text & ((counts == 1) | (implied_task(numbers) == "regress"))
+        table.refuse(is_damage[codes, None], columns)
+    return "classify"
+
+
+def targets_of(
+    table: Table, columns: Sequence[int], task: Task, known: tuple[str, ...] = ()
+) -> tuple[Array, tuple[str, ...]]:
+    """Dataset.y, and the names of the classes or outputs. With no columns, files name classes."""
+    if task == "regress":
+        if not columns:
+            raise UmlpError("a file's name gives a class, not a target: use --label COLUMN")
+        return table.numbers(columns), known or tuple(filter(None, map(table.name, columns)))
+    if len(columns) > 1:
+        return encode_classes(table.numbers(columns), known or tuple(map(table.title, columns)))
+    if columns:
+        found, codes = distinct(table.columns[columns[0]])
+        table.refuse(np.array([*map(cells.is_missing, found)])[codes, None], columns)
+    else:
+        found, codes = [class_of(path, known) for path in table.paths], table.files
+    try:
+        classes, names = encode_classes(np.array(found, object), known)
+    except UnknownLabel as error:
+        row = int(np.argmax(codes == error.sample))
+        place = table.where(row) if columns else table.paths[error.sample]
+        raise UmlpError(f"{place}: {error}") from error
+    return classes[codes], names
+
+
+def lone_labels(table: Table, y: Array, names: tuple[str, ...]) -> list[str]:
+    """Notes on labels seen once among common ones, as a slip or a cut line leaves them."""
+    counts = np.bincount(y)
+    lone = np.flatnonzero(counts == 1)[:5] if counts.max() >= 5 else ()
+    return [f"{table.where(int(np.argmax(y == c)))}: the only {names[c]!r}. A slip?" for c in lone]

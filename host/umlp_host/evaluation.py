@@ -1,0 +1,101 @@
+"""A model's results on a dataset, as figures and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.format import SIGMOID, TANH
+
+from . import metrics
+from .model import Model
+
+Figures = dict[str, Any]
+
+_CELLS_AT_ONCE = 1 << 16
+
+
+def classification(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+    counts = metrics.confusion(truth, predicted, len(names))
+    rows = zip(names, counts.sum(axis=1).tolist(), *metrics.per_class(counts), strict=True)
+    keys = ("label", "samples", "precision", "recall", "f1")
+    return {
+        "samples": len(truth),
+        "accuracy": metrics.accuracy(truth, predicted),
+        "balanced_accuracy": metrics.balanced_accuracy(truth, predicted),
+        "majority_share": metrics.majority_share(truth),
+        "classes": [dict(zip(keys, row, strict=True)) for row in rows],
+        "confusion": counts.tolist(),
+    }
+
+
+def regression(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+    def errors(columns: int | slice) -> Figures:
+        pair = truth[:, columns], predicted[:, columns]
+        return {"rmse": metrics.rmse(*pair), "mae": metrics.mae(*pair), "r2": metrics.r2(*pair)}
+
+    outputs = [{"label": name} | errors(at) for at, name in enumerate(names)]
+    return {"samples": len(truth)} | errors(slice(None)) | {"outputs": outputs}
+
+
+def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
+    return {
+        "samples": len(scores),
+        "anomalies": int(np.count_nonzero(scores > threshold)),
+        "threshold": threshold,
+        "median_score": float(np.median(scores)),
+        "highest_score": float(scores.max()),
+    }
+
+
+def clipped_share(model: Model, x: NDArray[Any]) -> float:
+    """The share of samples with an input that lies clearly beyond the model's range."""
+    low, high = model.input_range
+    slack = (high - low) / 100
+    low, high = (low - slack).astype(np.float32), (high + slack).astype(np.float32)
+    if (x.min(axis=0) >= low).all() and (x.max(axis=0) <= high).all():
+        return 0.0
+    return float(((x < low) | (x > high)).any(axis=1).mean())
+
+
+def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
+    """A column for each class, though a model may have one output for two."""
+    if model.outputs > 1:
+        return predictions
+    activation = model.layers[-1].shape.activation
+    if activation != SIGMOID:  # the second class is above zero
+        predictions = (1 + (predictions if activation == TANH else np.tanh(predictions / 2))) / 2
+    return np.hstack([1 - predictions, predictions])
+
+
+def csv_text(
+    header: tuple[str, ...],
+    values: NDArray[Any],
+    form: str,
+    labels: tuple[str, ...] = (),
+    classes: NDArray[Any] | None = None,
+) -> Iterator[str]:
+    """Rows of numbers in the %-format `form`, each after its class's label if there are classes."""
+    yield ",".join(map(_text_cell, header)) + "\n"
+    starts = np.array([_text_cell(label).replace("%", "%%") + "," for label in labels], object)
+    row = ",".join([form] * values.shape[1]) + "\n"
+    step = 1 + _CELLS_AT_ONCE // values.shape[1]
+    for at in range(0, len(values), step):
+        piece = values[at : at + step]
+        rows = row * len(piece) if classes is None else row.join([*starts[classes[at:][:step]], ""])
+        yield rows % tuple(piece.ravel().tolist())
+
+
+def _text_cell(text: str) -> str:
+    """Quoted as needed, and after an apostrophe if a spreadsheet would run it as a formula."""
+    if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]\d+(\.\d+)?", text):
+        text = "'" + text
+    cell = io.StringIO()
+    # Some spreadsheets split at semicolons, which would let a formula start inside the text.
+    quoting = csv.QUOTE_ALL if re.search(r"[;\t]", text) else csv.QUOTE_MINIMAL
+    csv.writer(cell, quoting=quoting).writerow([text])
+    return cell.getvalue().removesuffix("\r\n")

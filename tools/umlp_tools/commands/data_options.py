@@ -1,0 +1,112 @@
+"""What the commands that read data files share."""
+
+import re
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+import numpy as np
+
+from umlp_host.data import Dataset
+from umlp_host.data.labels import listed
+from umlp_host.description import TASKS
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Plain strings, not paths that must exist: the reader expands wildcards.
+data_argument = click.argument("data", nargs=-1, required=True)
+
+
+def _size(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"([1-9]\d{0,3})x([1-9]\d{0,3})", text.lower())):
+        raise click.BadParameter("give a width and a height, such as 28x28")
+    return int(match[1]), int(match[2])
+
+
+_READING = [
+    click.option(
+        "--label",
+        metavar="COLUMNS",
+        help="The label or targets, by name or by number from 1.  [default: the last column]",
+    ),
+    click.option("--label-from-file", is_flag=True, help="Each file holds the class of its name."),
+    click.option("--ignore", metavar="COLUMNS", help="Columns that are not features."),
+    click.option(
+        "--window",
+        type=click.IntRange(0),
+        default=0,
+        metavar="ROWS",
+        help="Make a sample of this many consecutive rows.",
+    ),
+    click.option(
+        "--hop",
+        type=click.IntRange(1),
+        metavar="ROWS",
+        help="Rows from one window to the next.  [default: the window]",
+    ),
+    click.option("--resize", metavar="WxH", callback=_size, help="Scale images to this size."),
+]
+_TRAINING = [
+    click.option(
+        "--keep", metavar="COLUMNS", help="Features that look like a counter, clock or the label."
+    ),
+    click.option("--task", type=click.Choice(TASKS), help="[default: what the label implies]"),
+]
+
+
+def reading_options(command: F) -> F:
+    """Add the options that are keyword arguments of `read_for`."""
+    for option in reversed(_READING):
+        command = option(command)
+    return command
+
+
+def data_options(command: F) -> F:
+    """Add the options that are keyword arguments of `read_training`."""
+    for option in reversed(_TRAINING):
+        command = option(command)
+    return reading_options(command)
+
+
+def report(dataset: Dataset) -> None:
+    """Tell the user what was taken as the features, the label and the task."""
+    about = dataset.description
+    report_notes(dataset)
+    click.echo(f"Samples:  {len(dataset):,}", err=True)
+    click.echo(f"Features: {_features(dataset)}", err=True)
+    if dataset.y is not None:
+        click.echo(f"Label:    {_label(about.reading)}", err=True)
+    task: str = about.task
+    if about.task == "classify" and dataset.y is not None:
+        counts = zip(about.labels, np.bincount(dataset.y), strict=False)
+        task += " as " + listed([f"{name} ({count:,})" for name, count in counts])
+    click.echo(f"Task:     {task}", err=True)
+
+
+def report_notes(dataset: Dataset) -> None:
+    for note in dataset.notes:
+        click.echo(note, err=True)
+
+
+def _features(dataset: Dataset) -> str:
+    about, reading = dataset.description, dataset.description.reading
+    if "image" in reading:
+        width, height, channels = reading["image"]
+        return f"{width}x{height} {'grey' if channels == 1 else 'RGB'} pixels"
+    if "columns" not in reading:
+        return f"{dataset.x.shape[1]} values"
+    unused = reading.get("label", []) + reading.get("left_out", [])
+    numbers = [str(at + 1) for at in range(reading["columns"]) if at not in unused]
+    names = listed(about.features) if about.features else f"columns {listed(numbers)}"
+    return f"{names}, in windows of {about.window} rows" if about.window else names
+
+
+def _label(reading: dict[str, Any]) -> str:
+    if "label" in reading:
+        numbers = listed([str(at + 1) for at in reading["label"]])
+        return listed(reading.get("label_names", [])) or f"column {numbers}"
+    if "label_from_file" in reading:
+        return "the file's name"
+    return "the folder's name" if "image" in reading else "y"

@@ -1,0 +1,100 @@
+"""umlp eval"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from umlp_host import evaluation, load, plots
+from umlp_host.data import read_for
+from umlp_host.evaluation import Figures
+
+from .data_options import data_argument, reading_options
+from .results import json_option, model_argument, port_option, run, write, write_json, write_table
+
+_MOST_CLASSES_IN_MATRIX = 30
+
+
+@click.command("eval")
+@model_argument
+@data_argument
+@port_option
+@json_option
+@click.option("--plot", type=click.Path(dir_okay=False), help="Draw the results in this file.")
+@reading_options
+def command(
+    model_path: Path,
+    data: tuple[str, ...],
+    port: str | None,
+    as_json: bool,
+    plot: str | None,
+    **reading: Any,
+) -> None:
+    """Measure a model on labelled data."""
+    if plot:
+        plots.check(plot)
+    model = load(model_path)
+    dataset = read_for(
+        model.description, model.inputs, data, labelled=True, outputs=model.outputs, **reading
+    )
+    task, names = dataset.description.task, dataset.description.labels
+    method = {"classify": "classify", "regress": "predict", "anomaly": "score"}[task]
+    (results,) = run(model, model_path, port, dataset, method)
+    if dataset.y is None:
+        figures, show = evaluation.anomalies(results, model.threshold), _show_anomalies
+        if plot:
+            plots.scores(results, model.threshold, plot)
+    elif task == "classify":
+        figures, show = evaluation.classification(dataset.y, results, names), _show_classes
+        if plot:
+            plots.confusion(figures["confusion"], names, plot)
+    else:
+        figures, show = evaluation.regression(dataset.y, results, names), _show_errors
+        if plot:
+            plots.regression(dataset.y, results, names, plot)
+    (write_json if as_json else show)(figures)
+
+
+def _show_classes(figures: Figures) -> None:
+    classes = figures["classes"]
+    write_table(
+        [
+            ["Samples", f"{figures['samples']:,}"],
+            ["Accuracy", f"{figures['accuracy']:.2%}"],
+            ["Balanced accuracy", f"{figures['balanced_accuracy']:.2%}"],
+            ["Always the commonest class", f"{figures['majority_share']:.2%}"],
+        ]
+    )
+    write("\n")
+    shares = ("precision", "recall", "f1")
+    rows = [[c["label"], c["samples"], *(f"{c[key]:.1%}" for key in shares)] for c in classes]
+    write_table([["Class", "Samples", "Precision", "Recall", "F1"], *rows])
+    if len(classes) <= _MOST_CLASSES_IN_MATRIX:
+        write("\n")
+        names = [c["label"] for c in classes]
+        rows = [[name, *row] for name, row in zip(names, figures["confusion"], strict=True)]
+        write_table([["True \\ predicted", *names], *rows])
+    if missed := [c["label"] for c in classes if c["samples"] and not c["recall"]]:
+        write("\n")
+        write_table([["Never recognised:", ", ".join(missed)]])
+
+
+def _show_errors(figures: Figures) -> None:
+    write_table([["Samples", f"{figures['samples']:,}"]])
+    write("\n")
+    outputs = figures["outputs"] + [figures | {"label": "all"}] * (len(figures["outputs"]) > 1)
+    rows = [[o["label"], f"{o['rmse']:.4g}", f"{o['mae']:.4g}", f"{o['r2']:.4f}"] for o in outputs]
+    write_table([["Output", "RMSE", "MAE", "R2"], *rows])
+
+
+def _show_anomalies(figures: Figures) -> None:
+    samples, anomalies = figures["samples"], figures["anomalies"]
+    write_table(
+        [
+            ["Samples", f"{samples:,}"],
+            ["Anomalies", f"{anomalies:,} ({anomalies / samples:.1%})"],
+            ["Threshold", f"{figures['threshold']:.4g}"],
+            ["Median score", f"{figures['median_score']:.4g}"],
+            ["Highest score", f"{figures['highest_score']:.4g}"],
+        ]
+    )

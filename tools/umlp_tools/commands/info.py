@@ -1,0 +1,77 @@
+"""umlp info"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from umlp_host import Model, load
+from umlp_host.data.labels import listed
+from umlp_host.description import ACTIVATIONS
+from umlp_host.footprint import LIBRARY_RAM, footprint
+
+from .results import json_option, model_argument, write, write_json, write_table
+
+_MOST_FEATURES_SHOWN = 32
+
+
+@click.command("info")
+@model_argument
+@json_option
+def command(model_path: Path, as_json: bool) -> None:
+    """Describe a model: its inputs, outputs, layers and size."""
+    (write_json if as_json else _show)(_facts(load(model_path)))
+
+
+def _facts(model: Model) -> dict[str, Any]:
+    about, size = model.description, footprint(model)
+    low, high = (ends[: model.inputs // (about.window or 1)] for ends in model.input_range)
+    layers = [
+        {"inputs": s.inputs, "outputs": s.outputs, "bits": s.bits}
+        | {"activation": ACTIVATIONS[s.activation]}
+        for s in (layer.shape for layer in model.layers)
+    ]
+    return {
+        "task": about.task,
+        "inputs": model.inputs,
+        "outputs": model.outputs,
+        "labels": about.labels,
+        "features": about.features,
+        "window": about.window,
+        "hop": about.reading.get("hop", about.window),
+        "input_low": low.tolist(),
+        "input_high": high.tolist(),
+        "threshold": model.threshold if about.task == "anomaly" else None,
+        "learned": model.learned,
+        "layers": layers,
+        "weights": sum(layer.weights.size for layer in model.layers),
+        "flash": size.flash,
+        "ram": size.ram,
+        "streamed_ram": size.streamed_ram,
+        "library_ram": LIBRARY_RAM,
+    }
+
+
+def _show(facts: dict[str, Any]) -> None:
+    low, high = facts["input_low"], facts["input_high"]
+    ram = "{ram:,} bytes, or {streamed_ram:,} streamed, and {library_ram:,} for the library"
+    lines = {
+        "Task": facts["task"],
+        "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
+        "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
+        "Labels": listed(facts["labels"], 40),
+        "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",
+        "Learned": facts["learned"] and f"{facts['learned']:,} steps on a board",
+        "Weights": f"{facts['weights']:,}",
+        "Flash": f"{facts['flash']:,} bytes",
+        "RAM": ram.format_map(facts),
+    }
+    write_table([line for line in lines.items() if line[1]], right=False)
+    write("\n")
+    layers = [[at, *layer.values()] for at, layer in enumerate(facts["layers"], 1)]
+    write_table([["Layer", "Inputs", "Outputs", "Bits", "Activation"], *layers])
+    if len(low) <= _MOST_FEATURES_SHOWN:
+        write("\n")
+        ranges = zip(facts["features"] or range(1, len(low) + 1), low, high, strict=False)
+        rows = [[name, f"{least:.5g}", f"{most:.5g}"] for name, least, most in ranges]
+        write_table([["Feature", "Lowest", "Highest"], *rows])

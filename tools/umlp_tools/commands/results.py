@@ -1,0 +1,73 @@
+"""What `info`, `eval` and `predict` share: running a model, and printing."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+from numpy.typing import NDArray
+
+import umlp_tools
+from umlp_host import Model
+from umlp_host.data import Dataset
+from umlp_host.evaluation import clipped_share
+
+from .data_options import report_notes
+
+model_argument = click.argument(
+    "model_path", metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path)
+)
+port_option = click.option(
+    "--port", help="Run on this board: a device, a URL, auto or virtual.  [default: on the host]"
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def run(
+    model: Model, path: Path, port: str | None, dataset: Dataset, *methods: str
+) -> list[NDArray[Any]]:
+    """The results of the model's methods, from a board if there is a port."""
+    report_notes(dataset)
+    x = dataset.x
+    if model.description.task != "anomaly" and (share := clipped_share(model, x)) > 0.01:
+        click.echo(f"{share:.0%} of samples have inputs beyond the model's range.", err=True)
+    if port is not None:
+        with umlp_tools.connect(port) as board:
+            results = board.open(path).run(x, *methods)
+        return [results[method] for method in methods]
+    if methods == ("classify", "predict"):
+        outputs = model.forward(x)
+        return [model.classes_of(outputs), model.predictions_of(outputs)]
+    return [getattr(model, method)(x) for method in methods]
+
+
+def write(text: str) -> None:
+    """To stdout as UTF-8, since the locale's encoding may lack a label's script."""
+    click.echo(text.encode(), nl=False)
+
+
+def write_json(figures: dict[str, Any]) -> None:
+    write(json.dumps(figures, ensure_ascii=False) + "\n")
+
+
+def write_table(rows: Sequence[Sequence[object]], *, right: bool = True) -> None:
+    """In aligned columns: the first to the left, the rest to the right unless told otherwise."""
+    texts = [[_printable(str(cell)) for cell in row] for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*texts, strict=True)]
+    for row in texts:
+        gaps = [" " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)]
+        cells = [gaps[at] + c if at and right else c + gaps[at] for at, c in enumerate(row)]
+        write("  ".join(cells).rstrip() + "\n")
+
+
+def _printable(text: str) -> str:
+    return "".join(repr(c)[1:-1] if unicodedata.category(c) == "Cc" else c for c in text)
+
+
+def _width(text: str) -> int:
+    """Terminal cells: two for a Chinese character, none for an accent."""
+    return sum(
+        1 + (unicodedata.east_asian_width(c) in "WF") - bool(unicodedata.combining(c)) for c in text
+    )
