@@ -70,3 +70,17 @@ class FloatModel:
         for layer in self.layers:
             values = layer(values)
         return values * self.outputs.std + self.outputs.mean
+
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+        """The index of the likeliest class. A lone output speaks for the second of two."""
+        outputs = self.predict(x)
+        if outputs.shape[-1] > 1:
+            return np.asarray(outputs.argmax(axis=-1))
+        half = 0.5 if self.layers[-1].activation == "sigmoid" else 0
+        return (outputs[..., 0] > half).astype(np.intp)
+
+    def score(self, x: ArrayLike) -> Floats:
+        """An anomaly model's mean squared error, in scaled units."""
+        reproduced = (self.predict(x) - self.outputs.mean) / self.outputs.std
+        scores: Floats = np.square(reproduced - self.scale(x)).mean(axis=-1)
+        return scores

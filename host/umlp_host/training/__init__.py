@@ -1,7 +1,8 @@
-"""Training dense networks with numpy."""
+"""Training dense networks with numpy. docs/training.md explains the choices."""
 
-from .backprop import Gradient, Loss, loss_and_gradients
+from .backprop import loss_and_gradients
+from .budget import Trial, best, trials
 from .settings import Settings
 from .trainer import Run, fit, train
 
-__all__ = ["Gradient", "Loss", "Run", "Settings", "fit", "loss_and_gradients", "train"]
+__all__ = ["Run", "Settings", "Trial", "best", "fit", "loss_and_gradients", "train", "trials"]

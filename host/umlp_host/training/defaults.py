@@ -9,9 +9,7 @@ from .descent import Plan
 from .layout import output_layer
 from .settings import Settings
 
-RATE = 0.01
-TAU = 1.0
-STEPS = 2000
+_STEPS = 2500  # small data sets get more epochs, to take about this many
 QR, QE = 0.2, 0.5
 
 
@@ -25,25 +23,38 @@ def held_out_share(data: Dataset, settings: Settings) -> float:
     return min(0.2, min(max(len(data) / 10, 20), 4000) / len(data))
 
 
-def plan(data: Dataset, settings: Settings) -> Plan:
+def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
+    """A plan for each weight decay that is worth trying, weakest first."""
     rows, inputs = data.x.shape
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
-    epochs = settings.epochs or max(20, min(math.ceil(STEPS / math.ceil(rows / batch)), 1000))
+    epochs = settings.epochs or max(20, min(math.ceil(_STEPS / math.ceil(rows / batch)), 1000))
     is_adam = settings.optimizer == "adam"
-    rate = settings.rate or (RATE * min(1, (64 / inputs) ** 0.25) if is_adam else 0.01)
-    decay = max(0.1 * (inputs >= 64), TAU * 100 / rows) if is_adam else 0.0
-    return Plan(
+    rate = settings.rate or (min(0.01, 0.14 / math.sqrt(inputs)) if is_adam else 0.01)
+    plan = Plan(
         loss=_loss(data, settings),
         optimizer=settings.optimizer,
         rate=rate,
         schedule=settings.schedule,
         momentum=settings.momentum,
-        weight_decay=decay if settings.weight_decay is None else settings.weight_decay,
+        weight_decay=settings.weight_decay or 0.0,
         batch=batch,
         epochs=epochs,
         patience=settings.patience or max(10, epochs // 2),
         bias=settings.bias,
     )
+    if settings.weight_decay is not None or not is_adam:
+        return [plan]
+    return [replace(plan, weight_decay=decay) for decay in _weight_decays(data, held_out)]
+
+
+def _weight_decays(data: Dataset, held_out: Dataset) -> list[float]:
+    """Few noisy rows need a hundred times the decay of few exact ones, and only a trial tells."""
+    rows, inputs = data.x.shape
+    if not len(held_out):
+        return [0.01]
+    if rows <= 5000:
+        return sorted({min(strength / rows, 5.0) for strength in (10, 100, 400, 1500)})
+    return [0.15 if inputs >= 64 else 100 / rows]
 
 
 def rounding_plan(plan: Plan) -> Plan:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +34,17 @@ class Plan:
 
 class Epoch(NamedTuple):
     training_loss: float
-    validation_loss: float | None
+    validation_loss: float
+    """NaN when nothing is held out."""
+
+
+@dataclass
+class Outcome:
+    layers: list[Dense]
+    plan: Plan
+    history: list[Epoch]
+    losses: Floats
+    """Of each held-out sample."""
 
 
 @dataclass
@@ -43,15 +53,24 @@ class Descent:
     validation: Samples
     random: np.random.Generator
     progress: bool
-    history: list[Epoch] = field(default_factory=list)
+
+    def best_of(self, layers: list[Dense], plans: Sequence[Plan]) -> Outcome:
+        """Try ever stronger weight decay, and keep the strongest that does no clear harm."""
+        outcomes: list[Outcome] = []
+        for plan in plans:
+            outcome = self.run(layers, plan, f"weight decay {plan.weight_decay:.2g}")
+            if any(_clearly_worse(outcome.losses, other.losses) for other in outcomes):
+                break
+            outcomes.append(outcome)
+        return outcomes[-1]
 
     @np.errstate(all="ignore")  # overflow shows in the loss, and is reported as divergence
-    def run(self, layers: list[Dense], plan: Plan, title: str) -> list[Dense]:
-        """Trained copies of `layers`, from the last epoch that had not begun to overfit."""
+    def run(self, layers: list[Dense], plan: Plan, title: str) -> Outcome:
+        """Train copies of `layers`, and keep the last epoch that had not begun to overfit."""
         from tqdm import trange
 
-        learner, stopping = _Learner(layers, plan), _EarlyStopping()
-        watched = self.training.some(2048)
+        learner, stopping, history = _Learner(layers, plan), _EarlyStopping(), []
+        watched, held_out = self.training.some(2048), np.arange(len(self.validation))
         untrained = learner.losses(self.training, watched).mean()
         with trange(plan.epochs, desc=title, unit="epoch", disable=not self.progress) as epochs:
             for epoch in epochs:
@@ -59,15 +78,21 @@ class Descent:
                 loss = learner.epoch(self.training, order, epoch)
                 if not loss < 1000 * (untrained + 1):
                     raise _diverged(plan)
-                losses = learner.losses(self.validation, np.arange(len(self.validation)))
-                self.history.append(Epoch(loss, float(losses.mean()) if len(losses) else None))
+                losses = learner.losses(self.validation, held_out)
+                history.append(Epoch(loss, float(losses.mean()) if len(losses) else math.nan))
                 epochs.set_postfix_str(f"loss {loss:.4g}", refresh=False)
                 if stopping.epochs_worse(losses, learner.parameters) >= plan.patience:
                     break
         learner.parameters[:] = stopping.kept
         if not learner.losses(self.training, watched).mean() < 1.5 * untrained + 0.01:
             raise _diverged(plan)
-        return learner.layers
+        return Outcome(learner.layers, plan, history, learner.losses(self.validation, held_out))
+
+
+def _clearly_worse(losses: Floats, others: Floats) -> bool:
+    """By more than a standard error: among a few rows, the lowest loss is mostly luck."""
+    excess = losses - others
+    return bool(excess.mean() > excess.std() / math.sqrt(len(excess)))
 
 
 def _diverged(plan: Plan) -> UmlpError:
@@ -78,10 +103,7 @@ def _diverged(plan: Plan) -> UmlpError:
 
 
 class _EarlyStopping:
-    """Keeps the latest parameters whose held-out loss is within a standard error of the best.
-
-    The lowest loss on a few rows is mostly luck, and may fall on a barely trained network.
-    """
+    """Keeps the latest parameters whose held-out loss is not clearly worse than the best."""
 
     kept: Floats
 
@@ -93,8 +115,7 @@ class _EarlyStopping:
         """Take note of an epoch, and tell how many in a row have been clearly worse."""
         if len(losses) and (self._best is None or losses.mean() < self._best.mean()):
             self._best = losses
-        excess = np.zeros(1) if self._best is None else losses - self._best
-        if excess.mean() > excess.std() / math.sqrt(len(excess)):
+        if self._best is not None and _clearly_worse(losses, self._best):
             self._worse += 1
         else:
             self._worse, self.kept = 0, parameters.copy()

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, get_args
 
-import numpy as np
-
 from umlp.format import MAX_LAYERS, MAX_WIDTH
 
 from ..description import ACTIVATIONS, Activation
 from ..errors import UmlpError
 from .backprop import Loss
 from .optimizers import Optimizer, Schedule
+
+HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Settings:
     progress: bool = False
 
     def __post_init__(self) -> None:
-        self._choice("activation", [name for name in ACTIVATIONS if name != "softmax"])
+        self._choice("activation", HIDDEN_ACTIVATIONS)
         self._choice("output", ACTIVATIONS)
         self._choice("loss", get_args(Loss))
         self._choice("optimizer", get_args(Optimizer))
@@ -62,23 +62,6 @@ class Settings:
             f"a list of up to {MAX_LAYERS - 1} sizes from 1 to {MAX_WIDTH:,}",
             lambda sizes: len(sizes) < MAX_LAYERS and all(_whole(n, 1, MAX_WIDTH) for n in sizes),
         )
-        self._require(
-            "bits",
-            "4, 8 or 16, or a list of those",
-            lambda bits: {*([bits] if isinstance(bits, Integral) else bits)} <= {4, 8, 16},
-        )
-
-    def widths(self, layers: int) -> list[int]:
-        """The bits asked for in each layer; empty if the quantizer is to choose."""
-        if self.bits is None:
-            return []
-        widths = np.ravel(self.bits).tolist()
-        if len(widths) not in (1, layers):
-            raise UmlpError(
-                f"{len(widths)} widths for {layers} layers: give one for all,"
-                " or one for each hidden layer and one for the output"
-            )
-        return widths * (layers // len(widths))
 
     def _choice(self, name: str, choices: Sequence[str]) -> None:
         self._require(name, "one of " + ", ".join(choices), lambda value: value in choices)

@@ -11,6 +11,7 @@ from ..data import Dataset, from_arrays, split
 from ..description import Task
 from ..network import Dense, FloatModel
 from ..quantization import Choice, choose
+from ..quantization.checks import checked_bits
 from . import defaults
 from .descent import Descent, Epoch
 from .layout import initial_layers, output_layer
@@ -32,6 +33,14 @@ class Run:
     @property
     def judged_on(self) -> Dataset:
         return self.held_out if len(self.held_out) else self.training
+
+    @property
+    def curves(self) -> dict[str, list[float]]:
+        """One value an epoch, as `plots.learning_curves` takes them."""
+        curves = {"training loss": [epoch.training_loss for epoch in self.history]}
+        if len(self.held_out):
+            curves["validation loss"] = [epoch.validation_loss for epoch in self.history]
+        return curves
 
     def quantized(self) -> Choice:
         rows = self.training
@@ -58,21 +67,22 @@ def fit(data: Dataset, settings: Settings) -> Run:
     samples, inputs = encoding.samples(training), encoding.inputs
     random = np.random.default_rng(settings.seed)
     layers = initial_layers(training, samples, settings, random)
-    widths = settings.widths(len(layers))
-    plan = defaults.plan(training, settings)
+    widths = () if settings.bits is None else checked_bits(settings.bits, len(layers))
     descent = Descent(samples, encoding.samples(held_out), random, settings.progress)
-    layers = descent.run(layers, plan, "training")
+    outcome = descent.best_of(layers, defaults.plans(training, held_out, settings))
+    history = outcome.history
     if 4 in widths:
         layers = [
             with_grid(layer) if bits == 4 else layer
-            for layer, bits in zip(layers, widths, strict=True)
+            for layer, bits in zip(outcome.layers, widths, strict=True)
         ]
-        layers = descent.run(layers, defaults.rounding_plan(plan), "4-bit training")
-    layers[0] = _for_stored_scaling(layers[0], inputs)
+        outcome = descent.run(layers, defaults.rounding_plan(outcome.plan), "4-bit weights")
+        history = history + outcome.history
+    layers = [_for_stored_scaling(outcome.layers[0], inputs), *outcome.layers[1:]]
     network = FloatModel(
         layers, data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
     )
-    return Run(network, settings, descent.history, training, held_out)
+    return Run(network, settings, history, training, held_out)
 
 
 def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:

@@ -1,0 +1,114 @@
+"""Finds the hidden sizes and widths that do best within a file size."""
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from umlp.format import Shape, layer_size
+
+from ..data import Dataset
+from ..errors import UmlpError
+from ..quantization import Choice, quantize
+from ..quantization.checks import checked_bits
+from .quality import merit, quality
+from .settings import Settings
+from .trainer import Run, fit
+
+Sizes = tuple[int, ...]
+Family = Callable[[int], Sizes]
+"""Hidden sizes that grow with one number."""
+
+_WIDEST = 128  # more seldom helps, and a board pays for it in time
+_SHAPE_BYTES = 20
+
+
+@dataclass
+class Trial:
+    run: Run
+    choice: Choice
+    size: int
+    figures: dict[str, float]
+    """Of the integer model, on the held-out rows."""
+
+    @classmethod
+    def of(cls, run: Run) -> "Trial":
+        choice = run.quantized()
+        return cls(run, choice, len(choice.model.to_bytes()), quality(choice.model, run.judged_on))
+
+
+def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
+    """Train the largest network of each kind whose file takes at most `budget` bytes.
+
+    `settings.hidden` and `settings.bits`, where given, are kept.
+    """
+    probe = fit(
+        data, replace(settings, bits=None, epochs=1, rate=1e-9, weight_decay=0, progress=False)
+    )
+    sizer = _Sizer(probe)
+    kinds = list(_kinds(probe, settings))
+    fitting: dict[Sizes, Sizes] = {}
+    for family, bits in kinds:
+        widest = bisect_right(range(1, _WIDEST + 1), budget, key=lambda n: sizer(family(n), bits))
+        if widest:
+            fitting.setdefault(family(widest), bits)
+    if not fitting:
+        least = min(sizer(family(1), bits) for family, bits in kinds)
+        raise UmlpError(
+            f"no model for this data fits {budget:,} bytes: the smallest takes {least:,}."
+            " Raise the budget, or use fewer features"
+        )
+    for hidden, bits in fitting.items():
+        yield Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits)))
+
+
+def best(tried: Iterable[Trial]) -> Trial:
+    """The best result; the smallest file among equals."""
+    return max(tried, key=lambda trial: (merit(trial.figures), -trial.size))
+
+
+def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
+    """Each family at each choice of widths, the task's usual width first."""
+    task = probe.network.description.task
+    for family in _families(probe, settings):
+        depth = len(family(1))
+        if settings.bits is not None:
+            if np.size(settings.bits) in (1, depth + 1):
+                yield family, checked_bits(settings.bits, depth + 1)
+            continue
+        for bits in (16, 8) if task == "regress" else (8, 16):
+            yield family, (bits,) * (depth + 1)
+        yield family, (4,) * depth + (8 if depth else 4,)
+
+
+def _families(probe: Run, settings: Settings) -> list[Family]:
+    usual = tuple(len(layer.bias) for layer in probe.network.layers[:-1])
+    if settings.hidden is not None:
+        return [lambda _: usual]
+    if probe.network.description.task == "anomaly":
+        # A wider code would lower the error on anomalies too, so it is no matter for the search.
+        return [lambda n: (n + 1, min(usual[1], n), n + 1)]
+    return [lambda n: (n,), lambda n: (n, min(n, 32)), lambda _: usual, lambda _: ()]
+
+
+class _Sizer:
+    """Tells the file size of a network like the probe, but for its hidden sizes and widths."""
+
+    def __init__(self, probe: Run) -> None:
+        models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
+        self._ends = models[0].inputs, models[0].outputs
+        self._names_and_maps = max(
+            len(model.to_bytes()) - _layer_bytes(layer.shape for layer in model.layers)
+            for model in models
+        )
+
+    def __call__(self, hidden: Sizes, bits: Sizes) -> int:
+        sizes = pairwise([self._ends[0], *hidden, self._ends[1]])
+        shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, bits, strict=True))
+        return self._names_and_maps + _layer_bytes(shapes)
+
+
+def _layer_bytes(shapes: Iterable[Shape]) -> int:
+    return sum(_SHAPE_BYTES + layer_size(shape) for shape in shapes)

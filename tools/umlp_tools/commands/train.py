@@ -1,0 +1,183 @@
+"""`umlp train`: from data files to a model file."""
+
+import re
+import sys
+from dataclasses import fields
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from umlp.format import MAGIC
+from umlp_host import plots
+from umlp_host.data import Dataset, read_training
+from umlp_host.errors import UmlpError
+from umlp_host.footprint import LIBRARY_RAM, footprint
+from umlp_host.training import Settings, Trial, best, fit, trials
+from umlp_host.training.optimizers import Optimizer
+from umlp_host.training.quality import is_guessing, quality
+from umlp_host.training.settings import HIDDEN_ACTIVATIONS
+
+from .data_options import data_argument, data_options, report
+
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    if not re.fullmatch(r"\d{1,9}(, ?\d{1,9})*", text):
+        raise click.BadParameter("give whole numbers with commas between them")
+    return [] if text == "0" else [int(number) for number in text.split(",")]
+
+
+def _bytes(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?([km]?)b?", text.lower())):
+        raise click.BadParameter("give a size in bytes, such as 16000 or 16k")
+    return round(float(match[1]) * {"": 1, "k": 1000, "m": 1000_000}[match[2]])
+
+
+@click.command("train")
+@data_argument
+@click.option(
+    "-o",
+    "--output",
+    "path",
+    type=_NEW_FILE,
+    default="model.umlp",
+    show_default=True,
+    help="The model file to write.",
+)
+@data_options
+@click.option(
+    "--hidden", metavar="SIZES", callback=_numbers, help="Hidden layers, such as 64,32; 0 for none."
+)
+@click.option(
+    "--activation",
+    type=click.Choice(HIDDEN_ACTIVATIONS),
+    help="Of the hidden layers.  [default: relu]",
+)
+@click.option(
+    "--bits",
+    metavar="BITS",
+    callback=_numbers,
+    help="4, 8 or 16 a weight; one for all layers or one each, such as 4,8.",
+)
+@click.option(
+    "--budget",
+    metavar="BYTES",
+    callback=_bytes,
+    help="Find the best model within this file size, such as 16k.",
+)
+@click.option("--epochs", type=int, help="The most passes over the data.")
+@click.option(
+    "--optimizer", type=click.Choice(get_args(Optimizer)), default="adam", show_default=True
+)
+@click.option("--rate", type=float, help="The highest learning rate.")
+@click.option("--batch", type=int, help="Samples in a step.")
+@click.option("--weight-decay", type=float, help="More gives a smoother model.")
+@click.option(
+    "--balance",
+    type=float,
+    default=Settings.balance,
+    show_default=True,
+    help="From 0, every sample counts the same, to 1, every class does.",
+)
+@click.option(
+    "--validation",
+    type=float,
+    metavar="SHARE",
+    help="The share of samples to hold out; 0 trains on all.",
+)
+@click.option("--seed", type=int, default=0, show_default=True)
+@click.option("--plot", type=_NEW_FILE, help="Draw the learning curves in this file.")
+def command(
+    data: tuple[str, ...], path: Path, budget: int | None, plot: Path | None, **options: Any
+) -> None:
+    """Train a network on DATA, quantize it and save it.
+
+    DATA is tables, a folder of images for each class, IDX files, or .npz with x and y. Options
+    with no default are chosen from the data.
+    """
+    chosen = {
+        field.name: options.pop(field.name) for field in fields(Settings) if field.name in options
+    }
+    settings = Settings(**chosen, progress=sys.stderr.isatty())
+    _check_destination(path)
+    if plot:
+        plots.check(plot)
+        _check_folder(plot)
+    dataset = read_training(data, **options)
+    report(dataset)
+    trial = (
+        Trial.of(fit(dataset, settings)) if budget is None else _search(dataset, budget, settings)
+    )
+    trial.choice.model.save(path)
+    _summarize(trial, path)
+    if plot:
+        plots.learning_curves(trial.run.curves, plot)
+
+
+def _check_destination(path: Path) -> None:
+    """Refuse now what would fail, or destroy data, only after training."""
+    _check_folder(path)
+    if path.is_file() and path.suffix != ".umlp":
+        with path.open("rb") as file:
+            if file.read(len(MAGIC)) not in (MAGIC, b""):
+                raise UmlpError(f"{path} exists and is not a model: give -o a name ending in .umlp")
+
+
+def _check_folder(path: Path) -> None:
+    if not path.parent.is_dir():
+        raise UmlpError(f"{path}: the folder {path.parent} does not exist")
+
+
+def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
+    tried = []
+    for trial in trials(dataset, budget, settings):
+        tried.append(trial)
+        click.echo(
+            f"Tried:    {_network(trial):<32} {trial.size:>7,} bytes  {_figures(trial.figures)}"
+        )
+    return best(tried)
+
+
+def _summarize(trial: Trial, path: Path) -> None:
+    run, model = trial.run, trial.choice.model
+    needs = footprint(model)
+    judged = f"{len(run.held_out):,} held-out samples"
+    if not len(run.held_out):
+        judged = "the training samples, as none were held out; expect worse on new ones"
+    click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
+    click.echo(f"Quality:  on {judged}")
+    click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
+    click.echo(f"  integer  {_figures(trial.figures)}")
+    if model.description.task == "anomaly":
+        click.echo(f"Anomaly:  a score above {model.threshold:.4g}")
+    click.echo(f"Flash:    {needs.flash:,} bytes")
+    click.echo(
+        f"RAM:      {needs.ram:,} bytes, or {needs.streamed_ram:,} streamed, and {LIBRARY_RAM:,} for the library"
+    )
+    click.echo(f"Saved:    {path}")
+    if is_guessing(trial.figures, run.judged_on):
+        click.echo(
+            "Warning: this model is no better than a guess. Check the label and the features, or"
+            " add samples. For a complete truth table, use --validation 0.",
+            err=True,
+        )
+
+
+def _network(trial: Trial) -> str:
+    model, bits = trial.choice.model, trial.choice.bits
+    sizes = [model.inputs, *(layer.shape.outputs for layer in model.layers)]
+    widths = bits if len(set(bits)) > 1 else bits[:1]
+    return f"{'-'.join(map(str, sizes))} at {','.join(map(str, widths))} bits"
+
+
+def _figures(figures: dict[str, float]) -> str:
+    return ", ".join(
+        f"{name} {value:{'.2%' if name.endswith('accuracy') else '.4g'}}"
+        for name, value in figures.items()
+    )
