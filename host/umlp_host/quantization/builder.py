@@ -12,9 +12,10 @@ from umlp.format import output_fraction
 from .. import reference
 from ..errors import UmlpError
 from ..model import Model
-from ..network import Dense, FloatModel, Floats, Scaling
+from ..network import FloatModel, Floats, Scaling
 from . import maps
 from .calibration import Range, extent, fraction_for, input_limits, sample
+from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
 
@@ -36,6 +37,8 @@ class Builder:
         self.x = x[sample(len(x), max(max(layer.weights.shape) for layer in model.layers))]
         self.given = ranges is not None
         self.ranges = list(ranges or self._calibrate())
+        if self.given:
+            self._saturate_as_given()
 
     def build(self, bits: Sequence[int]) -> Model:
         input_maps, input_fraction = self._input_maps(bits[0])
@@ -44,10 +47,10 @@ class Builder:
         for index, (dense, width) in enumerate(zip(self.model.layers, bits, strict=True)):
             if index == 0:
                 scaling = maps.input_scaling(input_maps, values.shape[1], 0)
-                dense = _rescaled(dense, self.model.inputs, scaling)
+                dense = rescaled(dense, self.model.inputs, scaling)
                 narrow = self._first_narrowing(input_maps, values)
             else:
-                dense = _times(dense, 2.0**-fraction)
+                dense = times_inputs(dense, 2.0**-fraction)
                 narrow = self._narrowing(index - 1, fraction)
             fractions = self._fractions(index, input_fraction)
             layers.append(integer_layer(dense, width, values, narrow, fractions))
@@ -60,7 +63,7 @@ class Builder:
         """Each layer's range after its activation; for softmax, before it."""
         values, ranges = self.model.scale(self.x), []
         for dense in self.model.layers:
-            z = values @ dense.weights.T + dense.bias
+            z: Floats = values @ dense.weights.T + dense.bias
             if dense is self.model.layers[-1] and self._drifts:
                 z = self._standardize_outputs(z)
             values = z if dense.activation == "softmax" else dense.activate(z)
@@ -68,6 +71,16 @@ class Builder:
                 raise UmlpError("the network overflows on the calibration data")
             ranges.append(extent(values))
         return ranges
+
+    def _saturate_as_given(self) -> None:
+        """Stretch each hidden ReLU, so that 16 bits end where the source's integers did."""
+        layers = self.model.layers
+        for index, (_, high) in enumerate(self.ranges[:-1]):
+            if layers[index].activation == "relu":
+                full = 32766 * 2.0 ** -fraction_for(high)
+                layers[index] = times_outputs(layers[index], full / high)
+                layers[index + 1] = times_inputs(layers[index + 1], high / full)
+                self.ranges[index] = 0, full
 
     @property
     def _drifts(self) -> bool:
@@ -82,12 +95,7 @@ class Builder:
             return z
         half = np.where(varies, half, np.where(centre == 0, 1, np.abs(centre)))
         last, before = self.model.layers[-1], self.model.outputs
-        self.model.layers[-1] = replace(
-            last,
-            weights=last.weights / half[:, None],
-            bias=(last.bias - centre) / half,
-            grid=None if last.grid is None else last.grid / half,
-        )
+        self.model.layers[-1] = times_outputs(last, 1 / half, -centre / half)
         self.model.outputs = Scaling(before.mean + centre * before.std, before.std * half)
         standardized: Floats = (z - centre) / half
         return standardized
@@ -154,19 +162,8 @@ class Builder:
         if is_last and self.task == "anomaly":
             return input_fraction, input_fraction
         headroom = _DRIFT_HEADROOM if is_last and self._drifts else _HEADROOM
-        most = fraction_for(self._peak(index) * headroom)
+        most = fraction_for(self._peak(index) * (1 if self.given and not is_last else headroom))
         return (-4, min(most, 9)) if activation == "softmax" else (-32, most)
 
     def _peak(self, index: int) -> float:
         return max(map(abs, self.ranges[index]))
-
-
-def _rescaled(dense: Dense, before: Scaling, after: Scaling) -> Dense:
-    """The same layer for inputs that are scaled another way."""
-    shift = dense.weights @ ((after.mean - before.mean) / before.std)
-    return _times(replace(dense, bias=dense.bias + shift), after.std / before.std)
-
-
-def _times(dense: Dense, gain: Floats | float) -> Dense:
-    grid = None if dense.grid is None else dense.grid * np.median(gain)
-    return replace(dense, weights=dense.weights.astype(float) * gain, grid=grid)

@@ -38,7 +38,7 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     """Where each raw input saturates: the model's own limits, or else the data's with headroom."""
     low, high = model.low.astype(float), model.high.astype(float)
     if not (np.isfinite(low).all() and np.isfinite(high).all()):
-        seen_low, seen_high = _limits_of(x, model.description.window)
+        seen_low, seen_high = _limits_of(model, x)
         low, high = (
             np.where(np.isfinite(low), low, np.minimum(seen_low, high)),
             np.where(np.isfinite(high), high, np.maximum(seen_high, low)),
@@ -46,11 +46,13 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     return low, high
 
 
-def _limits_of(x: NDArray[Any], window: int) -> tuple[Floats, Floats]:
+def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     inputs = x.shape[1]
-    columns = x.reshape(-1, inputs // (window or 1))
+    columns = x.reshape(-1, inputs // (model.description.window or 1))
     low, high = _column_extents(columns)
-    if np.median(high - low) * 2 >= high.max() - low.min():  # alike, as pixels are: share one map
+    full = (high - low) * 2 >= high.max() - low.min()
+    pixels = len(low) >= 64 and np.ptp(model.inputs.std) == 0 and full.mean() >= 0.25
+    if pixels or full.all():  # then one map will do, and it covers pixels that were never lit
         low, high = low.min(keepdims=True), high.max(keepdims=True)
         if low[0] >= 0 and 128 <= high[0] <= 255 and (x % 1 == 0).all():
             return np.zeros(inputs), np.full(inputs, 255.0)

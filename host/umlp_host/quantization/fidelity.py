@@ -1,5 +1,6 @@
 """How far an integer model is from its float original, and whether that is too far."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats
-from .calibration import sample
+from .calibration import Range, sample
 
 _MOST_ACCURACY_LOST = 0.01
 _MOST_ERROR_ADDED = 0.05
@@ -29,15 +30,21 @@ class Fidelity:
 
 
 class Judge:
-    """Compares integer models with `original` on the raw rows `x`, and on their truth `y`."""
+    """Compares integer models with `original` on the raw rows `x`, and on their truth `y`.
 
-    def __init__(self, original: FloatModel, x: NDArray[Any], y: ArrayLike | None) -> None:
+    An original that was quantized already saturates its hidden layers at `limits`.
+    """
+
+    def __init__(
+        self, original: FloatModel, x: NDArray[Any], y: ArrayLike | None, limits: Sequence[Range]
+    ) -> None:
         if y is not None and len(np.atleast_1d(y)) != len(x):
             raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
         chosen = sample(len(x), max(x.shape[1] // 4, 1), most=10_000)
         self.original, self.x = original, x[chosen]
-        self.expected = original.predict(self.x)
+        self.expected = _predict(original, self.x, limits)
         self.y = None if y is None else np.asarray(y)[chosen]
+        self.labelled = y is not None
         if original.description.task == "anomaly":
             self.y = self.x.clip(original.low, original.high)
 
@@ -52,7 +59,7 @@ class Judge:
             fault = self._wrong_classes(classes, agreement)
         else:
             fault = self._added_error(predicted)
-        if not fault and self.y is None and deviation > _MOST_DEVIATION:
+        if not fault and not self.labelled and deviation > _MOST_DEVIATION:
             fault = f"move the outputs by {deviation:.1%} of their range"
         return Fidelity(len(self.x), deviation, agreement, fault)
 
@@ -68,7 +75,7 @@ class Judge:
         if self.expected.shape[1] > 1:
             return np.asarray(self.expected.argmax(axis=1))
         half = 0.5 if self.original.layers[-1].activation == "sigmoid" else 0
-        return (self.expected[:, 0] > half).astype(np.intp)
+        return (self.expected[:, 0] > half + self.original.outputs.mean).astype(np.intp)
 
     def _wrong_classes(self, classes: NDArray[np.intp], agreement: float) -> str:
         if self.y is None:
@@ -89,6 +96,13 @@ class Judge:
         before, after = _rms((self.expected - truth) / unit), _rms((predicted - truth) / unit)
         added = after / max(before, 1e-9) - 1
         return f"add {added:.0%} to the error" if added > _MOST_ERROR_ADDED else ""
+
+
+def _predict(model: FloatModel, x: NDArray[Any], limits: Sequence[Range]) -> Floats:
+    values = model.scale(x)
+    for index, layer in enumerate(model.layers):
+        values = layer(values).clip(*limits[index]) if index < len(limits) else layer(values)
+    return values * model.outputs.std + model.outputs.mean
 
 
 def _rms(errors: Floats) -> float:

@@ -62,7 +62,7 @@ def choose(
     builder = Builder(model, rows, ranges)
     if held_out is not None and len(held_out.x):
         rows, y = checked_rows(model, held_out.x), held_out.y
-    judge = Judge(builder.model, rows, y)
+    judge = Judge(builder.model, rows, y, builder.ranges[:-1] if builder.given else ())
 
     @cache
     def attempt(widths: Widths) -> tuple[Model, Fidelity]:

@@ -1,0 +1,102 @@
+"""Writes a model, such as one that a board has tuned, for other tools."""
+
+import json
+import os
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from . import two_layer
+from .errors import UmlpError
+from .extras import require
+from .files import write_atomically
+from .importers.onnx import ACTIVATIONS, METADATA_KEY
+from .model import Model
+from .network import Dense, FloatModel, Floats, Scaling
+from .quantization import dequantize
+from .quantization.folding import rescaled
+
+_OPERATORS = {name: operator for operator, name in ACTIVATIONS.items()} | {"softmax": "Softmax"}
+_OPSET, _IR_VERSION = 13, 7  # old enough for any runtime in use
+
+
+def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
+    """Write .onnx or .model, in floating point. Either takes raw readings."""
+    writers = {".onnx": _onnx, ".model": _two_layer}
+    suffix = Path(path).suffix.lower()
+    if suffix not in writers:
+        raise UmlpError(f"{path}: the name must end in .onnx or .model")
+    floats = dequantize(model) if isinstance(model, Model) else model
+    write_atomically(Path(path), writers[suffix](floats))
+
+
+def _onnx(model: FloatModel) -> bytes:
+    onnx = require("onnx", "onnx", "exporting ONNX")
+    helper, nodes, constants = onnx.helper, list[Any](), list[Any]()
+
+    def add(operator: str, *operands: Floats, **attributes: float) -> None:
+        name = f"{operator.lower()}_{len(nodes)}"
+        names = [f"{name}_{index}" for index in range(len(operands))]
+        singles = (operand.astype(np.float32) for operand in operands)
+        constants.extend(map(onnx.numpy_helper.from_array, singles, names))
+        source = nodes[-1].output[0] if nodes else "input"
+        nodes.append(helper.make_node(operator, [source, *names], [name], name, **attributes))
+
+    add("Max", model.low)
+    add("Min", model.high)
+    add("Sub", model.inputs.mean)
+    add("Div", model.inputs.std)
+    for layer in model.layers:
+        add("Gemm", layer.weights, layer.bias, transB=1)
+        if layer.activation != "linear":
+            slope = {"alpha": float(layer.slope)} if layer.activation == "leaky_relu" else {}
+            add(_OPERATORS[layer.activation], **slope)
+    if not _is_identity(model.outputs):
+        add("Mul", model.outputs.std)
+        add("Add", model.outputs.mean)
+    nodes[-1].output[0] = "output"
+    ends = [
+        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", len(scaling.std)])]
+        for name, scaling in (("input", model.inputs), ("output", model.outputs))
+    ]
+    exported = helper.make_model(
+        helper.make_graph(nodes, "umlp", *ends, constants),
+        producer_name="umlp",
+        ir_version=_IR_VERSION,
+        opset_imports=[helper.make_opsetid("", _OPSET)],
+    )
+    helper.set_model_props(exported, {METADATA_KEY: json.dumps(asdict(model.description))})
+    return bytes(exported.SerializeToString())
+
+
+def _two_layer(model: FloatModel) -> bytes:
+    layers = [*model.layers[:-1], _one_probability(model.layers[-1])]
+    if misfit := _misfit(layers, model.outputs):
+        raise UmlpError(f"a .model file cannot hold {misfit}: export to .onnx instead")
+    raw = Scaling(np.zeros_like(model.low), np.ones_like(model.low))
+    return two_layer.to_bytes([rescaled(layers[0], model.inputs, raw), layers[1]])
+
+
+def _one_probability(last: Dense) -> Dense:
+    """Softmax over two classes is the sigmoid of their difference."""
+    if last.activation != "softmax" or len(last.bias) != 2:
+        return last
+    weights, bias = np.diff(last.weights, axis=0), np.diff(last.bias)
+    return replace(last, weights=weights, bias=bias, activation="sigmoid")
+
+
+def _misfit(layers: list[Dense], outputs: Scaling) -> str:
+    if len(layers) != 2:
+        return f"{len(layers) - 1} hidden layers, only one"
+    for layer in layers:
+        if layer.activation not in two_layer.ACTIVATIONS:
+            return f"a {layer.activation} layer"
+        if layer.activation == "leaky_relu" and abs(layer.slope - two_layer.SLOPE) > 2**-16:
+            return f"a leaky ReLU slope other than {two_layer.SLOPE}"
+    return "" if _is_identity(outputs) else "scaled outputs"
+
+
+def _is_identity(scaling: Scaling) -> bool:
+    return bool((scaling.std == 1).all() and not scaling.mean.any())

@@ -1,0 +1,63 @@
+"""Picks the reader for a file."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from .. import two_layer
+from ..errors import UmlpError
+from . import keras, onnx, tflite
+from .chain import Chain
+
+
+def _read_two_layer(path: Path) -> Chain:
+    layers = two_layer.from_bytes(path.read_bytes())
+    chain = Chain([1, layers[0].weights.shape[1]])
+    for layer in layers:
+        chain.dense(layer.weights, layer.bias)
+        chain.activate(layer.activation, layer.slope)
+    if chain.width == 1 and layers[-1].activation != "sigmoid":
+        # The format's classes part at one half, where a board's part at zero.
+        chain.dense([[1.0]], -0.5)
+        chain.scale(offset=0.5)
+    chain.task, chain.verbatim = "classify", True
+    return chain
+
+
+_READERS: dict[str, Callable[[Path], Chain]] = {
+    ".onnx": onnx.read,
+    ".tflite": tflite.read,
+    ".lite": tflite.read,
+    ".keras": keras.read,
+    ".h5": keras.read,
+    ".hdf5": keras.read,
+    ".model": _read_two_layer,
+}
+_NO_PICKLES = "is a pickle, which could run any code, so umlp does not open it. "
+_ADVICE = {
+    **dict.fromkeys(
+        (".pt", ".pth", ".pt2", ".ckpt"),
+        f"a PyTorch file {_NO_PICKLES}Export it to ONNX, and import that:\n"
+        '    torch.onnx.export(model.eval(), (example_input,), "model.onnx")',
+    ),
+    **dict.fromkeys(
+        (".pkl", ".pickle", ".joblib", ".sav"),
+        f"this {_NO_PICKLES}Convert a scikit-learn model in Python:\n"
+        '    umlp_host.quantize(umlp_host.from_sklearn(mlp, scaler), x).save("model.umlp")',
+    ),
+    ".umlp": "this is a umlp model already: flash it",
+}
+
+
+def read(path: Path) -> Chain:
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        raise UmlpError('this is a folder: save a Keras model with model.save("model.keras")')
+    if suffix not in _READERS:
+        raise UmlpError(_ADVICE.get(suffix, f"expected a name ending in {', '.join(_READERS)}"))
+    path.open("rb").close()  # a missing or forbidden file is not a damaged one
+    try:
+        return _READERS[suffix](path)
+    except (UmlpError, MemoryError):
+        raise
+    except Exception as error:  # the formats' libraries raise many kinds, and document none
+        raise UmlpError(f"damaged, or not a {suffix} model: {error}") from error

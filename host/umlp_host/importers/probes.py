@@ -1,0 +1,29 @@
+"""Made-up rows, for a model that comes with an input range and no data."""
+
+import numpy as np
+
+from ..network import FloatModel, Floats
+
+_ROWS = 1000
+_CORNERS = 64  # for each layer, each way
+
+
+def scattered(model: FloatModel) -> Floats:
+    """Rows at every level of the range, from flat to pure noise."""
+    random = np.random.default_rng(0)
+    level, noisiness = random.random((2, _ROWS, 1))
+    noise, choice = random.random((2, _ROWS, len(model.low)))
+    shares = np.where(choice < 2 * noisiness, noise, level)
+    rows: Floats = model.low + shares * (model.high - model.low)
+    return rows
+
+
+def corners(model: FloatModel) -> Floats:
+    """The rows that drive units furthest, since real data does what noise does not."""
+    slopes, rising = None, []
+    for layer in model.layers:
+        slopes = layer.weights if slopes is None else layer.weights @ slopes
+        slopes = slopes / (np.abs(slopes).max() or 1)
+        steepest = slopes[np.argsort(-np.abs(slopes).sum(axis=1))[:_CORNERS]]
+        rising += [steepest > 0, steepest < 0]
+    return np.where(np.concatenate(rising), model.high, model.low)
