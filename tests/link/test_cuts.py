@@ -1,0 +1,123 @@
+"""Flashes cut short. UMLP_CUT_FLASHES sets how many on the emulated board."""
+
+import os
+import random
+import shutil
+from contextlib import suppress
+
+import pytest
+
+from link import models
+from link.relay import Relay
+from umlp_host import UmlpError
+from umlp_tools import connect, kernels
+
+USE = """
+import umlp
+from umlp import edition, kept
+from umlp.train import Trainer
+print((edition.NAME, list(umlp.load("m.umlp").forward(list(range(16))))))
+"""
+
+
+@pytest.fixture
+def pairs(tmp_path, monkeypatch):
+    """`pairs(device)` gives the old pair's files, the new model, and what USE prints for each."""
+
+    def make(device):
+        library = kernels.library(device.target) | {"kept.py": b""}
+        old_library = library | {"edition.py": b"NAME = 'old'", "stale.py": b""}
+        new_library = library | {"edition.py": b"NAME = 'new'", "kernels/added.py": bytes(900)}
+        old = models.make(tmp_path / "m.umlp", [16, 12, 3])
+        files = models.flashed(device, old, old_library) | {"main.py": b"pass"}
+        new = models.make(tmp_path / "m.umlp", [16, 20, 3], seed=1)
+        monkeypatch.setattr(kernels, "library", lambda _: new_library)
+        answers = [made.model.forward(range(16)).tolist() for made in (old, new)]
+        return files, new, dict(zip(["old", "new"], answers, strict=True))
+
+    return make
+
+
+def surviving_pair(device, files, answers):
+    device.erase()
+    device.put(files)
+    ((edition, outputs),) = device.values(USE)
+    assert outputs == answers[edition]
+    assert files["main.py"] == b"pass"
+    return edition
+
+
+def test_a_cut_cable_and_power_leave_the_old_pair_or_the_new(start_board, devices, pairs):
+    device = devices("m0")
+    files, new, answers = pairs(device)
+    board = start_board("m0", files=files)
+    with Relay(board.port) as relay, connect(relay.port) as connected:
+        connected.flash(new.path)
+        total = relay.to_board.carried
+    complete = board.files()
+    chance, survivors = random.Random(1), []
+    for cut in range(int(os.environ.get("UMLP_CUT_FLASHES", 6))):
+        board.close()
+        board = start_board("m0", files=files)
+        with Relay(board.port) as relay:
+            # Every other cut falls near the end, where the files change places.
+            relay.to_board.faults = {chance.randrange(total - 600 if cut % 2 else 0, total): "cut"}
+            with suppress(UmlpError), connect(relay.port) as connected:
+                connected.flash(new.path)
+        assert relay.to_board.is_cut
+        board.reset()
+        survivors.append(surviving_pair(device, board.files(), answers))
+        with connect(board.port) as connected:
+            connected.flash(new.path)
+        assert board.files() == complete
+    print({edition: survivors.count(edition) for edition in answers})
+    assert set(survivors) == {"old", "new"}
+
+
+# Loses power before its Nth change to a folder, and renames in two steps as FAT does.
+FAILING_BOOT = """\
+import os, sys
+def spend():
+    left = int(open("/power").read())
+    if not left:
+        raise SystemExit
+    with open("/power", "w") as file:
+        file.write(str(left - 1))
+class Os:
+    def __getattr__(self, name):
+        if name in ("remove", "rmdir", "mkdir"):
+            spend()
+        return getattr(os, name)
+    def rename(self, source, target):
+        if target.rsplit("/")[-1] in os.listdir(target.rsplit("/", 1)[0] + "/"):
+            self.remove(target)
+        spend()
+        os.rename(source, target)
+sys.modules["os"] = Os()
+"""
+
+
+@pytest.mark.parametrize("changes", ["library and model", "model", "shadowed library"])
+def test_power_lost_at_each_rename_leaves_a_pair(folder, devices, pairs, changes, monkeypatch):
+    device = devices("unix")
+    files, new, answers = pairs(device)
+    if changes == "model":
+        files = models.flashed(device) | {name: files[name] for name in ("m.umlp", "main.py")}
+    if changes == "shadowed library":
+        files |= {name[4:]: content for name, content in files.items() if name.startswith("lib/")}
+    survivors = []
+    for power in range(1000):
+        shutil.rmtree(folder)
+        models.put(folder, files | {"boot.py": FAILING_BOOT.encode(), "power": b"%d" % power})
+        with suppress(UmlpError), connect("virtual") as board:
+            board.flash(new.path)
+        left = models.files_in(folder)
+        device.erase()
+        device.put(left)
+        ((edition, outputs),) = device.values(USE)
+        survivors.append(next(name for name in answers if answers[name] == outputs))
+        assert changes == "model" or edition == survivors[-1]
+        if left["power"] != b"0":
+            break
+    assert survivors == sorted(survivors, reverse=True)
+    assert set(survivors) == {"old", "new"}

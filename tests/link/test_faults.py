@@ -1,0 +1,85 @@
+"""Bytes lost, changed and delayed. UMLP_LINK_FAULTS sets how many."""
+
+import os
+import random
+import time
+
+import pytest
+
+from link import models
+from link.relay import Relay
+from umlp_host import UmlpError
+from umlp_tools import connect
+from umlp_tools.link import channel
+
+
+def spoil(wire, chance, count, span):
+    wire.alter = lambda byte: byte ^ chance.randrange(1, 256)
+    wire.delay = chance.uniform(0, 0.7)
+    for position in chance.sample(range(wire.carried, wire.carried + span), count):
+        wire.faults[position] = chance.choices(["drop", "alter", "delay"], [5, 5, 1])[0]
+
+
+def test_faults_give_a_retry_or_an_error_and_never_a_wrong_result(start_board, devices, small):
+    wanted = int(os.environ.get("UMLP_LINK_FAULTS", 60))
+    board = start_board("m0", files=models.flashed(devices("m0"), small))
+    expected = small.model.forward(small.x)
+    chance = random.Random(1)
+    injected, outcomes, slowest = 0, [], 0
+    while injected < wanted:
+        start = time.monotonic()
+        with Relay(board.port) as relay:
+            spoil(chance.choice([relay.to_board, relay.to_host]), chance, 1, 600)  # the REPL's part
+            try:
+                with connect(relay.port) as connected:
+                    network = connected.open(small.path)
+                    for _ in range(5):
+                        spoil(relay.to_board, chance, 2, 4000)
+                        spoil(relay.to_host, chance, 2, 450)
+                        assert (network.forward(small.x) == expected).all()
+                outcomes.append("right")
+            except UmlpError as error:
+                outcomes.append(str(error))
+        injected += relay.to_board.injected + relay.to_host.injected
+        slowest = max(slowest, time.monotonic() - start)
+    print(injected, "faults;", f"slowest connection {slowest:.1f} s;", outcomes)
+    assert outcomes.count("right") > len(outcomes) / 2
+
+
+def test_a_repeated_request_trains_only_once(virtual, small):
+    saved = []
+    for faults in (0, 4):
+        with Relay(virtual.port) as relay, connect(relay.port) as board:
+            network = board.flash(small.path, force=True).network
+            network.start_training(0.01, None, 1, 1)
+            spoil(relay.to_host, random.Random(2), faults, 100)
+            network.learn(small.x, small.model.classify(small.x))
+            network.save()
+        assert relay.to_host.injected == faults
+        saved.append((virtual.folder / "model.umlp").read_bytes())
+    assert saved[0] == saved[1] != small.path.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("cut", "cable"), ("ctrl-c", "KeyboardInterrupt"), ("noise", "damaging"), ("mute", "stopped")],
+)
+def test_a_link_that_fails_for_good_says_how(
+    start_board, devices, small, monkeypatch, fault, message
+):
+    board = start_board("m0", files=models.flashed(devices("m0"), small))
+    with Relay(board.port) as relay, connect(relay.port) as connected:
+        network = connected.open(small.path)
+        wire, at = relay.to_board, relay.to_board.carried + 100
+        if fault == "ctrl-c":
+            wire.alter = lambda _: 3
+        if fault == "mute":
+            monkeypatch.setattr(channel, "PATIENCE_SECONDS", 0.5)
+        wire.faults = {
+            "cut": {at: "cut"},
+            "ctrl-c": {at: "alter"},
+            "noise": dict.fromkeys(range(at, at + 10**5, 301), "drop"),
+            "mute": dict.fromkeys(range(at, at + 10**4), "drop"),
+        }[fault]
+        with pytest.raises(UmlpError, match=message):
+            network.forward(small.x)

@@ -1,0 +1,82 @@
+import io
+import os
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from boards import on
+from link import models
+from umlp import frames
+from umlp_tools.link import rows
+
+BYTE = st.integers(0, 255)
+AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDEJM") | BYTE).map(bytes)
+APPEND = frames.FIRST + frames.REQUESTS.split().index("append")
+
+
+@settings(derandomize=True, deadline=None, database=None)
+@given(BYTE, BYTE, AWKWARD)
+def test_a_frame_survives_and_holds_nothing_that_a_repl_acts_on(kind, number, payload):
+    line = frames.encode(kind, number, payload)
+    assert frames.decode(line) == (kind, number, payload)
+    assert not set(line[:-1]) & set(b"\x03\x04\n\r")
+
+
+def test_a_frame_is_as_documented():
+    crc = zlib.crc32(b"f\x07a\n\xf5").to_bytes(4, "little")
+    assert frames.encode(APPEND, 7, b"a\n\xf5") == b"f\x07a\xf5J\xf5E" + crc + b"\n"
+
+
+def test_no_lost_or_changed_byte_goes_unseen():
+    line = frames.encode(APPEND, 3, b"\x03\x04\n\r\xf5abc")[:-1]
+    for at in range(len(line)):
+        for byte in [b"", *(bytes([value]) for value in range(256) if value != line[at])]:
+            received = frames.decode(line[:at] + byte + line[at + 1 :] + b"\n")
+            assert received is None
+
+
+def test_requests_are_carried_out_once_and_in_order():
+    handler, output = [], io.BytesIO()
+    numbers = [0, 1, 0, 1, 3, 2, 0]
+    lines = b"".join(frames.encode(APPEND, number, bytes([number])) for number in numbers)
+    frames.respond(io.BytesIO(lines).readline, output.write, handler)
+    assert handler == [b"\0", b"\1", b"\2"]
+    replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[1:-1]
+    answered = [
+        number if kind == frames.DONE else None for kind, number, _ in map(frames.decode, replies)
+    ]
+    assert answered == [0, 1, 0, 1, None, 2, None]
+
+
+@pytest.mark.parametrize(
+    ("row", "code"),
+    [
+        (np.float32([0, 255]), "B"),
+        (np.float32([-128, 127]), "b"),
+        (np.int64([-32768, 256]), "h"),
+        (np.float32([0.5, 1]), "f"),
+        (np.float32([np.inf, 65536]), "f"),
+        (np.int64([2**24 + 1, 0]), "i"),
+        (np.uint64([2**40 + 1, 0]), "q"),
+    ],
+)
+def test_a_row_travels_in_the_smallest_exact_type(row, code):
+    (line,) = rows.packed(row[None])
+    assert chr(line[0]) == code
+    assert np.frombuffer(line[1:], code).tolist() == row.tolist()
+
+
+@on("unix", "m0")
+def test_mutated_requests_get_an_answer_or_an_error(device, small):
+    cases = int(os.environ.get("UMLP_FRAME_CASES", 5000)) // (1 if device.name == "unix" else 10)
+    script = Path(__file__).with_name("fuzz_frames.py")
+    device.put(models.flashed(device, small) | {script.name: script.read_bytes()})
+    code = f"import fuzz_frames; fuzz_frames.fuzz({cases}, seed=1)"
+    (kinds,) = device.values(code, heap=900_000, timeout=60 + cases // 50)
+    assert sum(kinds.values()) == cases
+    assert kinds.keys() <= set("DFRS")
+    assert min(kinds["D"], kinds["F"]) > cases // 5

@@ -1,0 +1,32 @@
+"""umlp bench"""
+
+from pathlib import Path
+
+import click
+
+from umlp_host import load
+
+from ..benchmark import timings
+from ..link.board import connect
+from .board_options import port_option, where_it_runs
+from .results import model_argument
+
+
+@click.command("bench")
+@model_argument
+@port_option
+def command(model_path: Path, port: str) -> None:
+    """Measure MODEL's time and heap on a board.
+
+    The inputs are random. Real ones with many zeros, such as images, run faster.
+    """
+    load(model_path)  # a bad file is no reason to stop the board
+    with connect(port) as board:
+        network = board.open(model_path)
+        click.echo(f"{board.facts}; {board.facts.target.kernel} kernels")
+        click.echo(where_it_runs(network))
+        click.echo(f"{'call':<9} {'input':<15} {'time, us':>12} {'allocated, bytes':>17}")
+        for method, form, timing in timings(network):
+            click.echo(
+                f"{method:<9} {form:<15} {timing.microseconds:>12,.1f} {timing.allocated:>17,}"
+            )

@@ -1,0 +1,37 @@
+"""umlp flash"""
+
+from pathlib import Path
+
+import click
+
+from umlp_host import load
+
+from ..link.board import connect
+from .board_options import port_option, where_it_runs
+from .results import model_argument
+
+
+@click.command("flash")
+@model_argument
+@port_option
+@click.option(
+    "--backup",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="If the board's model has learned, save it to this file and then replace it.",
+)
+@click.option("--force", is_flag=True, help="Replace the board's model even if it has learned.")
+def command(model_path: Path, port: str, backup: Path | None, force: bool) -> None:
+    """Copy the library and MODEL to a board, and check the board's answers."""
+    load(model_path)  # a bad file is no reason to stop the board
+    with connect(port) as board:
+        target = board.facts.target
+        click.echo(
+            f"Board: {board.facts}; {target.kernel} kernels. {target.note}".strip(), err=True
+        )
+        flashed = board.flash(model_path, force, backup)
+    if sizes := flashed.sent.values():
+        click.echo(f"Copied {len(sizes)} file{'s' * (len(sizes) > 1)}, {sum(sizes):,} bytes.")
+    else:
+        click.echo("Nothing to copy.")
+    click.echo(where_it_runs(flashed.network))
+    click.echo("The board's answers on known inputs match the host's.")

@@ -1,0 +1,77 @@
+"""umlp learn"""
+
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from umlp_host import UmlpError, load
+from umlp_host.data import read_for
+
+from ..learning import Settings, learn
+from ..link.board import connect
+from .board_options import port_option
+from .data_options import data_argument, reading_options, report_notes
+from .results import model_argument
+
+_COUNT = click.IntRange(1, 65535)
+
+
+@click.command("learn", context_settings={"show_default": True})
+@model_argument
+@data_argument
+@port_option
+@click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
+@click.option("--epochs", type=_COUNT, default=Settings.epochs, metavar="N")
+@click.option("--rate", type=click.FloatRange(0, 1000, min_open=True), default=Settings.rate)
+@click.option("--batch", type=_COUNT, default=Settings.batch, metavar="N", help="Samples a step.")
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=Settings.seed, metavar="N")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also bring the tuned model back to this file.",
+)
+@reading_options
+def command(
+    model_path: Path,
+    data: tuple[str, ...],
+    port: str,
+    last: int | None,
+    epochs: int,
+    rate: float,
+    batch: int,
+    seed: int,
+    output: Path | None,
+    **reading: Any,
+) -> None:
+    """Tune MODEL on the board with labelled DATA, and save it there.
+
+    The board keeps its old model if the tuned one is worse on held-out samples.
+    """
+    start = load(model_path)
+    if output and not output.parent.is_dir():
+        raise UmlpError(f"there is no folder {output.parent}")
+    labelled = start.description.task != "anomaly"
+    dataset = read_for(
+        start.description, start.inputs, data, labelled=labelled, outputs=start.outputs, **reading
+    )
+    report_notes(dataset)
+    with connect(port) as board:
+        network = board.open(model_path)
+        settings = Settings(epochs, rate, last, batch, seed)
+        outcome = learn(network, dataset, settings, partial(click.echo, err=True))
+    for name, before in outcome.before.items():
+        form = ".1%" if name.endswith("accuracy") else ".4g"
+        click.echo(f"Held-out {name}: {before:{form}} before, {outcome.after[name]:{form}} after")
+    if outcome.is_worse:
+        unwritten = f", and {output} was not written" if output else ""
+        click.echo(
+            f"That is worse, so the board keeps its old model{unwritten}. Try a lower --rate."
+        )
+        return
+    click.echo(f"Saved {network.path} on the board.")
+    if output:
+        network.model.save(output)
+        click.echo(f"Saved {output}.")

@@ -1,0 +1,1 @@
+"""Everything between PC and board. docs/protocol.md describes it."""

@@ -1,0 +1,122 @@
+"""Requests and replies over a port that may lose or change bytes."""
+
+import ast
+import os
+import time
+from collections import deque
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from umlp import frames
+
+from .console import ENDED, Console, last_words
+from .errors import BoardError, LinkError
+
+WINDOW = 3 * frames.PIECE  # with a sync behind it, this fits a 255-byte receive buffer
+SILENCE_SECONDS = 0.5
+PATIENCE_SECONDS = 8.0
+_UNANSWERED = 2  # the board keeps its last two replies
+_ATTEMPTS = 12
+_KINDS = {name: kind for kind, name in enumerate(frames.REQUESTS.split(), frames.FIRST)}
+
+Frame = tuple[int, int, bytes]
+
+
+class Channel:
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._next: int | None = None  # the next request's number, while known
+        self._heard = b""  # not yet taken as lines
+        self._output = b""  # the latest, for a traceback
+        # Pieces of requests, each with its request's number.
+        self._unsent: deque[tuple[int, bytes]] = deque()
+        self._uncredited: deque[tuple[int, bytes]] = deque()
+
+    def ask(self, name: str, payload: bytes = b"", seconds: float = 0) -> Any:
+        """The Python value that the board gives in answer."""
+        (reply,) = self.exchange([(name, payload)], seconds)
+        return ast.literal_eval(reply.decode(errors="replace"))
+
+    def exchange(
+        self, requests: Iterable[tuple[str, bytes]], seconds: float = 0
+    ) -> Iterator[bytes]:
+        """Each request's reply. `seconds` is the most that a slow board may work on one."""
+        patience = PATIENCE_SECONDS + _UNANSWERED * seconds
+        number = self._synchronize(patience) if self._next is None else self._next
+        self._next = None
+        pending: deque[tuple[int, bytes]] = deque()
+        for name, payload in requests:
+            pending.append((number, frames.encode(_KINDS[name], number, payload)))
+            self._queue(*pending[-1])
+            number = number + 1 & 255
+            if len(pending) == _UNANSWERED:
+                yield self._first_reply(pending, patience)
+        while pending:
+            yield self._first_reply(pending, patience)
+        self._next = number
+
+    def _first_reply(self, pending: deque[tuple[int, bytes]], patience: float) -> bytes:
+        for _ in range(_ATTEMPTS):
+            kind, number, payload = self._receive(time.monotonic() + patience) or (0, -1, b"")
+            if number == pending[0][0] and kind == frames.FAILED:
+                raise BoardError(payload.decode(errors="replace"))
+            if number == pending[0][0] and kind == frames.DONE:
+                pending.popleft()
+                while self._uncredited and self._uncredited[0][0] == number:
+                    self._uncredited.popleft()  # its credit was lost
+                return payload
+            self._synchronize(patience)
+            for request in pending:
+                self._queue(*request)
+        raise LinkError(
+            f"the link to {self._console.device} keeps damaging data: try another cable or socket"
+        )
+
+    def _synchronize(self, patience: float) -> int:
+        """Wait until the board has read all that was sent. Gives the number that it expects."""
+        self._unsent.clear()
+        self._uncredited.clear()
+        deadline, pause = time.monotonic() + patience, SILENCE_SECONDS
+        while (now := time.monotonic()) < deadline:
+            token = os.urandom(3)
+            self._console.write(b"\n" + frames.encode(frames.SYNC, 0, token))
+            until = min(now + pause, deadline)
+            while time.monotonic() < until:
+                frame = self._receive(until)
+                if frame and frame[::2] == (frames.SYNC, token):
+                    return frame[1]
+            pause *= 1.5
+        raise LinkError(f"{self._console.device} stopped answering: reset the board and try again")
+
+    def _queue(self, number: int, line: bytes) -> None:
+        starts = range(0, len(line), frames.PIECE)
+        self._unsent.extend((number, line[at : at + frames.PIECE]) for at in starts)
+
+    def _send(self) -> None:
+        room = WINDOW - sum(len(piece) for _, piece in self._uncredited)
+        data = b""
+        while self._unsent and len(data) + len(self._unsent[0][1]) <= room:
+            self._uncredited.append(self._unsent.popleft())
+            data += self._uncredited[-1][1]
+        if data:
+            self._console.write(data)
+
+    def _receive(self, until: float) -> Frame | None:
+        """Keep sending until a line arrives. None if it is damaged, or if nothing comes."""
+        deadline = time.monotonic() + SILENCE_SECONDS
+        while b"\n" not in self._heard:
+            self._send()
+            data = self._console.read()
+            for _ in range(min(data.count(frames.CREDIT), len(self._uncredited))):
+                self._uncredited.popleft()
+            self._heard += data.replace(frames.CREDIT, b"")
+            self._output = self._output[-256:] + data
+            if b"\r\n" + ENDED in self._output:
+                cause = last_words(self._output)
+                raise LinkError(f"the board's server stopped ({cause}): try again")
+            if data:
+                deadline = time.monotonic() + SILENCE_SECONDS
+            if time.monotonic() > min(deadline, until):
+                return None
+        line, self._heard = self._heard.split(b"\n", 1)
+        return frames.decode(line)

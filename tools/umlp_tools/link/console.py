@@ -1,0 +1,143 @@
+"""A board's serial port and its REPL. Only this module knows mpremote, whose API is unstable."""
+
+import io
+import struct
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import Any
+
+from mpremote.transport import TransportError
+from mpremote.transport_serial import SerialTransport
+
+from umlp.frames import GREETING
+
+from .errors import LinkError
+from .ports import why_unopened
+
+WAKE_SECONDS = 7.0  # a board that resets on opening is deaf at first
+BOOT_SECONDS = 20.0  # boot.py may join a network
+REPLY_SECONDS = 2.0
+_POLL_SECONDS = 0.05
+_KNOCK_SECONDS = 0.25
+_RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
+_GREETED = GREETING.rstrip(b"\n")  # a text stream ends it with CR LF
+ENDED = b"\x04>"  # how the raw REPL's output ends
+
+
+class _Transport(SerialTransport):  # type: ignore[misc]
+    resetting = False
+
+    def read_until(self, _: int, ending: bytes, *args: Any, **kwargs: Any) -> bytes:
+        # mpremote's own sleeps between bytes, and waits forever on a board that keeps printing.
+        # Only the wait for the prompt after a reset has boot.py in it.
+        booting = self.resetting and ending.endswith(b"exit\r\n")
+        deadline = time.monotonic() + (BOOT_SECONDS if booting else REPLY_SECONDS)
+        data = bytearray()
+        while not data.endswith(ending) and time.monotonic() < deadline:
+            byte = self.serial.read(1)
+            if not byte and data.endswith(b"\n>"):
+                break  # the prompt has come, with a damaged banner
+            data += byte
+        self.resetting = data.endswith(b"soft reboot\r\n")
+        return bytes(data)
+
+
+class Console:
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self._interrupted = False
+        try:
+            self._transport = _Transport(device, timeout=_POLL_SECONDS)
+        except (TransportError, ValueError) as error:
+            raise why_unopened(device) from error
+        self._serial = self._transport.serial
+        with self._unplugging():
+            self._serial.write_timeout = WAKE_SECONDS
+
+    def read(self) -> bytes:
+        """What has arrived; nothing if the port stays silent for a moment."""
+        with self._unplugging():
+            return bytes(self._serial.read(self._serial.in_waiting or 1))
+
+    def write(self, data: bytes) -> None:
+        with self._unplugging():
+            self._serial.write(data)
+
+    def wake(self) -> bool:
+        """Stop the running program. False if a server answers instead of a REPL, as on a UART."""
+        deadline = time.monotonic() + WAKE_SECONDS
+        heard, pause = b"", _POLL_SECONDS
+        while time.monotonic() < deadline:
+            self.write(b"\x03\x01\n")  # Ctrl-C, Ctrl-A, and the end of a line for a server
+            heard = heard[-64:] + self._listen(pause, _RAW_PROMPT, _GREETED)
+            if _RAW_PROMPT in heard or _GREETED in heard:
+                self._interrupted = _RAW_PROMPT in heard
+                return self._interrupted
+            pause = _KNOCK_SECONDS
+        if heard:
+            raise LinkError(
+                f"{self.device} sends data but gives no MicroPython prompt: check that it runs "
+                "MicroPython, and that main.py does not catch KeyboardInterrupt in its loop"
+            )
+        raise LinkError(
+            f"no answer from {self.device}: check that it is a board running MicroPython, "
+            "then reset it and try again"
+        )
+
+    def launch(self, code: str) -> str | None:
+        """Soft-reset the board and run `code`. None once a server greets; else what went wrong."""
+        with self._unplugging(), redirect_stdout(io.StringIO()):  # mpremote prints its failures
+            self._serial.timeout = REPLY_SECONDS
+            try:
+                self._transport.use_raw_paste = True
+                self._transport.enter_raw_repl(soft_reset=True)
+                self._transport.exec_raw_no_follow(code)
+            except (TransportError, struct.error):
+                return "no prompt after a soft reset; boot.py must run to its end"
+            finally:
+                self._serial.timeout = _POLL_SECONDS
+        deadline = time.monotonic() + BOOT_SECONDS  # a slow board compiles the source slowly
+        heard = b""
+        while _GREETED not in (heard := heard + self._listen(REPLY_SECONDS, ENDED, _GREETED)):
+            if ENDED in heard or time.monotonic() > deadline:
+                return last_words(heard)
+            self.write(b"\n")  # a server whose greeting was lost gives it again
+        return None
+
+    def resume(self) -> None:
+        """Stop the server and soft-reset from the friendly REPL, which starts main.py."""
+        if not self._interrupted:
+            return
+        with suppress(LinkError):
+            self.write(b"\x03")
+            self._listen(_KNOCK_SECONDS, ENDED)
+            self.write(b"\x03\x02")
+            if b">>> " in self._listen(_KNOCK_SECONDS, b">>> "):
+                self.write(b"\x04")
+                self._listen(_KNOCK_SECONDS, b"soft reboot\r\n")
+
+    def close(self) -> None:
+        with suppress(OSError):  # an unplugged port has no DTR to clear
+            self._transport.close()
+        self._serial.close()
+
+    def _listen(self, seconds: float, *endings: bytes) -> bytes:
+        deadline = time.monotonic() + seconds
+        heard = b""
+        while time.monotonic() < deadline and not any(ending in heard for ending in endings):
+            heard = heard[-1024:] + self.read()
+        return heard
+
+    @contextmanager
+    def _unplugging(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise LinkError(f"lost {self.device}, so check its cable: {error}") from error
+
+
+def last_words(output: bytes) -> str:
+    """The last line that a program printed before it ended, which is its exception if any."""
+    lines = output.partition(ENDED)[0].replace(b"\x04", b"").decode(errors="replace").splitlines()
+    return lines[-1] if lines else "no answer"

@@ -1,0 +1,95 @@
+"""A board's filesystem."""
+
+import struct
+import zlib
+from collections.abc import Iterator, Mapping
+
+from umlp_host.errors import UmlpError
+
+from .channel import Channel
+from .facts import Facts
+from .progress import progress
+
+Digest = tuple[int, int]
+"""A file's size and CRC-32."""
+Listing = dict[str, Digest | None]
+"""By full path; None for a folder."""
+
+_CHUNK = 1024
+_LARGE_MODEL = 300_000
+
+
+def digest(content: bytes) -> Digest:
+    return len(content), zlib.crc32(content)
+
+
+class Files:
+    def __init__(self, channel: Channel, facts: Facts) -> None:
+        self._channel = channel
+        self._byte_seconds = 2e-5 if facts.has_crc32 else 1e-3
+
+    def seconds_for(self, size: int) -> float:
+        """The longest that the board may take to read or write, and checksum, this many bytes."""
+        return size * self._byte_seconds
+
+    def listing(self, path: str, about_bytes: int = 0) -> Listing:
+        """Everything at or under `path`."""
+        return dict(self._channel.ask("list", path.encode(), self.seconds_for(about_bytes)))
+
+    def space(self, path: str) -> tuple[int, int]:
+        """The size of a block, and the number free."""
+        volume = self._channel.ask("space", path.encode())
+        return volume[1], volume[4]
+
+    def read(self, path: str, offset: int, size: int) -> bytes:
+        end = offset + size
+        requests = (
+            ("read", struct.pack("<IH", at, min(_CHUNK, end - at)) + path.encode())
+            for at in range(offset, end, _CHUNK)
+        )
+        content = bytearray()
+        with progress("fetching", size, "B") as bar:
+            for chunk in self._channel.exchange(requests):
+                content += chunk
+                bar.update(len(chunk))
+        return bytes(content)
+
+    def fetch(self, path: str) -> bytes:
+        entry = self.listing(path, _LARGE_MODEL).get(path)
+        if entry is None:
+            raise UmlpError(f"the board has no file {path}")
+        return self.read(path, 0, entry[0])
+
+    def write(self, contents: Mapping[str, bytes]) -> None:
+        requests = list(_writes(contents))
+        with progress("flashing", sum(map(len, contents.values())), "B") as bar:
+            replies = self._channel.exchange(requests, self.seconds_for(_CHUNK))
+            for _, (name, payload) in zip(replies, requests, strict=True):
+                bar.update(len(payload) if name == "append" else 0)
+
+    def verify(self, path: str, contents: Mapping[str, bytes]) -> None:
+        """Have the board read back `contents`, which lie under `path`."""
+        stored = self.listing(path, sum(map(len, contents.values())))
+        for name, content in contents.items():
+            if stored.get(name) != digest(content):
+                raise UmlpError(
+                    f"{name} did not read back as written: the board's flash may be bad"
+                )
+
+    def make_folder(self, path: str) -> None:
+        self._channel.ask("folder", path.encode())
+
+    def move(self, source: str, target: str) -> None:
+        self._channel.ask("move", f"{source}\0{target}".encode())
+
+    def remove(self, path: str) -> None:
+        """A file or a whole folder, if it is there."""
+        self._channel.ask("remove", path.encode())
+
+
+def _writes(contents: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
+    for path, content in contents.items():
+        yield "create", path.encode()
+        for at in range(0, len(content), _CHUNK):
+            yield "append", content[at : at + _CHUNK]
+    yield "create", b""

@@ -1,0 +1,140 @@
+"""A model that runs on a board."""
+
+import struct
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umlp import server
+from umlp_host import Model, UmlpError
+
+from .channel import Channel
+from .files import Files
+from .progress import progress
+from .rows import batched, packed
+
+_METHODS = [name for name, _ in server.METHODS]
+_TASK_NEEDED = {"classify": "classify", "score": "anomaly"}
+_WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
+_TRAINING_COST = 4
+_OUTPUTS_A_REQUEST = 256
+
+
+@dataclass(frozen=True)
+class Timing:
+    microseconds: float
+    allocated: int
+    """Bytes of heap that a call takes."""
+
+
+class Network:
+    """Like umlp_host.Model, but each result comes from the same method on the board."""
+
+    def __init__(self, channel: Channel, files: Files, path: str, model: Model, size: int) -> None:
+        self.path, self.model = path, model
+        self._channel: Channel | None = channel
+        self._files = files
+        self._row_seconds = _WEIGHT_SECONDS * sum(layer.weights.size for layer in model.layers)
+        self._load_seconds = files.seconds_for(2 * size)
+        self.streamed, self.heap = False, 0
+        """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
+        self.reload()
+
+    def reload(self) -> None:
+        """Load the board's file, forgetting any training that was not saved."""
+        self.streamed, self.heap = self._open.ask("load", self.path.encode(), self._load_seconds)
+
+    def close(self) -> None:
+        self._channel = None
+
+    def forward(self, x: ArrayLike) -> NDArray[np.int16]:
+        return self.run(x, "forward")["forward"]
+
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+        return self.run(x, "classify")["classify"]
+
+    def predict(self, x: ArrayLike) -> NDArray[np.float32]:
+        return self.run(x, "predict")["predict"]
+
+    def score(self, x: ArrayLike) -> NDArray[np.float64]:
+        return self.run(x, "score")["score"]
+
+    def run(self, x: ArrayLike, *methods: str) -> dict[str, NDArray[Any]]:
+        """The results of several methods, by name, for one transfer of the rows."""
+        rows = self.model.checked(x)
+        results = self.run_patterns(np.atleast_2d(rows), *methods)
+        return results if rows.ndim == 2 else {name: results[name][0] for name in results}
+
+    def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
+        """Like `run`, but the board repeats a row that is shorter than the model's input."""
+        outputs = self.model.outputs
+        sent = {"forward": f"({outputs},)<i2", "predict": f"({outputs},)<f4"} | dict(
+            (name, form) for name, form in server.METHODS if form
+        )
+        record = np.dtype([(name, sent[name]) for name in _METHODS if name in methods])
+        header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
+        replies = self._stream("run", header, packed(rows), len(rows), self._row_seconds * 4)
+        results = np.frombuffer(b"".join(replies), record)
+        widened = {"classify": np.intp, "score": np.float64}
+        return {
+            name: results[name].astype(widened.get(name, record[name].base)) for name in methods
+        }
+
+    def time(self, method: str, row: NDArray[Any], calls: int, as_list: bool = False) -> Timing:
+        """The mean cost of a call. `row` keeps its type: uint8, int16 or float32."""
+        request = struct.pack(server.BENCH, self._bits([method]), as_list, calls)
+        request += row.dtype.char.encode() + row.tobytes()
+        microseconds, allocated = self._open.ask("bench", request, self._row_seconds * (calls + 2))
+        return Timing(microseconds / calls, allocated)
+
+    def start_training(self, rate: float, last: int | None, batch: int, seed: int) -> None:
+        request = struct.pack(server.TRAIN, rate, last or 0, batch, seed)
+        self._open.ask("train", request, self._row_seconds * _TRAINING_COST)
+
+    def learn(self, x: ArrayLike, y: NDArray[Any] | None) -> float:
+        """A step for each row, in order; `y` holds classes or rows of targets. Gives mean loss."""
+        rows = self.model.checked(x)
+        y = np.zeros(len(rows), int) if y is None else y  # an anomaly model ignores it
+        targets = packed(y.reshape(-1, 1) if y.ndim == 1 else y.astype(np.float32))
+        lines = map(bytes.__add__, packed(rows), targets)
+        seconds = self._row_seconds * _TRAINING_COST
+        replies = self._stream("step", bytes([y.ndim == 1]), lines, len(rows), seconds)
+        return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)
+
+    def save(self) -> None:
+        """Replace the board's file, and `model`, with what the board has learned."""
+        self._open.ask("save", self.path.encode(), self._load_seconds + self._row_seconds)
+        self.model = Model.from_bytes(self._files.fetch(self.path))
+
+    @property
+    def _open(self) -> Channel:
+        if self._channel is None:
+            raise UmlpError(f"the board no longer has {self.path} loaded: open it again")
+        return self._channel
+
+    def _bits(self, methods: Iterable[str]) -> int:
+        task = self.model.description.task
+        for name in methods:
+            if name not in _METHODS or _TASK_NEEDED.get(name, task) != task:
+                raise UmlpError(f"a model whose task is {task} has no method {name!r}")
+        return sum(1 << bit for bit, name in enumerate(_METHODS) if name in methods)
+
+    def _stream(
+        self, name: str, header: bytes, lines: Iterable[bytes], count: int, row_seconds: float
+    ) -> Iterator[bytes]:
+        most = max(1, min(_OUTPUTS_A_REQUEST // self.model.outputs, int(8 / row_seconds)))
+        sizes: deque[int] = deque()
+
+        def requests() -> Iterator[tuple[str, bytes]]:
+            for batch in batched(lines, most):
+                sizes.append(len(batch))
+                yield name, header + b"".join(batch)
+
+        with progress("on the board", count, " rows") as bar:
+            for reply in self._open.exchange(requests(), row_seconds * most):
+                bar.update(sizes.popleft())
+                yield reply

@@ -1,0 +1,47 @@
+"""Rows of numbers as they cross the link: each in the smallest type that holds it exactly."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp_host.errors import UmlpError
+
+_WHOLE = {b"B": "u1", b"b": "i1", b"h": "<i2"}
+_FOR_FLOATS = _WHOLE | {b"f": "<f4"}
+_FOR_INTEGERS = _WHOLE | {b"i": "<i4", b"q": "<i8"}
+_VALUES_AT_ONCE = 1 << 16
+_REQUEST_BYTES = 1024
+
+
+def packed(rows: NDArray[Any]) -> Iterator[bytes]:
+    """Each row of integers or of float32 as its `array` type code, then its values."""
+    types = _FOR_FLOATS if rows.dtype.kind == "f" else _FOR_INTEGERS
+    for block in np.array_split(rows, 1 + rows.size // _VALUES_AT_ONCE):
+        lines = [b""] * len(block)
+        left = np.arange(len(block))
+        for code, dtype in types.items():
+            with np.errstate(invalid="ignore"):
+                cast = block[left].astype(dtype)
+            exact = (cast == block[left]).all(axis=1)
+            for index, row in zip(left[exact], cast[exact], strict=True):
+                lines[index] = code + row.tobytes()
+            left = left[~exact]
+        if len(left):
+            raise UmlpError("an input is too large for a 64-bit integer: pass floats")
+        yield from lines
+
+
+def batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
+    """Up to `most` lines at a time, and few enough to ask little of the board's RAM."""
+    batch: list[bytes] = []
+    size = 0
+    for line in lines:
+        if batch and (len(batch) == most or size + len(line) > _REQUEST_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line)
+    if batch:
+        yield batch
