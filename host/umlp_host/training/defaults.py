@@ -10,7 +10,6 @@ from .layout import output_layer
 from .settings import Settings
 
 _STEPS = 2500  # small data sets get more epochs, to take about this many
-QR, QE = 0.2, 0.5
 
 
 def held_out_share(data: Dataset, settings: Settings) -> float:
@@ -59,7 +58,7 @@ def _weight_decays(data: Dataset, held_out: Dataset) -> list[float]:
 
 def rounding_plan(plan: Plan) -> Plan:
     """The shorter, gentler descent that adapts a trained network to 4-bit weights."""
-    return replace(plan, rate=plan.rate * QR, epochs=math.ceil(plan.epochs * QE))
+    return replace(plan, rate=plan.rate / 4, epochs=math.ceil(plan.epochs / 2))
 
 
 def _loss(data: Dataset, settings: Settings) -> Loss:

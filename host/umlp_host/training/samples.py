@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..network import Floats, Scaling
-from .scaling import InputScaling, fit_inputs, fit_outputs, unscaled
+from .scaling import InputScaling, fit_inputs, fit_outputs, raw_inputs, unscaled
 from .settings import Settings
 
 Batch = tuple[Floats, Floats, Floats]
 """Inputs, targets and the emphasis of each sample."""
 
+_FULL_EMPHASIS_WITHIN = 4.0  # scaled units
 _VALUES_AT_ONCE = 1 << 16  # scaled together: few calls for small rows, in cache for large ones
 
 
@@ -26,6 +27,8 @@ class Samples:
     """In scaled units; None when they are the inputs themselves."""
     emphasis: Floats
     scaling: InputScaling
+    tempered: bool
+    """Whether far-out samples count less, so that their large gradients cannot drown the rest."""
 
     def __len__(self) -> int:
         return len(self.x)
@@ -50,7 +53,10 @@ class Samples:
         if self._saturates:
             x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
         targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
-        return _scale(x, scaling.centred), targets, self.emphasis[rows]
+        x, emphasis = _scale(x, scaling.centred), self.emphasis[rows]
+        if self.tempered:
+            emphasis /= (np.abs(x).max(axis=1) / _FULL_EMPHASIS_WITHIN).clip(1)
+        return x, targets, emphasis
 
 
 class Encoding:
@@ -59,23 +65,25 @@ class Encoding:
     def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
         task, y = training.description.task, training.y
         self.outputs = unscaled(outputs)
+        self._tempered = settings.scale and task != "classify"
         self._class_emphasis = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))
             emphasis = counts.clip(1) ** -float(settings.balance)
             self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
-        elif y is not None and settings.scale:
-            self.outputs = fit_outputs(y)
-        self.inputs = fit_inputs(training, self._targets(y))
-        if not settings.scale:
-            self.inputs.stored = self.inputs.centred = unscaled(training.x.shape[1])
+        elif y is not None and settings.scale and settings.output in (None, "linear"):
+            self.outputs = fit_outputs(training.x, y)
+        if settings.scale:
+            self.inputs = fit_inputs(training, self._targets(y))
+        else:
+            self.inputs = raw_inputs(training.x.shape[1])
         if task == "anomaly":
             self.outputs = self.inputs.stored
 
     def samples(self, data: Dataset) -> Samples:
         by_class = self._class_emphasis
         emphasis = np.ones(len(data), np.float32) if by_class is None else by_class[data.y]
-        return Samples(data.x, self._targets(data.y), emphasis, self.inputs)
+        return Samples(data.x, self._targets(data.y), emphasis, self.inputs, self._tempered)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:

@@ -9,13 +9,11 @@ from numpy.typing import NDArray
 from ..data import Dataset
 from ..description import Task
 from ..network import Floats, Scaling
+from .columns import Evidence, fit_input, fit_target
 
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
 _HEADROOM: dict[Task, float] = {"classify": 0.25, "regress": 2.0, "anomaly": 4.0}
-# A value is far out when it is this many times the spread of the middle 80% beyond that middle.
-_FENCE = 3.0
-_WIDER_FENCES = (12.0, 48.0, 192.0)
 _PIXELS_FROM = 64  # columns
 
 
@@ -35,6 +33,11 @@ def unscaled(width: int) -> Scaling:
     return Scaling(np.zeros(width), np.ones(width))
 
 
+def raw_inputs(width: int) -> InputScaling:
+    limit = np.full(width, np.inf)
+    return InputScaling(unscaled(width), unscaled(width), -limit, limit, np.zeros(width, bool))
+
+
 def fit_inputs(data: Dataset, targets: Floats | None) -> InputScaling:
     """One scaling for pixels, else one a column, or one a channel of a window."""
     window = data.description.window or 1
@@ -45,14 +48,17 @@ def fit_inputs(data: Dataset, targets: Floats | None) -> InputScaling:
     if _are_pixels(readings, least, most):
         return _fit_pixels(data.x, float(most.max()), headroom, constant)
     # A window's label says nothing of any one reading in it.
-    columns = [_fit_column(column, targets if window == 1 else None) for column in readings.T]
+    evidence = Evidence(targets) if targets is not None and window == 1 else None
+    columns = [fit_input(column, evidence) for column in readings.T]
     mean, std, low, high = np.tile(np.transpose(columns), window)
     room = headroom * (high - low)
-    return InputScaling(Scaling(mean, std), Scaling(mean, std), low - room, high + room, constant)
+    scaling = Scaling(mean, std)
+    return InputScaling(scaling, scaling, low - room, high + room, constant)
 
 
-def fit_outputs(y: Floats) -> Scaling:
-    mean, std, _, _ = np.transpose([_fit_column(column, None) for column in y.T])
+def fit_outputs(x: NDArray[Any], y: Floats) -> Scaling:
+    evidence = Evidence(x)
+    mean, std, _, _ = np.transpose([fit_target(column, evidence) for column in y.T])
     return Scaling(mean, std)
 
 
@@ -80,47 +86,3 @@ def _fit_pixels(
     std = float(np.sqrt(sample.var(axis=0).mean())) or full
     stored, centred = Scaling(0 * ones, full * ones), Scaling(mean, std * ones)
     return InputScaling(stored, centred, 0 * ones, high * ones, constant)
-
-
-def _fit_column(column: NDArray[Any], targets: Floats | None) -> tuple[float, float, float, float]:
-    """Mean and deviation of the usual values, and the lowest and highest that matter."""
-    values = column.astype(np.float64)
-    bottom, top = _middle(values)
-    if bottom == top:
-        std = (abs(top) or 1) / 100
-        return top, std, top - 3 * std, top + 3 * std
-
-    def within(fence: float) -> Floats:
-        reach = fence * (top - bottom)
-        return values[(values >= bottom - reach) & (values <= top + reach)]
-
-    usual = kept = within(_FENCE)
-    if len(usual) < len(values) and targets is not None:
-        for wider in map(within, _WIDER_FENCES):
-            if _explained(values, wider, targets) > _explained(values, kept, targets) + 0.01:
-                kept = wider
-    # Rounded as the samples are, so that a large offset cancels exactly.
-    mean = float(np.float32(usual.mean()))
-    return mean, max(float(usual.std()), (top - bottom) / 8), kept.min(), kept.max()
-
-
-def _middle(values: Floats) -> tuple[float, float]:
-    """The range of the middle 80%; for a column that mostly rests, from rest to its usual moves."""
-    bottom, top = np.quantile(values, [0.1, 0.9], method="nearest")
-    if bottom == top and len(moves := values[values != top]):
-        ends = np.quantile(moves, [0.1, 0.9], method="nearest")
-        bottom, top = min(bottom, ends[0]), max(top, ends[1])
-    return float(bottom), float(top)
-
-
-def _explained(values: Floats, kept: Floats, targets: Floats) -> float:
-    """The most that the values, saturated at the ends of `kept`, explain of any target's variance.
-
-    Glitches lower it and real spikes raise it. What chance could explain counts as nothing.
-    """
-    centred = values.clip(kept.min(), kept.max())
-    centred -= centred.mean()
-    variances = targets.var(axis=0) * centred.var()
-    covariances = centred @ targets / len(values)
-    share = float((covariances**2 / np.where(variances > 0, variances, np.inf)).max())
-    return share if share * len(values) > 20 else 0.0

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+from umlp_host.footprint import LIBRARY_RAM, footprint
 
 from umlp.format import MAGIC
 from umlp_host import plots
 from umlp_host.data import Dataset, read_training
 from umlp_host.errors import UmlpError
-from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.training import Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import is_guessing, quality
@@ -158,7 +158,8 @@ def _summarize(trial: Trial, path: Path) -> None:
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
     click.echo(
-        f"RAM:      {needs.ram:,} bytes, or {needs.streamed_ram:,} streamed, and {LIBRARY_RAM:,} for the library"
+        f"RAM:      {needs.ram:,} bytes, or {needs.streamed_ram:,} streamed,"
+        f" and {LIBRARY_RAM:,} for the library"
     )
     click.echo(f"Saved:    {path}")
     if is_guessing(trial.figures, run.judged_on):

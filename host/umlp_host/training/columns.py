@@ -1,0 +1,97 @@
+"""The scale and range of one column, telling glitches from rare values that matter."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..network import Floats
+
+# A value is far out when it lies this many widths of the middle 80% beyond that middle.
+_FENCE = 3.0
+_WIDER_FENCES = _FENCE * 4.0 ** np.arange(1, 12)
+_FARTHEST = 100  # scaled units that training can still reach, when far values matter
+_EVIDENCE_VALUES = 1 << 18
+
+
+class Column(NamedTuple):
+    mean: float
+    std: float
+    low: float
+    high: float
+
+
+class Evidence:
+    """Other columns of the same rows: the targets for an input, the inputs for a target."""
+
+    def __init__(self, others: NDArray[Any]) -> None:
+        self._rows = slice(
+            None, None, 1 + min(others.size // _EVIDENCE_VALUES, len(others) // 4096)
+        )
+        centred = others[self._rows] - others[self._rows].mean(axis=0, dtype=np.float64)
+        self._others = centred / np.linalg.norm(centred, axis=0).clip(1e-300)
+
+    def agreement(self, values: Floats) -> float:
+        """The best squared correlation with any of them; 0 for what chance could give."""
+        centred = values[self._rows] - values[self._rows].mean()
+        share = float(np.square(centred @ self._others).max() / (centred @ centred or 1))
+        return share if share * len(centred) > 20 else 0.0
+
+
+def fit_input(column: NDArray[Any], targets: Evidence | None) -> Column:
+    """Far values saturate, unless their size tells more about the targets than their presence."""
+    values = column.astype(np.float64)
+    middle = _middle(values)
+    usual = _usual(values, middle)
+    low, high = usual.low, usual.high
+    least, most = values.min(), values.max()
+    if targets is None or (low <= least and most <= high):
+        return usual
+    best = targets.agreement(values.clip(low, high))
+    for fence in _WIDER_FENCES:
+        ends = np.clip(_fences(middle, fence), least, most)
+        if (agreement := targets.agreement(values.clip(*ends))) > best + 0.01:
+            (low, high), best = ends, agreement
+        if tuple(ends) == (least, most):
+            break
+    return Column(usual.mean, max(usual.std, (high - low) / _FARTHEST), low, high)
+
+
+def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
+    """Far values set the scale only if the inputs foretell them."""
+    values = column.astype(np.float64)
+    usual = _usual(values, _middle(values))
+    is_far = (values < usual.low) | (values > usual.high)
+    far = np.abs(values[is_far] - usual.mean)
+    # One or two repeated values are a logger's code for a failed reading, such as -9999.
+    if len(np.unique(far)) < 3 or inputs.agreement(is_far.astype(np.float64)) < 0.05:
+        return usual
+    reach = float(np.quantile(far, 0.9, method="lower"))
+    return usual._replace(std=max(usual.std, reach / _FARTHEST))
+
+
+def _usual(values: Floats, middle: tuple[float, float]) -> Column:
+    """The figures of the values that are not far out."""
+    bottom, top = middle
+    if bottom == top:
+        std = (abs(top) or 1) / 100  # so that any real change counts as an anomaly
+        return Column(top, std, top - 3 * std, top + 3 * std)
+    low, high = _fences(middle, _FENCE)
+    usual = values[(values >= low) & (values <= high)]
+    # Rounded as the samples are, so that a large offset cancels exactly.
+    mean = float(np.float32(usual.mean()))
+    return Column(mean, max(usual.std(), (top - bottom) / 8), usual.min(), usual.max())
+
+
+def _middle(values: Floats) -> tuple[float, float]:
+    """The range of the middle 80%; for a column that mostly rests, from rest to its usual moves."""
+    bottom, top = np.quantile(values, [0.1, 0.9], method="nearest")
+    if bottom == top and len(moves := values[values != top]):
+        ends = np.quantile(moves, [0.1, 0.9], method="nearest")
+        bottom, top = min(bottom, ends[0]), max(top, ends[1])
+    return float(bottom), float(top)
+
+
+def _fences(middle: tuple[float, float], widths: float) -> tuple[float, float]:
+    bottom, top = middle
+    return bottom - widths * (top - bottom), top + widths * (top - bottom)
