@@ -19,7 +19,7 @@ LINEAR, RELU, LEAKY_RELU, SIGMOID, TANH, SOFTMAX = range(6)
 
 PREAMBLE = "<4sHHI"  # magic, version, layers, file size: 12 bytes
 FIELDS = "<BbHfII4I"  # the header's six numbers, then the lengths of its sections: 32 bytes
-SHAPE = "<HHBBbBBxHii"  # 20 bytes
+SHAPE = "<HHBBbBHHii"  # 20 bytes
 INPUT_MAP = "<iIHh"  # base, multiplier << 8 | exponent + 128, span, first: 12 bytes
 OUTPUT_MAP = "<iii"  # base, multiplier, exponent: 12 bytes
 

@@ -171,7 +171,7 @@ def _description(header: format.Header) -> Description:
             tuple(map(str, notes.get("features", ()))),
             dict(notes.get("reading", {})),
         )
-    except (AttributeError, TypeError, ValueError) as error:
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise UmlpError("damaged model: notes") from error
     labels = tuple(format.labels(header))
     return Description(TASKS[header.task], labels, features, header.window, reading)

@@ -1,0 +1,148 @@
+"""Makes a new network with random weights, ready to train."""
+
+from math import ldexp, sqrt
+
+from .encode import input_map, label_section, output_map
+from .format import (
+    CLASSIFY,
+    LEAKY_RELU,
+    MAX_LAYERS,
+    MAX_WIDTH,
+    REGRESS,
+    SIGMOID,
+    SOFTMAX,
+    Header,
+    Shape,
+    layer_size,
+    output_fraction,
+)
+from .loading import heap_needed, no_room
+from .network import Network
+from .trainable import build, power, wide_shape
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+
+    from .layer import Layer
+
+    Bound = float | Sequence[float]
+
+# In the order of the format's codes: name, fraction bits of z, and gain of the first weights.
+_ACTIVATIONS = ("linear", "relu", "leaky_relu", "sigmoid", "tanh", "softmax")
+_FRACTIONS = (10, 10, 10, 11, 12, 9)
+_GAINS = (1, 1.414, 1.414, 2, 1.667)
+_LEAK = 655  # 0.01
+
+
+def create(
+    sizes: "Sequence[int]",
+    hidden: "str | Sequence[str]" = "relu",
+    output: str = "softmax",
+    input_range: "tuple[Bound, Bound] | None" = None,
+    output_range: "tuple[Bound, Bound] | None" = None,
+    labels: "Sequence[str]" = (),
+    seed: int = 1,
+    spread: "float | None" = None,
+    bias: bool = True,
+) -> Network:
+    """docs/device-api.md describes the options."""
+    if not (1 < len(sizes) <= MAX_LAYERS + 1 and 0 < min(sizes) <= max(sizes) <= MAX_WIDTH):
+        raise ValueError("sizes must be 2 to 33 numbers from 1 to 16384")
+    names = [hidden] * (len(sizes) - 2) if isinstance(hidden, str) else list(hidden)
+    if len(names) != len(sizes) - 2 or "softmax" in names:
+        raise ValueError("hidden must name an activation, or one a hidden layer, but not softmax")
+    if output == "softmax" and sizes[-1] == 1:
+        raise ValueError("a single output needs output='sigmoid' or output='linear'")
+    if spread is not None and not 0 < spread <= 2:
+        raise ValueError("spread must be above 0 and at most 2")
+    fraction = first_fraction = 14 if input_range else 10
+    shapes, fractions = [], []
+    for index, name in enumerate(names + [output]):
+        if name not in _ACTIVATIONS:
+            raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
+        code = _ACTIVATIONS.index(name)
+        leak = _LEAK * (code == LEAKY_RELU)
+        shape = Shape(sizes[index], sizes[index + 1], 16, code, _FRACTIONS[code], 0, 0, leak, 0, 0)
+        shapes.append(wide_shape(shape, fraction))
+        fractions.append(fraction)
+        fraction = output_fraction(shape)
+    task = CLASSIFY if code in (SIGMOID, SOFTMAX) and not output_range else REGRESS
+    if labels and len(labels) != max(sizes[-1], 2 - (task != CLASSIFY)):
+        raise ValueError("labels must name every class or output")
+    maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
+    header = Header(
+        task, first_fraction, 0, 0.0, 0, 0, maps[0], maps[1], label_section(labels), b""
+    )
+    random = _random_numbers(seed)
+    try:
+        layers = [
+            _random_layer(shape, fraction, random, spread, bias, shape is shapes[-1])
+            for shape, fraction in zip(shapes, fractions)  # noqa: B905
+        ]
+        net = Network(header, layers, None, 0)
+    except MemoryError:
+        layers = []
+        raise no_room(heap_needed(sum(map(layer_size, shapes)), shapes, False))  # noqa: B904
+    if not bias:
+        net.biased = False
+    return net
+
+
+def _bounds(limits: "tuple[Bound, Bound]", count: int) -> "list[tuple[float, float]]":
+    """One (low, high) for all, or one for each of `count`."""
+    ends = [[end] if isinstance(end, (int, float)) else end for end in limits]
+    if len(ends) != 2 or any(len(end) not in (1, count) for end in ends):
+        raise ValueError("a range is (low, high), each one number or %d" % count)
+    lows, highs = ends
+    pairs = [(lows[i % len(lows)], highs[i % len(highs)]) for i in range(max(map(len, ends)))]
+    if not all(-1e30 < low < high < 1e30 for low, high in pairs):
+        raise ValueError("a range's low must be below its high")
+    return pairs
+
+
+def _input_maps(limits: "tuple[Bound, Bound] | None", count: int) -> bytes:
+    if not limits:
+        return input_map(-31, 31, -31 << 10, 31 << 10)
+    # Zero stays zero where it can, since the kernels skip zeros.
+    return b"".join(
+        input_map(low, high, -16384 if low else 0, 16384) for low, high in _bounds(limits, count)
+    )
+
+
+def _output_maps(limits: "tuple[Bound, Bound] | None", shape: Shape) -> bytes:
+    step = ldexp(1, -output_fraction(shape))
+    if not limits:
+        return output_map(0, step)
+    pairs = _bounds(limits, shape.outputs)
+    if _ACTIVATIONS[shape.activation] in ("linear", "tanh"):
+        pairs = [((low + high) / 2, high) for low, high in pairs]
+    return b"".join(output_map(zero, (one - zero) * step) for zero, one in pairs)
+
+
+def _random_numbers(seed: int) -> "Iterator[int]":
+    """Odd numbers within ±32767, by multiply-with-carry: the same on every board."""
+    state = (seed * 2654435761 + 12345) % 590807038 + 1
+    while True:
+        state = 18030 * (state & 32767) + (state >> 15)
+        yield 2 * (state & 32767) - 32767
+
+
+def _random_layer(
+    shape: Shape,
+    inputs_fraction: int,
+    random: "Iterator[int]",
+    spread: "float | None",
+    bias: bool,
+    is_last: bool,
+) -> "Layer":
+    unit = 1 / sqrt(shape.inputs)
+    weight_limit = spread or (1 if is_last else _GAINS[shape.activation]) * 1.732 * unit
+    weight_limit = round(ldexp(weight_limit, power(shape) + shape.fraction - inputs_fraction))
+    bias_limit = round(ldexp(spread or unit, shape.fraction)) * bias << shape.shift
+
+    def row() -> "tuple[Iterator[int], int]":
+        weights = (next(random) * weight_limit + 16384 >> 15 for _ in range(shape.inputs))
+        return weights, next(random) * bias_limit >> 15
+
+    return build(shape, (row() for _ in range(shape.outputs)))

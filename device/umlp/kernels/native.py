@@ -1,0 +1,28 @@
+"""The workspace of the viper and machine-code kernels.
+
+Its words: the run's argument (2), the address of its items (2), their kind and size, the bytes in
+the list of groups, the sum of the listed inputs, and nine facts about this firmware's objects. The
+list starts at byte 72, with 12 bytes for each group of four inputs that are not all zero.
+"""
+
+import struct
+from array import array
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from . import Values
+
+_WORD = struct.calcsize("P")
+PAD = 8 * _WORD - 32
+
+
+def workspace(groups: int) -> "tuple[Values, Values]":
+    # An array of objects, so that viper can find out where the run's argument is.
+    work = array("O", bytes(76 + 12 * groups))
+    for index, kind in enumerate((bytes, bytearray, array, memoryview, list, tuple, float)):
+        # id() would lose the top bit of an address.
+        struct.pack_into("4s", work, 32 + 4 * index, array("O", [kind]))
+    tiny = 1 / (1 << 29)
+    box = (struct.calcsize("Pd") - 8, ord("d")) if 1 + tiny > 1 else (_WORD, ord("f"))
+    struct.pack_into("II", work, 60, *box)
+    return work, memoryview(work)[72 // _WORD :]

@@ -1,0 +1,204 @@
+"""The training steps in viper, under the rules of viper.py. plain_train.py says what each does."""
+
+import micropython
+from micropython import const
+
+from .native import PAD
+from .viper import list_wide, run, softmax  # noqa: F401
+
+_LIST_SIZE = const(24)
+_LIST = const(72)
+
+_EXPONENT = const(0)
+_RANDOM = const(4)
+
+_SIGMOID = const(3)
+_TANH = const(4)
+
+_LIMIT = const(0x3FFFFFFF)
+_MOST_GAIN = const(1 << 20)
+
+
+@micropython.viper
+def clear(errors: int, count: int) -> int:
+    end = errors + 4 * count
+    while errors != end:
+        ptr32(errors)[0] = 0
+        errors += 4
+    return 0
+
+
+@micropython.viper
+def copy(source: int, target: int, size: int) -> int:
+    end = source + size
+    while source != end:
+        ptr32(target)[0] = ptr32(source)[0]
+        source += 4
+        target += 4
+    return 0
+
+
+@micropython.viper
+def subtract(targets: int, values: int, errors: int, count: int, state: int) -> int:
+    end = values + 2 * count
+    while values != end:
+        ptr32(errors)[0] = (ptr16(targets)[0] ^ 32768) - (ptr16(values)[0] ^ 32768) << 14
+        targets += 2
+        values += 2
+        errors += 4
+    ptr32(state + _EXPONENT)[0] = 0
+    return 0
+
+
+@micropython.viper
+def centre(errors: int, shares: int, count: int) -> int:
+    pad = int(PAD)
+    mean = 0
+    at = errors
+    end = errors + 4 * count
+    while at != end:
+        error = ptr32(at)[0] << pad >> pad
+        share = ptr16(shares)[0]
+        mean += (error >> 16) * share + ((error & 0xFFFF) * share >> 16)
+        at += 4
+        shares += 2
+    while errors != end:
+        ptr32(errors)[0] = ptr32(errors)[0] - mean - mean
+        errors += 4
+    return 0
+
+
+@micropython.viper
+def slope(errors: int, values: int, count: int, activation: int, leak: int) -> int:
+    pad = int(PAD)
+    end = values + 2 * count
+    while values != end:
+        error = ptr32(errors)[0] << pad >> pad
+        y = (ptr16(values)[0] ^ 32768) - 32768
+        if activation < _SIGMOID:
+            factor = 32768 if y > 0 else leak >> 1
+        elif activation == _SIGMOID:
+            factor = y * (32768 - y) >> 15
+        elif activation == _TANH:
+            factor = 32768 - (y * y >> 15)
+        else:
+            factor = y
+        factor -= factor >> 15
+        ptr32(errors)[0] = (error >> 16) * factor + ((error & 0xFFFF) * factor >> 16)
+        errors += 4
+        values += 2
+    return 0
+
+
+@micropython.viper
+def normalize(errors: int, deltas: int, count: int, state: int, fraction: int) -> int:
+    pad = int(PAD)
+    end = errors + 4 * count
+    peak = 0
+    at = errors
+    while at != end:
+        error = ptr32(at)[0] << pad >> pad
+        peak |= 0 - error if error < 0 else error
+        at += 4
+    up = down = 0
+    while peak >> down > 16383:
+        down += 1
+    while peak and peak << up < 8192:
+        up += 1
+    half = 1 << down >> 1
+    while errors != end:
+        ptr16(deltas)[0] = (ptr32(errors)[0] << pad >> pad << up) + half >> down
+        errors += 4
+        deltas += 2
+    exponent = ptr32(state + _EXPONENT)[0] + fraction + up - down
+    ptr32(state + _EXPONENT)[0] = exponent
+    ptr16(deltas)[0] = exponent
+    return 0
+
+
+@micropython.viper
+def spread(weights: int, deltas: int, errors: int, rows: int, groups: int, shift: int) -> int:
+    end = errors + 16 * groups
+    while rows:
+        delta = (ptr16(deltas)[0] ^ 32768) - 32768
+        if delta:
+            group = weights
+            at = errors
+            while at != end:
+                for column in range(4):
+                    weight = (ptr16(group + 2 * column)[0] ^ 32768) - 32768
+                    error = ptr32(at + 4 * column)[0]
+                    ptr32(at + 4 * column)[0] = error + (weight * delta >> shift)
+                group += 8
+                at += 16
+        weights += 8 * groups
+        deltas += 2
+        rows -= 1
+    return 0
+
+
+@micropython.viper
+def descend(deltas: int, count: int, rate: int, state: int, target: int, stride: int) -> int:
+    pad = int(PAD)
+    end = deltas + 2 * count
+    multiplier = ptr16(rate)[0]
+    shift = (ptr16(rate)[1] ^ 32768) + (ptr16(end)[0] ^ 32768) - 65536
+    early = 0
+    if shift > 30:
+        early = shift - 30 if shift < 60 else 30
+        shift = 30
+    random = ptr32(state + _RANDOM)[0]
+    while deltas != end:
+        change = ((ptr16(deltas)[0] ^ 32768) - 32768) * multiplier
+        if change:
+            if shift >= 0:
+                random = random * 1664525 + 1013904223 & _LIMIT
+                change = (change >> early) + (random >> 30 - shift) >> shift
+            else:
+                doublings = shift
+                while doublings and uint((change >> 29) + 1) < uint(2):
+                    change += change
+                    doublings += 1
+            change += ptr32(target)[0] << pad >> pad
+            if change > _LIMIT:
+                change = _LIMIT
+            elif change < -_LIMIT:
+                change = -_LIMIT
+            ptr32(target)[0] = change
+        deltas += 2
+        target += stride
+    ptr32(state + _RANDOM)[0] = random
+    return 0
+
+
+@micropython.viper
+def update(weights: int, work: int, gains: int, rows: int, row_size: int, state: int) -> int:
+    pad = int(PAD)
+    end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
+    while rows:
+        rest = ptr32(gains)[0] << pad >> pad
+        if uint(rest + _MOST_GAIN) > uint(2 * _MOST_GAIN):
+            rest = -_MOST_GAIN if rest < 0 else _MOST_GAIN
+        while rest:
+            gain = rest
+            if uint(gain + 32768) >> 16:
+                gain = gain >> 31 ^ 32767
+            rest -= gain
+            dither = ptr32(state + _RANDOM)[0] * 1664525 + 1013904223 & _LIMIT
+            ptr32(state + _RANDOM)[0] = dither
+            dither >>= 14
+            entry = work + _LIST
+            while entry != end:
+                group = weights + ptr32(entry)[0]
+                for column in range(4):
+                    x = (ptr16(entry + 4 + 2 * column)[0] ^ 32768) - 32768
+                    weight = (ptr16(group + 2 * column)[0] ^ 32768) - 32768
+                    weight += x * gain + dither >> 16
+                    if uint(weight + 32768) >> 16:
+                        weight = weight >> 31 ^ 32767
+                    ptr16(group + 2 * column)[0] = weight
+                entry += 12
+        weights += row_size
+        gains += 4
+        rows -= 1
+    return 0

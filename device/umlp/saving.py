@@ -1,0 +1,39 @@
+"""Writes a network to a file so that a power cut leaves the earlier model or the new one."""
+
+import os
+
+from .encode import write
+from .format import Header
+from .loading import exists, recover
+from .rows import stored_block
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .network import Network
+
+
+def save(net: "Network", path: str) -> None:
+    recover(path)
+    unfinished = path + ".new"
+    header = net.header
+    history = (net.threshold, net.origin if net.learned else 0, net.learned)
+    blocks = (
+        stored_block(net, layer, index)
+        for layer in range(len(net.layers))
+        for index in range(len(net.layers[layer].blocks))
+    )
+    try:
+        with open(unfinished, "wb") as file:
+            shapes = [layer.shape for layer in net.layers]
+            write(file, Header(*(header[:3] + history + header[6:])), shapes, blocks)
+    except OSError:
+        if exists(unfinished):
+            os.remove(unfinished)
+        raise
+    # A streamed model may be reading the file that is about to go. Both files hold its layers.
+    net.close()
+    try:
+        os.rename(unfinished, path)
+    finally:
+        if net.stream:
+            net.stream.file = open(unfinished if exists(unfinished) else path, "rb")  # noqa: SIM115
