@@ -50,9 +50,10 @@ flash: $(for_port)
 predict: $(for_port)
 	@$(umlp) predict "$(MODEL)" $(DATA) $(port) $(OPTIONS)
 
-test: $(VENV)/has-dev
-	@$(unix_port) 1.19.1 >/dev/null
-	OPENBLAS_NUM_THREADS=1 $(bin)/python -m pytest -n 2 $(OPTIONS)
+# conda-forge has the old MicroPython for few machines. Without it, its tests are skipped.
+test: $(VENV)/has-dev micropython
+	-@$(unix_port) 1.19.1 >/dev/null
+	OPENBLAS_NUM_THREADS=1 $(bin)/python -m pytest -n 2 --dist loadfile $(OPTIONS)
 
 boards:
 	sh tests/boards/packages.sh

@@ -1,0 +1,44 @@
+"""The package works once installed, away from its source and with no extras."""
+
+import csv
+import sys
+
+import numpy as np
+import pytest
+
+pytestmark = pytest.mark.network
+
+
+@pytest.fixture(params=["wheel", "git"])
+def requirement(request, clone, shell, tmp_path):
+    if request.param == "git":
+        return f"git+{clone.as_uri()}"
+    # With no options, build makes the wheel from the source archive, and so checks both.
+    shell('"$PY" -m build --outdir "$OUT"', clone, PY=sys.executable, OUT=tmp_path / "dist")
+    [wheel] = (tmp_path / "dist").glob("*.whl")
+    return wheel
+
+
+def test_train_flash_and_predict(requirement, shell, start_board, unix_micropython, tmp_path):
+    rng = np.random.default_rng(0)
+    names = np.repeat(["cold", "warm", "hot"], 40)
+    readings = rng.normal(np.repeat([[0, 900], [20, 600], [40, 300]], 40, axis=0), [2, 30])
+    rows = [f"{a:.2f},{b:.0f},{name}" for (a, b), name in zip(readings, names, strict=True)]
+    (tmp_path / "rooms.csv").write_text("\n".join(["heat,damp,feel", *rows]))
+    install = '"$PY" -m venv --without-pip env; "$PY" -m pip --python env install -q "$WHAT"'
+    shell(install, tmp_path, PY=sys.executable, WHAT=requirement)
+
+    def umlp(arguments):
+        # An empty cache, so that the kernels are compiled from the installed files.
+        path = f"{unix_micropython.parent}:/usr/bin:/bin"
+        return shell(f"env/bin/umlp {arguments}", tmp_path, PATH=path, XDG_CACHE_HOME=tmp_path)
+
+    umlp("train rooms.csv -o rooms.umlp")
+    on_host = umlp("predict rooms.umlp rooms.csv")
+    assert [row["label"] for row in csv.DictReader(on_host.splitlines())] == list(names)
+    assert umlp("predict rooms.umlp rooms.csv --port virtual") == on_host
+
+    board = start_board("m4")
+    umlp(f"flash rooms.umlp --port {board.port}")
+    assert board.files()["rooms.umlp"] == (tmp_path / "rooms.umlp").read_bytes()
+    assert umlp(f"predict rooms.umlp rooms.csv --port {board.port}") == on_host

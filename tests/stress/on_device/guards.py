@@ -1,0 +1,61 @@
+"""Puts guard bytes on both sides of every bytearray and array. Import it before umlp."""
+
+import array as real_module
+import builtins
+import struct
+import sys
+
+import uctypes
+
+_GUARD = b"\xa5" * 32
+_WORD = struct.calcsize("P")
+_bytearray, _array, _type = bytearray, real_module.array, type
+_guarded = []
+
+
+def _guard(buffer):
+    """Move the items of `buffer` between guards, by changing the object's pointer to them."""
+    room = _bytearray(_GUARD + bytes(buffer) + _GUARD)
+    _guarded.append(room)
+    (address,) = struct.unpack("P", _array("O", [buffer]))  # id() is wrong from 2**30 up
+    pointer = uctypes.bytearray_at(address + 3 * _WORD, _WORD)
+    assert bytes(pointer) == struct.pack("P", uctypes.addressof(buffer)), "unknown object layout"
+    pointer[:] = struct.pack("P", uctypes.addressof(room) + len(_GUARD))
+    return buffer
+
+
+def guarded_bytearray(*arguments):
+    return _guard(_bytearray(*arguments))
+
+
+class guarded_module:
+    @staticmethod
+    def array(typecode, items=()):
+        if typecode == "O" and _type(items) is list:
+            items = [_swap(item, _STAND_INS, _REAL) for item in items]
+        return _guard(_array(typecode, items))
+
+
+def broken():
+    """How many buffers have been overrun."""
+    return sum(room[: len(_GUARD)] + room[-len(_GUARD) :] != 2 * _GUARD for room in _guarded)
+
+
+def count():
+    return len(_guarded)
+
+
+def release(kept):
+    """Let go of all but the first `kept` buffers, which nothing may use again."""
+    del _guarded[kept:]
+
+
+def _swap(thing, olds, news):
+    return news[olds.index(thing)] if thing in olds else thing
+
+
+_REAL, _STAND_INS = (_bytearray, _array), (guarded_bytearray, guarded_module.array)
+builtins.bytearray = guarded_bytearray
+sys.modules["array"] = guarded_module
+# umlp tells buffers apart by their types, so the stand-ins must pass for those.
+builtins.type = lambda thing: _swap(_type(thing), _REAL, _STAND_INS)

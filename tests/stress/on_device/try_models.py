@@ -1,0 +1,68 @@
+"""Loads, runs and trains each model in the file `cases`, and prints what came of it."""
+
+import guards  # isort: skip
+
+import struct
+from array import array
+
+import umlp
+from umlp import curves
+from umlp.format import ANOMALY, CLASSIFY
+from umlp.train import Trainer
+
+
+def readings(count):
+    return [(index * 89 + 7) % 256 * (index % 12 < 8) for index in range(count)]
+
+
+def infer(net):
+    whole = readings(net.inputs)
+    forms = (bytes(whole), array("h", whole), array("f", whole), whole)
+    outputs = {tuple(net.forward(x)) for x in forms}
+    net.predict([(-1e30, 0.5, 1e30)[index % 3] for index in range(net.inputs)])
+    if net.task == CLASSIFY:
+        net.labels[net.classify(whole)]
+    elif net.task == ANOMALY:
+        net.score(whole)
+    return outputs
+
+
+def train(net, number):
+    x = readings(net.inputs)
+    y = 0 if net.task == CLASSIFY else None if net.task == ANOMALY else net.predict(x[::-1])
+    rate, last, batch = (0.01, 1, 1000)[number % 3], (None, 1)[number >> 1 & 1], 1 + number % 5 // 3
+    trainer = Trainer(net, rate=rate, last=last, batch=batch)
+    trainer.step(x, y)
+    trainer.step(x, y)
+    return trainer.loss >= 0
+
+
+def attempt(action, *arguments):
+    try:
+        return action(*arguments)
+    except Exception as error:
+        return type(error).__name__ + ": " + str(error)
+
+
+def try_model(number):
+    net = attempt(umlp.load, "case.umlp", number % 7 == 0 or None)
+    if isinstance(net, str):
+        return {"load": net}
+    outcome = {"infer": attempt(infer, net), "train": attempt(train, net, number)}
+    net.close()
+    return outcome
+
+
+def main():
+    # These outlive every model.
+    curves.table(True)
+    curves.table(False)
+    kept = guards.count()
+    with open("cases", "rb") as cases:
+        while start := cases.read(8):
+            number, size = struct.unpack("<II", start)
+            with open("case.umlp", "wb") as file:
+                file.write(cases.read(size))
+            print(number, end=", ")  # first, to name the case that crashes
+            print(try_model(number), guards.broken(), sep=", ")
+            guards.release(kept)
