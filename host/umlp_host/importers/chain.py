@@ -13,6 +13,9 @@ from ..network import Dense, FloatModel, Floats, Scaling
 from ..quantization.calibration import Range
 from ..quantization.folding import times_inputs, times_outputs
 
+_MOST_VALUES = 1 << 24  # in the input, with its batch
+_ROUNDING = 0.005  # how nearly an exported model's output scaling undoes that of its inputs
+
 
 def unsupported(*what: str) -> UmlpError:
     return UmlpError(
@@ -33,6 +36,8 @@ class Chain:
 
     def __init__(self, shape: Sequence[int]) -> None:
         self.shape = tuple(map(int, shape))
+        if not 0 < math.prod(self.shape) <= _MOST_VALUES:
+            raise unsupported(f"an input of shape {self.shape}")
         self.layers: list[Dense] = []
         self.ranges: list[Range | None] = []
         """Where a quantized source saturates each layer's outputs; for softmax, its logits."""
@@ -41,6 +46,7 @@ class Chain:
         """Whatever the source says besides its task."""
         self.verbatim = False
         """Whether the outputs are known not to be logits."""
+        self._implied_relu: Dense | None = None
         self._batch = self.shape[0]
         self._low, self._high = self._flat(-np.inf), self._flat(np.inf)
         self._leading = self._pending = self._identity()
@@ -111,6 +117,8 @@ class Chain:
             return
         if not self.layers:
             raise unsupported(f"{activation} before the first dense layer")
+        if self.layers[-1] is self._implied_relu and self._is_settled:
+            self.layers[-1].activation = "linear"  # its values merely happened to be positive
         self._end_linear()
         self.layers[-1] = replace(self.layers[-1], activation=activation, slope=slope)
         if activation != "softmax":
@@ -150,7 +158,7 @@ class Chain:
             self._fold_back()
             self.ranges[-1] = low, high
             if low == 0:  # converters drop a ReLU that the integers' range does for them
-                self.layers[-1].activation = "relu"
+                self._implied_relu = self.layers[-1] = replace(self.layers[-1], activation="relu")
         elif self._is_settled and self.layers[-1].activation != "softmax":
             self.ranges[-1] = low, high
 
@@ -162,11 +170,12 @@ class Chain:
         count = self.layers[0].weights.shape[1]
         gain, offset = (part[:count] for part in self._leading)
         inputs = Scaling(-offset / gain, 1 / gain)
-        if task == "anomaly" and not self._undoes(inputs):
-            # The outputs rebuild the source's inputs, so both must be in those units.
-            inputs = Scaling(np.zeros(count), np.ones(count))
-            self.layers[0] = times_inputs(self.layers[0], gain, offset)
-            self._settle()
+        if task == "anomaly" and self.width == count:
+            # The outputs rebuild the source's inputs, and are compared with the scaled ones.
+            self.reshape((-1, count))
+            self.scale(gain, offset)
+            if not np.allclose(self._pending, self._identity(), atol=_ROUNDING):
+                self._settle()
         elif task == "classify" and not self.verbatim:
             self._settle()
             if self._ends_linear:
@@ -187,12 +196,6 @@ class Chain:
         raise UmlpError(
             f"a {last} output could be class scores or measured values: "
             "give --task classify, --task regress or, for an autoencoder, --task anomaly"
-        )
-
-    def _undoes(self, scaling: Scaling) -> bool:
-        gain, offset = (np.resize(part, len(scaling.std)) for part in self._pending)
-        return np.allclose(
-            [gain / scaling.std - 1, (offset - scaling.mean) / scaling.std], 0, 0, 1e-4
         )
 
     @property

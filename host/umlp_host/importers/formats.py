@@ -57,7 +57,7 @@ def read(path: Path) -> Chain:
     path.open("rb").close()  # a missing or forbidden file is not a damaged one
     try:
         return _READERS[suffix](path)
-    except (UmlpError, MemoryError):
+    except UmlpError:
         raise
     except Exception as error:  # the formats' libraries raise many kinds, and document none
         raise UmlpError(f"damaged, or not a {suffix} model: {error}") from error

@@ -65,8 +65,9 @@ def import_model(
     each channel of a window.
     """
     try:
-        chain = formats.read(Path(path))
-        model = chain.finish(task)
+        with np.errstate(all="ignore"):  # weights that are not finite are refused below
+            chain = formats.read(Path(path))
+            model = chain.finish(task)
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
     inputs = len(model.low)
@@ -79,6 +80,8 @@ def import_model(
         model.outputs = model.inputs
     if input_range is not None:
         model.low, model.high = _within(model, np.asarray(input_range, float))
+    if len(set(labels)) < len(labels) or not all(labels):
+        raise UmlpError("--labels must differ from one another, and none may be empty")
     about = model.description
     model.description = replace(
         about, labels=tuple(labels) or about.labels, window=window or about.window

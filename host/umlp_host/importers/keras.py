@@ -34,7 +34,7 @@ _KNOWN = {
 
 def read(path: Path) -> Chain:
     h5py = require("h5py", "keras", "importing Keras")
-    if zipfile.is_zipfile(path):
+    if not h5py.is_hdf5(path):  # Keras 2 also gave HDF5 files the name .keras
         with zipfile.ZipFile(path) as archive:
             model = json.loads(archive.read("config.json"))
             stored = io.BytesIO(archive.read("model.weights.h5"))

@@ -181,7 +181,10 @@ class _Walk:
         elif kind == "Neg":
             chain.scale(-1)
         else:
-            chain.arithmetic(kind, given[0], constant_first=operands[0] is not None)
+            # Before opset 7, `axis` said where a shorter operand begins.
+            after = len(chain.shape) - attributes.get("axis", len(chain.shape)) - given[0].ndim
+            constant = given[0].reshape(given[0].shape + (1,) * after)
+            chain.arithmetic(kind, constant, constant_first=operands[0] is not None)
 
     def _clip(self, kind: str, operands: list[Any], attributes: dict[str, Any]) -> None:
         if kind == "Clip":  # its limits were attributes before opset 11

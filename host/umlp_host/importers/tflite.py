@@ -86,7 +86,8 @@ class _Walk:
         if kind == "FULLY_CONNECTED":
             if inputs[0] != self.newest or (options and options.WeightsFormat()):
                 raise unsupported("FULLY_CONNECTED with computed or shuffled weights")
-            weights, *bias = map(self._values, inputs[1:])
+            is_hybrid = self._type(inputs[0]).kind == "f" and inputs[1] not in self.converted
+            weights, *bias = (self._values(index, signed=is_hybrid) for index in inputs[1:])
             chain.reshape((-1, weights.shape[1]))
             chain.dense(weights, bias[0] if bias else 0.0, self._quantization(inputs[1])[0])
         elif kind in ("ADD", "SUB", "MUL", "DIV"):
@@ -153,10 +154,12 @@ class _Walk:
         steps = given.ScaleAsNumpy().astype(float)
         return steps, np.resize(given.ZeroPointAsNumpy(), len(steps))
 
-    def _values(self, index: int) -> Floats:
+    def _values(self, index: int, *, signed: bool = False) -> Floats:
         if self._tensor(index).Sparsity():
             raise unsupported("sparse weights")
         values = np.frombuffer(self._bytes(index), self._type(index)).reshape(self._shape(index))
+        if signed and values.dtype == np.uint8:  # early hybrid files mislabel their int8
+            values = values.view(np.int8)
         steps, zero_points = self._quantization(index)
         if not len(steps) or values.dtype.kind == "f":
             return values.astype(float)

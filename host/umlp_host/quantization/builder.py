@@ -14,13 +14,16 @@ from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from . import maps
-from .calibration import Range, extent, fraction_for, input_limits, sample
+from .calibration import Range, extent, fraction_for, input_limits, sample, widest
 from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
 
-_HEADROOM = 2  # at least; a power of two makes it up to twice this
-_DRIFT_HEADROOM = 12
+# The least room for larger values than calibration saw. A power of two makes it up to twice this.
+_HEADROOM = 2
+_REGRESSION_HEADROOM = 6  # its inputs may drift to five times their range
+_OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further still
+_NARROW_STRAY, _WIDE_STRAY = 1, 16  # how much resolution each gives up to outliers
 _BYTE_NARROWING = (256, 0)
 
 
@@ -34,11 +37,13 @@ class Builder:
         low, high = input_limits(model, x)
         self.model = replace(model, low=low, high=high, layers=list(model.layers))
         self.task = model.description.task
-        self.x = x[sample(len(x), max(max(layer.weights.shape) for layer in model.layers))]
+        self.x = x[sample(len(x), widest(model))]
         self.given = ranges is not None
-        self.ranges = list(ranges or self._calibrate())
-        if self.given:
-            self._saturate_as_given()
+        self._fold_constant_inputs()
+        if ranges is None:
+            self._calibrate()
+        else:
+            self.ranges = self.extremes = self._saturate_as(list(ranges))
 
     def build(self, bits: Sequence[int]) -> Model:
         input_maps, input_fraction = self._input_maps(bits[0])
@@ -59,9 +64,17 @@ class Builder:
         output_maps = maps.output_maps(self.model.outputs, fraction, about.window)
         return Model(layers, about, input_fraction, input_maps, output_maps)
 
-    def _calibrate(self) -> list[Range]:
+    def _fold_constant_inputs(self) -> None:
+        """An input whose limits meet is a bias, and its weights must not set a row's scale."""
+        model, first = self.model, self.model.layers[0]
+        constant = model.low == model.high
+        folded = times_inputs(first, 1.0 - constant, constant * model.scale(model.low))
+        model.layers[0] = replace(folded, grid=first.grid)
+
+    def _calibrate(self) -> None:
         """Each layer's range after its activation; for softmax, before it."""
-        values, ranges = self.model.scale(self.x), []
+        values = self.model.scale(self.x)
+        self.ranges, self.extremes = [], []
         for dense in self.model.layers:
             z: Floats = values @ dense.weights.T + dense.bias
             if dense is self.model.layers[-1] and self._drifts:
@@ -69,18 +82,19 @@ class Builder:
             values = z if dense.activation == "softmax" else dense.activate(z)
             if not np.isfinite(values).all():
                 raise UmlpError("the network overflows on the calibration data")
-            ranges.append(extent(values))
-        return ranges
+            self.ranges.append(extent(values, _NARROW_STRAY))
+            self.extremes.append(extent(values, _WIDE_STRAY))
 
-    def _saturate_as_given(self) -> None:
+    def _saturate_as(self, ranges: list[Range]) -> list[Range]:
         """Stretch each hidden ReLU, so that 16 bits end where the source's integers did."""
         layers = self.model.layers
-        for index, (_, high) in enumerate(self.ranges[:-1]):
+        for index, (_, high) in enumerate(ranges[:-1]):
             if layers[index].activation == "relu":
                 full = 32766 * 2.0 ** -fraction_for(high)
                 layers[index] = times_outputs(layers[index], full / high)
                 layers[index + 1] = times_inputs(layers[index + 1], high / full)
-                self.ranges[index] = 0, full
+                ranges[index] = 0, full
+        return ranges
 
     @property
     def _drifts(self) -> bool:
@@ -88,7 +102,7 @@ class Builder:
 
     def _standardize_outputs(self, z: Floats) -> Floats:
         """Outputs share their fraction bits, so move offsets and unlike sizes into the maps."""
-        low, high = np.quantile(z, [0.01, 0.99], axis=0)
+        low, high = z.min(axis=0), z.max(axis=0)
         centre, half = (low + high) / 2, (high - low) / 2
         varies = half > 1e-6 * np.abs(centre)
         if not varies.any() or np.maximum(-low, high).max() <= 4 * half[varies].min():
@@ -119,11 +133,12 @@ class Builder:
 
     def _anomaly_fraction(self, fraction: int) -> int:
         """Inputs and outputs are compared, so they share it."""
-        if self.model.layers[-1].activation not in ("sigmoid", "tanh", "softmax"):
-            return min(fraction, fraction_for(self._peak(-1) * _HEADROOM))
-        if self.model.layers[-1].activation == "softmax":
+        activation = self.model.layers[-1].activation
+        if activation == "softmax":
             raise UmlpError("an anomaly model cannot end in softmax")
-        if max(map(abs, extent(self.model.scale(self.x)))) > 1.01:
+        if activation not in ("sigmoid", "tanh"):
+            return min(fraction, fraction_for(self._peak(-1) * _HEADROOM))
+        if max(map(abs, extent(self.model.scale(self.x), 0))) > 1.01:
             raise UmlpError(
                 "an anomaly model that ends in sigmoid or tanh needs scaled inputs within -1..1: "
                 "check the input scaling"
@@ -136,7 +151,7 @@ class Builder:
         ends = reference.scale_inputs(np.array([self.model.low, self.model.high]), input_maps)
         low, high = float(ends.min()), float(ends.max())
         if self.task == "anomaly" and not self.given:  # the score still sees what this clips
-            seen_low, seen_high = self._widened(*extent(values))
+            seen_low, seen_high = self._widened(*extent(values, _NARROW_STRAY))
             low, high = max(low, seen_low), min(high, seen_high)
         return narrowing(low, high)
 
@@ -161,9 +176,13 @@ class Builder:
             return (11, 11) if activation == "sigmoid" else (12, 12)
         if is_last and self.task == "anomaly":
             return input_fraction, input_fraction
-        headroom = _DRIFT_HEADROOM if is_last and self._drifts else _HEADROOM
-        most = fraction_for(self._peak(index) * (1 if self.given and not is_last else headroom))
+        headroom = _REGRESSION_HEADROOM if self.task == "regress" else _HEADROOM
+        if is_last and self._drifts:
+            headroom = _OUTPUT_HEADROOM
+        elif self.given and not is_last:
+            headroom = 1
+        most = fraction_for(self._peak(index) * headroom)
         return (-4, min(most, 9)) if activation == "softmax" else (-32, most)
 
     def _peak(self, index: int) -> float:
-        return max(map(abs, self.ranges[index]))
+        return max(map(abs, self.extremes[index]))

@@ -10,9 +10,13 @@ from ..network import FloatModel, Floats
 
 Range = tuple[float, float]
 
-_MOST_VALUES = 1 << 22
+_MOST_VALUES = 1 << 23
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
-_OUTLIER = 2.0  # times as far out as 99% of the rows reach
+_WILD = 32  # times the spread of 98% of an input's readings
+
+
+def widest(model: FloatModel) -> int:
+    return int(max(max(layer.weights.shape) for layer in model.layers))
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
@@ -21,11 +25,11 @@ def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).choice(count, wanted, replace=False))
 
 
-def extent(values: NDArray[Any]) -> Range:
-    """The lowest and highest value, short of outliers that would take everyone's resolution."""
+def extent(values: NDArray[Any], stray: float) -> Range:
+    """The lowest and highest value, at most `stray` times the usual spread beyond the usual."""
     lows, highs = values.min(axis=1).astype(float), values.max(axis=1).astype(float)
     low, high = np.quantile(lows, 0.01, method="higher"), np.quantile(highs, 0.99, method="lower")
-    reach = (high - low) * (_OUTLIER - 1) or np.inf
+    reach = (high - low) * stray if high > low else np.inf
     return float(max(lows.min(), low - reach)), float(min(highs.max(), high + reach))
 
 
@@ -43,6 +47,8 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
             np.where(np.isfinite(low), low, np.minimum(seen_low, high)),
             np.where(np.isfinite(high), high, np.maximum(seen_high, low)),
         )
+    if np.abs([low, high - 255]).max() < 0.51:  # bytes, but for a quantized source's rounding
+        return np.zeros_like(low), np.full_like(high, 255)
     return low, high
 
 
@@ -69,8 +75,9 @@ def _column_extents(columns: NDArray[Any]) -> tuple[Floats, Floats]:
     some = np.sort(columns[sample(*columns.shape)].astype(float), axis=0)
     tail = -(-len(some) // 100) if len(some) > 20 else 0
     usual_low, usual_high = some[tail], some[-1 - tail]
-    # Only a wild reading is cut off. A column that is mostly still has its signal in the tail.
-    reach = np.where(usual_high > usual_low, (usual_high - usual_low) * 256, np.inf)
-    fence = np.where(usual_high > usual_low, (usual_high - usual_low) * _OUTLIER, 0)
-    low = np.where(low < usual_low - reach, usual_low - fence, low)
-    return low, np.where(high > usual_high + reach, usual_high + fence, high)
+    # A column that is mostly still has its signal in the tail, so nothing in it is wild.
+    spread = np.where(usual_high > usual_low, usual_high - usual_low, np.inf)
+    return (
+        np.where(low < usual_low - spread * _WILD, usual_low - spread, low),
+        np.where(high > usual_high + spread * _WILD, usual_high + spread, high),
+    )

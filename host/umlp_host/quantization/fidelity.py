@@ -7,15 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..data.dataset import encode_targets
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats
-from .calibration import Range, sample
+from .calibration import Range, sample, widest
 
 _MOST_ACCURACY_LOST = 0.01
 _MOST_ERROR_ADDED = 0.05
 _LEAST_AGREEMENT = 0.995
 _MOST_DEVIATION = 0.01
+_MOST_PRODUCTS = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,15 @@ class Judge:
     ) -> None:
         if y is not None and len(np.atleast_1d(y)) != len(x):
             raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
-        chosen = sample(len(x), max(x.shape[1] // 4, 1), most=10_000)
+        affordable = _MOST_PRODUCTS // sum(layer.weights.size for layer in original.layers)
+        chosen = sample(len(x), widest(original), most=int(np.clip(affordable, 2000, 10_000)))
         self.original, self.x = original, x[chosen]
         self.expected = _predict(original, self.x, limits)
         self.y = None if y is None else np.asarray(y)[chosen]
         self.labelled = y is not None
-        if original.description.task == "anomaly":
+        if original.description.task == "classify" and self.y is not None:
+            self.y = _class_indices(self.y, original)
+        elif original.description.task == "anomaly":
             self.y = self.x.clip(original.low, original.high)
 
     def __call__(self, model: Model) -> Fidelity:
@@ -81,10 +86,7 @@ class Judge:
         if self.y is None:
             changed = f"change the class of {1 - agreement:.1%} of the rows"
             return changed if agreement < _LEAST_AGREEMENT else ""
-        if self.y.dtype.kind not in "biuf" or self.y.size != len(classes):
-            raise UmlpError("y must hold one class index a row")
-        truth = self.y.ravel()
-        lost = (np.sum(self._classes() == truth) - np.sum(classes == truth)) / len(truth)
+        lost = (np.sum(self._classes() == self.y) - np.sum(classes == self.y)) / len(classes)
         return f"lose {lost * 100:.1f} points of accuracy" if lost > _MOST_ACCURACY_LOST else ""
 
     def _added_error(self, predicted: Floats) -> str:
@@ -96,6 +98,16 @@ class Judge:
         before, after = _rms((self.expected - truth) / unit), _rms((predicted - truth) / unit)
         added = after / max(before, 1e-9) - 1
         return f"add {added:.0%} to the error" if added > _MOST_ERROR_ADDED else ""
+
+
+def _class_indices(y: NDArray[Any], model: FloatModel) -> NDArray[Any]:
+    if y.size != len(y):
+        raise UmlpError("y must hold one class a row")
+    if y.dtype.kind in "biuf" and np.isin(y, range(max(len(model.outputs.std), 2))).all():
+        return y.ravel()
+    if not model.description.labels:
+        raise UmlpError("y must hold class indices, since the model has no labels")
+    return encode_targets(y.ravel(), "classify", model.description.labels)[0]
 
 
 def _predict(model: FloatModel, x: NDArray[Any], limits: Sequence[Range]) -> Floats:

@@ -42,9 +42,10 @@ def integer_layer(
     shape = Shape(inputs, outputs, bits, activation, fraction, 0, 0, leak, multiplier, offset)
 
     kept = grid_integers(dense, bits)
-    multipliers, exponent = _row_scales(weights, bits, kept)
-    scales = multipliers[:, None] * 2.0**exponent
     bias = dense.bias * gain
+    # Only a leak lets a bias matter however large it is.
+    multipliers, exponent = _row_scales(weights, bits, kept, _shift_for(bias * bool(leak)))
+    scales = multipliers[:, None] * 2.0**exponent
     if bits == 16:
         integers = np.rint(weights / scales).astype(np.int64)
     else:
@@ -81,8 +82,15 @@ def _safe_sum_shift(one_sided_total: int) -> int:
     return min(31 - (one_sided_total * 127).bit_length(), 16)
 
 
-def _row_scales(weights: Floats, bits: int, kept: Integers | None) -> tuple[Integers, int]:
-    """One integer weight of a row is worth `multiplier * 2**exponent`."""
+def _shift_for(bias: Floats) -> int:
+    """The largest shift that leaves room for `bias` to double."""
+    return int(np.clip(29 - math.frexp(np.abs(bias).max())[1], 0, _LARGEST_SHIFT))
+
+
+def _row_scales(
+    weights: Floats, bits: int, kept: Integers | None, shift: int
+) -> tuple[Integers, int]:
+    """One integer weight of a row is worth `multiplier * 2**exponent`, for at most this `shift`."""
     if kept is None:
         below = _TOP[bits] + (bits == 4)  # -8 is one level in sixteen
         ideal = np.maximum(weights.max(axis=1) / _TOP[bits], weights.min(axis=1) / -below)
@@ -90,11 +98,11 @@ def _row_scales(weights: Floats, bits: int, kept: Integers | None) -> tuple[Inte
         ideal = np.abs(weights).max(axis=1) / np.abs(kept).max(axis=1).clip(1)
     exponent = math.frexp(ideal.max() / 32767 or 2.0**-99)[1]
     if bits == 16:
-        exponent = max(exponent, -32 - _LARGEST_SHIFT)
+        exponent = max(exponent, -32 - shift)
     else:
         # The faster inner loop is worth a few of the multipliers' bits.
-        fast = _FAST_SUM_SHIFT - 16 - _LARGEST_SHIFT
-        exponent = max(exponent, min(fast, exponent + 4), -16 - _LARGEST_SHIFT)
+        fast = _FAST_SUM_SHIFT - 16 - shift
+        exponent = max(exponent, min(fast, exponent + 4), -16 - shift)
     whole = np.ceil if kept is None else np.rint
     # A wide row with a tiny multiplier would clamp its sum before z was full.
     least = 256 if bits == 16 else 1
@@ -108,7 +116,7 @@ def _with_shifts(layer: IntegerLayer, exponent: int, bias: Floats) -> IntegerLay
     # Past this a row is saturated for every input, and a larger bias would change nothing.
     reach = totals * (32767 if wide else 127) * layer.multipliers * 2.0**exponent + 65536
     bias = bias.clip(-np.inf if layer.shape.leak else -reach, reach)
-    most = int(np.clip(29 - math.frexp(np.abs(bias).max())[1], 0, _LARGEST_SHIFT))
+    most = _shift_for(bias)
     both = -16 - exponent
     if wide:
         unclamped = max(int(totals.max()).bit_length() - 14, 0)

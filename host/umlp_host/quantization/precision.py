@@ -3,20 +3,20 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from umlp.format import layer_size
+
+from ..data import Dataset
 from ..model import Model
 from ..network import FloatModel
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows
 from .fidelity import Fidelity, Judge
-
-if TYPE_CHECKING:
-    from ..data import Dataset
 
 Widths = tuple[int, ...]
 
@@ -36,12 +36,12 @@ def quantize(
     y: ArrayLike | None = None,
     *,
     bits: int | Sequence[int] | None = None,
-    held_out: "Dataset | None" = None,
+    held_out: Dataset | None = None,
 ) -> Model:
     """Turn `model` into integers, calibrated on the raw rows `x`.
 
     `bits` is 4, 8 or 16, for all layers or for each. Without it, layers are widened until quality
-    holds on `held_out`, or else on `x` and `y` (class indices or targets). An anomaly model's
+    holds on `held_out`, or else on `x` and `y` (classes or targets). An anomaly model's
     threshold comes from the same rows.
     """
     return choose(model, x, y, bits=bits, held_out=held_out).model
@@ -53,7 +53,7 @@ def choose(
     y: ArrayLike | None = None,
     *,
     bits: int | Sequence[int] | None = None,
-    held_out: "Dataset | None" = None,
+    held_out: Dataset | None = None,
     ranges: Sequence[Range] | None = None,
 ) -> Choice:
     """`quantize`, with what it chose and why. `ranges` are each layer's outputs, if known."""
@@ -75,7 +75,8 @@ def choose(
     elif model.description.task == "regress" and ranges is None:
         widths, reason = (16,) * count, "regression needs wide inputs"
     elif fault := attempt((8,) * count)[1].fault:
-        sizes = [layer.weights.size for layer in model.layers]
+        shapes = [layer.shape for layer in attempt((8,) * count)[0].layers]
+        sizes = [max(layer_size(s._replace(bits=16)) - layer_size(s), 1) for s in shapes]
         widths, reason = _widen(lambda w: attempt(w)[1], sizes), f"8 bits would {fault}"
     else:
         widths, reason = (8,) * count, "8 bits lose little"
@@ -86,7 +87,10 @@ def choose(
 
 
 def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:
-    """Widen the layers that repay their bytes best, then narrow any that proved needless."""
+    """Widen the layers that repay their bytes best, then narrow any that proved needless.
+
+    `sizes` are the bytes that widening each would add.
+    """
     layers = range(len(sizes))
 
     def trial(wide: set[int]) -> Fidelity:

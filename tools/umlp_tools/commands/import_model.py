@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from umlp_host.footprint import footprint
 
 from umlp_host import import_model
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
+from umlp_host.evaluation import clipped_share
+from umlp_host.footprint import footprint
 from umlp_host.quantization import Choice
 
 from .data_options import reading_options, report_notes
@@ -27,7 +28,11 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.argument("file", type=click.Path(path_type=Path))
 @click.argument("more_data", metavar="", nargs=-1)  # what a shell makes of --calibrate *.csv
 @click.option(
-    "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), default="model.umlp"
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="model.umlp",
+    show_default=True,
 )
 @click.option("--calibrate", metavar="DATA", multiple=True, help="Typical raw samples.")
 @click.option(
@@ -80,12 +85,12 @@ def command(
     if data:
         dataset = read_for(model.description, len(model.low), data, labelled=False, **reading)
         report_notes(dataset)
-        x, model.description = (
-            dataset.x,
-            replace(model.description, window=dataset.description.window),
-        )
+        x, window = dataset.x, dataset.description.window  # which a log's recordings may show
+        model.description = replace(model.description, window=window)
     choice = imported.quantize(x, bits=bits)
     choice.model.save(output)
+    if x is not None and (share := clipped_share(choice.model, x)):
+        click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
     _report(choice, output, "calibration samples" if data else "made-up samples within the range")
 
 

@@ -1,0 +1,164 @@
+"""Files laid out as Keras 2 and 3 save them, and real ones, against the layers' definitions."""
+
+import io
+import json
+import zipfile
+
+import h5py
+import numpy as np
+import pytest
+
+from umlp_host import UmlpError, import_model
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(100, 6))
+MEAN, VARIANCE = RANDOM.normal(size=3), RANDOM.uniform(0.5, 2, 3)
+KERNELS = [RANDOM.normal(size=shape) for shape in ((6, 4), (4, 4), (4, 2))]
+BIAS, GAMMA, MOVING_MEAN, MOVING_VARIANCE = RANDOM.uniform(0.5, 2, (4, 4))
+
+
+def layer(kind, name, *weights, **config):
+    config = {"name": name} | config
+    return {"class_name": kind, "config": config, "inbound_nodes": [[]], "weights": weights}
+
+
+def model(kind, name, *layers, outputs=1):
+    return layer(kind, name, layers=layers, output_layers=[["last", 0, 0]] * outputs)
+
+
+def network(version):
+    shape, slope = {2: ("batch_input_shape", "alpha"), 3: ("batch_shape", "negative_slope")}[
+        version
+    ]
+    moments = GAMMA, MOVING_MEAN, MOVING_VARIANCE
+    inner = model(
+        "Sequential",
+        "inner",
+        layer("Dense", "z", KERNELS[0], BIAS, activation="relu"),
+        layer("BatchNormalization", "bn", *moments, axis=-1, epsilon=0.1, scale=True, center=False),
+    )
+    return model(
+        "Functional",
+        "outer",
+        layer("InputLayer", "input", **{shape: [None, 2, 3]}),
+        layer("Rescaling", "rescaling", scale=2.0, offset=-1.0),
+        layer("Normalization", "normalization", MEAN, VARIANCE, np.array(9), axis=[-1]),
+        layer("Flatten", "flatten"),
+        inner,
+        layer("Dropout", "dropout"),
+        layer("Dense", "y", KERNELS[1], use_bias=False, activation="linear"),
+        layer("LeakyReLU", "leaky", **{slope: 0.3}),
+        layer("Dense", "last", KERNELS[2], BIAS[:2], activation="softmax"),
+    )
+
+
+def expected():
+    x = ((X.reshape(-1, 2, 3) * 2 - 1 - MEAN) / np.sqrt(VARIANCE)).reshape(-1, 6)
+    x = ((x @ KERNELS[0] + BIAS).clip(0) - MOVING_MEAN) / np.sqrt(MOVING_VARIANCE + 0.1) * GAMMA
+    x = x @ KERNELS[1]
+    powers = np.exp(np.maximum(x, 0.3 * x) @ KERNELS[2] + BIAS[:2])
+    return powers / powers.sum(axis=1, keepdims=True)
+
+
+def as_json(config):
+    return json.dumps(config, default=lambda weights: None)
+
+
+def save_h5(path, config):
+    with h5py.File(path, "w") as file:
+        file.attrs["model_config"] = as_json(config)
+        for top in config["config"]["layers"]:
+            group = file.create_group(f"model_weights/{top['config']['name']}")
+            named = {
+                f"{part['config']['name']}/weight{9 - index}:0": weights
+                for part in top["config"].get("layers", [top])
+                for index, weights in enumerate(part["weights"])
+            }
+            group.update(named)
+            group.attrs["weight_names"] = list(named)
+    return path
+
+
+def save_archive(path, config, parent, stride):
+    def store(group, layers):
+        kinds = [part["class_name"].replace("BatchN", "batch_n").lower() for part in layers]
+        for index, part in enumerate(layers):
+            number = kinds[:index].count(kinds[index]) * stride
+            own = group.create_group(parent + kinds[index] + f"_{number}" * bool(number))
+            own.create_group("vars").update({str(n): w for n, w in enumerate(part["weights"])})
+            store(own, part["config"].get("layers", []))
+
+    with h5py.File(weights := io.BytesIO(), "w") as file:
+        store(file, config["config"]["layers"])
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("config.json", as_json(config))
+        archive.writestr("model.weights.h5", weights.getvalue())
+    return path
+
+
+@pytest.mark.parametrize(("version", "name"), [(2, "m.h5"), (3, "m.h5"), (2, "old.keras")])
+def test_h5(tmp_path, version, name):
+    imported = import_model(save_h5(tmp_path / name, network(version)))
+    np.testing.assert_allclose(imported.model.predict(X), expected(), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("version", "parent", "stride"),
+    [(3, "layers/", 1), (2, "layers\\", 1), (2, "_layer_checkpoint_dependencies/", 2)],
+)
+def test_archive(tmp_path, version, parent, stride):
+    imported = import_model(save_archive(tmp_path / "m.keras", network(version), parent, stride))
+    np.testing.assert_allclose(imported.model.predict(X), expected(), atol=1e-9)
+
+
+@pytest.mark.parametrize(
+    ("layers", "outputs", "message"),
+    [
+        ([layer("Conv2D", "a"), layer("Lambda", "b")], 1, "Conv2D, Lambda"),
+        ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
+        ([layer("ReLU", "a", max_value=6.0)], 1, "max_value"),
+        ([layer("Softmax", "a") | {"inbound_nodes": [[], []]}], 1, "used twice"),
+        ([layer("Softmax", "a")], 2, "2 outputs"),
+    ],
+)
+def test_anything_else_is_refused_by_name(tmp_path, layers, outputs, message):
+    first = layer("Dense", "d", KERNELS[0], BIAS, activation="linear", batch_input_shape=[None, 6])
+    config = model("Functional", "m", first, *layers, outputs=outputs)
+    with pytest.raises(UmlpError, match=message):
+        import_model(save_h5(tmp_path / "m.h5", config))
+
+
+def test_weights_alone_are_refused(tmp_path):
+    h5py.File(tmp_path / "m.weights.h5", "w").close()
+    with pytest.raises(UmlpError, match="weights alone"):
+        import_model(tmp_path / "m.weights.h5")
+
+
+@pytest.mark.parametrize("calibrated", [True, False])
+def test_mnist_fc(shared_data, fashion, calibrated):
+    path, x = shared_data / "tinymaix" / "mnist_fc.h5", fashion.test_x[:3000]
+    with h5py.File(path) as file:
+        weights = file["model_weights/fc3/fc3"]
+        classes = (x / 255 @ weights["kernel:0"][()] + weights["bias:0"][()]).argmax(axis=1)
+    imported = import_model(path, input_std=255, input_range=None if calibrated else (0, 255))
+    model = imported.quantize(fashion.x[:2000] if calibrated else None).model
+    assert np.mean(model.classify(x) == classes) >= 0.99
+
+
+def test_the_mlperf_autoencoder(shared_data):
+    path = shared_data / "ad01" / "ad01.h5"
+    values = x = np.random.default_rng(0).normal(-30, 5, (200, 640))
+    with h5py.File(path) as file:
+        for suffix in ["", *(f"_{number}" for number in range(1, 10))]:
+            dense = file[f"model_weights/dense{suffix}/dense{suffix}"]
+            values = values @ dense["kernel:0"][()] + dense["bias:0"][()]
+            if suffix != "_9":
+                name = f"batch_normalization{suffix}"
+                part = {key: value[()] for key, value in file["model_weights"][name][name].items()}
+                values = (values - part["moving_mean:0"]) / np.sqrt(
+                    part["moving_variance:0"] + 1e-3
+                )
+                values = (values * part["gamma:0"] + part["beta:0"]).clip(0)
+    model = import_model(path, task="anomaly").quantize(x[:100]).model
+    assert np.sqrt(np.mean((model.predict(x) - values) ** 2)) < 0.01 * np.ptp(values)
+    np.testing.assert_allclose(model.score(x), np.square(values - x).mean(axis=1), rtol=0.1)
