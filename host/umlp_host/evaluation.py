@@ -96,6 +96,6 @@ def _text_cell(text: str) -> str:
         text = "'" + text
     cell = io.StringIO()
     # Some spreadsheets split at semicolons, which would let a formula start inside the text.
-    quoting = csv.QUOTE_ALL if re.search(r"[;\t]", text) else csv.QUOTE_MINIMAL
-    csv.writer(cell, quoting=quoting).writerow([text])
+    has_others = re.search(r"[;\t]", text)
+    csv.writer(cell, quoting=csv.QUOTE_ALL if has_others else csv.QUOTE_MINIMAL).writerow([text])
     return cell.getvalue().removesuffix("\r\n")

@@ -56,7 +56,8 @@ def r2(truth: ArrayLike, predicted: ArrayLike) -> float:
 
 
 def _errors(truth: ArrayLike, predicted: ArrayLike) -> Figures:
-    return _rows(predicted) - _rows(truth)
+    errors: Figures = _rows(predicted) - _rows(truth)
+    return errors
 
 
 def _rows(values: ArrayLike) -> NDArray[Any]:

@@ -12,9 +12,10 @@ from tokenize import TokenError
 import numpy as np
 
 from ..errors import UmlpError
+from .column import Column
 from .dataset import Array
 from .labels import words
-from .sources import check_size, read_bytes
+from .sources import Source, check_size, open_source
 from .table import Table
 
 _IDX = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")
@@ -33,19 +34,16 @@ class Part:
     def table(self) -> Table:
         """A row for each sample, with the labels last."""
         blocks = [block.reshape(len(block), -1) for block in (self.x, self.y) if block is not None]
-        columns = [
-            column.astype(np.float64 if column.dtype.kind in "biuf" else object)
-            for block in blocks
-            for column in block.T
-        ]
+        columns = [Column.of(values) for block in blocks for values in block.T]
         return Table.of(self.path, columns, np.arange(1, len(self.x) + 1))
 
 
-def is_array(content: bytes) -> bool:
-    return content.startswith((b"\x93NUMPY", b"PK\x03\x04")) or bool(_IDX.match(content))
+def is_array(start: bytes) -> bool:
+    return start.startswith((b"\x93NUMPY", b"PK\x03\x04")) or bool(_IDX.match(start))
 
 
-def parse_array(path: Path, content: bytes) -> Part:
+def parse_array(source: Source) -> Part:
+    path, content = source.path, source.read()
     try:
         part = Part(path, _idx(content)) if _IDX.match(content) else _numpy(path, content)
     except UmlpError:
@@ -80,7 +78,8 @@ def _with_neighbour(part: Part) -> Part:
     path = part.path.with_name(re.sub(r"images(\W)idx3", r"labels\1idx1", part.path.name))
     if path == part.path or not path.exists():
         return part
-    return _checked(Part(part.path, part.x, parse_array(path, read_bytes(path)).x))
+    with open_source(path) as source:
+        return _checked(Part(part.path, part.x, parse_array(source).x))
 
 
 def _checked(part: Part) -> Part:

@@ -2,9 +2,8 @@
 
 from ..description import Description, Task
 from ..errors import UmlpError
-from . import cells
 from .dataset import Dataset, check_classes, check_width
-from .labels import LABEL_TITLES, distinct
+from .labels import LABEL_TITLES
 from .options import Options, Remembered
 from .suspects import sift
 from .table import Table, join
@@ -52,20 +51,16 @@ def _last_column(table: Table, ignored: list[int]) -> int:
     columns = [at for at in range(table.width) if at not in ignored]
     if not columns:
         raise UmlpError("every column is ignored")
-    varied = [at for at in columns if not _is_remark(table, at)] or columns
-    last = varied[-1] if table.columns[varied[-1]].dtype == object else columns[-1]
-    if len(table.paths) > 1 and table.columns[last].dtype != object:
+    varied = [at for at in columns if not table.columns[at].is_one_text] or columns
+    last = columns[-1] if table.columns[varied[-1]].is_numeric else varied[-1]
+    if len(table.paths) > 1 and table.columns[last].is_numeric:
         raise UmlpError(
             "several tables of numbers are ambiguous: give --label-from-file if each file"
             " holds one class, or else --label COLUMN"
         )
-    if cells.is_date(table.columns[last][0]):
+    if table.columns[last].holds_dates:
         raise UmlpError(f"the last column, {table.title(last)}, is a time: give --label COLUMN")
     return last
-
-
-def _is_remark(table: Table, at: int) -> bool:
-    return table.columns[at].dtype == object and len(distinct(table.columns[at])[0]) == 1
 
 
 def _check_features(table: Table, features: list[int], assumed_label: int | None) -> None:
@@ -77,7 +72,7 @@ def _check_features(table: Table, features: list[int], assumed_label: int | None
     check_width(len(features))
     for at in features:
         name, column = table.title(at), table.columns[at]
-        if column.dtype == object and not cells.holds_numbers(column):
+        if not column.holds_numbers:
             raise UmlpError(
                 f"{table.where(0)}: column {name} holds text, such as {column[0]!r}:"
                 f" give --label {name} if it is the label, or else --ignore {name}"

@@ -63,8 +63,8 @@ def numbered(task: Task, outputs: int) -> tuple[str, ...]:
 def distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
     """The different values, and each entry's index among them."""
     if values.dtype != object:
-        found, codes = np.unique(values, return_inverse=True)
-        return found.tolist(), codes
+        found = np.unique(values)
+        return found.tolist(), np.searchsorted(found, values)
     items = values.tolist()  # hashing strings is many times faster than sorting them
     index = {value: at for at, value in enumerate(dict.fromkeys(items))}
     return list(index), np.fromiter(map(index.__getitem__, items), np.intp, len(items))

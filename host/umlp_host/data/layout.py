@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..errors import UmlpError
-from .cells import is_date, is_missing, looks_numeric, may_group_thousands
+from .cells import has_thousands, is_date, is_missing, looks_numeric
 from .labels import LABEL_TITLES, name_of
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie
@@ -22,8 +22,8 @@ class Layout:
     decimal: str
     names: tuple[str, ...]
     """Empty if there is no header."""
-    numeric: tuple[bool, ...]
-    """For each column, whether it starts with numbers."""
+    kinds: tuple[str, ...]
+    """What each column starts with: "number", "date" or "text"."""
     start: int
     """The index of the first line of data."""
     skipped: tuple[int, ...]
@@ -31,28 +31,29 @@ class Layout:
 
     @property
     def width(self) -> int:
-        return len(self.numeric)
+        return len(self.kinds)
 
 
-def find_layout(text: str) -> Layout:
-    lines = _first_lines(text)
-    splits = {separator: _split(lines, separator) for separator in SEPARATORS}
+def find_layout(lines: list[str], text: bytes) -> Layout:
+    """From a table's first `lines`; `text` is more of it, in case they show no decimal mark."""
+    used = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
+    splits = {separator: _split(lines, separator) for separator in [*used, "\t"]}
     separator = max(splits, key=lambda separator: _fit(splits[separator]))
     rows = splits[separator]
     body = _body(rows)
     if not body:
         raise UmlpError("it holds no rows of numbers" if rows else "it is empty")
     columns = list(zip(*body.values(), strict=True))
-    numeric = [2 * sum(map(looks_numeric, column)) >= len(column) for column in columns]
-    start, header = _start_and_header(rows, body, numeric)
+    kinds = [*map(_kind, columns)]
+    start, header = _start_and_header(rows, body, [kind == "number" for kind in kinds])
     names = () if header is None else tuple(map(name_of, _uncommented(rows[header])))
     above = rows.get(start - 1, [])
     if not names and separator != " " and above and not above[0].startswith("#"):
         _refuse_doubtful_title(above, start, body, separator)
-    numeric += [False] * (len(names) - len(numeric))
+    kinds += ["text"] * (len(names) - len(kinds))
     skipped = tuple(at for at in rows if at < start and at != header)
     decimal = _decimal_mark(columns, separator, text)
-    return Layout(separator, decimal, names, tuple(numeric), start, skipped)
+    return Layout(separator, decimal, names, tuple(kinds), start, skipped)
 
 
 def trimmed(row: Row) -> Row:
@@ -63,19 +64,11 @@ def trimmed(row: Row) -> Row:
     return row[:end]
 
 
-def _first_lines(text: str) -> list[str]:
-    lines: list[str] = []
-    at = 0
-    while at < len(text) and (len(lines) < 8 or (len(lines) < 200 and at < 1 << 15)):
-        end = text.find("\n", at) + 1 or len(text)
-        lines.append(text[at:end])
-        at = end
-    return lines
-
-
 def _split(lines: list[str], separator: str) -> Rows:
     rows = {}
     for at, line in enumerate(lines):
+        if line.count('"') % 2:  # a stray one would hide the row's cells
+            line = line.replace('"', "")
         try:
             row = trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         except csv.Error:  # a long line is one huge cell under the wrong separator
@@ -99,6 +92,12 @@ def _fit(rows: Rows) -> tuple[bool, float]:
     cells = [cell for row in body.values() for cell in row]
     share = sum(map(looks_numeric, cells)) / max(1, len(cells)) * len(body)
     return len(cells) > len(body) and 8 * len(body) >= len(rows), share
+
+
+def _kind(column: tuple[str, ...]) -> str:
+    if 2 * sum(map(looks_numeric, column)) >= len(column):
+        return "number"
+    return "date" if is_date(column[-1]) else "text"
 
 
 def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int, int | None]:
@@ -159,12 +158,12 @@ def _refuse_doubtful_title(above: Row, line: int, body: Rows, separator: str) ->
         )
 
 
-def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: str) -> str:
+def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: bytes) -> str:
     numbers = [cell for column in columns for cell in column if looks_numeric(cell)]
     commas = [cell for cell in numbers if cell.rfind(",") > cell.rfind(".")]
     points = sum(cell.rfind(".") > cell.rfind(",") for cell in numbers)
-    if not commas and not points and separator != "," and "," in text:
-        commas = re.findall(r"(?<![^\s;|])-?\d+,\d+(?![^\s;|])", text)
+    if not commas and not points and separator != "," and b"," in text:
+        commas = [c.decode() for c in re.findall(rb"(?<![^\s;|])-?\d+,\d+(?![^\s;|])", text)]
     # Spreadsheets separate with semicolons when the comma is the decimal mark.
-    is_clear = separator == ";" or not all(map(may_group_thousands, commas))
+    is_clear = separator == ";" or not all(map(has_thousands, commas))
     return "," if is_clear and len(commas) > points else "."

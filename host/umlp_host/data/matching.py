@@ -7,7 +7,6 @@ import numpy as np
 
 from ..description import Description
 from ..errors import UmlpError
-from . import cells
 from .dataset import Dataset
 from .labels import LABEL_TITLES
 from .options import Options, Remembered
@@ -47,7 +46,7 @@ def matching_set(
         y, labels = targets_of(table, label, about.task, about.labels)
         about = replace(about, labels=labels)
     elif window and label and about.task == "classify":
-        opens = opens | np.append(True, table.columns[width][1:] != table.columns[width][:-1])
+        opens = opens | (np.diff(table.columns[width].distinct()[1], prepend=-1) != 0)
     dataset = Dataset(table.numbers(range(width)), y, about, notes=table.notes + found[0].notes)
     return cut(dataset, opens, window, options.hop or remembered.get("hop"))
 
@@ -117,7 +116,7 @@ def _only_reading(table: Table, readings: list[_Columns], width: int, labelled: 
 
 
 def _holds_numbers(table: Table, columns: list[int]) -> bool:
-    return all(cells.holds_numbers(table.columns[at]) for at in columns)
+    return all(table.columns[at].holds_numbers for at in columns)
 
 
 def _evident_window(table: Table, inputs: int) -> int:

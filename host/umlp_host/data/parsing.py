@@ -1,9 +1,10 @@
 """Turns a text file or a workbook into a Table."""
 
+import codecs
 import csv
 import io
+import itertools
 import re
-import warnings
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,41 +13,44 @@ import numpy as np
 
 from ..errors import UmlpError
 from ..extras import require
-from . import cells
+from .column import Column
 from .dataset import Array
 from .labels import name_of
 from .layout import Layout, find_layout, trimmed
+from .sources import Source
 from .table import Table, damage
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-BLOCK = 2_000_000
-"""Characters parsed at once. A smaller table is read in less time than pandas takes to import."""
+LARGE = 2_000_000
+"""Bytes. A smaller table is read in less time than pandas takes to import."""
+BLOCK = 400_000
+"""Bytes parsed at once for each column: few enough for a narrow table to stay in cache."""
 
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
-Block = tuple[list[Array], Array]
+Block = tuple[list[Column], Array]
 """Columns, and each row's line number."""
 
 
-def parse_table(path: Path, content: bytes) -> Table:
-    is_workbook = path.suffix.lower() in WORKBOOKS
-    text = _first_sheet(path, content) if is_workbook else _decode(path, content)
-    if re.search(r"(?m)^[(\[][-\d.].*,.*[)\]]$", text[:4096]):  # what print(reading) writes
-        text = re.sub(r"(?m)^[(\[](.*)[)\]]$", r"\1", text)
+def parse_table(source: Source) -> Table:
+    path = source.path
+    text = _first_sheet(source) if path.suffix.lower() in WORKBOOKS else _read(source, LARGE)
+    head = _decode(path, _head(text), 1)
     try:
-        layout = find_layout(text)
+        layout = find_layout(head.split("\n"), text)
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
+    is_large = len(text) > LARGE or bool(source.peek())
     faults: list[str] = []
     blocks = [
-        (len(text) > BLOCK and _parse_clean(block, line, layout))
-        or _parse_any(block, line, layout, faults)
-        for block, line in _blocks(text, layout.start)
+        (is_large and _parse_clean(block, line, layout))
+        or _parse_any(_decode(path, block, line), line, layout, faults)
+        for block, line in _blocks(text, source, layout)
     ]
     if faults:
         raise damage([f"{path}, {fault}" for fault in faults], len(faults))
     blocks = [block for block in blocks if len(block[1])]
-    columns = [np.concatenate([block[0][at] for block in blocks]) for at in range(layout.width)]
+    columns = [Column.join([block[0][at] for block in blocks]) for at in range(layout.width)]
     table = Table.of(path, columns, np.concatenate([block[1] for block in blocks]), layout.names)
     _refuse_totals(table)
     if not layout.skipped:
@@ -55,20 +59,38 @@ def parse_table(path: Path, content: bytes) -> Table:
     return replace(table, notes=(f"{path}: skipped the text above the data on line {numbers}.",))
 
 
-def _decode(path: Path, content: bytes) -> str:
-    fix = "save it as CSV UTF-8, or delete the line if it is noise"
-    try:
-        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise UmlpError(f"{path}, line {line}: not UTF-8 text: {fix}") from error
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise UmlpError(f"{path}, line {line}: a NUL character: {fix}")
+def _read(source: Source, size: int) -> bytes:
+    """The next whole rows."""
+    text = source.read(size).removeprefix(codecs.BOM_UTF8)
+    if b'"' in text and text.count(b'"') % 2:  # it ends inside a quoted cell
+        text += source.read()
+    if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if re.search(rb"(?m)^[(\[][-\d.].*,.*[)\]]\r?$", text[:4096]):  # from print(reading)
+        text = re.sub(rb"(?m)^[(\[](.*)[)\]]\r?$", rb"\1", text)
     return text
 
 
-def _first_sheet(path: Path, content: bytes) -> str:
+def _head(text: bytes) -> bytes:
+    """Enough lines to show the layout."""
+    lines = list(itertools.islice(io.BytesIO(text), 100))
+    return b"".join(lines if sum(map(len, lines)) < 1 << 15 else lines[:12])
+
+
+def _decode(path: Path, text: bytes, line: int) -> str:
+    try:
+        # A NUL is valid UTF-8, but means binary data or a write that a power cut left unfinished.
+        return text.replace(b"\0", b"\xff").decode()
+    except UnicodeDecodeError as error:
+        line += text.count(b"\n", 0, error.start)
+        raise UmlpError(
+            f"{path}, line {line}: not UTF-8 text:"
+            " save the table as CSV UTF-8, or delete the line if it is noise"
+        ) from error
+
+
+def _first_sheet(source: Source) -> bytes:
+    path, content = source.path, source.read()
     calamine = require("python_calamine", "sheets", "reading a workbook")
     try:
         sheet = calamine.load_workbook(io.BytesIO(content)).get_sheet_by_index(0)
@@ -76,26 +98,23 @@ def _first_sheet(path: Path, content: bytes) -> str:
         raise UmlpError(f"{path}: not a readable workbook ({error}): save it again") from error
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(sheet.to_python(skip_empty_area=False))
-    return text.getvalue()
+    return text.getvalue().encode()
 
 
-def _blocks(text: str, start: int) -> Iterator[tuple[str, int]]:
-    """Whole lines from index `start` on, each piece with the number of its first line."""
-    at, line = 0, start + 1
-    for _ in range(start):
-        at = text.index("\n", at) + 1
-    while at < len(text):
-        block = text[at : text.find("\n", at + BLOCK) + 1 or len(text)]
-        if '"' in block and block.count('"') % 2:  # the cut would fall inside a quoted cell
-            block = text[at:]
-        yield block, line
-        at, line = at + len(block), line + block.count("\n")
+def _blocks(text: bytes, source: Source, layout: Layout) -> Iterator[tuple[bytes, int]]:
+    """The data in pieces that start with a row, each with the number of its first line."""
+    text, line = text.split(b"\n", layout.start)[-1], layout.start + 1
+    while text:
+        block = text.lstrip(b"\r\n")
+        yield block, line + text.count(b"\n", 0, len(text) - len(block))
+        line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+        text = _read(source, BLOCK * min(layout.width, 100))
 
 
 def _parse_any(text: str, line: int, layout: Layout, faults: list[str]) -> Block:
     """Parse row by row, adding to `faults` the rows that do not fit."""
     reader = csv.reader(
-        io.StringIO(text), delimiter=layout.separator, skipinitialspace=True, strict=True
+        io.StringIO(text, None), delimiter=layout.separator, skipinitialspace=True, strict=True
     )
     rows, lines, first, width = [], [], line, layout.width
     try:
@@ -113,7 +132,7 @@ def _parse_any(text: str, line: int, layout: Layout, faults: list[str]) -> Block
             line = first + reader.line_num
     except csv.Error as error:
         faults.append(f"line {line}: a stray quotation mark or an overlong cell ({error})")
-    columns = [cells.parse(column, layout.decimal) for column in zip(*rows, strict=True)]
+    columns = [Column.parse(column, layout.decimal) for column in zip(*rows, strict=True)]
     return columns, np.array(lines, np.intp)
 
 
@@ -123,43 +142,50 @@ def _is_header(row: list[str], layout: Layout) -> bool:
     return bool(names) and row[-1].strip() == names[-1] and tuple(map(name_of, row)) == names
 
 
-def _parse_clean(text: str, line: int, layout: Layout) -> Block | None:
+def _parse_clean(text: bytes, line: int, layout: Layout) -> Block | None:
     """Parse with pandas, which is far faster. None if anything needs a closer look."""
     import pandas as pd
 
-    kinds = [np.float64 if numeric else object for numeric in layout.numeric]
     try:
-        with warnings.catch_warnings(action="error", category=pd.errors.ParserWarning):
-            frame = pd.read_csv(
-                io.BytesIO(text.encode()),
-                sep=layout.separator,
-                decimal=layout.decimal,
-                names=range(layout.width + 1),  # one more, which only an overlong row fills
-                dtype=dict(enumerate([*kinds, np.float64])),
-                index_col=False,
-                skipinitialspace=True,
-                skip_blank_lines=False,
-                keep_default_na=False,
-                na_values=[""],
-                low_memory=False,
-            )
-    except (ValueError, pd.errors.ParserWarning):
+        frame = pd.read_csv(
+            io.BytesIO(text),
+            sep=layout.separator,
+            decimal=layout.decimal,
+            header=None,
+            dtype={at: object for at, kind in enumerate(layout.kinds) if kind != "number"} or None,
+            skipinitialspace=layout.separator == " " or b'"' in text,  # slower: only if needed
+            skip_blank_lines=False,
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,  # or it would miss an overlong row at the start of a chunk
+        )
+    except ValueError:
         return None
-    filled = frame.notna().to_numpy()
-    kept = np.flatnonzero(filled.any(axis=1))
-    if not len(kept) or filled[:, -1].any() or not filled[kept, :-1].all():
+    if b"\0" in text or (b'"' in text and len(frame) != len(text.splitlines())):
         return None
-    if '"' in text and len(frame) != text.count("\n") + (text[-1] != "\n"):
+    parsed = [series.to_numpy() for _, series in frame.items()]
+    is_row = pd.notna(parsed[0])
+    kept = slice(None) if is_row.all() else is_row
+    if len(parsed) < layout.width or any(pd.notna(v).any() for v in parsed[layout.width :]):
         return None
-    columns = [column.to_numpy()[kept] for _, column in frame.items()][:-1]
-    if any(column.dtype != object and np.isinf(column).any() for column in columns):
-        return None
-    columns = [cells.parse_text(c, layout.decimal) if c.dtype == object else c for c in columns]
-    return columns, kept + line
+    columns = []
+    for kind, values in zip(layout.kinds, parsed, strict=False):
+        if kind == "text":
+            codes, texts = pd.factorize(values)
+            is_filled = codes >= 0
+            column = Column.parse_coded(texts.tolist(), codes[kept], layout.decimal)
+        elif kind == "date" or (values.dtype.kind in "if" and not np.isinf(values).any()):
+            is_filled, column = pd.notna(values), Column.of(values[kept])
+        else:
+            return None
+        if not np.array_equal(is_filled, is_row):
+            return None
+        columns.append(column)
+    return columns, np.flatnonzero(is_row) + line
 
 
 def _refuse_totals(table: Table) -> None:
     column = table.columns[0]
     word = name_of(column[-1]).casefold().rstrip(":")
-    if word in _TOTALS and len(table) > 1 and column[-1] not in column[:-1]:
+    if word in _TOTALS and len(table) > 1 and column[-1] not in column[:-1].tolist():
         raise damage([f"{table.where(-1)}: a row of totals is not a sample"], 1)

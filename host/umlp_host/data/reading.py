@@ -17,7 +17,7 @@ from .labels import numbered
 from .matching import matching_set
 from .options import Given, Options, Remembered
 from .parsing import WORKBOOKS, parse_table
-from .sources import Paths, class_of, expand, read_bytes
+from .sources import Paths, class_of, expand, open_source
 from .table import Table
 
 
@@ -125,11 +125,11 @@ def _open(paths: list[Path], options: Options, inputs: int | None, *, may_guess:
         return _Files([], [part], remembered, notes)
     tables, parts = [], []
     for path in paths:
-        content = read_bytes(path)
-        if is_array(content) and path.suffix.lower() not in WORKBOOKS:
-            parts.append(parse_array(path, content))
-        else:
-            tables.append(parse_table(path, content))
+        with open_source(path) as source:
+            if is_array(source.peek()) and path.suffix.lower() not in WORKBOOKS:
+                parts.append(parse_array(source))
+            else:
+                tables.append(parse_table(source))
     if tables and parts:
         raise UmlpError(f"{tables[0].paths[0]} is a table and {parts[0].path} is not: use one kind")
     return _Files(tables, pair(parts, may_guess=may_guess and not options.label_from_file))

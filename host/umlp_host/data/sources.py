@@ -2,9 +2,11 @@
 
 import glob
 import gzip
+import io
 import os
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import UmlpError
@@ -30,18 +32,33 @@ def expand(paths: Paths) -> list[Path]:
     return list(found.values())
 
 
-def read_bytes(path: Path) -> bytes:
-    """A file's content, unpacked if it is gzipped."""
+class Source:
+    """An open file, unpacked as it is read if it is gzipped, and refused past the size limit."""
+
+    def __init__(self, path: Path, file: io.BufferedReader) -> None:
+        self.path, self._given = path, 0
+        self._file = gzip.GzipFile(fileobj=file) if file.peek(2)[:2] == b"\x1f\x8b" else file
+
+    def peek(self) -> bytes:
+        return self._file.peek(8)[:8]
+
+    def read(self, size: int | None = None) -> bytes:
+        """All that is left, or else `size` bytes and the rest of the last line."""
+        content = self._file.read(size or MAX_BYTES + 1)
+        content += self._file.readline(MAX_BYTES) if size else b""
+        self._given += len(content)
+        check_size(self.path, self._given)
+        return content
+
+
+@contextmanager
+def open_source(path: Path) -> Iterator[Source]:
     check_size(path, path.stat().st_size)
     with path.open("rb") as file:
-        if file.peek(2)[:2] != b"\x1f\x8b":
-            return file.read()
         try:
-            content = gzip.GzipFile(fileobj=file).read(MAX_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
+            yield Source(path, file)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise UmlpError(f"{path}: damaged gzip file ({error}): copy it again") from error
-    check_size(path, len(content))
-    return content
 
 
 def check_size(what: object, size: int) -> None:

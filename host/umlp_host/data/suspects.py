@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from . import cells
+from .column import Column
 from .dataset import Array
-from .labels import distinct, words
+from .labels import words
 from .table import Table
 
 _COUNTER_NAMES = {"id", "index", "idx", "row", "unnamed", "seq", "sequence", "sample", "no", "nr"}
 _STAMP_NAMES = {"timestamp", "datetime", "date", "epoch", "unixtime", "uptime"}
 _CLOCK_NAMES = {"time", "t", "ts", "ms", "us", "millis", "micros", "ticks", "seconds", "elapsed"}
 _FEWEST_ROWS = 8  # in which a pattern is no accident
-_MOST = 0.9  # of a clock's steps; the rest allow for restarts and missed readings
+_START = slice(500)  # enough rows to clear most columns without reading the rest
+_EPOCH_SECONDS = 1e9  # a Unix time since 2001
 
 _TIME, _COUNTER, _LEAK = "holds a timestamp", "numbers the rows", "repeats the label"
+_EMPTY = "is empty"
 
 
 def sift(
@@ -26,7 +28,7 @@ def sift(
     """
     leaks = _Leaks(y)
     reasons = {at: "" if at in kept else _reason(table, at, leaks, is_curve) for at in columns}
-    numeric = {at for at in columns if table.columns[at].dtype != object}
+    numeric = {at for at in columns if table.columns[at].is_numeric}
     if numeric and all(reasons.values()):
         reasons[max(numeric)] = ""  # the only feature is a feature
     features = [at for at in columns if not reasons[at]]
@@ -34,72 +36,89 @@ def sift(
         f"Left out column {table.title(at)}, which {reason}"
         + (f" (--keep {table.title(at)} makes it a feature)." if at in numeric else ".")
         for at, reason in reasons.items()
-        if reason and (table.name(at) or not table.is_empty(at))
+        if reason and (table.name(at) or reason != _EMPTY)
     ]
     notes += [
         f"Column {table.title(at)} only ever rises: --ignore it if it is a clock or a counter."
         for at in features
-        if len(features) > 1 and at in numeric and at not in kept and _only_rises(table.columns[at])
+        if len(features) > 1
+        and at in numeric
+        and at not in kept
+        and _only_rises(table.columns[at].values)
     ]
     return features, notes
 
 
 class _Leaks:
+    """The columns that equal a target, or have one value for each class and no other."""
+
     def __init__(self, y: Array | None) -> None:
         self.y = y
         if y is not None and y.ndim == 1:
             self.examples = np.zeros(y.max() + 1, np.intp)
             self.examples[y] = np.arange(len(y))
 
-    def __contains__(self, column: Array) -> bool:
-        """Whether a column equals a target, or has one value for each class and no other."""
+    def __contains__(self, column: Column) -> bool:
         if self.y is None or len(column) < _FEWEST_ROWS:
             return False
-        if self.y.ndim == 2:
-            is_number = column.dtype != object
-            return is_number and bool((self.y.T == column.astype(np.float32)).all(axis=1).any())
+        return all(self._repeats(column, self.y, rows) for rows in (_START, slice(None)))
+
+    def _repeats(self, column: Column, y: Array, rows: slice) -> bool:
+        if y.ndim == 2:
+            equal = column.is_numeric and np.isclose(y[rows].T, column[rows], 1e-6, 0).all(axis=1)
+            return bool(np.any(equal))
         values = column[self.examples]
         is_one_each = len(set(values.tolist())) == len(values) <= len(column) / 2
-        return is_one_each and bool((values[self.y] == column).all())
+        return is_one_each and bool((values[y[rows]] == column[rows]).all())
 
 
 def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
-    column = table.columns[at]
-    if column.dtype == object:
-        if all(map(cells.is_date, column[:: 1 + len(column) // 16])):
-            return _TIME
-        if len(distinct(column)[0]) == 1 and len(column) > 1:
-            return "holds one text throughout" if column[0] else "is empty"
+    column, name = table.columns[at], set(words(table.name(at)))
+    if column.holds_dates or name & _STAMP_NAMES:
+        return _TIME
+    if column.is_one_text and not column.holds_numbers and len(column) > 1:
+        return "holds one text throughout" if column[0] else _EMPTY
     if column in leaks:
         return _LEAK
-    if column.dtype == object:
+    if not column.is_numeric:
         return ""
-    name = set(words(table.name(at)))
-    is_unnamed = not name
-    if name & _STAMP_NAMES:
-        return _TIME
-    is_counter_name = bool(name & _COUNTER_NAMES) or (is_unnamed and bool(table.names))
-    if _is_numbering(column, is_counter_name) and (is_counter_name or is_unnamed or not is_curve):
+    values = column.values
+    is_named_counter = bool(name & _COUNTER_NAMES or (table.names and not table.name(at)))
+    may_count = is_named_counter or not is_curve
+    if (may_count or not name) and _is_numbering(values, is_named_counter):
         return _COUNTER
-    steps = np.diff(column)[~table.opens[1:]]
-    if len(steps) < 2 or np.mean(steps >= 0) < _MOST or not steps.any():
+    if not _mostly(_steps(table, values, _START) >= 0):
         return ""
-    if name & _CLOCK_NAMES or (column.min() > 1e9 and np.mean(steps > 0) >= _MOST):
+    steps = _steps(table, values, slice(None))
+    if name & _CLOCK_NAMES and _mostly(steps >= 0) and steps.any():
+        return _TIME
+    if values.min() > _EPOCH_SECONDS and _mostly(steps > 0):
         return _TIME
     usual = np.median(steps)
-    is_regular = len(column) >= _FEWEST_ROWS and np.mean(abs(steps - usual) < usual / 2) >= _MOST
-    if is_regular and (is_counter_name or not is_curve):
+    if may_count and len(values) >= _FEWEST_ROWS and _mostly(abs(steps - usual) < usual / 2):
         return _COUNTER if usual == 1 else _TIME
     return ""
 
 
-def _is_numbering(column: Array, is_named_so: bool) -> bool:
+def _steps(table: Table, values: Array, rows: slice) -> Array:
+    """The changes from row to row within recordings."""
+    return np.diff(values[rows])[~table.opens[rows][1:]]
+
+
+def _mostly(holds: Array) -> bool:
+    """Allowing for a clock's restarts and missed readings."""
+    return np.count_nonzero(holds) >= max(2, 0.9 * len(holds))
+
+
+def _is_numbering(values: Array, is_named_so: bool) -> bool:
     """Whether each row has a whole number of its own: any if named so, else 0 or 1 onwards."""
-    is_full = column.min() in (0, 1) and np.ptp(column) == len(column) - 1 >= _FEWEST_ROWS - 1
-    if not (is_named_so or is_full) or (column % 1).any():
+    if not all(value.is_integer() for value in values[:4]):
         return False
-    return len(np.unique(column)) == len(column)
+    is_full = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
+    if not (is_named_so or (is_full and (_only_rises(values) or len(values) >= 3 * _FEWEST_ROWS))):
+        return False
+    return not (values % 1).any() and len(np.unique(values)) == len(values)
 
 
-def _only_rises(column: Array) -> bool:
-    return len(column) >= _FEWEST_ROWS and bool((column[1:] > column[:-1]).all())
+def _only_rises(values: Array) -> bool:
+    return len(values) >= _FEWEST_ROWS and bool((values[1:] > values[:-1]).all())

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import UmlpError
 from . import cells
+from .column import Column
 from .dataset import Array
 from .labels import listed, name_of
 from .options import Columns
@@ -19,8 +20,7 @@ _MOST_SHOWN = 5
 class Table:
     names: tuple[str, ...]
     """Empty if there is no header."""
-    columns: list[Array]
-    """As `cells.parse` makes them."""
+    columns: list[Column]
     paths: list[Path]
     files: Array
     """Each row's index in `paths`."""
@@ -33,7 +33,7 @@ class Table:
 
     @classmethod
     def of(
-        cls, path: Path, columns: list[Array], lines: Array, names: tuple[str, ...] = ()
+        cls, path: Path, columns: list[Column], lines: Array, names: tuple[str, ...] = ()
     ) -> "Table":
         steps = np.diff(lines)
         # A blank line after every row comes from doubled line ends, and separates nothing.
@@ -86,28 +86,25 @@ class Table:
         picked = [self.columns[at] for at in columns]
         return replace(self, names=names, columns=picked, places=columns)
 
-    def is_empty(self, column: int) -> bool:
-        values = self.columns[column]
-        return values.dtype == object and not any(cell != "" for cell in values)
-
     def numbers(self, columns: Sequence[int]) -> Array:
         """Those columns as float32 rows. Any cell that is no number is an error."""
         with np.errstate(over="ignore"):
-            values = np.array([cells.to_floats(self.columns[at]) for at in columns], np.float32).T
+            values = np.array([self.columns[at].floats() for at in columns], np.float32).T
         if not (sound := np.isfinite(values)).all():
             self.refuse(~sound, columns)
         return np.ascontiguousarray(values)
 
     def refuse(self, damaged: Array, columns: Sequence[int]) -> None:
         """Report the marked cells, if any. `damaged` has a column for each of `columns`."""
+        if not damaged.any():
+            return
         faults = []
         rows = np.flatnonzero(damaged.any(axis=1))
         for row in rows[:_MOST_SHOWN]:
             at = columns[damaged[row].argmax()]
             fault = cells.fault(self.columns[at][row])
             faults.append(f"{self.where(row)}: column {self.title(at)} {fault}")
-        if faults:
-            raise damage(faults, len(rows))
+        raise damage(faults, len(rows))
 
     def _find(self, wanted: str) -> Sequence[int]:
         first, _, last = wanted.partition("-")
@@ -133,7 +130,7 @@ def join(tables: Sequence[Table]) -> Table:
         return tables[0]
     return replace(
         tables[0],
-        columns=[np.concatenate(parts) for parts in zip(*(t.columns for t in tables), strict=True)],
+        columns=[Column.join(parts) for parts in zip(*(t.columns for t in tables), strict=True)],
         paths=[table.paths[0] for table in tables],
         files=np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
         lines=np.concatenate([table.lines for table in tables]),

@@ -8,7 +8,7 @@ from ..description import Task
 from ..errors import UmlpError
 from . import cells
 from .dataset import Array
-from .labels import UnknownLabel, distinct, encode_classes, implied_task
+from .labels import UnknownLabel, encode_classes, implied_task
 from .sources import class_of
 from .table import Table
 
@@ -18,10 +18,10 @@ def task_of(table: Table, columns: Sequence[int]) -> Task:
     if len(columns) != 1:
         return "regress" if columns else "classify"
     column = table.columns[columns[0]]
-    if column.dtype != object:
-        return implied_task(column)
-    found, codes = distinct(column)
-    is_text, counts = cells.is_text(np.array(found, object)), np.bincount(codes)
+    if column.is_numeric:
+        return implied_task(column.values)
+    found, codes = column.distinct()
+    is_text, counts = np.array([isinstance(cell, str) for cell in found]), np.bincount(codes)
     if 2 * counts[is_text].sum() < len(column):
         numbers = np.array(found, object)[~is_text].astype(float)
         is_damage = is_text & ((counts == 1) | (implied_task(numbers) == "regress"))
@@ -40,7 +40,7 @@ def targets_of(
     if len(columns) > 1:
         return encode_classes(table.numbers(columns), known or tuple(map(table.title, columns)))
     if columns:
-        found, codes = distinct(table.columns[columns[0]])
+        found, codes = table.columns[columns[0]].distinct()
         table.refuse(np.array([*map(cells.is_missing, found)])[codes, None], columns)
     else:
         found, codes = [class_of(path, known) for path in table.paths], table.files

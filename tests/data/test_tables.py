@@ -1,0 +1,236 @@
+"""Tables as people save them, and as serial lines damage them."""
+
+import gzip
+import os
+import random
+
+import numpy as np
+import pytest
+
+from umlp_host import UmlpError
+from umlp_host.data import parsing, read_training, sources
+
+CLEAN = "temp,load,kind\n21.5,1200,café\n-3.25,15,茶\n0.125,7,café\n19,34,茶\n"
+X = [[21.5, 1200], [-3.25, 15], [0.125, 7], [19, 34]]
+HEADER, BODY = CLEAN.split("\n", 1)
+SEMICOLONS = CLEAN.replace(",", ";")
+
+SAVED = {
+    "clean": CLEAN,
+    "byte-order mark": "\ufeff" + CLEAN,
+    "windows": CLEAN.replace("\n", "\r\n"),
+    "old mac": CLEAN.replace("\n", "\r"),
+    "doubled line ends": CLEAN.replace("\n", "\r\r\n"),
+    "no last line end": CLEAN.strip(),
+    "semicolons": SEMICOLONS,
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "aligned with spaces": CLEAN.replace(",", "    ").replace("\n", " \n  "),
+    "comma and tab": CLEAN.replace(",", ",\t"),
+    "comma and space": CLEAN.replace(",", ", "),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "decimal commas and tabs": CLEAN.replace(",", "\t").replace(".", ","),
+    "quoted decimal commas": '"' + CLEAN.replace(",", '","').replace("\n", '"\n"')[:-1],
+    "trailing separators": CLEAN.replace("\n", ",\n"),
+    "blank rows": "\n" + CLEAN.replace("茶\n", "茶\n \n,,\n\n"),
+    "title": "Kitchen log 2024\n" + CLEAN,
+    "padded title": "Kitchen,,\n,,\n" + CLEAN,
+    "details": "sep=,\nRate,100\nDevice,Pico\n\n" + CLEAN,
+    "group names": "Sensors,,Result\n" + CLEAN,
+    "units": f"{HEADER}\n°C,g,\n{BODY}",
+    "numpy header": "# " + CLEAN,
+    "comment": CLEAN.replace("0.125", "# restarted\n0.125"),
+    "repeated header": CLEAN.replace("0.125", HEADER + "\n0.125"),
+    "typeset": CLEAN.replace("-", "\N{MINUS SIGN}").replace("1200", "1.2E+03"),
+    "separate accents": CLEAN.replace("é", "e\u0301", 1),
+    "starts in column b": "," + CLEAN.replace("\n", "\n,"),
+    "remark": CLEAN.replace("\n", ",ok\n").replace("kind,ok", "kind,checked"),
+}
+SAVED["quoted decimal commas"] = SAVED["quoted decimal commas"].replace(".", ",")
+
+
+def pretend_large(patch):
+    """Each file is read in one piece, which holds the layout, but is then parsed by pandas."""
+    patch.setattr(parsing, "LARGE", 0)
+    patch.setattr(
+        sources.Source, "read", lambda self, size=None, read=sources.Source.read: read(self)
+    )
+
+
+@pytest.fixture(params=["small", "large"])
+def read(request, tmp_path, monkeypatch):
+    """Reads text as a small file is read, and as a large one is."""
+    if request.param == "large":
+        pretend_large(monkeypatch)
+
+    def read(text, **options):
+        path = tmp_path / "t.csv"
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        return read_training(path, **options)
+
+    return read
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_every_form_gives_the_same_samples(read, form):
+    dataset = read(SAVED[form])
+    assert dataset.x.tolist() == X
+    assert dataset.y.tolist() == [0, 1, 0, 1]
+    assert dataset.description.labels == ("café", "茶")
+    assert dataset.description.features == ("temp", "load")
+
+
+@pytest.mark.parametrize("text", [BODY, "Starting\n" + BODY, gzip.compress(BODY.encode())])
+def test_no_header(read, text):
+    dataset = read(text)
+    assert (dataset.x.tolist(), dataset.description.features) == (X, ())
+
+
+def test_skipped_lines_are_told(read):
+    assert "line 1, 3" in read(f"Kitchen\n{HEADER}\n°C,g,\n{BODY}").notes[0]
+
+
+@pytest.mark.parametrize("header", ["0,1,2,3", "400,410,420,class"])
+def test_numbers_as_names(read, header):
+    dataset = read(header + "\n5,3,8,0\n4,4,1,1\n")
+    assert dataset.x.tolist() == [[5, 3, 8], [4, 4, 1]]
+
+
+def test_what_micropython_prints(read):
+    assert read("(1.5, True, 0)\n(-2, False, 1)\n").x.tolist() == [[1.5, 1], [-2, 0]]
+
+
+def test_decimal_commas_that_come_late(read):
+    dataset = read("a;b\n" + "5;0\n3;1\n" * 200 + "2,5;1\n")
+    assert dataset.x[-1] == 2.5
+
+
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("at", [0, 2, 4])
+@pytest.mark.parametrize(
+    "damaged",
+    [
+        "1.52,café",
+        "1.52.5,3,café",
+        "1.5,2,café3.5,4,茶",
+        "1.5,2,café,9",
+        "1.5,,café",
+        ",2,café",
+        "1.5,2,",
+        "1.5,2",
+        "25",
+        "nan,2,café",
+        "1.5,-inf,café",
+        "1e39,2,café",
+        "1_5,2,café",
+        "#DIV/0!,2,café",
+        "1.5,2,#N/A",
+        "1.5x,2,café",
+        '"1.5,2,café',
+        "1.5,2,caf\0",
+    ],
+)
+def test_a_damaged_row_is_reported_by_file_and_line(read, damaged, at, header):
+    rows = BODY.splitlines()
+    rows.insert(at, damaged)
+    with pytest.raises(UmlpError, match=rf"t\.csv, line {at + 1 + header}:"):
+        read("\n".join([HEADER] * header + rows))
+
+
+def test_lines_count_blank_rows_and_breaks_in_cells(read):
+    with pytest.raises(UmlpError, match="line 9: column load is empty"):
+        read(CLEAN + '\n1,2,"two\nlines"\n3,,café\n')
+
+
+def test_every_damaged_row_is_counted(read):
+    with pytest.raises(UmlpError, match=r"line 6.*\n(.*\n){4}and 2 more"):
+        read(CLEAN + "1,,café\n" * 7)
+
+
+def test_a_damaged_target_does_not_turn_numbers_into_classes(read):
+    with pytest.raises(UmlpError, match=r"line 4: column y holds '3\.1\.2'"):
+        read("x,y\n1,0.5\n5,1.5\n2,3.1.2\n3,2.5\n")
+
+
+def test_a_cut_label_is_pointed_out(read):
+    assert "line 14: the only 'caf'" in read(CLEAN + BODY * 2 + "1,2,caf").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "empty"),
+        (HEADER, "no rows of numbers"),
+        (CLEAN.replace("茶", "thé").encode("cp1252"), "line 2: not UTF-8"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (CLEAN.replace("1200", '"1,200"'), "thousands separator"),
+        (SEMICOLONS.replace(".", ",").replace("1200", "1.200"), "thousands separator"),
+        ("a\tb\n1,200\tx\n15\ty\n", "thousands separator"),
+        ("temp\n21,5\n19,25\n", "decimal commas"),
+        ("a,b\n" + BODY, "2 names but the rows have 3"),
+        ("a,b,c,d\n" + BODY, "line 2: 3 cells, not 4"),
+        ("when,x,y\n10:00,1,2.5\n10:01,3,1.5\nTotal,4,4\n", "line 4: a row of totals"),
+        ("sex,age,ill\nm,30,1\nf,40,0\n", "--ignore sex"),
+        ("label,a,b\n0,5,1\n1,3,1\n1,2,0\n", "--label label or --label b"),
+        ("a,b\n1,x\n2,x\n", "every sample has the label 'x'"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, message):
+    with pytest.raises(UmlpError, match=message):
+        read(text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end):
+    monkeypatch.setattr(parsing, "LARGE", 100)
+    monkeypatch.setattr(parsing, "BLOCK", 17)
+    text = CLEAN + "".join(f"\n{BODY}" for _ in range(30))
+    path = tmp_path / "t.csv"
+    path.write_text(text, "utf-8", newline=end)
+    assert read_training(path).x.tolist() == X * 31
+    assert len(read_training(path, ignore="kind", task="anomaly", window=3)) == 31
+    path.write_text(text + "1,,café\n" + BODY * 9, "utf-8", newline=end)
+    with pytest.raises(UmlpError, match="line 156: column load is empty"):
+        read_training(path)
+
+
+def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
+    monkeypatch.setattr(sources, "MAX_BYTES", 1000)
+    for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
+        with pytest.raises(UmlpError, match="over the limit"):
+            read(content)
+
+
+def test_workbook(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    for row in [["Kitchen"], [], HEADER.split(","), [21.5, 1200, "a, b"], [-3.25, 15, 7]]:
+        book.active.append(row)
+    book.save(tmp_path / "t.xlsx")
+    dataset = read_training(tmp_path / "t.xlsx")
+    assert (dataset.x.tolist(), dataset.description.labels) == (X[:2], ("7", "a, b"))
+
+
+def outcome(path, large):
+    with pytest.MonkeyPatch.context() as patch:
+        if large:
+            pretend_large(patch)
+        try:
+            dataset = read_training(path)
+        except UmlpError as error:
+            return str(error)
+    assert np.isfinite(dataset.x).all()
+    return dataset.x.tolist(), dataset.y.tolist(), dataset.description
+
+
+@pytest.mark.parametrize("text", [CLEAN, BODY, SAVED["decimal commas"], CLEAN.replace(",", " ")])
+def test_edited_text_is_read_or_refused_alike_by_both_parsers(tmp_path, text):
+    chance = random.Random(0)
+    for _ in range(int(os.environ.get("UMLP_TABLE_EDITS", 100))):
+        edited = list(text)
+        for _ in range(chance.randint(1, 4)):
+            edited[chance.randrange(len(text))] = chance.choice([*',;"\n\t .-1e#', ""])
+        (tmp_path / "t.csv").write_text("".join(edited), "utf-8")
+        assert outcome(tmp_path / "t.csv", True) == outcome(tmp_path / "t.csv", False), "".join(
+            edited
+        )
