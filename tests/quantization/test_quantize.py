@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from boards import on
 from umlp import encode
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, quantize, reference
 from umlp_host.data import from_arrays
@@ -127,6 +128,13 @@ def test_bytes_take_the_fast_path():
     assert error(model, original, x) < 0.01
 
 
+def test_a_few_images_do_not_limit_the_pixels_that_they_leave_dark():
+    x = np.zeros((10, 100), np.uint8)
+    x[:, 40:50] = np.random.default_rng(0).integers(0, 256, (10, 10))
+    low, high = quantize(network([100, 4]), x, bits=8).input_range
+    assert (set(low), set(high)) == ({0}, {255})
+
+
 @pytest.mark.parametrize("bits", [8, 16])
 def test_zeros_stay_zeros(bits):
     model = quantize(network([4, 8, 2], limits=(0, 3)), np.abs(rows(4)), bits=bits)
@@ -135,8 +143,9 @@ def test_zeros_stay_zeros(bits):
 
 
 def test_a_window_has_one_map_a_channel():
-    x = rows(30) * np.tile([1, 100, 10_000], 10)
-    assert len(quantize(network([30, 2], window=10), x).input_maps) == 3 * 12
+    original, sizes = network([30, 2], window=10), np.tile([1, 100, 10_000], 10)
+    original.inputs.std *= sizes
+    assert len(quantize(original, rows(30) * sizes).input_maps) == 3 * 12
 
 
 def test_a_wide_layer_sees_the_models_own_scaled_inputs():
@@ -180,6 +189,37 @@ def test_a_constant_input_is_a_bias(bits):
     original, x = network([3, 8, 1], limits=(-2, 2)), rows(3)
     x[:, 0] = original.low[0] = original.high[0] = original.inputs.mean[0] = 2.0**31
     assert error(quantize(original, x, bits=bits), original, x) < 0.01
+
+
+@pytest.mark.parametrize("value", [0, 5])
+@pytest.mark.parametrize("inputs", [4, 64])
+def test_an_input_normalized_by_no_variance_drowns_nothing(inputs, value):
+    original, x = network([inputs, 8, 1]), rows(inputs)
+    x[:, 0] = original.inputs.mean[0] = value
+    original.inputs.std[0] = 1e-7
+    assert error(quantize(original, x, bits=8), original, x) < 0.015
+
+
+@on("unix", "m0", "m4")
+def test_a_board_gives_the_hosts_integers_for_awkward_networks(device):
+    files, expected = {}, []
+    for seed in range(18):
+        original, x = awkward(seed)
+        model = quantize(original, x, bits=(4, 8, 16)[seed % 3])
+        samples = np.array([x[0], x.max(axis=0) * 9, x.min(axis=0) * 9])
+        files |= {f"{seed}.umlp": model.to_bytes(), f"{seed}.x": samples.tobytes()}
+        expected += model.forward(samples).tolist()
+    device.install("compiled").put(files)
+    code = """
+        import umlp
+        from array import array
+        for seed in range(18):
+            net = umlp.load("%d.umlp" % seed)
+            with open("%d.x" % seed, "rb") as file:
+                for _ in range(3):
+                    print(list(net.forward(array("f", file.read(4 * net.inputs)))))
+    """
+    assert device.values(code) == expected
 
 
 @pytest.mark.parametrize("bits", [4, 8])

@@ -49,6 +49,7 @@ class Chain:
         self._implied_relu: Dense | None = None
         self._batch = self.shape[0]
         self._low, self._high = self._flat(-np.inf), self._flat(np.inf)
+        # Gains and offsets: those before the first layer, and those not yet folded into any.
         self._leading = self._pending = self._identity()
 
     @property

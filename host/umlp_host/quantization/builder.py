@@ -14,7 +14,7 @@ from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from . import maps
-from .calibration import Range, extent, fraction_for, input_limits, sample, widest
+from .calibration import Range, extent, fraction_for, input_limits, sample, uncertainty, widest
 from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
@@ -164,8 +164,7 @@ class Builder:
         return narrowing(0 if activation == "relu" else low, high)
 
     def _widened(self, low: float, high: float) -> Range:
-        """The fewer the rows, the further new ones will stray."""
-        margin = (high - low) * min(2 / len(self.x) ** 0.5, 1)
+        margin = (high - low) * uncertainty(len(self.x))
         return low - margin * (low != 0), high + margin
 
     def _fractions(self, index: int, input_fraction: int) -> Range:

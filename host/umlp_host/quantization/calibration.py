@@ -12,6 +12,7 @@ Range = tuple[float, float]
 
 _MOST_VALUES = 1 << 23
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
+_PIXELS_FROM = 64  # inputs
 _WILD = 32  # times the spread of 98% of an input's readings
 
 
@@ -31,6 +32,11 @@ def extent(values: NDArray[Any], stray: float) -> Range:
     low, high = np.quantile(lows, 0.01, method="higher"), np.quantile(highs, 0.99, method="lower")
     reach = (high - low) * stray if high > low else np.inf
     return float(max(lows.min(), low - reach)), float(min(highs.max(), high + reach))
+
+
+def uncertainty(rows: int) -> float:
+    """How far new values may lie beyond those of so few rows, as a share of their range."""
+    return min(2 / math.sqrt(rows), 1)
 
 
 def fraction_for(peak: float) -> int:
@@ -53,21 +59,30 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 
 def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
-    inputs = x.shape[1]
-    columns = x.reshape(-1, inputs // (model.description.window or 1))
-    low, high = _column_extents(columns)
-    full = (high - low) * 2 >= high.max() - low.min()
-    pixels = len(low) >= 64 and np.ptp(model.inputs.std) == 0 and full.mean() >= 0.25
-    if pixels or full.all():  # then one map will do, and it covers pixels that were never lit
-        low, high = low.min(keepdims=True), high.max(keepdims=True)
-        if low[0] >= 0 and 128 <= high[0] <= 255 and (x % 1 == 0).all():
+    inputs, window = x.shape[1], model.description.window or 1
+    low, high = _column_extents(x.reshape(len(x) * window, -1))
+    pull = np.linalg.norm(model.layers[0].weights / model.inputs.std, axis=0)
+    pull = pull.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
+    # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
+    is_image = len(low) >= _PIXELS_FROM
+    noise, shared_noise = (np.linalg.norm(pull * s) for s in (high - low, high.max() - low.min()))
+    if shared_noise <= noise * (8 if is_image else 2):
+        low, high, pull = low.min(keepdims=True), high.max(keepdims=True), pull[:1]
+        fits_bytes = low[0] >= 0 and 128 <= high[0] <= 255
+        if is_image and fits_bytes and not (x[sample(*x.shape)] % 1).any():
             return np.zeros(inputs), np.full(inputs, 255.0)
-    # An input that never varied may yet do so, probably as the others do.
+    headroom = max(_INPUT_HEADROOM, uncertainty(len(x) * window))
+    margin = np.where(high > low, (high - low) * headroom, _still_margin(low, high, pull))
+    return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
+
+
+def _still_margin(low: Floats, high: Floats, pull: Floats) -> Floats:
+    """An input that never varied may yet do so, but must not drown those that did."""
     spans = high - low
-    usual = np.median(spans[spans > 0]) if spans.any() else 1.0
-    margin = np.where(spans > 0, spans * _INPUT_HEADROOM, np.where(low == 0, usual, abs(low)))
-    low = np.where(low == 0, 0, low - margin)
-    return np.resize(low, inputs), np.resize(high + margin, inputs)
+    margin = np.where(low == 0, spans.max() or 1.0, np.abs(low))
+    if (strongest := (pull * spans).max()) > 0:
+        margin = margin / np.maximum(margin * pull / strongest, 1)
+    return np.where(margin > np.abs(low) / 4096, margin, 0)
 
 
 def _column_extents(columns: NDArray[Any]) -> tuple[Floats, Floats]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import metrics
 from ..data.dataset import encode_targets
 from ..errors import UmlpError
 from ..model import Model
@@ -46,6 +47,7 @@ class Judge:
         chosen = sample(len(x), widest(original), most=int(np.clip(affordable, 2000, 10_000)))
         self.original, self.x = original, x[chosen]
         self.expected = _predict(original, self.x, limits)
+        self.spans = self._spans()
         self.y = None if y is None else np.asarray(y)[chosen]
         self.labelled = y is not None
         if original.description.task == "classify" and self.y is not None:
@@ -56,11 +58,11 @@ class Judge:
     def __call__(self, model: Model) -> Fidelity:
         outputs = model.forward(self.x)
         predicted = model.predictions_of(outputs).astype(float)
-        deviation = _rms((predicted - self.expected) / self._ranges())
+        deviation = metrics.rmse(self.expected / self.spans, predicted / self.spans)
         agreement = None
         if model.description.task == "classify":
             classes = model.classes_of(outputs)
-            agreement = float(np.mean(classes == self._classes()))
+            agreement = metrics.accuracy(self._classes(), classes)
             fault = self._wrong_classes(classes, agreement)
         else:
             fault = self._added_error(predicted)
@@ -68,7 +70,7 @@ class Judge:
             fault = f"move the outputs by {deviation:.1%} of their range"
         return Fidelity(len(self.x), deviation, agreement, fault)
 
-    def _ranges(self) -> Floats | float:
+    def _spans(self) -> Floats | float:
         if self.original.description.task == "regress":  # each output has its own unit
             spans: Floats = np.ptp(self.expected, axis=0)
             return np.where(spans > 0, spans, np.maximum(np.abs(self.expected[0]), 1))
@@ -95,7 +97,7 @@ class Judge:
         if self.y.size != predicted.size:
             raise UmlpError(f"y must hold {predicted.shape[1]} targets a row")
         truth, unit = self.y.reshape(predicted.shape), self.original.outputs.std
-        before, after = _rms((self.expected - truth) / unit), _rms((predicted - truth) / unit)
+        before, after = (metrics.rmse(truth / unit, p / unit) for p in (self.expected, predicted))
         added = after / max(before, 1e-9) - 1
         return f"add {added:.0%} to the error" if added > _MOST_ERROR_ADDED else ""
 
@@ -115,7 +117,3 @@ def _predict(model: FloatModel, x: NDArray[Any], limits: Sequence[Range]) -> Flo
     for index, layer in enumerate(model.layers):
         values = layer(values).clip(*limits[index]) if index < len(limits) else layer(values)
     return values * model.outputs.std + model.outputs.mean
-
-
-def _rms(errors: Floats) -> float:
-    return float(np.sqrt(np.mean(np.square(errors))))
