@@ -73,7 +73,9 @@ class Window:
             self._waiting -= 1
             return False
         _steps.store(sample, at, reading, channels)
-        if not at and self._level and not _steps.reaches(sample, self._watched, self._level):
-            return False
+        if not at and self._level:
+            watched = self._watched
+            if not _steps.reaches(sample, watched, len(watched), self._level):
+                return False
         self._filled = at = at + channels
         return at == self._size

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from umlp_host import UmlpError
-from umlp_host.data import parsing, read_training, sources
+from umlp_host.data import parsing, read_for, read_training, sources
 
 CLEAN = "temp,load,kind\n21.5,1200,café\n-3.25,15,茶\n0.125,7,café\n19,34,茶\n"
 X = [[21.5, 1200], [-3.25, 15], [0.125, 7], [19, 34]]
@@ -43,6 +43,7 @@ SAVED = {
     "repeated header": CLEAN.replace("0.125", HEADER + "\n0.125"),
     "typeset": CLEAN.replace("-", "\N{MINUS SIGN}").replace("1200", "1.2E+03"),
     "separate accents": CLEAN.replace("é", "e\u0301", 1),
+    "full-width digits": CLEAN.replace("21.5", "\uff12\uff11\uff0e\uff15"),
     "starts in column b": "," + CLEAN.replace("\n", "\n,"),
     "remark": CLEAN.replace("\n", ",ok\n").replace("kind,ok", "kind,checked"),
 }
@@ -143,13 +144,22 @@ def test_lines_count_blank_rows_and_breaks_in_cells(read):
 
 
 def test_every_damaged_row_is_counted(read):
-    with pytest.raises(UmlpError, match=r"line 6.*\n(.*\n){4}and 2 more"):
+    with pytest.raises(UmlpError, match=r"line 6.*\n(.*\n){4}  and 2 more"):
         read(CLEAN + "1,,café\n" * 7)
 
 
 def test_a_damaged_target_does_not_turn_numbers_into_classes(read):
     with pytest.raises(UmlpError, match=r"line 4: column y holds '3\.1\.2'"):
         read("x,y\n1,0.5\n5,1.5\n2,3.1.2\n3,2.5\n")
+
+
+def test_one_label_typed_in_several_ways(read, tmp_path):
+    dataset = read(CLEAN + "1,2,CAFÉ\n3,4,café.\n5,6,a\n7,8,A\n")
+    assert dataset.description.labels == ("A", "a", "café", "茶")
+    assert dataset.y.tolist() == [2, 3, 2, 3, 2, 2, 1, 0]
+    assert "'CAFÉ' as 'café'" in dataset.notes[0]
+    again = read_for(dataset.description, 2, tmp_path / "t.csv", labelled=True)
+    assert again.y.tolist() == dataset.y.tolist()
 
 
 def test_a_cut_label_is_pointed_out(read):

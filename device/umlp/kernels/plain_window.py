@@ -18,6 +18,6 @@ def keep_last(sample: "Values", count: int, size: int) -> None:
         sample[index] = sample[size - count + index]
 
 
-def reaches(sample: "Values", watched: "Values", level: "Values") -> bool:
-    """Whether the magnitudes at the watched places add up to level[0]."""
-    return bool(sum(abs(sample[index]) for index in watched) >= level[0])
+def reaches(sample: "Values", watched: "Values", count: int, level: "Values") -> bool:
+    """Whether the magnitudes at `count` watched places add up to level[0]."""
+    return bool(sum(abs(sample[watched[index]]) for index in range(count)) >= level[0])

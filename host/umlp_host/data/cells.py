@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from .dataset import Array
 from .labels import name_of
 
-_NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
+_NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?(\d+([.,\uff0e]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _DATE = re.compile(
     r"\W?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d\d?\.\d\d?\.\d{4}"
     r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d)"
@@ -54,7 +55,7 @@ def numbers(cells: Sequence[str], decimal: str) -> Array | None:
 
 def value(cell: str, decimal: str) -> float | str:
     try:
-        number = float(cell.translate(_SPELLING[decimal]))
+        number = float(unicodedata.normalize("NFKC", cell).translate(_SPELLING[decimal]))
     except ValueError:
         return name_of(cell)
     return number if math.isfinite(number) else name_of(cell)

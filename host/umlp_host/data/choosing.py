@@ -7,7 +7,7 @@ from .labels import LABEL_TITLES
 from .options import Options, Remembered
 from .suspects import sift
 from .table import Table, join
-from .targets import lone_labels, targets_of, task_of
+from .targets import lone_labels, targets_of, task_of, usual_spellings
 from .windows import cut
 
 
@@ -20,19 +20,21 @@ def training_set(tables: list[Table], task: Task | None, options: Options) -> Da
         label = [_last_column(table, ignored)]
     task = task or task_of(table, label)
     y, labels = (None, ()) if task == "anomaly" else targets_of(table, label, task)
+    doubts: list[str] = []
+    if y is not None and y.ndim == 1 and len(label) == 1:
+        y, labels, doubts = usual_spellings(y, labels)
+        doubts += lone_labels(table, y, labels)
     check_classes(y, labels)
 
     rest = [at for at in range(table.width) if at not in label and at not in ignored]
     is_curve = task == "regress" and not options.window
     features, notes = sift(table, rest, kept, y, is_curve=is_curve)
     _check_features(table, features, label[0] if is_assumed else None)
-    if y is not None and y.ndim == 1 and label:
-        notes += lone_labels(table, y, labels)
 
     remembered = _remembered(table, features, label, options)
     names = tuple(map(table.name, features)) if table.names else ()
     about = Description(task, labels, names, reading=dict(remembered))
-    dataset = Dataset(table.numbers(features), y, about, notes=(*table.notes, *notes))
+    dataset = Dataset(table.numbers(features), y, about, notes=(*table.notes, *doubts, *notes))
     return cut(dataset, table.opens, options.window, options.hop)
 
 

@@ -46,9 +46,10 @@ def encode_classes(
     # A number names its class ("7" for "07"), or is an index if no class has a number for a name.
     index = {name.lstrip("0") or "0": at for at, name in enumerate(known) if name.isdecimal()}
     index = index or {str(at): at for at in range(len(known))}
+    index |= {gist(name_of(name)): at for at, name in enumerate(known)}
     index |= {name_of(name): at for at, name in enumerate(known)}
     for at, name in enumerate(names):
-        if name not in index:
+        if index.setdefault(name, index.get(gist(name), -1)) < 0:
             raise UnknownLabel(name, known, int(np.argmax(codes == at)))
     return np.array([index[name] for name in names], np.intp)[codes], known
 
@@ -78,6 +79,11 @@ def name_of(value: object) -> str:
         value = int(value)
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+
+
+def gist(name: str) -> str:
+    """What is left of a label however it is typed. Case tells short ones apart: "a", "Co", "CO"."""
+    return name if len(name) < 3 else unicodedata.normalize("NFKC", name).casefold().rstrip(".")
 
 
 def words(name: str) -> list[str]:

@@ -107,7 +107,7 @@ def _steps(table: Table, values: Array, rows: slice) -> Array:
 
 def _mostly(holds: Array) -> bool:
     """Allowing for a clock's restarts and missed readings."""
-    return np.count_nonzero(holds) >= max(2, 0.9 * len(holds))
+    return bool(np.count_nonzero(holds) >= max(2, 0.9 * len(holds)))
 
 
 def _is_numbering(values: Array, is_named_so: bool) -> bool:

@@ -120,8 +120,8 @@ class Table:
 
 def damage(faults: list[str], count: int) -> UmlpError:
     more = [f"and {count - _MOST_SHOWN:,} more"] if count > _MOST_SHOWN else []
-    fix = "Mend or delete that line." if count == 1 else "Mend or delete those lines."
-    return UmlpError("\n".join([*faults[:_MOST_SHOWN], *more, fix]))
+    heading = "mend or delete " + ("this row:" if count == 1 else "these rows:")
+    return UmlpError("\n  ".join([heading, *faults[:_MOST_SHOWN], *more]))
 
 
 def join(tables: Sequence[Table]) -> Table:

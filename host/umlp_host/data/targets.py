@@ -8,7 +8,7 @@ from ..description import Task
 from ..errors import UmlpError
 from . import cells
 from .dataset import Array
-from .labels import UnknownLabel, encode_classes, implied_task
+from .labels import UnknownLabel, encode_classes, gist, implied_task
 from .sources import class_of
 from .table import Table
 
@@ -51,6 +51,19 @@ def targets_of(
         place = table.where(row) if columns else table.paths[error.sample]
         raise UmlpError(f"{place}: {error}") from error
     return classes[codes], names
+
+
+def usual_spellings(y: Array, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...], list[str]]:
+    """Merge the classes that are one label typed in several ways, with a note for each."""
+    usual: dict[str, str] = {}
+    for at in np.argsort(-np.bincount(y), kind="stable"):
+        usual.setdefault(gist(names[at]), names[at])
+    merged = [usual[gist(name)] for name in names]
+    notes = [f"Read {a!r} as {b!r}." for a, b in zip(names, merged, strict=True) if a != b]
+    if not notes:
+        return y, names, notes
+    classes, names = encode_classes(np.array(merged, object))
+    return classes[y], names, notes
 
 
 def lone_labels(table: Table, y: Array, names: tuple[str, ...]) -> list[str]:
