@@ -16,15 +16,12 @@ from .format import (
     layer_size,
     output_fraction,
 )
-from .loading import heap_needed, no_room
-from .network import Network
-from .trainable import build, power, wide_shape
+from .linking import assemble, heap_needed
+from .network import Layer, Network, no_room
+from .trainable import build, weight_fraction, wide_shape
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Iterator, Sequence
-
-    from .layer import Layer
 
     Bound = float | Sequence[float]
 
@@ -56,37 +53,34 @@ def create(
         raise ValueError("a single output needs output='sigmoid' or output='linear'")
     if spread is not None and not 0 < spread <= 2:
         raise ValueError("spread must be above 0 and at most 2")
-    fraction = first_fraction = 14 if input_range else 10
-    shapes, fractions = [], []
-    for index, name in enumerate(names + [output]):
+    fraction = 14 if input_range else 10
+    shapes = _shapes(sizes, names + [output], fraction)
+    task = CLASSIFY if shapes[-1].activation in (SIGMOID, SOFTMAX) and not output_range else REGRESS
+    if labels and len(labels) != max(sizes[-1], 1 + (task == CLASSIFY)):
+        raise ValueError("labels must name every class or output")
+    try:
+        maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
+        header = Header(*((task, fraction, 0, 0.0, 0, 0) + maps + (label_section(labels), b"")))
+        net = assemble(header, _random_layers(shapes, fraction, seed, spread, bias), None, 0)
+        if not bias:
+            net.biased = False
+        return net
+    except MemoryError:
+        pass  # leave the handler first, so that what was half built can be collected
+    raise no_room(heap_needed(sum(map(layer_size, shapes)) + 2048, shapes, False))
+
+
+def _shapes(sizes: "Sequence[int]", activations: "list[str]", fraction: int) -> "list[Shape]":
+    shapes = []
+    for index, name in enumerate(activations):
         if name not in _ACTIVATIONS:
             raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
         code = _ACTIVATIONS.index(name)
         leak = _LEAK * (code == LEAKY_RELU)
         shape = Shape(sizes[index], sizes[index + 1], 16, code, _FRACTIONS[code], 0, 0, leak, 0, 0)
         shapes.append(wide_shape(shape, fraction))
-        fractions.append(fraction)
         fraction = output_fraction(shape)
-    task = CLASSIFY if code in (SIGMOID, SOFTMAX) and not output_range else REGRESS
-    if labels and len(labels) != max(sizes[-1], 2 - (task != CLASSIFY)):
-        raise ValueError("labels must name every class or output")
-    maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
-    header = Header(
-        task, first_fraction, 0, 0.0, 0, 0, maps[0], maps[1], label_section(labels), b""
-    )
-    random = _random_numbers(seed)
-    try:
-        layers = [
-            _random_layer(shape, fraction, random, spread, bias, shape is shapes[-1])
-            for shape, fraction in zip(shapes, fractions)  # noqa: B905
-        ]
-        net = Network(header, layers, None, 0)
-    except MemoryError:
-        layers = []
-        raise no_room(heap_needed(sum(map(layer_size, shapes)), shapes, False))  # noqa: B904
-    if not bias:
-        net.biased = False
-    return net
+    return shapes
 
 
 def _bounds(limits: "tuple[Bound, Bound]", count: int) -> "list[tuple[float, float]]":
@@ -128,21 +122,23 @@ def _random_numbers(seed: int) -> "Iterator[int]":
         yield 2 * (state & 32767) - 32767
 
 
-def _random_layer(
-    shape: Shape,
-    inputs_fraction: int,
-    random: "Iterator[int]",
-    spread: "float | None",
-    bias: bool,
-    is_last: bool,
-) -> "Layer":
-    unit = 1 / sqrt(shape.inputs)
-    weight_limit = spread or (1 if is_last else _GAINS[shape.activation]) * 1.732 * unit
-    weight_limit = round(ldexp(weight_limit, power(shape) + shape.fraction - inputs_fraction))
-    bias_limit = round(ldexp(spread or unit, shape.fraction)) * bias << shape.shift
+def _random_layers(
+    shapes: "list[Shape]", fraction: int, seed: int, spread: "float | None", bias: bool
+) -> "list[Layer]":
+    random, layers = _random_numbers(seed), []
+    for shape in shapes:
+        unit = 1 / sqrt(shape.inputs)
+        gain = 1 if shape is shapes[-1] else _GAINS[shape.activation]
+        weights = round(ldexp(spread or gain * sqrt(3) * unit, weight_fraction(shape, fraction)))
+        biases = round(ldexp(spread or unit, shape.fraction)) * bias << shape.shift
+        layers.append(build(shape, _random_rows(shape, random, min(weights, 16383), biases)))
+        fraction = output_fraction(shape)
+    return layers
 
-    def row() -> "tuple[Iterator[int], int]":
+
+def _random_rows(
+    shape: Shape, random: "Iterator[int]", weight_limit: int, bias_limit: int
+) -> "Iterator[tuple[Iterator[int], int]]":
+    for _ in range(shape.outputs):
         weights = (next(random) * weight_limit + 16384 >> 15 for _ in range(shape.inputs))
-        return weights, next(random) * bias_limit >> 15
-
-    return build(shape, (row() for _ in range(shape.outputs)))
+        yield weights, next(random) * bias_limit >> 15

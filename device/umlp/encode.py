@@ -17,8 +17,7 @@ from .format import (
     layer_size,
 )
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Iterable, Sequence
     from typing import BinaryIO
 

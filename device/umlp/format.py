@@ -5,8 +5,7 @@ from collections import namedtuple
 
 from .checksum import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import BinaryIO
 
 MAGIC = b"UMLP"

@@ -3,34 +3,31 @@
 import gc
 import os
 
-from .format import Header, Shape, layer_size, read
+from .format import Header, Shape, read
 from .kernels import kernel
-from .layer import Layer, block_sizes
-from .network import Network
+from .layer import block_sizes
+from .linking import assemble, heap_needed
+from .network import Layer, Network
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Callable
     from io import BufferedReader
 
     from .kernels import Block
 
-HEADROOM = 2048  # a model that would leave less than this is streamed instead
 
-
-def load(path: str, stream: "bool | None" = None) -> Network:
-    """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
+def open_model(path: str, stream: "bool | None") -> "Network | int":
+    """The network or, if there is no room for it, the bytes that it needs."""
     recover(path)
     file = open(path, "rb")  # noqa: SIM115
     net = shapes = None
     try:
         header, shapes = read(file)
-        net = _open(file, header, shapes, stream)
+        net = _place(file, header, shapes, stream)
         return net
     except MemoryError:
-        gc.collect()
         size = file.seek(0, 2)
-        raise no_room(heap_needed(size, shapes, stream is not False) if shapes else size)  # noqa: B904
+        return heap_needed(size, shapes, stream is not False) if shapes else size
     finally:
         if not (net and net.streamed):
             file.close()
@@ -49,24 +46,7 @@ def exists(path: str) -> bool:
         return False
 
 
-def heap_needed(file_size: int, shapes: "list[Shape]", streamed: bool) -> int:
-    """An upper estimate of the heap that a loaded model holds on a 32-bit board."""
-    total = file_size + 1536 + 2 * shapes[0].inputs * (shapes[0].bits == 16)
-    total += 3 * max(shape.inputs for shape in shapes) + 4 * max(shape.outputs for shape in shapes)
-    largest = 0
-    for shape in shapes:
-        total += 256 + 2 * shape.outputs - streamed * layer_size(shape)
-        for size in block_sizes(shape):
-            total += 96 if streamed else 56
-            largest = max(largest, size)
-    return int(total + streamed * largest)
-
-
-def no_room(needed: int) -> MemoryError:
-    return MemoryError("needs %d bytes of heap; %d are free" % (needed, gc.mem_free()))
-
-
-def _open(
+def _place(
     file: "BufferedReader", header: Header, shapes: "list[Shape]", stream: "bool | None"
 ) -> Network:
     start = file.tell()
@@ -87,22 +67,19 @@ def _open(
 
     try:
         mapped = memoryview(file)  # type: ignore[arg-type]
-    except TypeError:  # not in ROMFS
-        if not stream:
-            try:
-                _headroom = bytearray(HEADROOM)
-                return Network(header, layers(copied), None, origin)
-            except MemoryError:
-                if stream is False:
-                    raise
-                _headroom = bytearray()
-    else:
         if kernel.address(mapped) & 3 == 0:
-            return Network(header, layers(in_place), None, origin)
-        if stream is False:
-            return Network(header, layers(copied), None, origin)
+            return assemble(header, layers(in_place), None, origin)
+        stream = stream is not False
+    except TypeError:  # only a file in ROMFS can be mapped
+        pass
+    if not stream:
+        try:
+            return assemble(header, layers(copied), None, origin)
+        except MemoryError:
+            if stream is False:
+                raise
     gc.collect()
     from .stream import Stream
 
-    source = Stream(file, start, shapes)
-    return Network(header, layers(source.view), source, origin)
+    source = Stream(file, start, max(max(block_sizes(shape)) for shape in shapes))
+    return assemble(header, layers(source.view), source, origin)

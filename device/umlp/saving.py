@@ -7,8 +7,7 @@ from .format import Header
 from .loading import exists, recover
 from .rows import stored_block
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from .network import Network
 
 

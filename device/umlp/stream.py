@@ -1,11 +1,8 @@
 """Runs a network whose weights stay in its file, one block at a time through one buffer."""
 
-from .format import Shape
 from .kernels import kernel
-from .layer import block_sizes
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from io import BufferedReader
 
     from .kernels import Program, Step, Values
@@ -14,10 +11,10 @@ if TYPE_CHECKING:
 class Stream:
     """Stands in for the kernel's `link` and `run`. Streamed layers are a network's first ones."""
 
-    def __init__(self, file: "BufferedReader", start: int, shapes: "list[Shape]") -> None:
+    def __init__(self, file: "BufferedReader", start: int, largest: int) -> None:
         self.file = file
         self.start = start
-        self._buffer = bytearray(max(max(block_sizes(shape)) for shape in shapes))
+        self._buffer = bytearray(largest)
         self._views: dict[int, memoryview] = {}
 
     def view(self, size: int) -> memoryview:

@@ -1,72 +1,121 @@
 """The form of a layer that can be trained: 16-bit weights that share one power-of-two scale."""
 
+import gc
 from struct import pack_into
 
-from .format import Shape, tiling
-from .layer import Layer, block_sizes
+from .format import Shape, layer_size, tiling
+from .layer import block_sizes
+from .linking import use
+from .network import Layer
 from .rows import input_fraction, integer_rows
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Iterable, Iterator, Sequence
 
     from .network import Network
 
-_ROW_MULTIPLIER = 16384  # a quarter, so weights have two more fraction bits than the shifts remove
+# z = sum(weights * v) / 2**power + bias, where this multiplier takes 2 of the power, shifts the rest.
+_ROW_MULTIPLIER = 16384
+_MOST_POWER = 26
 _LIMIT = 0x3FFFFFFF
 
 
-def wide_shape(shape: Shape, inputs_fraction: int, most_power: int = 26) -> Shape:
-    """`shape` in trainable form, where z = sum(weights * v) / 2**power(shape) + bias."""
+def wide_shape(shape: Shape, inputs_fraction: int, most_power: int = _MOST_POWER) -> Shape:
     # Weights reach 16 in a row of few inputs, and 4 in a row of many; less if inputs are large.
     fraction = 11 + (shape.inputs > 16) + (shape.inputs > 256) + max(0, 10 - inputs_fraction)
-    shifts = min(max(fraction + inputs_fraction - shape.fraction, 2), most_power, 26) - 2
+    shifts = min(max(fraction + inputs_fraction - shape.fraction, 2), most_power) - 2
     if shifts < 0:
         raise ValueError("a layer's weights are too large to train")
     scaling = (max(shifts - 8, 0), min(shifts, 8), shape.leak, 0, 0)
     return Shape(*(shape[:2] + (16,) + shape[3:5] + scaling))
 
 
-def power(shape: Shape) -> int:
-    return int(shape.sum_shift + shape.shift + 2)
+def weight_fraction(shape: Shape, inputs_fraction: int) -> int:
+    return int(_power(shape) + shape.fraction - inputs_fraction)
 
 
 def build(shape: Shape, rows: "Iterable[tuple[Iterable[int], int]]") -> Layer:
     """A trainable layer from each row's integer weights and bias."""
-    layer = Layer(shape, [bytearray(size) for size in block_sizes(shape)])
-    size = tiling(shape)[2]
-    in_block = len(layer.blocks[0]) // size
+    blocks, records = [], bytearray(8 * shape.outputs)
+    sizes, row_size = block_sizes(shape), tiling(shape)[2]
+    block, start = bytearray(), 0
     for row, (weights, bias) in enumerate(rows):
-        block, at = layer.blocks[row // in_block], row % in_block * size
+        if start == len(block):
+            block, start = bytearray(next(sizes)), 0
+            blocks.append(block)
+        at, start = start, start + row_size
         for weight in weights:
             block[at] = weight & 255
             block[at + 1] = weight >> 8 & 255
             at += 2
-        pack_into(
-            "<ii", layer.blocks[-1], 8 * row, _ROW_MULTIPLIER, max(-_LIMIT, min(bias, _LIMIT))
-        )
-    return layer
+        pack_into("<ii", records, 8 * row, _ROW_MULTIPLIER, max(-_LIMIT, min(bias, _LIMIT)))
+    return Layer(shape, blocks + [records])
 
 
-def widen(net: "Network", index: int) -> Layer:
-    """Layer `index` in trainable form, with room for its largest weight to double."""
+def make_trainable(net: "Network", first: int, needed: int) -> None:
+    """Widen the layers from `first` on, leaving room for each one's largest weight to double."""
+    indices = range(first, len(net.layers))
+    shapes = [_shape_for(net, index) for index in indices]
+    spare = sum(_narrow_bytes(layer) for layer in net.layers[first:])
+    gc.collect()
+    free = gc.mem_free()  # type: ignore[attr-defined]
+    if spare and free < needed:
+        raise MemoryError
+    # With no room for both, narrow weights are freed as they are read. The file still has them.
+    is_tight = spare > 0 and free < needed + spare
+    if is_tight:
+        net.run, net.program = _refuse, None  # its addresses would keep the weights alive
+    layers = net.layers[:first]
+    for index, shape in zip(indices, shapes):
+        layer = net.layers[index]
+        if shape:
+            layer = build(
+                shape, _rescaled(net, index, shape, is_tight and _narrow_bytes(layer) > 0)
+            )
+        layers.append(layer)
+    use(net, layers)
+
+
+def heap_needed(layers: "Sequence[Layer]", batch: int) -> int:
+    """An upper estimate of the free heap that a Trainer of these needs on a 32-bit board."""
+    shapes = [layer.shape for layer in layers]
+    weights = sum(layer_size(Shape(*(shape[:2] + (16,) + shape[3:]))) for shape in shapes)
+    sample = sum(2 * (shape.inputs + shape.outputs) + 192 for shape in shapes)
+    held = weights + (batch > 1) * (min(weights, batch * sample) + 2048)
+    at_work = max(8 * shape.inputs + 2 * max(block_sizes(shape)) for shape in shapes)
+    freed = sum(map(_narrow_bytes, layers))
+    return int(held + held // 16 + sample + at_work + 2048 + 512 * len(shapes) - freed)
+
+
+def _narrow_bytes(layer: Layer) -> int:
+    """The heap that its 4- or 8-bit weights hold."""
+    in_ram = type(layer.blocks[0]) is bytearray
+    return sum(map(len, layer.blocks[:-1])) if in_ram and layer.shape.bits < 16 else 0
+
+
+def _refuse(program: object, x: object) -> int:
+    raise ValueError("memory ran out while widening this network: load it again")
+
+
+def _shape_for(net: "Network", index: int) -> "Shape | None":
+    """None if the layer is trainable as it is."""
     layer = net.layers[index]
-    most_power, is_uniform = 26, True
+    most_power, is_uniform = _MOST_POWER, type(layer.blocks[0]) is bytearray
     for weights, gain, old_power, _ in integer_rows(net, index):
         is_uniform = is_uniform and gain == _ROW_MULTIPLIER
         peak = max(max(weights), -min(weights)) * gain
         if peak:
             most_power = min(most_power, old_power + 14 - _bits(peak))
     shape = wide_shape(layer.shape, input_fraction(net, index), most_power)
-    if shape == layer.shape and is_uniform and type(layer.blocks[0]) is bytearray:
-        return layer
-    return build(shape, _rescaled(net, index, shape))
+    return None if is_uniform and tuple(shape) == tuple(layer.shape) else shape
 
 
-def _rescaled(net: "Network", index: int, shape: Shape) -> "Iterator[tuple[Iterable[int], int]]":
+def _rescaled(
+    net: "Network", index: int, shape: Shape, consume: bool
+) -> "Iterator[tuple[Iterable[int], int]]":
     old_shift = net.layers[index].shape.shift
-    for weights, gain, old_power, bias in integer_rows(net, index):
-        yield _times(weights, gain, old_power - power(shape)), bias << shape.shift >> old_shift
+    for weights, gain, old_power, bias in integer_rows(net, index, consume):
+        yield _times(weights, gain, old_power - _power(shape)), bias << shape.shift >> old_shift
 
 
 def _times(weights: "Sequence[int]", gain: int, shift: int) -> "Iterator[int]":
@@ -77,6 +126,10 @@ def _times(weights: "Sequence[int]", gain: int, shift: int) -> "Iterator[int]":
         gain, shift = gain << -shift, 0
     half = 1 << shift >> 1
     return (weight * gain + half >> shift for weight in weights)
+
+
+def _power(shape: Shape) -> int:
+    return int(shape.sum_shift + shape.shift + 2)
 
 
 def _bits(number: int) -> int:

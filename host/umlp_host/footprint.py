@@ -2,14 +2,19 @@
 
 from typing import NamedTuple
 
-from umlp import loading, train
+import umlp
+from umlp import linking, trainable
+from umlp.layer import block_sizes
+from umlp.network import Layer
 
 from .model import Model
 
 LIBRARY_RAM = 12_000
-"""The heap that `import umlp` holds with compiled kernels."""
-TRAINER_RAM = 12_000
-"""What importing `umlp.train` and saving add to that."""
+"""The heap that the compiled library holds once a model is loaded."""
+LOADING_RAM = umlp.LOADING_HEAP
+"""What `umlp.load` needs beyond that, and gives back."""
+TRAINER_RAM = 28_000
+"""What the code that trains and saves adds to the library."""
 
 
 class Footprint(NamedTuple):
@@ -20,10 +25,11 @@ class Footprint(NamedTuple):
 
 def footprint(model: Model) -> Footprint:
     size, shapes = len(model.to_bytes()), [layer.shape for layer in model.layers]
-    return Footprint(size, *(loading.heap_needed(size, shapes, stream) for stream in (False, True)))
+    return Footprint(size, *(linking.heap_needed(size, shapes, stream) for stream in (False, True)))
 
 
 def training_ram(model: Model, last: int | None = None) -> int:
     """What training the last layers adds to the heap of the loaded model, its code included."""
     shapes = [layer.shape for layer in model.layers[-last if last else 0 :]]
-    return train.heap_needed(shapes, 1) + TRAINER_RAM
+    layers = [Layer(shape, [bytearray(size) for size in block_sizes(shape)]) for shape in shapes]
+    return trainable.heap_needed(layers, 1) + TRAINER_RAM

@@ -13,6 +13,7 @@ Integers = NDArray[np.int64]
 INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
 OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
 CURVE_END = 12 * 2048 - 1
+_TABLES = [np.array(curves.table(logistic), np.int64) for logistic in (False, True)]
 
 
 @dataclass
@@ -56,7 +57,7 @@ class IntegerLayer:
 
 def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
     """Raw rows as 16-bit values."""
-    records = np.resize(np.frombuffer(maps, INPUT_MAP), x.shape[-1])
+    records = _repeated(maps, INPUT_MAP, x.shape[-1])
     packed = records["packed"].astype(np.int64)
     fixed = np.ldexp(x.astype(np.float64), ((packed & 255) - 128).astype(np.int32))
     distance = fixed.clip(1 - 2**30, 2**30 - 1).astype(np.int64) - records["base"]
@@ -66,7 +67,7 @@ def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
 
 def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """The lowest and highest reading of each input that does not saturate."""
-    records = np.resize(np.frombuffer(maps, INPUT_MAP), inputs)
+    records = _repeated(maps, INPUT_MAP, inputs)
     unit = 2.0 ** (128 - (records["packed"] & 255).astype(np.int64))
     return records["base"] * unit, (records["base"].astype(np.int64) + records["span"]) * unit
 
@@ -81,14 +82,18 @@ def softmax(logits: Integers, fraction: int) -> Integers:
 
 
 def real_outputs(values: Integers, maps: bytes) -> NDArray[np.float32]:
-    records = np.resize(np.frombuffer(maps, OUTPUT_MAP), values.shape[-1])
+    records = _repeated(maps, OUTPUT_MAP, values.shape[-1])
     fixed = records["base"] + (values * records["multiplier"] >> 16)
     real: NDArray[np.float32] = np.ldexp(fixed.astype(np.float32), -records["exponent"])
     return real
 
 
+def _repeated(maps: bytes, record: np.dtype[np.void], count: int) -> NDArray[np.void]:
+    return np.frombuffer(maps * (count * record.itemsize // len(maps)), record)
+
+
 def _look_up(position: Integers, *, logistic: bool) -> Integers:
-    table = np.array(curves.table(logistic), np.int64)
+    table = _TABLES[logistic]
     position = np.minimum(position, CURVE_END)
     before, after = table[position >> 7], table[(position >> 7) + 1]
     return before - ((before - after) * (position & 127) >> 7)

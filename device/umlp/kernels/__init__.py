@@ -2,8 +2,7 @@
 
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
     Block = bytearray | memoryview

@@ -8,8 +8,7 @@ list starts at byte 72, with 12 bytes for each group of four inputs that are not
 import struct
 from array import array
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from . import Values
 
 _WORD = struct.calcsize("P")

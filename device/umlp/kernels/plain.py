@@ -10,8 +10,7 @@ from struct import unpack_from
 
 from . import DECLINED
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from . import Block, Program, Step, Values
 
 _LIMIT = 0x3FFFFFFF

@@ -10,8 +10,7 @@ from struct import pack_into, unpack_from
 from ..format import SIGMOID, TANH
 from .plain import clamp, list_wide, run, softmax  # noqa: F401
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from . import Block, Values
     from .plain import Workspace
 

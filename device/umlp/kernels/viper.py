@@ -4,6 +4,7 @@ The host also compiles this file to machine code, so it keeps to what that compi
 `if`, `while`, and pointers with a constant index. It also avoids what viper miscompiles on boards:
 unary operators (until MicroPython 1.29), and stores at any index but 0 (Xtensa, in 1.25).
 
+Hot sums read `a = term + a` because viper keeps only the left operand in a register.
 Buffers arrive as addresses. `pad` is 32 on a 64-bit PC and 0 on a board: `v << pad >> pad` gives
 a loaded word its sign, and `ptr32(a)[0] | ptr32(a + gap)[0] << pad` loads a pointer.
 """
@@ -233,29 +234,36 @@ def list_narrow(work: int, groups: int, stride: int) -> int:
 
 
 @micropython.viper
-def dot8(weights: int, work: int, sums: int, tiles: int, tile_size: int, sum_shift: int) -> int:
+def dot8(four: int, even: int, odd: int, tiles: int, tile_size: int, sum_shift: int) -> int:
+    # Viper has registers for only its first three variables, so those parameters make way.
+    weights = four
+    work = even
+    sums = odd
     # The top half of (w0 + (w2 << 16)) * (x2 + (x0 << 16)) is w0 * x0 + w2 * x2.
+    pad = int(PAD)
+    top = 16 + pad
+    mask = 0xFF00FF
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while tiles:
         sum0 = sum1 = sum2 = sum3 = 0 - (ptr32(work + _TOTAL)[0] << 7)
         entry = work + _LIST
         while entry != end:
-            group = weights + ptr32(entry)[0]
-            even = ptr32(entry)[1]
-            odd = ptr32(entry)[2]
+            group = ptr32(entry)[0] + weights
+            even = ptr32(entry)[1] << pad
+            odd = ptr32(entry)[2] << pad
             entry += 12
             four = ptr32(group)[0]
-            sum0 += (four >> 8 & 0xFF00FF) * odd >> 16 & 0xFFFF
-            sum0 += (four & 0xFF00FF) * even >> 16 & 0xFFFF
+            sum0 = int(uint((four >> 8 & mask) * odd) >> top) + sum0
+            sum0 = int(uint((mask & four) * even) >> top) + sum0
             four = ptr32(group)[1]
-            sum1 += (four >> 8 & 0xFF00FF) * odd >> 16 & 0xFFFF
-            sum1 += (four & 0xFF00FF) * even >> 16 & 0xFFFF
+            sum1 = int(uint((four >> 8 & mask) * odd) >> top) + sum1
+            sum1 = int(uint((mask & four) * even) >> top) + sum1
             four = ptr32(group)[2]
-            sum2 += (four >> 8 & 0xFF00FF) * odd >> 16 & 0xFFFF
-            sum2 += (four & 0xFF00FF) * even >> 16 & 0xFFFF
+            sum2 = int(uint((four >> 8 & mask) * odd) >> top) + sum2
+            sum2 = int(uint((mask & four) * even) >> top) + sum2
             four = ptr32(group)[3]
-            sum3 += (four >> 8 & 0xFF00FF) * odd >> 16 & 0xFFFF
-            sum3 += (four & 0xFF00FF) * even >> 16 & 0xFFFF
+            sum3 = int(uint((four >> 8 & mask) * odd) >> top) + sum3
+            sum3 = int(uint((mask & four) * even) >> top) + sum3
         ptr32(sums)[0] = sum0 << sum_shift
         ptr32(sums + 4)[0] = sum1 << sum_shift
         ptr32(sums + 8)[0] = sum2 << sum_shift
@@ -267,23 +275,29 @@ def dot8(weights: int, work: int, sums: int, tiles: int, tile_size: int, sum_shi
 
 
 @micropython.viper
-def dot4(weights: int, work: int, sums: int, tiles: int, tile_size: int, sum_shift: int) -> int:
+def dot4(eight: int, even: int, odd: int, tiles: int, tile_size: int, sum_shift: int) -> int:
     # As dot8, but these products are small enough to add before taking the top half.
+    weights = eight
+    work = even
+    sums = odd
+    pad = int(PAD)
+    top = 16 + pad
+    mask = 0xF000F
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while tiles:
         sum0 = sum1 = sum2 = sum3 = 0 - (ptr32(work + _TOTAL)[0] << 3)
         entry = work + _LIST
         while entry != end:
-            group = weights + ptr32(entry)[0]
-            even = ptr32(entry)[1]
-            odd = ptr32(entry)[2]
+            group = ptr32(entry)[0] + weights
+            even = ptr32(entry)[1] << pad
+            odd = ptr32(entry)[2] << pad
             entry += 12
             eight = ptr32(group)[0]
-            sum1 += (eight >> 4 & 0xF000F) * even + (eight >> 12 & 0xF000F) * odd >> 16 & 0xFFFF
-            sum0 += (eight >> 8 & 0xF000F) * odd + (eight & 0xF000F) * even >> 16 & 0xFFFF
+            sum1 = int(uint((eight >> 4 & mask) * even + (eight >> 12 & mask) * odd) >> top) + sum1
+            sum0 = int(uint((eight >> 8 & mask) * odd + (mask & eight) * even) >> top) + sum0
             eight = ptr32(group)[1]
-            sum3 += (eight >> 4 & 0xF000F) * even + (eight >> 12 & 0xF000F) * odd >> 16 & 0xFFFF
-            sum2 += (eight >> 8 & 0xF000F) * odd + (eight & 0xF000F) * even >> 16 & 0xFFFF
+            sum3 = int(uint((eight >> 4 & mask) * even + (eight >> 12 & mask) * odd) >> top) + sum3
+            sum2 = int(uint((eight >> 8 & mask) * odd + (mask & eight) * even) >> top) + sum2
         ptr32(sums)[0] = sum0 << sum_shift
         ptr32(sums + 4)[0] = sum1 << sum_shift
         ptr32(sums + 8)[0] = sum2 << sum_shift
@@ -321,7 +335,7 @@ def dot16(weights: int, work: int, sums: int, rows: int, row_size: int, sum_shif
         low = high = 0
         entry = work + _LIST
         while entry != end:
-            group = weights + ptr32(entry)[0]
+            group = ptr32(entry)[0] + weights
             pair = ((ptr16(group)[0] ^ 32768) - 32768) * ((ptr16(entry)[2] ^ 32768) - 32768)
             pair += ((ptr16(group)[1] ^ 32768) - 32768) * ((ptr16(entry)[3] ^ 32768) - 32768)
             low += pair

@@ -3,8 +3,7 @@
 import micropython
 from micropython import const
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from . import Program, Step, Values
 
 _SKIP = const(-2)

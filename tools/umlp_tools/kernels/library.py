@@ -41,7 +41,8 @@ def library(target: Target) -> dict[str, bytes]:
 
 def _sources(target: Target) -> dict[str, bytes]:
     # Plain Python goes along with viper, which the firmware may turn out not to take.
-    unused = {"plain": ("viper", "native"), "viper": ()}.get(target.kernel, ("plain", "viper"))
+    compiled = ("plain", "viper.", "viper_run", "viper_train")
+    unused = {"plain": ("viper", "native"), "viper": ()}.get(target.kernel, compiled)
     return {
         path.relative_to(DEVICE).as_posix(): path.read_bytes()
         for path in sorted(DEVICE.rglob("*.py"))

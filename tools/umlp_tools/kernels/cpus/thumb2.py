@@ -43,8 +43,8 @@ class Thumb2(Thumb1):
     registers = (*range(13), LR)
     spare_registers = ()
     idioms: ClassVar[Idioms] = {
-        "A + (B >> 16 & 65535)": "add_top(A, B)",
         **Thumb1.idioms,
+        "(uint(B) >> 16) + A": "add_top(A, B)",
         "A >> 8 & 16711935": "masked(A, 8, 16711935)",
         "A * B + C": "mla(A, B, C)",
         "C + A * B": "mla(A, B, C)",

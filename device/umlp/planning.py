@@ -1,0 +1,85 @@
+"""The kernel steps of backpropagation through a network's trainable layers."""
+
+import struct
+from math import frexp
+
+from .format import LINEAR, SOFTMAX, output_fraction
+from .kernels import kernel
+from .layer import leak, runs
+from .linking import softmax_step, zeros
+from .rows import input_fraction
+from .trainable import weight_fraction
+
+if False:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from .kernels import Step, Values
+    from .network import Layer, Network
+
+learning: "Any" = __import__(kernel.__name__ + "_train", None, None, ("run",))
+
+
+class Plan:
+    """Trains the layers of `net` from index `first` on."""
+
+    def __init__(self, net: "Network", first: int, seed: int) -> None:
+        self.net, self.first = net, first
+        layers = net.layers[first:]
+        # The errors' fraction bits, the random number generator, then two rates a layer.
+        self.state = zeros("i", 8 + 8 * len(layers))
+        self.state[1] = seed * 2654435761 & 0x3FFFFFFF
+        self.deltas = [zeros("h", 2 * (layer.shape.outputs + 2 & ~1)) for layer in layers]
+
+    def set_rate(self, rate: float) -> None:
+        mantissa, exponent = frexp(rate)
+        multiplier, shift = round(mantissa * 16384), 14 - exponent
+        for index, layer in enumerate(self.net.layers[self.first :]):
+            shape, inputs = layer.shape, input_fraction(self.net, self.first + index)
+            to_gain = 16 + weight_fraction(shape, inputs) - inputs
+            to_bias = shape.fraction + shape.shift
+            rates = multiplier, shift - to_gain, multiplier, shift - to_bias
+            struct.pack_into("4h", self.state, 8 + 8 * index, *rates)
+
+    def backward(self, targets: "Values", is_entropy: bool) -> "Iterator[Step]":
+        """Find each layer's deltas, last layer first."""
+        net, errors = self.net, self.net.sums
+        values, shape = net.activated, net.layers[-1].shape
+        if shape.activation == SOFTMAX:
+            yield softmax_step(net, learning.softmax)
+        yield learning.subtract, targets, values, errors, shape.outputs, self.state
+        if shape.activation == SOFTMAX and not is_entropy:
+            yield learning.centre, errors, values, shape.outputs
+        gained = output_fraction(shape) + 14  # fraction bits since the last deltas
+        for index in range(len(net.layers) - 1, self.first - 1, -1):
+            layer, deltas = net.layers[index], self.deltas[index - self.first]
+            shape, count = layer.shape, layer.shape.outputs
+            # Cross-entropy's derivative cancels that of the output's activation.
+            if shape.activation != LINEAR and not (is_entropy and values is net.activated):
+                yield learning.slope, errors, values, count, shape.activation, leak(shape)
+                gained -= 1
+            yield learning.normalize, errors, deltas, count, self.state, gained
+            if index > self.first:
+                groups, shift = shape.inputs + 3 >> 2, frexp(count)[1]
+                yield learning.clear, errors, 4 * groups
+                for block, row, rows, _ in runs(layer):
+                    part = memoryview(deltas)[row:]
+                    yield learning.spread, block, part, errors, rows, groups, shift
+                gained = weight_fraction(shape, input_fraction(net, index)) - shift
+                values = net.values[index]
+
+    def update(self, layers: "list[Layer]") -> "Iterator[Step]":
+        """Move the weights of `layers`, the trained ones or copies of them, by the deltas."""
+        net, state, gains = self.net, self.state, self.net.sums
+        for index, layer in enumerate(layers):
+            count, deltas = layer.shape.outputs, self.deltas[index]
+            rates = memoryview(state)[2 + 2 * index :]
+            yield learning.clear, gains, count
+            yield learning.descend, deltas, count, rates, state, gains, 4
+            if net.biased:
+                biases = memoryview(layer.blocks[-1])[4:]
+                yield learning.descend, deltas, count, rates[1:], state, biases, 8
+            inputs = net.values[self.first + index]
+            yield learning.list_wide, inputs, net.work, layer.shape.inputs + 3 >> 2
+            for block, row, rows, size in runs(layer):
+                yield learning.update, block, net.work, memoryview(gains)[row:], rows, size, state
