@@ -22,14 +22,14 @@ AT_ONCE = 200
 
 # The percentage of the cases that each takes.
 SHARES = {
-    ("unix", "source"): 55,
+    ("unix", "source"): 65,
     ("unix", "plain"): 15,
     ("unix-1.19", "source"): 10,
-    ("m0", "compiled"): 4,
-    ("m4", "compiled"): 4,
-    ("rv32noasm", "compiled"): 4,
-    ("xtensawin", "compiled"): 4,
-    ("m0", "source"): 4,
+    ("m0", "compiled"): 2,
+    ("m4", "compiled"): 2,
+    ("rv32noasm", "compiled"): 2,
+    ("xtensawin", "compiled"): 2,
+    ("m0", "source"): 2,
 }
 
 
@@ -93,13 +93,15 @@ def judge(file, outcome, overruns):
     if overruns:
         yield "wrote out of bounds"
     for stage, result in outcome.items():
+        if result is False:
+            yield f"{stage} went wrong"
         if type(result) is str and not is_clear(result):
             yield f"{stage} raised {result}"
     try:
         model = Model.from_bytes(file)
     except UmlpError as error:
-        # A board does not read the notes.
-        if "load" not in outcome and "notes" not in str(error):
+        # A board does not read the notes, and MicroPython takes overlong UTF-8 in labels.
+        if "load" not in outcome and not str(error).endswith(("notes", "labels")):
             yield f"loaded what the host refuses: {error}"
         return
     if "load" in outcome:

@@ -1,4 +1,4 @@
-"""Loads, runs and trains each model in the file `cases`, and prints what came of it."""
+"""Loads, runs, trains and saves each model in the file `cases`, and prints what came of it."""
 
 import guards  # isort: skip
 
@@ -37,6 +37,12 @@ def train(net, number):
     return trainer.loss >= 0
 
 
+def save(net):
+    net.save("saved.umlp")
+    again = umlp.load("saved.umlp")
+    return [list(row) for row in again.weights(0)] == [list(row) for row in net.weights(0)]
+
+
 def attempt(action, *arguments):
     try:
         return action(*arguments)
@@ -49,6 +55,8 @@ def try_model(number):
     if isinstance(net, str):
         return {"load": net}
     outcome = {"infer": attempt(infer, net), "train": attempt(train, net, number)}
+    if number % 11 == 0:
+        outcome["save"] = attempt(save, net)
     net.close()
     return outcome
 
