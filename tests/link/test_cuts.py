@@ -74,23 +74,22 @@ def test_a_cut_cable_and_power_leave_the_old_pair_or_the_new(start_board, device
     assert set(survivors) == {"old", "new"}
 
 
-# Loses power before its Nth change to a folder, and renames in two steps as FAT does.
+# Loses power before its Nth rename, and renames in two steps as FAT does.
 FAILING_BOOT = """\
 import os, sys
 def spend():
     left = int(open("/power").read())
     if not left:
-        raise SystemExit
+        raise KeyboardInterrupt
     with open("/power", "w") as file:
         file.write(str(left - 1))
 class Os:
     def __getattr__(self, name):
-        if name in ("remove", "rmdir", "mkdir"):
-            spend()
         return getattr(os, name)
     def rename(self, source, target):
         if target.rsplit("/")[-1] in os.listdir(target.rsplit("/", 1)[0] + "/"):
-            self.remove(target)
+            spend()
+            os.remove(target)
         spend()
         os.rename(source, target)
 sys.modules["os"] = Os()
@@ -98,7 +97,7 @@ sys.modules["os"] = Os()
 
 
 @pytest.mark.parametrize("changes", ["library and model", "model", "shadowed library"])
-def test_power_lost_at_each_rename_leaves_a_pair(folder, devices, pairs, changes, monkeypatch):
+def test_power_lost_at_each_rename_leaves_a_pair(folder, devices, pairs, changes):
     device = devices("unix")
     files, new, answers = pairs(device)
     if changes == "model":

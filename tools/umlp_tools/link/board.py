@@ -112,7 +112,8 @@ class Board:
         return {path: len(content) for path, content in installation.sent.items()}
 
     def _check_ram(self, model: Model) -> None:
-        needed = min(footprint.footprint(model).ram, footprint.footprint(model).streamed_ram)
+        size = footprint.footprint(model)
+        needed = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM
         if not self._session.has_library:
             needed += footprint.LIBRARY_RAM
         if needed > self.facts.free_heap:

@@ -111,7 +111,7 @@ class Channel:
                 self._uncredited.popleft()
             self._heard += data.replace(frames.CREDIT, b"")
             self._output = self._output[-256:] + data
-            if b"\r\n" + ENDED in self._output:
+            if b"\n" + ENDED in self._output:
                 cause = last_words(self._output)
                 raise LinkError(f"the board's server stopped ({cause}): try again")
             if data:

@@ -14,7 +14,7 @@ class BoardError(UmlpError):
         if exception.startswith("OSError(28"):
             message = "the board's filesystem is full: delete files that it does not need"
         elif exception.startswith("MemoryError"):
-            message = f"the board ran out of RAM, so use a smaller model: {exception}"
+            message = f"{exception} on the board: use a smaller model, or --last when learning"
         else:
             message = f"the board raised {exception}"
         super().__init__(message)
