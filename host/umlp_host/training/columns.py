@@ -13,6 +13,8 @@ _WIDER_FENCES = _FENCE * 4.0 ** np.arange(1, 12)
 _FARTHEST = 100  # scaled units that training can still reach, when far values matter
 _EVIDENCE_VALUES = 1 << 18
 
+Span = tuple[float, float]
+
 
 class Column(NamedTuple):
     mean: float
@@ -38,23 +40,43 @@ class Evidence:
         return share if share * len(centred) > 20 else 0.0
 
 
-def fit_input(column: NDArray[Any], targets: Evidence | None) -> Column:
-    """Far values saturate, unless their size tells more about the targets than their presence."""
-    values = column.astype(np.float64)
+def fit_input(readings: NDArray[Any], targets: Evidence) -> Column:
+    """Far values saturate, unless their size tells more about the targets than their presence.
+
+    `readings` has a row for each sample, which holds one value or one channel of a window.
+    """
+    values = readings.astype(np.float64)
     middle = _middle(values)
     usual = _usual(values, middle)
     low, high = usual.low, usual.high
     least, most = values.min(), values.max()
-    if targets is None or (low <= least and most <= high):
+    if low <= least and most <= high:
         return usual
-    best = targets.agreement(values.clip(low, high))
+
+    def agreement(low: float, high: float) -> float:
+        kept = values.clip(low, high)
+        is_window = kept.shape[1] > 1
+        return targets.agreement(
+            np.abs(kept - usual.mean).mean(axis=1) if is_window else kept[:, 0]
+        )
+
+    best = agreement(low, high)
     for fence in _WIDER_FENCES:
         ends = np.clip(_fences(middle, fence), least, most)
-        if (agreement := targets.agreement(values.clip(*ends))) > best + 0.01:
-            (low, high), best = ends, agreement
+        if (wider := agreement(*ends)) > best + 0.01:
+            (low, high), best = ends, wider
         if tuple(ends) == (least, most):
             break
     return Column(usual.mean, max(usual.std, (high - low) / _FARTHEST), low, high)
+
+
+def fit_normal(readings: NDArray[Any]) -> Column:
+    """With no targets to tell by, far values are glitches if rare and normal behaviour if not."""
+    values = readings.astype(np.float64)
+    middle = _middle(values)
+    usual = _usual(values, middle)
+    far = values[(values < usual.low) | (values > usual.high)]
+    return _usual(values, _stretched(middle, far)) if far.size > values.size / 50 else usual
 
 
 def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
@@ -70,7 +92,7 @@ def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
     return usual._replace(std=max(usual.std, reach / _FARTHEST))
 
 
-def _usual(values: Floats, middle: tuple[float, float]) -> Column:
+def _usual(values: Floats, middle: Span) -> Column:
     """The figures of the values that are not far out."""
     bottom, top = middle
     if bottom == top:
@@ -83,15 +105,20 @@ def _usual(values: Floats, middle: tuple[float, float]) -> Column:
     return Column(mean, max(usual.std(), (top - bottom) / 8), usual.min(), usual.max())
 
 
-def _middle(values: Floats) -> tuple[float, float]:
+def _middle(values: Floats) -> Span:
     """The range of the middle 80%; for a column that mostly rests, from rest to its usual moves."""
-    bottom, top = np.quantile(values, [0.1, 0.9], method="nearest")
+    bottom, top = np.quantile(values, [0.1, 0.9], method="nearest").tolist()
     if bottom == top and len(moves := values[values != top]):
-        ends = np.quantile(moves, [0.1, 0.9], method="nearest")
-        bottom, top = min(bottom, ends[0]), max(top, ends[1])
-    return float(bottom), float(top)
+        return _stretched((bottom, top), moves)
+    return bottom, top
 
 
-def _fences(middle: tuple[float, float], widths: float) -> tuple[float, float]:
+def _stretched(middle: Span, values: Floats) -> Span:
+    """`middle`, widened to take in the middle 80% of `values`."""
+    bottom, top = np.quantile(values, [0.1, 0.9], method="nearest").tolist()
+    return min(middle[0], bottom), max(middle[1], top)
+
+
+def _fences(middle: Span, widths: float) -> Span:
     bottom, top = middle
     return bottom - widths * (top - bottom), top + widths * (top - bottom)

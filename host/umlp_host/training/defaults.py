@@ -9,16 +9,16 @@ from .descent import Plan
 from .layout import output_layer
 from .settings import Settings
 
-_STEPS = 2500  # small data sets get more epochs, to take about this many
+_FEWEST_STEPS, _MOST_STEPS = 2500, 20_000
 
 
 def held_out_share(data: Dataset, settings: Settings) -> float:
     if settings.validation is not None:
         return settings.validation
-    if len(data) < 20:
-        return 0.0  # a truth table or a handful of examples: every row is needed
     if data.description.task == "anomaly":
         return 0.2  # the threshold is read from the tail of these rows
+    if len(data) < 20:
+        return 0.0  # a truth table or a handful of examples: every row is needed
     return min(0.2, min(max(len(data) / 10, 20), 4000) / len(data))
 
 
@@ -26,7 +26,7 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     """A plan for each weight decay that is worth trying, weakest first."""
     rows, inputs = data.x.shape
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
-    epochs = settings.epochs or max(20, min(math.ceil(_STEPS / math.ceil(rows / batch)), 1000))
+    epochs = settings.epochs or _epochs(math.ceil(rows / batch))
     is_adam = settings.optimizer == "adam"
     rate = settings.rate or (min(0.01, 0.14 / math.sqrt(inputs)) if is_adam else 0.01)
     plan = Plan(
@@ -44,6 +44,12 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     if settings.weight_decay is not None or not is_adam:
         return [plan]
     return [replace(plan, weight_decay=decay) for decay in _weight_decays(data, held_out)]
+
+
+def _epochs(steps_each: int) -> int:
+    """Twenty; more for few samples, and fewer for very many."""
+    steps = min(max(20 * steps_each, _FEWEST_STEPS), _MOST_STEPS)
+    return min(max(math.ceil(steps / steps_each), 3), 1000)
 
 
 def _weight_decays(data: Dataset, held_out: Dataset) -> list[float]:

@@ -15,6 +15,9 @@ from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
 from .rounding import keep_in_range, rounded
 from .samples import Samples
 
+# Decay makes a classifier less sure but more often right, which is worth this much cross-entropy.
+_CAUTION = 0.05
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -59,7 +62,8 @@ class Descent:
         outcomes: list[Outcome] = []
         for plan in plans:
             outcome = self.run(layers, plan, f"weight decay {plan.weight_decay:.2g}")
-            if any(_clearly_worse(outcome.losses, other.losses) for other in outcomes):
+            losses = outcome.losses - _CAUTION * (plan.loss == "cross_entropy")
+            if any(_clearly_worse(losses, other.losses) for other in outcomes):
                 break
             outcomes.append(outcome)
         return outcomes[-1]

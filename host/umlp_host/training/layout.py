@@ -55,6 +55,7 @@ def _code_size(samples: Samples) -> int:
     """An autoencoder's narrowest layer: the directions that hold 90% of the variance."""
     rows = samples.some(512)
     x, _, _ = next(samples.batches(rows, len(rows)))
+    x = x.clip(-4, 4)  # or a glitch would be a direction
     x -= x.mean(axis=0)
     variances = np.linalg.eigvalsh(x @ x.T)[::-1].clip(0).cumsum()
     directions = 1 + int(np.searchsorted(variances, 0.9 * variances[-1]))

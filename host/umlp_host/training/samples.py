@@ -92,7 +92,7 @@ class Encoding:
             return _scale(y.copy(), self.outputs)
         # A lone output stands for the second of two classes.
         classes = np.arange(len(self._class_emphasis))[-len(self.outputs.mean) :]
-        return np.equal.outer(y, classes).astype(np.float32)
+        return np.asarray(np.equal.outer(y, classes), np.float32)
 
 
 def _scale(x: Floats, scaling: Scaling) -> Floats:

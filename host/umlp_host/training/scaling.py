@@ -1,6 +1,7 @@
 """Fits the scaling of inputs and targets, and the range of readings that a board accepts."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from ..data import Dataset
 from ..description import Task
 from ..network import Floats, Scaling
-from .columns import Evidence, fit_input, fit_target
+from .columns import Evidence, fit_input, fit_normal, fit_target
 
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
@@ -47,9 +48,8 @@ def fit_inputs(data: Dataset, targets: Floats | None) -> InputScaling:
     constant = np.tile(least == most, window)
     if _are_pixels(readings, least, most):
         return _fit_pixels(data.x, float(most.max()), headroom, constant)
-    # A window's label says nothing of any one reading in it.
-    evidence = Evidence(targets) if targets is not None and window == 1 else None
-    columns = [fit_input(column, evidence) for column in readings.T]
+    fit = fit_normal if targets is None else partial(fit_input, targets=Evidence(targets))
+    columns = [fit(channel.reshape(-1, window)) for channel in readings.T]
     mean, std, low, high = np.tile(np.transpose(columns), window)
     room = headroom * (high - low)
     scaling = Scaling(mean, std)

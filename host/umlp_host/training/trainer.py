@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..data import Dataset, from_arrays, split
 from ..description import Task
@@ -35,6 +35,15 @@ class Run:
         return self.held_out if len(self.held_out) else self.training
 
     @property
+    def glitches(self) -> NDArray[np.bool_]:
+        """The few wild samples of `judged_on` that would lift an anomaly threshold out of reach."""
+        x, network = self.judged_on.x, self.network
+        if network.description.task != "anomaly":
+            return np.zeros(len(x), bool)
+        wild = np.asarray(((x < network.low) | (x > network.high)).any(axis=1))
+        return wild if wild.mean() <= 0.25 else np.zeros_like(wild)
+
+    @property
     def curves(self) -> dict[str, list[float]]:
         """One value an epoch, as `plots.learning_curves` takes them."""
         curves = {"training loss": [epoch.training_loss for epoch in self.history]}
@@ -43,8 +52,8 @@ class Run:
         return curves
 
     def quantized(self) -> Choice:
-        rows = self.training
-        return choose(self.network, rows.x, rows.y, bits=self.settings.bits, held_out=self.held_out)
+        rows, judged = self.training, self.judged_on.take(~self.glitches)
+        return choose(self.network, rows.x, rows.y, bits=self.settings.bits, held_out=judged)
 
 
 def train(

@@ -13,7 +13,7 @@ from umlp.format import MAGIC
 from umlp_host import plots
 from umlp_host.data import Dataset, read_training
 from umlp_host.errors import UmlpError
-from umlp_host.training import Settings, Trial, best, fit, trials
+from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import is_guessing, quality
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS
@@ -155,7 +155,7 @@ def _summarize(trial: Trial, path: Path) -> None:
     click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
     click.echo(f"  integer  {_figures(trial.figures)}")
     if model.description.task == "anomaly":
-        click.echo(f"Anomaly:  a score above {model.threshold:.4g}")
+        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
     click.echo(
         f"RAM:      {needs.ram:,} bytes, or {needs.streamed_ram:,} streamed,"
@@ -168,6 +168,18 @@ def _summarize(trial: Trial, path: Path) -> None:
             " add samples. For a complete truth table, use --validation 0.",
             err=True,
         )
+
+
+def _about_threshold(run: Run) -> str:
+    if not len(run.held_out):
+        return ", which is too low, as it comes from the training samples"
+    glitches = int(run.glitches.sum())
+    about = f", as about 1 normal sample in {min(200, len(run.held_out) - glitches + 1)} has"
+    return (
+        f"{about}; {glitches:,} held-out with wild readings count as anomalies"
+        if glitches
+        else about
+    )
 
 
 def _network(trial: Trial) -> str:
