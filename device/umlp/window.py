@@ -4,8 +4,7 @@ from array import array
 
 from .kernels import kernel
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Sequence
 
     from .kernels import Values

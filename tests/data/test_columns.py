@@ -59,7 +59,9 @@ def test_what_is_no_feature_is_left_out_and_told(write, name, column, label, hea
     [
         {"x": COUNT / 10, "b": B, "y": TARGET},
         {"x": COUNT, "b": B, "y": 2 * COUNT + 0.5},
-        {"t": COUNT, "y": TARGET},
+        {"time": COUNT, "y": TARGET},
+        {"T": COUNT // 5, "P": COUNT % 5, "y": TARGET},
+        {"sample weight": RANDOM.permutation(999)[:ROWS], "b": B, "y": KIND},
         {"id": COUNT, "y": KIND},
         {"weight": np.sort(A), "b": B, "y": KIND},
         {"time": A, "b": B, "y": KIND},

@@ -44,6 +44,7 @@ SAVED = {
     "typeset": CLEAN.replace("-", "\N{MINUS SIGN}").replace("1200", "1.2E+03"),
     "separate accents": CLEAN.replace("é", "e\u0301", 1),
     "full-width digits": CLEAN.replace("21.5", "\uff12\uff11\uff0e\uff15"),
+    "serial monitor": "".join(f"10:15:02.417 -> {line}\r\n" for line in CLEAN.splitlines()),
     "starts in column b": "," + CLEAN.replace("\n", "\n,"),
     "remark": CLEAN.replace("\n", ",ok\n").replace("kind,ok", "kind,checked"),
 }
@@ -91,10 +92,15 @@ def test_skipped_lines_are_told(read):
     assert "line 1, 3" in read(f"Kitchen\n{HEADER}\n°C,g,\n{BODY}").notes[0]
 
 
-@pytest.mark.parametrize("header", ["0,1,2,3", "400,410,420,class"])
+@pytest.mark.parametrize("header", ["0,1,2,3", "0,1,2,y", "400,410,420,class"])
 def test_numbers_as_names(read, header):
-    dataset = read(header + "\n5,3,8,0\n4,4,1,1\n")
-    assert dataset.x.tolist() == [[5, 3, 8], [4, 4, 1]]
+    dataset = read(header + "\n5,3.5,8,0\n4,4.0,1,1\n")
+    assert dataset.x.tolist() == [[5, 3.5, 8], [4, 4, 1]]
+
+
+@pytest.mark.parametrize("text", ["0,1,2,3\n4,5,6,7\n", "0,1,2,target\n4,5,6,no\n1,1,1,target\n"])
+def test_a_first_row_that_counts_up_is_data(read, text):
+    assert read(text).x[0].tolist() == [0, 1, 2]
 
 
 def test_what_micropython_prints(read):
@@ -177,10 +183,15 @@ def test_a_cut_label_is_pointed_out(read):
         (CLEAN.replace("1200", '"1,200"'), "thousands separator"),
         (SEMICOLONS.replace(".", ",").replace("1200", "1.200"), "thousands separator"),
         ("a\tb\n1,200\tx\n15\ty\n", "thousands separator"),
+        ("a;b\n1.200;x\n15;y\n", "thousands separator"),
+        ("a;b\n1 200,5;2 100\n1 300,5;3 100\n", "thousands separator"),
+        ("a,y\n" + "".join(f"{n % 3},{n}.5 kg\n" for n in range(9)), "line 2: .* a quantity"),
         ("temp\n21,5\n19,25\n", "decimal commas"),
         ("a,b\n" + BODY, "2 names but the rows have 3"),
         ("a,b,c,d\n" + BODY, "line 2: 3 cells, not 4"),
         ("when,x,y\n10:00,1,2.5\n10:01,3,1.5\nTotal,4,4\n", "line 4: a row of totals"),
+        ("[10:15:02] 1.5,2,a\n[10:15:03] 2.5,1,b\n", "column 1 holds text"),
+        pytest.param("1," * 600_000, "over the limit", id="one endless line"),
         ("sex,age,ill\nm,30,1\nf,40,0\n", "--ignore sex"),
         ("label,a,b\n0,5,1\n1,3,1\n1,2,0\n", "--label label or --label b"),
         ("a,b\n1,x\n2,x\n", "every sample has the label 'x'"),
@@ -212,6 +223,7 @@ def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
             read(content)
 
 
+@pytest.mark.filterwarnings("ignore:The default load_merged_cells")
 def test_workbook(tmp_path):
     book = pytest.importorskip("openpyxl").Workbook()
     for row in [["Kitchen"], [], HEADER.split(","), [21.5, 1200, "a, b"], [-3.25, 15, 7]]:

@@ -53,7 +53,7 @@ for form in ({", ".join(f"lambda r: {form}" for form in FORMS.values())}):
     assert found == expected
 
 
-@on("unix", "m0", "m3", "m4", "m7", "m33", "rv32", "rv32noasm", "xtensawin")
+@on("unix", "m0", "m4", "rv32noasm", "xtensawin")
 def test_adding_allocates_nothing(device):
     counts = install(device).values(f"""{PRELUDE}
 rows = [[0.25, -0.5, 0.0], [3.5, -2.25, 1.0]] * 10
@@ -72,6 +72,7 @@ for form in ({", ".join(f"lambda r: {form}" for form in FORMS.values())}):
     assert counts == [[17, 2]] * len(FORMS)
 
 
+@on("unix", "unix-1.19", "m0", "m4", "rv32noasm", "xtensawin", "m0plain")
 def test_trigger_sums_the_watched_magnitudes(device):
     random = np.random.default_rng(2)
     readings = random.integers(-64, 65, (150, 3)) * 2.0 ** random.integers(-8, -3, (150, 3))

@@ -1,7 +1,6 @@
 """The steps of a Window in plain Python. Each float that they read from an array is allocated."""
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Sequence
 
     from . import Values

@@ -7,8 +7,7 @@ from micropython import const
 
 from .native import PAD
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from viper import ptr8, ptr16, ptr32
 
     from . import Values

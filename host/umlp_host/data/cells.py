@@ -15,6 +15,8 @@ _DATE = re.compile(
     r"\W?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d\d?\.\d\d?\.\d{4}"
     r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d)"
 )
+_READING = re.compile(r"([\]>]\s*-?[\d.]+|\s-?\d+\.\d+)\s*$")
+_QUANTITY = re.compile(r"(\W{0,3}|[A-Z]{3} )\d[\d.,\s]*\D{0,8}")
 _MISSING = re.compile(r"|\?|[-+]?(nan|inf)|#?n/a|#[\w/]+[!?]", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.\s']\d{3})+([.,]\d+)?")
 # What float() needs. It would read "1_2" as 12.
@@ -26,16 +28,21 @@ _SPELLING = {
 
 def looks_numeric(cell: str) -> bool:
     """Whether it could be a number, under any decimal mark."""
-    return bool(_NUMBER.fullmatch(cell))
+    return bool(_NUMBER.fullmatch(cell)) or has_thousands(cell)
 
 
 def is_date(cell: object) -> bool:
-    """Whether it starts with a date or a time of day."""
-    return isinstance(cell, str) and bool(_DATE.match(cell.strip()))
+    """Whether it is a date or a time of day, with no reading after it."""
+    return isinstance(cell, str) and bool(_DATE.match(cell.strip()) and not _READING.search(cell))
 
 
 def is_missing(cell: object) -> bool:
     return isinstance(cell, str) and bool(_MISSING.fullmatch(cell.strip()))
+
+
+def is_quantity(cell: object) -> bool:
+    """Whether it is a number with a unit or a currency sign."""
+    return isinstance(cell, str) and bool(_QUANTITY.fullmatch(cell))
 
 
 def has_thousands(cell: str) -> bool:

@@ -73,8 +73,7 @@ class Column:
     def holds_numbers(self) -> bool:
         """Whether it is meant to, whatever damage it has."""
         return self.is_numeric or any(
-            np.isfinite(_as_float(cell)) or cells.looks_numeric(cell) or cells.has_thousands(cell)
-            for cell in self[:100]
+            np.isfinite(_as_float(cell)) or cells.looks_numeric(cell) for cell in self[:100]
         )
 
     def distinct(self) -> tuple[list[Any], Array]:

@@ -130,13 +130,16 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
 
 
 def _has_numbers_for_names(row: Row, later: list[Row]) -> bool:
-    """Whether it is a header such as "0,1,2,3" or "400,410,420,class"."""
-
-    def is_header(row: Row) -> bool:
-        counts = len(row) > 3 and [c for c in row if c] == [*map(str, range(sum(map(bool, row))))]
-        return counts or any(cell.casefold() in LABEL_TITLES for cell in row)
-
-    return bool(later) and is_header(row) and not any(map(is_header, later))
+    """Whether it is a header such as "400,410,420,class", or pandas' "0,1,2,3"."""
+    seen = {cell for other in later for cell in other}
+    numbers = [cell for cell in row if looks_numeric(cell)]
+    texts = {cell for cell in row if cell and not looks_numeric(cell)}
+    if not later or row in later or texts & seen:
+        return False
+    counts_up = len(row) > 3 and numbers == [*map(str, range(len(numbers)))]
+    # A short row of whole numbers could count up by chance.
+    stands_out = texts or len(row) > 16 or all("." in "".join(other) for other in later)
+    return bool(counts_up and stands_out) or any(text.casefold() in LABEL_TITLES for text in texts)
 
 
 def _uncommented(row: Row) -> Row:
@@ -159,11 +162,17 @@ def _refuse_doubtful_title(above: Row, line: int, body: Rows, separator: str) ->
 
 
 def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: bytes) -> str:
+    """Where a mark may set thousands apart, the other is chosen, so that such cells are refused."""
     numbers = [cell for column in columns for cell in column if looks_numeric(cell)]
     commas = [cell for cell in numbers if cell.rfind(",") > cell.rfind(".")]
-    points = sum(cell.rfind(".") > cell.rfind(",") for cell in numbers)
+    points = [cell for cell in numbers if cell.rfind(".") > cell.rfind(",")]
     if not commas and not points and separator != "," and b"," in text:
         commas = [c.decode() for c in re.findall(rb"(?<![^\s;|])-?\d+,\d+(?![^\s;|])", text)]
+    if separator != ";":
+        return "," if len(commas) > len(points) and not all(map(has_thousands, commas)) else "."
     # Spreadsheets separate with semicolons when the comma is the decimal mark.
-    is_clear = separator == ";" or not all(map(has_thousands, commas))
-    return "," if is_clear and len(commas) > points else "."
+    is_mixed = any(
+        {"." in cell for cell in c if looks_numeric(cell)} == {True, False} for c in columns
+    )
+    is_doubtful = is_mixed and all(map(has_thousands, points))
+    return "," if len(commas) > len(points) or is_doubtful else "."

@@ -54,21 +54,24 @@ def matching_set(
 def _columns(
     table: Table, about: Description, width: int, options: Options, labelled: bool
 ) -> _Columns:
-    remembered = cast(Remembered, about.reading)
     label, ignored = table.find(options.label), table.find(options.ignore)
     if table.names and len(about.features) == width:
-        names = remembered.get("label_names", [])
-        present = {name.casefold() for name in table.names}
-        if not label and all(name.casefold() in present for name in names):
-            label = table.match([*about.features, *names])[width:]
-        columns = _Columns(table.match(about.features), label)
+        columns = _by_name(table, about, label)
     else:
         rest = [at for at in range(table.width) if at not in label and at not in ignored]
-        readings = _as_trained(rest, remembered) if not label else []
-        if not readings or (len(rest) == width + 1 and not readings[0].label):
-            readings += _as_usual(table, rest, label, width, about)
-        columns = _only_reading(table, readings, width, labelled)
+        ways = [] if label else _as_trained(rest, cast(Remembered, about.reading))
+        # Training files without their label may be as wide as the features with one.
+        if not ways or not ways[0].label:
+            ways += _as_usual(table, rest, label, width, about)
+        columns = _only_way(table, ways, width, labelled)
     return replace(columns, label=[]) if options.label_from_file else columns
+
+
+def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
+    names = about.reading.get("label_names", [])
+    if not label and {n.casefold() for n in names} <= {n.casefold() for n in table.names}:
+        label = table.match([*about.features, *names])[len(about.features) :]
+    return _Columns(table.match(about.features), label)
 
 
 def _as_trained(rest: list[int], remembered: Remembered) -> list[_Columns]:
@@ -92,31 +95,30 @@ def _as_usual(
         label = [at for at in rest if table.name(at).casefold() in LABEL_TITLES][:1]
         rest = [at for at in rest if at not in label]
     if len(rest) > width:
-        features, notes = sift(table, rest[:-1], [], None, is_curve=about.task == "regress")
-        rest, notes = (features + rest[-1:], notes) if len(features) + 1 >= width else (rest, [])
-    spare = rest[width:]
-    room = 0 if label else len(about.labels or spare) if about.task == "regress" else 1
-    if len(rest) < width or len(spare) not in (0, room) or len(spare) > max(width, 2):
-        return []
-    return [_Columns(rest[:width], label or spare, tuple(notes))]
+        is_curve = about.task == "regress"
+        features, reasons = sift(table, rest[:-1], [], None, is_curve=is_curve)
+        if width <= len(features) + 1 < len(rest):
+            rest, notes = features + rest[-1:], reasons
+    label_width = len(about.labels) if about.task == "regress" and about.labels else 1
+    if len(rest) == width or (len(rest) == width + label_width and not label):
+        return [_Columns(rest[:width], label or rest[width:], tuple(notes))]
+    return []
 
 
-def _only_reading(table: Table, readings: list[_Columns], width: int, labelled: bool) -> _Columns:
+def _only_way(table: Table, ways: list[_Columns], width: int, labelled: bool) -> _Columns:
     path = table.paths[0]
-    if not readings:
+    if not ways:
         raise UmlpError(
             f"{path} has {table.width} columns but the model takes {width}:"
             " name any others with --ignore and --label, or give --window for a log"
         )
-    readings = [c for c in readings if _holds_numbers(table, c.features)] or readings[:1]
-    readings = [c for c in readings if c.label or not labelled] or readings
-    if readings[0].features != readings[-1].features:
+    ways = [w for w in ways if all(table.columns[at].holds_numbers for at in w.features)] or ways[
+        :1
+    ]
+    ways = [way for way in ways if way.label or not labelled] or ways
+    if ways[0].features != ways[-1].features:
         raise UmlpError(f"{path} has one column too many: name it with --ignore or --label")
-    return readings[0]
-
-
-def _holds_numbers(table: Table, columns: list[int]) -> bool:
-    return all(table.columns[at].holds_numbers for at in columns)
+    return ways[0]
 
 
 def _evident_window(table: Table, inputs: int) -> int:

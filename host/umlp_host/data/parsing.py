@@ -21,11 +21,16 @@ from .sources import Source
 from .table import Table, damage
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+MAX_LINE = 1 << 20
 LARGE = 2_000_000
 """Bytes. A smaller table is read in less time than pandas takes to import."""
 BLOCK = 400_000
 """Bytes parsed at once for each column: few enough for a narrow table to stay in cache."""
 
+_WRAPPED_ROWS = (
+    re.compile(rb"(?m)^\d\d:\d\d:\d\d\.\d+ -> (.*)"),  # by Arduino's serial monitor
+    re.compile(rb"(?m)^[(\[]([-\d.].*,.*)[)\]]\r?$"),  # by print(reading)
+)
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 Block = tuple[list[Column], Array]
@@ -35,9 +40,9 @@ Block = tuple[list[Column], Array]
 def parse_table(source: Source) -> Table:
     path = source.path
     text = _first_sheet(source) if path.suffix.lower() in WORKBOOKS else _read(source, LARGE)
-    head = _decode(path, _head(text), 1)
+    head = _head(path, text)
     try:
-        layout = find_layout(head.split("\n"), text)
+        layout = find_layout(head, text)
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
     is_large = len(text) > LARGE or bool(source.peek())
@@ -66,15 +71,19 @@ def _read(source: Source, size: int) -> bytes:
         text += source.read()
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if re.search(rb"(?m)^[(\[][-\d.].*,.*[)\]]\r?$", text[:4096]):  # from print(reading)
-        text = re.sub(rb"(?m)^[(\[](.*)[)\]]\r?$", rb"\1", text)
+    for wrapped in _WRAPPED_ROWS:
+        if wrapped.search(text, 0, 4096):
+            text = wrapped.sub(rb"\1", text)
     return text
 
 
-def _head(text: bytes) -> bytes:
+def _head(path: Path, text: bytes) -> list[str]:
     """Enough lines to show the layout."""
     lines = list(itertools.islice(io.BytesIO(text), 100))
-    return b"".join(lines if sum(map(len, lines)) < 1 << 15 else lines[:12])
+    if any(len(line) > MAX_LINE for line in lines):
+        raise UmlpError(f"{path}: a line is over the limit of 1 MiB: save one sample a line")
+    enough = lines if sum(map(len, lines)) < 1 << 15 else lines[:12]
+    return _decode(path, b"".join(enough), 1).split("\n")
 
 
 def _decode(path: Path, text: bytes, line: int) -> str:

@@ -102,7 +102,8 @@ class _Files:
         ]
         try:
             labels = [y for y in ys if y is not None]
-            return np.concatenate(xs), np.concatenate(labels) if len(labels) == len(ys) else None
+            x = np.concatenate(xs) if len(xs) > 1 else xs[0]
+            return x, np.concatenate(labels) if len(labels) == len(ys) else None
         except ValueError as error:
             raise UmlpError(f"the files' samples or labels differ in shape: {error}") from error
 

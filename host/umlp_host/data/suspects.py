@@ -7,9 +7,9 @@ from .dataset import Array
 from .labels import words
 from .table import Table
 
-_COUNTER_NAMES = {"id", "index", "idx", "row", "unnamed", "seq", "sequence", "sample", "no", "nr"}
+_COUNTER_NAMES = {"id", "index", "idx", "row", "seq", "sequence", "sample", "no", "nr"}
 _STAMP_NAMES = {"timestamp", "datetime", "date", "epoch", "unixtime", "uptime"}
-_CLOCK_NAMES = {"time", "t", "ts", "ms", "us", "millis", "micros", "ticks", "seconds", "elapsed"}
+_CLOCK_NAMES = {"time", "ts", "ms", "us", "millis", "micros", "ticks", "seconds", "elapsed"}
 _FEWEST_ROWS = 8  # in which a pattern is no accident
 _START = slice(500)  # enough rows to clear most columns without reading the rest
 _EPOCH_SECONDS = 1e9  # a Unix time since 2001
@@ -73,8 +73,8 @@ class _Leaks:
 
 
 def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
-    column, name = table.columns[at], set(words(table.name(at)))
-    if column.holds_dates or name & _STAMP_NAMES:
+    column, name = table.columns[at], words(table.name(at))
+    if column.holds_dates or _STAMP_NAMES.intersection(name):
         return _TIME
     if column.is_one_text and not column.holds_numbers and len(column) > 1:
         return "holds one text throughout" if column[0] else _EMPTY
@@ -83,14 +83,17 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
     if not column.is_numeric:
         return ""
     values = column.values
-    is_named_counter = bool(name & _COUNTER_NAMES or (table.names and not table.name(at)))
+    # pandas heads its index with nothing, and with "Unnamed: 0" once it has read that back.
+    is_index = bool(table.names) and table.name(at) in ("", "Unnamed: 0")
+    is_named_counter = is_index or bool(_COUNTER_NAMES.intersection(name[-1:]))
     may_count = is_named_counter or not is_curve
     if (may_count or not name) and _is_numbering(values, is_named_counter):
         return _COUNTER
     if not _mostly(_steps(table, values, _START) >= 0):
         return ""
     steps = _steps(table, values, slice(None))
-    if name & _CLOCK_NAMES and _mostly(steps >= 0) and steps.any():
+    is_named_clock = _CLOCK_NAMES.intersection(name) or (name[:1] == ["t"] and not is_curve)
+    if is_named_clock and _mostly(steps >= 0) and steps.any():
         return _TIME
     if values.min() > _EPOCH_SECONDS and _mostly(steps > 0):
         return _TIME

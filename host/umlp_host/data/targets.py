@@ -8,7 +8,7 @@ from ..description import Task
 from ..errors import UmlpError
 from . import cells
 from .dataset import Array
-from .labels import UnknownLabel, encode_classes, gist, implied_task
+from .labels import MOST_NUMBERED_CLASSES, UnknownLabel, encode_classes, gist, implied_task
 from .sources import class_of
 from .table import Table
 
@@ -26,6 +26,14 @@ def task_of(table: Table, columns: Sequence[int]) -> Task:
         numbers = np.array(found, object)[~is_text].astype(float)
         is_damage = is_text & ((counts == 1) | (implied_task(numbers) == "regress"))
         table.refuse(is_damage[codes, None], columns)
+    elif len(found) > min(MOST_NUMBERED_CLASSES, max(5, len(column) / 2)):
+        is_quantity = np.array([*map(cells.is_quantity, found)])
+        if is_quantity.mean() > 0.5:
+            row = int(is_quantity[codes].argmax())
+            raise UmlpError(
+                f"{table.where(row)}: the label {column[row]!r} looks like a quantity:"
+                " save plain numbers, or give --task classify"
+            )
     return "classify"
 
 

@@ -31,7 +31,7 @@ def run(
     """The results of the model's methods, from a board if there is a port."""
     report_notes(dataset)
     x = dataset.x
-    if model.description.task != "anomaly" and (share := clipped_share(model, x)) > 0.01:
+    if model.description.task != "anomaly" and (share := clipped_share(model, x)) > 0.1:
         click.echo(f"{share:.0%} of samples have inputs beyond the model's range.", err=True)
     if port is not None:
         with umlp_tools.connect(port) as board:
