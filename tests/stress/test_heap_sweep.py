@@ -66,7 +66,9 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
         elif heap == "whole" and int(needed[1]) <= free:
             fault = f"had what it asks for: {error}"
         else:
-            fault = function == "train" and outputs != as_stored and "changed the network"
+            # A Trainer that fails leaves the network as it was, or refusing to run.
+            is_safe = outputs in (None, as_stored) or "load it again" in outputs
+            fault = not is_safe and f"left a network that gives {outputs}"
         faults += [f"with {free} bytes free: {fault}"] if fault else []
     assert not faults, "\n".join(faults)
     assert heap == "shattered" or error is None, "fragments refuse what would fit"

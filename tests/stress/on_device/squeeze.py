@@ -54,4 +54,8 @@ def attempt(job, options, inputs, free, hole):
     except MemoryError as error:
         failure = error
     _ballast.clear()
-    print((failure and str(failure), net and list(net.forward(x))))
+    try:
+        outputs = net and list(net.forward(x))
+    except ValueError as refusal:
+        outputs = str(refusal)
+    print((failure and str(failure), outputs))
