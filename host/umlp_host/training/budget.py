@@ -48,7 +48,8 @@ def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
         data, replace(settings, bits=None, epochs=1, rate=1e-9, weight_decay=0, progress=False)
     )
     sizer = _Sizer(probe)
-    kinds = list(_kinds(probe, settings))
+    if not (kinds := list(_kinds(probe, settings))):
+        raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
     fitting: dict[Sizes, Sizes] = {}
     for family, bits in kinds:
         widest = bisect_right(range(1, _WIDEST + 1), budget, key=lambda n: sizer(family(n), bits))

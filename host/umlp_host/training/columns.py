@@ -27,17 +27,19 @@ class Evidence:
     """Other columns of the same rows: the targets for an input, the inputs for a target."""
 
     def __init__(self, others: NDArray[Any]) -> None:
-        self._rows = slice(
-            None, None, 1 + min(others.size // _EVIDENCE_VALUES, len(others) // 4096)
-        )
-        centred = others[self._rows] - others[self._rows].mean(axis=0, dtype=np.float64)
+        step = 1 + min(others.size // _EVIDENCE_VALUES, len(others) // 4096)
+        self._rows, self._raw = slice(None, None, step), others[::step]
+        centred = self._raw - self._raw.mean(axis=0, dtype=np.float64)
         self._others = centred / np.linalg.norm(centred, axis=0).clip(1e-300)
 
-    def agreement(self, values: Floats) -> float:
-        """The best squared correlation with any of them; 0 for what chance could give."""
+    def agreement(self, values: Floats) -> Floats:
+        """The squared correlation with each of them; 0 for what chance could give."""
         centred = values[self._rows] - values[self._rows].mean()
-        share = float(np.square(centred @ self._others).max() / (centred @ centred or 1))
-        return share if share * len(centred) > 20 else 0.0
+        shares = np.square(centred @ self._others) / (centred @ centred or 1)
+        return np.where(shares * len(centred) > 20, shares, 0.0)
+
+    def contains(self, values: Floats) -> bool:
+        return bool(np.isin(values, self._raw).all())
 
 
 def fit_input(readings: NDArray[Any], targets: Evidence) -> Column:
@@ -53,7 +55,7 @@ def fit_input(readings: NDArray[Any], targets: Evidence) -> Column:
     if low <= least and most <= high:
         return usual
 
-    def agreement(low: float, high: float) -> float:
+    def agreement(low: float, high: float) -> Floats:
         kept = values.clip(low, high)
         is_window = kept.shape[1] > 1
         return targets.agreement(
@@ -63,8 +65,8 @@ def fit_input(readings: NDArray[Any], targets: Evidence) -> Column:
     best = agreement(low, high)
     for fence in _WIDER_FENCES:
         ends = np.clip(_fences(middle, fence), least, most)
-        if (wider := agreement(*ends)) > best + 0.01:
-            (low, high), best = ends, wider
+        if ((wider := agreement(*ends)) > best + 0.01).any():
+            (low, high), best = ends, np.maximum(best, wider)
         if tuple(ends) == (least, most):
             break
     return Column(usual.mean, max(usual.std, (high - low) / _FARTHEST), low, high)
@@ -84,12 +86,17 @@ def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
     values = column.astype(np.float64)
     usual = _usual(values, _middle(values))
     is_far = (values < usual.low) | (values > usual.high)
-    far = np.abs(values[is_far] - usual.mean)
-    # One or two repeated values are a logger's code for a failed reading, such as -9999.
-    if len(np.unique(far)) < 3 or inputs.agreement(is_far.astype(np.float64)) < 0.05:
+    if not is_far.any() or inputs.agreement(is_far.astype(np.float64)).max() < 0.05:
         return usual
-    reach = float(np.quantile(far, 0.9, method="lower"))
+    if len(codes := np.unique(values[is_far])) < 3 and inputs.contains(codes):
+        return usual  # a logger's code for a failed row, such as -9999 in every column
+    reach = float(np.quantile(np.abs(values[is_far] - usual.mean), 0.9, method="lower"))
     return usual._replace(std=max(usual.std, reach / _FARTHEST))
+
+
+def are_wild(targets: Floats) -> NDArray[np.bool_]:
+    """Which rows of scaled targets are so far out that they must be glitches."""
+    return np.asarray(np.abs(targets).max(axis=1) > 5 * _FARTHEST)
 
 
 def _usual(values: Floats, middle: Span) -> Column:

@@ -80,7 +80,7 @@ class Descent:
             for epoch in epochs:
                 order = self.random.permutation(len(self.training))
                 loss = learner.epoch(self.training, order, epoch)
-                if not loss < 1000 * (untrained + 1):
+                if not loss < 30 * (untrained + 0.1):
                     raise _diverged(plan)
                 losses = learner.losses(self.validation, held_out)
                 history.append(Epoch(loss, float(losses.mean()) if len(losses) else math.nan))

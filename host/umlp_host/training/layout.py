@@ -35,7 +35,10 @@ def initial_layers(
     activations = [*_hidden_activations(data, hidden, settings), output]
     layers = []
     for (inputs, outputs), activation in zip(pairwise(sizes), activations, strict=True):
-        spread = settings.spread or math.sqrt(6 / (inputs + outputs))
+        # Glorot's rule; a sigmoid has a quarter of the others' slope.
+        spread = settings.spread or math.sqrt(6 / (inputs + outputs)) * (
+            4 if activation == "sigmoid" else 1
+        )
         values = random.uniform(-spread, spread, (outputs, inputs + 1)).astype(np.float32)
         layers.append(Dense(values[:, :-1], values[:, -1] * settings.bias, activation))
     # No gradient reaches these, and random weights would act when such an input first moves.

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..network import Floats, Scaling
+from .columns import are_wild
 from .scaling import InputScaling, fit_inputs, fit_outputs, raw_inputs, unscaled
 from .settings import Settings
 
@@ -65,13 +66,15 @@ class Encoding:
     def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
         task, y = training.description.task, training.y
         self.outputs = unscaled(outputs)
-        self._tempered = settings.scale and task != "classify"
+        self._tempered = (
+            settings.scale and task != "classify" and settings.output in (None, "linear")
+        )
         self._class_emphasis = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))
             emphasis = counts.clip(1) ** -float(settings.balance)
             self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
-        elif y is not None and settings.scale and settings.output in (None, "linear"):
+        elif y is not None and self._tempered:
             self.outputs = fit_outputs(training.x, y)
         if settings.scale:
             self.inputs = fit_inputs(training, self._targets(y))
@@ -81,9 +84,13 @@ class Encoding:
             self.outputs = self.inputs.stored
 
     def samples(self, data: Dataset) -> Samples:
-        by_class = self._class_emphasis
-        emphasis = np.ones(len(data), np.float32) if by_class is None else by_class[data.y]
-        return Samples(data.x, self._targets(data.y), emphasis, self.inputs, self._tempered)
+        targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
+        if self._class_emphasis is not None:
+            emphasis = self._class_emphasis[data.y]
+        elif targets is not None and self._tempered:
+            wild = are_wild(targets)
+            targets[wild] = emphasis[wild] = 0
+        return Samples(data.x, targets, emphasis, self.inputs, self._tempered)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:

@@ -1,5 +1,6 @@
 """Fits the scaling of inputs and targets, and the range of readings that a board accepts."""
 
+import math
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -46,8 +47,8 @@ def fit_inputs(data: Dataset, targets: Floats | None) -> InputScaling:
     least, most = readings.min(axis=0), readings.max(axis=0)
     headroom = _HEADROOM[data.description.task]
     constant = np.tile(least == most, window)
-    if _are_pixels(readings, least, most):
-        return _fit_pixels(data.x, float(most.max()), headroom, constant)
+    if "image" in data.description.reading or _are_pixels(readings, least, most):
+        return _fit_pixels(data.x, float(most.max()) or 255, headroom, constant)
     fit = fit_normal if targets is None else partial(fit_input, targets=Evidence(targets))
     columns = [fit(channel.reshape(-1, window)) for channel in readings.T]
     mean, std, low, high = np.tile(np.transpose(columns), window)
@@ -66,9 +67,9 @@ def _are_pixels(x: NDArray[Any], least: NDArray[Any], most: NDArray[Any]) -> boo
     """Whether there are many columns that count up from zero on one scale."""
     if x.shape[1] < _PIXELS_FROM or least.min() != 0 or most.max() == 0:
         return False
-    if x.dtype == np.uint8 and np.median(most) > 1:
+    if x.dtype == np.uint8 and math.sqrt(x.shape[1]).is_integer():
         return True
-    # An image's border may be faint, but then it is nearly always zero too.
+    # An image's border may be faint, but unlike a table's flag it is then nearly always zero.
     faint = most - least < most.max() / 8
     busy = (x[:, faint] != least[faint]).mean(axis=0) > 0.05
     return bool(faint.mean() < 0.75 and not busy.any())

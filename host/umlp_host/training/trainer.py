@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from ..data import Dataset, from_arrays, split
 from ..description import Task
@@ -13,6 +14,7 @@ from ..network import Dense, FloatModel
 from ..quantization import Choice, choose
 from ..quantization.checks import checked_bits
 from . import defaults
+from .columns import are_wild
 from .descent import Descent, Epoch
 from .layout import initial_layers, output_layer
 from .rounding import with_grid
@@ -30,18 +32,20 @@ class Run:
     held_out: Dataset
     """Empty when there were too few samples to spare any."""
 
-    @property
+    @cached_property
     def judged_on(self) -> Dataset:
-        return self.held_out if len(self.held_out) else self.training
+        """The held-out samples, or else the training ones, less any with wild values.
 
-    @property
-    def glitches(self) -> NDArray[np.bool_]:
-        """The few wild samples of `judged_on` that would lift an anomaly threshold out of reach."""
-        x, network = self.judged_on.x, self.network
-        if network.description.task != "anomaly":
-            return np.zeros(len(x), bool)
-        wild = np.asarray(((x < network.low) | (x > network.high)).any(axis=1))
-        return wild if wild.mean() <= 0.25 else np.zeros_like(wild)
+        A few of those would swamp an error, or lift an anomaly threshold out of reach.
+        """
+        data, network = self.held_out if len(self.held_out) else self.training, self.network
+        if data.description.task == "classify":
+            return data
+        if data.y is None:
+            wild = ((data.x < network.low) | (data.x > network.high)).any(axis=1)
+        else:
+            wild = are_wild((data.y - network.outputs.mean) / network.outputs.std)
+        return data.take(~wild) if wild.mean() <= 0.25 else data
 
     @property
     def curves(self) -> dict[str, list[float]]:
@@ -52,8 +56,8 @@ class Run:
         return curves
 
     def quantized(self) -> Choice:
-        rows, judged = self.training, self.judged_on.take(~self.glitches)
-        return choose(self.network, rows.x, rows.y, bits=self.settings.bits, held_out=judged)
+        rows, bits = self.training, self.settings.bits
+        return choose(self.network, rows.x, rows.y, bits=bits, held_out=self.judged_on)
 
 
 def train(

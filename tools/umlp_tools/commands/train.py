@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
-from umlp_host.footprint import LIBRARY_RAM, footprint
 
 from umlp.format import MAGIC
 from umlp_host import plots
 from umlp_host.data import Dataset, read_training
 from umlp_host.errors import UmlpError
+from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import is_guessing, quality
@@ -108,7 +108,6 @@ def command(
     _check_destination(path)
     if plot:
         plots.check(plot)
-        _check_folder(plot)
     dataset = read_training(data, **options)
     report(dataset)
     trial = (
@@ -122,16 +121,12 @@ def command(
 
 def _check_destination(path: Path) -> None:
     """Refuse now what would fail, or destroy data, only after training."""
-    _check_folder(path)
+    if not path.parent.is_dir():
+        raise UmlpError(f"{path}: there is no such folder")
     if path.is_file() and path.suffix != ".umlp":
         with path.open("rb") as file:
             if file.read(len(MAGIC)) not in (MAGIC, b""):
                 raise UmlpError(f"{path} exists and is not a model: give -o a name ending in .umlp")
-
-
-def _check_folder(path: Path) -> None:
-    if not path.parent.is_dir():
-        raise UmlpError(f"{path}: the folder {path.parent} does not exist")
 
 
 def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
@@ -147,11 +142,8 @@ def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
 def _summarize(trial: Trial, path: Path) -> None:
     run, model = trial.run, trial.choice.model
     needs = footprint(model)
-    judged = f"{len(run.held_out):,} held-out samples"
-    if not len(run.held_out):
-        judged = "the training samples, as none were held out; expect worse on new ones"
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
-    click.echo(f"Quality:  on {judged}")
+    click.echo(f"Quality:  on {_judged_on(run)}")
     click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
     click.echo(f"  integer  {_figures(trial.figures)}")
     if model.description.task == "anomaly":
@@ -170,16 +162,19 @@ def _summarize(trial: Trial, path: Path) -> None:
         )
 
 
+def _judged_on(run: Run) -> str:
+    judged, wild = len(run.judged_on), len(run.held_out) - len(run.judged_on)
+    if not len(run.held_out):
+        return "the training samples, as none were held out; expect worse on new ones"
+    return f"{judged:,} held-out samples" + (
+        f", without {wild:,} that have wild values" * bool(wild)
+    )
+
+
 def _about_threshold(run: Run) -> str:
     if not len(run.held_out):
         return ", which is too low, as it comes from the training samples"
-    glitches = int(run.glitches.sum())
-    about = f", as about 1 normal sample in {min(200, len(run.held_out) - glitches + 1)} has"
-    return (
-        f"{about}; {glitches:,} held-out with wild readings count as anomalies"
-        if glitches
-        else about
-    )
+    return f", as about 1 normal sample in {min(200, len(run.judged_on) + 1)} has"
 
 
 def _network(trial: Trial) -> str:

@@ -1,0 +1,95 @@
+import contextlib
+import re
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from sklearn.datasets import load_iris
+
+import umlp_host
+from umlp_host.footprint import footprint
+from umlp_tools.cli import main
+
+X, Y = load_iris(return_X_y=True)
+QUICK = "--epochs 30 --weight-decay 0.1"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path):
+    with contextlib.chdir(tmp_path):
+        rows = np.column_stack([X, Y])
+        np.savetxt("iris.csv", rows, "%g", ",", header="a,b,c,d,kind", comments="")
+        yield tmp_path
+
+
+def train(arguments):
+    return CliRunner().invoke(main, ["train", *arguments.split()], catch_exceptions=False)
+
+
+def test_it_reports_quality_and_size_of_the_file_that_it_saves(folder):
+    result = train(f"iris.csv {QUICK} --plot curves.png")
+    model = umlp_host.load("model.umlp")
+    assert (model.classify(X) == Y).mean() > 0.95
+    assert "a, b, c, d" in result.stderr and "Warning" not in result.stderr
+    assert re.search(r"on 21 held-out samples\n  float +accuracy .*\n  integer +acc", result.stdout)
+    assert f"{footprint(model).flash:,} bytes" in result.stdout
+    assert f"{footprint(model).ram:,} bytes" in result.stdout
+    assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_same_command_gives_the_same_file(folder):
+    for name, seed in (("a", 1), ("b", 1), ("c", 2)):
+        train(f"iris.csv -o {name} --seed {seed} {QUICK}")
+    first, again, other = ((folder / name).read_bytes() for name in "abc")
+    assert first == again != other
+
+
+@pytest.mark.parametrize(
+    ("options", "printed"),
+    [
+        ("--hidden 6 --bits 4,8", "4-6-3 at 4,8 bits"),
+        ("--hidden 0 --bits 16", "4-3 at 16 bits"),
+        ("--label c,d --ignore kind", "RMSE"),
+        ("--task anomaly --ignore kind", "1 normal sample in 31"),
+        ("--validation 0", "none were held out"),
+    ],
+)
+def test_options(options, printed):
+    assert printed in train(f"iris.csv {QUICK} {options}").stdout
+
+
+def test_a_budget_shows_what_it_tried_and_keeps_the_best(folder):
+    printed = train(f"iris.csv {QUICK} --budget 0.8k").stdout
+    tried = re.findall(r"Tried: .* (\d+) bytes .*balanced accuracy ([\d.]+)%", printed)
+    size, _ = max(tried, key=lambda row: (float(row[1]), -int(row[0])))
+    assert len(tried) > 3
+    assert (folder / "model.umlp").stat().st_size == int(size) <= 800
+
+
+def test_a_useless_model_is_called_so():
+    y = np.arange(400) % 25 == 0
+    np.savez("noise.npz", x=np.random.default_rng(0).normal(size=(400, 1)), y=y.astype(int))
+    assert "no better than a guess" in train(f"noise.npz {QUICK}").stderr
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--rate 1e9", "diverged"),
+        ("--budget 100", "smallest takes"),
+        ("--budget lots", "such as 16000"),
+        ("--hidden 8x8", "commas"),
+        ("--bits 5", "4, 8 or 16"),
+        ("--bits 0", "4, 8 or 16"),
+        ("--epochs 0", "epochs must be"),
+        ("-o iris.csv", "is not a model"),
+        ("-o nowhere/model.umlp", "no such folder"),
+        ("--plot nowhere/curves.png", "no such folder"),
+    ],
+)
+def test_a_failure_names_its_cause_and_changes_no_file(folder, options, message):
+    (folder / "model.umlp").write_bytes(b"the earlier model")
+    before = {path: path.read_bytes() for path in folder.iterdir()}
+    result = train(f"iris.csv {options}")
+    assert result.exit_code != 0 and message in result.stderr
+    assert {path: path.read_bytes() for path in folder.iterdir()} == before

@@ -1,0 +1,155 @@
+"""Awkward data must train about as well as clean data, judged on the quantized model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from umlp_host import metrics
+from umlp_host.data import from_arrays
+from umlp_host.quantization.maps import BYTE_MAP
+from umlp_host.training import Settings, fit
+
+ROWS = 1500
+X = np.random.default_rng(0).normal(size=(2 * ROWS, 4))
+TARGETS = {"classify": (X[:, 0] * X[:, 1] > 0).astype(int), "regress": X[:, 0] + abs(X[:, 1])}
+RARE = np.arange(2 * ROWS) % 20 == 0
+SIZES = np.random.default_rng(1).uniform(1, 3, 2 * ROWS)
+
+
+def model_of(x, y=None, window=0, **settings):
+    data = from_arrays(x, y, "anomaly" if y is None else None)
+    data = replace(data, description=replace(data.description, window=window))
+    return fit(data, Settings(**{"epochs": 25, "weight_decay": 0.02} | settings)).quantized().model
+
+
+def error(x, y, spoil=lambda x, y: (x, y), **settings):
+    """On clean rows: the balanced share wrong, or the RMSE as a share of the deviation."""
+    model = model_of(*spoil(x[:ROWS], y[:ROWS]), **settings)
+    if y.dtype.kind == "i":
+        return 1 - metrics.balanced_accuracy(y[ROWS:], model.classify(x[ROWS:]))
+    return (1 - metrics.r2(y[ROWS:], model.predict(x[ROWS:]))) ** 0.5
+
+
+def glitched(values, share, to):
+    return np.where(np.random.default_rng(2).random(values.shape) < share, to, values)
+
+
+SPOILS = {
+    "sorted": lambda x, y: (x[np.argsort(y)], np.sort(y)),
+    "huge glitches": lambda x, y: (glitched(x, 0.01, 1e9), y),
+    "lost decimal points": lambda x, y: (glitched(x, 0.02, x * 1000), y),
+    "largest floats": lambda x, y: (glitched(x, 0.002, np.sign(x) * 3e38), y),
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("task", TARGETS)
+@pytest.mark.parametrize("spoil", SPOILS)
+def test_spoiled_training_rows(task, spoil):
+    assert error(X, TARGETS[task], SPOILS[spoil]) < 0.1
+
+
+@pytest.mark.parametrize("task", TARGETS)
+def test_features_of_very_different_size_and_constant_ones(task):
+    x = np.column_stack([X * [1e-12, 1, 1e12, 1] + [0, 1e5, 0, 0], 0 * RARE, 0 * RARE + 7e6])
+    assert error(x, TARGETS[task]) < 0.04
+
+
+def test_one_small_feature_among_many_large_ones_is_not_taken_for_a_pixel():
+    x = np.random.default_rng(3).integers(0, 256, (2 * ROWS, 70)).astype(float)
+    x[:, 5] %= 2
+    assert error(x, x[:, 5].astype(int)) < 0.01
+    assert error(x.astype(np.uint8), x[:, 5].astype(int), bits=8) < 0.01
+
+
+def test_a_constant_column_has_no_effect_when_it_moves():
+    model = model_of(np.column_stack([X, 0 * RARE]), TARGETS["regress"], epochs=3)
+    still, moved = (model.predict(np.column_stack([X, 0 * RARE + level])) for level in (0, 50))
+    np.testing.assert_allclose(moved, still, atol=1e-3)
+
+
+def test_glitches_in_the_target():
+    assert error(X, TARGETS["regress"], lambda x, y: (x, glitched(y, 0.02, y * 1e6))) < 0.07
+
+
+def test_rows_of_a_code_for_failure():
+    def failed(x, y):
+        return np.where(RARE[:ROWS, None], -9999, x), np.where(RARE[:ROWS], -9999, y)
+
+    assert error(X, TARGETS["regress"], failed) < 0.07
+
+
+def test_targets_of_very_different_size():
+    assert error(X, np.column_stack([X[:, 0] * 1e-6, abs(X[:, 1]) * 1e6 + 1e9])) < 0.05
+
+
+@pytest.mark.parametrize("noise", [0, 1e-5, 0.02])
+def test_rare_spikes_whose_size_matters(noise):
+    x = np.column_stack([np.where(RARE, SIZES, noise * X[:, 0]), X[:, 1]])
+    assert error(x, RARE * (1 + (SIZES > 2))) < 0.1
+    assert error(x, 230 * x[:, 0]) < 0.03
+
+
+def test_a_rare_spike_whose_size_does_not_matter_leaves_the_detail():
+    x = np.column_stack([np.where(RARE, 1e6 * SIZES, X[:, 0]), X[:, 1]])
+    assert error(x, np.where(RARE, 2, X[:, 0] > 0), bits=16) < 0.04
+
+
+def test_regression_follows_drift_beyond_the_training_range():
+    x = np.linspace(20, 30, 400)[:, None]
+    model = model_of(x, 2 * x, hidden=[], epochs=100, weight_decay=0)
+    assert model.predict([[5], [45]]).ravel() == pytest.approx([10, 90], abs=0.5)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.float32])
+def test_bytes_get_the_fast_path(fashion, kind):
+    model = model_of(fashion.x[:500].astype(kind), fashion.y[:500], epochs=10, bits=8)
+    assert model.input_maps == BYTE_MAP
+    assert (model.layers[0].shape.multiplier, model.layers[0].shape.offset) == (256, 0)
+    assert metrics.accuracy(fashion.test_y[:500], model.classify(fashion.test_x[:500])) > 0.72
+
+
+def test_pixels_on_another_scale_share_one_map(fashion):
+    model = model_of(fashion.x[:500] / 255, fashion.y[:500], epochs=1)
+    assert len(model.input_maps) == len(BYTE_MAP)
+
+
+def test_a_window_has_a_scaling_for_each_channel_and_keeps_its_taps():
+    random = np.random.default_rng(4)
+    x, y = random.normal(size=(2 * ROWS, 20, 2)) * [1, 1000], np.arange(2 * ROWS) % 2
+    x[:, 7, 0] = np.where(y, 200, 100)
+    x = x.reshape(len(x), -1)
+    assert len(model_of(x, y, window=20, epochs=1).input_maps) == 2 * len(BYTE_MAP)
+    assert error(x, y, window=20, epochs=5) < 0.01
+
+
+def machine(rows, seed):
+    """Six sensors driven by two causes, and a flag that is never set."""
+    random = np.random.default_rng(seed)
+    sensors = random.normal(size=(rows, 2)) @ [[1, 2, -1, 0, 1, 3], [1, -1, 2, 2, 0, 1]]
+    sensors = (sensors + random.normal(0, 0.05, sensors.shape)) * [1, 10, 100, 1e-3, 1, 1]
+    return np.column_stack([sensors, np.zeros(rows)])
+
+
+def test_anomalies_of_every_kind_pass_the_threshold_and_normal_rows_do_not():
+    model, normal = model_of(machine(2000, 0)), machine(1000, 1)
+    large = normal / np.abs(normal[:, :1]).clip(0.5) * 20
+    faults = [np.random.default_rng(0).permuted(normal, axis=0), large, normal + np.eye(7)[6]]
+    assert (model.score(normal) > model.threshold).mean() < 0.02
+    assert min((model.score(fault) > model.threshold).mean() for fault in faults) > 0.95
+
+
+def test_glitches_in_normal_data_do_not_blind_the_detector():
+    model, normal = model_of(glitched(machine(2000, 0), 0.003, 1e6)), machine(1000, 1)
+    shuffled = np.random.default_rng(0).permuted(normal, axis=0)
+    assert (model.score(shuffled) > model.threshold).mean() > 0.9
+
+
+def test_regular_bursts_are_normal_and_larger_ones_are_not():
+    def bursts(size):
+        return np.where(RARE, size * SIZES, 0)[:, None] * [1, 2, -1, 1] + X
+
+    model = model_of(bursts(100))
+    assert (model.score(bursts(100)[RARE]) > model.threshold).mean() < 0.2
+    assert (model.score(bursts(1000)[RARE]) > model.threshold).all()
