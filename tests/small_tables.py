@@ -18,7 +18,7 @@ NAMES = ("digits", "wine", "breast_cancer", "diabetes")
 
 
 def errors(name, seed):
-    """(the quantized model's, scikit-learn's): the share wrong or the RMSE, on an unseen quarter."""
+    """(umlp's, quantized; scikit-learn's): the share wrong or the RMSE, on an unseen quarter."""
     x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     classes = None if name == "diabetes" else y
     x, test_x, y, test_y = train_test_split(x, y, random_state=seed, stratify=classes)

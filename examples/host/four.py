@@ -15,6 +15,7 @@ network = umlp_host.train(
     activation="sigmoid",
     output="sigmoid",
     bias=False,
+    spread=0.1,
     scale=False,
     loss="squared_error",
     optimizer="sgd",

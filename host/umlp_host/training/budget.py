@@ -1,5 +1,6 @@
 """Finds the hidden sizes and widths that do best within a file size."""
 
+import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -7,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from umlp.format import Shape, layer_size
+from umlp.format import SHAPE, Shape, layer_size
 
 from ..data import Dataset
 from ..errors import UmlpError
@@ -22,7 +23,6 @@ Family = Callable[[int], Sizes]
 """Hidden sizes that grow with one number."""
 
 _WIDEST = 128  # more seldom helps, and a board pays for it in time
-_SHAPE_BYTES = 20
 
 
 @dataclass
@@ -62,12 +62,17 @@ def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
             " Raise the budget, or use fewer features"
         )
     for hidden, bits in fitting.items():
-        yield Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits)))
+        trial = Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits)))
+        if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
+            yield trial
 
 
 def best(tried: Iterable[Trial]) -> Trial:
     """The best result; the smallest file among equals."""
-    return max(tried, key=lambda trial: (merit(trial.figures), -trial.size))
+    trial = max(tried, key=lambda trial: (merit(trial.figures), -trial.size), default=None)
+    if trial is None:
+        raise UmlpError("every model came out larger than the budget: raise it a little")
+    return replace(trial, choice=replace(trial.choice, reason="the best within the budget"))
 
 
 def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
@@ -112,4 +117,4 @@ class _Sizer:
 
 
 def _layer_bytes(shapes: Iterable[Shape]) -> int:
-    return sum(_SHAPE_BYTES + layer_size(shape) for shape in shapes)
+    return sum(struct.calcsize(SHAPE) + layer_size(shape) for shape in shapes)

@@ -26,7 +26,7 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     """A plan for each weight decay that is worth trying, weakest first."""
     rows, inputs = data.x.shape
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
-    epochs = settings.epochs or _epochs(math.ceil(rows / batch))
+    epochs = settings.epochs or _epochs(math.ceil(rows / batch), inputs)
     is_adam = settings.optimizer == "adam"
     rate = settings.rate or (min(0.01, 0.14 / math.sqrt(inputs)) if is_adam else 0.01)
     plan = Plan(
@@ -46,9 +46,10 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     return [replace(plan, weight_decay=decay) for decay in _weight_decays(data, held_out)]
 
 
-def _epochs(steps_each: int) -> int:
+def _epochs(steps_each: int, inputs: int) -> int:
     """Twenty; more for few samples, and fewer for very many."""
-    steps = min(max(20 * steps_each, _FEWEST_STEPS), _MOST_STEPS)
+    fewest = _FEWEST_STEPS * min(1, 1024 / inputs)  # very wide samples are fitted sooner
+    steps = min(max(20 * steps_each, fewest), _MOST_STEPS)
     return min(max(math.ceil(steps / steps_each), 3), 1000)
 
 

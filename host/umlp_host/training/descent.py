@@ -61,7 +61,7 @@ class Descent:
         """Try ever stronger weight decay, and keep the strongest that does no clear harm."""
         outcomes: list[Outcome] = []
         for plan in plans:
-            outcome = self.run(layers, plan, f"weight decay {plan.weight_decay:.2g}")
+            outcome = self.run(layers, plan, f"training, weight decay {plan.weight_decay:.2g}")
             losses = outcome.losses - _CAUTION * (plan.loss == "cross_entropy")
             if any(_clearly_worse(losses, other.losses) for other in outcomes):
                 break
@@ -76,7 +76,10 @@ class Descent:
         learner, stopping, history = _Learner(layers, plan), _EarlyStopping(), []
         watched, held_out = self.training.some(2048), np.arange(len(self.validation))
         untrained = learner.losses(self.training, watched).mean()
-        with trange(plan.epochs, desc=title, unit="epoch", disable=not self.progress) as epochs:
+        epochs = trange(
+            plan.epochs, desc=title, unit="epoch", leave=False, disable=not self.progress
+        )
+        with epochs:
             for epoch in epochs:
                 order = self.random.permutation(len(self.training))
                 loss = learner.epoch(self.training, order, epoch)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from ..data import Dataset, from_arrays, split
 from ..description import Task
@@ -15,7 +16,7 @@ from ..quantization import Choice, choose
 from ..quantization.checks import checked_bits
 from . import defaults
 from .columns import are_wild
-from .descent import Descent, Epoch
+from .descent import Descent, Epoch, Outcome
 from .layout import initial_layers, output_layer
 from .rounding import with_grid
 from .samples import Encoding
@@ -45,7 +46,7 @@ class Run:
             wild = ((data.x < network.low) | (data.x > network.high)).any(axis=1)
         else:
             wild = are_wild((data.y - network.outputs.mean) / network.outputs.std)
-        return data.take(~wild) if wild.mean() <= 0.25 else data
+        return data.take(np.flatnonzero(~wild)) if wild.mean() <= 0.25 else data
 
     @property
     def curves(self) -> dict[str, list[float]]:
@@ -82,20 +83,25 @@ def fit(data: Dataset, settings: Settings) -> Run:
     layers = initial_layers(training, samples, settings, random)
     widths = () if settings.bits is None else checked_bits(settings.bits, len(layers))
     descent = Descent(samples, encoding.samples(held_out), random, settings.progress)
-    outcome = descent.best_of(layers, defaults.plans(training, held_out, settings))
-    history = outcome.history
-    if 4 in widths:
-        layers = [
-            with_grid(layer) if bits == 4 else layer
-            for layer, bits in zip(outcome.layers, widths, strict=True)
-        ]
-        outcome = descent.run(layers, defaults.rounding_plan(outcome.plan), "4-bit weights")
-        history = history + outcome.history
+    # The matrices are small: more threads gain little, and on a busy machine lose a lot.
+    with threadpool_limits(1, "blas"):
+        outcome = descent.best_of(layers, defaults.plans(training, held_out, settings))
+        if 4 in widths:
+            outcome = _adapted_to_4_bits(outcome, widths, descent)
     layers = [_for_stored_scaling(outcome.layers[0], inputs), *outcome.layers[1:]]
     network = FloatModel(
         layers, data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
     )
-    return Run(network, settings, history, training, held_out)
+    return Run(network, settings, outcome.history, training, held_out)
+
+
+def _adapted_to_4_bits(trained: Outcome, widths: Sequence[int], descent: Descent) -> Outcome:
+    layers = [
+        with_grid(layer) if bits == 4 else layer
+        for layer, bits in zip(trained.layers, widths, strict=True)
+    ]
+    adapted = descent.run(layers, defaults.rounding_plan(trained.plan), "4-bit weights")
+    return replace(adapted, history=trained.history + adapted.history)
 
 
 def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:

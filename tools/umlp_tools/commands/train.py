@@ -149,10 +149,8 @@ def _summarize(trial: Trial, path: Path) -> None:
     if model.description.task == "anomaly":
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
-    click.echo(
-        f"RAM:      {needs.ram:,} bytes, or {needs.streamed_ram:,} streamed,"
-        f" and {LIBRARY_RAM:,} for the library"
-    )
+    streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
+    click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
     click.echo(f"Saved:    {path}")
     if is_guessing(trial.figures, run.judged_on):
         click.echo(
