@@ -20,7 +20,7 @@ class Batch:
         net = plan.net
         layers = net.layers[plan.first :]
         blocks = [block for layer in layers for block in layer.blocks]
-        sample = net.values[plan.first : -1] + plan.deltas
+        sample = net.values[plan.first : -1] + [plan.deltas]
 
         def copying(sources: "list[Values]", targets: "list[Values]", item: int) -> "Program":
             pairs = zip(sources, targets)

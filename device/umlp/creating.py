@@ -30,6 +30,8 @@ _ACTIVATIONS = ("linear", "relu", "leaky_relu", "sigmoid", "tanh", "softmax")
 _FRACTIONS = (10, 10, 10, 11, 12, 9)
 _GAINS = (1, 1.414, 1.414, 2, 1.667)
 _LEAK = 655  # 0.01
+# Small networks share these.
+_UNIT_INPUTS, _SHARES = input_map(0, 1, 0, 16384), output_map(0, 1 / 32768)
 
 
 def create(
@@ -60,8 +62,10 @@ def create(
         raise ValueError("labels must name every class or output")
     try:
         maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
-        header = Header(*((task, fraction, 0, 0.0, 0, 0) + maps + (label_section(labels), b"")))
-        net = assemble(header, _random_layers(shapes, fraction, seed, spread, bias), None, 0)
+        header = Header(
+            *((task, fraction, 0, 0.0, 0, 0) + maps + (label_section(labels) or b"", b""))
+        )
+        net = assemble(header, _random_layers(shapes, fraction, seed, spread, bias))
         if not bias:
             net.biased = False
         return net
@@ -98,6 +102,8 @@ def _bounds(limits: "tuple[Bound, Bound]", count: int) -> "list[tuple[float, flo
 def _input_maps(limits: "tuple[Bound, Bound] | None", count: int) -> bytes:
     if not limits:
         return input_map(-31, 31, -31 << 10, 31 << 10)
+    if limits == (0, 1):
+        return _UNIT_INPUTS
     # Zero stays zero where it can, since the kernels skip zeros.
     return b"".join(
         input_map(low, high, -16384 if low else 0, 16384) for low, high in _bounds(limits, count)
@@ -107,7 +113,7 @@ def _input_maps(limits: "tuple[Bound, Bound] | None", count: int) -> bytes:
 def _output_maps(limits: "tuple[Bound, Bound] | None", shape: Shape) -> bytes:
     step = ldexp(1, -output_fraction(shape))
     if not limits:
-        return output_map(0, step)
+        return _SHARES if shape.activation >= SIGMOID else output_map(0, step)
     pairs = _bounds(limits, shape.outputs)
     if _ACTIVATIONS[shape.activation] in ("linear", "tanh"):
         pairs = [((low + high) / 2, high) for low, high in pairs]

@@ -2,14 +2,17 @@
 
 from array import array
 
+LOGISTIC = array("H", range(193))  # 65536 * sigmoid(-u)
+EXPONENTIAL = array("H", range(193))  # 32768 * exp(-u)
 
-def table(logistic: bool) -> "array[int]":
-    """65536 * sigmoid(-u) if `logistic`, or else 32768 * exp(-u)."""
-    points = array("H", range(193))
-    # Integers only, so that every board and the host get the same table.
+
+def _fill() -> None:
+    # Integers only, so that every board and the host get the same tables.
     one = power = 1 << 30
     for index in range(193):
-        doubled = (power << 17) // (one + power) if logistic else power >> 14
-        points[index] = doubled + 1 >> 1
+        LOGISTIC[index] = (power << 17) // (one + power) + 1 >> 1
+        EXPONENTIAL[index] = (power >> 14) + 1 >> 1
         power = power * 1008687096 >> 30  # exp(-1/16)
-    return points
+
+
+_fill()

@@ -44,7 +44,12 @@ def tiling(shape: Shape) -> "tuple[int, int, int]":
 def layer_size(shape: Shape) -> int:
     """Bytes of weights and row records."""
     tiles, _, size = tiling(shape)
-    return int(tiles * size + 8 * shape.outputs)
+    return tiles * size + records_size(shape)
+
+
+def records_size(shape: Shape) -> int:
+    """Bytes of a layer's 32-bit biases and, after them, its 16-bit row multipliers."""
+    return int(6 * shape.outputs + 3 & ~3)
 
 
 def output_fraction(shape: Shape) -> int:

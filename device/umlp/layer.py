@@ -1,6 +1,6 @@
 """How a layer is cut into blocks, and the kernel steps that compute it."""
 
-from .format import LEAKY_RELU, RELU, Shape, tiling
+from .format import LEAKY_RELU, RELU, Shape, records_size, tiling
 from .kernels import kernel
 
 if False:
@@ -16,7 +16,7 @@ def block_sizes(shape: Shape) -> "Iterator[int]":
     most = 4096 // size or 1
     for first in range(0, tiles, most):
         yield min(most, tiles - first) * size
-    yield 8 * shape.outputs
+    yield records_size(shape)
 
 
 def runs(layer: "Layer") -> "Iterator[tuple[Block, int, int, int]]":
@@ -64,5 +64,5 @@ def steps(
         yield kernel.fold, work
         dot, shift = kernel.dot8_flipped, shift - 8
     for block, row, tiles, size in runs(layer):
-        yield dot, block, work, memoryview(sums)[row:], tiles, size, shift
+        yield dot, block, memoryview(sums)[row:], tiles, work, size, shift
     yield kernel.finish, sums, layer.blocks[-1], outputs, shape.outputs, shape.shift, leak(shape)

@@ -2,11 +2,11 @@
 
 from array import array
 
-from .curves import table
+from .curves import EXPONENTIAL, LOGISTIC
 from .format import ANOMALY, CLASSIFY, SIGMOID, SOFTMAX, TANH, Header, Shape, labels, layer_size
 from .kernels import kernel
 from .layer import block_sizes, steps, tune
-from .network import Layer, Network
+from .network import Layer, Network, refuse_to_classify
 
 if False:
     from .kernels import Step, Values
@@ -20,30 +20,27 @@ def zeros(typecode: str, size: int) -> "Values":
     return array(typecode, bytes(size))
 
 
-def assemble(
-    header: Header, layers: "list[Layer]", stream: "Stream | None", origin: int
-) -> Network:
+def assemble(header: Header, layers: "list[Layer]", stream: "Stream | None" = None) -> Network:
     shapes = [layer.shape for layer in layers]
     net = Network()
-    net.header, net.origin, net.learned = header, origin, header.learned
-    net.task, net.window, net.threshold = header.task, header.window, header.threshold
+    net.header, net.task, net.learned = header, header.task, header.learned
     net.inputs, net.outputs = shapes[0].inputs, shapes[-1].outputs
     net.labels = labels(header) or range(max(net.outputs, 1 + (net.task == CLASSIFY)))
+    if net.task != CLASSIFY:
+        net.classify = refuse_to_classify  # type: ignore[method-assign]
     if stream:
         net.stream, net.streamed = stream, True
     net.work, spare = kernel.workspace(max(shape.inputs for shape in shapes) + 3 >> 2)
     net.sums = zeros("i", 4 * (max(shape.outputs for shape in shapes) + 3 & ~3))
     net.activated = net.result = zeros("h", 2 * net.outputs)
     net.values = [spare] + [_padded(shape) for shape in shapes[1:]] + [net.result]
-    is_logistic = any(shape.activation in (SIGMOID, TANH) for shape in shapes)
-    net.tables = [None, table(True) if is_logistic else None]
     for layer in layers:
         tune(layer, net.work)
     use(net, layers)
 
     program: list[Step] = [(kernel.locate, net.work, net.outputs, 0)]
     if shapes[-1].activation == SOFTMAX:
-        net.activated, net.tables[0] = zeros("h", 2 * net.outputs), table(False)
+        net.activated = zeros("h", 2 * net.outputs)
         program.append(softmax_step(net, kernel.softmax))
     maps = header.output_maps
     program.append((kernel.unscale, net.work, maps, len(maps), net.activated, net.outputs))
@@ -68,19 +65,19 @@ def use(net: Network, layers: "list[Layer]") -> None:
         program.extend(steps(layer, work, net.sums, values[index], outputs))
         if shape.activation in (SIGMOID, TANH):
             is_tanh = int(shape.activation == TANH)
-            program.append((kernel.squash, outputs, shape.outputs, net.tables[1], is_tanh))
+            program.append((kernel.squash, outputs, shape.outputs, LOGISTIC, is_tanh))
     if net.task == CLASSIFY:
         program.append((kernel.choose, outputs, last.outputs, 16384 * (last.activation == SIGMOID)))
     elif net.task == ANOMALY:
         program.append((kernel.compare, values[0], outputs, last.outputs, net.sums))
     runner = net.stream or kernel
     net.program, net.run = runner.link(work, program), runner.run
-    net.layers, net.values = layers, values
+    net.layers, net.values = tuple(layers), values
 
 
 def softmax_step(net: Network, softmax: object) -> "Step":
     shift = 11 - net.layers[-1].shape.fraction
-    return softmax, net.result, net.activated, net.outputs, net.tables[0], shift
+    return softmax, net.result, net.activated, net.outputs, EXPONENTIAL, shift
 
 
 def heap_needed(file_size: int, shapes: "list[Shape]", streamed: bool) -> int:

@@ -3,7 +3,8 @@
 import gc
 import os
 
-from .format import Header, Shape, read
+from .curves import EXPONENTIAL, LOGISTIC
+from .format import SIGMOID, SOFTMAX, TANH, Header, Shape, read
 from .kernels import kernel
 from .layer import block_sizes
 from .linking import assemble, heap_needed
@@ -23,7 +24,7 @@ def open_model(path: str, stream: "bool | None") -> "Network | int":
     net = shapes = None
     try:
         header, shapes = read(file)
-        net = _place(file, header, shapes, stream)
+        net = _completed(_place(file, header, shapes, stream), file)
         return net
     except MemoryError:
         size = file.seek(0, 2)
@@ -46,13 +47,24 @@ def exists(path: str) -> bool:
         return False
 
 
+def _completed(net: Network, file: "BufferedReader") -> Network:
+    """Add what a created network does without, to save heap."""
+    header = net.header
+    file.seek(-4, 2)
+    net.origin = header.origin or int.from_bytes(file.read(4), "little")
+    net.window, net.threshold = header.window, header.threshold
+    curves = {SIGMOID: LOGISTIC, TANH: LOGISTIC, SOFTMAX: EXPONENTIAL}
+    net.curves = [curves.get(layer.shape.activation) for layer in net.layers]
+    # MicroPython searches all of an instance's attributes before it looks for a method.
+    for name in ("classify", "forward", "predict"):
+        setattr(net, name, getattr(net, name))
+    return net
+
+
 def _place(
     file: "BufferedReader", header: Header, shapes: "list[Shape]", stream: "bool | None"
 ) -> Network:
     start = file.tell()
-    file.seek(-4, 2)
-    origin = header.origin or int.from_bytes(file.read(4), "little")
-    file.seek(start)
 
     def layers(take: "Callable[[int], Block]") -> "list[Layer]":
         return [Layer(shape, [take(size) for size in block_sizes(shape)]) for shape in shapes]
@@ -68,13 +80,13 @@ def _place(
     try:
         mapped = memoryview(file)  # type: ignore[arg-type]
         if kernel.address(mapped) & 3 == 0:
-            return assemble(header, layers(in_place), None, origin)
+            return assemble(header, layers(in_place))
         stream = stream is not False
     except TypeError:  # only a file in ROMFS can be mapped
         pass
     if not stream:
         try:
-            return assemble(header, layers(copied), None, origin)
+            return assemble(header, layers(copied))
         except MemoryError:
             if stream is False:
                 raise
@@ -82,4 +94,4 @@ def _place(
     from .stream import Stream
 
     source = Stream(file, start, max(max(block_sizes(shape)) for shape in shapes))
-    return assemble(header, layers(source.view), source, origin)
+    return assemble(header, layers(source.view), source)

@@ -20,7 +20,7 @@ class Layer:
     flipped = False
     """Whether its weights are in the form that the DSP kernel reads fastest."""
 
-    def __init__(self, shape: "Shape", blocks: "list[Block]") -> None:
+    def __init__(self, shape: "Shape", blocks: "Sequence[Block]") -> None:
         self.shape = shape
         self.blocks = blocks  # runs of whole tiles, then the row records
 
@@ -30,20 +30,20 @@ class Network:
     outputs: int
     task: int
     labels: "Sequence[str | int]"
-    window: int
-    threshold: float
+    window = 0
+    threshold = 0.0
     learned: int
+    origin = 0
     streamed = False
     biased = True
 
     # A program holds only addresses, so these keep its buffers alive.
     header: "Header"
-    layers: "list[Layer]"
-    origin: int
+    layers: "Sequence[Layer]"
     stream: "Stream | None" = None
     work: "Values"
     sums: "Values"
-    tables: "list[Values]"
+    curves: "list[Values]"
     values: "list[Values]"
     """values[i] is what layer i reads, padded with zeros to whole groups."""
     result: "Values"
@@ -56,11 +56,7 @@ class Network:
     def classify(self, x: "Sample") -> int:
         """The index of the likeliest class."""
         result = self.run(self.program, x)
-        if result < 0:
-            result = retry(self.run, self.program, x, self.inputs)
-        if self.task:
-            raise ValueError("not a classifier: use predict")
-        return result
+        return result if result >= 0 else retry(self.run, self.program, x, self.inputs)
 
     def forward(self, x: "Sample") -> "array[int]":
         """The last layer's integers, before any softmax. The next call overwrites them."""
@@ -107,6 +103,10 @@ class Network:
         """Close a streamed model's file."""
         if self.stream:
             self.stream.file.close()
+
+
+def refuse_to_classify(x: "Sample") -> int:
+    raise ValueError("not a classifier: use predict")
 
 
 def retry(run: "Run", program: "Program", x: "Sample", count: int) -> int:

@@ -11,7 +11,7 @@ from .rows import input_fraction
 from .trainable import weight_fraction
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
     from .kernels import Step, Values
@@ -29,7 +29,8 @@ class Plan:
         # The errors' fraction bits, the random number generator, then two rates a layer.
         self.state = zeros("i", 8 + 8 * len(layers))
         self.state[1] = seed * 2654435761 & 0x3FFFFFFF
-        self.deltas = [zeros("h", 2 * (layer.shape.outputs + 2 & ~1)) for layer in layers]
+        # Each layer's deltas and their fraction bits, in whole words.
+        self.deltas = zeros("h", 2 * sum(layer.shape.outputs + 1 for layer in layers) + 2 & ~3)
 
     def set_rate(self, rate: float) -> None:
         mantissa, exponent = frexp(rate)
@@ -38,7 +39,7 @@ class Plan:
             shape, inputs = layer.shape, input_fraction(self.net, self.first + index)
             to_gain = 16 + weight_fraction(shape, inputs) - inputs
             to_bias = shape.fraction + shape.shift
-            rates = multiplier, shift - to_gain, multiplier, shift - to_bias
+            rates = multiplier, shift - to_gain, multiplier * self.net.biased, shift - to_bias
             struct.pack_into("4h", self.state, 8 + 8 * index, *rates)
 
     def backward(self, targets: "Values", is_entropy: bool) -> "Iterator[Step]":
@@ -52,7 +53,7 @@ class Plan:
             yield learning.centre, errors, values, shape.outputs
         gained = output_fraction(shape) + 14  # fraction bits since the last deltas
         for index in range(len(net.layers) - 1, self.first - 1, -1):
-            layer, deltas = net.layers[index], self.deltas[index - self.first]
+            layer, deltas = net.layers[index], self._deltas_of(index)
             shape, count = layer.shape, layer.shape.outputs
             # Cross-entropy's derivative cancels that of the output's activation.
             if shape.activation != LINEAR and not (is_entropy and values is net.activated):
@@ -63,23 +64,23 @@ class Plan:
                 groups, shift = shape.inputs + 3 >> 2, frexp(count)[1]
                 yield learning.clear, errors, 4 * groups
                 for block, row, rows, _ in runs(layer):
-                    part = memoryview(deltas)[row:]
+                    part = deltas[row:]
                     yield learning.spread, block, part, errors, rows, groups, shift
                 gained = weight_fraction(shape, input_fraction(net, index)) - shift
                 values = net.values[index]
 
-    def update(self, layers: "list[Layer]") -> "Iterator[Step]":
+    def update(self, layers: "Sequence[Layer]") -> "Iterator[Step]":
         """Move the weights of `layers`, the trained ones or copies of them, by the deltas."""
         net, state, gains = self.net, self.state, self.net.sums
         for index, layer in enumerate(layers):
-            count, deltas = layer.shape.outputs, self.deltas[index]
+            count, deltas = layer.shape.outputs, self._deltas_of(self.first + index)
             rates = memoryview(state)[2 + 2 * index :]
-            yield learning.clear, gains, count
-            yield learning.descend, deltas, count, rates, state, gains, 4
-            if net.biased:
-                biases = memoryview(layer.blocks[-1])[4:]
-                yield learning.descend, deltas, count, rates[1:], state, biases, 8
+            yield learning.descend, deltas, count, rates, state, gains, layer.blocks[-1]
             inputs = net.values[self.first + index]
             yield learning.list_wide, inputs, net.work, layer.shape.inputs + 3 >> 2
             for block, row, rows, size in runs(layer):
                 yield learning.update, block, net.work, memoryview(gains)[row:], rows, size, state
+
+    def _deltas_of(self, index: int) -> "Values":
+        before = self.net.layers[self.first : index]
+        return memoryview(self.deltas)[sum(layer.shape.outputs + 1 for layer in before) :]

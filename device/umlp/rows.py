@@ -2,7 +2,7 @@
 
 from array import array
 from math import ldexp
-from struct import unpack_from
+from struct import pack_into, unpack_from
 
 from .format import layer_size, output_fraction, tiling
 from .layer import flip
@@ -41,26 +41,28 @@ def integer_rows(
 
     z = sum(weights * v) * gain / 2**power + bias / 2**shape.shift
 
-    With `consume`, the layer's blocks are freed one by one.
+    Each row overwrites the last. With `consume`, the layer's blocks are freed one by one.
     """
     shape = net.layers[layer].shape
     _, rows, size = tiling(shape)
     records = bytes(stored_block(net, layer, -1))
+    numbers = array("h", bytes(2 * shape.inputs))
     row = 0
     for index in range(len(net.layers[layer].blocks) - 1):
         block = stored_block(net, layer, index)
         if consume:
-            net.layers[layer].blocks[index] = bytearray()
+            net.layers[layer].blocks[index] = bytearray()  # type: ignore[index]
         for place in range(min(len(block) // size * rows, shape.outputs - row)):
-            gain, bias = unpack_from("<ii", records, 8 * row)
+            (bias,) = unpack_from("<i", records, 4 * row)
+            (gain,) = unpack_from("<H", records, 4 * shape.outputs + 2 * row)
             row += 1
             if shape.bits == 16:
-                numbers = unpack_from("<%dh" % shape.inputs, block, place * size)
+                pack_into("%ds" % (2 * shape.inputs), numbers, 0, memoryview(block)[place * size :])
                 yield numbers, gain, 16 + shape.sum_shift + shape.shift, bias
             else:
-                levels = _narrow_row(block, place // 4 * size, place & 3, shape.inputs, shape.bits)
-                bias += (sum(levels) * (shape.offset >> 16) << shape.sum_shift) * gain >> 16
-                yield levels, gain * shape.multiplier, 32 - shape.sum_shift + shape.shift, bias
+                _read_narrow_row(numbers, block, place // 4 * size, place & 3, shape.bits)
+                bias += (sum(numbers) * (shape.offset >> 16) << shape.sum_shift) * gain >> 16
+                yield numbers, gain * shape.multiplier, 32 - shape.sum_shift + shape.shift, bias
 
 
 def weights(net: "Network", layer: int) -> "list[array[float]]":
@@ -80,9 +82,8 @@ def biases(net: "Network", layer: int) -> "array[float]":
     return array("f", (ldexp(row[3], -shape.shift - shape.fraction) for row in rows))
 
 
-def _narrow_row(block: "Block", tile: int, row: int, inputs: int, bits: int) -> "list[int]":
-    if bits == 8:
-        start = tile + 4 * row
-        return [block[start + (column >> 2) * 12 + column] - 128 for column in range(inputs)]
-    start, nibble = tile + 2 * (row & 2), 4 * (row & 1)
-    return [(block[start + (column & ~3) + column] >> nibble & 15) - 8 for column in range(inputs)]
+def _read_narrow_row(into: "array[int]", block: "Block", tile: int, row: int, bits: int) -> None:
+    start, nibble = (tile + 4 * row, 0) if bits == 8 else (tile + 2 * (row & 2), 4 * (row & 1))
+    gap, mask, zero = 2 * bits - 4, (1 << bits) - 1, 1 << bits - 1
+    for column in range(len(into)):
+        into[column] = (block[start + (column >> 2) * gap + column] >> nibble & mask) - zero

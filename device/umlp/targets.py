@@ -4,7 +4,7 @@ import struct
 from math import ldexp, log
 
 from .encode import input_map
-from .format import ANOMALY, CLASSIFY, OUTPUT_MAP, SIGMOID, output_fraction
+from .format import ANOMALY, CLASSIFY, OUTPUT_MAP, REGRESS, SIGMOID, output_fraction
 from .kernels import kernel
 from .linking import zeros
 from .network import retry
@@ -14,13 +14,60 @@ if False:
 
     from .network import Network
 
+_CLASS_TYPES = (int, bool, str, type(None))
+
 
 class Targets:
+    _program: "Any" = None
+
     def __init__(self, net: "Network") -> None:
         self._net, count = net, net.outputs
         self.values = net.values[0] if net.task == ANOMALY else zeros("h", 2 * count)
         self._one = min(int(ldexp(1, output_fraction(net.layers[-1].shape))), 32767)
-        self._class = 0
+        self._class, self._classes = 0, count if net.task == CLASSIFY and count > 1 else 0
+        if net.task == REGRESS:
+            self._link()
+
+    def set(self, y: "Any") -> None:
+        """Take a class's index or label, targets in real units, or nothing for an anomaly model."""
+        if type(y) is int and 0 <= y < self._classes and self._class >= 0:
+            values = self.values
+            values[self._class] = 0
+            values[y] = self._one
+            self._class = y
+        elif self._net.task == CLASSIFY and type(y) in _CLASS_TYPES:
+            self._set_class(y)
+        elif self._net.task != ANOMALY:
+            self._set_real(y)
+
+    def _set_class(self, y: "Any") -> None:
+        labels, values = self._net.labels, self.values
+        if type(y) is str and type(labels) is list and y in labels:
+            y = labels.index(y)
+        if type(y) is str or y is None or not 0 <= y < len(labels):
+            raise ValueError("y must be a label or a class from 0 to %d" % (len(labels) - 1))
+        if len(values) == 1:
+            values[0] = y * self._one
+        else:
+            for index in range(len(values)):
+                values[index] = self._one * (index == y)
+            self._class = int(y)
+
+    def _set_real(self, y: "Any") -> None:
+        if not self._program:  # most classifiers never need it
+            self._link()
+        if type(y) in _CLASS_TYPES or type(y) is float:
+            self._number[0] = y
+            y = self._number
+        self._class = -1  # no longer one-hot
+        clipped = kernel.run(self._program, y)
+        if clipped < 0:
+            clipped = retry(kernel.run, self._program, y, self._net.outputs)
+        if clipped:
+            raise ValueError("a target is beyond what this network can output")
+
+    def _link(self) -> None:
+        net, count = self._net, self._net.outputs
         self._number = [0]
         # Each output map, inverted.
         self._maps = maps = bytearray(net.header.output_maps)
@@ -31,39 +78,6 @@ class Targets:
         locate = (kernel.locate, net.work, count, 0)
         scale = (kernel.scale, net.work, maps, len(maps), self.values, count)
         self._program = kernel.link(net.work, [locate, scale])
-
-    def set(self, y: "Any") -> None:
-        net, values, kind = self._net, self.values, type(y)
-        if kind is int and net.task == CLASSIFY:
-            if not 0 <= y < len(net.labels):
-                raise ValueError("the class must be from 0 to %d" % (len(net.labels) - 1))
-            if net.outputs == 1:
-                values[0] = y * self._one
-                return
-            if self._class < 0:  # the last targets were not one-hot
-                for index in range(net.outputs):
-                    values[index] = 0
-            values[self._class] = 0
-            values[y] = self._one
-            self._class = y
-        elif net.task == ANOMALY:
-            pass  # its inputs are its targets
-        elif kind is bool:
-            self.set(int(y))
-        elif kind is str or y is None:
-            if net.task != CLASSIFY or y not in list(net.labels):
-                raise ValueError("y must be a class or targets, not %r" % y)
-            self.set(net.labels.index(y))
-        else:
-            if kind is int or kind is float:
-                self._number[0] = y
-                y = self._number
-            self._class = -1
-            clipped = kernel.run(self._program, y)
-            if clipped < 0:
-                clipped = retry(kernel.run, self._program, y, net.outputs)
-            if clipped:
-                raise ValueError("a target is beyond what this network can output")
 
     def loss(self, is_entropy: bool) -> float:
         shape = self._net.layers[-1].shape

@@ -9,7 +9,8 @@ from .targets import Targets
 from .trainable import heap_needed, make_trainable
 
 if False:
-    from .batch import Batch
+    from typing import Any
+
     from .network import Network, Sample
 
 __all__ = ("Trainer", "create")
@@ -17,8 +18,6 @@ __all__ = ("Trainer", "create")
 
 class Trainer:
     """Trains the last `last` layers of `net`, or all of them, by gradient descent."""
-
-    _batch: "Batch | None" = None
 
     def __init__(
         self,
@@ -84,6 +83,7 @@ class Trainer:
         self._plan = plan = Plan(net, first, seed)
         self._targets = Targets(net)
         steps = list(plan.backward(self._targets.values, self._is_entropy))
+        self._batch: Any = None
         if batch == 1:
             steps.extend(plan.update(net.layers[first:]))
         else:

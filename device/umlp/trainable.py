@@ -3,7 +3,7 @@
 import gc
 from struct import pack_into
 
-from .format import Shape, layer_size, tiling
+from .format import Shape, layer_size, records_size, tiling
 from .layer import block_sizes
 from .linking import use
 from .network import Layer
@@ -36,7 +36,7 @@ def weight_fraction(shape: Shape, inputs_fraction: int) -> int:
 
 def build(shape: Shape, rows: "Iterable[tuple[Iterable[int], int]]") -> Layer:
     """A trainable layer from each row's integer weights and bias."""
-    blocks, records = [], bytearray(8 * shape.outputs)
+    blocks, records = [], bytearray(records_size(shape))
     sizes, row_size = block_sizes(shape), tiling(shape)[2]
     block, start = bytearray(), 0
     for row, (weights, bias) in enumerate(rows):
@@ -48,8 +48,9 @@ def build(shape: Shape, rows: "Iterable[tuple[Iterable[int], int]]") -> Layer:
             block[at] = weight & 255
             block[at + 1] = weight >> 8 & 255
             at += 2
-        pack_into("<ii", records, 8 * row, _ROW_MULTIPLIER, max(-_LIMIT, min(bias, _LIMIT)))
-    return Layer(shape, blocks + [records])
+        pack_into("<i", records, 4 * row, max(-_LIMIT, min(bias, _LIMIT)))
+        pack_into("<H", records, 4 * shape.outputs + 2 * row, _ROW_MULTIPLIER)
+    return Layer(shape, tuple(blocks + [records]))
 
 
 def make_trainable(net: "Network", first: int, needed: int) -> None:
@@ -65,7 +66,7 @@ def make_trainable(net: "Network", first: int, needed: int) -> None:
     is_tight = spare > 0 and free < needed + spare
     if is_tight:
         net.run, net.program = _refuse, None  # its addresses would keep the weights alive
-    layers = net.layers[:first]
+    layers = list(net.layers[:first])
     for index, shape in zip(indices, shapes):
         layer = net.layers[index]
         if shape:

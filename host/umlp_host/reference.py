@@ -13,7 +13,7 @@ Integers = NDArray[np.int64]
 INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
 OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
 CURVE_END = 12 * 2048 - 1
-_TABLES = [np.array(curves.table(logistic), np.int64) for logistic in (False, True)]
+_LOGISTIC, _EXPONENTIAL = np.array([curves.LOGISTIC, curves.EXPONENTIAL], np.int64)
 
 
 @dataclass
@@ -47,7 +47,7 @@ class IntegerLayer:
             z = np.where(z < 0, z * self.shape.leak >> 16, z)
         z = z.clip(-32767, 32767)
         if activation in (SIGMOID, TANH):
-            tail = _look_up(np.abs(z), logistic=True)
+            tail = _look_up(np.abs(z), _LOGISTIC)
             if activation == SIGMOID:
                 z = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
             else:
@@ -74,7 +74,7 @@ def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[
 
 def softmax(logits: Integers, fraction: int) -> Integers:
     """Probabilities with 15 fraction bits."""
-    powers = _look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, logistic=False)
+    powers = _look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, _EXPONENTIAL)
     total = powers.sum(axis=-1, keepdims=True)
     excess = np.frexp(total)[1] - 16
     shares: Integers = powers * (2**30 // (total >> excess)) >> 15 + excess
@@ -92,8 +92,7 @@ def _repeated(maps: bytes, record: np.dtype[np.void], count: int) -> NDArray[np.
     return np.frombuffer(maps * (count * record.itemsize // len(maps)), record)
 
 
-def _look_up(position: Integers, *, logistic: bool) -> Integers:
-    table = _TABLES[logistic]
+def _look_up(position: Integers, table: Integers) -> Integers:
     position = np.minimum(position, CURVE_END)
     before, after = table[position >> 7], table[(position >> 7) + 1]
     return before - ((before - after) * (position & 127) >> 7)

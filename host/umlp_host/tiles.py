@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from umlp.format import Shape, tiling
+from umlp.format import Shape, records_size, tiling
 
 from .reference import IntegerLayer
 
@@ -17,7 +17,8 @@ def pack(layer: IntegerLayer) -> bytes:
         unsigned = (padded + (1 << shape.bits - 1)).astype(np.uint8)
         tiled = unsigned.reshape(tiles, 4, -1, 4).swapaxes(1, 2)
         stored = (tiled if shape.bits == 8 else tiled[:, :, ::2] | tiled[:, :, 1::2] << 4).tobytes()
-    return stored + np.stack([layer.multipliers, layer.biases], axis=1).astype("<i4").tobytes()
+    records = layer.biases.astype("<i4").tobytes() + layer.multipliers.astype("<u2").tobytes()
+    return stored + records.ljust(records_size(shape), b"\0")
 
 
 def unpack(shape: Shape, stored: bytes) -> IntegerLayer:
@@ -31,5 +32,7 @@ def unpack(shape: Shape, stored: bytes) -> IntegerLayer:
             tiled = np.stack([pairs & 15, pairs >> 4], axis=1)
         padded = tiled.reshape(tiles, -1, 4, 4).swapaxes(1, 2) - (1 << shape.bits - 1)
     weights = padded.reshape(tiles * rows, -1)[: shape.outputs, : shape.inputs]
-    records = np.frombuffer(stored, "<i4", offset=tiles * tile_size).astype(np.int64)
-    return IntegerLayer(shape, weights, records[::2], records[1::2])
+    at = tiles * tile_size
+    biases = np.frombuffer(stored, "<i4", shape.outputs, at)
+    multipliers = np.frombuffer(stored, "<u2", shape.outputs, at + biases.nbytes)
+    return IntegerLayer(shape, weights, multipliers.astype(np.int64), biases.astype(np.int64))

@@ -117,11 +117,10 @@ def _layer(rng, shape):
     weights = rng.randbytes(count * size)
     if rng.random() < 0.2:
         weights = bytes([rng.choice((0, 127, 128, 255))]) * len(weights)
-    records = (
-        struct.pack("<ii", _within(rng, 0, 32767, 9000), _within(rng, 1 - 2**30, 2**30 - 1, 0))
-        for _ in range(shape.outputs)
-    )
-    stored = weights + b"".join(records)
+    rows = range(shape.outputs)
+    records = [struct.pack("<i", _within(rng, 1 - 2**30, 2**30 - 1, 0)) for _ in rows]
+    records += [struct.pack("<H", _within(rng, 0, 32767, 9000)) for _ in rows]
+    stored = weights + b"".join(records).ljust(format.records_size(shape), b"\0")
     # Packing it again clears the padding.
     return tiles.pack(tiles.unpack(shape, stored)) if rng.random() < 0.9 else stored
 

@@ -98,7 +98,7 @@ def list_wide(values: "Values", work: Workspace, groups: int) -> None:
 
 
 def dot8(
-    weights: "Block", work: Workspace, sums: "Values", tiles: int, tile_size: int, sum_shift: int
+    weights: "Block", sums: "Values", tiles: int, work: Workspace, tile_size: int, sum_shift: int
 ) -> None:
     inputs = work.inputs
     for row in range(4 * tiles):
@@ -110,7 +110,7 @@ def dot8(
 
 
 def dot4(
-    weights: "Block", work: Workspace, sums: "Values", tiles: int, tile_size: int, sum_shift: int
+    weights: "Block", sums: "Values", tiles: int, work: Workspace, tile_size: int, sum_shift: int
 ) -> None:
     inputs = work.inputs
     for row in range(4 * tiles):
@@ -123,7 +123,7 @@ def dot4(
 
 
 def dot16(
-    weights: "Block", work: Workspace, sums: "Values", rows: int, row_size: int, sum_shift: int
+    weights: "Block", sums: "Values", rows: int, work: Workspace, row_size: int, sum_shift: int
 ) -> None:
     inputs = work.inputs
     for row in range(rows):
@@ -139,7 +139,8 @@ def finish(
 ) -> None:
     """Rescale each row's sum and add its bias. Below zero the slope is `leak` / 65536."""
     for row in range(count):
-        multiplier, bias = unpack_from("<ii", records, 8 * row)
+        (bias,) = unpack_from("<i", records, 4 * row)
+        (multiplier,) = unpack_from("<H", records, 4 * count + 2 * row)
         z = (sums[row] * multiplier >> 16) + bias >> shift
         values[row] = clamp(z * leak >> 16 if z < 0 else z, -32767, 32767)
 

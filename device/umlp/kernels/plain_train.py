@@ -89,27 +89,15 @@ def spread(
 
 
 def descend(
-    deltas: "Values", count: int, rate: "Values", state: "Values", target: "Block", stride: int
+    deltas: "Values", count: int, rates: "Values", state: "Values", gains: "Values", biases: "Block"
 ) -> None:
-    """Add each delta times the rate to a 32-bit number, `stride` bytes from the last.
-
-    The rate is multiplier / 2**shift. The change is rounded at random, so small ones still add up.
-    """
-    multiplier, shift = unpack_from("hh", rate)
-    shift += deltas[count]
-    early = clamp(shift - 30, 0, 30)
-    shift = min(shift, 30)
+    """Turn each delta into its row's gain, and move its bias. Each has a rate of its own."""
     for row in range(count):
-        change = deltas[row] * multiplier
-        if not change:
-            continue
-        if shift >= 0:
-            change = (change >> early) + (_draw(state) >> 30 - shift) >> shift
-        for _ in range(-shift):
-            if -1 << 29 <= change < 1 << 29:
-                change *= 2
-        change += unpack_from("<i", target, stride * row)[0]
-        pack_into("<i", target, stride * row, clamp(change, -_LIMIT, _LIMIT))
+        gains[row] = _scaled(deltas[row], deltas[count], unpack_from("hh", rates), state)
+    for row in range(count):
+        bias = _scaled(deltas[row], deltas[count], unpack_from("hh", rates, 4), state)
+        bias += unpack_from("<i", biases, 4 * row)[0]
+        pack_into("<i", biases, 4 * row, clamp(bias, -_LIMIT - 1, _LIMIT))
 
 
 def update(
@@ -127,6 +115,18 @@ def update(
                 at = row * row_size + 2 * column
                 weight = unpack_from("<h", weights, at)[0] + (inputs[column] * gain + dither >> 16)
                 pack_into("<h", weights, at, clamp(weight, -32768, 32767))
+
+
+def _scaled(delta: int, fraction: int, rate: "tuple[int, ...]", state: "Values") -> int:
+    """delta * rate[0] / 2**(rate[1] + fraction), rounded at random so that small ones add up."""
+    change, shift = delta * rate[0], rate[1] + fraction
+    if change and shift >= 0:
+        early, shift = clamp(shift - 30, 0, 30), min(shift, 30)
+        return (change >> early) + (_draw(state) >> 30 - shift) >> shift
+    for _ in range(-shift):
+        if -1 << 29 <= change < 1 << 29:
+            change *= 2
+    return change
 
 
 def _draw(state: "Values") -> int:

@@ -192,13 +192,12 @@ def narrow(values: int, work: int, groups: int, multiplier: int, offset: int) ->
     levels = work + _LIST + 8 * groups
     end = values + 8 * groups
     while values != end:
-        for column in range(4):
-            level = ((ptr16(values + 2 * column)[0] ^ 32768) - 32768) * multiplier + offset >> 16
-            if uint(level) > uint(127):
-                level = 0 if level < 0 else 127
-            ptr8(levels + column)[0] = level + level
-        values += 8
-        levels += 4
+        level = ((ptr16(values)[0] ^ 32768) - 32768) * multiplier + offset >> 16
+        if uint(level) > uint(127):
+            level = 0 if level < 0 else 127
+        ptr8(levels)[0] = level << 1
+        values += 2
+        levels += 1
     return 0
 
 
@@ -234,18 +233,19 @@ def list_narrow(work: int, groups: int, stride: int) -> int:
 
 
 @micropython.viper
-def dot8(four: int, even: int, odd: int, tiles: int, tile_size: int, sum_shift: int) -> int:
+def dot8(four: int, even: int, odd: int, work: int, tile_size: int, sum_shift: int) -> int:
     # Viper has registers for only its first three variables, so those parameters make way.
     weights = four
-    work = even
-    sums = odd
+    sums = even
+    tiles = odd
     # The top half of (w0 + (w2 << 16)) * (x2 + (x0 << 16)) is w0 * x0 + w2 * x2.
     pad = int(PAD)
     top = 16 + pad
     mask = 0xFF00FF
+    start = 0 - (ptr32(work + _TOTAL)[0] << 7)  # takes out the weights' offset
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while tiles:
-        sum0 = sum1 = sum2 = sum3 = 0 - (ptr32(work + _TOTAL)[0] << 7)
+        sum0 = sum1 = sum2 = sum3 = start
         entry = work + _LIST
         while entry != end:
             group = ptr32(entry)[0] + weights
@@ -275,17 +275,18 @@ def dot8(four: int, even: int, odd: int, tiles: int, tile_size: int, sum_shift: 
 
 
 @micropython.viper
-def dot4(eight: int, even: int, odd: int, tiles: int, tile_size: int, sum_shift: int) -> int:
+def dot4(eight: int, even: int, odd: int, work: int, tile_size: int, sum_shift: int) -> int:
     # As dot8, but these products are small enough to add before taking the top half.
     weights = eight
-    work = even
-    sums = odd
+    sums = even
+    tiles = odd
     pad = int(PAD)
     top = 16 + pad
     mask = 0xF000F
+    start = 0 - (ptr32(work + _TOTAL)[0] << 3)
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while tiles:
-        sum0 = sum1 = sum2 = sum3 = 0 - (ptr32(work + _TOTAL)[0] << 3)
+        sum0 = sum1 = sum2 = sum3 = start
         entry = work + _LIST
         while entry != end:
             group = ptr32(entry)[0] + weights
@@ -328,7 +329,7 @@ def list_wide(values: int, work: int, groups: int) -> int:
 
 
 @micropython.viper
-def dot16(weights: int, work: int, sums: int, rows: int, row_size: int, sum_shift: int) -> int:
+def dot16(weights: int, sums: int, rows: int, work: int, row_size: int, sum_shift: int) -> int:
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while rows:
         # `low` may wrap; `high` lacks only the carries, which are recovered from it.
@@ -357,27 +358,32 @@ def dot16(weights: int, work: int, sums: int, rows: int, row_size: int, sum_shif
 
 
 @micropython.viper
-def finish(sums: int, records: int, values: int, count: int, shift: int, leak: int) -> int:
+def finish(sums: int, biases: int, values: int, count: int, shift: int, leak: int) -> int:
     pad = int(PAD)
     end = values + 2 * count
+    multipliers = biases + 4 * count
     while values != end:
-        z = ptr32(sums)[0] << pad >> pad
-        multiplier = ptr16(records)[0]
-        bias = ptr32(records)[1] << pad >> pad
+        z = ptr32(sums)[0]
+        multiplier = ptr16(multipliers)[0]
+        bias = ptr32(biases)[0]
+        if pad:
+            z = z << pad >> pad
+            bias = bias << pad >> pad
         z = (z >> 16) * multiplier + ((z & 0xFFFF) * multiplier >> 16) + bias >> shift
-        if z >= 0:
+        if leak == 0:
+            if z >> 15:
+                z = 0 if z < 0 else 32767
+        else:
+            if z < 0 and leak >> 16 == 0:
+                z = (z >> 16) * leak + ((z & 0xFFFF) * leak >> 16)
             if z > 32767:
                 z = 32767
-        elif leak == 0:
-            z = 0
-        else:
-            if leak != 65536:
-                z = (z >> 16) * leak + ((z & 0xFFFF) * leak >> 16)
-            if z < -32767:
+            elif z < -32767:
                 z = -32767
         ptr16(values)[0] = z
         sums += 4
-        records += 8
+        biases += 4
+        multipliers += 2
         values += 2
     return 0
 

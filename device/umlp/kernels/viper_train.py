@@ -138,35 +138,41 @@ def spread(weights: int, deltas: int, errors: int, rows: int, groups: int, shift
 
 
 @micropython.viper
-def descend(deltas: int, count: int, rate: int, state: int, target: int, stride: int) -> int:
+def descend(deltas: int, count: int, rates: int, state: int, gains: int, biases: int) -> int:
     pad = int(PAD)
     end = deltas + 2 * count
-    multiplier = ptr16(rate)[0]
-    shift = (ptr16(rate)[1] ^ 32768) + (ptr16(end)[0] ^ 32768) - 65536
-    early = 0
-    if shift > 30:
-        early = shift - 30 if shift < 60 else 30
-        shift = 30
     random = ptr32(state + _RANDOM)[0]
-    while deltas != end:
-        change = ((ptr16(deltas)[0] ^ 32768) - 32768) * multiplier
-        if change:
-            if shift >= 0:
-                random = random * 1664525 + 1013904223 & _LIMIT
-                change = (change >> early) + (random >> 30 - shift) >> shift
-            else:
-                doublings = shift
-                while doublings and uint((change >> 29) + 1) < uint(2):
-                    change += change
-                    doublings += 1
-            change += ptr32(target)[0] << pad >> pad
-            if change > _LIMIT:
-                change = _LIMIT
-            elif change < -_LIMIT:
-                change = -_LIMIT
+    target = gains
+    is_biases = 0
+    while is_biases < 2:
+        multiplier = ptr16(rates)[0]
+        shift = (ptr16(rates)[1] ^ 32768) + (ptr16(end)[0] ^ 32768) - 65536
+        early = 0
+        if shift > 30:
+            early = shift - 30 if shift < 60 else 30
+            shift = 30
+        at = deltas
+        while at != end:
+            change = ((ptr16(at)[0] ^ 32768) - 32768) * multiplier
+            if change:
+                if shift >= 0:
+                    random = random * 1664525 + 1013904223 & _LIMIT
+                    change = (change >> early) + (random >> 30 - shift) >> shift
+                else:
+                    doublings = shift
+                    while doublings and uint((change >> 29) + 1) < uint(2):
+                        change += change
+                        doublings += 1
+            if is_biases:
+                change += ptr32(target)[0] << pad >> pad
+                if uint((change >> 30) + 1) > uint(1):
+                    change = change >> 31 ^ _LIMIT
             ptr32(target)[0] = change
-        deltas += 2
-        target += stride
+            at += 2
+            target += 4
+        rates += 4
+        target = biases
+        is_biases += 1
     ptr32(state + _RANDOM)[0] = random
     return 0
 

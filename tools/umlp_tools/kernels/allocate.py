@@ -1,6 +1,7 @@
 """Gives each variable a register, by colouring the graph of those that are live together."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 
 from .cpus.cpu import Cpu
@@ -30,9 +31,25 @@ def allocate(ops: list[Op], cpu: Cpu) -> tuple[list[Op], int]:
         return tuple(registers[each] if isinstance(each, str) else each for each in operands)
 
     stack = max((home + 4 for home in homes.values() if type(home) is int), default=0)
-    return [
-        replace(op, outputs=placed(op.outputs), inputs=placed(op.inputs)) for op in rewritten
-    ], stack
+    final = [replace(op, outputs=placed(op.outputs), inputs=placed(op.inputs)) for op in rewritten]
+    return list(_without_reloads(final, cpu)), stack
+
+
+def _without_reloads(ops: list[Op], cpu: Cpu) -> Iterator[Op]:
+    """Drop each load from the stack into a register that already holds that word."""
+    holds: dict[Operand, Operand] = {}
+    for op in ops:
+        if op.name == "load32" and op.inputs[0] == cpu.stack_pointer:
+            if holds.get(op.outputs[0]) == op.inputs[1]:
+                continue
+            holds[op.outputs[0]] = op.inputs[1]
+        elif op.name == "store32" and op.inputs[1] == cpu.stack_pointer:
+            holds = {register: slot for register, slot in holds.items() if slot != op.inputs[2]}
+            holds[op.inputs[0]] = op.inputs[2]
+        else:
+            stale = holds if op.name == "label" else op.outputs
+            holds = {register: slot for register, slot in holds.items() if register not in stale}
+        yield op
 
 
 def _variables(operands: tuple[Operand, ...]) -> list[str]:

@@ -205,8 +205,6 @@ class _Lowering:
             return self.compute("neg", into, right)
         if name == "sub" and isinstance(right, int):
             name, right = "add", -right
-        if name == "mul" and isinstance(right, int) and right.bit_count() == 1:
-            name, right = "shl", right.bit_length() - 1
         return self.compute(name, into, self.in_register(left), self.operand(name, right))
 
     def compute(self, name: str, into: str | None, *inputs: Operand) -> str:

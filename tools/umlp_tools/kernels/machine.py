@@ -24,12 +24,13 @@ CPUS: dict[str, Cpu] = {
 }
 _SOURCE = Path(__file__).with_name("source")
 
-# A program is the workspace's address, then each step's number and arguments, then 0.
+# Runs a program from source/machine.py's `link`.
 # MicroPython passes (function, n_args, n_kw, args), and takes an object as the result.
 _RUN = """
 def run(arguments):
     step = ptr32(ptr32(arguments)[0])[3]
-    ptr32(ptr32(step)[0])[0] = ptr32(arguments)[1]
+    work = ptr32(step)[0]
+    ptr32(work)[0] = ptr32(arguments)[1]
     step += 4
     result = 0
     while result >= 0:
@@ -69,10 +70,14 @@ def machine_code(steps: Functions, cpu: Cpu) -> bytes:
 
 
 def _call(name: str, steps: Functions) -> str:
-    def size(step: str) -> int:
-        return 4 + 4 * len(steps[step].args.args)
+    def stored(step: str) -> list[str]:
+        return [each.arg for each in steps[step].args.args if each.arg != "work"]
 
-    arguments = ", ".join(f"ptr32(step)[{index}]" for index in range(1, size(name) // 4))
+    def size(step: str) -> int:
+        return 4 + 4 * len(stored(step))
+
+    places = {each: f"ptr32(step)[{index}]" for index, each in enumerate(stored(name), 1)}
+    arguments = ", ".join(places.get(each.arg, "work") for each in steps[name].args.args)
     call = f"result = {name}({arguments})\nstep += {size(name)}"
     if name == "locate":
         call += f"\nif result == -2:\n    result = 0\n    step += {size('scale') + size('narrow')}"

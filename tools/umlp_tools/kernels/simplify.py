@@ -29,6 +29,10 @@ _IDENTITIES: Idioms = {
     "A >> 0": "A",
     "A | A": "A",
     "int(A)": "A",
+    "2 * A": "A << 1",
+    "4 * A": "A << 2",
+    "8 * A": "A << 3",
+    "16 * A": "A << 4",
 }
 
 
@@ -105,6 +109,12 @@ class _Fold(ast.NodeTransformer):
             case ast.Assign([ast.Name(name)], ast.Constant(int(value))) if self.stores[name] == 1:
                 self.constants[name] = value
                 return None
+        return node
+
+    def visit_If(self, node: ast.If) -> ast.stmt | list[ast.stmt]:
+        self.generic_visit(node)
+        if isinstance(node.test, ast.Constant):
+            return node.body if node.test.value else node.orelse
         return node
 
     def visit_For(self, node: ast.For) -> list[ast.stmt]:

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 # The .mpy format that mpy-cross writes: MicroPython 1.23 onwards. Bytecode needs only the 6.
 MPY_VERSION = (6, 3)
 
+# In the order of their numbers in py/persistentcode.h, from 1.
+_ARCHS = (
+    *("x86", "x64", "armv6", "armv6m", "armv7m", "armv7em", "armv7emsp", "armv7emdp"),
+    *("xtensa", "xtensawin", "rv32imc", "rv64imc"),
+)
 _MACHINE_KERNELS = {
     "armv6m": "thumb1",
     "armv7m": "thumb2",
@@ -23,6 +28,11 @@ class Target:
     mpy: int
     """`sys.implementation._mpy`, or 0 for firmware that imports only source."""
     platform: str
+
+    @classmethod
+    def reported(cls, mpy: int, platform: str) -> "Target":
+        """From `sys.implementation._mpy` and `sys.platform`."""
+        return cls(dict(enumerate(_ARCHS, 1)).get(mpy >> 10 & 15), mpy, platform)
 
     @property
     def kernel(self) -> str:

@@ -10,7 +10,8 @@ SP, LR, PC = 13, 14, 15
 _MOVS, _CMP_8, _ADDS_8, _SUBS_8 = 0x2000, 0x2800, 0x3000, 0x3800
 _ADDS, _SUBS, _ADDS_3, _SUBS_3 = 0x1800, 0x1A00, 0x1C00, 0x1E00
 _ADD_HIGH, _CMP_HIGH, _MOV_HIGH = 0x4400, 0x4500, 0x4600
-_NEGS, _CMP, _MVNS, _SXTH = 0x4240, 0x4280, 0x43C0, 0xB200
+_CMP, _MVNS = 0x4280, 0x43C0
+_UNARY = {"neg": 0x4240, "sxth": 0xB200}
 _ADD_SP, _SUB_SP, _PUSH, _POP = 0xB000, 0xB080, 0xB400, 0xBC00
 _B_IF, _B, _FAR_HIGH, _BL_LOW = 0xD000, 0xE000, 0xF000, 0xF800
 _SHIFTS = {"shl": 0x0000, "shr": 0x0800, "sar": 0x1000}
@@ -44,6 +45,7 @@ class Thumb1(Cpu):
     registers = tuple(range(8))
     spare_registers = (8, 9, 10, 11, 12)  # not lr, which far jumps overwrite
     stack_pointer = SP
+    own_steps = "thumb1"
 
     def takes(self, name: str, constant: int) -> bool:
         if name == "add":
@@ -90,14 +92,14 @@ class Thumb1(Cpu):
             return halfwords(_STACK_ACCESSES[name] | register << 8 | offset // 4)
         if name == "load16s":  # ldrsh takes no constant offset
             load = self.access("load16", register, address, offset)
-            return load + halfwords(_SXTH | register << 3 | register)
+            return load + self.compute("sxth", register, register)
         index = offset // ACCESS_SIZE[name]
         assert 0 <= index < 32
         return halfwords(_ACCESSES[name] | index << 6 | address << 3 | register)
 
     def compute(self, name: str, target: int, *operands: int) -> bytes:
-        if name == "neg":
-            return halfwords(_NEGS | operands[0] << 3 | target)
+        if name in _UNARY:
+            return halfwords(_UNARY[name] | operands[0] << 3 | target)
         left, right = operands
         if not isinstance(right, Register):
             return self._with_constant(name, target, left, right)
@@ -120,9 +122,12 @@ class Thumb1(Cpu):
     def branch(self, name: str, left: int, right: int, distance: int) -> bytes | None:
         code = self.compare(left, right)
         offset = distance - len(code) - 4 >> 1
-        if not fits(offset, 8):
-            return None
-        return code + halfwords(_B_IF | _CONDITIONS[name] << 8 | offset & 255)
+        if fits(offset, 8):
+            return code + halfwords(_B_IF | _CONDITIONS[name] << 8 | offset & 255)
+        return (far := self.far_branch(_CONDITIONS[name], offset)) and code + far
+
+    def far_branch(self, condition: int, offset: int) -> bytes | None:
+        return None
 
     def compare(self, left: int, right: int) -> bytes:
         if not isinstance(right, Register):

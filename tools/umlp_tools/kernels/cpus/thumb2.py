@@ -15,6 +15,7 @@ _SHIFTS = {"shl": 0, "shr": 1, "sar": 2}
 _ADDW, _SUBW, _MOVW, _MOVT = 0xF200, 0xF2A0, 0xF240, 0xF2C0
 _SSAT, _USAT, _UBFX = 0xF300, 0xF380, 0xF3C0
 _SHIFT_BY_REGISTER, _MLA, _PUSH, _POP = 0xFA00, 0xFB00, 0xE92D, 0xE8BD
+_B_IF_HIGH, _B_IF_LOW = 0xF000, 0x8000
 _ACCESSES = {
     "store8": 0xF880,
     "load8": 0xF890,
@@ -42,6 +43,7 @@ _DSP = {
 class Thumb2(Thumb1):
     registers = (*range(13), LR)
     spare_registers = ()
+    own_steps = ""
     idioms: ClassVar[Idioms] = {
         **Thumb1.idioms,
         "(uint(B) >> 16) + A": "add_top(A, B)",
@@ -49,11 +51,12 @@ class Thumb2(Thumb1):
         "A * B + C": "mla(A, B, C)",
         "C + A * B": "mla(A, B, C)",
         "if uint(A + 32768) >> 16: A = A >> 31 ^ 32767": "A = ssat16(A)",
-        "if uint(A) > uint(127): A = 0 if A < 0 else 127": "A = usat7(A)",
+        "if uint(A) > uint(127): A = 0 if A < 0 else 127": "A = usat(A, 7)",
+        "if A >> 15: A = 0 if A < 0 else 32767": "A = usat(A, 15)",
     }
 
     def takes(self, name: str, constant: int) -> bool:
-        if name in ("masked", "uxtb16"):
+        if name in ("masked", "usat", "uxtb16"):
             return 0 <= constant < 32
         if name == "add" and abs(constant) < 4096:
             return True
@@ -96,8 +99,8 @@ class Thumb2(Thumb1):
                 return _with_twelve_bits(_WITH_CONSTANT | _ARITHMETIC[name] << 5 | value, target, 0)
             case "ssat16", [value]:
                 return halfwords(_SSAT | value, target << 8 | 15)
-            case "usat7", [value]:
-                return halfwords(_USAT | value, target << 8 | 7)
+            case "usat", [value, bits]:
+                return halfwords(_USAT | value, target << 8 | bits)
             case "add_top", [left, right]:
                 return _shifted("add", target, left, right, "shr", 16)
             case "masked", [value, amount, mask]:
@@ -122,6 +125,11 @@ class Thumb2(Thumb1):
         code = super().jump(distance)
         # Clearing this bit turns bl into b.w, which spares lr.
         return code if len(code) == 2 else code[:3] + bytes([code[3] & ~0x40])
+
+    def far_branch(self, condition: int, offset: int) -> bytes:
+        behind = offset < 0  # the sign, and the two bits that copy it within 256 KB
+        first = _B_IF_HIGH | behind << 10 | condition << 6 | offset >> 11 & 63
+        return halfwords(first, _B_IF_LOW | behind * 0x2800 | offset & 0x7FF)
 
     def compare(self, left: int, right: int) -> bytes:
         if isinstance(right, Register) or (left < 8 and 0 <= right < 256):

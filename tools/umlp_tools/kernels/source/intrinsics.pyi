@@ -1,4 +1,7 @@
-"""What the compiler offers on a DSP core. A word holds two signed halves, `lo` and `hi`."""
+"""What the compiler offers on ARM: all but `sxth` need a DSP core.
+
+A word holds two signed halves, `lo` and `hi`.
+"""
 
 from collections.abc import Callable
 
@@ -7,6 +10,9 @@ def inner_loop(step: str) -> Callable[[object], object]:
 
     The parameters only name the step's variables that the body shares.
     """
+
+def sxth(value: int) -> int:
+    """value.lo"""
 
 def masked(value: int, shift: int, mask: int) -> int:
     """value >> shift & mask"""

@@ -13,12 +13,17 @@ def address(block: ptr8) -> uint:
 
 
 def link(work: "array[int]", steps: "list[tuple[object, ...]]") -> "array[int]":
-    words = [address(work)]
+    """The workspace's address, then each step's number and other arguments, then a zero."""
+    count = sum(word is not work for step in steps for word in step)
+    program = array("I", bytes(4 * count + 8))
+    program[0] = address(work)
+    at = 1
     for step in steps:
         for word in step:
-            words.append(word if type(word) is int else address(word))
-    words.append(0)
-    return array("I", words)
+            if word is not work:
+                program[at] = word if type(word) is int else address(word)
+                at += 1
+    return program
 
 
 @micropython.viper
