@@ -8,12 +8,13 @@ from array import array
 import umlp
 
 from .frames import respond
-from .storage import Storage
+from .storage import Storage, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+LOAD = "<HI"  # the number of inputs, and bytes in the longest frame to come
 RUN = "<BH"  # a bit for each of METHODS, and the values sent for each row
 BENCH = "<BBH"  # the same bits, whether to pass the row as a list, and the number of calls
 TRAIN = "<fHHI"  # rate, layers to tune (0 for all), batch, seed
@@ -37,28 +38,36 @@ class Server(Storage):
     _net: "Any" = None
     _trainer: "Any" = None
 
-    def load(self, path: bytes) -> object:
-        if self._net:
-            self._net.close()
-        self._net = self._trainer = None
+    def load(self, request: memoryview) -> object:
+        """Whether the model is streamed, and the heap that it holds."""
+        inputs, longest = struct.unpack_from(LOAD, request)
+        self._path = text(request[6:])
+        self._unload()
+        # Taken first: the model can be streamed if it then does not fit, and these cannot.
+        self._arrays: dict[tuple[str, int, str], Any] = {}
+        for code in "fhB":
+            self._array(code, inputs)
+        if longest > len(self.inbox):
+            self.inbox = bytearray(longest)
         before = _heap_in_use()
-        self._net = umlp.load(path.decode())
+        self._net = umlp.load(self._path)
         return self._net.streamed, _heap_in_use() - before
 
-    def run(self, request: bytes) -> bytes:
+    def run(self, request: memoryview) -> bytes:
         methods, values = struct.unpack_from(RUN, request)
         calls = self._calls(methods)
-        results, at = [], 3
+        results, at = bytearray(), 3
         while at < len(request):
-            row, at = self._row(request, at, values)
+            row, at = self._row(request, at, values, self._net.inputs)
             for call, form in calls:
-                results.append(struct.pack(form, call(row)) if form else bytes(call(row)))
-        return b"".join(results)
+                results += struct.pack(form, call(row)) if form else call(row)
+        return bytes(results)
 
-    def bench(self, request: bytes) -> object:
+    def bench(self, request: memoryview) -> object:
         """Microseconds that the calls took, and bytes that one of them allocated."""
         methods, as_list, count = struct.unpack_from(BENCH, request)
-        call, row = self._calls(methods)[0][0], self._row(request, 4, self._net.inputs)[0]
+        inputs = self._net.inputs
+        call, row = self._calls(methods)[0][0], self._row(request, 4, inputs, inputs)[0]
         row = list(row) if as_list else row
         call(row)
         before = _heap_in_use()
@@ -69,24 +78,44 @@ class Server(Storage):
             call(row)
         return time.ticks_diff(time.ticks_us(), start), allocated  # type: ignore[attr-defined]
 
-    def train(self, request: bytes) -> None:
+    def train(self, request: memoryview) -> None:
+        """Start from the model's file."""
+        rate, last, batch, seed = struct.unpack(TRAIN, request)
+        self._unload()
         from .train import Trainer
 
-        rate, last, batch, seed = struct.unpack(TRAIN, request)
-        self._trainer = Trainer(self._net, rate=rate, last=last or None, batch=batch, seed=seed)
+        # Streaming is slower, but keeps layers out of RAM while their wider copies are made.
+        for stream in (None, True):
+            try:
+                self._net = umlp.load(self._path, stream)
+                self._trainer = Trainer(self._net, rate, last or None, batch, seed=seed)
+                return
+            except MemoryError:
+                self._unload()
+                if stream:
+                    raise
 
-    def step(self, request: bytes) -> bytes:
+    def step(self, request: memoryview) -> bytes:
         """Learn from each row, which its class or its targets follow. Gives the summed loss."""
+        inputs, targets = self._net.inputs, 1 if request[0] else self._net.outputs
         loss, at = 0.0, 1
         while at < len(request):
-            row, at = self._row(request, at, self._net.inputs)
-            target, at = _values(request, at, 1 if request[0] else self._net.outputs)
+            row, at = self._row(request, at, inputs, inputs)
+            target, at = self._row(request, at, targets, targets, "targets")
             self._trainer.step(row, target[0] if request[0] else target)
             loss += self._trainer.loss
         return struct.pack("<f", loss)
 
-    def save(self, path: bytes) -> None:
-        self._net.save(path.decode())
+    def save(self, _: memoryview) -> None:
+        """Also frees the heap, so that the file can be read."""
+        self._net.save(self._path)
+        self._unload()
+
+    def _unload(self) -> None:
+        if self._net:
+            self._net.close()
+        self._net = self._trainer = None
+        gc.collect()
 
     def _calls(self, methods: int) -> "list[tuple[Any, str]]":
         return [
@@ -95,26 +124,26 @@ class Server(Storage):
             if methods >> bit & 1
         ]
 
-    def _row(self, request: bytes, at: int, count: int) -> "tuple[Any, int]":
-        inputs = self._net.inputs
-        if not 0 < count <= inputs:
-            raise ValueError("wrong number of inputs")
-        return _values(request, at, count, inputs)
+    def _row(
+        self, request: memoryview, at: int, count: int, length: int, use: str = ""
+    ) -> "tuple[Any, int]":
+        """A type code and `count` values as an array, repeated up to `length`, and their end."""
+        code = chr(request[at])
+        if code not in "Bbhfiq" or not 0 < count <= length:
+            raise ValueError("bad row")
+        row, size = self._array(code, length, use), struct.calcsize(code)
+        sent = request[at + 1 : at + 1 + count * size]
+        if len(sent) < count * size:
+            raise ValueError("row cut short")
+        for start in range(0, length, count):
+            struct.pack_into("%ds" % (min(count, length - start) * size), row, start * size, sent)
+        return row, at + 1 + len(sent)
 
-
-def _values(request: bytes, at: int, count: int, length: int = 0) -> "tuple[Any, int]":
-    """A type code and `count` values, repeated up to `length`; and where they end."""
-    code = chr(request[at])
-    if code not in "Bbhfiq":
-        raise ValueError("unknown type of value")
-    size = struct.calcsize(code)
-    end = at + 1 + count * size
-    if end > len(request):
-        raise ValueError("row cut short")
-    data = request[at + 1 : end]
-    if count < length:
-        data = (data * (length // count + 1))[: length * size]
-    return data if code == "B" else array(code, data), end
+    def _array(self, code: str, length: int, use: str = "") -> "Any":
+        key = code, length, use
+        if key not in self._arrays:
+            self._arrays[key] = array(code, bytes(length * struct.calcsize(code)))
+        return self._arrays[key]
 
 
 def _heap_in_use() -> int:

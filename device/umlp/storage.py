@@ -1,6 +1,7 @@
 """The requests that flashing needs. With frames.py, it is pasted into a board with no umlp."""
 
 import gc
+import io
 import os
 import struct
 import sys
@@ -14,9 +15,10 @@ if TYPE_CHECKING:
 
 
 class Storage:
+    inbox = bytearray(1032)  # holds the request being answered, and grows if it must
     _file: "Any" = None
 
-    def facts(self, _: bytes) -> object:
+    def facts(self, _: memoryview) -> object:
         about = sys.implementation
         gc.collect()
         return (
@@ -27,40 +29,44 @@ class Storage:
             sys.path,
             os.getcwd(),
             gc.mem_free(),  # type: ignore[attr-defined]
-            _has_crc32(),
+            _has("binascii", "crc32"),
+            _has("deflate", "DeflateIO"),
         )
 
-    def space(self, path: bytes) -> object:
-        return os.statvfs(path.decode())
+    def space(self, path: memoryview) -> object:
+        return os.statvfs(text(path))
 
-    def list(self, path: bytes) -> object:
-        return {name: None if folder else _digest(name) for name, folder in _walk(path.decode())}
+    def list(self, path: memoryview) -> object:
+        return {name: None if folder else _digest(name) for name, folder in _walk(text(path))}
 
-    def read(self, request: bytes) -> bytes:
+    def read(self, request: memoryview) -> bytes:
         offset, count = struct.unpack_from("<IH", request)
-        with open(request[6:].decode(), "rb") as file:
+        with open(text(request[6:]), "rb") as file:
             file.seek(offset)
             return file.read(count)
 
-    def create(self, path: bytes) -> None:
+    def create(self, path: memoryview) -> None:
         """Close the file being written, and start another if a path is given."""
         file, self._file = self._file, None
         if file:
             file.close()
         if path:
-            self._file = open(path.decode(), "wb")  # noqa: SIM115
+            self._file = open(text(path), "wb")  # noqa: SIM115
 
-    def append(self, data: bytes) -> None:
+    def append(self, data: memoryview) -> None:
         self._file.write(data)
 
-    def folder(self, path: bytes) -> None:
-        os.mkdir(path.decode())
+    def inflate(self, data: memoryview) -> None:
+        self._file.write(__import__("deflate").DeflateIO(io.BytesIO(data)).read())
 
-    def move(self, paths: bytes) -> None:
-        os.rename(*paths.decode().split("\0"))
+    def folder(self, path: memoryview) -> None:
+        os.mkdir(text(path))
 
-    def remove(self, path: bytes) -> None:
-        for name, folder in _walk(path.decode()):
+    def move(self, paths: memoryview) -> None:
+        os.rename(*text(paths).split("\0"))
+
+    def remove(self, path: memoryview) -> None:
+        for name, folder in _walk(text(path)):
             (os.rmdir if folder else os.remove)(name)
 
     def on_console(self) -> None:
@@ -70,9 +76,13 @@ class Storage:
         respond(binary.readline if binary else _read_byte, write, self)
 
 
-def _has_crc32() -> bool:
+def text(data: memoryview) -> str:
+    return str(data, "utf-8")
+
+
+def _has(module: str, name: str) -> bool:
     try:
-        return hasattr(__import__("binascii"), "crc32")
+        return hasattr(__import__(module), name)
     except ImportError:
         return False
 

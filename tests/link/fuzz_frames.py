@@ -9,6 +9,8 @@ import sys
 import umlp
 from umlp import batch, frames, saving, server, stream, train  # noqa: F401
 
+LOAD = struct.pack(server.LOAD, 16, 1040) + b"/m.umlp"
+
 
 class Memory:
     """A block device, so that no mutated path can reach the computer's own files."""
@@ -47,17 +49,18 @@ def sound_requests(inputs):
         ("read", struct.pack("<IH", 4, 40) + b"/m.umlp"),
         ("create", b"/file"),
         ("append", bytes(range(256))),
+        ("inflate", b"(\xcfKL\x84\x01\x00\x14\xe1\x03\xcb"),
         ("folder", b"/folder"),
         ("move", b"/file\0/folder/file"),
         ("remove", b"/folder"),
-        ("load", b"/m.umlp"),
+        ("load", LOAD),
         ("run", struct.pack(server.RUN, 7, inputs) + row + floats),
         ("run", struct.pack(server.RUN, 1, 3) + b"B123"),
         ("bench", struct.pack(server.BENCH, 4, 1, 1) + floats),
         ("train", struct.pack(server.TRAIN, 0.01, 1, 1, 1)),
         ("step", b"\1" + row + b"B\2"),
         ("step", b"\0" + floats + b"B\0\1\0"),
-        ("save", b"/saved"),
+        ("save", b""),
     )
 
 
@@ -76,7 +79,7 @@ def kind_of(name):
 
 
 def lines(requests, count):
-    yield frames.encode(kind_of("load"), 0, b"/m.umlp")
+    yield frames.encode(kind_of("load"), 0, LOAD)
     number = 1
     for _ in range(count):
         name, payload = random.choice(requests)
@@ -87,7 +90,7 @@ def lines(requests, count):
         elif style == 1:  # out of order, or a repeat
             yield frames.encode(random.getrandbits(8), number + random.randint(1, 255) & 255, b"")
         else:
-            kind = random.choice((0, 96, 112, 255, kind + 1)) if style == 2 else kind
+            kind = random.choice((0, 96, 113, 255, kind + 1)) if style == 2 else kind
             yield frames.encode(kind, number, mutated(payload) if style > 4 else payload)
             number = number + 1 & 255
 
@@ -111,7 +114,7 @@ def fuzz(cases, seed):
         replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[2:-1]
         assert len(replies) == 100
         for reply in replies:
-            kind = chr(frames.decode(reply)[0])
+            kind = chr(frames.parse(frames.unescape(reply))[0])
             kinds[kind] = kinds.get(kind, 0) + 1
         assert bytes(witness.forward(sample)) == answer
     print(kinds)

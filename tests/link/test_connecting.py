@@ -15,6 +15,7 @@ from umlp import frames
 from umlp_host import UmlpError
 from umlp_tools import connect
 from umlp_tools.link import console, ports
+from umlp_tools.link.session import Session
 
 CHATTER = b"while True:\n    print('1, 2, 3')\n"
 
@@ -60,6 +61,24 @@ def test_a_main_that_swallows_ctrl_c_is_named(start_board, monkeypatch):
         port.read_until(b"1, 2, 3")
     with pytest.raises(UmlpError, match="KeyboardInterrupt"), connect(board.port):
         pass
+
+
+def test_a_boot_that_never_ends_is_named(start_board, monkeypatch):
+    monkeypatch.setattr(console, "BOOT_SECONDS", 0.5)
+    board = start_board("m0", files={"boot.py": CHATTER})
+    with pytest.raises(UmlpError, match="to its end"), connect(board.port):
+        pass
+
+
+def test_a_server_left_running_is_not_taken_for_one_on_a_uart(start_board):
+    board = start_board("m0")
+    left = console.Console(board.port)
+    Session(left)
+    left.close()
+    with Relay(board.port) as relay:
+        relay.to_board.faults = {0: "drop"}  # the first Ctrl-C
+        with connect(relay.port) as connected:
+            assert connected._session.has_repl
 
 
 def test_a_busy_port_names_thonny(umlp, virtual):

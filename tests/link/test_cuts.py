@@ -90,7 +90,8 @@ class Os:
         if target.rsplit("/")[-1] in os.listdir(target.rsplit("/", 1)[0] + "/"):
             spend()
             os.remove(target)
-        spend()
+        if "umlp.old/" not in source or source.endswith(("kept.py", "network.mpy")):
+            spend()  # the other unchanged files move just as these two do
         os.rename(source, target)
 sys.modules["os"] = Os()
 """

@@ -156,4 +156,14 @@ def test_a_first_flash_sends_little_more_than_its_files(virtual, small):
     ],
 )
 def test_the_root_is_where_the_firmware_looks_for_lib(import_path, current, root):
-    assert facts.Facts(0, "", (1,), "", import_path, current, 0, True).root == root
+    assert facts.Facts(0, "", (1,), "", import_path, current, 0, True, True).root == root
+
+
+@pytest.mark.parametrize("heap", range(64, 129, 8))
+def test_a_model_leaves_room_for_requests_whatever_the_heap(start_board, devices, tmp_path, heap):
+    made = models.make(tmp_path / "m.umlp", [784, 64, 10], pixels=True)
+    board = start_board("m0", heap=heap * 1024, files=models.flashed(devices("m0"), made))
+    rows = made.x[:2] + np.float32(0.25)
+    with connect(board.port) as connected:
+        network = connected.open(made.path)
+        assert (network.forward(rows) == made.model.forward(rows)).all()

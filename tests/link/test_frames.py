@@ -2,6 +2,7 @@ import io
 import os
 import zlib
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -14,41 +15,56 @@ from umlp import frames
 from umlp_tools.link import rows
 
 BYTE = st.integers(0, 255)
-AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDEJM") | BYTE).map(bytes)
+AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDJM\xb5") | BYTE).map(bytes)
 APPEND = frames.FIRST + frames.REQUESTS.split().index("append")
+
+
+def decode(line):
+    return frames.parse(frames.unescape(line))
+
+
+def carried_out(lines):
+    """The payloads that reach the handler, and the replies."""
+    taken, output = [], io.BytesIO()
+    handler = SimpleNamespace(inbox=bytearray(4096), append=lambda data: taken.append(bytes(data)))
+    frames.respond(io.BytesIO(b"".join(lines)).readline, output.write, handler)
+    replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[1:-1]
+    return taken, list(map(decode, replies))
 
 
 @settings(derandomize=True, deadline=None, database=None)
 @given(BYTE, BYTE, AWKWARD)
 def test_a_frame_survives_and_holds_nothing_that_a_repl_acts_on(kind, number, payload):
     line = frames.encode(kind, number, payload)
-    assert frames.decode(line) == (kind, number, payload)
+    assert decode(line) == (kind, number, payload)
     assert not set(line[:-1]) & set(b"\x03\x04\n\r")
 
 
 def test_a_frame_is_as_documented():
     crc = zlib.crc32(b"f\x07a\n\xf5").to_bytes(4, "little")
-    assert frames.encode(APPEND, 7, b"a\n\xf5") == b"f\x07a\xf5J\xf5E" + crc + b"\n"
+    assert frames.encode(APPEND, 7, b"a\n\xf5") == b"f\x07a\xf5J\xf5\xb5" + crc + b"\n"
 
 
 def test_no_lost_or_changed_byte_gives_another_frame():
     line = frames.encode(APPEND, 3, b"\x03\x04\n\r\xf5abc")[:-1]
     for at in range(len(line)):
         for byte in [b"", *(bytes([value]) for value in range(256) if value != line[at])]:
-            received = frames.decode(line[:at] + byte + line[at + 1 :] + b"\n")
-            assert received in (None, frames.decode(line))
+            received = decode(line[:at] + byte + line[at + 1 :] + b"\n")
+            assert received in ((0, -1, b""), decode(line))
+
+
+def test_an_escape_may_straddle_two_pieces():
+    payloads = [b"a" * start + b"\xf5\n\x03" * 40 for start in range(frames.PIECE)]
+    lines = [frames.encode(APPEND, number, payload) for number, payload in enumerate(payloads)]
+    assert carried_out(lines)[0] == payloads
 
 
 def test_requests_are_carried_out_once_and_in_order():
-    handler, output = [], io.BytesIO()
-    numbers = [0, 1, 0, 1, 3, 2, 0]
-    lines = b"".join(frames.encode(APPEND, number, bytes([number])) for number in numbers)
-    frames.respond(io.BytesIO(lines).readline, output.write, handler)
-    assert handler == [b"\0", b"\1", b"\2"]
-    replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[1:-1]
-    answered = [
-        number if kind == frames.DONE else None for kind, number, _ in map(frames.decode, replies)
-    ]
+    taken, replies = carried_out(
+        frames.encode(APPEND, n, bytes([n])) for n in [0, 1, 0, 1, 3, 2, 0]
+    )
+    assert taken == [b"\0", b"\1", b"\2"]
+    answered = [number if kind == frames.DONE else None for kind, number, _ in replies]
     assert answered == [0, 1, 0, 1, None, 2, None]
 
 

@@ -1,6 +1,10 @@
 import os
+import select
+import socket
 import subprocess
+import threading
 import tty
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -67,6 +71,24 @@ def test_all_byte_values_pass_both_ways(start_board, tmp_path):
     assert board.files() == {"all": content}
 
 
+def test_a_port_may_be_a_url(virtual, small):
+    def forward(listener):
+        host, port = listener.accept()[0], os.open(virtual.port, os.O_RDWR | os.O_NOCTTY)
+        with suppress(OSError), host, open(port, "r+b", buffering=0) as board:
+            while True:
+                if board in select.select([host, board], [], [])[0]:
+                    host.sendall(board.read(4096))
+                elif data := host.recv(4096):
+                    board.write(data)
+                else:
+                    return
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=forward, args=[listener], daemon=True).start()
+        with connect(f"socket://127.0.0.1:{listener.getsockname()[1]}") as board:
+            assert (board.open(small.path).forward(small.x) == small.model.forward(small.x)).all()
+
+
 def test_wide_rows_cross_a_260_byte_buffer(start_board, devices, tmp_path):
     made = models.make(tmp_path / "m.umlp", [784, 4, 3], pixels=True)
     board = start_board("m0", files=models.flashed(devices("m0"), made))
@@ -78,7 +100,7 @@ def test_wide_rows_cross_a_260_byte_buffer(start_board, devices, tmp_path):
     assert relay.to_board.overflowed == 0
 
 
-# Stands in for firmware with no crc32, hashlib, select or binary stdio.
+# Stands in for firmware with no crc32, deflate, hashlib, select or binary stdio.
 LEAN_BOOT = """\
 import sys
 class Lean:
@@ -87,7 +109,8 @@ class Lean:
             setattr(self, name, getattr(real, name))
 lean = Lean(sys, "implementation", "platform", "path", "modules", "maxsize", "print_exception")
 lean.stdin, lean.stdout = Lean(sys.stdin, "readinto"), Lean(sys.stdout, "write")
-sys.modules.update(sys=lean, binascii=Lean(sys), hashlib=Lean(sys), select=Lean(sys))
+sys.modules.update({name: Lean(sys) for name in ("binascii", "deflate", "hashlib", "select")})
+sys.modules["sys"] = lean
 """
 
 

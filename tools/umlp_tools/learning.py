@@ -65,7 +65,7 @@ def learn(
         tell(f"Epoch {epoch} of {settings.epochs}: loss {loss:.4g}")
     outcome = Outcome(before, _quality(network, held_out))
     if outcome.is_worse:
-        network.reload()
+        network.forget()
     else:
         network.save()
     return outcome

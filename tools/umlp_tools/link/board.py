@@ -16,6 +16,7 @@ from .console import Console
 from .facts import Facts
 from .install import Installation
 from .network import Network
+from .rows import server_heap
 from .session import Session
 from .stored import Identity
 
@@ -113,7 +114,8 @@ class Board:
 
     def _check_ram(self, model: Model) -> None:
         size = footprint.footprint(model)
-        needed = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM
+        needed = min(size.ram, size.streamed_ram)
+        needed += footprint.LOADING_RAM + server_heap(model)
         if not self._session.has_library:
             needed += footprint.LIBRARY_RAM
         if needed > self.facts.free_heap:

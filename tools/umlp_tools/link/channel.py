@@ -19,8 +19,6 @@ _UNANSWERED = 2  # the board keeps its last two replies
 _ATTEMPTS = 12
 _KINDS = {name: kind for kind, name in enumerate(frames.REQUESTS.split(), frames.FIRST)}
 
-Frame = tuple[int, int, bytes]
-
 
 class Channel:
     def __init__(self, console: Console) -> None:
@@ -57,7 +55,7 @@ class Channel:
 
     def _first_reply(self, pending: deque[tuple[int, bytes]], patience: float) -> bytes:
         for _ in range(_ATTEMPTS):
-            kind, number, payload = self._receive(time.monotonic() + patience) or (0, -1, b"")
+            kind, number, payload = self._receive(time.monotonic() + patience)
             if number == pending[0][0] and kind == frames.FAILED:
                 raise BoardError(payload.decode(errors="replace"))
             if number == pending[0][0] and kind == frames.DONE:
@@ -82,9 +80,9 @@ class Channel:
             self._console.write(b"\n" + frames.encode(frames.SYNC, 0, token))
             until = min(now + pause, deadline)
             while time.monotonic() < until:
-                frame = self._receive(until)
-                if frame and frame[::2] == (frames.SYNC, token):
-                    return frame[1]
+                kind, number, payload = self._receive(until)
+                if (kind, payload) == (frames.SYNC, token):
+                    return number
             pause *= 1.5
         raise LinkError(f"{self._console.device} stopped answering: reset the board and try again")
 
@@ -101,8 +99,8 @@ class Channel:
         if data:
             self._console.write(data)
 
-    def _receive(self, until: float) -> Frame | None:
-        """Keep sending until a line arrives. None if it is damaged, or if nothing comes."""
+    def _receive(self, until: float) -> tuple[int, int, bytes]:
+        """Keep sending until a line arrives. Its number is -1 if it is damaged or never comes."""
         deadline = time.monotonic() + SILENCE_SECONDS
         while b"\n" not in self._heard:
             self._send()
@@ -117,6 +115,7 @@ class Channel:
             if data:
                 deadline = time.monotonic() + SILENCE_SECONDS
             if time.monotonic() > min(deadline, until):
-                return None
+                return 0, -1, b""
         line, self._heard = self._heard.split(b"\n", 1)
-        return frames.decode(line)
+        kind, number, payload = frames.parse(frames.unescape(line))
+        return kind, number, bytes(payload)

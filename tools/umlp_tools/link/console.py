@@ -39,6 +39,11 @@ class _Transport(SerialTransport):  # type: ignore[misc]
             if not byte and data.endswith(b"\n>"):
                 break  # the prompt has come, with a damaged banner
             data += byte
+        if booting and time.monotonic() >= deadline:
+            raise LinkError(
+                f"{self.device_name} gave no prompt within {BOOT_SECONDS:.0f} s of a soft reset: "
+                "let boot.py run to its end, and move any loop to main.py"
+            )
         self.resetting = data.endswith(b"soft reboot\r\n")
         return bytes(data)
 
@@ -52,8 +57,9 @@ class Console:
         except (TransportError, ValueError) as error:
             raise why_unopened(device) from error
         self._serial = self._transport.serial
-        with self._unplugging():
-            self._serial.write_timeout = WAKE_SECONDS
+        if not device.lower().startswith("rfc2217:"):  # for which pyserial has no write timeout
+            with self._unplugging():
+                self._serial.write_timeout = WAKE_SECONDS
 
     def read(self) -> bytes:
         """What has arrived; nothing if the port stays silent for a moment."""
@@ -67,14 +73,16 @@ class Console:
     def wake(self) -> bool:
         """Stop the running program. False if a server answers instead of a REPL, as on a UART."""
         deadline = time.monotonic() + WAKE_SECONDS
-        heard, pause = b"", _POLL_SECONDS
+        heard, pause, greetings = b"", _POLL_SECONDS, 0
         while time.monotonic() < deadline:
             self.write(b"\x03\x01\n")  # Ctrl-C, Ctrl-A, and the end of a line for a server
-            heard = heard[-64:] + self._listen(pause, _RAW_PROMPT, _GREETED)
-            if _RAW_PROMPT in heard or _GREETED in heard:
+            answer = self._listen(pause, _RAW_PROMPT, _GREETED)
+            heard, pause = heard[-64:] + answer, _KNOCK_SECONDS
+            greetings += _GREETED in answer
+            # One greeting could come from a server on the REPL's port that missed the Ctrl-C.
+            if _RAW_PROMPT in heard or greetings == 2:
                 self._interrupted = _RAW_PROMPT in heard
                 return self._interrupted
-            pause = _KNOCK_SECONDS
         if heard:
             raise LinkError(
                 f"{self.device} sends data but gives no MicroPython prompt: check that it runs "
@@ -94,7 +102,7 @@ class Console:
                 self._transport.enter_raw_repl(soft_reset=True)
                 self._transport.exec_raw_no_follow(code)
             except (TransportError, struct.error):
-                return "no prompt after a soft reset; boot.py must run to its end"
+                return "its REPL does not answer as MicroPython's does"
             finally:
                 self._serial.timeout = _POLL_SECONDS
         deadline = time.monotonic() + BOOT_SECONDS  # a slow board compiles the source slowly

@@ -19,6 +19,7 @@ class Facts:
     """The current one."""
     free_heap: int
     has_crc32: bool
+    has_deflate: bool
 
     @property
     def target(self) -> Target:

@@ -2,7 +2,7 @@
 
 import struct
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from umlp_host.errors import UmlpError
 
@@ -15,7 +15,8 @@ Digest = tuple[int, int]
 Listing = dict[str, Digest | None]
 """By full path; None for a folder."""
 
-_CHUNK = 1024
+_WINDOW_BITS = 10
+_CHUNK = 1 << _WINDOW_BITS
 _LARGE_MODEL = 300_000
 
 
@@ -26,6 +27,7 @@ def digest(content: bytes) -> Digest:
 class Files:
     def __init__(self, channel: Channel, facts: Facts) -> None:
         self._channel = channel
+        self._has_deflate = facts.has_deflate
         self._byte_seconds = 2e-5 if facts.has_crc32 else 1e-3
 
     def seconds_for(self, size: int) -> float:
@@ -61,11 +63,15 @@ class Files:
         return self.read(path, 0, entry[0])
 
     def write(self, contents: Mapping[str, bytes]) -> None:
-        requests = list(_writes(contents))
-        with progress("flashing", sum(map(len, contents.values())), "B") as bar:
+        requests, sizes = [], []
+        for path, content in [*contents.items(), ("", b"")]:
+            chunks = [content[at : at + _CHUNK] for at in range(0, len(content), _CHUNK)]
+            requests += [("create", path.encode()), *map(self._appending, chunks)]
+            sizes += [0, *map(len, chunks)]
+        with progress("flashing", sum(sizes), "B") as bar:
             replies = self._channel.exchange(requests, self.seconds_for(_CHUNK))
-            for _, (name, payload) in zip(replies, requests, strict=True):
-                bar.update(len(payload) if name == "append" else 0)
+            for _, size in zip(replies, sizes, strict=True):
+                bar.update(size)
 
     def verify(self, path: str, contents: Mapping[str, bytes]) -> None:
         """Have the board read back `contents`, which lie under `path`."""
@@ -86,10 +92,8 @@ class Files:
         """A file or a whole folder, if it is there."""
         self._channel.ask("remove", path.encode())
 
-
-def _writes(contents: Mapping[str, bytes]) -> Iterator[tuple[str, bytes]]:
-    for path, content in contents.items():
-        yield "create", path.encode()
-        for at in range(0, len(content), _CHUNK):
-            yield "append", content[at : at + _CHUNK]
-    yield "create", b""
+    def _appending(self, chunk: bytes) -> tuple[str, bytes]:
+        packed = zlib.compress(chunk, 9, _WINDOW_BITS)
+        # A smaller saving would not pay for the time that inflating takes.
+        pays = self._has_deflate and len(packed) < 0.85 * len(chunk)
+        return ("inflate", packed) if pays else ("append", chunk)

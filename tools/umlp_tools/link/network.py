@@ -15,7 +15,7 @@ from umlp_host import Model, UmlpError
 from .channel import Channel
 from .files import Files
 from .progress import progress
-from .rows import batched, packed
+from .rows import batched, longest_frame, packed
 
 _METHODS = [name for name, _ in server.METHODS]
 _TASK_NEEDED = {"classify": "classify", "score": "anomaly"}
@@ -36,20 +36,15 @@ class Network:
 
     def __init__(self, channel: Channel, files: Files, path: str, model: Model, size: int) -> None:
         self.path, self.model = path, model
-        self._channel: Channel | None = channel
-        self._files = files
+        self._channel, self._files = channel, files
+        self._is_loaded = self._is_closed = False
         self._row_seconds = _WEIGHT_SECONDS * sum(layer.weights.size for layer in model.layers)
         self._load_seconds = files.seconds_for(2 * size)
-        self.streamed, self.heap = False, 0
+        self.streamed, self.heap = self._load()
         """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
-        self.reload()
-
-    def reload(self) -> None:
-        """Load the board's file, forgetting any training that was not saved."""
-        self.streamed, self.heap = self._open.ask("load", self.path.encode(), self._load_seconds)
 
     def close(self) -> None:
-        self._channel = None
+        self._is_closed = True
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
         return self.run(x, "forward")["forward"]
@@ -77,7 +72,8 @@ class Network:
         )
         record = np.dtype([(name, sent[name]) for name in _METHODS if name in methods])
         header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
-        replies = self._stream("run", header, packed(rows), len(rows), self._row_seconds * 4)
+        seconds = self._row_seconds * max(1, len(methods))
+        replies = self._stream("run", header, packed(rows), len(rows), seconds)
         results = np.frombuffer(b"".join(replies), record)
         widened = {"classify": np.intp, "score": np.float64}
         return {
@@ -93,7 +89,10 @@ class Network:
 
     def start_training(self, rate: float, last: int | None, batch: int, seed: int) -> None:
         request = struct.pack(server.TRAIN, rate, last or 0, batch, seed)
-        self._open.ask("train", request, self._row_seconds * _TRAINING_COST)
+        channel = self._open
+        self.forget()  # if this fails, the board is left with no model loaded
+        channel.ask("train", request, 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST))
+        self._is_loaded = True
 
     def learn(self, x: ArrayLike, y: NDArray[Any] | None) -> float:
         """A step for each row, in order; `y` holds classes or rows of targets. Gives mean loss."""
@@ -107,14 +106,27 @@ class Network:
 
     def save(self) -> None:
         """Replace the board's file, and `model`, with what the board has learned."""
-        self._open.ask("save", self.path.encode(), self._load_seconds + self._row_seconds)
+        self._open.ask("save", b"", self._load_seconds + self._row_seconds)
+        self.forget()
         self.model = Model.from_bytes(self._files.fetch(self.path))
+
+    def forget(self) -> None:
+        """End training. Later calls use the board's file."""
+        self._is_loaded = False
 
     @property
     def _open(self) -> Channel:
-        if self._channel is None:
+        if self._is_closed:
             raise UmlpError(f"the board no longer has {self.path} loaded: open it again")
+        if not self._is_loaded:
+            self._load()
         return self._channel
+
+    def _load(self) -> tuple[bool, int]:
+        request = struct.pack(server.LOAD, self.model.inputs, longest_frame(self.model))
+        streamed, heap = self._channel.ask("load", request + self.path.encode(), self._load_seconds)
+        self._is_loaded = True
+        return streamed, heap
 
     def _bits(self, methods: Iterable[str]) -> int:
         task = self.model.description.task

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp_host.errors import UmlpError
+from umlp_host import Model, UmlpError
 
 _WHOLE = {b"B": "u1", b"b": "i1", b"h": "<i2"}
 _FOR_FLOATS = _WHOLE | {b"f": "<f4"}
@@ -45,3 +45,14 @@ def batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
         size += len(line)
     if batch:
         yield batch
+
+
+def longest_frame(model: Model) -> int:
+    """In bytes: a full request, or one row of floats with its targets."""
+    targets = model.outputs if model.description.task == "regress" else 1
+    return max(_REQUEST_BYTES, 4 * (model.inputs + targets)) + 16
+
+
+def server_heap(model: Model) -> int:
+    """What the server holds for requests: a frame, and a row of each common type."""
+    return longest_frame(model) + 7 * model.inputs
