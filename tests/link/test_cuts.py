@@ -13,6 +13,13 @@ from umlp_host import UmlpError
 from umlp_tools import connect, kernels
 
 USE = """
+import os, sys
+if sys.platform != "qemu":  # a folder of the unix port stands for the root
+    root = os.VfsPosix(os.getcwd())
+    os.umount("/")
+    os.mount(root, "/")
+    os.chdir("/")
+    sys.path[:] = ["", "/lib"]
 import umlp
 from umlp import edition, kept
 from umlp.train import Trainer
@@ -38,13 +45,12 @@ def pairs(tmp_path, monkeypatch):
     return make
 
 
-def surviving_pair(device, files, answers):
+def used(device, files):
+    """The library's edition and the model's outputs, on a board that starts with `files`."""
+    assert files["main.py"] == b"pass"
     device.erase()
     device.put(files)
-    ((edition, outputs),) = device.values(USE)
-    assert outputs == answers[edition]
-    assert files["main.py"] == b"pass"
-    return edition
+    return device.values(USE)[0]
 
 
 def test_a_cut_cable_and_power_leave_the_old_pair_or_the_new(start_board, devices, pairs):
@@ -66,7 +72,9 @@ def test_a_cut_cable_and_power_leave_the_old_pair_or_the_new(start_board, device
                 connected.flash(new.path)
         assert relay.to_board.is_cut
         board.reset()
-        survivors.append(surviving_pair(device, board.files(), answers))
+        edition, outputs = used(device, board.files())
+        assert outputs == answers[edition]
+        survivors.append(edition)
         with connect(board.port) as connected:
             connected.flash(new.path)
         assert board.files() == complete
@@ -112,9 +120,7 @@ def test_power_lost_at_each_rename_leaves_a_pair(folder, devices, pairs, changes
         with suppress(UmlpError), connect("virtual") as board:
             board.flash(new.path)
         left = models.files_in(folder)
-        device.erase()
-        device.put(left)
-        ((edition, outputs),) = device.values(USE)
+        edition, outputs = used(device, left)
         survivors.append(next(name for name in answers if answers[name] == outputs))
         assert changes == "model" or edition == survivors[-1]
         if left["power"] != b"0":

@@ -3,6 +3,7 @@
 import os
 import random
 import time
+from collections import Counter
 
 import pytest
 
@@ -42,7 +43,7 @@ def test_faults_give_a_retry_or_an_error_and_never_a_wrong_result(start_board, d
                 outcomes.append(str(error))
         injected += relay.to_board.injected + relay.to_host.injected
         slowest = max(slowest, time.monotonic() - start)
-    print(injected, "faults;", f"slowest connection {slowest:.1f} s;", outcomes)
+    print(injected, "faults;", f"slowest connection {slowest:.1f} s;", Counter(outcomes))
     assert outcomes.count("right") > len(outcomes) / 2
 
 

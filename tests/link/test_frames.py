@@ -1,5 +1,6 @@
 import io
 import os
+import subprocess
 import zlib
 from pathlib import Path
 from types import SimpleNamespace
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from boards import on
 from link import models
 from umlp import frames
-from umlp_tools.link import rows
+from umlp_tools.link import bootstrap, rows, session
 
 BYTE = st.integers(0, 255)
 AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDJM\xb5") | BYTE).map(bytes)
@@ -84,6 +85,18 @@ def test_a_row_travels_in_the_smallest_exact_type(row, code):
     (line,) = rows.packed(row[None])
     assert chr(line[0]) == code
     assert np.frombuffer(line[1:], code).tolist() == row.tolist()
+
+
+@on("unix", "unix-1.19")
+def test_the_pasted_server_runs_only_if_intact(device):
+    echo = frames.encode(frames.SYNC, 0, b"echo")
+
+    def replies(program):
+        command = [device.executable, "-c", session.FIND_LIB + program]
+        return subprocess.run(command, cwd=device.root, input=echo, capture_output=True).stdout
+
+    assert replies(bootstrap.program()) == frames.GREETING + frames.CREDIT + echo
+    assert frames.GREETING not in replies(bootstrap.program().replace("os.mkdir", "os.chdir"))
 
 
 @on("unix", "m0")

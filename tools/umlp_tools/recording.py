@@ -90,9 +90,10 @@ class Recorder:
             self._write(when, cells)
             return
         self._previous = None
-        if len(cells) == self._width == len(set(cells)) and all(map(str.isidentifier, cells)):
+        is_header = len(cells) == self._width == len(set(cells)) and not self.readings
+        if is_header and all(map(str.isidentifier, cells)):
             self._names = cells
-        elif cells:
+        elif cells and cells != self._names:
             self.skipped.append(",".join(cells))
 
     def _write(self, when: float, cells: list[str]) -> None:

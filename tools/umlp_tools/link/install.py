@@ -18,9 +18,9 @@ from .files import Files, Listing, digest
 # `import umlp` finds this as lib/umlp.py while the folder lib/umlp is away. It is safe to repeat.
 _FINISHER = """\
 import os,sys
-h=__file__[:-3]
+h={home!r}
 for a,b in [(h+".old"+n,h+".new"+n) for n in {kept!r}]+[
-(h+".part",h[:-8]+{model!r}),(h+".new",h)]:
+(h+".part",{model!r}),(h+".new",h)]:
  try:os.stat(a)
  except OSError:continue
  os.rename(a,b)
@@ -143,7 +143,7 @@ class Installation:
         return next(name for name in names if not self._files.listing(name))
 
     def _staged_library(self) -> dict[str, bytes]:
-        finisher = _FINISHER.format(kept=self._kept, model=posixpath.basename(self._model_path))
+        finisher = _FINISHER.format(home=self._home, kept=self._kept, model=self._model_path)
         fresh = {name: self._library[name] for name in self._library if name not in self._kept}
         fresh["/finish"] = finisher.encode()
         return {self._new + name: content for name, content in fresh.items()}

@@ -7,8 +7,8 @@ from .errors import LinkError
 from .facts import Facts
 from .files import Files
 
-_LIB = "import sys;sys.path+=['/lib']\n"  # a few builds leave it out
-_SERVE = _LIB + "from umlp.server import serve;serve()"
+FIND_LIB = "import sys;sys.path.append('/lib')\n"  # a few builds leave it out
+_SERVE = FIND_LIB + "from umlp.server import serve;serve()"
 _ATTEMPTS = 3  # the REPL has no checksums of its own
 
 
@@ -31,7 +31,7 @@ class Session:
             self.has_library = needs_library or not attempt
             if not self.has_repl:
                 return
-            problem = console.launch(_SERVE if self.has_library else _LIB + bootstrap.program())
+            problem = console.launch(_SERVE if self.has_library else FIND_LIB + bootstrap.program())
             if problem is None:
                 return
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")
