@@ -58,7 +58,7 @@ def test_features_of_very_different_size_and_constant_ones(task):
 
 def test_one_small_feature_among_many_large_ones_is_not_taken_for_a_pixel():
     x = np.random.default_rng(3).integers(0, 256, (2 * ROWS, 70)).astype(float)
-    x[:, 5] %= 2
+    x[:, 5] = np.arange(len(x)) % 30 == 0
     assert error(x, x[:, 5].astype(int)) < 0.01
     assert error(x.astype(np.uint8), x[:, 5].astype(int), bits=8) < 0.01
 
@@ -78,6 +78,10 @@ def test_rows_of_a_code_for_failure():
         return np.where(RARE[:ROWS, None], -9999, x), np.where(RARE[:ROWS], -9999, y)
 
     assert error(X, TARGETS["regress"], failed) < 0.07
+
+
+def test_a_rare_zero_that_the_inputs_foretell_is_no_glitch():
+    assert error(np.column_stack([~RARE, X]), np.where(RARE, 0, 230 + X[:, 0] / 10)) < 0.03
 
 
 def test_targets_of_very_different_size():

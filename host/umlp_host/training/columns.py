@@ -88,8 +88,8 @@ def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
     is_far = (values < usual.low) | (values > usual.high)
     if not is_far.any() or inputs.agreement(is_far.astype(np.float64)).max() < 0.05:
         return usual
-    if len(codes := np.unique(values[is_far])) < 3 and inputs.contains(codes):
-        return usual  # a logger's code for a failed row, such as -9999 in every column
+    if len(codes := np.unique(values[is_far])) < 3 and codes.all() and inputs.contains(codes):
+        return usual  # a logger's code for a failed row, such as -9999 in every column; 0 is "off"
     reach = float(np.quantile(np.abs(values[is_far] - usual.mean), 0.9, method="lower"))
     return usual._replace(std=max(usual.std, reach / _FARTHEST))
 

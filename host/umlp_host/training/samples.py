@@ -66,15 +66,14 @@ class Encoding:
     def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
         task, y = training.description.task, training.y
         self.outputs = unscaled(outputs)
-        self._tempered = (
-            settings.scale and task != "classify" and settings.output in (None, "linear")
-        )
+        is_linear = task != "classify" and settings.output in (None, "linear")
+        self._standardized = settings.scale and is_linear
         self._class_emphasis = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))
             emphasis = counts.clip(1) ** -float(settings.balance)
             self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
-        elif y is not None and self._tempered:
+        elif y is not None and self._standardized:
             self.outputs = fit_outputs(training.x, y)
         if settings.scale:
             self.inputs = fit_inputs(training, self._targets(y))
@@ -87,10 +86,10 @@ class Encoding:
         targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
         if self._class_emphasis is not None:
             emphasis = self._class_emphasis[data.y]
-        elif targets is not None and self._tempered:
+        elif targets is not None and self._standardized:
             wild = are_wild(targets)
             targets[wild] = emphasis[wild] = 0
-        return Samples(data.x, targets, emphasis, self.inputs, self._tempered)
+        return Samples(data.x, targets, emphasis, self.inputs, self._standardized)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:

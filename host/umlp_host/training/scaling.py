@@ -67,11 +67,12 @@ def _are_pixels(x: NDArray[Any], least: NDArray[Any], most: NDArray[Any]) -> boo
     """Whether there are many columns that count up from zero on one scale."""
     if x.shape[1] < _PIXELS_FROM or least.min() != 0 or most.max() == 0:
         return False
-    if x.dtype == np.uint8 and math.sqrt(x.shape[1]).is_integer():
+    is_square = math.sqrt(x.shape[1]).is_integer()
+    if is_square and x.dtype == np.uint8:
         return True
     # An image's border may be faint, but unlike a table's flag it is then nearly always zero.
     faint = most - least < most.max() / 8
-    busy = (x[:, faint] != least[faint]).mean(axis=0) > 0.05
+    busy = (x[:, faint] != least[faint]).mean(axis=0) > (0.05 if is_square else 0)
     return bool(faint.mean() < 0.75 and not busy.any())
 
 
