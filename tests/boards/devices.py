@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from umlp_host import UmlpError
-from umlp_tools import micropython
+from umlp_tools import kernels, micropython
 
 from .board import Board
 from .machines import CHECKOUT, DEFAULT_HEAP, MACHINES, ROMFS, Unavailable
@@ -17,8 +17,6 @@ from .repl import Crash, Repl
 
 EMULATED = tuple(MACHINES)
 DEVICES = ("unix", "unix-1.19", *EMULATED)
-
-_ARCHS = "- x86 x64 armv6 armv6m armv7m armv7em armv7emsp armv7emdp xtensa xtensawin rv32imc"
 
 
 class DeviceError(Exception):
@@ -67,8 +65,6 @@ class Device:
 
     def library(self, kind):
         if kind == "compiled":
-            from umlp_tools import kernels
-
             return kernels.library(self.target)
         package = CHECKOUT / "device" / "umlp"
         left_out = {"source": (), "plain": set(package.glob("kernels/viper*.py"))}[kind]
@@ -80,12 +76,9 @@ class Device:
 
     @cached_property
     def target(self):
-        from umlp_tools import kernels
-
         query = "import sys; print((getattr(sys.implementation, '_mpy', 0), sys.platform))"
         [(mpy, platform)] = self.values(query)
-        arch = mpy >> 10 & 15
-        return kernels.Target(_ARCHS.split()[arch] if arch else None, mpy, platform)
+        return kernels.Target.reported(mpy, platform)
 
 
 class UnixDevice(Device):
