@@ -2,8 +2,7 @@
 
 import gc
 
-import umlp.creating
-from umlp.train import Trainer
+import umlp
 
 _ballast = [None] * 600
 
@@ -36,7 +35,7 @@ def create(net, x, sizes):
 
 
 def train(net, x, last, batch):
-    trainer = Trainer(net, last=last, batch=batch)
+    trainer = umlp.train.Trainer(net, last=last, batch=batch)
     for _ in range(batch):
         trainer.step(x, 1)
     return net
@@ -46,6 +45,8 @@ def attempt(job, options, inputs, free, hole):
     """Prints the MemoryError's text or None, and the outputs of the network if there is one."""
     x = bytes(index * 89 % 256 for index in range(inputs))
     net = umlp.load("model.umlp") if job is train else None
+    if job is not load:
+        __import__("umlp.train")  # the user's own import, which umlp cannot guard
     failure = None
     squeeze(free, hole)
     gc.collect()
