@@ -1,5 +1,6 @@
 """Small dense neural networks for stock MicroPython."""
 
+import gc
 import sys
 
 from .network import Network, no_room
@@ -7,18 +8,19 @@ from .network import Network, no_room
 if False:
     from typing import Any
 
-LOADING_HEAP = 9000  # what `load` needs while it runs, beyond what the network then holds
+LOADING_HEAP = 10500  # what `load` needs while it runs, beyond what the network then holds
+_LOADER = ("format", "curves", "layer", "linking", "loading")
 
 
 def load(path: str, stream: "bool | None" = None) -> Network:
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
     imported = list(sys.modules)
     try:
-        result = _loader().open_model(path, stream)
+        result = borrow(*_LOADER).open_model(path, stream)
     except MemoryError:
         result = 0
     finally:
-        _forget_loader(imported)
+        give_back(imported)
     if isinstance(result, Network):
         return result
     raise no_room(result + LOADING_HEAP)
@@ -31,18 +33,24 @@ def create(*sizes: "Any", **options: "Any") -> Network:
     return create(*sizes, **options)
 
 
-def _loader() -> "Any":
-    return __import__("umlp.loading", None, None, ("open_model",))
+def borrow(*names: str) -> "Any":
+    """Import these modules of the package, and return the last."""
+    for name in names:
+        gc.collect()  # or each would lie beyond the garbage of the one before, and cut up the heap
+        module = __import__("umlp." + name, None, None, ("",))
+    gc.collect()
+    return module
 
 
-def _forget_loader(keep: "list[str]") -> None:
-    """The code that checks and links a model is larger than many models, so it does not stay."""
-    for name in ("loading", "linking", "layer", "curves", "format", "checksum"):
+def give_back(keep: "list[str]") -> None:
+    """Drop the code that checks and links a model, which is larger than many models."""
+    for name in _LOADER + ("checksum", "reading"):
         if "umlp." + name not in keep:
             sys.modules.pop("umlp." + name, None)
             globals().pop(name, None)
 
 
-# MicroPython keeps a module's names for good. Taken now, they leave `load` adding only the network.
-_loader()
-_forget_loader([])
+if sys.implementation.name == "micropython":
+    # It keeps a module's names for good. Taken now, they leave `load` adding only the network.
+    borrow("reading", *_LOADER)
+    give_back([])

@@ -28,13 +28,13 @@ class Batch:
 
         if size * sum(2 * len(values) + _OVERHEAD for values in sample) < sum(map(len, blocks)):
             self._held = [[zeros("h", 2 * len(values)) for values in sample] for _ in range(size)]
-            update = kernel.link(net.work, list(plan.update(layers)))
+            update = kernel.link(net.work, plan.update(layers))
             self._after_sample = [copying(sample, slot, 2) for slot in self._held]
             self._at_end = [p for slot in self._held for p in (copying(slot, sample, 2), update)]
         else:
             copies = [Layer(layer.shape, list(map(bytearray, layer.blocks))) for layer in layers]
             self._held = [[block for layer in copies for block in layer.blocks]]
-            self._after_sample = [kernel.link(net.work, list(plan.update(copies)))]
+            self._after_sample = [kernel.link(net.work, plan.update(copies))]
             self._at_end = [copying(self._held[0], blocks, 1)]
         self.size, self._count = size, 0
 

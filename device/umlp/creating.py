@@ -71,7 +71,8 @@ def create(
         return net
     except MemoryError:
         pass  # leave the handler first, so that what was half built can be collected
-    raise no_room(heap_needed(sum(map(layer_size, shapes)) + 2048, shapes, False))
+    size = sum(map(layer_size, shapes)) + 2048
+    raise no_room(heap_needed(size, Header(task, 0, 0, 0, 0, 0, b"", b"", b"", b""), shapes, False))
 
 
 def _shapes(sizes: "Sequence[int]", activations: "list[str]", fraction: int) -> "list[Shape]":

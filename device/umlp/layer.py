@@ -9,11 +9,13 @@ if False:
     from .kernels import Block, Step, Values
     from .network import Layer
 
+BLOCK = 4096
 
-def block_sizes(shape: Shape) -> "Iterator[int]":
+
+def block_sizes(shape: Shape, limit: int = BLOCK) -> "Iterator[int]":
     """Runs of whole tiles, small enough for a fragmented heap, and then the row records."""
     tiles, _, size = tiling(shape)
-    most = 4096 // size or 1
+    most = limit // size or 1
     for first in range(0, tiles, most):
         yield min(most, tiles - first) * size
     yield records_size(shape)

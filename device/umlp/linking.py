@@ -1,23 +1,30 @@
 """Puts a network together: its buffers, and the kernel programs that run over them."""
 
+import gc
+import struct
 from array import array
 
 from .curves import EXPONENTIAL, LOGISTIC
-from .format import ANOMALY, CLASSIFY, SIGMOID, SOFTMAX, TANH, Header, Shape, labels, layer_size
+from .format import ANOMALY, CLASSIFY, SIGMOID, SOFTMAX, TANH, Header, Shape, labels
 from .kernels import kernel
 from .layer import block_sizes, steps, tune
 from .network import Layer, Network, refuse_to_classify
 
 if False:
+    from collections.abc import Iterator
+
     from .kernels import Step, Values
     from .stream import Stream
 
+LARGE_MAPS = 1024  # a streamed model leaves maps of more bytes in its file
 _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"  # encode.input_map(0, 255, 0, 32640)
 
 
 def zeros(typecode: str, size: int) -> "Values":
-    """An array of `size` bytes, with none to spare."""
-    return array(typecode, bytes(size))
+    """An array of `size` bytes, with none to spare. Copying from bytes would leave a hole."""
+    values = array(typecode, range(size // struct.calcsize(typecode)))
+    struct.pack_into("%ds" % size, values, 0, b"")
+    return values
 
 
 def assemble(header: Header, layers: "list[Layer]", stream: "Stream | None" = None) -> Network:
@@ -30,10 +37,10 @@ def assemble(header: Header, layers: "list[Layer]", stream: "Stream | None" = No
         net.classify = refuse_to_classify  # type: ignore[method-assign]
     if stream:
         net.stream, net.streamed = stream, True
-    net.work, spare = kernel.workspace(max(shape.inputs for shape in shapes) + 3 >> 2)
+    gc.collect()
+    net.work = kernel.workspace(max(shape.inputs for shape in shapes) + 3 >> 2)
     net.sums = zeros("i", 4 * (max(shape.outputs for shape in shapes) + 3 & ~3))
     net.activated = net.result = zeros("h", 2 * net.outputs)
-    net.values = [spare] + [_padded(shape) for shape in shapes[1:]] + [net.result]
     for layer in layers:
         tune(layer, net.work)
     use(net, layers)
@@ -44,34 +51,20 @@ def assemble(header: Header, layers: "list[Layer]", stream: "Stream | None" = No
         program.append(softmax_step(net, kernel.softmax))
     maps = header.output_maps
     program.append((kernel.unscale, net.work, maps, len(maps), net.activated, net.outputs))
-    net.to_real = kernel.link(net.work, program)
+    net.to_real = (stream or kernel).link(net.work, program)
     return net
 
 
 def use(net: Network, layers: "list[Layer]") -> None:
     """Link the forward pass through `layers`. If that fails, the network is as it was."""
-    first, last = layers[0].shape, layers[-1].shape
-    work, values, maps = net.work, net.values, net.header.input_maps
-    is_kept = first.bits == 16 or net.task == ANOMALY
-    if is_kept:
-        values = [_padded(first)] + values[1:]
-    is_pixels = not is_kept and (maps, first.multiplier, first.offset) == (_PIXEL_MAP, 256, 0)
-    program: list[Step] = [
-        (kernel.locate, work, first.inputs, int(is_pixels)),
-        (kernel.scale, work, maps, len(maps), values[0], first.inputs),
-    ]
-    for index, layer in enumerate(layers):
-        shape, outputs = layer.shape, values[index + 1]
-        program.extend(steps(layer, work, net.sums, values[index], outputs))
-        if shape.activation in (SIGMOID, TANH):
-            is_tanh = int(shape.activation == TANH)
-            program.append((kernel.squash, outputs, shape.outputs, LOGISTIC, is_tanh))
-    if net.task == CLASSIFY:
-        program.append((kernel.choose, outputs, last.outputs, 16384 * (last.activation == SIGMOID)))
-    elif net.task == ANOMALY:
-        program.append((kernel.compare, values[0], outputs, last.outputs, net.sums))
+    spare, values = kernel.spare(net.work), []
+    for layer in layers:
+        # Training reads a wide layer's inputs again, and so does an anomaly score the first's.
+        is_kept = layer.shape.bits == 16 or (net.task == ANOMALY and not values)
+        values.append(zeros("h", 2 * (layer.shape.inputs + 3 & ~3)) if is_kept else spare)
+    values.append(net.result)
     runner = net.stream or kernel
-    net.program, net.run = runner.link(work, program), runner.run
+    net.program, net.run = runner.link(net.work, _forward(net, layers, values)), runner.run
     net.layers, net.values = tuple(layers), values
 
 
@@ -80,18 +73,40 @@ def softmax_step(net: Network, softmax: object) -> "Step":
     return softmax, net.result, net.activated, net.outputs, EXPONENTIAL, shift
 
 
-def heap_needed(file_size: int, shapes: "list[Shape]", streamed: bool) -> int:
+def heap_needed(file_size: int, header: Header, shapes: "list[Shape]", streamed: bool) -> int:
     """An upper estimate of the heap that a network holds on a 32-bit board."""
-    total = file_size + 2300 + 2 * shapes[0].inputs * (shapes[0].bits == 16)
+    total = (
+        file_size + 2000 + 4 * shapes[-1].outputs + 2 * shapes[0].inputs * (header.task == ANOMALY)
+    )
     total += 3 * max(shape.inputs for shape in shapes) + 4 * max(shape.outputs for shape in shapes)
-    largest = 0
+    total += len(header.labels) + 32 * bytes(header.labels).count(b"\0")
+    blocks = [len(maps) for maps in header[6:8] if len(maps) > LARGE_MAPS]
     for shape in shapes:
-        total += 256 + 2 * shape.outputs - streamed * layer_size(shape)
-        for size in block_sizes(shape):
-            total += 96 if streamed else 56
-            largest = max(largest, size)
-    return int(total + streamed * (largest + 2500))
+        total += 256 + 2 * shape.inputs * (shape.bits == 16)
+        blocks.extend(block_sizes(shape))
+    total += 56 * len(blocks)
+    return int(total + streamed * (2000 + 16 * len(blocks) + max(blocks) - sum(blocks)))
 
 
-def _padded(shape: Shape) -> "Values":
-    return zeros("h", 2 * (shape.inputs + 3 & ~3))
+def _forward(net: Network, layers: "list[Layer]", values: "list[Values]") -> "Iterator[Step]":
+    first, work, maps = layers[0].shape, net.work, net.header.input_maps
+    is_pixels = (maps, first.multiplier, first.offset) == (_PIXEL_MAP, 256, 0)
+    yield (
+        kernel.locate,
+        work,
+        first.inputs,
+        int(is_pixels and first.bits < 16 and net.task != ANOMALY),
+    )
+    yield kernel.scale, work, maps, len(maps), values[0], first.inputs
+    for index, layer in enumerate(layers):
+        shape, outputs = layer.shape, values[index + 1]
+        for count, step in enumerate(steps(layer, work, net.sums, values[index], outputs), 1):
+            yield step
+            if count % 6 == 0:  # or what lasts is scattered among the garbage, all over the heap
+                gc.collect()
+        if shape.activation in (SIGMOID, TANH):
+            yield kernel.squash, outputs, shape.outputs, LOGISTIC, int(shape.activation == TANH)
+    if net.task == CLASSIFY:
+        yield kernel.choose, outputs, shape.outputs, 16384 * (shape.activation == SIGMOID)
+    elif net.task == ANOMALY:
+        yield kernel.compare, values[0], outputs, shape.outputs, net.sums

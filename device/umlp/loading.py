@@ -2,12 +2,14 @@
 
 import gc
 import os
+import sys
 
+from . import borrow, give_back
 from .curves import EXPONENTIAL, LOGISTIC
-from .format import SIGMOID, SOFTMAX, TANH, Header, Shape, read
+from .format import SIGMOID, SOFTMAX, TANH, Header, Shape
 from .kernels import kernel
-from .layer import block_sizes
-from .linking import assemble, heap_needed
+from .layer import BLOCK, block_sizes
+from .linking import LARGE_MAPS, assemble, heap_needed
 from .network import Layer, Network
 
 if False:
@@ -15,22 +17,30 @@ if False:
     from io import BufferedReader
 
     from .kernels import Block
+    from .stream import Stream
 
 
 def open_model(path: str, stream: "bool | None") -> "Network | int":
     """The network or, if there is no room for it, the bytes that it needs."""
     recover(path)
     file = open(path, "rb")  # noqa: SIM115
-    net = shapes = None
+    needed = size = file.seek(0, 2)
+    keep_open = False
     try:
-        header, shapes = read(file)
-        net = _completed(_place(file, header, shapes, stream), file)
+        header, shapes = _read(file)
+        needed = heap_needed(size, header, shapes, stream is not False)
+        start = file.tell()
+        net = _in_memory(file, header, shapes, stream)
+        if not net:
+            source, header = _streamed(file, start, header, shapes)
+            net = assemble(header, _layers(shapes, source.block, len(source.buffer)), source)
+        _complete(net, file)
+        keep_open = net.streamed
         return net
     except MemoryError:
-        size = file.seek(0, 2)
-        return heap_needed(size, shapes, stream is not False) if shapes else size
+        return needed + needed // 32
     finally:
-        if not (net and net.streamed):
+        if not keep_open:
             file.close()
 
 
@@ -47,27 +57,24 @@ def exists(path: str) -> bool:
         return False
 
 
-def _completed(net: Network, file: "BufferedReader") -> Network:
-    """Add what a created network does without, to save heap."""
-    header = net.header
-    file.seek(-4, 2)
-    net.origin = header.origin or int.from_bytes(file.read(4), "little")
-    net.window, net.threshold = header.window, header.threshold
-    curves = {SIGMOID: LOGISTIC, TANH: LOGISTIC, SOFTMAX: EXPONENTIAL}
-    net.curves = [curves.get(layer.shape.activation) for layer in net.layers]
-    # MicroPython searches all of an instance's attributes before it looks for a method.
-    for name in ("classify", "forward", "predict"):
-        setattr(net, name, getattr(net, name))
-    return net
+def _read(file: "BufferedReader") -> "tuple[Header, list[Shape]]":
+    imported = list(sys.modules)
+    header, shapes = borrow("reading").read(file)
+    give_back(imported)
+    return header, shapes
 
 
-def _place(
+def _layers(
+    shapes: "list[Shape]", take: "Callable[[int], Block]", limit: int = BLOCK
+) -> "list[Layer]":
+    gc.collect()
+    return [Layer(shape, [take(size) for size in block_sizes(shape, limit)]) for shape in shapes]
+
+
+def _in_memory(
     file: "BufferedReader", header: Header, shapes: "list[Shape]", stream: "bool | None"
-) -> Network:
-    start = file.tell()
-
-    def layers(take: "Callable[[int], Block]") -> "list[Layer]":
-        return [Layer(shape, [take(size) for size in block_sizes(shape)]) for shape in shapes]
+) -> "Network | None":
+    """None if the model is to be streamed."""
 
     def copied(size: int) -> "Block":
         block = bytearray(size)
@@ -79,19 +86,47 @@ def _place(
 
     try:
         mapped = memoryview(file)  # type: ignore[arg-type]
-        if kernel.address(mapped) & 3 == 0:
-            return assemble(header, layers(in_place))
-        stream = stream is not False
     except TypeError:  # only a file in ROMFS can be mapped
         pass
-    if not stream:
-        try:
-            return assemble(header, layers(copied))
-        except MemoryError:
-            if stream is False:
-                raise
+    else:
+        if kernel.address(mapped) & 3 == 0:
+            return assemble(header, _layers(shapes, in_place))
+        stream = stream is not False
+    try:
+        return None if stream else assemble(header, _layers(shapes, copied))
+    except MemoryError:
+        if stream is False:
+            raise
+    return None
+
+
+def _streamed(
+    file: "BufferedReader", start: int, header: Header, shapes: "list[Shape]"
+) -> "tuple[Stream, Header]":
+    """The stream, and the header with any large maps left in the file too."""
     gc.collect()
     from .stream import Stream
 
-    source = Stream(file, start, max(max(block_sizes(shape)) for shape in shapes))
-    return assemble(header, layers(source.view), source)
+    gc.collect()
+    maps = list(header[6:8])
+    largest = max(max(block_sizes(shape)) for shape in shapes)
+    source = Stream(file, start, max(largest, *map(len, maps)))
+    at = 44 + 20 * len(shapes)
+    for index, size in enumerate(map(len, header[6:8])):
+        if size > LARGE_MAPS:
+            maps[index] = source.section(size, at)
+        at += size
+    return source, Header(*(header[:6] + tuple(maps) + header[8:]))
+
+
+def _complete(net: Network, file: "BufferedReader") -> None:
+    """Add what a created network does without, to save heap."""
+    header = net.header
+    file.seek(-4, 2)
+    net.origin = header.origin or int.from_bytes(file.read(4), "little")
+    net.window, net.threshold = header.window, header.threshold
+    curves = {SIGMOID: LOGISTIC, TANH: LOGISTIC, SOFTMAX: EXPONENTIAL}
+    net.curves = [curves.get(layer.shape.activation) for layer in net.layers]
+    # MicroPython searches all of an instance's attributes before it looks for a method.
+    for name in ("classify", "forward", "predict"):
+        setattr(net, name, getattr(net, name))

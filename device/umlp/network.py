@@ -3,8 +3,6 @@
 import gc
 from array import array
 
-from .kernels import kernel
-
 if False:
     from collections.abc import Callable, Sequence
 
@@ -45,7 +43,7 @@ class Network:
     sums: "Values"
     curves: "list[Values]"
     values: "list[Values]"
-    """values[i] is what layer i reads, padded with zeros to whole groups."""
+    """values[i] is what layer i reads, padded to whole groups."""
     result: "Values"
     activated: "Values"
     """The result after any softmax."""
@@ -70,7 +68,7 @@ class Network:
             retry(self.run, self.program, x, self.inputs)
         if out is None:
             out = array("f", bytes(4 * self.outputs))
-        if kernel.run(self.to_real, out) < 0:
+        if self.run(self.to_real, out) < 0:
             raise ValueError("out must be an array('f') of %d" % self.outputs)
         return out
 

@@ -18,16 +18,24 @@ def stored_block(net: "Network", layer: int, index: int) -> "Block":
     """One block as in a file. A streamed block lasts only until the next is read."""
     blocks = net.layers[layer].blocks
     block = blocks[index]
-    if net.stream and net.stream.owns(block):
+    if net.stream and net.stream.place(block, 1):
         before = sum(layer_size(earlier.shape) for earlier in net.layers[:layer])
-        net.stream.file.seek(net.stream.start + before + sum(map(len, blocks[:index])))
-        net.stream.read(block)
+        net.stream.read(block, net.stream.start + before + sum(map(len, blocks[:index])))  # type: ignore[arg-type]
     elif not block:
         raise ValueError("memory ran out while widening this network: load it again")
     elif net.layers[layer].flipped and block is not blocks[-1]:
         block = bytearray(block)
         flip(block, net.work)
     return block
+
+
+def stored_section(net: "Network", section: "Block") -> "Block":
+    """One of the header's sections, read from the file if a stream left it there."""
+    at = net.stream and net.stream.place(section, 0)
+    if net.stream and at:
+        section = bytearray(len(section))
+        net.stream.read(memoryview(section), at)
+    return section
 
 
 def input_fraction(net: "Network", layer: int) -> int:

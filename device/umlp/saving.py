@@ -5,7 +5,7 @@ import os
 from .encode import write
 from .format import Header
 from .loading import exists, recover
-from .rows import stored_block
+from .rows import stored_block, stored_section
 
 if False:
     from .network import Network
@@ -14,8 +14,9 @@ if False:
 def save(net: "Network", path: str) -> None:
     recover(path)
     unfinished = path + ".new"
-    header = net.header
     history = (net.threshold, net.origin if net.learned else 0, net.learned)
+    sections = tuple(stored_section(net, section) for section in net.header[6:])
+    header = Header(*(net.header[:3] + history + sections))
     blocks = (
         stored_block(net, layer, index)
         for layer in range(len(net.layers))
@@ -23,8 +24,7 @@ def save(net: "Network", path: str) -> None:
     )
     try:
         with open(unfinished, "wb") as file:
-            shapes = [layer.shape for layer in net.layers]
-            write(file, Header(*(header[:3] + history + header[6:])), shapes, blocks)
+            write(file, header, [layer.shape for layer in net.layers], blocks)
     except OSError:
         if exists(unfinished):
             os.remove(unfinished)

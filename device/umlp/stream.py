@@ -1,8 +1,11 @@
 """Runs a network whose weights stay in its file, one block at a time through one buffer."""
 
+from array import array
+
 from .kernels import kernel
 
 if False:
+    from collections.abc import Iterable
     from io import BufferedReader
 
     from .kernels import Program, Step, Values
@@ -14,38 +17,55 @@ class Stream:
     def __init__(self, file: "BufferedReader", start: int, largest: int) -> None:
         self.file = file
         self.start = start
-        self._buffer = bytearray(largest)
+        self.buffer = memoryview(bytearray(largest))
         self._views: dict[int, memoryview] = {}
+        self._sections: list[tuple[memoryview, int]] = []
 
-    def view(self, size: int) -> memoryview:
-        """Where every block of this size will be read to."""
-        return self._views.setdefault(size, memoryview(self._buffer)[:size])
+    def block(self, size: int) -> memoryview:
+        """Where a layer's block of this size will be read to."""
+        return self._views.setdefault(size, self.buffer[:size])
 
-    def owns(self, block: object) -> bool:
-        return type(block) is memoryview and self._views.get(len(block)) is block
+    def section(self, size: int, at: int) -> memoryview:
+        """The same for a part of the file before the layers."""
+        self._sections.append((self.buffer[:size], at))
+        return self._sections[-1][0]
 
-    def read(self, view: memoryview) -> None:
+    def place(self, word: object, block_at: int) -> int:
+        """Where in the file `word` is, `block_at` if it is a block, or 0 if it is not streamed."""
+        for view, at in self._sections:
+            if view is word:
+                return at
+        return block_at if type(word) is memoryview and self._views.get(len(word)) is word else 0
+
+    def read(self, view: memoryview, at: int) -> None:
+        self.file.seek(at)
         if self.file.readinto(view) != len(view):
             raise ValueError("the model's file has changed")
 
-    def link(self, work: "Values", steps: "list[Step]") -> "Program":
-        """Cut the steps before each one that needs a block: (first part, views, other parts)."""
-        views, parts, start = [], [], 0
-        for index, step in enumerate(steps):
+    def link(self, work: "Values", steps: "Iterable[Step]") -> "Program":
+        """Cut the steps before each one that reads from the file."""
+        parts, views, places = [], [], array("I")
+        part: list[Step] = []
+        block_at = self.start
+        for step in steps:
             for word in step:
-                if self.owns(word):
+                at = self.place(word, block_at)
+                if at:
+                    parts.append(kernel.link(work, part))
+                    part = []
                     views.append(word)
-                    parts.append(kernel.link(work, steps[start:index]))
-                    start = index
-        parts.append(kernel.link(work, steps[start:]))
-        return parts.pop(0), views, parts
+                    places.append(at)
+                    block_at += len(word) * (at == block_at)
+            part.append(step)
+        parts.append(kernel.link(work, part))
+        return parts, views, places
 
     def run(self, program: "Program", x: object) -> int:
-        first, views, parts = program
-        result: int = kernel.run(first, x)
-        if result >= 0:
-            self.file.seek(self.start)
-            for index in range(len(views)):
-                self.read(views[index])
-                result = kernel.run(parts[index], None)
+        parts, views, places = program
+        result: int = kernel.run(parts[0], x)
+        for index in range(len(views)):
+            if result < 0:
+                break
+            self.read(views[index], places[index])
+            result = kernel.run(parts[index + 1], x)
         return result

@@ -8,6 +8,7 @@ from .format import ANOMALY, CLASSIFY, OUTPUT_MAP, REGRESS, SIGMOID, output_frac
 from .kernels import kernel
 from .linking import zeros
 from .network import retry
+from .rows import stored_section
 
 if False:
     from typing import Any
@@ -70,7 +71,7 @@ class Targets:
         net, count = self._net, self._net.outputs
         self._number = [0]
         # Each output map, inverted.
-        self._maps = maps = bytearray(net.header.output_maps)
+        self._maps = maps = bytearray(stored_section(net, net.header.output_maps))
         for at in range(0, len(maps), 12):
             base, gain, exponent = struct.unpack_from(OUTPUT_MAP, maps, at)
             low, high = (ldexp(base + side * abs(gain) // 2, -exponent) for side in (-1, 1))

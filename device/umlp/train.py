@@ -9,8 +9,10 @@ from .targets import Targets
 from .trainable import heap_needed, make_trainable
 
 if False:
+    from collections.abc import Iterator
     from typing import Any
 
+    from .kernels import Step
     from .network import Network, Sample
 
 __all__ = ("Trainer", "create")
@@ -82,15 +84,17 @@ class Trainer:
         self._net, self._layers = net, net.layers
         self._plan = plan = Plan(net, first, seed)
         self._targets = Targets(net)
-        steps = list(plan.backward(self._targets.values, self._is_entropy))
         self._batch: Any = None
-        if batch == 1:
-            steps.extend(plan.update(net.layers[first:]))
-        else:
+        if batch > 1:
             from .batch import Batch
 
             self._batch = Batch(plan, batch)
-        self._program = kernel.link(net.work, steps)
+        self._program = kernel.link(net.work, self._steps())
+
+    def _steps(self) -> "Iterator[Step]":
+        yield from self._plan.backward(self._targets.values, self._is_entropy)
+        if not self._batch:
+            yield from self._plan.update(self._layers[self._plan.first :])
 
 
 def _check_rate(rate: float) -> None:

@@ -1,9 +1,10 @@
 """The flash and heap that a model needs on a 32-bit board. Heap figures are upper estimates."""
 
+import io
 from typing import NamedTuple
 
 import umlp
-from umlp import linking, trainable
+from umlp import linking, reading, trainable
 from umlp.layer import block_sizes
 from umlp.network import Layer
 
@@ -24,8 +25,10 @@ class Footprint(NamedTuple):
 
 
 def footprint(model: Model) -> Footprint:
-    size, shapes = len(model.to_bytes()), [layer.shape for layer in model.layers]
-    return Footprint(size, *(linking.heap_needed(size, shapes, stream) for stream in (False, True)))
+    stored = model.to_bytes()
+    header, shapes = reading.read(io.BytesIO(stored))
+    heaps = (linking.heap_needed(len(stored), header, shapes, stream) for stream in (False, True))
+    return Footprint(len(stored), *heaps)
 
 
 def training_ram(model: Model, last: int | None = None) -> int:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp import encode, format
+from umlp import encode, format, reading
 
 from . import reference, tiles
 from .description import TASKS, Description
@@ -126,7 +126,7 @@ class Model:
     def from_bytes(cls, stored: bytes) -> "Model":
         file = io.BytesIO(stored)
         try:
-            header, shapes = format.read(file)
+            header, shapes = reading.read(file)
         except ValueError as error:
             raise UmlpError(str(error)) from error
         return cls(
@@ -167,11 +167,11 @@ def load(path: str | os.PathLike[str]) -> Model:
 def _description(header: format.Header) -> Description:
     try:
         notes = json.loads(header.notes or b"{}")
-        features, reading = (
+        features, how = (
             tuple(map(str, notes.get("features", ()))),
             dict(notes.get("reading", {})),
         )
     except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise UmlpError("damaged model: notes") from error
     labels = tuple(format.labels(header))
-    return Description(TASKS[header.task], labels, features, header.window, reading)
+    return Description(TASKS[header.task], labels, features, header.window, how)

@@ -4,9 +4,9 @@ import io
 
 import numpy as np
 import pytest
+
 from boards import on
 from random_models import random_model, random_rows
-
 from umlp import format
 
 RUN = """

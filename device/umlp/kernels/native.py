@@ -15,13 +15,17 @@ _WORD = struct.calcsize("P")
 PAD = 8 * _WORD - 32
 
 
-def workspace(groups: int) -> "tuple[Values, Values]":
+def workspace(groups: int) -> "Values":
     # An array of objects, so that viper can find out where the run's argument is.
-    work = array("O", bytes(76 + 12 * groups))
+    work = array("O", range((80 + 12 * groups) // _WORD))
     for index, kind in enumerate((bytes, bytearray, array, memoryview, list, tuple, float)):
         # id() would lose the top bit of an address.
         struct.pack_into("4s", work, 32 + 4 * index, array("O", [kind]))
     tiny = 1 / (1 << 29)
     box = (struct.calcsize("Pd") - 8, ord("d")) if 1 + tiny > 1 else (_WORD, ord("f"))
     struct.pack_into("II", work, 60, *box)
-    return work, memoryview(work)[72 // _WORD :]
+    return work
+
+
+def spare(work: "Values") -> "Values":
+    return memoryview(work)[72 // _WORD :]

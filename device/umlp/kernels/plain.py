@@ -11,6 +11,8 @@ from struct import unpack_from
 from . import DECLINED
 
 if False:
+    from collections.abc import Iterable
+
     from . import Block, Program, Step, Values
 
 _LIMIT = 0x3FFFFFFF
@@ -25,10 +27,14 @@ class Workspace:
         self.active = array("H")
 
 
-def workspace(groups: int) -> "tuple[Workspace, Values]":
-    """Room for layers of up to `groups`, and values that a narrow first layer may consume."""
-    work = Workspace(groups)
-    return work, work.inputs
+def workspace(groups: int) -> Workspace:
+    """Room for layers with up to this many groups of inputs."""
+    return Workspace(groups)
+
+
+def spare(work: Workspace) -> "Values":
+    """A place for a narrow layer's 16-bit inputs, which computing the layer overwrites."""
+    return work.inputs
 
 
 def address(block: "Block") -> int:
@@ -36,8 +42,8 @@ def address(block: "Block") -> int:
     return 0
 
 
-def link(work: Workspace, steps: "list[Step]") -> "Program":
-    return work, steps
+def link(work: Workspace, steps: "Iterable[Step]") -> "Program":
+    return work, list(steps)
 
 
 def run(program: "Program", x: object) -> int:

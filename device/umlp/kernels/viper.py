@@ -12,7 +12,7 @@ a loaded word its sign, and `ptr32(a)[0] | ptr32(a + gap)[0] << pad` loads a poi
 import micropython
 from micropython import const
 
-from .native import PAD, workspace  # noqa: F401
+from .native import PAD, spare, workspace  # noqa: F401
 from .viper_run import address, link, run  # noqa: F401
 
 _DECLINED = const(-1)

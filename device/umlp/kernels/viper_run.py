@@ -4,6 +4,8 @@ import micropython
 from micropython import const
 
 if False:
+    from collections.abc import Iterable
+
     from . import Program, Step, Values
 
 _SKIP = const(-2)
@@ -14,7 +16,7 @@ def address(block: ptr8) -> uint:
     return uint(block)
 
 
-def link(work: "Values", steps: "list[Step]") -> "Program":
+def link(work: "Values", steps: "Iterable[Step]") -> "Program":
     """Swap each buffer for its address, and pad the steps to one length for quick unpacking."""
     linked = []
     for step in steps:

@@ -2,11 +2,11 @@
 
 import guards  # isort: skip
 
+import os
 import struct
 from array import array
 
 import umlp
-from umlp import curves
 from umlp.format import ANOMALY, CLASSIFY
 from umlp.train import Trainer
 
@@ -62,9 +62,10 @@ def try_model(number):
 
 
 def main():
-    # These outlive every model.
-    curves.table(True)
-    curves.table(False)
+    # Or each load would import them anew. Their tables outlive every model.
+    for name in os.listdir("lib/umlp"):
+        if name[0] != "_":
+            __import__("umlp." + name.split(".")[0])
     kept = guards.count()
     with open("cases", "rb") as cases:
         while start := cases.read(8):

@@ -4,7 +4,12 @@ from array import array
 
 import micropython
 
-from .native import workspace  # noqa: F401
+from .native import spare, workspace  # noqa: F401
+
+if False:
+    from collections.abc import Iterable
+
+    from . import Step
 
 
 @micropython.viper
@@ -12,18 +17,15 @@ def address(block: ptr8) -> uint:
     return uint(block)
 
 
-def link(work: "array[int]", steps: "list[tuple[object, ...]]") -> "array[int]":
+def link(work: "array[int]", steps: "Iterable[Step]") -> "array[int]":
     """The workspace's address, then each step's number and other arguments, then a zero."""
-    count = sum(word is not work for step in steps for word in step)
-    program = array("I", bytes(4 * count + 8))
-    program[0] = address(work)
-    at = 1
+    words = array("I", [address(work)])
     for step in steps:
         for word in step:
             if word is not work:
-                program[at] = word if type(word) is int else address(word)
-                at += 1
-    return program
+                words.append(word if type(word) is int else address(word))
+    words.append(0)
+    return array("I", words)  # with no room to spare
 
 
 @micropython.viper

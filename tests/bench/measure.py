@@ -1,0 +1,99 @@
+"""Runs one model on an emulated board, checks its results, and says what a call costs."""
+
+from statistics import mean
+from typing import NamedTuple
+
+import numpy as np
+from boards import MAX_HEAP
+from boards.cost import costs
+
+# How each form of input is made from its bytes, and the numpy type of those bytes.
+FORMS = {
+    "bytes": ("raw", np.uint8),
+    "array('h')": ("array('h', raw)", np.int16),
+    "array('f')": ("array('f', raw)", np.float32),
+    "list of ints": ("list(array('h', raw))", np.int16),
+    "list of floats": ("list(array('f', raw))", np.float32),
+}
+
+_SETUP = """
+import gc
+from array import array
+with open("rows", "rb") as file:
+    for index in range({count}):
+        raw = file.read({size})
+        globals()["x%d" % index] = {form}
+out = array("f", bytes({out_size}))
+umlp = net = Trainer = trainer = empty = imported = loaded = ready = trained = None
+def used():
+    gc.collect()
+    return gc.mem_alloc()
+empty = used()
+import umlp
+imported = used()
+net = umlp.load("m.umlp", stream={stream})
+loaded = used()
+"""
+_TRAINING = """
+from umlp.train import Trainer
+ready = used()
+trainer = Trainer(net, rate=0.01, last={last})
+trained = used()
+"""
+
+
+class Measured(NamedTuple):
+    instructions: int
+    cycles: int | None
+    allocated: int
+    held: int
+    """The heap that the network holds, with its trainer if it has one."""
+    library: int
+
+    @property
+    def cost(self):
+        """In the unit of the CPU's budget."""
+        return self.cycles or self.instructions
+
+
+def inference(
+    device, model, rows, form="bytes", call=None, stream=False, library="compiled", **options
+):
+    """The mean over `rows` of `classify`, or of `forward` for a model with no classes."""
+    call = call or ("classify(x)" if model.description.task == "classify" else "forward(x)")
+    rows, setup = _prepare(device.install(library), model, rows, form, stream)
+    statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
+    measured = _measure(device, setup, statements, "loaded - imported", **options)
+    assert device.resume("print(list(net.forward(x0)))").strip() == str(
+        model.forward(rows[0]).tolist()
+    )
+    return measured
+
+
+def training(device, model, rows, last=None, **options):
+    """The mean over `rows` of one step, each towards a class that the network finds unlikely."""
+    rows, setup = _prepare(device.install(), model, rows, "bytes", False)
+    classes = model.forward(rows).argmin(axis=1)
+    statements = [f"trainer.step(x{index}, {y})" for index, y in enumerate(classes)]
+    held = "loaded - imported + trained - ready"
+    return _measure(device, setup + _TRAINING.format(last=last), statements, held, **options)
+
+
+def _prepare(device, model, rows, form, stream):
+    expression, dtype = FORMS[form]
+    rows = rows.astype(dtype)
+    device.put({"m.umlp": model.to_bytes(), "rows": rows.tobytes()})
+    sizes = {"count": len(rows), "size": rows[0].nbytes, "out_size": 4 * model.outputs}
+    return rows, _SETUP.format(form=expression, stream=stream, **sizes)
+
+
+def _measure(device, setup, statements, held, heap=MAX_HEAP, cycles=True):
+    each = costs(device, setup, statements, heap=heap, cycles=cycles)
+    held, library = map(int, device.resume(f"print({held}, imported - empty)").split())
+    return Measured(
+        round(mean(cost.instructions for cost in each)),
+        each[0].cycles and round(mean(cost.cycles for cost in each)),
+        max(cost.allocated for cost in each),
+        held,
+        library,
+    )

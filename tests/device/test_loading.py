@@ -1,0 +1,112 @@
+"""Where a model's weights go, and which files are refused."""
+
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from mpremote.romfs import VfsRomWriter
+
+import umlp_host
+from bench import networks
+from boards import DeviceError, on
+from random_models import random_model, random_rows
+from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
+
+GOLDEN = [-8392, 752, -3265]  # what version_1.umlp makes of range(6)
+FORWARD = """
+import umlp
+net = umlp.load({})
+print((net.streamed, list(net.forward(open("x", "rb").read()))))
+"""
+
+
+def with_checksum(body):
+    return body + struct.pack("<I", zlib.crc32(body))
+
+
+@on("unix", "m0")
+def test_damaged_files_are_refused_alike_on_host_and_board(device):
+    good = random_model(2, [8, 4, 3], 8, "classify").to_bytes()
+    damaged = [
+        (b"", "not a umlp model"),
+        (b"PK\3\4" + good[4:], "not a umlp model"),
+        (good[:7], "cut short"),
+        (good[:-1], "cut short"),
+        (good + b"\0", "size"),
+        (good[:-9] + bytes([good[-9] ^ 1]) + good[-8:], "checksum"),
+        (with_checksum(good[:4] + b"\2" + good[5:-4]), "needs a newer umlp"),
+        (with_checksum(good[:6] + b"\0" + good[7:-4]), "layer count"),
+        (with_checksum(good[:44] + b"\x40" + good[45:-4]), "size"),  # more inputs than weights
+        (with_checksum(good[:46] + b"\3" + good[47:-4]), "layer"),  # layers that do not join
+    ]
+    device.install().put({str(index): data for index, (data, _) in enumerate(damaged)})
+    for index, (data, cause) in enumerate(damaged):
+        with pytest.raises(DeviceError, match=f"ValueError: .*{cause}"):
+            device.run(f"import umlp; umlp.load('{index}')")
+        with pytest.raises(umlp_host.UmlpError, match=cause):
+            umlp_host.Model.from_bytes(data)
+
+
+@on("unix", "m4")
+def test_a_file_of_format_version_1_opens(device):
+    stored = Path(__file__).with_name("version_1.umlp").read_bytes()
+    model = umlp_host.Model.from_bytes(stored)
+    assert model.to_bytes() == stored
+    assert model.description.labels == ("tief", "hoch", "früh")
+    device.install().put({"m.umlp": stored})
+    script = "import umlp; n = umlp.load('m.umlp'); print((n.labels, list(n.forward(range(6)))))"
+    assert device.values(script) == [(list(model.description.labels), GOLDEN)]
+    assert model.forward(range(6)).tolist() == GOLDEN
+
+
+@on("m0", "m4", "rv32", "xtensawin")
+def test_265_kb_of_weights_run_in_a_48_kb_heap(device):
+    model, rows = networks.pixel_case("D")
+    device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
+    expected = model.forward(rows[0]).tolist()
+    assert device.values(FORWARD.format("'m.umlp'"), heap=48 * 1024) == [(True, expected)]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [(False, expected)]
+    with pytest.raises(DeviceError, match=r"MemoryError: needs 3\d{5} bytes"):
+        device.run(FORWARD.format("'m.umlp', stream=False"), heap=48 * 1024)
+
+
+@on("m0", "m4", "xtensawin")
+@pytest.mark.parametrize("offset", range(4))
+def test_romfs_is_used_in_place_when_aligned_and_streamed_when_not(device, offset):
+    model = random_model(5, [300, 200, 5], 8, "classify", pixels=True)
+    x = random_rows(model, 3)[2].clip(0, 255).astype(np.uint8)
+    for padding in range(1, 5):
+        writer = VfsRomWriter()
+        writer.mkfile("p" * padding, b"")
+        writer.mkfile("m.umlp", model.to_bytes())
+        image = bytes(writer.finalise())
+        if image.index(b"UMLP") % 4 == offset:
+            break
+    device.install().put({"x": x.tobytes()})
+    device.put_romfs(image)
+    # The weights alone are larger than this heap.
+    result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=40 * 1024)
+    assert result == [(offset != 0, model.forward(x).tolist())]
+
+
+@on("m0", "m4")
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_footprint_is_enough_and_not_far_above(device, stream):
+    sizes = ([4, 3], [16, 32, 10], [784, 64, 10], [100, 300, 5], [30, 8, 8, 8, 8, 8, 200])
+    for seed, layers in enumerate(sizes):
+        model = random_model(seed, layers, task="classify" if seed % 3 else "anomaly")
+        estimate = footprint(model).streamed_ram if stream else footprint(model).ram
+        device.install().put({"m.umlp": model.to_bytes()})
+        script = f"""
+import gc, umlp
+gc.collect()
+before = gc.mem_alloc()
+net = umlp.load("m.umlp", {stream})
+gc.collect()
+print(gc.mem_alloc() - before)
+"""
+        # The board itself and this script take about 3 kB.
+        [held] = device.values(script, heap=estimate * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000)
+        assert held <= estimate <= held * 1.15 + 2500, layers
