@@ -15,6 +15,8 @@ _guarded = []
 
 def _guard(buffer):
     """Move the items of `buffer` between guards, by changing the object's pointer to them."""
+    if not buffer:  # it is there to be appended to, which a moved one cannot be
+        return buffer
     room = _bytearray(_GUARD + bytes(buffer) + _GUARD)
     _guarded.append(room)
     (address,) = struct.unpack("P", _array("O", [buffer]))  # id() is wrong from 2**30 up
