@@ -9,6 +9,7 @@ if False:
     from typing import Any
 
 LOADING_HEAP = 10500  # what `load` needs while it runs, beyond what the network then holds
+TRAINING_HEAP = 28000  # the code that trains and saves
 _LOADER = ("format", "curves", "layer", "linking", "loading")
 
 
@@ -28,9 +29,11 @@ def load(path: str, stream: "bool | None" = None) -> Network:
 
 def create(*sizes: "Any", **options: "Any") -> Network:
     """A new network to train on the board. docs/device-api.md lists the options."""
-    from .train import create
-
-    return create(*sizes, **options)
+    try:
+        train = borrow("train")
+    except MemoryError:
+        raise no_room(TRAINING_HEAP)  # noqa: B904
+    return train.create(*sizes, **options)  # type: ignore[no-any-return]
 
 
 def borrow(*names: str) -> "Any":

@@ -60,19 +60,22 @@ def create(
     task = CLASSIFY if shapes[-1].activation in (SIGMOID, SOFTMAX) and not output_range else REGRESS
     if labels and len(labels) != max(sizes[-1], 1 + (task == CLASSIFY)):
         raise ValueError("labels must name every class or output")
+    needed = 0
     try:
         maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
         header = Header(
             *((task, fraction, 0, 0.0, 0, 0) + maps + (label_section(labels) or b"", b""))
+        )
+        needed = heap_needed(
+            sum(map(layer_size, shapes)) + sum(map(len, maps)), header, shapes, False
         )
         net = assemble(header, _random_layers(shapes, fraction, seed, spread, bias))
         if not bias:
             net.biased = False
         return net
     except MemoryError:
-        pass  # leave the handler first, so that what was half built can be collected
-    size = sum(map(layer_size, shapes)) + 2048
-    raise no_room(heap_needed(size, Header(task, 0, 0, 0, 0, 0, b"", b"", b"", b""), shapes, False))
+        shapes = maps = header = None  # type: ignore[assignment]
+    raise no_room(needed + 4096)
 
 
 def _shapes(sizes: "Sequence[int]", activations: "list[str]", fraction: int) -> "list[Shape]":

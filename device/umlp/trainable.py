@@ -4,7 +4,7 @@ import gc
 from struct import pack_into
 
 from .format import Shape, layer_size, records_size, tiling
-from .layer import block_sizes
+from .layer import BLOCK, block_sizes
 from .linking import use
 from .network import Layer
 from .rows import input_fraction, integer_rows
@@ -57,7 +57,7 @@ def make_trainable(net: "Network", first: int, needed: int) -> None:
     """Widen the layers from `first` on, leaving room for each one's largest weight to double."""
     indices = range(first, len(net.layers))
     shapes = [_shape_for(net, index) for index in indices]
-    spare = sum(_narrow_bytes(layer) for layer in net.layers[first:])
+    spare = sum(map(_spare_bytes, net.layers[first:]))
     gc.collect()
     free = gc.mem_free()  # type: ignore[attr-defined]
     if spare and free < needed:
@@ -70,9 +70,7 @@ def make_trainable(net: "Network", first: int, needed: int) -> None:
     for index, shape in zip(indices, shapes):
         layer = net.layers[index]
         if shape:
-            layer = build(
-                shape, _rescaled(net, index, shape, is_tight and _narrow_bytes(layer) > 0)
-            )
+            layer = build(shape, _rescaled(net, index, shape, is_tight and _spare_bytes(layer) > 0))
         layers.append(layer)
     use(net, layers)
 
@@ -84,14 +82,15 @@ def heap_needed(layers: "Sequence[Layer]", batch: int) -> int:
     sample = sum(2 * (shape.inputs + shape.outputs) + 192 for shape in shapes)
     held = weights + (batch > 1) * (min(weights, batch * sample) + 2048)
     at_work = max(8 * shape.inputs + 2 * max(block_sizes(shape)) for shape in shapes)
-    freed = sum(map(_narrow_bytes, layers))
+    freed = sum(map(_spare_bytes, layers))
     return int(held + held // 16 + sample + at_work + 2048 + 512 * len(shapes) - freed)
 
 
-def _narrow_bytes(layer: Layer) -> int:
-    """The heap that its 4- or 8-bit weights hold."""
-    in_ram = type(layer.blocks[0]) is bytearray
-    return sum(map(len, layer.blocks[:-1])) if in_ram and layer.shape.bits < 16 else 0
+def _spare_bytes(layer: Layer) -> int:
+    """The heap that its narrow weights give back while it is widened. The last come too late."""
+    if type(layer.blocks[0]) is not bytearray or layer.shape.bits == 16:
+        return 0
+    return max(sum(map(len, layer.blocks)) - 3 * BLOCK, 0)
 
 
 def _refuse(program: object, x: object) -> int:

@@ -14,7 +14,7 @@ LIBRARY_RAM = 12_000
 """The heap that the compiled library holds once a model is loaded."""
 LOADING_RAM = umlp.LOADING_HEAP
 """What `umlp.load` needs beyond that, and gives back."""
-TRAINER_RAM = 28_000
+TRAINER_RAM = umlp.TRAINING_HEAP
 """What the code that trains and saves adds to the library."""
 
 

@@ -18,7 +18,9 @@ GOLDEN = [-8392, 752, -3265]  # what version_1.umlp makes of range(6)
 FORWARD = """
 import umlp
 net = umlp.load({})
-print((net.streamed, list(net.forward(open("x", "rb").read()))))
+print(net.streamed)
+for value in net.forward(open("x", "rb").read()):
+    print(value)
 """
 
 
@@ -66,8 +68,8 @@ def test_265_kb_of_weights_run_in_a_48_kb_heap(device):
     model, rows = networks.pixel_case("D")
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     expected = model.forward(rows[0]).tolist()
-    assert device.values(FORWARD.format("'m.umlp'"), heap=48 * 1024) == [(True, expected)]
-    assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [(False, expected)]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=48 * 1024) == [True, *expected]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [False, *expected]
     with pytest.raises(DeviceError, match=r"MemoryError: needs 3\d{5} bytes"):
         device.run(FORWARD.format("'m.umlp', stream=False"), heap=48 * 1024)
 
@@ -88,7 +90,7 @@ def test_romfs_is_used_in_place_when_aligned_and_streamed_when_not(device, offse
     device.put_romfs(image)
     # The weights alone are larger than this heap.
     result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=40 * 1024)
-    assert result == [(offset != 0, model.forward(x).tolist())]
+    assert result == [offset != 0, *model.forward(x)]
 
 
 @on("m0", "m4")

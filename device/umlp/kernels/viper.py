@@ -15,6 +15,9 @@ from micropython import const
 from .native import PAD, spare, workspace  # noqa: F401
 from .viper_run import address, link, run  # noqa: F401
 
+if False:
+    from viper import ptr8, ptr16, ptr32, uint
+
 _DECLINED = const(-1)
 _SKIP = const(-2)
 

@@ -6,6 +6,8 @@ from micropython import const
 if False:
     from collections.abc import Iterable
 
+    from viper import ptr8, uint
+
     from . import Program, Step, Values
 
 _SKIP = const(-2)

@@ -6,6 +6,9 @@ from micropython import const
 from .native import PAD
 from .viper import list_wide, run, softmax  # noqa: F401
 
+if False:
+    from viper import ptr16, ptr32, uint
+
 _LIST_SIZE = const(24)
 _LIST = const(72)
 

@@ -4,6 +4,8 @@ Loads stand together because each then takes one cycle. For the same reason a gr
 loaded one entry early, which reads a word past the list.
 """
 
+from viper import ptr32, uint
+
 from umlp.kernels.viper import _LIST, _LIST_SIZE, _TOTAL
 
 from .intrinsics import inner_loop, masked, smladx, smlald, ssub16, uxtb16

@@ -1,5 +1,7 @@
 """The update loop for Cortex-M4, M7 and M33, compiled with umlp/kernels/viper_train.py."""
 
+from viper import ptr32
+
 from .intrinsics import inner_loop, qadd16, smlabb, smlatb, top_halves
 
 

@@ -4,12 +4,14 @@ from array import array
 
 import micropython
 
-from .native import spare, workspace  # noqa: F401
+from umlp.kernels.native import spare, workspace  # noqa: F401
 
 if False:
     from collections.abc import Iterable
 
-    from . import Step
+    from viper import ptr8, uint
+
+    from umlp.kernels import Step
 
 
 @micropython.viper
@@ -19,7 +21,8 @@ def address(block: ptr8) -> uint:
 
 def link(work: "array[int]", steps: "Iterable[Step]") -> "array[int]":
     """The workspace's address, then each step's number and other arguments, then a zero."""
-    words = array("I", [address(work)])
+    words = array("I")
+    words.append(address(work))
     for step in steps:
         for word in step:
             if word is not work:

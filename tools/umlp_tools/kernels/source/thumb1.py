@@ -1,5 +1,7 @@
 """The wide inner loop for Cortex-M0, where a signed halfword takes two instructions to load."""
 
+from viper import ptr32
+
 from .intrinsics import inner_loop, sxth
 
 

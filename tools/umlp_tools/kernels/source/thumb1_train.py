@@ -1,5 +1,7 @@
 """The update loop for Cortex-M0, compiled with umlp/kernels/viper_train.py."""
 
+from viper import ptr16, ptr32
+
 from .intrinsics import inner_loop, sxth
 
 

@@ -1,0 +1,1 @@
+"""Source in the viper dialect that the compiler reads. Nothing imports it."""
