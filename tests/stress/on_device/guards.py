@@ -1,4 +1,7 @@
-"""Puts guard bytes on both sides of every bytearray and array. Import it before umlp."""
+"""Puts guard bytes on both sides of every bytearray and array. Import it before umlp.
+
+Appending to a buffer counts as an overrun, unless the buffer was made empty.
+"""
 
 import array as real_module
 import builtins
@@ -15,7 +18,7 @@ _guarded = []
 
 def _guard(buffer):
     """Move the items of `buffer` between guards, by changing the object's pointer to them."""
-    if not buffer:  # it is there to be appended to, which a moved one cannot be
+    if not buffer:
         return buffer
     room = _bytearray(_GUARD + bytes(buffer) + _GUARD)
     _guarded.append(room)
