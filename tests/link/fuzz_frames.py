@@ -4,10 +4,9 @@ import io
 import os
 import random
 import struct
-import sys
 
 import umlp
-from umlp import batch, frames, saving, server, stream, train  # noqa: F401
+from umlp import frames, server
 
 LOAD = struct.pack(server.LOAD, 16, 1040) + b"/m.umlp"
 
@@ -28,6 +27,13 @@ class Memory:
 
     def ioctl(self, operation, _):
         return {4: 256, 5: 512}.get(operation, 0)
+
+
+def import_everything():
+    """The library's files are out of reach once the volume is swapped."""
+    for name in os.listdir("lib/umlp"):
+        if name.endswith(".mpy") and name != "__init__.mpy":
+            __import__("umlp." + name[:-4])
 
 
 def fresh_volume(memory, model):
@@ -79,11 +85,14 @@ def kind_of(name):
 
 
 def lines(requests, count):
-    yield frames.encode(kind_of("load"), 0, LOAD)
-    number = 1
-    for _ in range(count):
+    number = 0
+    for case in range(count):
         name, payload = random.choice(requests)
         kind, style = kind_of(name), random.getrandbits(4)
+        if case % 12 == 0:  # a model and a trainer, so that the rest reach the deeper code
+            for name in ("load", "train"):
+                yield frames.encode(kind_of(name), number, dict(requests)[name])
+                number = number + 1 & 255
         if style == 0:  # damaged on the wire
             sound = frames.encode(kind, number + 100 & 255, payload)
             yield mutated(sound).replace(b"\n", b"") + b"\n"
@@ -97,7 +106,7 @@ def lines(requests, count):
 
 def fuzz(cases, seed):
     """Prints how many replies there were of each kind."""
-    assert sys.implementation.name == "micropython"
+    import_everything()
     with open("model.umlp", "rb") as file:
         model = file.read()
     witness = umlp.load("model.umlp")
@@ -111,10 +120,11 @@ def fuzz(cases, seed):
         frames.respond(io.BytesIO(b"".join(lines(requests, 100))).readline, output.write, handler)
         if handler._file:
             handler._file.close()
-        replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[2:-1]
-        assert len(replies) == 100
-        for reply in replies:
+        replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[1:-1]
+        assert len(replies) == 100 + 2 * 9
+        for at, reply in enumerate(replies):
             kind = chr(frames.parse(frames.unescape(reply))[0])
-            kinds[kind] = kinds.get(kind, 0) + 1
+            assert at > 1 or kind == "D", reply  # the first model and trainer
+            kinds[kind] = kinds.get(kind, 0) + (at % 14 > 1)
         assert bytes(witness.forward(sample)) == answer
     print(kinds)

@@ -106,6 +106,7 @@ def test_mutated_requests_get_an_answer_or_an_error(device, small):
     device.put(models.flashed(device, small) | {script.name: script.read_bytes()})
     code = f"import fuzz_frames; fuzz_frames.fuzz({cases}, seed=1)"
     (kinds,) = device.values(code, heap=900_000, timeout=60 + cases // 50)
+    print(kinds)
     assert sum(kinds.values()) == cases
     assert kinds.keys() <= set("DFRS")
     assert min(kinds["D"], kinds["F"]) > cases // 5

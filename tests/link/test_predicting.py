@@ -54,6 +54,8 @@ def test_misuse_is_refused_and_the_link_goes_on(folder, small, tmp_path):
                 network.forward(rows)
         with pytest.raises(UmlpError, match="no method 'score'"):
             network.score(small.x)
+        with pytest.raises(UmlpError, match="in y for each"):
+            network.learn(small.x, [0, 1])
         with pytest.raises(UmlpError, match="the board raised"):
             network.learn(small.x, np.zeros(64, int))
         assert (network.forward(small.x) == small.model.forward(small.x)).all()

@@ -106,7 +106,7 @@ class Installation:
     def confirm(self, files: Files) -> None:
         """Call this, with the new server's `files`, once the board has imported umlp again."""
         self._files = files
-        if not self._is_library(self._listing()):
+        if files.listing(self._new):
             raise UmlpError(
                 f"the board does not import umlp from {self._home}: remove the other copy from "
                 "its firmware or ROMFS, or put /lib first in sys.path in boot.py"

@@ -67,9 +67,8 @@ class Network:
     def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
         """Like `run`, but the board repeats a row that is shorter than the model's input."""
         outputs = self.model.outputs
-        sent = {"forward": f"({outputs},)<i2", "predict": f"({outputs},)<f4"} | dict(
-            (name, form) for name, form in server.METHODS if form
-        )
+        arrays = {"forward": f"({outputs},)<i2", "predict": f"({outputs},)<f4"}
+        sent = dict(server.METHODS) | arrays
         record = np.dtype([(name, sent[name]) for name in _METHODS if name in methods])
         header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
         seconds = self._row_seconds * max(1, len(methods))
@@ -94,14 +93,19 @@ class Network:
         channel.ask("train", request, 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST))
         self._is_loaded = True
 
-    def learn(self, x: ArrayLike, y: NDArray[Any] | None) -> float:
+    def learn(self, x: ArrayLike, y: ArrayLike | None) -> float:
         """A step for each row, in order; `y` holds classes or rows of targets. Gives mean loss."""
         rows = self.model.checked(x)
-        y = np.zeros(len(rows), int) if y is None else y  # an anomaly model ignores it
-        targets = packed(y.reshape(-1, 1) if y.ndim == 1 else y.astype(np.float32))
-        lines = map(bytes.__add__, packed(rows), targets)
+        by_class = self.model.description.task != "regress"
+        is_anomaly = self.model.description.task == "anomaly"  # which ignores its class
+        y = np.zeros(len(rows), int) if is_anomaly else np.asarray(y)
+        width = 1 if by_class else self.model.outputs
+        if rows.ndim != 2 or not len(rows) or y.size != len(rows) * width:
+            raise UmlpError(f"learning needs rows of inputs, and {width} in y for each")
+        targets = y.reshape(-1, width).astype(np.int64 if by_class else np.float32)
+        lines = map(bytes.__add__, packed(rows), packed(targets))
         seconds = self._row_seconds * _TRAINING_COST
-        replies = self._stream("step", bytes([y.ndim == 1]), lines, len(rows), seconds)
+        replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
         return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)
 
     def save(self) -> None:

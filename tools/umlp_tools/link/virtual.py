@@ -49,7 +49,7 @@ class VirtualBoard:
     def __init__(self, folder: str | os.PathLike[str] | None = None, heap: int = 8 << 20) -> None:
         self._command = [str(micropython.find()), "-X", f"heapsize={heap}", "-i", "-c"]
         self.folder = Path(folder or default_folder())
-        self._raw = False
+        self._repl = _Repl()
 
     def __enter__(self) -> Self:
         import tty
@@ -95,7 +95,7 @@ class VirtualBoard:
     def _session(self) -> bool:
         """Run one interpreter. False once the board is to stop."""
         board, terminal = _terminal()
-        scripts = ["boot.py"] if self._raw else ["boot.py", "main.py"]
+        scripts = ["boot.py"] if self._repl.is_raw else ["boot.py", "main.py"]
         with subprocess.Popen(
             [*self._command, _BOOT % scripts],
             cwd=self.folder,
@@ -114,45 +114,63 @@ class VirtualBoard:
         select.select([board], [], [])
         if _read(board, 1) != b"\0":
             return False
-        hidden = b""  # the friendly banner, on the way back to the raw REPL
-        hiding, recent = self._raw, b""
+        repl = self._repl
+        repl.restart()
         while True:
             ready = select.select([self._stopping, board, self._host], [], [])[0]
             if self._stopping in ready:
                 return False
-            if board not in ready:
+            if board in ready:
+                if not (output := _read(board)):
+                    return True
+                self._copy(repl.shown(output), self._host)
+                if repl.awaits_raw_mode:
+                    self._copy(b"\x01", board)
+            if self._host in ready:
                 typed = os.read(self._host, 4096)
                 # The terminal turns Ctrl-C into a signal, except while the raw REPL runs code.
-                if (
-                    b"\x03" in typed
-                    and self._raw
-                    and not hiding
-                    and not recent.endswith(_RAW_PROMPTS)
-                ):
+                if b"\x03" in typed and repl.runs_raw_code:
                     process.send_signal(signal.SIGINT)
                     typed = typed.rpartition(b"\x03")[2]
                 self._copy(typed, board)
-                continue
-            if not (output := _read(board)):
-                return True
-            if hiding:
-                hidden += output
-                if hidden.endswith(b">>> "):
-                    os.write(board, b"\x01")
-                if _RAW_BANNER not in hidden:
-                    continue
-                output = hidden[: hidden.rfind(_BANNER)] + hidden[hidden.index(_RAW_BANNER) :]
-                hiding = False
-            recent = recent[-32:] + output
-            if _RAW_BANNER in recent or b"\r\n" + _BANNER in recent:
-                self._raw = recent.rfind(_RAW_BANNER) > recent.rfind(b"\r\n" + _BANNER)
-            self._copy(output, self._host)
 
     def _copy(self, data: bytes, target: int) -> None:
         """As over USB, what nobody reads is lost."""
         with suppress(OSError):  # the interpreter has just ended
             while data and select.select([self._stopping], [target], [], 1)[1]:
                 data = data[os.write(target, data) :]
+
+
+class _Repl:
+    """Follows the REPL's mode from its output, so that raw mode can outlast a restart."""
+
+    is_raw = False
+
+    def restart(self) -> None:
+        self._recent = b""
+        self._hidden = b"" if self.is_raw else None  # until it is back in raw mode
+
+    @property
+    def awaits_raw_mode(self) -> bool:
+        return self._hidden is not None and self._hidden.endswith(b">>> ")
+
+    @property
+    def runs_raw_code(self) -> bool:
+        return self.is_raw and self._hidden is None and not self._recent.endswith(_RAW_PROMPTS)
+
+    def shown(self, output: bytes) -> bytes:
+        """What a board would have printed: no friendly banner on the way back to raw mode."""
+        if self._hidden is not None:
+            self._hidden += output
+            before, banner, after = self._hidden.partition(_RAW_BANNER)
+            if not banner:
+                return b""
+            output, self._hidden = before.rpartition(_BANNER)[0] + banner + after, None
+        self._recent = self._recent[-32:] + output
+        raw, friendly = self._recent.rfind(_RAW_BANNER), self._recent.rfind(b"\r\n" + _BANNER)
+        if raw != friendly:
+            self.is_raw = raw > friendly
+        return output
 
 
 def _read(board: int, count: int = 4096) -> bytes:
