@@ -35,18 +35,19 @@ def leak(shape: Shape) -> int:
     return {RELU: 0, LEAKY_RELU: shape.leak}.get(shape.activation, 65536)  # type: ignore[no-any-return]
 
 
-def flip(block: "Block", work: "Values") -> None:
+def flip(block: "Block") -> None:
     """Change 8-bit weights to or from the form that the DSP kernel reads fastest."""
+    work = kernel.workspace(0, 0)
     kernel.run(kernel.link(work, [(kernel.flip, block, len(block))]), None)
 
 
-def tune(layer: "Layer", work: "Values") -> None:
+def tune(layer: "Layer") -> None:
     """Flip the weights, if they are in RAM and the format's bound for that holds."""
     shape, in_ram = layer.shape, type(layer.blocks[0]) is bytearray
     if hasattr(kernel, "flip") and shape.bits == 8 and shape.sum_shift >= 8 and in_ram:
         layer.flipped = True
         for block in layer.blocks[:-1]:
-            flip(block, work)
+            flip(block)
 
 
 def steps(

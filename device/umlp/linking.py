@@ -11,7 +11,7 @@ from .layer import block_sizes, steps, tune
 from .network import Layer, Network, refuse_to_classify
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from .kernels import Step, Values
     from .stream import Stream
@@ -38,39 +38,48 @@ def assemble(header: Header, layers: "list[Layer]", stream: "Stream | None" = No
     if stream:
         net.stream, net.streamed = stream, True
     gc.collect()
-    net.work = kernel.workspace(max(shape.inputs for shape in shapes) + 3 >> 2)
     net.sums = zeros("i", 4 * (max(shape.outputs for shape in shapes) + 3 & ~3))
     net.activated = net.result = zeros("h", 2 * net.outputs)
-    for layer in layers:
-        tune(layer, net.work)
-    use(net, layers)
-
-    program: list[Step] = [(kernel.locate, net.work, net.outputs, 0)]
     if shapes[-1].activation == SOFTMAX:
         net.activated = zeros("h", 2 * net.outputs)
-        program.append(softmax_step(net, kernel.softmax))
-    maps = header.output_maps
-    program.append((kernel.unscale, net.work, maps, len(maps), net.activated, net.outputs))
-    net.to_real = (stream or kernel).link(net.work, program)
+    for layer in layers:
+        tune(layer)
+    use(net, layers)
     return net
 
 
 def use(net: Network, layers: "list[Layer]") -> None:
-    """Link the forward pass through `layers`. If that fails, the network is as it was."""
-    spare, values = kernel.spare(net.work), []
+    """Link the network's programs through `layers`. If that fails, the network is as it was."""
+    gc.collect()
+    groups = [0, 0]
+    for layer in layers:
+        is_wide = layer.shape.bits == 16
+        groups[is_wide] = max(groups[is_wide], layer.shape.inputs + 3 >> 2)
+    work = kernel.workspace(*groups)
+    values: list[Values] = []
     for layer in layers:
         # Training reads a wide layer's inputs again, and so does an anomaly score the first's.
         is_kept = layer.shape.bits == 16 or (net.task == ANOMALY and not values)
-        values.append(zeros("h", 2 * (layer.shape.inputs + 3 & ~3)) if is_kept else spare)
+        size = 2 * (layer.shape.inputs + 3 & ~3)
+        values.append(zeros("h", size) if is_kept else kernel.spare(work))
     values.append(net.result)
     runner = net.stream or kernel
-    net.program, net.run = runner.link(net.work, _forward(net, layers, values)), runner.run
-    net.layers, net.values = tuple(layers), values
+    forward = runner.link(work, _forward(net, work, layers, values))
+    to_real = runner.link(work, _to_real(net, work, layers[-1].shape))
+    if net.curves:
+        net.curves = curves_of(layers)
+    net.layers, net.work, net.values = tuple(layers), work, values
+    net.run, net.program, net.to_real = runner.run, forward, to_real
 
 
-def softmax_step(net: Network, softmax: object) -> "Step":
-    shift = 11 - net.layers[-1].shape.fraction
-    return softmax, net.result, net.activated, net.outputs, EXPONENTIAL, shift
+def curves_of(layers: "Sequence[Layer]") -> "list[Values]":
+    """The tables that their programs read, which must outlive this module."""
+    tables = {SIGMOID: LOGISTIC, TANH: LOGISTIC, SOFTMAX: EXPONENTIAL}
+    return [tables.get(layer.shape.activation) for layer in layers]
+
+
+def softmax_step(net: Network, softmax: object, last: Shape) -> "Step":
+    return softmax, net.result, net.activated, net.outputs, EXPONENTIAL, 11 - last.fraction
 
 
 def heap_needed(file_size: int, header: Header, shapes: "list[Shape]", streamed: bool) -> int:
@@ -88,8 +97,10 @@ def heap_needed(file_size: int, header: Header, shapes: "list[Shape]", streamed:
     return int(total + streamed * (2000 + 16 * len(blocks) + max(blocks) - sum(blocks)))
 
 
-def _forward(net: Network, layers: "list[Layer]", values: "list[Values]") -> "Iterator[Step]":
-    first, work, maps = layers[0].shape, net.work, net.header.input_maps
+def _forward(
+    net: Network, work: "Values", layers: "list[Layer]", values: "list[Values]"
+) -> "Iterator[Step]":
+    first, maps = layers[0].shape, net.header.input_maps
     is_pixels = (maps, first.multiplier, first.offset) == (_PIXEL_MAP, 256, 0)
     yield (
         kernel.locate,
@@ -110,3 +121,11 @@ def _forward(net: Network, layers: "list[Layer]", values: "list[Values]") -> "It
         yield kernel.choose, outputs, shape.outputs, 16384 * (shape.activation == SIGMOID)
     elif net.task == ANOMALY:
         yield kernel.compare, values[0], outputs, shape.outputs, net.sums
+
+
+def _to_real(net: Network, work: "Values", last: Shape) -> "Iterator[Step]":
+    yield kernel.locate, work, net.outputs, 0
+    if last.activation == SOFTMAX:
+        yield softmax_step(net, kernel.softmax, last)
+    maps = net.header.output_maps
+    yield kernel.unscale, work, maps, len(maps), net.activated, net.outputs

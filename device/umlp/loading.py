@@ -5,11 +5,10 @@ import os
 import sys
 
 from . import borrow, give_back
-from .curves import EXPONENTIAL, LOGISTIC
-from .format import SIGMOID, SOFTMAX, TANH, Header, Shape
+from .format import Header, Shape
 from .kernels import kernel
 from .layer import BLOCK, block_sizes
-from .linking import LARGE_MAPS, assemble, heap_needed
+from .linking import LARGE_MAPS, assemble, curves_of, heap_needed
 from .network import Layer, Network
 
 if False:
@@ -125,8 +124,7 @@ def _complete(net: Network, file: "BufferedReader") -> None:
     file.seek(-4, 2)
     net.origin = header.origin or int.from_bytes(file.read(4), "little")
     net.window, net.threshold = header.window, header.threshold
-    curves = {SIGMOID: LOGISTIC, TANH: LOGISTIC, SOFTMAX: EXPONENTIAL}
-    net.curves = [curves.get(layer.shape.activation) for layer in net.layers]
+    net.curves = curves_of(net.layers)
     # MicroPython searches all of an instance's attributes before it looks for a method.
     for name in ("classify", "forward", "predict"):
         setattr(net, name, getattr(net, name))

@@ -41,7 +41,7 @@ class Network:
     stream: "Stream | None" = None
     work: "Values"
     sums: "Values"
-    curves: "list[Values]"
+    curves: "Sequence[Values]" = ()
     values: "list[Values]"
     """values[i] is what layer i reads, padded to whole groups."""
     result: "Values"

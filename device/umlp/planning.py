@@ -47,7 +47,7 @@ class Plan:
         net, errors = self.net, self.net.sums
         values, shape = net.activated, net.layers[-1].shape
         if shape.activation == SOFTMAX:
-            yield softmax_step(net, learning.softmax)
+            yield softmax_step(net, learning.softmax, shape)
         yield learning.subtract, targets, values, errors, shape.outputs, self.state
         if shape.activation == SOFTMAX and not is_entropy:
             yield learning.centre, errors, values, shape.outputs

@@ -25,7 +25,7 @@ def stored_block(net: "Network", layer: int, index: int) -> "Block":
         raise ValueError("memory ran out while widening this network: load it again")
     elif net.layers[layer].flipped and block is not blocks[-1]:
         block = bytearray(block)
-        flip(block, net.work)
+        flip(block)
     return block
 
 

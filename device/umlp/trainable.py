@@ -14,7 +14,7 @@ if False:
 
     from .network import Network
 
-# z = sum(weights * v) / 2**power + bias, where this multiplier takes 2 of the power, shifts the rest.
+# z = sum(weights * v) / 2**power + bias, where this multiplier takes 2 of the power.
 _ROW_MULTIPLIER = 16384
 _MOST_POWER = 26
 _LIMIT = 0x3FFFFFFF
@@ -41,6 +41,7 @@ def build(shape: Shape, rows: "Iterable[tuple[Iterable[int], int]]") -> Layer:
     block, start = bytearray(), 0
     for row, (weights, bias) in enumerate(rows):
         if start == len(block):
+            gc.collect()  # or the blocks would lie apart, with garbage between them
             block, start = bytearray(next(sizes)), 0
             blocks.append(block)
         at, start = start, start + row_size
@@ -81,9 +82,9 @@ def heap_needed(layers: "Sequence[Layer]", batch: int) -> int:
     weights = sum(layer_size(Shape(*(shape[:2] + (16,) + shape[3:]))) for shape in shapes)
     sample = sum(2 * (shape.inputs + shape.outputs) + 192 for shape in shapes)
     held = weights + (batch > 1) * (min(weights, batch * sample) + 2048)
-    at_work = max(8 * shape.inputs + 2 * max(block_sizes(shape)) for shape in shapes)
+    at_work = max(4 * shape.inputs + max(block_sizes(shape)) for shape in shapes)
     freed = sum(map(_spare_bytes, layers))
-    return int(held + held // 16 + sample + at_work + 2048 + 512 * len(shapes) - freed)
+    return int(held + held // 32 + sample + at_work + 2048 + 512 * len(shapes) - freed)
 
 
 def _spare_bytes(layer: Layer) -> int:

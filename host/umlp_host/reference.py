@@ -95,4 +95,5 @@ def _repeated(maps: bytes, record: np.dtype[np.void], count: int) -> NDArray[np.
 def _look_up(position: Integers, table: Integers) -> Integers:
     position = np.minimum(position, CURVE_END)
     before, after = table[position >> 7], table[(position >> 7) + 1]
-    return before - ((before - after) * (position & 127) >> 7)
+    between: Integers = before - ((before - after) * (position & 127) >> 7)
+    return between

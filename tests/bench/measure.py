@@ -4,6 +4,7 @@ from statistics import mean
 from typing import NamedTuple
 
 import numpy as np
+
 from boards import MAX_HEAP
 from boards.cost import costs
 

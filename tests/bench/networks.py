@@ -3,9 +3,9 @@
 from functools import cache
 from itertools import pairwise
 
-import fashion_mnist
 import numpy as np
 
+import fashion_mnist
 import umlp_host
 from umlp_host.description import Description
 from umlp_host.network import Dense, FloatModel, Scaling

@@ -2,7 +2,8 @@
 
 Its words: the run's argument (2), the address of its items (2), their kind and size, the bytes in
 the list of groups, the sum of the listed inputs, and nine facts about this firmware's objects. The
-list starts at byte 72, with 12 bytes for each group of four inputs that are not all zero.
+list starts at byte 72, with an entry for each group of four inputs that are not all zero: 12
+bytes for a narrow layer, and 2 for a wide one.
 """
 
 import struct
@@ -15,9 +16,9 @@ _WORD = struct.calcsize("P")
 PAD = 8 * _WORD - 32
 
 
-def workspace(groups: int) -> "Values":
+def workspace(narrow_groups: int, wide_groups: int) -> "Values":
     # An array of objects, so that viper can find out where the run's argument is.
-    work = array("O", range((80 + 12 * groups) // _WORD))
+    work = array("O", range((84 + max(12 * narrow_groups, 2 * wide_groups)) // _WORD))
     for index, kind in enumerate((bytes, bytearray, array, memoryview, list, tuple, float)):
         # id() would lose the top bit of an address.
         struct.pack_into("4s", work, 32 + 4 * index, array("O", [kind]))

@@ -27,9 +27,9 @@ class Workspace:
         self.active = array("H")
 
 
-def workspace(groups: int) -> Workspace:
+def workspace(narrow_groups: int, wide_groups: int) -> Workspace:
     """Room for layers with up to this many groups of inputs."""
-    return Workspace(groups)
+    return Workspace(max(narrow_groups, wide_groups))
 
 
 def spare(work: Workspace) -> "Values":

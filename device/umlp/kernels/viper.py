@@ -314,18 +314,18 @@ def dot4(eight: int, even: int, odd: int, work: int, tile_size: int, sum_shift: 
 
 @micropython.viper
 def list_wide(values: int, work: int, groups: int) -> int:
-    # An entry is the group's offset in a row, then its four values.
+    # An entry is the group's offset, both in a row and in the values.
+    pad = int(PAD)
+    ptr32(work + _ITEMS + (pad >> 3))[0] = values >> pad
+    ptr32(work + _ITEMS)[0] = values
     entry = work + _LIST
     offset = 0
     end = 8 * groups
     while offset != end:
-        first = ptr32(values + offset)[0]
-        second = ptr32(values + offset)[1]
-        if first | second:
-            ptr32(entry)[0] = offset
-            ptr32(entry + 4)[0] = first
-            ptr32(entry + 8)[0] = second
-            entry += 12
+        four = values + offset
+        if ptr32(four)[0] | ptr32(four)[1]:
+            ptr16(entry)[0] = offset
+            entry += 2
         offset += 8
     ptr32(work + _LIST_SIZE)[0] = entry - work - _LIST
     return 0
@@ -333,22 +333,26 @@ def list_wide(values: int, work: int, groups: int) -> int:
 
 @micropython.viper
 def dot16(weights: int, sums: int, rows: int, work: int, row_size: int, sum_shift: int) -> int:
+    pad = int(PAD)
+    values = ptr32(work + _ITEMS)[0] | ptr32(work + _ITEMS + (pad >> 3))[0] << pad
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while rows:
         # `low` may wrap; `high` lacks only the carries, which are recovered from it.
         low = high = 0
         entry = work + _LIST
         while entry != end:
-            group = ptr32(entry)[0] + weights
-            pair = ((ptr16(group)[0] ^ 32768) - 32768) * ((ptr16(entry)[2] ^ 32768) - 32768)
-            pair += ((ptr16(group)[1] ^ 32768) - 32768) * ((ptr16(entry)[3] ^ 32768) - 32768)
+            offset = ptr16(entry)[0]
+            group = offset + weights
+            inputs = offset + values
+            pair = ((ptr16(group)[0] ^ 32768) - 32768) * ((ptr16(inputs)[0] ^ 32768) - 32768)
+            pair += ((ptr16(group)[1] ^ 32768) - 32768) * ((ptr16(inputs)[1] ^ 32768) - 32768)
             low += pair
             high += pair >> 16
-            pair = ((ptr16(group)[2] ^ 32768) - 32768) * ((ptr16(entry)[4] ^ 32768) - 32768)
-            pair += ((ptr16(group)[3] ^ 32768) - 32768) * ((ptr16(entry)[5] ^ 32768) - 32768)
+            pair = ((ptr16(group)[2] ^ 32768) - 32768) * ((ptr16(inputs)[2] ^ 32768) - 32768)
+            pair += ((ptr16(group)[3] ^ 32768) - 32768) * ((ptr16(inputs)[3] ^ 32768) - 32768)
             low += pair
             high += pair >> 16
-            entry += 12
+            entry += 2
         high += low - (high << 16) >> 16
         if uint((high >> 14 + sum_shift) + 1) > uint(1):
             ptr32(sums)[0] = high >> 31 ^ 0x3FFFFFFF

@@ -29,10 +29,10 @@ def link(work: "Values", steps: "Iterable[Step]") -> "Program":
 
 @micropython.viper
 def run(program: object, x: object) -> int:
-    work, steps = program
-    work[0] = x
+    work, steps = program  # type: ignore[misc]
+    work[0] = x  # type: ignore[has-type]
     result = skipping = 0
-    for step in steps:
+    for step in steps:  # type: ignore[has-type]
         if skipping:
             skipping -= 1
             continue

@@ -4,11 +4,13 @@ import micropython
 from micropython import const
 
 from .native import PAD
-from .viper import list_wide, run, softmax  # noqa: F401
+from .viper import list_wide, softmax  # noqa: F401
+from .viper_run import run  # noqa: F401
 
 if False:
     from viper import ptr16, ptr32, uint
 
+_ITEMS = const(8)
 _LIST_SIZE = const(24)
 _LIST = const(72)
 
@@ -183,6 +185,7 @@ def descend(deltas: int, count: int, rates: int, state: int, gains: int, biases:
 @micropython.viper
 def update(weights: int, work: int, gains: int, rows: int, row_size: int, state: int) -> int:
     pad = int(PAD)
+    values = ptr32(work + _ITEMS)[0] | ptr32(work + _ITEMS + (pad >> 3))[0] << pad
     end = work + _LIST + ptr32(work + _LIST_SIZE)[0]
     while rows:
         rest = ptr32(gains)[0] << pad >> pad
@@ -198,15 +201,17 @@ def update(weights: int, work: int, gains: int, rows: int, row_size: int, state:
             dither >>= 14
             entry = work + _LIST
             while entry != end:
-                group = weights + ptr32(entry)[0]
+                offset = ptr16(entry)[0]
+                group = offset + weights
+                inputs = offset + values
                 for column in range(4):
-                    x = (ptr16(entry + 4 + 2 * column)[0] ^ 32768) - 32768
+                    x = (ptr16(inputs + 2 * column)[0] ^ 32768) - 32768
                     weight = (ptr16(group + 2 * column)[0] ^ 32768) - 32768
                     weight += x * gain + dither >> 16
                     if uint(weight + 32768) >> 16:
                         weight = weight >> 31 ^ 32767
                     ptr16(group + 2 * column)[0] = weight
-                entry += 12
+                entry += 2
         weights += row_size
         gains += 4
         rows -= 1

@@ -21,7 +21,8 @@ def library(target: Target) -> dict[str, bytes]:
     """Each file by its path in the package: only the kernel that `target` runs, compiled."""
     if not target.compiles:
         return _sources(target)
-    cached = user_cache_path("umlp") / "libraries" / f"{target.arch}-{_fingerprint()}.zip"
+    name = f"{target.arch}-{target.kernel}-{_fingerprint()}.zip"
+    cached = user_cache_path("umlp") / "libraries" / name
     try:
         with zipfile.ZipFile(cached) as archive:
             return {name: archive.read(name) for name in archive.namelist()}

@@ -220,11 +220,12 @@ class _Lowering:
             case ast.Subscript(ast.Call(ast.Name(pointer), [base]), ast.Constant(int(index))):
                 kind, size = _POINTERS[pointer]
                 offset = index * size
-                while isinstance(base, ast.BinOp) and isinstance(base.op, ast.Add):
-                    if not isinstance(base.right, ast.Constant):
-                        break
-                    base, offset = base.left, offset + ast.literal_eval(base.right)
-                return kind, self.value(base), offset
+                while True:
+                    match base:
+                        case ast.BinOp(left, ast.Add(), ast.Constant(int(more))):
+                            base, offset = left, offset + more
+                        case _:
+                            return kind, self.value(base), offset
         raise SyntaxError(f"a pointer's index must be constant: {ast.unparse(node)}")
 
     def operand(self, name: str, value: Operand) -> Operand:

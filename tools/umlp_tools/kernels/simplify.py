@@ -88,7 +88,7 @@ class _Fold(ast.NodeTransformer):
         return ast.Constant(self.constants[node.id]) if known else node
 
     def visit_UnaryOp(self, node: ast.UnaryOp) -> ast.expr:
-        return ast.Constant(ast.literal_eval(self.generic_visit(node)))  # type: ignore[arg-type]
+        return ast.Constant(ast.literal_eval(self.generic_visit(node)))
 
     def visit_Call(self, node: ast.Call) -> Any:
         return self.identities.replace(self.generic_visit(node))

@@ -43,7 +43,7 @@ def halfwords(*words: int) -> bytes:
 
 class Thumb1(Cpu):
     registers = tuple(range(8))
-    spare_registers = (8, 9, 10, 11, 12)  # not lr, which far jumps overwrite
+    spare_registers = tuple(range(8, 13))  # not lr, which far jumps overwrite
     stack_pointer = SP
     own_steps = "thumb1"
 

@@ -1,10 +1,10 @@
 """Inner loops and extra steps for Cortex-M4, M7 and M33, compiled with umlp/kernels/viper.py.
 
 Loads stand together because each then takes one cycle. For the same reason a group's offset is
-loaded one entry early, which reads a word past the list.
+loaded one entry early, which reads just past the list.
 """
 
-from viper import ptr32, uint
+from viper import ptr16, ptr32, uint
 
 from umlp.kernels.viper import _LIST, _LIST_SIZE, _TOTAL
 
@@ -113,19 +113,20 @@ def dot4(weights: int, entry: int, end: int, sum0: int, sum1: int, sum2: int, su
 
 
 @inner_loop("dot16")
-def dot16(weights: int, entry: int, end: int, low: int, high: int) -> None:
-    group = ptr32(entry)[0]
+def dot16(weights: int, values: int, entry: int, end: int, low: int, high: int) -> None:
+    offset = ptr16(entry)[0]
     for unrolled in (4, 1):
-        stop = end - 12 * (unrolled - 1)
+        stop = end - 2 * (unrolled - 1)
         while uint(entry) < uint(stop):
             for index in range(unrolled):
-                group += weights
-                x01 = ptr32(entry)[3 * index + 1]
-                x23 = ptr32(entry)[3 * index + 2]
+                group = offset + weights
+                offset += values
+                x01 = ptr32(offset)[0]
+                x23 = ptr32(offset)[1]
                 w01 = ptr32(group)[0]
                 w23 = ptr32(group)[1]
-                group = ptr32(entry)[3 * index + 3]
+                offset = ptr16(entry)[index + 1]
                 low, high = smlald(low, high, w01, x01)
                 low, high = smlald(low, high, w23, x23)
-            entry += 12 * unrolled
+            entry += 2 * unrolled
     high = high << 16 | uint(low) >> 16

@@ -6,12 +6,14 @@ from .intrinsics import inner_loop, sxth
 
 
 @inner_loop("update")
-def update(weights: int, entry: int, end: int, gain: int, dither: int) -> None:
+def update(weights: int, values: int, entry: int, end: int, gain: int, dither: int) -> None:
     while entry != end:
-        group = ptr32(entry)[0] + weights
+        four = ptr16(entry)[0]
+        group = four + weights
+        four += values
         for index in range(2):
             two = ptr32(group)[index]
-            inputs = ptr32(entry)[1 + index]
+            inputs = ptr32(four)[index]
             for half in range(2):
                 if half:
                     weight = ((inputs >> 16) * gain + dither >> 16) + (two >> 16)
@@ -20,4 +22,4 @@ def update(weights: int, entry: int, end: int, gain: int, dither: int) -> None:
                 if sxth(weight) != weight:
                     weight = weight >> 31 ^ 32767
                 ptr16(group)[2 * index + half] = weight
-        entry += 12
+        entry += 2
