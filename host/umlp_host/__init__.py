@@ -1,23 +1,42 @@
 """Train, quantize and check umlp models with numpy."""
 
-from .errors import UmlpError
-from .exporting import export
-from .importers import from_sklearn, import_model
-from .model import Model, load
-from .network import Dense, FloatModel
-from .quantization import dequantize, quantize
-from .training import train
+import importlib
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Dense",
-    "FloatModel",
-    "Model",
-    "UmlpError",
-    "dequantize",
-    "export",
-    "from_sklearn",
-    "import_model",
-    "load",
-    "quantize",
-    "train",
-]
+from .errors import UmlpError as UmlpError
+
+# Imported on use, so that no command waits for the parts that only another needs.
+_HOMES = {
+    "Dense": "network",
+    "FloatModel": "network",
+    "Model": "model",
+    "dequantize": "quantization",
+    "export": "exporting",
+    "from_sklearn": "importers",
+    "import_model": "importers",
+    "load": "model",
+    "quantize": "quantization",
+    "train": "training",
+}
+
+if TYPE_CHECKING:
+    from .exporting import export as export
+    from .importers import from_sklearn as from_sklearn
+    from .importers import import_model as import_model
+    from .model import Model as Model
+    from .model import load as load
+    from .network import Dense as Dense
+    from .network import FloatModel as FloatModel
+    from .quantization import dequantize as dequantize
+    from .quantization import quantize as quantize
+    from .training import train as train
+else:
+    __all__ = ["UmlpError", *_HOMES]
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

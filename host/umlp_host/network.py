@@ -73,7 +73,11 @@ class FloatModel:
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
         """The index of the likeliest class. A lone output speaks for the second of two."""
-        outputs = self.predict(x)
+        return self.classes_of(self.predict(x))
+
+    def classes_of(self, predictions: Floats) -> NDArray[np.intp]:
+        """What `classify` makes of the results of `predict`. As on a board, scaling has no say."""
+        outputs = (predictions - self.outputs.mean) / self.outputs.std
         if outputs.shape[-1] > 1:
             return np.asarray(outputs.argmax(axis=-1))
         half = 0.5 if self.layers[-1].activation == "sigmoid" else 0

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .errors import UmlpError
 from .extras import require
-from .files import write_atomically
+from .files import check_folder, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -28,8 +28,7 @@ def check(path: File) -> None:
     """Fail now, not after the work, if no plot can be drawn there."""
     if Path(path).suffix.lower() not in _FORMATS:
         raise UmlpError(f"{path}: a plot's name must end in one of {', '.join(_FORMATS)}")
-    if not Path(path).parent.is_dir():
-        raise UmlpError(f"{path}: there is no such folder")
+    check_folder(Path(path))
     require("matplotlib", "plot", "drawing a plot")
 
 

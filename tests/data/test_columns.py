@@ -41,6 +41,8 @@ def write(tmp_path):
         ("timestamp", RANDOM.permutation(TICKS), KIND, True, "timestamp"),
         ("n", 1.7e9 + COUNT**3, TARGET, False, "timestamp"),
         ("when", [f"2024-03-01 10:00:{s:02}" for s in COUNT], KIND, False, "timestamp"),
+        ("order date", 45000 + RANDOM.integers(0, 9, ROWS), KIND, True, "timestamp"),
+        ("uptime", COUNT**2, TARGET, True, "timestamp"),
         ("code", (KIND == "cat") * 7, KIND, True, "repeats the label"),
         ("name", KIND, (KIND == "cat") * 1, False, "repeats the label"),
         ("copy", TARGET, TARGET, True, "repeats the label"),
@@ -65,6 +67,10 @@ def test_what_is_no_feature_is_left_out_and_told(write, name, column, label, hea
         {"id": COUNT, "y": KIND},
         {"weight": np.sort(A), "b": B, "y": KIND},
         {"time": A, "b": B, "y": KIND},
+        {"uptime": A, "days since service date": COUNT * 7 % 30, "y": KIND},
+        {"temp": 15 + COUNT / 10, "b": B, "y": KIND},
+        {"u": COUNT // 20, "v": COUNT % 20, "y": KIND},
+        {"time": COUNT % 20, "ambient": COUNT // 20, "y": TARGET},
         {"flag": (A > 0) * 1, "same": COUNT * 0, "y": KIND},
         {"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "y": [0, 0, 1, 1]},
     ],
@@ -106,6 +112,7 @@ def test_task_and_labels(write, y, options, task, labels):
         ({"ignore": "1-3"}, "every column"),
         ({"label": "y", "label_from_file": True}, "not both"),
         ({"hop": 2}, "needs --window"),
+        ({"task": "regress"}, "column y holds '...': check --label and --task"),
     ],
 )
 def test_bad_options(write, options, message):

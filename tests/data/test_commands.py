@@ -3,6 +3,8 @@
 import csv
 import io
 import json
+import re
+import subprocess
 import sys
 from dataclasses import replace
 
@@ -10,6 +12,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
+import umlp_host
 from umlp_host import Dense, FloatModel, load, quantize
 from umlp_host.description import Description
 from umlp_host.network import Scaling
@@ -156,3 +159,10 @@ def test_info(tmp_path):
     assert "right -2 2" in " ".join(umlp("info", "m.umlp").split())
     assert "not a umlp model" in umlp("info", table(), status=1)
     assert "No such file" in umlp("info", "other.umlp", status=1)
+
+
+def test_using_a_model_imports_nothing_that_makes_one():
+    code = "from umlp_tools.commands import evaluate, predict\nimport sys; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert not re.search(r"umlp_host\.(training|quantization|importers|exporting)", loaded)
+    assert all(callable(getattr(umlp_host, name)) for name in umlp_host.__all__)

@@ -187,6 +187,8 @@ def test_a_cut_label_is_pointed_out(read):
         ("a;b\n1 200,5;2 100\n1 300,5;3 100\n", "thousands separator"),
         ("a,y\n" + "".join(f"{n % 3},{n}.5 kg\n" for n in range(9)), "line 2: .* a quantity"),
         ("temp\n21,5\n19,25\n", "decimal commas"),
+        ("21,50\n19,05\n", "decimal commas"),
+        ("1,5\n-0,5\n", "decimal commas"),
         ("a,b\n" + BODY, "2 names but the rows have 3"),
         ("a,b,c,d\n" + BODY, "line 2: 3 cells, not 4"),
         ("when,x,y\n10:00,1,2.5\n10:01,3,1.5\nTotal,4,4\n", "line 4: a row of totals"),

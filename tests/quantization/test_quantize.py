@@ -333,3 +333,13 @@ def spoil(model, **changes):
 def test_what_cannot_be_held_is_refused(model, arguments, message):
     with pytest.raises(UmlpError, match=message):
         quantize(model, **{"x": rows(2)} | arguments)
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_output_scaling_has_no_say_in_the_class(outputs):
+    original, x = network([4, 8, outputs], task="classify"), rows(4)
+    original.layers[-1].bias -= np.median(original.predict(x), axis=0)
+    unscaled = original.classify(x)
+    original.outputs.mean[-1] = 0.5
+    assert np.array_equal(original.classify(x), unscaled)
+    assert np.mean(quantize(original, x, bits=16).classify(x) == unscaled) > 0.99

@@ -93,3 +93,15 @@ def test_a_failure_names_its_cause_and_changes_no_file(folder, options, message)
     result = train(f"iris.csv {options}")
     assert result.exit_code != 0 and message in result.stderr
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
+
+
+def test_glitches_among_the_training_rows_are_reported():
+    np.savez("glitch.npz", x=X, y=np.where(np.arange(150) == 7, 1e9, X[:, 0]))
+    assert "Left out 1 of 150 samples" in train(f"glitch.npz {QUICK} --validation 0").stderr
+
+
+def test_bits_that_lose_too_much_are_reported():
+    x = np.linspace(0, 1, 400)
+    np.savez("line.npz", x=x, y=3 * x)
+    assert "Warning: these bits add" in train(f"line.npz {QUICK} --bits 8").stderr
+    assert "Warning" not in train(f"line.npz {QUICK}").stderr

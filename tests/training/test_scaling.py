@@ -8,7 +8,7 @@ import pytest
 from umlp_host import metrics
 from umlp_host.data import from_arrays
 from umlp_host.quantization.maps import BYTE_MAP
-from umlp_host.training import Settings, fit
+from umlp_host.training import Settings, fit, train
 
 ROWS = 1500
 X = np.random.default_rng(0).normal(size=(2 * ROWS, 4))
@@ -71,6 +71,20 @@ def test_a_constant_column_has_no_effect_when_it_moves():
 
 def test_glitches_in_the_target():
     assert error(X, TARGETS["regress"], lambda x, y: (x, glitched(y, 0.02, y * 1e6))) < 0.07
+
+
+@pytest.mark.parametrize("noise", [0, 1])
+def test_far_targets_that_the_inputs_foretell_without_correlating(noise):
+    y = np.where(abs(X[:, 0]) > 2, 5000 + noise * X[:, 1], X[:, 1])
+    assert error(X[:, :2], y) < 0.6  # 1 if they are taken for glitches
+
+
+def test_a_stuck_sensor_is_a_glitch_and_is_reported():
+    x = np.linspace(0, 1, 400)[:, None]
+    y = np.where(abs(x - 0.5) < 0.03, -9999, x)
+    with pytest.warns(UserWarning, match="Left out 24 of 400 samples .* such as -9999"):
+        network = train(x, y, epochs=25, weight_decay=0.02)
+    assert metrics.rmse(x, network.predict(x)) < 0.02
 
 
 def test_rows_of_a_code_for_failure():

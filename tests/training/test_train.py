@@ -185,3 +185,17 @@ def test_images_are_never_all_floats_at_once(fashion):
 def test_bad_settings_are_named(settings, message):
     with pytest.raises(UmlpError, match=message):
         train(*MOONS, **settings)
+
+
+def test_a_complete_truth_table_is_learned_whole():
+    x = (np.arange(32)[:, None] >> np.arange(5)) & 1
+    parity = x.sum(axis=1) % 2
+    assert np.array_equal(train(x, parity).classify(x), parity)
+
+
+@pytest.mark.parametrize("epochs", [1, 2, 3])
+def test_a_short_run_on_a_few_wide_rows_does_not_diverge(epochs):
+    rows = np.random.default_rng(0).normal(size=(30, 2001))
+    x, y = rows[:, 1:], rows[:, :1]
+    untrained, trained = (train(x, y, epochs=epochs, rate=rate) for rate in (1e-9, None))
+    assert np.square(trained.predict(x) - y).mean() < np.square(untrained.predict(x) - y).mean()

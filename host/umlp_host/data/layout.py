@@ -10,6 +10,10 @@ from .cells import has_thousands, is_date, is_missing, looks_numeric
 from .labels import LABEL_TITLES, name_of
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie
+_TWO_OR_ONE = (
+    "may be two columns, or one with decimal commas:"
+    " name both columns, or save it with decimal points"
+)
 
 Row = list[str]
 Rows = dict[int, Row]
@@ -50,6 +54,8 @@ def find_layout(lines: list[str], text: bytes) -> Layout:
     above = rows.get(start - 1, [])
     if not names and separator != " " and above and not above[0].startswith("#"):
         _refuse_doubtful_title(above, start, body, separator)
+    if not names and separator == "," and _has_decimal_tails(list(body.values())):
+        raise UmlpError(f"its rows {_TWO_OR_ONE}")
     kinds += ["text"] * (len(names) - len(kinds))
     skipped = tuple(at for at in rows if at < start and at != header)
     decimal = _decimal_mark(columns, separator, text)
@@ -155,10 +161,14 @@ def _refuse_doubtful_title(above: Row, line: int, body: Rows, separator: str) ->
             " mend the header, or leave a blank line under a title"
         )
     if separator == "," and width == 2 and all(row[1].isdecimal() for row in body.values()):
-        raise UmlpError(
-            f"the rows under line {line} may be two columns, or one with decimal commas:"
-            " name both columns, or save it with decimal points"
-        )
+        raise UmlpError(f"the rows under line {line} {_TWO_OR_ONE}")
+
+
+def _has_decimal_tails(rows: list[Row]) -> bool:
+    """Whether pairs such as "21,05" or "-0,5" are spelled as two whole numbers would not be."""
+    lines = [",".join(row) for row in rows if len(row) == 2]
+    is_pairs = all(re.fullmatch(r"-?(0|[1-9]\d*),\d+", line) for line in lines)
+    return is_pairs and any(re.search(r"^-0,|,0\d", line) for line in lines)
 
 
 def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: bytes) -> str:

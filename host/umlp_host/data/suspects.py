@@ -1,5 +1,7 @@
 """Finds the columns that a network would learn from, though no board could supply them."""
 
+import math
+
 import numpy as np
 
 from .column import Column
@@ -8,11 +10,17 @@ from .labels import words
 from .table import Table
 
 _COUNTER_NAMES = {"id", "index", "idx", "row", "seq", "sequence", "sample", "no", "nr"}
-_STAMP_NAMES = {"timestamp", "datetime", "date", "epoch", "unixtime", "uptime"}
-_CLOCK_NAMES = {"time", "ts", "ms", "us", "millis", "micros", "ticks", "seconds", "elapsed"}
+_STAMP_NAMES = {"timestamp", "datetime", "unixtime"}
+_DAY_NAMES = {"date", "epoch"}
+_CLOCK_NAMES = _DAY_NAMES | {"time", "uptime", "ts", "ticks", "elapsed"}
+_CLOCK_NAMES |= {"ms", "us", "millis", "micros", "seconds"}
+# Of what an experiment sweeps in even steps.
+_SETTING_NAMES = {"temp", "temperature", "humidity", "pressure", "voltage", "volts", "current"}
+_SETTING_NAMES |= {"angle", "distance", "position", "speed", "rpm", "frequency", "duty", "adc"}
 _FEWEST_ROWS = 8  # in which a pattern is no accident
 _START = slice(500)  # enough rows to clear most columns without reading the rest
 _EPOCH_SECONDS = 1e9  # a Unix time since 2001
+_SHEET_DAYS = 20_000  # a spreadsheet's date since 1954; dates as digits and Unix times are larger
 
 _TIME, _COUNTER, _LEAK = "holds a timestamp", "numbers the rows", "repeats the label"
 _EMPTY = "is empty"
@@ -29,6 +37,9 @@ def sift(
     leaks = _Leaks(y)
     reasons = {at: "" if at in kept else _reason(table, at, leaks, is_curve) for at in columns}
     numeric = {at for at in columns if table.columns[at].is_numeric}
+    axes = [at for at in columns if reasons[at] in ("", _TIME, _COUNTER)]
+    if numeric.issuperset(axes) and _is_grid([table.columns[at].values for at in axes]):
+        reasons |= dict.fromkeys(axes, "")
     if numeric and all(reasons.values()):
         reasons[max(numeric)] = ""  # the only feature is a feature
     features = [at for at in columns if not reasons[at]]
@@ -76,6 +87,10 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
     column, name = table.columns[at], words(table.name(at))
     if column.holds_dates or _STAMP_NAMES.intersection(name):
         return _TIME
+    if _DAY_NAMES.intersection(name) and (
+        column.values.min() > _SHEET_DAYS if column.is_numeric else not column.holds_numbers
+    ):
+        return _TIME
     if column.is_one_text and not column.holds_numbers and len(column) > 1:
         return "holds one text throughout" if column[0] else _EMPTY
     if column in leaks:
@@ -98,9 +113,21 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
     if values.min() > _EPOCH_SECONDS and _mostly(steps > 0):
         return _TIME
     usual = np.median(steps)
+    may_count = may_count and not _SETTING_NAMES.intersection(name)
     if may_count and len(values) >= _FEWEST_ROWS and _mostly(abs(steps - usual) < usual / 2):
         return _COUNTER if usual == 1 else _TIME
     return ""
+
+
+def _is_grid(columns: list[Array]) -> bool:
+    """Whether the rows are every combination of the columns' values, as nested loops give."""
+    combinations = 1
+    for values in columns:
+        combinations *= len(np.unique(values[_START]))
+        if combinations > len(values):  # as is usual, and quick to see
+            return False
+    levels = [len(np.unique(values)) for values in columns]
+    return sum(count > 1 for count in levels) > 1 and math.prod(levels) == len(columns[0])
 
 
 def _steps(table: Table, values: Array, rows: slice) -> Array:

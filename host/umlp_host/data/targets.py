@@ -44,6 +44,12 @@ def targets_of(
     if task == "regress":
         if not columns:
             raise UmlpError("a file's name gives a class, not a target: use --label COLUMN")
+        for at in columns:
+            if not table.columns[at].holds_numbers:
+                raise UmlpError(
+                    f"{table.where(0)}: a regression's target must be a number, but column"
+                    f" {table.title(at)} holds {table.columns[at][0]!r}: check --label and --task"
+                )
         return table.numbers(columns), known or tuple(filter(None, map(table.name, columns)))
     if len(columns) > 1:
         return encode_classes(table.numbers(columns), known or tuple(map(table.title, columns)))

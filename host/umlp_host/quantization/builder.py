@@ -14,7 +14,7 @@ from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from . import maps
-from .calibration import Range, extent, fraction_for, input_limits, sample, uncertainty, widest
+from .calibration import Range, extent, fraction_for, input_limits, rows_to_run, uncertainty
 from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
@@ -37,7 +37,7 @@ class Builder:
         low, high = input_limits(model, x)
         self.model = replace(model, low=low, high=high, layers=list(model.layers))
         self.task = model.description.task
-        self.x = x[sample(len(x), widest(model))]
+        self.x = x[rows_to_run(model, len(x), most=4096)]
         self.given = ranges is not None
         self._fold_constant_inputs()
         if ranges is None:
@@ -59,7 +59,9 @@ class Builder:
                 narrow = self._narrowing(index - 1, fraction)
             fractions = self._fractions(index, input_fraction)
             layers.append(integer_layer(dense, width, values, narrow, fractions))
-            values, fraction = layers[-1](values), output_fraction(layers[-1].shape)
+            fraction = output_fraction(layers[-1].shape)
+            if min(bits[index + 1 :], default=16) < 16:  # only a narrow layer looks at its inputs
+                values = layers[-1](values)
         about = self.model.description
         output_maps = maps.output_maps(self.model.outputs, fraction, about.window)
         return Model(layers, about, input_fraction, input_maps, output_maps)

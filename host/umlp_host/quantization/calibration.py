@@ -11,13 +11,17 @@ from ..network import FloatModel, Floats
 Range = tuple[float, float]
 
 _MOST_VALUES = 1 << 23
+_MOST_PRODUCTS = 1 << 31
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
 _PIXELS_FROM = 64  # inputs
 _WILD = 32  # times the spread of 98% of an input's readings
 
 
-def widest(model: FloatModel) -> int:
-    return int(max(max(layer.weights.shape) for layer in model.layers))
+def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
+    """A `sample` to run `model` on, again and again: a smaller one for a large model."""
+    affordable = _MOST_PRODUCTS // sum(layer.weights.size for layer in model.layers)
+    widest = max(max(layer.weights.shape) for layer in model.layers)
+    return sample(count, widest, min(max(affordable, 2000), most))
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:

@@ -12,13 +12,12 @@ from ..data.dataset import encode_targets
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats
-from .calibration import Range, sample, widest
+from .calibration import Range, rows_to_run
 
 _MOST_ACCURACY_LOST = 0.01
 _MOST_ERROR_ADDED = 0.05
 _LEAST_AGREEMENT = 0.995
 _MOST_DEVIATION = 0.01
-_MOST_PRODUCTS = 1 << 31
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,7 @@ class Judge:
     ) -> None:
         if y is not None and len(np.atleast_1d(y)) != len(x):
             raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
-        affordable = _MOST_PRODUCTS // sum(layer.weights.size for layer in original.layers)
-        chosen = sample(len(x), widest(original), most=int(np.clip(affordable, 2000, 10_000)))
+        chosen = rows_to_run(original, len(x), most=10_000)
         self.original, self.x = original, x[chosen]
         self.expected = _predict(original, self.x, limits)
         self.spans = self._spans()
@@ -79,10 +77,7 @@ class Judge:
         return float(np.ptp(self.expected)) or 1.0
 
     def _classes(self) -> NDArray[np.intp]:
-        if self.expected.shape[1] > 1:
-            return np.asarray(self.expected.argmax(axis=1))
-        half = 0.5 if self.original.layers[-1].activation == "sigmoid" else 0
-        return (self.expected[:, 0] > half + self.original.outputs.mean).astype(np.intp)
+        return self.original.classes_of(self.expected)
 
     def _wrong_classes(self, classes: NDArray[np.intp], agreement: float) -> str:
         if self.y is None:

@@ -42,11 +42,11 @@ def spread(model: FloatModel) -> tuple[bytes, int]:
 
 def input_scaling(maps: bytes, inputs: int, fraction: int) -> Scaling:
     """The exact line that the maps follow."""
-    records = np.resize(np.frombuffer(maps, INPUT_MAP), inputs)
+    records = np.frombuffer(maps, INPUT_MAP)
     packed = records["packed"].astype(np.int64)
     unit = 2.0 ** (128 - (packed & 255))
     step = unit * 32768 / np.maximum(packed >> 8, 1)
-    return Scaling(records["base"] * unit - records["first"] * step, step * 2.0**fraction)
+    return _tiled(records["base"] * unit - records["first"] * step, step * 2.0**fraction, inputs)
 
 
 def output_maps(scaling: Scaling, fraction: int, window: int) -> bytes:
@@ -59,9 +59,14 @@ def output_maps(scaling: Scaling, fraction: int, window: int) -> bytes:
 
 def output_scaling(maps: bytes, outputs: int, fraction: int) -> Scaling:
     """The exact line that the maps follow."""
-    records = np.resize(np.frombuffer(maps, OUTPUT_MAP), outputs)
+    records = np.frombuffer(maps, OUTPUT_MAP)
     unit = 2.0 ** -records["exponent"].astype(float)
-    return Scaling(records["base"] * unit, records["multiplier"] * unit * 2.0 ** (fraction - 16))
+    std = records["multiplier"] * unit * 2.0 ** (fraction - 16)
+    return _tiled(records["base"] * unit, std, outputs)
+
+
+def _tiled(mean: Floats, std: Floats, count: int) -> Scaling:
+    return Scaling(*np.tile([mean, std], count // len(mean)))
 
 
 def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:

@@ -10,7 +10,9 @@ from ..network import Floats
 # A value is far out when it lies this many widths of the middle 80% beyond that middle.
 _FENCE = 3.0
 _WIDER_FENCES = _FENCE * 4.0 ** np.arange(1, 12)
-_FARTHEST = 100  # scaled units that training can still reach, when far values matter
+# Where far values that matter are put, in scaled units. Huber's loss neglects a target further out.
+_FARTHEST_INPUT, _FARTHEST_TARGET = 100, 10
+_WILD_TARGET = 500
 _EVIDENCE_VALUES = 1 << 18
 
 Span = tuple[float, float]
@@ -37,6 +39,15 @@ class Evidence:
         centred = values[self._rows] - values[self._rows].mean()
         shares = np.square(centred @ self._others) / (centred @ centred or 1)
         return np.where(shares * len(centred) > 20, shares, 0.0)
+
+    def clusters(self, marked: NDArray[np.bool_]) -> bool:
+        """Whether marked rows tend to be one another's nearest, which no correlation may show."""
+        marked, others = marked[self._rows], self._others
+        rows = np.flatnonzero(marked)[:200]
+        distances = np.square(others).sum(axis=1) - 2 * others[rows] @ others.T
+        distances[np.arange(len(rows)), rows] = np.inf
+        alike = np.count_nonzero(marked[distances.argmin(axis=1)])
+        return bool(alike >= 5 + len(rows) * (0.1 + 2 * marked.mean()))
 
     def contains(self, values: Floats) -> bool:
         return bool(np.isin(values, self._raw).all())
@@ -69,7 +80,7 @@ def fit_input(readings: NDArray[Any], targets: Evidence) -> Column:
             (low, high), best = ends, np.maximum(best, wider)
         if tuple(ends) == (least, most):
             break
-    return Column(usual.mean, max(usual.std, (high - low) / _FARTHEST), low, high)
+    return Column(usual.mean, max(usual.std, (high - low) / _FARTHEST_INPUT), low, high)
 
 
 def fit_normal(readings: NDArray[Any]) -> Column:
@@ -86,17 +97,23 @@ def fit_target(column: NDArray[Any], inputs: Evidence) -> Column:
     values = column.astype(np.float64)
     usual = _usual(values, _middle(values))
     is_far = (values < usual.low) | (values > usual.high)
-    if not is_far.any() or inputs.agreement(is_far.astype(np.float64)).max() < 0.05:
+    if not is_far.any():
         return usual
-    if len(codes := np.unique(values[is_far])) < 3 and codes.all() and inputs.contains(codes):
+    are_few = len(codes := np.unique(values[is_far])) < 3
+    # A stuck sensor's rows follow one another, and for that reason alone have like inputs.
+    is_stuck = are_few and is_far[1:][is_far[:-1]].sum() > is_far.sum() / 2
+    is_correlated = inputs.agreement(is_far.astype(np.float64)).max() >= 0.05
+    if not is_correlated and (is_stuck or not inputs.clusters(is_far)):
+        return usual
+    if are_few and codes.all() and inputs.contains(codes):
         return usual  # a logger's code for a failed row, such as -9999 in every column; 0 is "off"
     reach = float(np.quantile(np.abs(values[is_far] - usual.mean), 0.9, method="lower"))
-    return usual._replace(std=max(usual.std, reach / _FARTHEST))
+    return usual._replace(std=max(usual.std, reach / _FARTHEST_TARGET))
 
 
 def are_wild(targets: Floats) -> NDArray[np.bool_]:
     """Which rows of scaled targets are so far out that they must be glitches."""
-    return np.asarray(np.abs(targets).max(axis=1) > 5 * _FARTHEST)
+    return np.asarray(np.abs(targets).max(axis=1) > _WILD_TARGET)
 
 
 def _usual(values: Floats, middle: Span) -> Column:

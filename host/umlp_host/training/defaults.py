@@ -3,6 +3,8 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from ..data import Dataset
 from .backprop import Loss
 from .descent import Plan
@@ -17,18 +19,27 @@ def held_out_share(data: Dataset, settings: Settings) -> float:
         return settings.validation
     if data.description.task == "anomaly":
         return 0.2  # the threshold is read from the tail of these rows
-    if len(data) < 20:
-        return 0.0  # a truth table or a handful of examples: every row is needed
+    if len(data) < 20 or _is_truth_table(data):
+        return 0.0  # every row is needed
     return min(0.2, min(max(len(data) / 10, 20), 4000) / len(data))
+
+
+def _is_truth_table(data: Dataset) -> bool:
+    """Whether it has each combination of two-valued inputs once, so that no other can come."""
+    x = data.x
+    if len(x) != 2 ** x.shape[1] or not ((x == x.min(axis=0)) | (x == x.max(axis=0))).all():
+        return False
+    return len(np.unique(x, axis=0)) == len(x)
 
 
 def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     """A plan for each weight decay that is worth trying, weakest first."""
     rows, inputs = data.x.shape
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
-    epochs = settings.epochs or _epochs(math.ceil(rows / batch), inputs)
+    steps_each = math.ceil(rows / batch)
+    epochs = settings.epochs or _epochs(steps_each, inputs)
     is_adam = settings.optimizer == "adam"
-    rate = settings.rate or (min(0.01, 0.14 / math.sqrt(inputs)) if is_adam else 0.01)
+    rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else 0.01)
     plan = Plan(
         loss=_loss(data, settings),
         optimizer=settings.optimizer,
@@ -44,6 +55,11 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
     if settings.weight_decay is not None or not is_adam:
         return [plan]
     return [replace(plan, weight_decay=decay) for decay in _weight_decays(data, held_out)]
+
+
+def _adam_rate(inputs: int, steps: int) -> float:
+    """Adam's first steps move all weights at once, and a short run has no time to warm up."""
+    return min(0.01, 0.14 / math.sqrt(inputs), steps / inputs / 8)
 
 
 def _epochs(steps_each: int, inputs: int) -> int:

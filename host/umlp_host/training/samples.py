@@ -66,8 +66,7 @@ class Encoding:
     def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
         task, y = training.description.task, training.y
         self.outputs = unscaled(outputs)
-        is_linear = task != "classify" and settings.output in (None, "linear")
-        self._standardized = settings.scale and is_linear
+        self._standardized = settings.standardizes(task)
         self._class_emphasis = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))

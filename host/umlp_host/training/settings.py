@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from umlp.format import MAX_LAYERS, MAX_WIDTH
 
-from ..description import ACTIVATIONS, Activation
+from ..description import ACTIVATIONS, Activation, Task
 from ..errors import UmlpError
 from .backprop import Loss
 from .optimizers import Optimizer, Schedule
@@ -62,6 +62,10 @@ class Settings:
             f"a list of up to {MAX_LAYERS - 1} sizes from 1 to {MAX_WIDTH:,}",
             lambda sizes: len(sizes) < MAX_LAYERS and all(_whole(n, 1, MAX_WIDTH) for n in sizes),
         )
+
+    def standardizes(self, task: Task) -> bool:
+        """Whether targets are scaled by their deviation, which also tells the wild ones."""
+        return self.scale and task != "classify" and self.output in (None, "linear")
 
     def _choice(self, name: str, choices: Sequence[str]) -> None:
         self._require(name, "one of " + ", ".join(choices), lambda value: value in choices)

@@ -1,17 +1,18 @@
 """From a data set to a trained network."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
 from ..data import Dataset, from_arrays, split
 from ..description import Task
-from ..network import Dense, FloatModel
+from ..network import Dense, FloatModel, Floats
 from ..quantization import Choice, choose
 from ..quantization.checks import checked_bits
 from . import defaults
@@ -40,13 +41,29 @@ class Run:
         A few of those would swamp an error, or lift an anomaly threshold out of reach.
         """
         data, network = self.held_out if len(self.held_out) else self.training, self.network
-        if data.description.task == "classify":
+        if data.y is not None and not self.settings.standardizes(data.description.task):
             return data
         if data.y is None:
             wild = ((data.x < network.low) | (data.x > network.high)).any(axis=1)
         else:
-            wild = are_wild((data.y - network.outputs.mean) / network.outputs.std)
+            wild = self._have_wild_targets(data.y)
         return data.take(np.flatnonzero(~wild)) if wild.mean() <= 0.25 else data
+
+    @property
+    def notes(self) -> list[str]:
+        """What training left out, for the user to see."""
+        if not self.settings.standardizes(self.network.description.task):
+            return []
+        if self.training.y is None or self.held_out.y is None:
+            return []
+        y = np.concatenate([self.training.y, self.held_out.y])
+        if not len(wild := y[self._have_wild_targets(y)]):
+            return []
+        example = ", ".join(f"{target:g}" for target in wild[0, :8])
+        return [
+            f"Left out {len(wild):,} of {len(y):,} samples as glitches: their targets, such as"
+            f" {example}, lie far from the rest. If they are real, train on the target's logarithm."
+        ]
 
     @property
     def curves(self) -> dict[str, list[float]]:
@@ -60,6 +77,9 @@ class Run:
         rows, bits = self.training, self.settings.bits
         return choose(self.network, rows.x, rows.y, bits=bits, held_out=self.judged_on)
 
+    def _have_wild_targets(self, y: Floats) -> NDArray[np.bool_]:
+        return are_wild((y - self.network.outputs.mean) / self.network.outputs.std)
+
 
 def train(
     x: ArrayLike | Dataset,
@@ -71,7 +91,10 @@ def train(
 ) -> FloatModel:
     """Train on rows in raw units. The other keywords are the fields of `Settings`."""
     data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels)
-    return fit(data, Settings(**settings)).network
+    run = fit(data, Settings(**settings))
+    for note in run.notes:
+        warnings.warn(note, stacklevel=2)
+    return run.network
 
 
 def fit(data: Dataset, settings: Settings) -> Run:

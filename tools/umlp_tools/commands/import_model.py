@@ -10,11 +10,12 @@ from umlp_host import import_model
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
 from umlp_host.evaluation import clipped_share
+from umlp_host.files import check_model_destination
 from umlp_host.footprint import footprint
 from umlp_host.quantization import Choice
 
 from .data_options import reading_options, report_notes
-from .results import write_table
+from .results import output_option, sizes_of, warn_of_loss, write_table
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -27,13 +28,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.argument("more_data", metavar="", nargs=-1)  # what a shell makes of --calibrate *.csv
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    default="model.umlp",
-    show_default=True,
-)
+@output_option
 @click.option("--calibrate", metavar="DATA", multiple=True, help="Typical raw samples.")
 @click.option(
     "--input-range",
@@ -70,8 +65,7 @@ def command(
     if more_data and not calibrate:
         raise click.UsageError(f"import takes one model; for data, give --calibrate {more_data[0]}")
     data = calibrate + more_data
-    if output.resolve() in (path.resolve() for path in (file, *map(Path, data))):
-        raise click.UsageError(f"-o {output} would overwrite an input: choose another name")
+    check_model_destination(output)
     imported = import_model(
         file,
         task=task,
@@ -96,10 +90,9 @@ def command(
 
 def _report(choice: Choice, output: Path, samples: str) -> None:
     model, fidelity, size = choice.model, choice.fidelity, footprint(choice.model)
-    sizes = [model.inputs, *(layer.shape.outputs for layer in model.layers)]
     low, high = model.input_range
     lines = {
-        "Network": f"{'-'.join(map(str, sizes))}, {model.description.task}",
+        "Network": f"{sizes_of(model)}, {model.description.task}",
         "Inputs": f"{low.min():.5g} to {high.max():.5g}",
         "Bits": f"{','.join(map(str, choice.bits))} ({choice.reason})",
         "Compared": f"with the source, on {fidelity.rows:,} {samples}",
@@ -108,5 +101,4 @@ def _report(choice: Choice, output: Path, samples: str) -> None:
         "Saved": f"{output}: {size.flash:,} bytes of flash, {size.ram:,} of RAM",
     }
     write_table([line for line in lines.items() if line[1]], right=False)
-    if fidelity.fault:
-        click.echo(f"Warning: these bits {fidelity.fault}.", err=True)
+    warn_of_loss(choice)

@@ -1,10 +1,10 @@
-"""What `info`, `eval` and `predict` share: running a model, and printing."""
+"""What the commands that make or run a model share: options, running, and printing."""
 
 import json
 import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from numpy.typing import NDArray
@@ -16,8 +16,19 @@ from umlp_host.evaluation import clipped_share
 
 from .data_options import report_notes
 
+if TYPE_CHECKING:
+    from umlp_host.quantization import Choice
+
 model_argument = click.argument(
     "model_path", metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path)
+)
+output_option = click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, path_type=Path),
+    default="model.umlp",
+    show_default=True,
+    help="The model file to write.",
 )
 port_option = click.option(
     "--port", help="Run on this board: a device, a URL, auto or virtual.  [default: on the host]"
@@ -41,6 +52,19 @@ def run(
         outputs = model.forward(x)
         return [model.classes_of(outputs), model.predictions_of(outputs)]
     return [getattr(model, method)(x) for method in methods]
+
+
+def sizes_of(model: Model) -> str:
+    """Such as "784-64-10"."""
+    return "-".join(map(str, [model.inputs, *(layer.shape.outputs for layer in model.layers)]))
+
+
+def warn_of_loss(choice: "Choice") -> None:
+    # Rounding adds much to the error of a perfect fit, and does no harm.
+    if choice.fidelity.fault and choice.fidelity.deviation > 0.001:
+        is_widest = min(choice.bits) == 16
+        advice = " If a feature spans many powers of ten, use its logarithm." * is_widest
+        click.echo(f"Warning: these bits {choice.fidelity.fault}.{advice}", err=True)
 
 
 def write(text: str) -> None:

@@ -8,10 +8,9 @@ from typing import Any, get_args
 
 import click
 
-from umlp.format import MAGIC
 from umlp_host import plots
 from umlp_host.data import Dataset, read_training
-from umlp_host.errors import UmlpError
+from umlp_host.files import check_model_destination
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
@@ -19,8 +18,7 @@ from umlp_host.training.quality import is_guessing, quality
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS
 
 from .data_options import data_argument, data_options, report
-
-_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+from .results import output_option, sizes_of, warn_of_loss
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -41,15 +39,7 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 
 @click.command("train")
 @data_argument
-@click.option(
-    "-o",
-    "--output",
-    "path",
-    type=_NEW_FILE,
-    default="model.umlp",
-    show_default=True,
-    help="The model file to write.",
-)
+@output_option
 @data_options
 @click.option(
     "--hidden", metavar="SIZES", callback=_numbers, help="Hidden layers, such as 64,32; 0 for none."
@@ -92,9 +82,11 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     help="The share of samples to hold out; 0 trains on all.",
 )
 @click.option("--seed", type=int, default=0, show_default=True)
-@click.option("--plot", type=_NEW_FILE, help="Draw the learning curves in this file.")
+@click.option(
+    "--plot", type=click.Path(dir_okay=False), help="Draw the learning curves in this file."
+)
 def command(
-    data: tuple[str, ...], path: Path, budget: int | None, plot: Path | None, **options: Any
+    data: tuple[str, ...], output: Path, budget: int | None, plot: str | None, **options: Any
 ) -> None:
     """Train a network on DATA, quantize it and save it.
 
@@ -105,7 +97,7 @@ def command(
         field.name: options.pop(field.name) for field in fields(Settings) if field.name in options
     }
     settings = Settings(**chosen, progress=sys.stderr.isatty())
-    _check_destination(path)
+    check_model_destination(output)
     if plot:
         plots.check(plot)
     dataset = read_training(data, **options)
@@ -113,20 +105,10 @@ def command(
     trial = (
         Trial.of(fit(dataset, settings)) if budget is None else _search(dataset, budget, settings)
     )
-    trial.choice.model.save(path)
-    _summarize(trial, path)
+    trial.choice.model.save(output)
+    _summarize(trial, output)
     if plot:
         plots.learning_curves(trial.run.curves, plot)
-
-
-def _check_destination(path: Path) -> None:
-    """Refuse now what would fail, or destroy data, only after training."""
-    if not path.parent.is_dir():
-        raise UmlpError(f"{path}: there is no such folder")
-    if path.is_file() and path.suffix != ".umlp":
-        with path.open("rb") as file:
-            if file.read(len(MAGIC)) not in (MAGIC, b""):
-                raise UmlpError(f"{path} exists and is not a model: give -o a name ending in .umlp")
 
 
 def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
@@ -142,6 +124,8 @@ def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
 def _summarize(trial: Trial, path: Path) -> None:
     run, model = trial.run, trial.choice.model
     needs = footprint(model)
+    for note in run.notes:
+        click.echo(note, err=True)
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
     click.echo(f"Quality:  on {_judged_on(run)}")
     click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
@@ -152,10 +136,11 @@ def _summarize(trial: Trial, path: Path) -> None:
     streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
     click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
     click.echo(f"Saved:    {path}")
+    warn_of_loss(trial.choice)
     if is_guessing(trial.figures, run.judged_on):
         click.echo(
             "Warning: this model is no better than a guess. Check the label and the features, or"
-            " add samples. For a complete truth table, use --validation 0.",
+            " add samples. If the rows are every case that can occur, use --validation 0.",
             err=True,
         )
 
@@ -177,9 +162,8 @@ def _about_threshold(run: Run) -> str:
 
 def _network(trial: Trial) -> str:
     model, bits = trial.choice.model, trial.choice.bits
-    sizes = [model.inputs, *(layer.shape.outputs for layer in model.layers)]
     widths = bits if len(set(bits)) > 1 else bits[:1]
-    return f"{'-'.join(map(str, sizes))} at {','.join(map(str, widths))} bits"
+    return f"{sizes_of(model)} at {','.join(map(str, widths))} bits"
 
 
 def _figures(figures: dict[str, float]) -> str:
