@@ -6,41 +6,58 @@ from .checksum import crc32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
     from typing import Any
 
-    Bytes = bytes | memoryview
+    Bytes = bytes | bytearray | memoryview
+    Reply = tuple[int, int, Bytes | list[bytes]]
     Reader = Callable[[int], bytes | None]
     Writer = Callable[[bytes], object]
 
 PIECE = 80  # the board sends a credit each time it has taken this many bytes, or a line's end
 CREDIT = b"\x03"
 
-# A request's kind is its place here plus FIRST, and names the method that answers it.
-REQUESTS = (
+# By its kind, from "a" on, the method that answers a request.
+_NAMES = (
     "facts space list read create append inflate folder move remove load run bench train step save"
 )
-FIRST = 97
+REQUESTS = dict(enumerate(_NAMES.split(), 97))
 SYNC, DONE, FAILED, READY = 83, 68, 70, 82
-
-# With no Ctrl-C, Ctrl-D or line end in a frame, Ctrl-C can stay armed and a REPL runs none of it.
-_ESCAPES = [(bytes((byte,)), bytes((0xF5, byte ^ 64))) for byte in b"\xf5\x03\x04\n\r"]
 
 
 def encode(kind: int, number: int, payload: "Bytes") -> bytes:
-    line = bytes((kind, number)) + payload
-    line += struct.pack("<I", crc32(line))
-    for plain, escaped in _ESCAPES:
-        line = line.replace(plain, escaped)
-    return line + b"\n"
+    return b"".join(_parts(kind, number, payload))
 
 
-def unescape(line: bytes) -> bytes:
-    line = line.rstrip(b"\r\n")
-    if b"\xf5" in line:
-        for plain, escaped in reversed(_ESCAPES):
-            line = line.replace(escaped, plain)
-    return line
+def _parts(kind: int, number: int, payload: "Bytes | list[bytes]") -> "Iterator[bytes]":
+    """A line in parts, as a fragmented heap has no room for the whole of a long one."""
+    part, crc = bytes((kind, number)), 0
+    for data in payload if isinstance(payload, list) else (payload,):
+        for at in range(0, len(data), 128):
+            if len(part) > 64:
+                crc = crc32(part, crc)
+                yield _escape(part)
+                part = b""
+            part += data[at : at + 128]
+    yield _escape(part + struct.pack("<I", crc32(part, crc))) + b"\n"
+
+
+def _escape(plain: bytes) -> bytes:
+    # With no Ctrl-C, Ctrl-D or line end in a frame, Ctrl-C can stay armed and a REPL runs none.
+    for byte in b"\xf5\x03\x04\n\r":
+        if bytes((byte,)) in plain:
+            plain = plain.replace(bytes((byte,)), bytes((0xF5, byte ^ 64)))
+    return plain
+
+
+def unescape(line: bytes) -> bytearray:
+    parts = line.rstrip(b"\r\n").split(b"\xf5")
+    plain = bytearray(parts.pop(0))
+    for part in parts:
+        if part:
+            plain += part
+            plain[-len(part)] ^= 64
+    return plain
 
 
 def parse(frame: "Bytes") -> "tuple[int, int, Bytes]":
@@ -51,35 +68,38 @@ def parse(frame: "Bytes") -> "tuple[int, int, Bytes]":
     return 0, -1, b""
 
 
-GREETING = encode(READY, 1, b"")  # its number is the version of the protocol
+_GREETING = READY, 2, b""  # its number is the version of the protocol
+GREETING = encode(*_GREETING)
 
 
 def respond(read: "Reader", write: "Writer", handler: "Any") -> None:
     """Carry out each request once and in order, until the input ends."""
-    expected, replies = 0, [GREETING, GREETING]
-    write(GREETING)
+    reply: Reply = _GREETING
+    expected, replies = 0, [reply, reply]
     while True:
+        for part in _parts(*reply):
+            write(part)
         try:
             kind, number, payload = parse(_receive(read, write, handler.inbox))
         except EOFError:
             return
         except MemoryError:
-            write(encode(FAILED, expected, b"MemoryError('no room for a request')"))
+            reply = FAILED, expected, b"MemoryError()"
             continue
+        reply = _GREETING
         if kind == SYNC:
-            write(encode(SYNC, expected, payload))
-            continue
-        if number == expected:
-            replies[number & 1] = _answer(handler, kind, number, payload)
+            reply = SYNC, expected, payload
+        elif number == expected:
+            reply = replies[number & 1] = _answer(handler, kind, number, payload)
             expected = number + 1 & 255
-        # A repeat of either of the last two requests gets the same reply again.
-        write(
-            replies[number & 1] if number >= 0 and expected - number & 255 in (1, 2) else GREETING
-        )
+        elif number >= 0 and expected - number & 255 < 3:  # a repeat of either of the last two
+            reply = replies[number & 1]
+            if type(reply[2]) is memoryview:  # of a buffer that has been used since
+                reply = _answer(handler, kind, number, payload)
 
 
 def _receive(read: "Reader", write: "Writer", inbox: bytearray) -> memoryview:
-    """Unescape a line into `inbox` piece by piece, as a fragmented heap has no room for copies."""
+    """Unescape a line into `inbox`, piece by piece."""
     size, held = 0, b""
     while True:
         piece = b""
@@ -91,18 +111,18 @@ def _receive(read: "Reader", write: "Writer", inbox: bytearray) -> memoryview:
         write(CREDIT)
         piece = held + piece
         held = b"\xf5" if piece[-1] == 0xF5 else b""  # the rest of its escape is in the next piece
-        plain = unescape(piece[:-1] if held else piece)
+        plain = unescape(piece)
         inbox[size : size + len(plain)] = plain
         size += len(plain)
         if piece[-1] == 10:
             return memoryview(inbox)[:size]
 
 
-def _answer(handler: object, kind: int, number: int, payload: "Bytes") -> bytes:
+def _answer(handler: object, kind: int, number: int, payload: "Bytes") -> "Reply":
     try:
-        if kind < FIRST:
-            raise ValueError("unknown request")
-        result = getattr(handler, REQUESTS.split()[kind - FIRST])(payload)
-        return encode(DONE, number, result if type(result) is bytes else repr(result).encode())
+        result = getattr(handler, REQUESTS[kind])(payload)
+        if type(result) not in (bytes, memoryview, list):
+            result = repr(result).encode()
+        return DONE, number, result
     except Exception as error:
-        return encode(FAILED, number, repr(error).encode())
+        return FAILED, number, repr(error).encode()

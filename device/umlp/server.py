@@ -14,15 +14,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-LOAD = "<HI"  # the number of inputs, and bytes in the longest frame to come
+LOAD = "<HHII"  # inputs, outputs, and bytes in the longest request and reply to come
 RUN = "<BH"  # a bit for each of METHODS, and the values sent for each row
 BENCH = "<BBH"  # the same bits, whether to pass the row as a list, and the number of calls
 TRAIN = "<fHHI"  # rate, layers to tune (0 for all), batch, seed
-METHODS = (("forward", ""), ("predict", ""), ("classify", "<H"), ("score", "<f"))
+METHODS = ("forward", "predict", "classify", "score")
 
 
 def serve(uart: "Any" = None) -> None:
-    """Answer a PC until Ctrl-C: on a machine.UART if one is given, or else on the REPL's port."""
+    """Answer a PC: on a machine.UART if one is given, or else on the REPL's port."""
 
     def write(data: bytes) -> None:
         while data:  # a UART takes only what fits in its buffer
@@ -37,37 +37,43 @@ def serve(uart: "Any" = None) -> None:
 class Server(Storage):
     _net: "Any" = None
     _trainer: "Any" = None
+    _outbox = bytearray()
 
     def load(self, request: memoryview) -> object:
         """Whether the model is streamed, and the heap that it holds."""
-        inputs, longest = struct.unpack_from(LOAD, request)
-        self._path = text(request[6:])
+        inputs, outputs, asked, answered = struct.unpack_from(LOAD, request)
+        self._path = text(request[12:])
         self._unload()
         # Taken first: the model can be streamed if it then does not fit, and these cannot.
         self._arrays: dict[tuple[str, int, str], Any] = {}
+        if asked > len(self.inbox):
+            self.inbox = bytearray(asked)
+        if answered > len(self._outbox):
+            self._outbox = bytearray(answered)
         for code in "fhB":
             self._array(code, inputs)
-        if longest > len(self.inbox):
-            self.inbox = bytearray(longest)
+        self._reals = self._array("f", outputs, "outputs")
         before = _heap_in_use()
         self._net = umlp.load(self._path)
         return self._net.streamed, _heap_in_use() - before
 
-    def run(self, request: memoryview) -> bytes:
+    def run(self, request: memoryview) -> memoryview:
         methods, values = struct.unpack_from(RUN, request)
         calls = self._calls(methods)
-        results, at = bytearray(), 3
+        at, end = 3, 0
         while at < len(request):
             row, at = self._row(request, at, values, self._net.inputs)
-            for call, form in calls:
-                results += struct.pack(form, call(row)) if form else call(row)
-        return bytes(results)
+            for name, call, form in calls:
+                result = call(row, self._reals) if name == "predict" else call(row)
+                struct.pack_into(form, self._outbox, end, result)
+                end += struct.calcsize(form)
+        return memoryview(self._outbox)[:end]
 
     def bench(self, request: memoryview) -> object:
         """Microseconds that the calls took, and bytes that one of them allocated."""
         methods, as_list, count = struct.unpack_from(BENCH, request)
         inputs = self._net.inputs
-        call, row = self._calls(methods)[0][0], self._row(request, 4, inputs, inputs)[0]
+        call, row = self._calls(methods)[0][1], self._row(request, 4, inputs, inputs)[0]
         row = list(row) if as_list else row
         call(row)
         before = _heap_in_use()
@@ -101,13 +107,14 @@ class Server(Storage):
         loss, at = 0.0, 1
         while at < len(request):
             row, at = self._row(request, at, inputs, inputs)
-            target, at = self._row(request, at, targets, targets, "targets")
+            target, at = self._row(request, at, targets, targets, "outputs")
             self._trainer.step(row, target[0] if request[0] else target)
             loss += self._trainer.loss
         return struct.pack("<f", loss)
 
-    def save(self, _: memoryview) -> None:
+    def save(self, threshold: memoryview) -> None:
         """Also frees the heap, so that the file can be read."""
+        self._net.threshold = struct.unpack("<f", threshold)[0]
         self._net.save(self._path)
         self._unload()
 
@@ -117,10 +124,13 @@ class Server(Storage):
         self._net = self._trainer = None
         gc.collect()
 
-    def _calls(self, methods: int) -> "list[tuple[Any, str]]":
+    def _calls(self, methods: int) -> "list[tuple[str, Any, str]]":
+        """Each chosen method's name, the method, and how its result is packed."""
+        outputs = self._net.outputs
+        forms = ("%ds" % (2 * outputs), "%ds" % (4 * outputs), "<H", "<f")
         return [
-            (getattr(self._net, name), form)
-            for bit, (name, form) in enumerate(METHODS)
+            (name, getattr(self._net, name), forms[bit])
+            for bit, name in enumerate(METHODS)
             if methods >> bit & 1
         ]
 

@@ -8,7 +8,7 @@ import struct
 import umlp
 from umlp import frames, server
 
-LOAD = struct.pack(server.LOAD, 16, 1040) + b"/m.umlp"
+LOAD = struct.pack(server.LOAD, 16, 3, 1040, 512) + b"/m.umlp"
 
 
 class Memory:
@@ -66,7 +66,7 @@ def sound_requests(inputs):
         ("train", struct.pack(server.TRAIN, 0.01, 1, 1, 1)),
         ("step", b"\1" + row + b"B\2"),
         ("step", b"\0" + floats + b"B\0\1\0"),
-        ("save", b""),
+        ("save", bytes(4)),
     )
 
 
@@ -81,7 +81,7 @@ def mutated(data):
 
 
 def kind_of(name):
-    return frames.FIRST + frames.REQUESTS.split().index(name)
+    return next(kind for kind in frames.REQUESTS if frames.REQUESTS[kind] == name)
 
 
 def lines(requests, count):

@@ -139,7 +139,7 @@ def test_auto_takes_the_only_board_and_lists_several(umlp, virtual, small, monke
 
 def test_the_board_has_a_repl_after_the_host_dies_mid_frame(start_board):
     board = start_board("m0")
-    half = frames.encode(frames.FIRST, 0, bytes(200))[:100]
+    half = frames.encode(ord("a"), 0, bytes(200))[:100]
     host = (
         "import os, sys, umlp_tools\n"
         "with umlp_tools.connect(sys.argv[1]) as board:\n"
@@ -149,6 +149,16 @@ def test_the_board_has_a_repl_after_the_host_dies_mid_frame(start_board):
     assert subprocess.run([sys.executable, "-c", host, board.port]).returncode == -signal.SIGKILL
     mpremote = [sys.executable, "-m", "mpremote", "connect", board.port, "exec", "print(6 * 7)"]
     assert subprocess.check_output(mpremote, timeout=60).strip() == b"42"
+
+
+def test_main_runs_again_by_itself_after_the_host_dies_mid_frame(start_board, devices):
+    board = start_board("m0", files=models.flashed(devices("m0")) | {"main.py": b"print(6 * 7)"})
+    dying = console.Console(board.port)
+    Session(dying)
+    dying.write(frames.encode(ord("a"), 1, bytes(200))[: frames.PIECE])
+    dying.close()
+    with serial.Serial(board.port, timeout=60) as port:  # the emulator's minute is a few seconds
+        assert b"42\r\n" in port.read_until(b">>> ")
 
 
 def test_the_virtual_board_serves_one_command_at_a_time(umlp, virtual):

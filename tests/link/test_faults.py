@@ -51,7 +51,8 @@ def test_a_repeated_request_trains_only_once(virtual, small):
     saved = []
     for faults in (0, 4):
         with Relay(virtual.port) as relay, connect(relay.port) as board:
-            network = board.flash(small.path, force=True).network
+            board.flash(small.path, force=True)
+            network = board.open(small.path)
             network.start_training(0.01, None, 1, 1)
             spoil(relay.to_host, random.Random(2), faults, 100)
             network.learn(small.x, small.model.classify(small.x))

@@ -124,10 +124,7 @@ def test_ram_decides_between_loading_streaming_and_refusing(folder, umlp, tmp_pa
     assert not (folder / "huge.umlp").exists()
 
 
-def test_a_wrong_kernel_is_caught(folder, devices, small, monkeypatch):
-    library = devices("unix").library("source")
-    library["__init__.py"] += b"""
-from .network import Network
+WRONG_FORWARD = b"""
 right = Network.forward
 def wrong(self, x):
     outputs = right(self, x)
@@ -135,9 +132,57 @@ def wrong(self, x):
     return outputs
 Network.forward = wrong
 """
-    monkeypatch.setattr(kernels, "library", lambda _: library)
-    with pytest.raises(UmlpError, match="forward differs"):
+
+
+@pytest.mark.parametrize(
+    ("fault", "message", "is_served"),
+    [
+        (WRONG_FORWARD, "forward differs", True),
+        (WRONG_FORWARD, "forward differs", False),
+        (b"raise OSError('broken')", "broken", True),
+    ],
+    ids=["wrong", "wrong with no server", "broken"],
+)
+def test_a_library_that_fails_its_check_is_undone(
+    folder, devices, small, monkeypatch, fault, message, is_served
+):
+    library = devices("unix").library("source")
+    before = models.flashed(None, small, library) | {"lib/umlp/stale.py": b""}
+    put(folder, before)
+    faulty = library | {"__init__.py": library["__init__.py"] + fault}
+    monkeypatch.setattr(kernels, "library", lambda _: faulty)
+    if not is_served:
+        monkeypatch.setattr("umlp_tools.link.board.server_heap", lambda _: 1 << 30)
+    models.make(small.path, [16, 12, 3], seed=1)
+    with pytest.raises(UmlpError, match=f"{message}.*\n.*undone"):
         flash(small.path)
+    assert files_in(folder) == before
+
+
+@pytest.mark.parametrize("name", ["model.umlp", "other.umlp"])
+def test_a_model_that_will_not_load_is_undone(folder, devices, small, monkeypatch, name):
+    before = models.flashed(devices("unix"), small)
+    put(folder, before)
+    monkeypatch.setattr("umlp_tools.link.board._check_ram", lambda *_: None)
+    huge = models.make(small.path.with_name(name), [16384, 4, 3], bits=16)
+    with (
+        VirtualBoard(heap=130_000) as virtual,
+        connect(virtual.port) as board,
+        pytest.raises(UmlpError, match=r"out of RAM.*\n.*undone"),
+    ):
+        board.flash(huge.path)
+    assert files_in(folder) == before
+
+
+def test_a_model_with_no_room_for_the_server_can_still_be_flashed(start_board, tmp_path):
+    made = models.make(tmp_path / "m.umlp", [64, 32, 10], pixels=True)
+    board = start_board("m0", heap=36 * 1024)
+    with connect(board.port) as connected:
+        with pytest.raises(UmlpError, match="fits without umlp's server"):
+            connected.open(made.path)
+        assert not board.files()
+        assert connected.flash(made.path).heap > 0
+    assert board.files()["m.umlp"] == made.path.read_bytes()
 
 
 def test_a_first_flash_sends_little_more_than_its_files(virtual, small):
@@ -156,14 +201,16 @@ def test_a_first_flash_sends_little_more_than_its_files(virtual, small):
     ],
 )
 def test_the_root_is_where_the_firmware_looks_for_lib(import_path, current, root):
-    assert facts.Facts(0, "", (1,), "", import_path, current, 0, True, True).root == root
+    assert facts.Facts(0, "", (1,), "", import_path, current, 0, True, True, True).root == root
 
 
-@pytest.mark.parametrize("heap", range(64, 129, 8))
-def test_a_model_leaves_room_for_requests_whatever_the_heap(start_board, devices, tmp_path, heap):
-    made = models.make(tmp_path / "m.umlp", [784, 64, 10], pixels=True)
-    board = start_board("m0", heap=heap * 1024, files=models.flashed(devices("m0"), made))
-    rows = made.x[:2] + np.float32(0.25)
+@pytest.mark.parametrize(
+    ("kilobytes", "sizes"),
+    [*((heap, [784, 64, 10]) for heap in range(64, 129, 16)), (72, [16, 8, 640])],
+)
+def test_a_model_leaves_room_for_requests(start_board, devices, tmp_path, kilobytes, sizes):
+    made = models.make(tmp_path / "m.umlp", sizes, task="regress", pixels=True)
+    board = start_board("m0", heap=kilobytes * 1024, files=models.flashed(devices("m0"), made))
+    rows = made.x[:3] + np.float32(0.25)
     with connect(board.port) as connected:
-        network = connected.open(made.path)
-        assert (network.forward(rows) == made.model.forward(rows)).all()
+        assert (connected.open(made.path).predict(rows) == made.model.predict(rows)).all()

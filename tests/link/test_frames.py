@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from boards import on
 from link import models
 from umlp import frames
-from umlp_tools.link import bootstrap, rows, session
+from umlp_tools.link import bootstrap, console, rows
 
 BYTE = st.integers(0, 255)
 AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDJM\xb5") | BYTE).map(bytes)
-APPEND = frames.FIRST + frames.REQUESTS.split().index("append")
+APPEND = ord("f")
 
 
 def decode(line):
@@ -69,6 +69,15 @@ def test_requests_are_carried_out_once_and_in_order():
     assert answered == [0, 1, 0, 1, None, 2, None]
 
 
+def test_a_reply_from_a_shared_buffer_is_made_again_for_a_repeat():
+    output = io.BytesIO()
+    handler = SimpleNamespace(inbox=bytearray(4096), append=lambda data: data)
+    lines = [frames.encode(APPEND, n, bytes([n]) * 300) for n in [0, 1, 0]]
+    frames.respond(io.BytesIO(b"".join(lines)).readline, output.write, handler)
+    replies = output.getvalue().replace(frames.CREDIT, b"").split(b"\n")[1:-1]
+    assert [decode(reply)[2] for reply in replies] == [bytes([n]) * 300 for n in [0, 1, 0]]
+
+
 @pytest.mark.parametrize(
     ("row", "code"),
     [
@@ -92,11 +101,26 @@ def test_the_pasted_server_runs_only_if_intact(device):
     echo = frames.encode(frames.SYNC, 0, b"echo")
 
     def replies(program):
-        command = [device.executable, "-c", session.FIND_LIB + program]
+        command = [device.executable, "-c", console.FIND_LIB + program]
         return subprocess.run(command, cwd=device.root, input=echo, capture_output=True).stdout
 
     assert replies(bootstrap.program()) == frames.GREETING + frames.CREDIT + echo
     assert frames.GREETING not in replies(bootstrap.program().replace("os.mkdir", "os.chdir"))
+
+
+@on("unix", "unix-1.19")
+def test_old_and_new_firmware_inflate(device):
+    device.install("source")
+    code = f"""
+        from umlp.storage import Storage
+        storage = Storage()
+        storage.create(b"file")
+        storage.inflate(memoryview({zlib.compress(b"umlp" * 256, 9, 10)!r}))
+        storage.create(b"")
+        print(storage.facts(b"")[-1])
+    """
+    assert device.values(code) == [True]
+    assert device.get("file") == b"umlp" * 256
 
 
 @on("unix", "m0")

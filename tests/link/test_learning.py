@@ -106,10 +106,13 @@ def test_regression_reports_what_was_clipped(folder, umlp, tmp_path):
     assert "Held-out rmse" in result.stdout
 
 
-def test_an_anomaly_model_learns_without_labels(folder, umlp, tmp_path):
+def test_an_anomaly_model_learns_without_labels_and_gets_a_new_threshold(folder, umlp, tmp_path):
     made = models.make(tmp_path / "m.umlp", [5, 3, 5], task="anomaly")
     umlp("learn", made.path, save(tmp_path / "rows.npz", made.x), *PORT)
-    assert umlp_host.load(folder / "m.umlp").score(made.x).mean() < made.model.score(made.x).mean()
+    tuned = umlp_host.load(folder / "m.umlp")
+    assert tuned.score(made.x).mean() < made.model.score(made.x).mean()
+    assert tuned.threshold == pytest.approx(tuned.score(made.x).max(), rel=1e-3)
+    assert tuned.threshold != pytest.approx(made.model.threshold, rel=1e-2)
 
 
 def test_learning_on_a_32_bit_board_gives_the_same_file(

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
+    from ..link.board import Flashed
     from ..link.network import Network
 
 port_option = click.option(
@@ -15,6 +16,6 @@ port_option = click.option(
 )
 
 
-def where_it_runs(network: "Network") -> str:
+def where_it_runs(network: "Network | Flashed") -> str:
     place = "is too large for RAM, so it is streamed" if network.streamed else "is loaded into RAM"
     return f"{network.path} {place} and holds {network.heap:,} bytes of heap."

@@ -33,5 +33,5 @@ def command(model_path: Path, port: str, backup: Path | None, force: bool) -> No
         click.echo(f"Copied {len(sizes)} file{'s' * (len(sizes) > 1)}, {sum(sizes):,} bytes.")
     else:
         click.echo("Nothing to copy.")
-    click.echo(where_it_runs(flashed.network))
+    click.echo(where_it_runs(flashed))
     click.echo("The board's answers on known inputs match the host's.")

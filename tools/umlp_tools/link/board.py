@@ -13,6 +13,7 @@ from umlp_host.files import write_atomically
 from .. import kernels
 from . import known_answers, ports, stored
 from .console import Console
+from .errors import BoardError, LinkError
 from .facts import Facts
 from .install import Installation
 from .network import Network
@@ -40,7 +41,9 @@ def connect(port: str = "auto") -> Iterator["Board"]:
 
 @dataclass(frozen=True)
 class Flashed:
-    network: Network
+    path: str
+    streamed: bool
+    heap: int
     sent: dict[str, int]
     """The size of each file that had to be copied, by its path on the board."""
 
@@ -63,12 +66,10 @@ class Board:
 
     def open(self, model_path: FilePath) -> Network:
         """The model on the board, flashed first if the board's copy is missing or different."""
-        flashed = self.flash(model_path)
-        if flashed.sent:
-            log.warning(
-                "Flashed %s first (%s bytes).", model_path, f"{sum(flashed.sent.values()):,}"
-            )
-        return flashed.network
+        if sent := self._flash(model_path, must_serve=True).sent:
+            log.warning("Flashed %s first (%s bytes).", model_path, f"{sum(sent.values()):,}")
+        assert self._network
+        return self._network
 
     def flash(
         self, model_path: FilePath, force: bool = False, backup: FilePath | None = None
@@ -78,6 +79,19 @@ class Board:
         A model that has learned on the board is replaced only with `force`, or after saving it to
         `backup`. Otherwise it is kept, and used if it grew from this file.
         """
+        return self._flash(model_path, force, backup)
+
+    def fetch(self, path: str) -> bytes:
+        """The content of a file on the board."""
+        return self._session.files.fetch(path)
+
+    def _flash(
+        self,
+        model_path: FilePath,
+        force: bool = False,
+        backup: FilePath | None = None,
+        must_serve: bool = False,
+    ) -> Flashed:
         model, content = load(model_path), Path(model_path).read_bytes()
         path = f"{self.facts.root}/{stored.board_name(Path(model_path))}"
         wanted = Identity.of(len(content), content, content)
@@ -88,41 +102,80 @@ class Board:
             elif not force:
                 _check_lineage(path, present, wanted)
                 model, wanted = Model.from_bytes(self.fetch(path)), present
-        self._check_ram(model)
+        must_serve = must_serve or not self._session.has_repl
+        _check_ram(model, self.facts, must_serve)
         if self._network:
             self._network.close()
-        sent = self._install(path, None if present == wanted else content)
-        session = self._session
-        self._network = Network(session.channel, session.files, path, model, wanted.size)
-        known_answers.check(self._network)
-        return Flashed(self._network, sent)
-
-    def fetch(self, path: str) -> bytes:
-        """The content of a file on the board."""
-        return self._session.files.fetch(path)
-
-    def _install(self, model_path: str, model: bytes | None) -> dict[str, int]:
+        self._network = None
         # Nothing can restart a server on a UART, so its library stays as it is.
         library = kernels.library(self.facts.target) if self._session.has_repl else None
-        installation = Installation(self._session.files, self.facts, library, model_path, model)
+        installation = Installation(
+            self._session.files, self.facts, library, path, None if present == wanted else content
+        )
         installation.stage()
         installation.commit()
         if installation.changes_library or not self._session.has_library:
-            self._session = Session(self._console, needs_library=True)
-            installation.confirm(self._session.files)
-        return {path: len(content) for path, content in installation.sent.items()}
+            self._restart(installation)
+        try:
+            streamed, heap = self._try_out(installation, path, model, wanted.size, must_serve)
+        except UmlpError as error:
+            if isinstance(error, LinkError) or not installation.is_needed:
+                raise
+            self._restart(installation)  # which frees the heap, and closes the model's file
+            installation.undo()
+            self._restart(installation)
+            installation.tidy()
+            raise UmlpError(f"{error}\nThe flash was undone.") from error
+        if installation.is_needed:
+            installation.tidy()
+        return Flashed(
+            path, streamed, heap, {name: len(c) for name, c in installation.sent.items()}
+        )
 
-    def _check_ram(self, model: Model) -> None:
-        size = footprint.footprint(model)
-        needed = min(size.ram, size.streamed_ram)
-        needed += footprint.LOADING_RAM + server_heap(model)
-        if not self._session.has_library:
-            needed += footprint.LIBRARY_RAM
-        if needed > self.facts.free_heap:
-            raise UmlpError(
-                f"the model needs {needed:,} bytes of RAM even when streamed, and the board has "
-                f"{self.facts.free_heap:,} free. Use fewer inputs or narrower layers (--hidden)."
-            )
+    def _try_out(
+        self, installation: Installation, path: str, model: Model, size: int, must_serve: bool
+    ) -> tuple[bool, int]:
+        """Load the model and check its answers: beside the server if there is room."""
+        session = self._session
+        if must_serve or _ram_needed(model, True) <= self.facts.heap_beside_server:
+            try:
+                if not session.has_library:
+                    raise BoardError(session.problem)
+                network = Network(session.channel, session.files, path, model, size)
+                known_answers.check(network)
+                self._network = network
+                return network.streamed, network.heap
+            except BoardError as error:
+                if must_serve or not error.is_out_of_ram:
+                    raise
+        try:
+            seconds = session.files.seconds_for(2 * size)
+            return known_answers.check_alone(self._console, path, model, seconds)
+        finally:
+            self._restart(installation)
+
+    def _restart(self, installation: Installation) -> None:
+        self._session = Session(self._console, expects_library=True)
+        installation.confirm(self._session.files)
+
+
+def _ram_needed(model: Model, is_served: bool) -> int:
+    size = footprint.footprint(model)
+    return min(size.ram, size.streamed_ram) + footprint.LOADING_RAM + is_served * server_heap(model)
+
+
+def _check_ram(model: Model, facts: Facts, is_served: bool) -> None:
+    needed = _ram_needed(model, is_served)
+    free = facts.heap_beside_server if is_served else facts.heap_alone
+    if needed <= free:
+        return
+    advice = "Use fewer inputs or narrower layers (--hidden)."
+    if _ram_needed(model, False) <= facts.heap_alone:
+        advice = "It fits without umlp's server, so `umlp flash` it and call it from main.py."
+    raise UmlpError(
+        f"the model needs {needed:,} bytes of RAM even when streamed, and the board has "
+        f"{max(free, 0):,} free beside the library. {advice}"
+    )
 
 
 def _check_lineage(path: str, present: Identity, wanted: Identity) -> None:

@@ -17,7 +17,7 @@ SILENCE_SECONDS = 0.5
 PATIENCE_SECONDS = 8.0
 _UNANSWERED = 2  # the board keeps its last two replies
 _ATTEMPTS = 12
-_KINDS = {name: kind for kind, name in enumerate(frames.REQUESTS.split(), frames.FIRST)}
+_KINDS = {name: kind for kind, name in frames.REQUESTS.items()}
 
 
 class Channel:
@@ -33,7 +33,7 @@ class Channel:
     def ask(self, name: str, payload: bytes = b"", seconds: float = 0) -> Any:
         """The Python value that the board gives in answer."""
         (reply,) = self.exchange([(name, payload)], seconds)
-        return ast.literal_eval(reply.decode(errors="replace"))
+        return ast.literal_eval(f"({reply.decode(errors='replace')})")
 
     def exchange(
         self, requests: Iterable[tuple[str, bytes]], seconds: float = 0

@@ -22,6 +22,8 @@ _POLL_SECONDS = 0.05
 _KNOCK_SECONDS = 0.25
 _RAW_PROMPT = b"raw REPL; CTRL-B to exit\r\n>"
 _GREETED = GREETING.rstrip(b"\n")  # a text stream ends it with CR LF
+_NO_REPL = "its REPL does not answer as MicroPython's does"
+FIND_LIB = "import sys;sys.path.append('/lib')\n"  # a few builds leave it out
 ENDED = b"\x04>"  # how the raw REPL's output ends
 
 
@@ -95,16 +97,8 @@ class Console:
 
     def launch(self, code: str) -> str | None:
         """Soft-reset the board and run `code`. None once a server greets; else what went wrong."""
-        with self._unplugging(), redirect_stdout(io.StringIO()):  # mpremote prints its failures
-            self._serial.timeout = REPLY_SECONDS
-            try:
-                self._transport.use_raw_paste = True
-                self._transport.enter_raw_repl(soft_reset=True)
-                self._transport.exec_raw_no_follow(code)
-            except (TransportError, struct.error):
-                return "its REPL does not answer as MicroPython's does"
-            finally:
-                self._serial.timeout = _POLL_SECONDS
+        if not self._start(code):
+            return _NO_REPL
         deadline = time.monotonic() + BOOT_SECONDS  # a slow board compiles the source slowly
         heard = b""
         while _GREETED not in (heard := heard + self._listen(REPLY_SECONDS, ENDED, _GREETED)):
@@ -112,6 +106,12 @@ class Console:
                 return last_words(heard)
             self.write(b"\n")  # a server whose greeting was lost gives it again
         return None
+
+    def run(self, code: str, seconds: float) -> str:
+        """Soft-reset the board and run `code` to its end. Gives the last line that it printed."""
+        if not self._start(code):
+            return _NO_REPL
+        return last_words(self._listen(BOOT_SECONDS + seconds, ENDED))
 
     def resume(self) -> None:
         """Stop the server and soft-reset from the friendly REPL, which starts main.py."""
@@ -129,6 +129,19 @@ class Console:
         with suppress(OSError):  # an unplugged port has no DTR to clear
             self._transport.close()
         self._serial.close()
+
+    def _start(self, code: str) -> bool:
+        with self._unplugging(), redirect_stdout(io.StringIO()):  # mpremote prints its failures
+            self._serial.timeout = REPLY_SECONDS
+            try:
+                self._transport.use_raw_paste = True
+                self._transport.enter_raw_repl(soft_reset=True)
+                self._transport.exec_raw_no_follow(FIND_LIB + code)
+            except (TransportError, struct.error):
+                return False
+            finally:
+                self._serial.timeout = _POLL_SECONDS
+        return True
 
     def _listen(self, seconds: float, *endings: bytes) -> bytes:
         deadline = time.monotonic() + seconds

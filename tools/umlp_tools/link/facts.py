@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from umlp_host import footprint
+
 from ..kernels import Target
 
-# In the order of the codes in sys.implementation._mpy.
-_ARCHS = "x86 x64 armv6 armv6m armv7m armv7em armv7emsp armv7emdp xtensa xtensawin rv32imc rv64imc"
+_SERVER_RAM = 11_000  # the library's server or the pasted one, on a 32-bit board
 
 
 @dataclass(frozen=True)
@@ -18,13 +19,24 @@ class Facts:
     folder: str
     """The current one."""
     free_heap: int
+    has_umlp: bool
+    """Whether it is imported, so that `free_heap` is what it leaves."""
     has_crc32: bool
-    has_deflate: bool
+    can_inflate: bool
 
     @property
     def target(self) -> Target:
-        arch = dict(enumerate(_ARCHS.split(), 1)).get(self.mpy >> 10 & 15)
-        return Target(arch, self.mpy, self.platform)
+        return Target.reported(self.mpy, self.platform)
+
+    @property
+    def heap_beside_server(self) -> int:
+        """What a model has while the PC talks to it."""
+        return self.free_heap - (0 if self.has_umlp else footprint.LIBRARY_RAM)
+
+    @property
+    def heap_alone(self) -> int:
+        """What a model has in a short main.py."""
+        return self.heap_beside_server + _SERVER_RAM
 
     @property
     def root(self) -> str:

@@ -17,6 +17,7 @@ Listing = dict[str, Digest | None]
 
 _WINDOW_BITS = 10
 _CHUNK = 1 << _WINDOW_BITS
+_INFLATING_HEAP = 24_000  # a heap with less free has few gaps of a chunk's size
 _LARGE_MODEL = 300_000
 
 
@@ -27,7 +28,7 @@ def digest(content: bytes) -> Digest:
 class Files:
     def __init__(self, channel: Channel, facts: Facts) -> None:
         self._channel = channel
-        self._has_deflate = facts.has_deflate
+        self._inflates = facts.can_inflate and facts.free_heap > _INFLATING_HEAP
         self._byte_seconds = 2e-5 if facts.has_crc32 else 1e-3
 
     def seconds_for(self, size: int) -> float:
@@ -88,12 +89,12 @@ class Files:
     def move(self, source: str, target: str) -> None:
         self._channel.ask("move", f"{source}\0{target}".encode())
 
-    def remove(self, path: str) -> None:
-        """A file or a whole folder, if it is there."""
-        self._channel.ask("remove", path.encode())
+    def remove(self, *paths: str) -> None:
+        """Files or whole folders, in order, if they are there."""
+        list(self._channel.exchange(("remove", path.encode()) for path in paths))
 
     def _appending(self, chunk: bytes) -> tuple[str, bytes]:
         packed = zlib.compress(chunk, 9, _WINDOW_BITS)
         # A smaller saving would not pay for the time that inflating takes.
-        pays = self._has_deflate and len(packed) < 0.85 * len(chunk)
+        pays = self._inflates and len(packed) < 0.85 * len(chunk)
         return ("inflate", packed) if pays else ("append", chunk)

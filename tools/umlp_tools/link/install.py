@@ -1,6 +1,7 @@
 """Replaces the library and a model so that a cut at any moment leaves the old pair or the new.
 
-Everything is first copied beside its place, and then one rename commits it. See docs/protocol.md.
+Everything is first copied beside its place, and then one rename commits it. The old pair stays
+until the new one has passed its check. See docs/protocol.md.
 """
 
 import itertools
@@ -19,10 +20,13 @@ from .files import Files, Listing, digest
 _FINISHER = """\
 import os,sys
 h={home!r}
-for a,b in [(h+".old"+n,h+".new"+n) for n in {kept!r}]+[
-(h+".part",{model!r}),(h+".new",h)]:
+m={model!r}
+for a,b in [(h+".old"+n,h+".new"+n) for n in {kept!r}]+[(h+".part",m),(h+".new",h)]:
  try:os.stat(a)
  except OSError:continue
+ if b==m:
+  try:os.rename(m,h+".was")
+  except OSError:pass
  os.rename(a,b)
 del sys.modules["umlp"]
 globals().update(__import__("umlp").__dict__)
@@ -46,7 +50,8 @@ class Installation:
         self._files, self._model_path, self._model = files, model_path, model
         self._home = home = f"{facts.root}/lib/umlp"
         self._new, self._old = home + ".new", home + ".old"
-        self._finisher, self._part = home + ".py", home + ".part"
+        self._finisher, self._part, self._was = home + ".py", home + ".part", home + ".was"
+        self._aside: str | None = None
         self._library = {"/" + name: content for name, content in (library or {}).items()}
         self._installed = self._listing() if library else {}
         self._shadow = self._find_shadow(facts.folder.rstrip("/")) if library else None
@@ -62,11 +67,12 @@ class Installation:
             if name not in self._kept
         } | ({model_path: model} if model else {})
         """The files that the board lacks, by the path that they will have."""
+        self.is_needed = bool(self.sent) or self.changes_library
 
     def stage(self) -> None:
         """Copy what is missing. The board goes on using what it had."""
         self.tidy()
-        if not self.sent and not self.changes_library:
+        if not self.is_needed:
             return
         staged = {self._part: self._model} if self._model else {}
         library = self._staged_library() if self.changes_library else {}
@@ -95,12 +101,16 @@ class Installation:
             if self._installed:
                 move(self._home, self._old)
             if self._shadow:
-                aside = self._unused_name(self._shadow)
-                move(self._shadow, aside)
-                log.warning("Renamed %s to %s, since it hid %s.", self._shadow, aside, self._home)
+                self._aside = self._unused_name(self._shadow)
+                move(self._shadow, self._aside)
+                log.warning(
+                    "Renamed %s to %s, since it hid %s.", self._shadow, self._aside, self._home
+                )
         elif self._model:
-            # FAT deletes a file before replacing it, and umlp.load then looks for the ".new".
+            # While a model's file is missing, umlp.load takes the ".new".
             move(self._part, self._model_path + ".new")
+            with suppress(BoardError):  # there is no earlier model
+                move(self._model_path, self._was)
             move(self._model_path + ".new", self._model_path)
 
     def confirm(self, files: Files) -> None:
@@ -111,12 +121,28 @@ class Installation:
                 f"the board does not import umlp from {self._home}: remove the other copy from "
                 "its firmware or ROMFS, or put /lib first in sys.path in boot.py"
             )
-        self.tidy()
+
+    def undo(self) -> None:
+        """Bring back the old pair. As with `commit`, the next `import umlp` completes the move."""
+        files, path = self._files, self._model_path
+        had_model = bool(self._model and files.listing(self._was, len(self._model)))
+        if self._model and not had_model:
+            files.remove(path)
+        if self.changes_library and self._installed and not self._aside:
+            files.move(self._old, self._new)
+            if had_model:
+                files.move(self._was, self._part)
+            files.move(self._home, self._old)
+            return
+        if had_model:
+            files.move(self._was, path + ".new")
+            files.move(path + ".new", path)
+        if self._aside and self._shadow:
+            files.move(self._aside, self._shadow)
 
     def tidy(self) -> None:
         # The finisher goes first: it must never run without the files that it moves.
-        for path in (self._finisher, self._new, self._old, self._part):
-            self._files.remove(path)
+        self._files.remove(self._finisher, self._new, self._old, self._part, self._was)
 
     def _listing(self) -> Listing:
         found = self._files.listing(self._home, sum(map(len, self._library.values())))

@@ -1,5 +1,6 @@
 """Checks that a board computes what the host's integer reference does."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,10 +8,24 @@ from numpy.typing import NDArray
 
 from umlp_host import Model, UmlpError
 
-from .network import Network
+from .console import Console
+from .errors import BoardError
+from .network import Network, row_seconds
+from .session import ATTEMPTS
 
 _PATTERN = 29  # few values to send, and prime, so that they meet every position in a kernel's loop
 _OWN_METHOD = {"classify": ["classify"], "regress": [], "anomaly": ["score"]}
+_ALONE = """\
+import gc,struct,umlp,array
+gc.collect();h=gc.mem_alloc()
+n=umlp.load({path!r})
+gc.collect();h=gc.mem_alloc()-h
+x=array.array("f",range(n.inputs));s=0
+for p in {patterns!r}:
+ for a in range(0,4*len(x),len(p)):struct.pack_into("%ds"%min(len(p),4*len(x)-a),x,a,p)
+ for v in n.forward(x):s=(s*31+v)%999983
+print(int(n.streamed),h,s)
+"""
 
 
 def check(network: Network) -> None:
@@ -23,11 +38,31 @@ def check(network: Network) -> None:
         # Only floats have any leeway: some boards' have 30 bits.
         leeway = 1e-4 if got.dtype.kind == "f" else 0
         if not np.allclose(got, expected, rtol=leeway, atol=0):
-            raise UmlpError(
-                f"the board's {method} differs from the host's on known inputs, so its results "
-                "cannot be trusted. This is a fault in umlp: please report it with the board's "
-                "name and firmware version."
-            )
+            raise _differs(method)
+
+
+def check_alone(console: Console, path: str, model: Model, load_seconds: float) -> tuple[bool, int]:
+    """A shorter check that leaves no heap to the server. Gives what `load` requests do."""
+    patterns = _patterns(model)[:, :_PATTERN]
+    expected = 0
+    for pattern in patterns:
+        for output in model.forward(np.resize(pattern, model.inputs)).tolist():
+            expected = (expected * 31 + output) % 999983
+    code = _ALONE.format(path=path, patterns=[row.astype("<f4").tobytes() for row in patterns])
+    for _ in range(ATTEMPTS):
+        console.wake()
+        answer = console.run(code, load_seconds + len(patterns) * row_seconds(model))
+        if found := re.fullmatch(rf"([01]) (-?\d+) {expected}", answer):
+            return found[1] == "1", int(found[2])
+    raise _differs("forward") if answer[:1].isdigit() else BoardError(answer)
+
+
+def _differs(method: str) -> UmlpError:
+    return UmlpError(
+        f"the board's {method} differs from the host's on known inputs, so its results cannot be "
+        "trusted. This is a fault in umlp: please report it with the board's name and firmware "
+        "version."
+    )
 
 
 def _patterns(model: Model) -> NDArray[Any]:

@@ -15,13 +15,16 @@ from umlp_host import Model, UmlpError
 from .channel import Channel
 from .files import Files
 from .progress import progress
-from .rows import batched, longest_frame, packed
+from .rows import batched, longest_reply, longest_request, packed
 
-_METHODS = [name for name, _ in server.METHODS]
 _TASK_NEEDED = {"classify": "classify", "score": "anomaly"}
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
 _TRAINING_COST = 4
-_OUTPUTS_A_REQUEST = 256
+
+
+def row_seconds(model: Model) -> float:
+    """The longest that a board may take to run `model` once."""
+    return _WEIGHT_SECONDS * sum(layer.weights.size for layer in model.layers)
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Network:
         self.path, self.model = path, model
         self._channel, self._files = channel, files
         self._is_loaded = self._is_closed = False
-        self._row_seconds = _WEIGHT_SECONDS * sum(layer.weights.size for layer in model.layers)
+        self._row_seconds = row_seconds(model)
         self._load_seconds = files.seconds_for(2 * size)
         self.streamed, self.heap = self._load()
         """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
@@ -67,12 +70,12 @@ class Network:
     def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
         """Like `run`, but the board repeats a row that is shorter than the model's input."""
         outputs = self.model.outputs
-        arrays = {"forward": f"({outputs},)<i2", "predict": f"({outputs},)<f4"}
-        sent = dict(server.METHODS) | arrays
-        record = np.dtype([(name, sent[name]) for name in _METHODS if name in methods])
+        forms = (f"({outputs},)<i2", f"({outputs},)<f4", "<u2", "<f4")
+        fields = zip(server.METHODS, forms, strict=True)
+        record = np.dtype([field for field in fields if field[0] in methods])
         header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
         seconds = self._row_seconds * max(1, len(methods))
-        replies = self._stream("run", header, packed(rows), len(rows), seconds)
+        replies = self._stream("run", header, packed(rows), len(rows), seconds, record.itemsize)
         results = np.frombuffer(b"".join(replies), record)
         widened = {"classify": np.intp, "score": np.float64}
         return {
@@ -108,9 +111,10 @@ class Network:
         replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
         return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)
 
-    def save(self) -> None:
+    def save(self, threshold: float | None = None) -> None:
         """Replace the board's file, and `model`, with what the board has learned."""
-        self._open.ask("save", b"", self._load_seconds + self._row_seconds)
+        request = struct.pack("<f", self.model.threshold if threshold is None else threshold)
+        self._open.ask("save", request, self._load_seconds + self._row_seconds)
         self.forget()
         self.model = Model.from_bytes(self._files.fetch(self.path))
 
@@ -127,7 +131,9 @@ class Network:
         return self._channel
 
     def _load(self) -> tuple[bool, int]:
-        request = struct.pack(server.LOAD, self.model.inputs, longest_frame(self.model))
+        model = self.model
+        sizes = model.inputs, model.outputs, longest_request(model), longest_reply(model)
+        request = struct.pack(server.LOAD, *sizes)
         streamed, heap = self._channel.ask("load", request + self.path.encode(), self._load_seconds)
         self._is_loaded = True
         return streamed, heap
@@ -135,14 +141,21 @@ class Network:
     def _bits(self, methods: Iterable[str]) -> int:
         task = self.model.description.task
         for name in methods:
-            if name not in _METHODS or _TASK_NEEDED.get(name, task) != task:
+            if name not in server.METHODS or _TASK_NEEDED.get(name, task) != task:
                 raise UmlpError(f"a model whose task is {task} has no method {name!r}")
-        return sum(1 << bit for bit, name in enumerate(_METHODS) if name in methods)
+        return sum(1 << bit for bit, name in enumerate(server.METHODS) if name in methods)
 
     def _stream(
-        self, name: str, header: bytes, lines: Iterable[bytes], count: int, row_seconds: float
+        self,
+        name: str,
+        header: bytes,
+        lines: Iterable[bytes],
+        count: int,
+        seconds: float,
+        result_bytes: int = 0,
     ) -> Iterator[bytes]:
-        most = max(1, min(_OUTPUTS_A_REQUEST // self.model.outputs, int(8 / row_seconds)))
+        fitting = longest_reply(self.model) // max(result_bytes, 1)
+        most = max(1, min(fitting, int(8 / seconds)))
         sizes: deque[int] = deque()
 
         def requests() -> Iterator[tuple[str, bytes]]:
@@ -151,6 +164,6 @@ class Network:
                 yield name, header + b"".join(batch)
 
         with progress("on the board", count, " rows") as bar:
-            for reply in self._open.exchange(requests(), row_seconds * most):
+            for reply in self._open.exchange(requests(), seconds * most):
                 bar.update(sizes.popleft())
                 yield reply

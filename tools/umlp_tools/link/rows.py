@@ -13,6 +13,8 @@ _FOR_FLOATS = _WHOLE | {b"f": "<f4"}
 _FOR_INTEGERS = _WHOLE | {b"i": "<i4", b"q": "<i8"}
 _VALUES_AT_ONCE = 1 << 16
 _REQUEST_BYTES = 1024
+_REPLY_BYTES = 512
+_SMALL_OBJECTS = 4000  # with the gaps between them
 
 
 def packed(rows: NDArray[Any]) -> Iterator[bytes]:
@@ -47,12 +49,18 @@ def batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
         yield batch
 
 
-def longest_frame(model: Model) -> int:
+def longest_request(model: Model) -> int:
     """In bytes: a full request, or one row of floats with its targets."""
     targets = model.outputs if model.description.task == "regress" else 1
     return max(_REQUEST_BYTES, 4 * (model.inputs + targets)) + 16
 
 
+def longest_reply(model: Model) -> int:
+    """In bytes: a full reply, or every method's result for one row."""
+    return max(_REPLY_BYTES, 6 * model.outputs + 4)
+
+
 def server_heap(model: Model) -> int:
-    """What the server holds for requests: a frame, and a row of each common type."""
-    return longest_frame(model) + 7 * model.inputs
+    """What the server holds: two frames, a row of each common type, and the real outputs."""
+    frames = longest_request(model) + longest_reply(model)
+    return frames + 7 * model.inputs + 4 * model.outputs + _SMALL_OBJECTS

@@ -7,31 +7,37 @@ from .errors import LinkError
 from .facts import Facts
 from .files import Files
 
-FIND_LIB = "import sys;sys.path.append('/lib')\n"  # a few builds leave it out
-_SERVE = FIND_LIB + "from umlp.server import serve;serve()"
-_ATTEMPTS = 3  # the REPL has no checksums of its own
+_SERVE = "from umlp.server import serve;serve()"
+# A server returns only if the PC has died. A soft reset of the raw REPL would skip main.py.
+_RESTART = "\nimport machine;machine.reset()"
+ATTEMPTS = 3  # the REPL has no checksums of its own
 
 
 class Session:
     """One run of a server, from a soft reset to Ctrl-C."""
 
-    def __init__(self, console: Console, *, needs_library: bool = False) -> None:
+    def __init__(self, console: Console, *, expects_library: bool = False) -> None:
         self.has_repl = True
         """False for a server that a user's main.py runs on a UART."""
         self.has_library = True
         """False for the pasted server, which only handles files."""
-        self._start(console, needs_library)
+        self.problem = ""
+        """Why the library's server did not start."""
+        self._start(console, ATTEMPTS if expects_library else 1)
         self.channel = Channel(console)
         self.facts = Facts(*self.channel.ask("facts"))
         self.files = Files(self.channel, self.facts)
 
-    def _start(self, console: Console, needs_library: bool) -> None:
-        for attempt in range(1 + _ATTEMPTS):
+    def _start(self, console: Console, library_attempts: int) -> None:
+        for attempt in range(library_attempts + ATTEMPTS):
             self.has_repl = console.wake()
-            self.has_library = needs_library or not attempt
+            self.has_library = attempt < library_attempts or not self.has_repl
             if not self.has_repl:
                 return
-            problem = console.launch(_SERVE if self.has_library else FIND_LIB + bootstrap.program())
+            server = _SERVE if self.has_library else bootstrap.program()
+            problem = console.launch(server + _RESTART)
             if problem is None:
                 return
+            if self.has_library:
+                self.problem = problem
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")
