@@ -43,10 +43,11 @@ class Evidence:
     def clusters(self, marked: NDArray[np.bool_]) -> bool:
         """Whether marked rows tend to be one another's nearest, which no correlation may show."""
         marked, others = marked[self._rows], self._others
-        rows = np.flatnonzero(marked)[:200]
-        distances = np.square(others).sum(axis=1) - 2 * others[rows] @ others.T
-        distances[np.arange(len(rows)), rows] = np.inf
-        alike = np.count_nonzero(marked[distances.argmin(axis=1)])
+        rows, squares, alike = np.flatnonzero(marked)[:200], np.square(others).sum(axis=1), 0
+        for row in rows:
+            distances = squares - 2 * (others @ others[row])
+            distances[row] = np.inf
+            alike += marked[distances.argmin()]
         return bool(alike >= 5 + len(rows) * (0.1 + 2 * marked.mean()))
 
     def contains(self, values: Floats) -> bool:
