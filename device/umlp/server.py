@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 LOAD = "<HHII"  # inputs, outputs, and bytes in the longest request and reply to come
 RUN = "<BH"  # a bit for each of METHODS, and the values sent for each row
 BENCH = "<BBH"  # the same bits, whether to pass the row as a list, and the number of calls
-TRAIN = "<fHHI"  # rate, layers to tune (0 for all), batch, seed
+TRAIN = "<fHHI"  # rate (0 for the default), layers to tune (0 for all), batch, seed
 METHODS = ("forward", "predict", "classify", "score")
 
 
@@ -45,14 +45,13 @@ class Server(Storage):
         self._path = text(request[12:])
         self._unload()
         # Taken first: the model can be streamed if it then does not fit, and these cannot.
-        self._arrays: dict[tuple[str, int, str], Any] = {}
         if asked > len(self.inbox):
             self.inbox = bytearray(asked)
         if answered > len(self._outbox):
             self._outbox = bytearray(answered)
         for code in "fhB":
             self._array(code, inputs)
-        self._reals = self._array("f", outputs, "outputs")
+        self._array("f", outputs, "outputs")
         before = _heap_in_use()
         self._net = umlp.load(self._path)
         return self._net.streamed, _heap_in_use() - before
@@ -60,11 +59,11 @@ class Server(Storage):
     def run(self, request: memoryview) -> memoryview:
         methods, values = struct.unpack_from(RUN, request)
         calls = self._calls(methods)
-        at, end = 3, 0
+        reals, at, end = self._array("f", self._net.outputs, "outputs"), 3, 0
         while at < len(request):
             row, at = self._row(request, at, values, self._net.inputs)
             for name, call, form in calls:
-                result = call(row, self._reals) if name == "predict" else call(row)
+                result = call(row, reals) if name == "predict" else call(row)
                 struct.pack_into(form, self._outbox, end, result)
                 end += struct.calcsize(form)
         return memoryview(self._outbox)[:end]
@@ -88,13 +87,13 @@ class Server(Storage):
         """Start from the model's file."""
         rate, last, batch, seed = struct.unpack(TRAIN, request)
         self._unload()
-        from .train import Trainer
+        trainer = umlp.borrow("train").Trainer
 
         # Streaming is slower, but keeps layers out of RAM while their wider copies are made.
         for stream in (None, True):
             try:
                 self._net = umlp.load(self._path, stream)
-                self._trainer = Trainer(self._net, rate, last or None, batch, seed=seed)
+                self._trainer = trainer(self._net, rate or None, last or None, batch, seed=seed)
                 return
             except MemoryError:
                 self._unload()
@@ -122,6 +121,7 @@ class Server(Storage):
         if self._net:
             self._net.close()
         self._net = self._trainer = None
+        self._arrays: dict[tuple[str, int, str], Any] = {}
         gc.collect()
 
     def _calls(self, methods: int) -> "list[tuple[str, Any, str]]":

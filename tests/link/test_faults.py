@@ -62,6 +62,16 @@ def test_a_repeated_request_trains_only_once(virtual, small):
     assert saved[0] == saved[1] != small.path.read_bytes()
 
 
+def test_a_failed_request_does_not_leave_the_board_within_a_frame(virtual, small, monkeypatch):
+    written = []
+    with connect(virtual.port) as board:
+        network, write = board.open(small.path), board._console.write
+        monkeypatch.setattr(board._console, "write", lambda d: (written.append(d), write(d)))
+        with pytest.raises(UmlpError, match="the board raised"):
+            network.learn(small.x, [0] * len(small.x))  # with no trainer
+        assert written[-1].endswith(b"\n")
+
+
 @pytest.mark.parametrize(
     ("fault", "message"),
     [("cut", "cable"), ("ctrl-c", "KeyboardInterrupt"), ("noise", "damaging"), ("mute", "stopped")],

@@ -66,6 +66,7 @@ def test_what_was_learned_is_not_silently_overwritten(folder, umlp, drifted, tmp
         assert "--force" in umlp(*command, *PORT, fails=True).stderr
     assert (folder / "m.umlp").read_bytes() == learned
 
+    assert "exists" in umlp("flash", model, *PORT, "--backup", swapped, fails=True).stderr
     umlp("flash", model, *PORT, "--backup", tmp_path / "backup.umlp")
     assert (tmp_path / "backup.umlp").read_bytes() == learned
     assert (folder / "m.umlp").read_bytes() == model.read_bytes()

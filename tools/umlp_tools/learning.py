@@ -22,7 +22,7 @@ Quality = dict[str, float]
 @dataclass(frozen=True)
 class Settings:
     epochs: int = 3
-    rate: float = 0.01
+    rate: float | None = None
     last: int | None = None
     batch: int = 1
     seed: int = 1

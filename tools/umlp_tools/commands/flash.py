@@ -17,7 +17,7 @@ from .results import model_argument
 @click.option(
     "--backup",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="If the board's model has learned, save it to this file and then replace it.",
+    help="If the board's model has learned, save it to this new file and then replace it.",
 )
 @click.option("--force", is_flag=True, help="Replace the board's model even if it has learned.")
 def command(model_path: Path, port: str, backup: Path | None, force: bool) -> None:

@@ -24,7 +24,11 @@ _COUNT = click.IntRange(1, 65535)
 @port_option
 @click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
 @click.option("--epochs", type=_COUNT, default=Settings.epochs, metavar="N")
-@click.option("--rate", type=click.FloatRange(0, 1000, min_open=True), default=Settings.rate)
+@click.option(
+    "--rate",
+    type=click.FloatRange(0, 1000, min_open=True),
+    show_default="0.01, and less where a step would overshoot",
+)
 @click.option("--batch", type=_COUNT, default=Settings.batch, metavar="N", help="Samples a step.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=Settings.seed, metavar="N")
 @click.option(
@@ -40,7 +44,7 @@ def command(
     port: str,
     last: int | None,
     epochs: int,
-    rate: float,
+    rate: float | None,
     batch: int,
     seed: int,
     output: Path | None,

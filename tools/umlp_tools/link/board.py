@@ -98,7 +98,7 @@ class Board:
         present = stored.identify(self._session.files, path, len(content))
         if present and present.learned and present != wanted:
             if backup:
-                write_atomically(Path(backup), self.fetch(path))
+                _back_up(Path(backup), self.fetch(path))
             elif not force:
                 _check_lineage(path, present, wanted)
                 model, wanted = Model.from_bytes(self.fetch(path)), present
@@ -157,6 +157,12 @@ class Board:
     def _restart(self, installation: Installation) -> None:
         self._session = Session(self._console, expects_library=True)
         installation.confirm(self._session.files)
+
+
+def _back_up(path: Path, learned: bytes) -> None:
+    if path.exists() and path.read_bytes() != learned:
+        raise UmlpError(f"{path} exists, and may be an earlier backup: give --backup a new name")
+    write_atomically(path, learned)
 
 
 def _ram_needed(model: Model, is_served: bool) -> int:

@@ -43,14 +43,18 @@ class Channel:
         number = self._synchronize(patience) if self._next is None else self._next
         self._next = None
         pending: deque[tuple[int, bytes]] = deque()
-        for name, payload in requests:
-            pending.append((number, frames.encode(_KINDS[name], number, payload)))
-            self._queue(*pending[-1])
-            number = number + 1 & 255
-            if len(pending) == _UNANSWERED:
+        try:
+            for name, payload in requests:
+                pending.append((number, frames.encode(_KINDS[name], number, payload)))
+                self._queue(*pending[-1])
+                number = number + 1 & 255
+                if len(pending) == _UNANSWERED:
+                    yield self._first_reply(pending, patience)
+            while pending:
                 yield self._first_reply(pending, patience)
-        while pending:
-            yield self._first_reply(pending, patience)
+        except (BoardError, KeyboardInterrupt):
+            self._console.write(b"\n")  # a board left within a frame takes the host for dead
+            raise
         self._next = number
 
     def _first_reply(self, pending: deque[tuple[int, bytes]], patience: float) -> bytes:

@@ -6,7 +6,8 @@ from umlp_host import footprint
 
 from ..kernels import Target
 
-_SERVER_RAM = 11_000  # the library's server or the pasted one, on a 32-bit board
+# On a 32-bit board. The pasted server's source stays in RAM beside it.
+_SERVER_RAM, _PASTED_SERVER_RAM = 11_500, 13_000
 
 
 @dataclass(frozen=True)
@@ -31,12 +32,14 @@ class Facts:
     @property
     def heap_beside_server(self) -> int:
         """What a model has while the PC talks to it."""
-        return self.free_heap - (0 if self.has_umlp else footprint.LIBRARY_RAM)
+        return self.heap_alone - _SERVER_RAM
 
     @property
     def heap_alone(self) -> int:
         """What a model has in a short main.py."""
-        return self.heap_beside_server + _SERVER_RAM
+        if self.has_umlp:
+            return self.free_heap + _SERVER_RAM
+        return self.free_heap + _PASTED_SERVER_RAM - footprint.LIBRARY_RAM
 
     @property
     def root(self) -> str:

@@ -20,9 +20,9 @@ import gc,struct,umlp,array
 gc.collect();h=gc.mem_alloc()
 n=umlp.load({path!r})
 gc.collect();h=gc.mem_alloc()-h
-x=array.array("f",range(n.inputs));s=0
+x=array.array("h",range(n.inputs));s=0
 for p in {patterns!r}:
- for a in range(0,4*len(x),len(p)):struct.pack_into("%ds"%min(len(p),4*len(x)-a),x,a,p)
+ for a in range(0,2*len(x),len(p)):struct.pack_into("%ds"%min(len(p),2*len(x)-a),x,a,p)
  for v in n.forward(x):s=(s*31+v)%999983
 print(int(n.streamed),h,s)
 """
@@ -43,12 +43,13 @@ def check(network: Network) -> None:
 
 def check_alone(console: Console, path: str, model: Model, load_seconds: float) -> tuple[bool, int]:
     """A shorter check that leaves no heap to the server. Gives what `load` requests do."""
-    patterns = _patterns(model)[:, :_PATTERN]
+    # Whole numbers, since an array of floats may find no gap of its size.
+    patterns = _patterns(model)[:, :_PATTERN].round().clip(-32768, 32767).astype("<i2")
     expected = 0
     for pattern in patterns:
         for output in model.forward(np.resize(pattern, model.inputs)).tolist():
             expected = (expected * 31 + output) % 999983
-    code = _ALONE.format(path=path, patterns=[row.astype("<f4").tobytes() for row in patterns])
+    code = _ALONE.format(path=path, patterns=[row.tobytes() for row in patterns])
     for _ in range(ATTEMPTS):
         console.wake()
         answer = console.run(code, load_seconds + len(patterns) * row_seconds(model))

@@ -89,8 +89,13 @@ class Network:
         microseconds, allocated = self._open.ask("bench", request, self._row_seconds * (calls + 2))
         return Timing(microseconds / calls, allocated)
 
-    def start_training(self, rate: float, last: int | None, batch: int, seed: int) -> None:
-        request = struct.pack(server.TRAIN, rate, last or 0, batch, seed)
+    def start_training(
+        self, rate: float | None = None, last: int | None = None, batch: int = 1, seed: int = 1
+    ) -> None:
+        """The arguments are those of the board's Trainer."""
+        if rate is not None and not 0 < rate <= 1000:
+            raise UmlpError("the rate must be above 0 and at most 1000")
+        request = struct.pack(server.TRAIN, rate or 0, last or 0, batch, seed)
         channel = self._open
         self.forget()  # if this fails, the board is left with no model loaded
         channel.ask("train", request, 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST))
