@@ -9,7 +9,7 @@ if False:
     from typing import Any
 
 LOADING_HEAP = 10500  # what `load` needs while it runs, beyond what the network then holds
-TRAINING_HEAP = 28000  # the code that trains and saves
+TRAINING_HEAP = 30000  # the code that trains and saves
 _LOADER = ("format", "curves", "layer", "linking", "loading")
 
 

@@ -1,7 +1,11 @@
 """CRC-32, as zlib computes it."""
 
+# Without any constant, MicroPython would point this module's table of them at the next object in
+# the heap, which could then never be freed.
+__all__ = ("crc32",)
+
 try:
-    from binascii import crc32 as crc32
+    from binascii import crc32
 except ImportError:  # ESP8266 and SAMD21 firmware leaves it out
 
     def crc32(data: "bytes | bytearray | memoryview", crc: int = 0) -> int:  # type: ignore[misc]

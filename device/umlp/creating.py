@@ -29,6 +29,7 @@ if False:
 _ACTIVATIONS = ("linear", "relu", "leaky_relu", "sigmoid", "tanh", "softmax")
 _FRACTIONS = (10, 10, 10, 11, 12, 9)
 _GAINS = (1, 1.414, 1.414, 2, 1.667)
+_INPUT_FRACTION = 14
 _LEAK = 655  # 0.01
 # Small networks share these.
 _UNIT_INPUTS, _SHARES = input_map(0, 1, 0, 16384), output_map(0, 1 / 32768)
@@ -55,21 +56,21 @@ def create(
         raise ValueError("a single output needs output='sigmoid' or output='linear'")
     if spread is not None and not 0 < spread <= 2:
         raise ValueError("spread must be above 0 and at most 2")
-    fraction = 14 if input_range else 10
-    shapes = _shapes(sizes, names + [output], fraction)
+    if not input_range:
+        raise ValueError("give input_range=(low, high): the lowest and highest readings")
+    shapes = _shapes(sizes, names + [output])
     task = CLASSIFY if shapes[-1].activation in (SIGMOID, SOFTMAX) and not output_range else REGRESS
     if labels and len(labels) != max(sizes[-1], 1 + (task == CLASSIFY)):
         raise ValueError("labels must name every class or output")
     needed = 0
     try:
         maps = _input_maps(input_range, sizes[0]), _output_maps(output_range, shapes[-1])
-        header = Header(
-            *((task, fraction, 0, 0.0, 0, 0) + maps + (label_section(labels) or b"", b""))
-        )
+        sections = maps + (label_section([str(label) for label in labels]) or b"", b"")
+        header = Header(*((task, _INPUT_FRACTION, 0, 0.0, 0, 0) + sections))
         needed = heap_needed(
             sum(map(layer_size, shapes)) + sum(map(len, maps)), header, shapes, False
         )
-        net = assemble(header, _random_layers(shapes, fraction, seed, spread, bias))
+        net = assemble(header, _random_layers(shapes, seed, spread, bias))
         if not bias:
             net.biased = False
         return net
@@ -78,8 +79,8 @@ def create(
     raise no_room(needed + 4096)
 
 
-def _shapes(sizes: "Sequence[int]", activations: "list[str]", fraction: int) -> "list[Shape]":
-    shapes = []
+def _shapes(sizes: "Sequence[int]", activations: "list[str]") -> "list[Shape]":
+    shapes, fraction = [], _INPUT_FRACTION
     for index, name in enumerate(activations):
         if name not in _ACTIVATIONS:
             raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
@@ -103,9 +104,7 @@ def _bounds(limits: "tuple[Bound, Bound]", count: int) -> "list[tuple[float, flo
     return pairs
 
 
-def _input_maps(limits: "tuple[Bound, Bound] | None", count: int) -> bytes:
-    if not limits:
-        return input_map(-31, 31, -31 << 10, 31 << 10)
+def _input_maps(limits: "tuple[Bound, Bound]", count: int) -> bytes:
     if limits == (0, 1):
         return _UNIT_INPUTS
     # Zero stays zero where it can, since the kernels skip zeros.
@@ -133,9 +132,9 @@ def _random_numbers(seed: int) -> "Iterator[int]":
 
 
 def _random_layers(
-    shapes: "list[Shape]", fraction: int, seed: int, spread: "float | None", bias: bool
+    shapes: "list[Shape]", seed: int, spread: "float | None", bias: bool
 ) -> "list[Layer]":
-    random, layers = _random_numbers(seed), []
+    random, layers, fraction = _random_numbers(seed), [], _INPUT_FRACTION
     for shape in shapes:
         unit = 1 / sqrt(shape.inputs)
         gain = 1 if shape is shapes[-1] else _GAINS[shape.activation]

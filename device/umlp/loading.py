@@ -22,31 +22,29 @@ if False:
 def open_model(path: str, stream: "bool | None") -> "Network | int":
     """The network or, if there is no room for it, the bytes that it needs."""
     recover(path)
-    file = open(path, "rb")  # noqa: SIM115
-    needed = size = file.seek(0, 2)
-    keep_open = False
-    try:
-        header, shapes = _read(file)
-        needed = heap_needed(size, header, shapes, stream is not False)
-        start = file.tell()
-        net = _in_memory(file, header, shapes, stream)
-        if not net:
-            source, header = _streamed(file, start, header, shapes)
-            net = assemble(header, _layers(shapes, source.block, len(source.buffer)), source)
-        _complete(net, file)
-        keep_open = net.streamed
-        return net
-    except MemoryError:
-        return needed + needed // 32
-    finally:
-        if not keep_open:
-            file.close()
+    with open(path, "rb") as file:
+        needed = size = file.seek(0, 2)
+        try:
+            header, shapes = _read(file)
+            needed = heap_needed(size, header, shapes, stream is not False)
+            start = file.tell()
+            net = _in_memory(file, header, shapes, stream)
+            if not net:
+                source, header = _streamed(path, start, header, shapes)
+                net = assemble(header, _layers(shapes, source.block, len(source.buffer)), source)
+            _complete(net, file)
+            return net
+        except MemoryError:
+            return needed + needed // 32
 
 
 def recover(path: str) -> None:
     """Finish a save that lost power within FAT's rename, which deletes the old file first."""
     if not exists(path) and exists(path + ".new"):
-        os.rename(path + ".new", path)
+        with open(path + ".new", "rb") as file:  # a first save may have been cut any time before
+            is_whole = int.from_bytes(file.read(12)[8:], "little") == file.seek(0, 2) > 0
+        if is_whole:
+            os.rename(path + ".new", path)
 
 
 def exists(path: str) -> bool:
@@ -100,7 +98,7 @@ def _in_memory(
 
 
 def _streamed(
-    file: "BufferedReader", start: int, header: Header, shapes: "list[Shape]"
+    path: str, start: int, header: Header, shapes: "list[Shape]"
 ) -> "tuple[Stream, Header]":
     """The stream, and the header with any large maps left in the file too."""
     gc.collect()
@@ -109,7 +107,7 @@ def _streamed(
     gc.collect()
     maps = list(header[6:8])
     largest = max(max(block_sizes(shape)) for shape in shapes)
-    source = Stream(file, start, max(largest, *map(len, maps)))
+    source = Stream(path, start, max(largest, *map(len, maps)))
     at = 44 + 20 * len(shapes)
     for index, size in enumerate(map(len, header[6:8])):
         if size > LARGE_MAPS:

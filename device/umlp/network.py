@@ -34,6 +34,8 @@ class Network:
     origin = 0
     streamed = False
     biased = True
+    saves = 0
+    """Of all networks together. Any of them may have replaced the file that a stream reads."""
 
     # A program holds only addresses, so these keep its buffers alive.
     header: "Header"

@@ -3,7 +3,7 @@
 import struct
 from math import frexp
 
-from .format import LINEAR, SOFTMAX, output_fraction
+from .format import CLASSIFY, LINEAR, SIGMOID, SOFTMAX, output_fraction
 from .kernels import kernel
 from .layer import leak, runs
 from .linking import softmax_step, zeros
@@ -19,18 +19,30 @@ if False:
 
 learning: "Any" = __import__(kernel.__name__ + "_train", None, None, ("run",))
 
+# How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
+# probabilities move by at most a quarter of what `z` does, and forgive a step too far.
+_ALLOWANCE, _CLASSES_ALLOWANCE = 6, 10
+
 
 class Plan:
     """Trains the layers of `net` from index `first` on."""
 
-    def __init__(self, net: "Network", first: int, seed: int) -> None:
+    _sizes: "Values" = None
+
+    def __init__(self, net: "Network", first: int, seed: int, restrained: bool) -> None:
         self.net, self.first = net, first
         layers = net.layers[first:]
-        # The errors' fraction bits, the random number generator, then two rates a layer.
-        self.state = zeros("i", 8 + 8 * len(layers))
+        if restrained:
+            self._sizes = zeros("i", 12)
+        # The errors' fraction bits, the random number generator, two rates a layer, then `misses`.
+        self.state = zeros("i", 8 + 8 * len(layers) + 4 * net.outputs)
         self.state[1] = seed * 2654435761 & 0x3FFFFFFF
         # Each layer's deltas and their fraction bits, in whole words.
         self.deltas = zeros("h", 2 * sum(layer.shape.outputs + 1 for layer in layers) + 2 & ~3)
+
+    def misses(self) -> "Values":
+        """The last step's targets less its outputs, with 14 more fraction bits."""
+        return memoryview(self.state)[-self.net.outputs :]
 
     def set_rate(self, rate: float) -> None:
         mantissa, exponent = frexp(rate)
@@ -48,7 +60,8 @@ class Plan:
         values, shape = net.activated, net.layers[-1].shape
         if shape.activation == SOFTMAX:
             yield softmax_step(net, learning.softmax, shape)
-        yield learning.subtract, targets, values, errors, shape.outputs, self.state
+        for into in (self.misses(), errors):
+            yield learning.subtract, targets, values, into, shape.outputs, self.state
         if shape.activation == SOFTMAX and not is_entropy:
             yield learning.centre, errors, values, shape.outputs
         gained = output_fraction(shape) + 14  # fraction bits since the last deltas
@@ -68,6 +81,8 @@ class Plan:
                     yield learning.spread, block, part, errors, rows, groups, shift
                 gained = weight_fraction(shape, input_fraction(net, index)) - shift
                 values = net.values[index]
+            if self._sizes:
+                yield from self._restraint(index)
 
     def update(self, layers: "Sequence[Layer]") -> "Iterator[Step]":
         """Move the weights of `layers`, the trained ones or copies of them, by the deltas."""
@@ -80,6 +95,19 @@ class Plan:
             yield learning.list_wide, inputs, net.work, layer.shape.inputs + 3 >> 2
             for block, row, rows, size in runs(layer):
                 yield learning.update, block, net.work, memoryview(gains)[row:], rows, size, state
+
+    def _restraint(self, index: int) -> "Iterator[Step]":
+        net, sizes, deltas = self.net, self._sizes, self._deltas_of(index)
+        shape, squared = net.layers[index].shape, 2 * input_fraction(net, index) - 14
+        is_last = int(index == len(net.layers) - 1)
+        if net.task == CLASSIFY and net.layers[-1].shape.activation in (SIGMOID, SOFTMAX):
+            allowance = _CLASSES_ALLOWANCE
+        else:  # a hidden layer should not try to mend every one of many outputs
+            allowance = _ALLOWANCE - (0 if is_last else frexp(net.outputs)[1])
+        bias_input = 1 << min(squared, 29) if squared > 0 else 0
+        yield learning.measure, net.values[index], shape.inputs, bias_input, sizes
+        yield learning.measure, deltas, shape.outputs, 0, memoryview(sizes)[1:]
+        yield learning.restrain, deltas, shape.outputs, sizes, allowance + squared, is_last
 
     def _deltas_of(self, index: int) -> "Values":
         before = self.net.layers[self.first : index]

@@ -5,13 +5,11 @@ import os
 from .encode import write
 from .format import Header
 from .loading import exists, recover
+from .network import Network
 from .rows import stored_block, stored_section
 
-if False:
-    from .network import Network
 
-
-def save(net: "Network", path: str) -> None:
+def save(net: Network, path: str) -> None:
     recover(path)
     unfinished = path + ".new"
     history = (net.threshold, net.origin if net.learned else 0, net.learned)
@@ -31,8 +29,7 @@ def save(net: "Network", path: str) -> None:
         raise
     # A streamed model may be reading the file that is about to go. Both files hold its layers.
     net.close()
-    try:
-        os.rename(unfinished, path)
-    finally:
-        if net.stream:
-            net.stream.file = open(unfinished if exists(unfinished) else path, "rb")  # noqa: SIM115
+    Network.saves += 1
+    os.rename(unfinished, path)
+    if net.stream:
+        net.stream.follow(path)

@@ -3,23 +3,30 @@
 from array import array
 
 from .kernels import kernel
+from .network import Network
 
 if False:
     from collections.abc import Iterable
-    from io import BufferedReader
 
     from .kernels import Program, Step, Values
+
+_CHANGED = "the model's file has changed: load it again"
 
 
 class Stream:
     """Stands in for the kernel's `link` and `run`. Streamed layers are a network's first ones."""
 
-    def __init__(self, file: "BufferedReader", start: int, largest: int) -> None:
-        self.file = file
+    def __init__(self, path: str, start: int, largest: int) -> None:
         self.start = start
         self.buffer = memoryview(bytearray(largest))
         self._views: dict[int, memoryview] = {}
         self._sections: list[tuple[memoryview, int]] = []
+        self.follow(path)
+
+    def follow(self, path: str) -> None:
+        """Read from this file from now on."""
+        self.file = open(path, "rb")  # noqa: SIM115
+        self._path, self._checksum, self._saves = path, self._last_word(), Network.saves
 
     def block(self, size: int) -> memoryview:
         """Where a layer's block of this size will be read to."""
@@ -38,9 +45,15 @@ class Stream:
         return block_at if type(word) is memoryview and self._views.get(len(word)) is word else 0
 
     def read(self, view: memoryview, at: int) -> None:
+        if self._saves != Network.saves:  # a replaced file stays open, and its space is used again
+            self.file.close()
+            self.file = open(self._path, "rb")  # noqa: SIM115
+            if self._last_word() != self._checksum:
+                raise ValueError(_CHANGED)
+            self._saves = Network.saves
         self.file.seek(at)
         if self.file.readinto(view) != len(view):
-            raise ValueError("the model's file has changed")
+            raise ValueError(_CHANGED)
 
     def link(self, work: "Values", steps: "Iterable[Step]") -> "Program":
         """Cut the steps before each one that reads from the file."""
@@ -69,3 +82,7 @@ class Stream:
             self.read(views[index], places[index])
             result = kernel.run(parts[index + 1], x)
         return result
+
+    def _last_word(self) -> bytes:
+        self.file.seek(-4, 2)
+        return self.file.read(4)

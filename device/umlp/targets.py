@@ -4,7 +4,7 @@ import struct
 from math import ldexp, log
 
 from .encode import input_map
-from .format import ANOMALY, CLASSIFY, OUTPUT_MAP, REGRESS, SIGMOID, output_fraction
+from .format import ANOMALY, CLASSIFY, OUTPUT_MAP, REGRESS, SIGMOID, SOFTMAX, output_fraction
 from .kernels import kernel
 from .linking import zeros
 from .network import retry
@@ -13,6 +13,7 @@ from .rows import stored_section
 if False:
     from typing import Any
 
+    from .kernels import Values
     from .network import Network
 
 _CLASS_TYPES = (int, bool, str, type(None))
@@ -21,8 +22,8 @@ _CLASS_TYPES = (int, bool, str, type(None))
 class Targets:
     _program: "Any" = None
 
-    def __init__(self, net: "Network") -> None:
-        self._net, count = net, net.outputs
+    def __init__(self, net: "Network", is_entropy: bool) -> None:
+        self._net, self.is_entropy, count = net, is_entropy, net.outputs
         self.values = net.values[0] if net.task == ANOMALY else zeros("h", 2 * count)
         self._one = min(int(ldexp(1, output_fraction(net.layers[-1].shape))), 32767)
         self._class, self._classes = 0, count if net.task == CLASSIFY and count > 1 else 0
@@ -48,7 +49,9 @@ class Targets:
         if type(y) is str or y is None or not 0 <= y < len(labels):
             raise ValueError("y must be a label or a class from 0 to %d" % (len(labels) - 1))
         if len(values) == 1:
-            values[0] = y * self._one
+            # Only a probability's classes part at one half. Any other output's part at zero.
+            is_share = self._net.layers[-1].shape.activation in (SIGMOID, SOFTMAX)
+            values[0] = y * self._one - (0 if is_share else self._one >> 1)
         else:
             for index in range(len(values)):
                 values[index] = self._one * (index == y)
@@ -65,7 +68,9 @@ class Targets:
         if clipped < 0:
             clipped = retry(kernel.run, self._program, y, self._net.outputs)
         if clipped:
-            raise ValueError("a target is beyond what this network can output")
+            raise ValueError(
+                "a target is beyond what this network can output (create's output_range)"
+            )
 
     def _link(self) -> None:
         net, count = self._net, self._net.outputs
@@ -80,16 +85,16 @@ class Targets:
         scale = (kernel.scale, net.work, maps, len(maps), self.values, count)
         self._program = kernel.link(net.work, [locate, scale])
 
-    def loss(self, is_entropy: bool) -> float:
+    def loss(self, misses: "Values") -> float:
         shape = self._net.layers[-1].shape
         one = ldexp(1, output_fraction(shape))
         total = 0.0
-        for output, target in zip(self._net.activated, self.values):
-            y, t = output / one, target / one
-            if not is_entropy:
+        for miss, target in zip(misses, self.values):
+            y, t = (target - (miss >> 14)) / one, target / one
+            if not self.is_entropy:
                 total += (y - t) ** 2 / 2
             elif shape.activation == SIGMOID:
-                total -= t * log(max(y, 0.5 / one)) + (1 - t) * log(1 - y)
+                total -= t * log(max(y, 0.5 / one)) + (1 - t) * log(max(1 - y, 0.5 / one))
             elif t:
                 total -= t * log(max(y, 0.5 / one))
         return total

@@ -3,7 +3,7 @@
 from .creating import create
 from .format import CLASSIFY, SIGMOID, SOFTMAX
 from .kernels import kernel
-from .network import no_room
+from .network import no_room, retry
 from .planning import Plan, learning
 from .targets import Targets
 from .trainable import heap_needed, make_trainable
@@ -17,14 +17,21 @@ if False:
 
 __all__ = ("Trainer", "create")
 
+_run = learning.run
+
 
 class Trainer:
-    """Trains the last `last` layers of `net`, or all of them, by gradient descent."""
+    """Trains the last `last` layers of `net`, or all of them, by gradient descent.
+
+    With no `rate` it is 0.01, and a layer takes a shorter step whenever that would overshoot.
+    """
+
+    _batch: "Any" = None
 
     def __init__(
         self,
         net: "Network",
-        rate: float = 0.01,
+        rate: "float | None" = None,
         last: "int | None" = None,
         batch: int = 1,
         loss: "str | None" = None,
@@ -36,16 +43,16 @@ class Trainer:
         if not 0 < batch < 65536:
             raise ValueError("batch must be from 1 to 65535")
         gives_shares = net.layers[-1].shape.activation in (SIGMOID, SOFTMAX)
-        self._is_entropy = (
-            loss == "cross_entropy" if loss else gives_shares and net.task == CLASSIFY
-        )
-        if loss not in (None, "squared_error") and not (self._is_entropy and gives_shares):
+        is_entropy = loss == "cross_entropy" if loss else gives_shares and net.task == CLASSIFY
+        if loss not in (None, "squared_error") and not (is_entropy and gives_shares):
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
+        restrained, rate = rate is None, 0.01 if rate is None else rate
         _check_rate(rate)
         first = depth - (last or depth)
         needed = heap_needed(net.layers[first:], batch)
         try:
-            self._prepare(net, first, batch, seed, needed)
+            make_trainable(net, first, needed)
+            self._prepare(Plan(net, first, seed, restrained), batch, is_entropy)
             self.rate = rate
             return
         except MemoryError:
@@ -58,8 +65,9 @@ class Trainer:
         if net.layers is not self._layers:
             raise ValueError("a newer Trainer has taken over this network")
         self._targets.set(y)
-        net.forward(x)
-        learning.run(self._program, None)
+        if net.run(net.program, x) < 0:  # net.forward, without the cost of the call
+            retry(net.run, net.program, x, net.inputs)
+        _run(self._program, None)
         if self._batch:
             self._batch.add()
         net.learned += 1
@@ -76,15 +84,13 @@ class Trainer:
 
     @property
     def loss(self) -> float:
-        """The loss on the last sample, before its update, until the network next runs."""
-        return self._targets.loss(self._is_entropy)
+        """The loss on the last sample, before its update."""
+        return self._targets.loss(self._plan.misses())
 
-    def _prepare(self, net: "Network", first: int, batch: int, seed: int, needed: int) -> None:
-        make_trainable(net, first, needed)
-        self._net, self._layers = net, net.layers
-        self._plan = plan = Plan(net, first, seed)
-        self._targets = Targets(net)
-        self._batch: Any = None
+    def _prepare(self, plan: Plan, batch: int, is_entropy: bool) -> None:
+        net = plan.net
+        self._net, self._layers, self._plan = net, net.layers, plan
+        self._targets = Targets(net, is_entropy)
         if batch > 1:
             from .batch import Batch
 
@@ -92,7 +98,7 @@ class Trainer:
         self._program = kernel.link(net.work, self._steps())
 
     def _steps(self) -> "Iterator[Step]":
-        yield from self._plan.backward(self._targets.values, self._is_entropy)
+        yield from self._plan.backward(self._targets.values, self._targets.is_entropy)
         if not self._batch:
             yield from self._plan.update(self._layers[self._plan.first :])
 

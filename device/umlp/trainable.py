@@ -83,6 +83,7 @@ def heap_needed(layers: "Sequence[Layer]", batch: int) -> int:
     sample = sum(2 * (shape.inputs + shape.outputs) + 192 for shape in shapes)
     held = weights + (batch > 1) * (min(weights, batch * sample) + 2048)
     at_work = max(4 * shape.inputs + max(block_sizes(shape)) for shape in shapes)
+    held += 4 * shapes[-1].outputs
     freed = sum(map(_spare_bytes, layers))
     return int(held + held // 32 + sample + at_work + 2048 + 512 * len(shapes) - freed)
 

@@ -3,10 +3,12 @@
 Capstone has no Xtensa; that back end is checked by running it.
 """
 
+import io
+
 import capstone
 import pytest
 
-from umlp_tools.kernels import Target, library, machine
+from umlp_tools.kernels import Target, library, machine, mpy
 from umlp_tools.kernels.ops import Register
 
 THUMB = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
@@ -100,3 +102,11 @@ def test_what_a_board_gets(arch, version, kernel, suffix):
     assert all(name.endswith(suffix) for name in files)
     stem = "machine" if kernel in machine.CPUS else kernel
     assert {f"kernels/{stem}{suffix}", f"kernels/{stem}_train{suffix}"} <= files.keys()
+
+
+def test_no_module_keeps_its_neighbour_in_the_heap_alive():
+    # py/bc.h puts a module's constants after its names. With none, that is past the allocation.
+    for path, compiled in library(Target("armv6m", 0x306, "rp2")).items():
+        file = io.BytesIO(compiled[4:])
+        names, constants = mpy._read_number(file), mpy._read_number(file)
+        assert constants or (names + 1) // 2 % 4, f"give {path} a constant, as checksum.py has"

@@ -1,12 +1,16 @@
 """Networks learn real tasks under MicroPython."""
 
+import json
 import runpy
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
+from sklearn.neural_network import MLPClassifier
 
 import umlp_host
 from boards import CHECKOUT, on
+from umlp_host import Dense, two_layer
 from umlp_host.data import read_training
 
 EXAMPLES = CHECKOUT / "examples" / "board"
@@ -18,7 +22,8 @@ def example(name):
 
 @on("unix", "unix-1.19", "m0")
 def test_xor_with_the_copied_folder(device):
-    assert device.install("source").values(example("xor")) == [[0, 1, 1, 0]]
+    heap = 100_000 if device.name == "m0" else None  # in which the board must compile it
+    assert device.install("source").values(example("xor"), heap=heap) == [[0, 1, 1, 0]]
 
 
 @on("unix", "m0")
@@ -141,3 +146,54 @@ worst_errors()
         assert np.all(before > y.std(axis=0) * 0.4), drift
         assert np.all(after < y.std(axis=0) * 0.3), drift
     assert umlp_host.Model.from_bytes(device.get("m.umlp")).learned == 15000
+
+
+def tuned(device, model, x, y=None, last=None):
+    """The model after two passes over the samples at the default rate."""
+    samples = list(zip(x.tolist(), [None] * len(x) if y is None else y.tolist(), strict=True))
+    device.install().put({"m.umlp": model.to_bytes(), "samples": json.dumps(samples).encode()})
+    device.run(f"""
+import json, umlp
+from umlp.train import Trainer
+net = umlp.load("m.umlp")
+trainer = Trainer(net, last={last})
+for x, y in json.load(open("samples")) * 2:
+    trainer.step(x, y)
+net.save("m.umlp")
+""")
+    return umlp_host.Model.from_bytes(device.get("m.umlp"))
+
+
+@on("unix")
+def test_the_default_rate_tunes_an_anomaly_model_of_many_outputs(device):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(400, 5)) @ rng.normal(size=(5, 200)) + rng.normal(0, 0.3, (400, 200))
+    model = umlp_host.quantize(umlp_host.train(x, task="anomaly", epochs=40, weight_decay=0.01), x)
+    drifted = x + 1
+    before, after = (m.score(drifted).mean() for m in (model, tuned(device, model, drifted)))
+    assert after < 0.75 * before
+
+
+@on("unix")
+@pytest.mark.parametrize("last", [1, None])
+def test_the_default_rate_keeps_a_model_whose_inputs_were_never_scaled(device, last):
+    x, y = load_digits(return_X_y=True)
+    x, y = x[:400] * 15, y[:400]
+    source = MLPClassifier(hidden_layer_sizes=[32], learning_rate_init=0.002, random_state=0).fit(
+        x, y
+    )
+    model = umlp_host.quantize(umlp_host.from_sklearn(source), x)
+    assert np.mean(tuned(device, model, x, y, last).classify(x) == y) > 0.97
+
+
+@on("unix")
+def test_a_single_output_that_is_no_sigmoid_learns_both_classes(device, tmp_path):
+    layers = [
+        Dense(np.eye(2), np.zeros(2), "tanh"),
+        Dense(np.array([[0.3, 0.4]]), np.array([0.3]), "tanh"),
+    ]
+    (tmp_path / "m.model").write_bytes(two_layer.to_bytes(layers))
+    x = np.random.default_rng(0).uniform(-1, 1, (1000, 2))
+    y = (x[:, 0] > x[:, 1]).astype(int)
+    model = umlp_host.import_model(tmp_path / "m.model").quantize(x, bits=16).model
+    assert np.mean(tuned(device, model, x, y).classify(x) == y) > 0.9

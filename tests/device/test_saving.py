@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from boards import on
+from boards import DeviceError, on
 from random_models import random_model
 
 DISK = """
@@ -88,7 +88,7 @@ while not done:
 def test_a_full_disk_keeps_the_earlier_model(device, filesystem):
     device.install().put(models())
     script = """
-after, done = cut_short(umlp.create([400, 100, 7]), start, -1)
+after, done = cut_short(umlp.create([400, 100, 7], input_range=(0, 1)), start, -1)
 print((done, on_disk(after)[0], os.listdir("/disk")))
 """
     assert device.values(DISK.format(filesystem=filesystem, blocks=100) + script) == [
@@ -110,3 +110,27 @@ for seed in range(8):
     assert list(net.forward([1] * net.inputs)) == before
 """)
     assert {name: device.get(name) for name in originals} == originals
+
+
+@on("unix")
+@pytest.mark.parametrize("length", [0, 10, 100])
+def test_a_first_save_that_was_cut_leaves_no_model(device, length):
+    device.install().put({"m.umlp.new": models()["2.umlp"][:length]})
+    with pytest.raises(DeviceError, match="ENOENT"):
+        device.run("import umlp; umlp.load('m.umlp')")
+
+
+@on("unix", "m4")
+def test_a_stream_notices_when_another_network_replaces_its_file(device):
+    device.install().put(models())
+    with pytest.raises(DeviceError, match="file has changed") as raised:
+        device.run("""
+import umlp
+streamed, other, x = umlp.load("2.umlp", stream=True), umlp.load("3.umlp"), [1] * 40
+before = list(streamed.forward(x))
+other.save("elsewhere.umlp")
+print(list(streamed.forward(x)) == before)
+other.save("2.umlp")
+streamed.forward(x)
+""")
+    assert raised.value.printed.strip() == "True"

@@ -22,6 +22,7 @@ for index, (sizes, hidden, output, loss, rate, batch) in enumerate([
     ([4, 5, 3], "tanh", "softmax", "squared_error", 0.00001, 1),
     ([6, 5, 2], "linear", "linear", None, 900, 1),
     ([70, 33, 2], "relu", "sigmoid", None, 0.1, 2),
+    ([90, 7, 9], "tanh", "linear", None, None, 1),  # large enough to be restrained
 ]):
     net = umlp.create(sizes, hidden, output, input_range=(0, 10), seed=index)
     trainer = Trainer(net, rate=rate, batch=batch, loss=loss, seed=index)
@@ -59,7 +60,7 @@ def specified(devices, quantized):
 
 
 def test_every_kernel_gives_the_same_weights(specified, device, quantized):
-    assert len(specified) == 9
+    assert len(specified) == 10
     assert saved_models(device.install(), quantized) == specified
 
 
@@ -116,10 +117,10 @@ def steps(net, x, y):
     assert net.learned == 60
 
 steps(umlp.create([40, 8, 3], input_range=(0, 255)), bytes(range(40)), 2)
-steps(umlp.create([2, 8, 1], output="sigmoid"), [0.5, 2], 1)
-steps(umlp.create([2, 8, 1], output="sigmoid", labels=["no", "yes"]), [0.5, 2], "yes")
-steps(umlp.create([2, 8, 1], output="linear"), array("f", [0.5, 2]), 0.25)
-steps(umlp.create([2, 8, 2], output="linear"), (1, 2), array("f", [0.5, 2]))
+steps(umlp.create([2, 8, 1], "relu", "sigmoid", (0, 2)), [0.5, 2], 1)
+steps(umlp.create([2, 8, 1], "relu", "sigmoid", (0, 2), labels=["no", "yes"]), [0.5, 2], "yes")
+steps(umlp.create([2, 8, 1], "relu", "linear", (0, 2)), array("f", [0.5, 2]), 0.25)
+steps(umlp.create([2, 8, 2], "relu", "linear", (0, 2)), (1, 2), array("f", [0.5, 2]))
 """)
 
 
@@ -127,7 +128,7 @@ steps(umlp.create([2, 8, 2], output="linear"), (1, 2), array("f", [0.5, 2]))
 def test_ten_thousand_steps_leave_the_heap_unchanged(device):
     [(before, after)] = device.install().values(f"""{HEADER}
 def main():
-    trainer, x = Trainer(umlp.create([4, 4, 2])), bytes(range(4))
+    trainer, x = Trainer(umlp.create([4, 4, 2], input_range=(0, 3))), bytes(range(4))
     before = gc.mem_alloc()
     for step in range(10000):
         trainer.step(x, step & 1)
@@ -178,6 +179,20 @@ for rate in (0, 0.5, 0.25):
     assert moves == pytest.approx([0, 1, 1.25], abs=0.003)
 
 
+@on("unix", "m0", "m0plain")
+def test_the_loss_outlasts_other_calls(device):
+    pairs = device.install().values(f"""{HEADER}
+for output in ("softmax", "sigmoid", "linear"):
+    net = umlp.create([2, 4, 3], output=output, input_range=(0, 1))
+    trainer = Trainer(net, rate=0.5)
+    trainer.step([1, 0], [0, 1, 0])
+    first = trainer.loss
+    net.predict([0, 1])
+    print((first, trainer.loss))
+""")
+    assert all(first == later > 0 for first, later in pairs)
+
+
 @on("unix")
 @pytest.mark.parametrize(
     ("call", "message"),
@@ -195,19 +210,20 @@ for rate in (0, 0.5, 0.25):
         ("Trainer(net, batch=0)", "batch must be"),
         ("Trainer(net, loss='hinge')", "loss is"),
         ("Trainer(net); trainer.step([1, 2], 0)", "a newer Trainer"),
-        ("Trainer(umlp.create([2, 1], output='linear'), loss='cross_entropy')", "loss is"),
+        ("Trainer(umlp.create([2, 1], [], 'linear', (0, 1)), loss='cross_entropy')", "loss is"),
+        ("umlp.create([2, 2])", "give input_range"),
         ("umlp.create([2])", "sizes must be"),
         ("umlp.create([2, 0, 2])", "sizes must be"),
         ("umlp.create([2, 1])", "a single output"),
-        ("umlp.create([2, 2, 2], hidden='gelu')", "must be one of"),
+        ("umlp.create([2, 2, 2], hidden='gelu', input_range=(0, 1))", "must be one of"),
         ("umlp.create([2, 2], input_range=(1, 1))", "low must be below"),
-        ("umlp.create([2, 2], labels=['a'])", "every class"),
+        ("umlp.create([2, 2], input_range=(0, 1), labels=['a'])", "every class"),
     ],
 )
 def test_a_mistake_is_named_and_changes_nothing(device, call, message):
     with pytest.raises(DeviceError, match=f"ValueError: .*{message}") as raised:
         device.install().run(f"""{HEADER}
-net = umlp.create([2, 4, 3])
+net = umlp.create([2, 4, 3], input_range=(0, 2))
 trainer, before = Trainer(net, rate=1), repr(net.weights(0))
 try:
     {call}

@@ -76,6 +76,26 @@ def normalize(
     deltas[count] = state[_EXPONENT]
 
 
+def measure(values: "Values", count: int, start: int, size: "Values") -> None:
+    """Leave in size[0] how many bits `start` plus the sum of squares / 2**14 takes."""
+    total = start + sum(values[index] ** 2 >> 14 for index in range(count))
+    size[0] = 0
+    while total >> size[0]:
+        size[0] += 1
+
+
+def restrain(deltas: "Values", count: int, sizes: "Values", allowance: int, is_last: int) -> None:
+    """Halve a layer's update until it would not overshoot, by giving its deltas more fraction bits.
+
+    `sizes` are the measures of its inputs and deltas, then that of the last layer's deltas. An
+    update takes rate * |inputs|**2 * |deltas|**2 / |last deltas|**2 of the error away.
+    """
+    size = sizes[1] - 2 * deltas[count]
+    if is_last:
+        sizes[2] = size
+    deltas[count] += max(sizes[0] + size - sizes[2] - allowance, 0)
+
+
 def spread(
     weights: "Block", deltas: "Values", errors: "Values", rows: int, groups: int, shift: int
 ) -> None:

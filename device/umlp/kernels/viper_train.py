@@ -122,6 +122,38 @@ def normalize(errors: int, deltas: int, count: int, state: int, fraction: int) -
 
 
 @micropython.viper
+def measure(values: int, count: int, start: int, size: int) -> int:
+    end = values + 2 * count
+    while values != end:
+        value = (ptr16(values)[0] ^ 32768) - 32768
+        start += value * value >> 14
+        values += 2
+    bits = 0
+    while start >> 4:
+        start >>= 4
+        bits += 4
+    while start:
+        start >>= 1
+        bits += 1
+    ptr32(size)[0] = bits
+    return 0
+
+
+@micropython.viper
+def restrain(deltas: int, count: int, sizes: int, allowance: int, is_last: int) -> int:
+    pad = int(PAD)
+    end = deltas + 2 * count
+    fraction = (ptr16(end)[0] ^ 32768) - 32768
+    size = ptr32(sizes)[1] - fraction - fraction
+    if is_last:
+        ptr32(sizes + 8)[0] = size
+    excess = ptr32(sizes)[0] + size - (ptr32(sizes)[2] << pad >> pad) - allowance
+    if excess > 0:
+        ptr16(end)[0] = fraction + excess
+    return 0
+
+
+@micropython.viper
 def spread(weights: int, deltas: int, errors: int, rows: int, groups: int, shift: int) -> int:
     end = errors + 16 * groups
     while rows:

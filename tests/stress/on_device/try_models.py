@@ -30,7 +30,7 @@ def infer(net):
 def train(net, number):
     x = readings(net.inputs)
     y = 0 if net.task == CLASSIFY else None if net.task == ANOMALY else net.predict(x[::-1])
-    rate, last, batch = (0.01, 1, 1000)[number % 3], (None, 1)[number >> 1 & 1], 1 + number % 5 // 3
+    rate, last, batch = (None, 1, 1000)[number % 3], (None, 1)[number >> 1 & 1], 1 + number % 5 // 3
     trainer = Trainer(net, rate=rate, last=last, batch=batch)
     trainer.step(x, y)
     trainer.step(x, y)
