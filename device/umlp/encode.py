@@ -1,7 +1,7 @@
 """Makes the parts of a model file. A board that only predicts never imports this."""
 
 import struct
-from math import frexp, ldexp
+from math import floor, frexp, ldexp
 
 from .checksum import crc32
 from .format import (
@@ -55,9 +55,9 @@ def label_section(labels: "Sequence[str]") -> bytes:
 def input_map(low: float, high: float, first: int, last: int) -> bytes:
     """The record that takes readings from low..high to first..last, and saturates outside."""
     exponent = min(16 - frexp(high - low)[1], 29 - frexp(max(-low, high))[1], 127)
-    base = int(ldexp(low, exponent))
+    base = floor(ldexp(low, exponent))
     # A span under 256 is finer than a float can tell apart, and would overflow the multiplier.
-    span = max(256, min(int(ldexp(high, exponent)) - base, 65535))
+    span = max(256, min(floor(ldexp(high, exponent)) - base, 65535))
     multiplier = (last - first << 15) // span
     return struct.pack(INPUT_MAP, base, multiplier << 8 | exponent + 128, span, first)
 

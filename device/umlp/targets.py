@@ -17,6 +17,7 @@ if False:
     from .network import Network
 
 _CLASS_TYPES = (int, bool, str, type(None))
+_SHARES = (SIGMOID, SOFTMAX)
 
 
 class Targets:
@@ -50,7 +51,7 @@ class Targets:
             raise ValueError("y must be a label or a class from 0 to %d" % (len(labels) - 1))
         if len(values) == 1:
             # Only a probability's classes part at one half. Any other output's part at zero.
-            is_share = self._net.layers[-1].shape.activation in (SIGMOID, SOFTMAX)
+            is_share = self._net.layers[-1].shape.activation in _SHARES
             values[0] = y * self._one - (0 if is_share else self._one >> 1)
         else:
             for index in range(len(values)):

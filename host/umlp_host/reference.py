@@ -60,7 +60,7 @@ def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
     records = _repeated(maps, INPUT_MAP, x.shape[-1])
     packed = records["packed"].astype(np.int64)
     fixed = np.ldexp(x.astype(np.float64), ((packed & 255) - 128).astype(np.int32))
-    distance = fixed.clip(1 - 2**30, 2**30 - 1).astype(np.int64) - records["base"]
+    distance = np.floor(fixed).clip(-(2**30), 2**30 - 1).astype(np.int64) - records["base"]
     values: Integers = (distance.clip(0, records["span"]) * (packed >> 8) >> 15) + records["first"]
     return values
 

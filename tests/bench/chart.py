@@ -22,7 +22,9 @@ def draw(costs, path):
             places = [group + 0.2 * index - 0.1 * (len(engines) - 1) for group in range(4)]
             bars = axes.bar(places, shares, 0.19, label=name, color=_COLOURS[name])
             if name == "umlp":
-                axes.bar_label(bars, fmt="%.2f", fontsize=8, color=_COLOURS[name])
+                axes.bar_label(
+                    bars, fmt="%.2f", fontsize=8, rotation=90, padding=2, color=_COLOURS[name]
+                )
         axes.axhline(1, color="black", linewidth=0.5)
         axes.set(
             title=title, xticks=range(4), xticklabels=[f"Net {net}" for net in ours], ylim=(0, 2.2)

@@ -38,7 +38,7 @@ loaded = used()
 _TRAINING = """
 from umlp.train import Trainer
 ready = used()
-trainer = Trainer(net, rate=0.01, last={last})
+trainer = Trainer(net, last={last})
 trained = used()
 """
 
@@ -62,7 +62,11 @@ def inference(
 ):
     """The mean over `rows` of `classify`, or of `forward` for a model with no classes."""
     call = call or ("classify(x)" if model.description.task == "classify" else "forward(x)")
-    rows, setup = _prepare(device.install(library), model, rows, form, stream)
+    files = device.library(library)
+    device.erase()
+    # As source, the whole library would leave no room in flash for net D.
+    device.put({f"lib/umlp/{path}": files[path] for path in files if "train" not in path})
+    rows, setup = _prepare(device, model, rows, form, stream)
     statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
     measured = _measure(device, setup, statements, "loaded - imported", **options)
     assert device.resume("print(list(net.forward(x0)))").strip() == str(

@@ -5,7 +5,7 @@ docs/format.md gives the arithmetic. A `group` is four neighbouring inputs.
 """
 
 from array import array
-from math import ldexp
+from math import floor, ldexp
 from struct import unpack_from
 
 from . import DECLINED
@@ -72,13 +72,13 @@ def scale(work: Workspace, maps: "Block", maps_size: int, values: "Values", coun
         exponent = (packed & 255) - 128
         reading = work.x[index]
         if type(reading) is int:
-            magnitude = abs(reading) << exponent if exponent > 0 else abs(reading) >> -exponent
+            fixed = reading << exponent if exponent > 0 else reading >> -exponent
         elif type(reading) is not float or reading != reading:
             return DECLINED
         else:
-            magnitude = int(min(ldexp(abs(reading), exponent), _LIMIT + 1))
-        magnitude = min(magnitude, _LIMIT)
-        distance = (-magnitude if reading < 0 else magnitude) - base
+            # A tiny negative reading rounds down to -1, even if scaling it underflows.
+            fixed = floor(max(-2e9, min(ldexp(reading, exponent), 2e9))) or -(reading < 0)
+        distance = clamp(fixed, -_LIMIT - 1, _LIMIT) - base
         clipped += not 0 <= distance <= span
         values[index] = first + (clamp(distance, 0, span) * (packed >> 8) >> 15)
     return clipped

@@ -44,6 +44,7 @@ _BOXED = const(2)
 _UNSIGNED_BYTE = const(66)
 _DOUBLE = const(100)
 _SINGLE = const(102)
+_SHORT = const(104)
 _LOWER_CASE = const(32)
 
 _CURVE_END = const(12 * 2048 - 1)
@@ -77,7 +78,7 @@ def locate(work: int, count: int, pixels: int) -> int:
             letter = kind | _LOWER_CASE
             if letter == _SINGLE or letter == 105 or letter == 108 + gap * 64:  # f, i, 32-bit l
                 size = 4
-            elif letter == 104:  # h
+            elif letter == _SHORT:
                 size = 2
             elif letter == 98:  # b
                 size = 1
@@ -110,6 +111,7 @@ def scale(work: int, maps: int, maps_size: int, values: int, count: int) -> int:
     items = ptr32(work + _ITEMS)[0] | ptr32(work + _ITEMS + gap)[0] << pad
     ptr32(work + _ITEMS)[0] = 0
     size = ptr32(work + _ITEM_SIZE)[0]
+    items_kind = ptr32(work + _KIND)[0]
     end = values + 2 * count
     maps_end = maps + maps_size
     record = maps
@@ -117,66 +119,69 @@ def scale(work: int, maps: int, maps_size: int, values: int, count: int) -> int:
     while values != end:
         item = items
         items += size
-        kind = ptr32(work + _KIND)[0]
-        number = 0
+        kind = items_kind
         if kind == _BOXED:
             item = ptr32(item)[0] | ptr32(item + gap)[0] << pad
-            if item & 1:
-                number = item >> 1
-            elif item & 2 or ptr32(item)[0] != ptr32(work + _FLOAT_TYPE)[0]:
-                return _DECLINED
-            else:
+            if item & 1 == 0:
+                if item & 2 or ptr32(item)[0] != ptr32(work + _FLOAT_TYPE)[0]:
+                    return _DECLINED
                 item += ptr32(work + _FLOAT_OFFSET)[0]
                 kind = ptr32(work + _FLOAT_KIND)[0]
-        # The reading is magnitude * 2**exponent, and negative if `number` is.
+        # The scaled reading is number * 2**exponent.
+        exponent = ptr8(record)[4] - 128
         if kind == _SINGLE:
-            number = ptr32(item)[0] << pad >> pad
-            magnitude = number & 0x7FFFFF
-            exponent = number >> 23 & 255
-            if exponent == 255:
-                if magnitude:
-                    return _DECLINED
-                exponent = 1024
-            magnitude += 0x800000 if exponent else magnitude
-            exponent -= 150
+            bits = ptr32(item)[0] << pad >> pad
+            number = bits & 0x7FFFFF | 0x800000
+            power = bits >> 23 & 255
+            if uint(power - 1) > uint(253):
+                number = (bits & 0x7FFFFF) << 1
+                if power:
+                    if number:
+                        return _DECLINED
+                    number = power = 1024  # infinity
+            exponent += power - 150
+            bits >>= 31
+            number = (number ^ bits) - bits
+        elif kind == _SHORT:
+            number = (ptr16(item)[0] ^ 32768) - 32768
+        elif kind == _BOXED:
+            number = item >> 1
+        elif size == 1:
+            number = ptr8(item)[0]
+            if kind & _LOWER_CASE:
+                number = (number ^ 128) - 128
+        elif size == 2:
+            number = ptr16(item)[0]
         elif kind == _DOUBLE:
-            number = ptr32(item)[1] << pad >> pad
-            magnitude = number & 0xFFFFF
-            exponent = number >> 20 & 2047
-            if exponent == 2047 and magnitude | ptr32(item)[0]:
+            bits = ptr32(item)[1]
+            rest = ptr32(item)[0]
+            number = (bits & 0xFFFFF) << 10 | int(uint(rest) >> 22)
+            rest &= 0x3FFFFF
+            power = bits >> 20 & 2047
+            if power == 2047 and number | rest:
                 return _DECLINED
-            magnitude = (magnitude | 0x100000) << 10 | int(uint(ptr32(item)[0]) >> 22)
-            exponent -= 1053
+            if power:
+                number = number + 0x20000000 + 0x20000000  # viper has no larger constants
+            exponent += power - 1053
+            if bits >> 31:
+                number = (0 - number) - (1 if rest else 0)
         else:
-            magnitude = number
-            if kind != _BOXED:
-                if size == 1:
-                    magnitude = ptr8(item)[0]
-                elif size == 2:
-                    magnitude = ptr16(item)[0]
-                else:
-                    magnitude = ptr32(item)[0]
-                if kind & _LOWER_CASE:
-                    unused = 32 + pad - 8 * size
-                    number = magnitude << unused >> unused
-            if number < 0:
-                magnitude = 0 - number
-            exponent = 0
-            while magnitude >> 31:
-                magnitude = int(uint(magnitude) >> 1)
+            number = ptr32(item)[0]
+            if kind & _LOWER_CASE:
+                number = number << pad >> pad
+            elif number >> 31:
+                number = int(uint(number) >> 1)
                 exponent += 1
-        exponent += ptr8(record)[4] - 128
-        if exponent < -31:
-            magnitude = 0
-        elif exponent < 0:
-            magnitude >>= 0 - exponent
-        elif exponent <= 30 and magnitude >> (30 - exponent) == 0:
-            magnitude <<= exponent
-        elif magnitude:
-            magnitude = 0x3FFFFFFF
-        if number < 0:
-            magnitude = 0 - magnitude
-        distance = magnitude - (ptr32(record)[0] << pad >> pad)
+        if exponent < 0:
+            exponent = 0 - exponent
+            if exponent > 31 + pad:
+                exponent = 31 + pad
+            number >>= exponent
+        elif exponent <= 30 and uint((number >> 30 - exponent) + 1) < uint(2):
+            number <<= exponent
+        elif number:
+            number = number >> 31 + pad ^ 0x3FFFFFFF
+        distance = number - (ptr32(record)[0] << pad >> pad)
         span = ptr16(record)[4]
         if uint(distance) > uint(span):
             distance = 0 if distance < 0 else span

@@ -1,6 +1,6 @@
 """Gives each variable a register, by colouring the graph of those that are live together."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,7 +21,7 @@ def allocate(ops: list[Op], cpu: Cpu) -> tuple[list[Op], int]:
         homes = _homes(sorted(evicted, key=lambda name: (-weights[name], name)), original, cpu)
         rewritten = _evict(ops, evicted, homes, cpu)
         graph = _conflicts(rewritten)
-        registers, left_out = _colour(graph, _weights(rewritten, cpu), cpu)
+        registers, left_out = _colour(rewritten, graph, cpu)
         if not left_out:
             break
         evicted |= left_out
@@ -91,13 +91,14 @@ def _weights(ops: list[Op], cpu: Cpu | None = None) -> dict[str, float]:
     return weights
 
 
-def _colour(
-    graph: Graph, weights: dict[str, float], cpu: Cpu
-) -> tuple[dict[str, Register], set[str]]:
+def _colour(ops: list[Op], graph: Graph, cpu: Cpu) -> tuple[dict[str, Register], set[str]]:
+    weights = _weights(ops, cpu)
+    mentions = Counter(name for op in ops for name in _variables(op.outputs + op.inputs))
     degree = {name: len(others) for name, others in graph.items()}
     order = []
     while degree:
         easy = [name for name, count in degree.items() if count < len(cpu.registers)]
+        easy.sort(key=mentions.__getitem__)  # the last get the registers with the shortest code
         evictable = (name for name in degree if not name.startswith("%"))
         for name in easy or [min(evictable, key=lambda name: weights[name] / degree[name])]:
             order.append(name)
