@@ -92,6 +92,13 @@ def test_a_worse_model_is_not_kept(folder, umlp, drifted, tmp_path):
     assert not (tmp_path / "tuned.umlp").exists()
 
 
+def test_the_tuned_model_never_replaces_a_data_file(umlp, drifted):
+    model, swapped, _ = drifted
+    assert (
+        "is not a model" in umlp("learn", model, swapped, *PORT, "-o", swapped, fails=True).stderr
+    )
+
+
 def test_too_many_layers_are_refused(umlp, drifted):
     model, swapped, _ = drifted
     assert "has 2 layers" in umlp("learn", model, swapped, *PORT, "--last", 3, fails=True).stderr

@@ -9,7 +9,7 @@ from umlp_host import Model, UmlpError, metrics, reference
 from umlp_host.data import Dataset, split
 from umlp_host.data.labels import listed
 from umlp_host.evaluation import clipped_share
-from umlp_host.quantization.precision import _threshold
+from umlp_host.quantization.precision import anomaly_threshold
 
 from .link.network import Network
 
@@ -69,7 +69,7 @@ def learn(
         network.forget()
     elif model.description.task == "anomaly":
         # The old threshold was set for the old scores. A few held-out rows would set it too low.
-        threshold = max(_threshold(network.score(rows.x)) for rows in (held_out, training))
+        threshold = max(anomaly_threshold(network.score(rows.x)) for rows in (held_out, training))
         tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}.")
         network.save(threshold)
     else:

@@ -82,7 +82,7 @@ def choose(
         widths, reason = (8,) * count, "8 bits lose little"
     built, fidelity = attempt(widths)
     if model.description.task == "anomaly":
-        built.threshold = _threshold(built.score(rows))
+        built.threshold = anomaly_threshold(built.score(rows))
     return Choice(built, widths, reason, fidelity)
 
 
@@ -107,7 +107,7 @@ def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:
     return tuple(16 if index in wide else 8 for index in layers)
 
 
-def _threshold(scores: NDArray[Any]) -> float:
+def anomaly_threshold(scores: NDArray[Any]) -> float:
     """About one normal row in 200 scores higher; among fewer rows, none does."""
     level = np.float32(np.quantile(scores, 0.995, method="higher"))
     return float(np.nextafter(level * np.float32(1.0001), np.float32(np.inf)))

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from umlp_host import UmlpError, load
+from umlp_host import load
 from umlp_host.data import read_for
+from umlp_host.files import check_model_destination
 
 from ..learning import Settings, learn
 from ..link.board import connect
@@ -55,8 +56,8 @@ def command(
     The board keeps its old model if the tuned one is worse on held-out samples.
     """
     start = load(model_path)
-    if output and not output.parent.is_dir():
-        raise UmlpError(f"there is no folder {output.parent}")
+    if output:
+        check_model_destination(output)
     labelled = start.description.task != "anomaly"
     dataset = read_for(
         start.description, start.inputs, data, labelled=labelled, outputs=start.outputs, **reading
