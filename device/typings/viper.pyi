@@ -1,4 +1,4 @@
-"""Viper's built-in types. There is no such module: import them only `if TYPE_CHECKING`."""
+"""Viper's built-in types. There is no such module: import them under `if False:`."""
 
 class uint(int): ...
 

@@ -4,8 +4,7 @@ import struct
 
 from .checksum import crc32
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from collections.abc import Callable, Iterator
     from typing import Any
 

@@ -10,8 +10,7 @@ import umlp
 from .frames import respond
 from .storage import Storage, text
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
 LOAD = "<HHII"  # inputs, outputs, and bytes in the longest request and reply to come

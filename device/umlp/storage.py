@@ -9,8 +9,7 @@ import sys
 from .checksum import crc32
 from .frames import respond
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
+if False:
     from typing import Any
 
 

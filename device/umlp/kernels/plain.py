@@ -107,25 +107,35 @@ def dot8(
     weights: "Block", sums: "Values", tiles: int, work: Workspace, tile_size: int, sum_shift: int
 ) -> None:
     inputs = work.inputs
-    for row in range(4 * tiles):
-        start = (row >> 2) * tile_size + (row & 3) * 4
-        total = 0
+    start = -128 * sum(inputs[column] for column in work.active)  # takes out the weights' offset
+    for tile in range(tiles):
+        first = tile * tile_size
+        sum0 = sum1 = sum2 = sum3 = start
         for column in work.active:
-            total += (weights[start + (column >> 2) * 12 + column] - 128) * inputs[column]
-        sums[row] = _wrap(total << sum_shift)
+            at, level = first + (column >> 2) * 12 + column, inputs[column]
+            sum0 += weights[at] * level
+            sum1 += weights[at + 4] * level
+            sum2 += weights[at + 8] * level
+            sum3 += weights[at + 12] * level
+        _store_tile(sums, tile, (sum0, sum1, sum2, sum3), sum_shift)
 
 
 def dot4(
     weights: "Block", sums: "Values", tiles: int, work: Workspace, tile_size: int, sum_shift: int
 ) -> None:
     inputs = work.inputs
-    for row in range(4 * tiles):
-        start, nibble = (row >> 2) * tile_size + (row & 2) * 2, (row & 1) * 4
-        total = 0
+    start = -8 * sum(inputs[column] for column in work.active)
+    for tile in range(tiles):
+        first = tile * tile_size
+        sum0 = sum1 = sum2 = sum3 = start
         for column in work.active:
-            weight = (weights[start + (column >> 2) * 4 + column] >> nibble & 15) - 8
-            total += weight * inputs[column]
-        sums[row] = _wrap(total << sum_shift)
+            at, level = first + (column & ~3) + column, inputs[column]
+            rows01, rows23 = weights[at], weights[at + 4]
+            sum0 += (rows01 & 15) * level
+            sum1 += (rows01 >> 4) * level
+            sum2 += (rows23 & 15) * level
+            sum3 += (rows23 >> 4) * level
+        _store_tile(sums, tile, (sum0, sum1, sum2, sum3), sum_shift)
 
 
 def dot16(
@@ -202,9 +212,12 @@ def clamp(value: int, low: int, high: int) -> int:
     return low if value < low else high if value > high else value
 
 
-def _wrap(value: int) -> int:
-    """Only a file that breaks the format's promise overflows; this keeps it from raising."""
-    return value if -_LIMIT <= value <= _LIMIT else (value + (1 << 31) & 0xFFFFFFFF) - (1 << 31)
+def _store_tile(sums: "Values", tile: int, totals: "tuple[int, ...]", shift: int) -> None:
+    for row in range(4):
+        total = totals[row] << shift
+        if not -_LIMIT <= total <= _LIMIT:  # a file that breaks the format's promise wraps
+            total = (total + (1 << 31) & 0xFFFFFFFF) - (1 << 31)
+        sums[4 * tile + row] = total
 
 
 def _look_up(table: "Values", position: int) -> int:
