@@ -13,6 +13,8 @@ if False:
     from .kernels import Block
     from .network import Network
 
+HALF_WIDENED = "memory ran out while widening this network: load it again"
+
 
 def stored_block(net: "Network", layer: int, index: int) -> "Block":
     """One block as in a file. A streamed block lasts only until the next is read."""
@@ -22,7 +24,7 @@ def stored_block(net: "Network", layer: int, index: int) -> "Block":
         before = sum(layer_size(earlier.shape) for earlier in net.layers[:layer])
         net.stream.read(block, net.stream.start + before + sum(map(len, blocks[:index])))  # type: ignore[arg-type]
     elif not block:
-        raise ValueError("memory ran out while widening this network: load it again")
+        raise ValueError(HALF_WIDENED)
     elif net.layers[layer].flipped and block is not blocks[-1]:
         block = bytearray(block)
         flip(block)

@@ -7,7 +7,7 @@ from .format import Shape, layer_size, records_size, tiling
 from .layer import BLOCK, block_sizes
 from .linking import use
 from .network import Layer
-from .rows import input_fraction, integer_rows
+from .rows import HALF_WIDENED, input_fraction, integer_rows
 
 if False:
     from collections.abc import Iterable, Iterator, Sequence
@@ -96,7 +96,7 @@ def _spare_bytes(layer: Layer) -> int:
 
 
 def _refuse(program: object, x: object) -> int:
-    raise ValueError("memory ran out while widening this network: load it again")
+    raise ValueError(HALF_WIDENED)
 
 
 def _shape_for(net: "Network", index: int) -> "Shape | None":
