@@ -72,6 +72,10 @@ class Model:
         unit = 4.0**-self.input_fraction
         return self._each(x, lambda v: ((v - self._through_layers(v)) ** 2).mean(axis=-1) * unit)
 
+    def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
+        """How many of a sample's inputs saturate, as `net.clipped` tells on a board."""
+        return self._in_pieces(x, lambda raw: reference.saturated(raw, self.input_maps).sum(axis=1))
+
     def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
         """What `classify` makes of the results of `forward`."""
         if self.outputs > 1:
@@ -149,10 +153,15 @@ class Model:
         return values
 
     def _each(self, x: ArrayLike, compute: Callable[[Integers], NDArray[Any]]) -> NDArray[Any]:
+        return self._in_pieces(x, lambda raw: compute(reference.scale_inputs(raw, self.input_maps)))
+
+    def _in_pieces(
+        self, x: ArrayLike, compute: Callable[[NDArray[Any]], NDArray[Any]]
+    ) -> NDArray[Any]:
         rows = self.checked(x)
         widest = max(max(layer.weights.shape) for layer in self.layers)
         pieces = np.array_split(np.atleast_2d(rows), 1 + len(rows) * widest // _VALUES_AT_ONCE)
-        results = [compute(reference.scale_inputs(piece, self.input_maps)) for piece in pieces]
+        results = [compute(piece) for piece in pieces]
         return np.concatenate(results) if rows.ndim == 2 else np.asarray(results[0][0])
 
 

@@ -58,11 +58,18 @@ class IntegerLayer:
 def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
     """Raw rows as 16-bit values."""
     records = _repeated(maps, INPUT_MAP, x.shape[-1])
-    packed = records["packed"].astype(np.int64)
-    fixed = np.ldexp(x.astype(np.float64), ((packed & 255) - 128).astype(np.int32))
-    distance = np.floor(fixed).clip(-(2**30), 2**30 - 1).astype(np.int64) - records["base"]
-    values: Integers = (distance.clip(0, records["span"]) * (packed >> 8) >> 15) + records["first"]
+    gain = records["packed"].astype(np.int64) >> 8
+    distance = _distances(x, records).clip(0, records["span"])
+    values: Integers = ((distance * gain) >> 15) + records["first"]
     return values
+
+
+def saturated(x: NDArray[np.generic], maps: bytes) -> NDArray[np.bool_]:
+    """Which readings of raw rows lie outside their input's range."""
+    records = _repeated(maps, INPUT_MAP, x.shape[-1])
+    distance = _distances(x, records)
+    outside: NDArray[np.bool_] = (distance < 0) | (distance > records["span"])
+    return outside
 
 
 def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -86,6 +93,14 @@ def real_outputs(values: Integers, maps: bytes) -> NDArray[np.float32]:
     fixed = records["base"] + (values * records["multiplier"] >> 16)
     real: NDArray[np.float32] = np.ldexp(fixed.astype(np.float32), -records["exponent"])
     return real
+
+
+def _distances(x: NDArray[np.generic], records: NDArray[np.void]) -> Integers:
+    """How far each reading lies above the bottom of its range, in its map's fixed point."""
+    exponents = (records["packed"] & 255).astype(np.int32) - 128
+    fixed = np.floor(np.ldexp(x.astype(np.float64), exponents)).clip(-(2**30), 2**30 - 1)
+    distances: Integers = fixed.astype(np.int64) - records["base"]
+    return distances
 
 
 def _repeated(maps: bytes, record: np.dtype[np.void], count: int) -> NDArray[np.void]:
