@@ -1,5 +1,9 @@
 """Writing a file without endangering the one that it replaces."""
 
+import errno
+import os
+import secrets
+import shutil
 from pathlib import Path
 
 from umlp.format import MAGIC
@@ -8,24 +12,72 @@ from .errors import UmlpError
 
 
 def check_folder(path: Path) -> None:
-    if not path.parent.is_dir():
+    """Refuse now what would fail only after the work."""
+    if not _followed(path).parent.is_dir():
         raise UmlpError(f"{path}: there is no such folder")
+    if path.is_dir() or path.is_block_device():
+        raise UmlpError(f"{path} is a folder or a disk: name a file")
+    if path.exists() and not os.access(path, os.W_OK):
+        raise UmlpError(f"{path} is read-only")
+
+
+def holds_data(path: Path) -> bool:
+    """Whether writing to `path` would replace anything."""
+    return path.is_file() and path.stat().st_size > 0
+
+
+def starts_with(path: Path, *signatures: bytes) -> bool:
+    with path.open("rb") as file:
+        return file.read(max(map(len, signatures))).startswith(signatures)
 
 
 def check_model_destination(path: Path) -> None:
-    """Refuse now what would fail, or destroy other data, only after the work."""
+    """Refuse to replace anything but an ordinary model, which the host can make again."""
+    from .model import Model  # which itself imports this module
+
     check_folder(path)
-    if path.is_file() and path.suffix != ".umlp":
-        with path.open("rb") as file:
-            if file.read(len(MAGIC)) not in (MAGIC, b""):
-                raise UmlpError(f"{path} exists and is not a model: give -o a name ending in .umlp")
+    if not holds_data(path):
+        return
+    advice = "give -o another name, or remove the file first"
+    if not starts_with(path, MAGIC):
+        if _followed(path).suffix == ".umlp":
+            return  # no command takes such a file for data or for a source model
+        raise UmlpError(f"{path} exists and is not a model: {advice}")
+    try:
+        present = Model.from_bytes(path.read_bytes())
+    except UmlpError as error:
+        raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
+    if present.origin or present.learned:
+        raise UmlpError(f"{path} holds what a board learned or saved: {advice}")
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    unfinished = path.with_name(path.name + ".unfinished")
+    """A failure leaves the old file whole. Links, devices and pipes are written through."""
     try:
-        unfinished.write_bytes(content)
-        unfinished.replace(path)
+        if path.is_block_device() or (path.exists() and not os.access(path, os.W_OK)):
+            raise OSError(errno.EACCES, os.strerror(errno.EACCES))
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)
+        else:
+            _replace(_followed(path), content)
     except OSError as error:
-        unfinished.unlink(missing_ok=True)
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def _followed(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _replace(path: Path, content: bytes) -> None:
+    # A fixed name could be that of a user's file, or be in use by another run.
+    unfinished = path.with_name(f"umlp-{secrets.token_hex(8)}.unfinished")
+    try:
+        with unfinished.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            shutil.copymode(path, unfinished)
+        unfinished.replace(path)  # only now: Windows cannot rename an open file
+    finally:
+        unfinished.unlink(missing_ok=True)

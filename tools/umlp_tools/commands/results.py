@@ -10,9 +10,10 @@ import click
 from numpy.typing import NDArray
 
 import umlp_tools
-from umlp_host import Model
+from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset
 from umlp_host.evaluation import clipped_share
+from umlp_host.files import check_model_destination, holds_data
 
 from .data_options import report_notes
 
@@ -52,6 +53,23 @@ def run(
         outputs = model.forward(x)
         return [model.classes_of(outputs), model.predictions_of(outputs)]
     return [getattr(model, method)(x) for method in methods]
+
+
+def save_checked(model: Model, path: Path, fault: str | None) -> None:
+    """Save `model`. `fault` is a sentence on how it fails its own quality check, if it does.
+
+    With a fault this replaces nothing, says whether it wrote the file, and ends the command with
+    an error. Without one it prints nothing.
+    """
+    if fault is None:
+        check_model_destination(path)  # again, as the work may have taken hours
+        model.save(path)
+        return
+    fault = fault.rstrip(".")
+    if holds_data(path):
+        raise UmlpError(f"{fault}. The model was not saved, and {path} is unchanged.")
+    model.save(path)
+    raise UmlpError(f"{fault}. The model was written to {path} only because that replaced nothing.")
 
 
 def sizes_of(model: Model) -> str:

@@ -7,6 +7,8 @@ The file's layout is in MicroPython's docs/reference/mpyfiles.rst.
 
 import io
 import subprocess
+import tempfile
+from pathlib import Path
 
 import mpy_cross
 
@@ -18,11 +20,17 @@ _FUNCTION_TABLE = b"\0"  # the constant that any module with native code has
 def compile_source(source: bytes, name: str, arch: str | None) -> bytes:
     # -O3 drops line numbers, which would take a tenth of the library's heap.
     options = ["-O3", "-s", name.rpartition("/")[2], *([f"-march={arch}"] if arch else [])]
-    command = [mpy_cross.mpy_cross, *options, "-"]
-    done = subprocess.run(command, input=source, capture_output=True)
-    if done.returncode:
-        raise RuntimeError(f"mpy-cross failed on {name}: {done.stderr.decode()}")
-    return done.stdout
+    # On Windows mpy-cross treats its pipes as text, which damages the code. It may also fail to
+    # open a path with accents, as in a user's name, so it runs in the folder.
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "module.py").write_bytes(source)
+        command = [mpy_cross.mpy_cross, *options, "-o", "module.mpy", "module.py"]
+        done = subprocess.run(command, cwd=folder, capture_output=True)
+        if done.returncode:
+            raise RuntimeError(
+                f"mpy-cross failed on {name}: {done.stderr.decode(errors='replace')}"
+            )
+        return Path(folder, "module.mpy").read_bytes()
 
 
 def replace_last_function(module: bytes, code: bytes) -> bytes:
