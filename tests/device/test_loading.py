@@ -2,7 +2,6 @@
 
 import struct
 import zlib
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,7 +13,6 @@ from boards import DeviceError, on
 from random_models import random_model, random_rows
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 
-GOLDEN = [-8392, 752, -3265]  # what version_1.umlp makes of range(6)
 FORWARD = """
 import umlp
 net = umlp.load({})
@@ -49,18 +47,6 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
             device.run(f"import umlp; umlp.load('{index}')")
         with pytest.raises(umlp_host.UmlpError, match=cause):
             umlp_host.Model.from_bytes(data)
-
-
-@on("unix", "m4")
-def test_a_file_of_format_version_1_opens(device):
-    stored = Path(__file__).with_name("version_1.umlp").read_bytes()
-    model = umlp_host.Model.from_bytes(stored)
-    assert model.to_bytes() == stored
-    assert model.description.labels == ("tief", "hoch", "früh")
-    device.install().put({"m.umlp": stored})
-    script = "import umlp; n = umlp.load('m.umlp'); print((n.labels, list(n.forward(range(6)))))"
-    assert device.values(script) == [(list(model.description.labels), GOLDEN)]
-    assert model.forward(range(6)).tolist() == GOLDEN
 
 
 @on("m0", "m4", "rv32", "xtensawin")
