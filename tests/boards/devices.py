@@ -71,7 +71,7 @@ class Device:
         return {
             path.relative_to(package).as_posix(): path.read_bytes()
             for path in sorted(package.rglob("*.py"))
-            if path not in left_out
+            if path not in left_out and path.parent != package / "kernels" / "source"
         }
 
     @cached_property

@@ -24,6 +24,7 @@ def test_package_lists_exactly_the_device_sources():
     package = json.loads((CHECKOUT / "package.json").read_text())
     device = CHECKOUT / "device"
     sources = sorted(path.relative_to(device).as_posix() for path in device.glob("umlp/**/*.py"))
+    sources = [path for path in sources if not path.startswith("umlp/kernels/source/")]
     assert package["urls"] == [[path, f"device/{path}"] for path in sources]
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     assert package["version"] == project["version"]

@@ -48,6 +48,7 @@ def _sources(target: Target) -> dict[str, bytes]:
         path.relative_to(DEVICE).as_posix(): path.read_bytes()
         for path in sorted(DEVICE.rglob("*.py"))
         if not (path.parent.name == "kernels" and path.name.startswith(unused))
+        and path.parent != DEVICE / "kernels" / "source"
     }
 
 
