@@ -1,7 +1,7 @@
 """Samples in memory, and how their targets become a task."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -23,6 +23,8 @@ class Dataset:
     y: Array | None
     """Class indices, float32 rows of targets, or None."""
     description: Description
+    sample_shape: tuple[int, ...] = field(default=(), kw_only=True)
+    """Of an unlabelled image or array, before it became a row."""
     groups: Array | None = None
     """A number for each sample. A split keeps the samples of a group together."""
     starts: Array | None = None

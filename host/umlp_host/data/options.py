@@ -51,3 +51,5 @@ class Remembered(TypedDict, total=False):
     image: list[int]
     """Width, height and channels."""
     resize: bool
+    shape: list[int]
+    """Of an imported model's sample, if that is not a plain row."""

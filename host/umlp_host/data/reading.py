@@ -17,6 +17,7 @@ from .labels import numbered
 from .matching import matching_set
 from .options import Given, Options, Remembered
 from .parsing import WORKBOOKS, parse_table
+from .shapes import check_order
 from .sources import Paths, class_of, expand, open_source
 from .table import Table
 
@@ -61,7 +62,10 @@ def read_for(
     files = _open(expand(paths), options, inputs, may_guess=not from_file)
     if files.tables or (files.parts[0].x.ndim <= 2 and files.parts[0].x[0].size != inputs):
         options = files.naming_labels(options)
-        return matching_set(files.as_tables(), description, inputs, options, labelled)
+        dataset = matching_set(files.as_tables(), description, inputs, options, labelled)
+        if window := dataset.description.window:
+            check_order("a window", (window, inputs // window), remembered)
+        return dataset
 
     x, y = files.stacked(from_file, description.labels)
     size, trained = files.remembered.get("image"), remembered.get("image")
@@ -72,8 +76,11 @@ def read_for(
         )
         fix = ": give --resize WIDTHxHEIGHT" if size else ""
         raise UmlpError(f"{files.parts[0].path} has {found} values a sample, not {wanted}{fix}")
+    for part in files.parts:
+        check_order(f"a sample of {part.path}", part.x.shape[1:], remembered)
     if not labelled:
-        return Dataset(x, None, description, notes=files.notes)
+        shape = files.parts[0].x.shape[1:]
+        return Dataset(x, None, description, notes=files.notes, sample_shape=shape)
     if y is None:
         raise UmlpError(f"{files.parts[0].path} has no labels: {_GIVE_LABELS}")
     y, labels = encode_targets(y, description.task, description.labels)
