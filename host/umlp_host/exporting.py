@@ -1,5 +1,6 @@
 """Writes a model, such as one that a board has tuned, for other tools."""
 
+import hashlib
 import json
 import os
 from dataclasses import asdict, replace
@@ -11,25 +12,58 @@ import numpy as np
 from . import two_layer
 from .errors import UmlpError
 from .extras import require
-from .files import write_atomically
+from .files import holds_data, write_atomically
 from .importers.onnx import ACTIVATIONS, METADATA_KEY
 from .model import Model
 from .network import Dense, FloatModel, Floats, Scaling
-from .quantization import dequantize
 from .quantization.folding import rescaled
+from .quantization.inverse import dequantize, with_saturation
 
 _OPERATORS = {name: operator for operator, name in ACTIVATIONS.items()} | {"softmax": "Softmax"}
+_PRODUCER = "umlp"
+_DIGEST_KEY = "umlp_digest"
 _OPSET, _IR_VERSION = 13, 7  # old enough for any runtime in use
 
 
 def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
-    """Write .onnx or .model, in floating point. Either takes raw readings."""
-    writers = {".onnx": _onnx, ".model": _two_layer}
-    suffix = Path(path).suffix.lower()
-    if suffix not in writers:
-        raise UmlpError(f"{path}: the name must end in .onnx or .model")
-    floats = dequantize(model) if isinstance(model, Model) else model
-    write_atomically(Path(path), writers[suffix](floats))
+    """Write .onnx or .model, in floating point. Either takes raw readings.
+
+    The only file that this replaces is an earlier export.
+    """
+    path = Path(path)
+    match path.suffix.lower():
+        case ".onnx":
+            content = _onnx(with_saturation(model) if isinstance(model, Model) else model)
+            is_export = _is_onnx_export
+        case ".model":
+            content = _two_layer(dequantize(model) if isinstance(model, Model) else model)
+            is_export = two_layer.is_marked
+        case _:
+            raise UmlpError(f"{path}: the name must end in .onnx or .model")
+    if holds_data(path) and (stored := path.read_bytes()) != content and not is_export(stored):
+        raise UmlpError(
+            f"{path} exists and is not known to be umlp's own export: "
+            "give another name, or remove the file first"
+        )
+    write_atomically(path, content)
+
+
+def _is_onnx_export(stored: bytes) -> bool:
+    """Other tools keep the metadata of a file that they edit, so it holds a digest of the rest."""
+    onnx = require("onnx", "onnx", "exporting ONNX")
+    protobuf = require("google.protobuf.message", "onnx", "exporting ONNX")
+    try:
+        present = onnx.load_from_string(stored)
+    except protobuf.DecodeError:
+        return False
+    metadata = {entry.key: entry.value for entry in present.metadata_props}
+    if present.producer_name != _PRODUCER or METADATA_KEY not in metadata:
+        return False
+    return _DIGEST_KEY not in metadata or bool(metadata[_DIGEST_KEY] == _digest(present.graph))
+
+
+def _digest(graph: Any) -> str:
+    return hashlib.sha256(graph.SerializeToString()).hexdigest()
 
 
 def _onnx(model: FloatModel) -> bytes:
@@ -44,15 +78,22 @@ def _onnx(model: FloatModel) -> bytes:
         source = nodes[-1].output[0] if nodes else "input"
         nodes.append(helper.make_node(operator, [source, *names], [name], name, **attributes))
 
-    add("Max", model.low)
-    add("Min", model.high)
+    def saturate(low: Floats, high: Floats) -> None:
+        add("Max", low)
+        add("Min", high)
+
+    saturate(model.low, model.high)
     add("Sub", model.inputs.mean)
     add("Div", model.inputs.std)
     for layer in model.layers:
         add("Gemm", layer.weights, layer.bias, transB=1)
+        if layer.limits and layer.activation == "softmax":
+            saturate(*layer.limits)
         if layer.activation != "linear":
             slope = {"alpha": float(layer.slope)} if layer.activation == "leaky_relu" else {}
             add(_OPERATORS[layer.activation], **slope)
+        if layer.limits and layer.activation != "softmax":
+            saturate(*layer.limits)
     if not _is_identity(model.outputs):
         add("Mul", model.outputs.std)
         add("Add", model.outputs.mean)
@@ -63,17 +104,18 @@ def _onnx(model: FloatModel) -> bytes:
     ]
     exported = helper.make_model(
         helper.make_graph(nodes, "umlp", *ends, constants),
-        producer_name="umlp",
+        producer_name=_PRODUCER,
         ir_version=_IR_VERSION,
         opset_imports=[helper.make_opsetid("", _OPSET)],
     )
-    helper.set_model_props(exported, {METADATA_KEY: json.dumps(asdict(model.description))})
+    about = json.dumps(asdict(model.description))
+    helper.set_model_props(exported, {METADATA_KEY: about, _DIGEST_KEY: _digest(exported.graph)})
     return bytes(exported.SerializeToString())
 
 
 def _two_layer(model: FloatModel) -> bytes:
     layers = [*model.layers[:-1], _one_probability(model.layers[-1])]
-    if misfit := _misfit(layers, model.outputs):
+    if misfit := _misfit(layers, model):
         raise UmlpError(f"a .model file cannot hold {misfit}: export to .onnx instead")
     raw = Scaling(np.zeros_like(model.low), np.ones_like(model.low))
     return two_layer.to_bytes([rescaled(layers[0], model.inputs, raw), layers[1]])
@@ -87,7 +129,7 @@ def _one_probability(last: Dense) -> Dense:
     return replace(last, weights=weights, bias=bias, activation="sigmoid")
 
 
-def _misfit(layers: list[Dense], outputs: Scaling) -> str:
+def _misfit(layers: list[Dense], model: FloatModel) -> str:
     if len(layers) != 2:
         return f"{len(layers) - 1} hidden layers, only one"
     for layer in layers:
@@ -95,7 +137,12 @@ def _misfit(layers: list[Dense], outputs: Scaling) -> str:
             return f"a {layer.activation} layer"
         if layer.activation == "leaky_relu" and abs(layer.slope - two_layer.SLOPE) > 2**-16:
             return f"a leaky ReLU slope other than {two_layer.SLOPE}"
-    return "" if _is_identity(outputs) else "scaled outputs"
+        if layer.limits:
+            return "a layer that saturates"
+    is_lone_class = model.description.task == "classify" and len(layers[1].bias) == 1
+    if is_lone_class and layers[1].activation != "sigmoid":
+        return f"classes that part where a {layers[1].activation} output passes zero"
+    return "" if _is_identity(model.outputs) else "scaled outputs"
 
 
 def _is_identity(scaling: Scaling) -> bool:

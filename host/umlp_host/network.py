@@ -1,6 +1,7 @@
 """A dense network in floating point: what training and importing make, and quantizing takes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,6 +9,17 @@ from numpy.typing import ArrayLike, NDArray
 from .description import Activation, Description
 
 Floats = NDArray[np.floating]
+
+
+class Limits(NamedTuple):
+    """Where each of a layer's units saturates."""
+
+    low: Floats
+    high: Floats
+
+    @property
+    def envelope(self) -> tuple[float, float]:
+        return float(self.low.min()), float(self.high.max())
 
 
 @dataclass
@@ -20,6 +32,8 @@ class Dense:
     """Of leaky ReLU, below zero."""
     grid: Floats | None = None
     """Each row's step, when its weights are already whole multiples of one."""
+    limits: Limits | None = None
+    """An imported layer's outputs saturate here; for softmax, its logits do."""
 
     def activate(self, z: Floats) -> Floats:
         result: Floats = z
@@ -33,9 +47,13 @@ class Dense:
             case "tanh":
                 result = np.tanh(z)
             case "softmax":
+                z = self.saturate(z)
                 powers = np.exp(z - z.max(axis=-1, keepdims=True))
                 result = powers / powers.sum(axis=-1, keepdims=True)
-        return result
+        return result if self.activation == "softmax" else self.saturate(result)
+
+    def saturate(self, values: Floats) -> Floats:
+        return values if self.limits is None else values.clip(*self.limits)
 
     def __call__(self, x: Floats) -> Floats:
         return self.activate(x @ self.weights.T + self.bias)

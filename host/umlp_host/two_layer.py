@@ -1,5 +1,6 @@
 """The .model file of the one-hidden-layer reference network."""
 
+import hashlib
 import struct
 from collections.abc import Sequence
 
@@ -12,6 +13,7 @@ from .network import Dense
 ACTIVATIONS: tuple[Activation, ...] = ("sigmoid", "tanh", "relu", "leaky_relu")
 SLOPE = 0.01
 
+_FEWEST_MARKED = 20  # values: another file passes for a marked one once in a million
 _HEADER = struct.Struct("<5i")  # hidden, outputs, their two activations, inputs
 
 
@@ -35,4 +37,20 @@ def to_bytes(layers: Sequence[Dense]) -> bytes:
     codes = (ACTIVATIONS.index(layer.activation) for layer in layers)
     header = _HEADER.pack(len(first.bias), len(last.bias), *codes, first.weights.shape[1])
     parts = (first.weights, first.bias, last.weights, last.bias)
-    return header + b"".join(part.astype("<f4").tobytes() for part in parts)
+    return _marked(header + b"".join(part.astype("<f4").tobytes() for part in parts))
+
+
+def is_marked(stored: bytes) -> bool:
+    """Whether `to_bytes` wrote this file."""
+    values, spare = divmod(len(stored) - _HEADER.size, 4)
+    return values >= _FEWEST_MARKED and not spare and stored == _marked(stored)
+
+
+def _marked(stored: bytes) -> bytes:
+    """The format has no room for a note, so each value's lowest bit holds a digest of the rest."""
+    marked = np.frombuffer(stored, np.uint8).copy()
+    lowest_bytes = marked[_HEADER.size :: 4]
+    lowest_bytes &= 0xFE
+    digest = hashlib.shake_128(marked.tobytes()).digest(len(lowest_bytes))
+    lowest_bytes |= np.frombuffer(digest, np.uint8) & 1
+    return marked.tobytes()

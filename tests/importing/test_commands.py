@@ -11,6 +11,7 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
+from onnx_graphs import node, save
 from umlp_host import load, quantize, train
 from umlp_tools.cli import main
 
@@ -158,6 +159,42 @@ def test_onnx_goes_out_and_comes_back(task):
     np.testing.assert_allclose(back.predict(beyond), outputs, atol=tolerance)
     if task == "anomaly":
         np.testing.assert_allclose(back.score(raw), model.score(raw), rtol=0.02, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["out.onnx", "out.model"])
+def test_an_export_replaces_only_an_earlier_export(folder, name):
+    for hidden in (8, 9):
+        trained("classify", (hidden,))
+        umlp("export", "m.umlp", "-o", name)
+    assert "4-9-" in umlp("import", name, "--input-range", "0,9")
+    if name == "out.onnx":  # tuned elsewhere
+        edited = onnx.load(name)
+        edited.graph.initializer[0].raw_data = bytes(16)
+        onnx.save(edited, name)
+    else:
+        (folder / "m.model").replace(name)
+    for content in ((folder / name).read_bytes(), b"my notes"):
+        (folder / name).write_bytes(content)
+        assert "umlp's own export" in umlp("export", "m.umlp", "-o", name, fails=True)
+        assert (folder / name).read_bytes() == content
+
+
+def test_an_export_keeps_off_the_source_that_it_came_from(folder):
+    weights = PARTS[0].T.astype(np.float32)
+    source = save(folder, [node("MatMul", ".", weights), node("Softmax")], ("batch", 4))
+    before = source.read_bytes()
+    umlp("import", source, "--calibrate", "x.csv")
+    umlp("export", "model.umlp", "-o", source, fails=True)
+    assert source.read_bytes() == before
+
+
+def test_bits_that_lose_too_much_fail_and_replace_nothing(folder):
+    arguments = "import", "m.model", "--calibrate", "x.csv"
+    assert "replaced nothing" in umlp(*arguments, "--bits", 4, fails=True)
+    umlp(*arguments)
+    good = (folder / "model.umlp").read_bytes()
+    assert "not saved" in umlp(*arguments, "--bits", 4, fails=True)
+    assert (folder / "model.umlp").read_bytes() == good
 
 
 def test_two_classes_fit_a_two_layer_file(folder):

@@ -15,6 +15,8 @@ X = RANDOM.normal(size=(100, 6))
 MEAN, VARIANCE = RANDOM.normal(size=3), RANDOM.uniform(0.5, 2, 3)
 KERNELS = [RANDOM.normal(size=shape) for shape in ((6, 4), (4, 4), (4, 2))]
 BIAS, GAMMA, MOVING_MEAN, MOVING_VARIANCE = RANDOM.uniform(0.5, 2, (4, 4))
+TRAINING = {"training": True}
+NORMALIZING = {"axis": [1], "epsilon": 0.001, "scale": True, "center": True}
 
 
 def layer(kind, name, *weights, **config):
@@ -116,7 +118,14 @@ def test_archive(tmp_path, version, parent, stride):
     [
         ([layer("Conv2D", "a"), layer("Lambda", "b")], 1, "Conv2D, Lambda"),
         ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
-        ([layer("ReLU", "a", max_value=6.0)], 1, "max_value"),
+        ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
+        ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),
+        ([layer("ReLU", "a", dtype="int32")], 1, "ReLU of type int32"),
+        ([layer("ReLU", "a") | {"module": "mine"}], 1, "mine.ReLU"),
+        ([layer("Softmax", "a", axis=[0, 1])], 1, "several axes"),
+        ([layer("Dropout", "a") | {"inbound_nodes": [[["d", 0, 0, TRAINING]]]}], 1, "training"),
+        ([layer("Dropout", "a") | {"inbound_nodes": [{"kwargs": TRAINING}]}], 1, "training"),
+        ([layer("BatchNormalization", "a", *[BIAS] * 5, **NORMALIZING)], 1, "5 weights"),
         ([layer("Softmax", "a") | {"inbound_nodes": [[], []]}], 1, "used twice"),
         ([layer("Softmax", "a")], 2, "2 outputs"),
     ],
@@ -126,6 +135,25 @@ def test_anything_else_is_refused_by_name(tmp_path, layers, outputs, message):
     config = model("Functional", "m", first, *layers, outputs=outputs)
     with pytest.raises(UmlpError, match=message):
         import_model(save_h5(tmp_path / "m.h5", config))
+
+
+def after_dense(path, *layers):
+    first = layer("Dense", "d", KERNELS[0], BIAS, activation="linear", batch_input_shape=[None, 6])
+    return import_model(save_h5(path, model("Sequential", "m", first, *layers)), task="regress")
+
+
+def test_renormalization_uses_the_moving_moments(tmp_path):
+    weights = GAMMA, BIAS, MOVING_MEAN, MOVING_VARIANCE, *RANDOM.uniform(3, 4, (3, 4))
+    renorm = layer("BatchNormalization", "bn", *weights, renorm=True, **NORMALIZING)
+    z = (X @ KERNELS[0] + BIAS - MOVING_MEAN) / np.sqrt(MOVING_VARIANCE + 0.001) * GAMMA + BIAS
+    np.testing.assert_allclose(after_dense(tmp_path / "m.h5", renorm).model.predict(X), z)
+
+
+def test_a_relu_keeps_its_top(tmp_path):
+    result = after_dense(tmp_path / "m.h5", layer("ReLU", "r", max_value=1.5)).quantize(X)
+    expected = (X @ KERNELS[0] + BIAS).clip(0, 1.5)
+    np.testing.assert_allclose(result.model.predict(X), expected, atol=0.005)
+    assert result.compared_with.startswith("umlp's own reading")
 
 
 def test_weights_alone_are_refused(tmp_path):

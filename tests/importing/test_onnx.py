@@ -2,9 +2,8 @@
 
 import numpy as np
 import onnx
-import onnxruntime
 import pytest
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, numpy_helper
 from onnxruntime import quantization
 from skl2onnx import to_onnx
 from sklearn.datasets import load_breast_cancer, load_diabetes, load_wine
@@ -12,46 +11,17 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
+from onnx_graphs import node, run, save
 from umlp_host import UmlpError, import_model
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(200, 12)).astype(np.float32)
+STEP = np.array(0.001, np.float32)
 
 
 def normal(*shape):
-    return RANDOM.normal(0, 0.5, shape).astype(np.float32)
-
-
-def node(kind, *inputs, **attributes):
-    """An input is an array, "x", a node's number, or "." for the node before."""
-    return kind, inputs or (".",), attributes
-
-
-def save(path, steps, shape=("batch", 12), opset=17):
-    nodes, constants = [], []
-    for index, (kind, inputs, attributes) in enumerate(steps):
-        names = []
-        for item in inputs:
-            if isinstance(item, np.ndarray):
-                constants.append(numpy_helper.from_array(item, f"constant{len(constants)}"))
-                item = constants[-1].name
-            names.append(str((index - 1 if index else "x") if item == "." else item))
-        nodes.append(helper.make_node(kind, names, [str(index)], f"node{index}", **attributes))
-    source = helper.make_tensor_value_info("x", TensorProto.FLOAT, shape)
-    result = helper.make_tensor_value_info(str(len(steps) - 1), TensorProto.FLOAT, None)
-    graph = helper.make_graph(nodes, "test", [source], [result], constants)
-    opsets = [helper.make_opsetid("", opset)]
-    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=8), path / "m.onnx")
-    return path / "m.onnx"
-
-
-def run(path, x):
-    options = onnxruntime.SessionOptions()  # its fused integer kernels overflow on some CPUs
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
-    session = onnxruntime.InferenceSession(path, options)
-    source = session.get_inputs()[0]
-    return session.run(None, {source.name: x.reshape(-1, *source.shape[1:])})
+    return np.array(RANDOM.normal(0, 0.5, shape), np.float32)
 
 
 def linear(inputs, outputs):
@@ -195,7 +165,20 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
         ((1, 12), [linear(12, 2), node("Tanh"), node("Relu", 0)], "branches"),
         ((1, 3, 4), [node("Transpose", perm=[0, 2, 1]), node("Flatten")], "reorders"),
         ((1, 3, 4), [node("MatMul", ".", normal(4, 2))], "unflattened"),
-        ((1, 12), [linear(12, 2), node("Clip", ".", *np.float32([[0], [6]]))], "ReLU6"),
+        ((1, 12), [linear(12, 2), node("Min", ".", normal(1)), node("Softmax")], "one side"),
+        ((1, 12), [linear(12, 2), node("Relu", domain="mine")], "mine.Relu"),
+        ((1, 12), [linear(12, 2), node("Relu", novelty=1)], "Relu 'node1' with novelty"),
+        ((1, 12), [linear(12, 2), node("ArgMax", axis=1, select_last_index=1)], "select_last"),
+        ((1, 12), [node("BatchNormalization", ".", training_mode=1)], "training_mode"),
+        ((1, 12), [node("Dropout", ".", normal(), np.array(True))], "training mode"),
+        ((1, 12), [node("CastLike", ".", np.array(1))], "type int64"),
+        ((1, 12), [node("QuantizeLinear", ".", normal(1, 3), block_size=4)], "block_size"),
+        ((1, 12), [node("QuantizeLinear", ".", STEP, output_dtype=17)], "float8"),
+        ((1, 12), [node("QuantizeLinear", ".", STEP), node("Relu")], "on integers"),
+        ((1, 12), [linear(12, 2), node("LogSoftmax"), node("Neg")], "after log-softmax"),
+        ((1, 12), [linear(12, 2), node("Softmax"), node("QuantizeLinear", ".", STEP)], "softmax"),
+        ((2, 12), [linear(12, 2), node("Softmax", axis=0)], "softmax over"),
+        ((2, 12), [node("Add", ".", normal(2, 1)), linear(12, 2)], "samples of a batch"),
         ((1, 12), [linear(12, 2), node("PRelu", ".", normal(2))], "PRelu"),
         ((1, 12), [linear(12, 2), node("Softmax", axis=0)], "softmax over"),
         ((1, 12), [linear(12, 2), node("Cast", to=TensorProto.INT32)], "Cast"),

@@ -56,7 +56,7 @@ class File:
     def activations(self, values):
         self.values, self.step, first = values, np.ptp(values) / 255, values[:1]
         if self.kind == "int8":
-            zero = round(-128 - values.min() / self.step)
+            zero = int(np.clip(round(-128 - values.min() / self.step), -128, 127))
             self.newest = self.tensor(first.astype(np.int8), [self.step], zero, constant=False)
         else:
             self.newest = self.tensor(first.astype(np.float32), constant=False)
@@ -124,6 +124,43 @@ def test_it_saturates_where_the_source_does(tmp_path, bits):
     assert error(import_model(path, task="regress").quantize(bits=bits).model, path, X) < 0.01
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_generated_graphs(tmp_path, seed):
+    """Integer ranges are cut short, as they are where a converter has dropped a Clip."""
+    random = np.random.default_rng(seed)
+    file = File(["int8", "float"][seed % 3 // 2], per_channel=bool(seed % 2))
+    file.random = random
+    for _ in range(random.integers(1, 4)):
+        file.dense(random.integers(2, 12), random.choice(["NONE", "RELU", "RELU6", "RELU_N1_TO_1"]))
+        if file.kind == "int8":
+            share = random.uniform(0.3, 1)
+            file.graph.tensors[-1].quantization.scale[0] *= share
+            file.step, file.values = file.step * share, file.values * share
+    path = file.save(tmp_path)
+    result = import_model(path, task="regress").quantize(X)
+    assert result.compared_with == "LiteRT's own outputs"
+    assert result.added_layers == 0
+    assert error(result.model, path, X) < 0.012
+
+
+def test_an_output_keeps_its_top(tmp_path):
+    file = File("int8").dense(3, "RELU")
+    file.graph.tensors[-1].quantization.scale[0] = 1 / 255
+    model = import_model(path := file.save(tmp_path), task="regress").quantize(X).model
+    assert model.predict(X).max() == pytest.approx(1, abs=0.001)
+    assert error(model, path, X) < 0.01
+
+
+def test_a_constant_may_have_its_steps_along_any_axis(tmp_path):
+    file = File("float").dense(3)
+    stored = file.tensor(np.array([[10, 20, 30]], np.int8), [0.1, 0.2, 0.3])
+    file.graph.tensors[stored].quantization.quantizedDimension = 1
+    real = file.tensor(np.zeros((1, 3), np.float32), constant=False)
+    file.operator("DEQUANTIZE", [stored], real)
+    path = file.add("ADD", file.values, [real]).save(tmp_path)
+    assert error(import_model(path, task="regress").model, path, X) < 1e-5
+
+
 def test_early_hybrid_weights_are_signed(tmp_path):
     file = File("hybrid").dense(3)
     file.graph.tensors[-3].type = schema.TensorType.UINT8
@@ -147,10 +184,14 @@ def test_separate_activations_and_scaling(tmp_path):
 
 
 def test_anything_else_is_refused_by_name(tmp_path):
-    with pytest.raises(UmlpError, match="cannot import RELU6"):
-        import_model(File("float").dense(3, "RELU6").save(tmp_path))
+    with pytest.raises(UmlpError, match="cannot import TANH"):
+        import_model(File("float").dense(3, "TANH").save(tmp_path))
     with pytest.raises(UmlpError, match="cannot import CONV_2D, GELU"):
         import_model(File("float").add("CONV_2D", X).add("GELU", X).save(tmp_path))
+    with pytest.raises(UmlpError, match="SOFTMAX without its options"):
+        import_model(File("float").dense(3).add("SOFTMAX", X[:, :3]).save(tmp_path))
+    with pytest.raises(UmlpError, match="CAST of quantized"):
+        import_model(File("int8").add("CAST", X).save(tmp_path))
     file = File("float")
     skipped = file.newest
     with pytest.raises(UmlpError, match="ADD, where the graph branches"):

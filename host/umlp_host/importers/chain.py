@@ -3,17 +3,20 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..description import Activation, Description, Task
 from ..errors import UmlpError
-from ..network import Dense, FloatModel, Floats, Scaling
-from ..quantization.calibration import Range
+from ..network import Dense, FloatModel, Floats, Limits, Scaling
 from ..quantization.folding import times_inputs, times_outputs
+from .runtimes import Runtime
 
 _MOST_VALUES = 1 << 24  # in the input, with its batch
+_UNLIMITED = 1e38  # exporters write the largest float for no limit
+_PROBABILITY_STEP = 1 / 127  # the coarsest with which converters hold a softmax
 _ROUNDING = 0.005  # how nearly an exported model's output scaling undoes that of its inputs
 
 
@@ -31,6 +34,14 @@ def refuse_unknown(found: Iterable[str], known: Iterable[str]) -> None:
         raise unsupported(*unknown)
 
 
+def _one_sample(values: Floats, width: int) -> Floats:
+    """The part of a whole batch's `values` that each sample has."""
+    samples = values.reshape(-1, width)
+    if not np.array_equal(samples[1:], samples[:-1], equal_nan=True):
+        raise unsupported("a constant that differs between the samples of a batch")
+    return values[:width]
+
+
 class Chain:
     """`shape` is that of the tensor reached so far, with its batch dimension."""
 
@@ -39,14 +50,22 @@ class Chain:
         if not 0 < math.prod(self.shape) <= _MOST_VALUES:
             raise unsupported(f"an input of shape {self.shape}")
         self.layers: list[Dense] = []
-        self.ranges: list[Range | None] = []
-        """Where a quantized source saturates each layer's outputs; for softmax, its logits."""
+        self.input_shape = self.shape
+        self.whole_inputs = False
+        """Whether the source takes integers, as they are."""
+        self.rounds = False
+        """Whether it computes with few bits, so that its own results are rough."""
+        self.is_quantized = False
+        """Whether its layers' limits are ranges that were measured."""
+        self.from_pytorch = False
+        self.gives_logits = False
+        """Whether the last activation is one that the source's outputs have yet to go through."""
+        self.runtime: Runtime | None = None
         self.task: Task | None = None
         self.about = Description("regress")
         """Whatever the source says besides its task."""
         self.verbatim = False
         """Whether the outputs are known not to be logits."""
-        self._implied_relu: Dense | None = None
         self._batch = self.shape[0]
         self._low, self._high = self._flat(-np.inf), self._flat(np.inf)
         # Gains and offsets: those before the first layer, and those not yet folded into any.
@@ -61,6 +80,7 @@ class Chain:
 
     def scale(self, gain: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
         """Multiply and add, with numpy's broadcasting."""
+        self._refuse_after_log_softmax()
         shape = np.broadcast_shapes(self.shape, np.shape(gain), np.shape(offset))
         if math.prod(shape) != math.prod(self.shape):
             raise unsupported("arithmetic that repeats its input")
@@ -96,6 +116,7 @@ class Chain:
 
     def dense(self, weights: ArrayLike, bias: ArrayLike = 0.0, grid: ArrayLike = ()) -> None:
         """`weights` are shaped (outputs, inputs); `grid` is their step, or each row's."""
+        self._refuse_after_log_softmax()
         matrix = np.array(weights, float)
         outputs, inputs = matrix.shape
         rows = math.prod(self.shape[:-1])
@@ -103,13 +124,12 @@ class Chain:
             raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
         if self._ends_linear:
             self._fold_back()
-        gain, offset = (part[:inputs] for part in self._pending)
+        gain, offset = (_one_sample(part, inputs) for part in self._pending)
         if not self.layers and (gain > 0).all():
             self._leading, gain, offset = (gain, offset), np.ones(inputs), np.zeros(inputs)
         steps = np.resize(grid, outputs) if np.size(grid) in (1, outputs) else None
         layer = Dense(matrix, np.zeros(outputs) + np.ravel(bias), "linear", grid=steps)
         self.layers.append(times_inputs(layer, gain, offset))
-        self.ranges.append(None)
         self.shape = (*self.shape[:-1], outputs)
         self._pending = self._identity()
 
@@ -118,56 +138,89 @@ class Chain:
             return
         if not self.layers:
             raise unsupported(f"{activation} before the first dense layer")
-        if self.layers[-1] is self._implied_relu and self._is_settled:
-            self.layers[-1].activation = "linear"  # its values merely happened to be positive
+        self._refuse_after_log_softmax()
+        is_positive = self.layers[-1].activation in ("relu", "sigmoid") and self._is_settled
+        if activation == "relu" and is_positive:
+            return
         self._end_linear()
-        self.layers[-1] = replace(self.layers[-1], activation=activation, slope=slope)
-        if activation != "softmax":
-            self.ranges[-1] = None
+        layer = replace(self.layers[-1], activation=activation, slope=slope, limits=None)
+        limits = self.layers[-1].limits
+        if limits and activation != "softmax":  # it never falls, so it can saturate afterwards
+            limits = Limits(*map(layer.activate, limits))
+        self.layers[-1] = replace(layer, limits=limits)
 
-    def softmax(self, axis: int = -1) -> None:
-        if self.shape[axis] != self.width:
+    def spans_classes(self, axis: int) -> bool:
+        """Whether `axis` runs through one sample's values, and through all of them."""
+        return self.shape[axis] == math.prod(self.shape[axis:]) == self.width
+
+    def softmax(self, axis: int = -1, *, log: bool = False) -> None:
+        if not self.spans_classes(axis):
             raise unsupported("softmax over anything but the classes")
         self.activate("softmax")
+        self.gives_logits = log
 
     def split_sigmoid(self) -> None:
         """One probability becomes two, the first being its complement."""
         last, halves = self.layers[-1], np.array([-0.5, 0.5])
+        if not self._is_settled:
+            raise unsupported("the complement of a scaled probability")
+        if last.limits:
+            raise unsupported("the complement of a quantized probability")
         self.layers[-1] = Dense(halves[:, None] * last.weights, halves * last.bias, "softmax")
         self.shape = (*self.shape[:-1], 2)
         self._pending = self._identity()
 
     def clip(self, low: ArrayLike = -np.inf, high: ArrayLike = np.inf) -> None:
-        """Limits on the inputs, or a ReLU in disguise."""
-        gain, offset = self._pending
-        if not self.layers and (gain > 0).all():
-            self._low = np.maximum(self._low, (self._flat(low) - offset) / gain)
-            self._high = np.minimum(self._high, (self._flat(high) - offset) / gain)
-        elif np.all(np.equal(low, 0)) and np.all(np.greater(high, 1e38)):
+        """Saturate the values reached so far."""
+        low, high = self._flat(low), self._flat(high)
+        low = np.where(low < -_UNLIMITED, -np.inf, low)
+        high = np.where(high > _UNLIMITED, np.inf, high)
+        if self.layers and not low.any() and np.isinf(high).all():
             self.activate("relu")
-        else:
-            raise unsupported("a clipped activation, such as ReLU6")
-
-    def quantized(self, step: float, zero_point: int, dtype: np.dtype[np.integer]) -> None:
-        """The source holds the tensor reached so far as these integers."""
-        limits = np.iinfo(dtype)
-        low, high = (limits.min - zero_point) * step, (limits.max - zero_point) * step
-        if not self.layers:
-            if not np.isfinite(self._low).all():
-                self.clip(low, high)
-        elif self._ends_linear:
+            return
+        if self._ends_linear:
             self._fold_back()
-            self.ranges[-1] = low, high
-            if low == 0:  # converters drop a ReLU that the integers' range does for them
-                self._implied_relu = self.layers[-1] = replace(self.layers[-1], activation="relu")
-        elif self._is_settled and self.layers[-1].activation != "softmax":
-            self.ranges[-1] = low, high
+        gain, offset = self._pending
+        if not gain.all() or (low > high).any():
+            raise unsupported("limits on a constant, or limits with the higher first")
+        ends = np.sort((np.array([low, high]) - offset) / gain, axis=0)
+        if not self.layers:
+            self._low, self._high = np.clip([self._low, self._high], *ends)
+            return
+        last, (low, high) = self.layers[-1], (_one_sample(end, self.width) for end in ends)
+        if last.activation == "softmax":
+            raise unsupported("limits on the results of softmax")
+        before = last.limits or last.activate(np.outer([-np.inf, np.inf], np.ones(self.width)))
+        self.layers[-1] = replace(last, limits=Limits(*np.clip(before, low, high)))
+
+    def integer_input(self, dtype: np.dtype[Any]) -> None:
+        self.whole_inputs = True
+        if dtype.itemsize <= 2:  # a wider type says nothing of the values in it
+            self.clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+    def quantized(self, step: ArrayLike, zero_point: ArrayLike, dtype: np.dtype[Any]) -> None:
+        """The source holds the values reached so far as these integers."""
+        if dtype.kind not in "iu":
+            raise unsupported(f"values quantized to {dtype.name}")
+        ends, zero_point = np.iinfo(dtype), np.asarray(zero_point, float)
+        low, high = (ends.min - zero_point) * step, (ends.max - zero_point) * step
+        self.rounds = True
+        if self.layers and self.layers[-1].activation == "softmax" and self._is_settled:
+            holds_all = np.all(low <= 0) and np.all(high >= 1 - _PROBABILITY_STEP)
+            # No probability is lost where a log-softmax saturates, only how tiny it is.
+            holds_logs = np.all(np.exp(low) <= _PROBABILITY_STEP) and np.all(high >= 0)
+            if holds_logs if self.gives_logits else holds_all:
+                return
+        self.is_quantized = self.is_quantized or bool(self.layers)
+        self.clip(low, high)
 
     def finish(self, task: Task | None) -> FloatModel:
         """The model, for the source's own inputs. `task` overrules what the source suggests."""
         if not self.layers:
             raise UmlpError("the model has no dense layer")
         task = task or self.task or self._evident_task()
+        if self.gives_logits and task != "classify":
+            raise unsupported(f"log-softmax with --task {task}")
         count = self.layers[0].weights.shape[1]
         gain, offset = (part[:count] for part in self._leading)
         inputs = Scaling(-offset / gain, 1 / gain)
@@ -181,13 +234,19 @@ class Chain:
             self._settle()
             if self._ends_linear:
                 self.activate("softmax" if self.width > 1 else "sigmoid")
+                self.gives_logits = True
         elif (self._pending[0] <= 0).any():
             self._settle()
-        outputs = Scaling(self._pending[1][: self.width], self._pending[0][: self.width])
+        if not all(np.isfinite(layer.limits or 0).all() for layer in self.layers):
+            raise unsupported("values that are clipped on one side only, other than by ReLU")
+        gain, offset = (_one_sample(part, self.width) for part in self._pending)
+        low, high = (_one_sample(part, count) for part in (self._low, self._high))
         about = replace(self.about, task=task)
-        return FloatModel(
-            self.layers, about, inputs, outputs, self._low[:count], self._high[:count]
-        )
+        return FloatModel(self.layers, about, inputs, Scaling(offset, gain), low, high)
+
+    def _refuse_after_log_softmax(self) -> None:
+        if self.gives_logits:
+            raise unsupported("arithmetic after log-softmax")
 
     def _evident_task(self) -> Task:
         last = self.layers[-1].activation if self._is_settled else "linear"
@@ -222,9 +281,9 @@ class Chain:
     def _fold_back(self) -> None:
         if self._is_settled:
             return
-        gain, offset = (part[: self.width] for part in self._pending)
+        gain, offset = (_one_sample(part, self.width) for part in self._pending)
         self.layers[-1] = times_outputs(self.layers[-1], gain, offset)
-        self.ranges[-1], self._pending = None, self._identity()
+        self._pending = self._identity()
 
     def _flat(self, values: ArrayLike) -> Floats:
         return np.broadcast_to(np.asarray(values, float), self.shape).ravel()

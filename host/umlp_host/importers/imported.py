@@ -4,49 +4,116 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ..description import Task
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
 from ..quantization import Choice, choose
-from ..quantization.calibration import Range
-from ..quantization.checks import checked_model
-from . import formats, probes
+from ..quantization.calibration import input_limits, rows_to_run
+from ..quantization.checks import checked_bits, checked_model, checked_rows
+from . import formats, layouts, probes
+from .chain import Chain
+from .comparing import Comparison, Original, Trial
+from .layouts import Layout
+from .limits import Plan, plan_limits
+
+_MOST_COMPARED = 10_000  # rows
+_HARMLESS = 0.001  # of the output range: so little only tips ties, or adds to a perfect fit
+
+
+@dataclass(frozen=True)
+class Conversion(Choice):
+    compared_with: str
+    """The source's own runtime, or what stood in for it and why."""
+    comparisons: tuple[Comparison, ...]
+    """On the calibration samples, if there were any, and on made-up ones across the range."""
+    added_layers: int
+    """How many layers are there only to saturate as the source does."""
 
 
 @dataclass
 class Imported:
     model: FloatModel
     """It takes raw readings."""
-    ranges: list[Range] | None
-    """Where each layer saturates, if the source was quantized."""
+    original: Original
+    order: str
+    """How the inputs lie, as a phrase for the user; empty if the source takes a plain row."""
 
     def quantize(
         self, x: ArrayLike | None = None, *, bits: int | Sequence[int] | None = None
-    ) -> Choice:
-        """Calibrate on the raw rows `x`, or else on the ranges that are known."""
-        model = self.model
-        if x is not None:
-            return choose(model, x, bits=bits, ranges=self.ranges)
-        if model.description.task == "anomaly":
+    ) -> Conversion:
+        """Calibrate on the raw rows `x`, or else on the ranges that are known.
+
+        A result that disagrees with the source is an error. What given `bits` lose is not:
+        it is the result's `fidelity.fault`.
+        """
+        model = checked_model(self.model)
+        rows = None if x is None else checked_rows(model, x)
+        samples = self._samples(model, rows)
+        compared_with, trials = self.original.trials(model, samples)
+        for trial in trials:
+            trial.check_reading(compared_with, rough=self.original.chain.rounds)
+        plan = plan_limits(model, list(samples.values()), self.original.chain.is_quantized)
+        widths = None if bits is None else plan.widths(checked_bits(bits, len(model.layers)))
+        choice = _choose(plan, rows, widths)
+        if choice.fidelity.deviation <= _HARMLESS:
+            choice = replace(choice, fidelity=replace(choice.fidelity, fault=""))
+        if choice.fidelity.fault and bits is None:
+            raise UmlpError(
+                f"even 16 bits would {choice.fidelity.fault}, so the model is not imported: check "
+                "--input-mean and --input-std, and give typical data or a narrower --input-range"
+            )
+        return _conversion(choice, compared_with, trials, sum(plan.added))
+
+    def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
+        """What to compare on, by name."""
+        samples: dict[str, Floats] = {}
+        if rows is not None:
+            samples["calibration samples"] = rows[rows_to_run(model, len(rows), _MOST_COMPARED)]
+            low, high = input_limits(model, rows)
+            model = replace(model, low=low, high=high)
+        elif model.description.task == "anomaly":
             raise UmlpError(
                 "an anomaly threshold comes from normal data: give --calibrate DATA, "
                 "or --task regress for the reconstruction alone"
             )
-        if not np.isfinite([model.low, model.high]).all():
+        elif not np.isfinite([model.low, model.high]).all():
             raise UmlpError(
                 "the model does not say how large its inputs are: "
                 "give --calibrate DATA with typical samples, or --input-range LOW,HIGH"
             )
-        if self.ranges:
-            return choose(model, probes.scattered(model), bits=bits, ranges=self.ranges)
-        rows = np.concatenate([probes.scattered(model), probes.corners(model)])
-        if bits is not None:
-            return choose(model, rows, bits=bits)
-        return replace(choose(model, rows, bits=16), reason="no data shows that 8 bits would do")
+        samples["made-up samples across the input range"] = probes.scattered(model)
+        return samples
+
+
+def _choose(plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None) -> Choice:
+    model = plan.model
+    if rows is not None:
+        return choose(model, rows, bits=bits, ranges=plan.ranges)
+    if plan.ranges:
+        return choose(model, probes.scattered(model), bits=bits, ranges=plan.ranges)
+    rows = np.concatenate([probes.scattered(model), probes.corners(model)])
+    if bits is not None:
+        return choose(model, rows, bits=bits)
+    return replace(choose(model, rows, bits=16), reason="no data shows that 8 bits would do")
+
+
+def _conversion(choice: Choice, compared_with: str, trials: list[Trial], added: int) -> Conversion:
+    comparisons = tuple(trial.compare(choice.model) for trial in trials)
+    first = comparisons[0]
+    fidelity = replace(
+        choice.fidelity, rows=first.rows, deviation=first.deviation, agreement=first.agreement
+    )
+    return Conversion(
+        **vars(replace(choice, fidelity=fidelity)),
+        compared_with=compared_with,
+        comparisons=comparisons,
+        added_layers=added,
+    )
 
 
 def import_model(
@@ -58,51 +125,80 @@ def import_model(
     input_mean: ArrayLike = 0.0,
     input_std: ArrayLike = 1.0,
     input_range: ArrayLike | None = None,
+    layout: Layout | None = None,
 ) -> Imported:
     """Read an ONNX, TFLite, Keras or .model file that expects (raw - input_mean) / input_std.
 
     Those two, and the raw (low, high) of `input_range`, are given once, for each input, or for
-    each channel of a window.
+    each channel. With the `layout` "channels-first" the result takes interleaved channels, as umlp
+    reads images and windows; with "as-is" it takes the source's own order.
     """
+    return read_source(path, task).prepare(
+        labels=labels,
+        window=window,
+        input_mean=input_mean,
+        input_std=input_std,
+        input_range=input_range,
+        layout=layout,
+    )
+
+
+@dataclass
+class Source:
+    """A file as it was read. `model` takes what the file does."""
+
+    chain: Chain
+    model: FloatModel
+
+    def prepare(
+        self,
+        *,
+        labels: Sequence[str],
+        window: int,
+        input_mean: ArrayLike,
+        input_std: ArrayLike,
+        input_range: ArrayLike | None,
+        layout: Layout | None,
+        data_shape: Sequence[int] = (),
+    ) -> Imported:
+        """See `import_model`. `data_shape` is that of a sample of the calibration data."""
+        model, about = replace(self.model), self.model.description
+        window = window or about.window
+        inputs = layouts.arrange(self.chain, len(model.low), layout, window, data_shape)
+        mean, std = inputs.each(input_mean, "means"), inputs.each(input_std, "deviations")
+        if not (np.isfinite([mean, std]).all() and (std > 0).all()):
+            raise UmlpError("--input-mean must be finite, and --input-std finite and above zero")
+        model.inputs = Scaling(mean + model.inputs.mean * std, model.inputs.std * std)
+        model.low, model.high = mean + model.low * std, mean + model.high * std
+        if about.task == "anomaly":
+            model.outputs = model.inputs
+        stated = _stated_range(inputs, input_range)
+        if (stated[0] >= model.high).any() or (stated[1] <= model.low).any():
+            raise UmlpError(
+                "--input-range lies outside the model's own: check --input-mean and -std"
+            )
+        model.low, model.high = np.maximum(stated[0], model.low), np.minimum(stated[1], model.high)
+        if len(set(labels)) < len(labels) or not all(labels):
+            raise UmlpError("--labels must differ from one another, and none may be empty")
+        model.description = replace(about, labels=tuple(labels) or about.labels, window=window)
+        model = inputs.applied_to(checked_model(model))
+        original = Original(self.chain, inputs.order, Scaling(mean, std), stated)
+        return Imported(model, original, inputs.phrase)
+
+
+def read_source(path: str | os.PathLike[str], task: Task | None) -> Source:
     try:
-        with np.errstate(all="ignore"):  # weights that are not finite are refused below
+        with np.errstate(all="ignore"):  # weights that are not finite are refused later
             chain = formats.read(Path(path))
-            model = chain.finish(task)
+            return Source(chain, chain.finish(task))
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
-    inputs = len(model.low)
-    mean, std = _each(input_mean, inputs, "means"), _each(input_std, inputs, "deviations")
-    if not (np.isfinite([mean, std]).all() and (std > 0).all()):
-        raise UmlpError("--input-mean must be finite, and --input-std finite and above zero")
-    model.inputs = Scaling(mean + model.inputs.mean * std, model.inputs.std * std)
-    model.low, model.high = mean + model.low * std, mean + model.high * std
-    if model.description.task == "anomaly":
-        model.outputs = model.inputs
-    if input_range is not None:
-        model.low, model.high = _within(model, np.asarray(input_range, float))
-    if len(set(labels)) < len(labels) or not all(labels):
-        raise UmlpError("--labels must differ from one another, and none may be empty")
-    about = model.description
-    model.description = replace(
-        about, labels=tuple(labels) or about.labels, window=window or about.window
-    )
-    ranges = [limits for limits in chain.ranges if limits]
-    return Imported(checked_model(model), ranges if len(ranges) == len(model.layers) else None)
 
 
-def _each(values: ArrayLike, inputs: int, what: str) -> Floats:
-    flat = np.ravel(values).astype(float)
-    if not flat.size or inputs % flat.size:
-        raise UmlpError(f"{flat.size} {what} do not suit {inputs} inputs: give one, or one each")
-    return np.resize(flat, inputs)
-
-
-def _within(model: FloatModel, pairs: Floats) -> tuple[Floats, Floats]:
-    """The stated range, as far as the source itself does not saturate sooner."""
-    ends = pairs.ravel()
+def _stated_range(inputs: layouts.Inputs, pairs: ArrayLike | None) -> tuple[Floats, Floats]:
+    if pairs is None:
+        return inputs.each(-np.inf, "ranges"), inputs.each(np.inf, "ranges")
+    ends = np.ravel(pairs).astype(float)
     if len(ends) % 2 or not np.isfinite(ends).all() or (ends[::2] >= ends[1::2]).any():
         raise UmlpError("--input-range takes LOW,HIGH with the lower first, or such a pair each")
-    low, high = (_each(ends[start::2], len(model.low), "ranges") for start in (0, 1))
-    if (low >= model.high).any() or (high <= model.low).any():
-        raise UmlpError("--input-range lies outside the model's own: check --input-mean and -std")
-    return np.maximum(low, model.low), np.minimum(high, model.high)
+    return inputs.each(ends[::2], "ranges"), inputs.each(ends[1::2], "ranges")

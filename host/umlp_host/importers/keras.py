@@ -30,6 +30,26 @@ _KNOWN = {
     *(*_UNCHANGED, *_WEIGHTED),
     *("Activation", "ReLU", "LeakyReLU", "Softmax", "Rescaling", "Flatten", "Reshape"),
 }
+# The settings that are followed, or matter only in training. Any other is refused if it is set.
+_SETTINGS = {
+    "Activation": "activation",
+    "BatchNormalization": "axis epsilon center scale momentum synchronized fused "
+    "virtual_batch_size renorm renorm_clipping renorm_momentum",
+    "Dense": "units activation use_bias lora_rank lora_alpha",  # Keras merges LoRA as it saves
+    "Flatten": "data_format",
+    "LeakyReLU": "alpha negative_slope",
+    "Normalization": "axis mean variance invert",
+    "ReLU": "max_value negative_slope threshold",
+    "Rescaling": "scale offset",
+    "Reshape": "target_shape",
+    "Softmax": "axis",
+}
+_COMMON_SETTINGS = re.compile(
+    r"name|trainable|dtype|autocast|batch_(input_)?shape|input_dim"
+    r"|\w+_(initializer|regularizer|constraint)"
+)
+_FLOAT_TYPES = re.compile(r"(mixed_)?b?float(16|32|64)")
+_MOST_RENORM_WEIGHTS = 4  # they follow the moving mean and variance, and serve training alone
 
 
 def read(path: Path) -> Chain:
@@ -51,12 +71,54 @@ def _chain(model: Config, weights: Callable[[Nesting], list[Floats]]) -> Chain:
     if model["class_name"] not in _MODELS:
         raise unsupported(f"the subclassed model {model['class_name']}, whose layers are code")
     nestings = list(_layers(model, ()))
-    refuse_unknown((nesting[-1][0]["class_name"] for nesting in nestings), _KNOWN)
+    refuse_unknown((_kind(nesting[-1][0]) for nesting in nestings), _KNOWN)
     chain = Chain([1, *_input_shape(model, nestings[0][-1][0]["config"])])
+    dtype = _dtype(nestings[0][-1][0]["config"])
+    if re.fullmatch(r"u?int\d+", dtype) and nestings[0][-1][0]["class_name"] == "InputLayer":
+        chain.integer_input(np.dtype(dtype))
     for nesting in nestings:
+        for part, _ in nesting:
+            _check_call(part)
         layer = nesting[-1][0]
         _apply(chain, layer, weights(nesting) if layer["class_name"] in _WEIGHTED else [])
     return chain
+
+
+def _kind(layer: Config) -> str:
+    """A user's own class may have the name of one of Keras's."""
+    module = layer.get("module") or "keras"
+    is_own = re.match(r"(tf_|tensorflow\.(python\.)?)?keras\b", module)
+    return str(layer["class_name"]) if is_own else f"{module}.{layer['class_name']}"
+
+
+def _dtype(config: Config) -> str:
+    policy = config.get("dtype") or "float32"
+    return str(
+        policy["config"].get("name", policy["class_name"]) if isinstance(policy, dict) else policy
+    )
+
+
+def _check_call(layer: Config) -> None:
+    """A Functional model records the arguments that each layer is called with."""
+    for node in layer.get("inbound_nodes", ()):
+        # Keras 3 has a dictionary; Keras 2 ends the entry of each input with one.
+        calls = [node["kwargs"]] if isinstance(node, dict) else [entry[-1] for entry in node]
+        for call in calls:
+            if isinstance(call, dict) and (given := [key for key in call if call[key]]):
+                raise unsupported(f"the layer {layer['config']['name']!r}, called with {given[0]}")
+
+
+def _check_settings(kind: str, config: Config) -> None:
+    if kind != "InputLayer" and not _FLOAT_TYPES.fullmatch(_dtype(config)):
+        raise unsupported(f"{kind} of type {_dtype(config)}")
+    if kind in _SETTINGS:
+        for name, value in config.items():
+            if (
+                value
+                and name not in _SETTINGS[kind].split()
+                and not _COMMON_SETTINGS.fullmatch(name)
+            ):
+                raise unsupported(f"{kind} with {name}")
 
 
 def _layers(model: Config, around: Nesting) -> Iterator[Nesting]:
@@ -84,7 +146,8 @@ def _input_shape(model: Config, first: Config) -> list[int]:
 
 
 def _apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
-    kind, config = layer["class_name"], layer["config"]
+    kind, config = _kind(layer), layer["config"]
+    _check_settings(kind, config)
     match kind:
         case "Dense":
             if len(weights) != 1 + config.get("use_bias", True):
@@ -94,19 +157,20 @@ def _apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
         case "Activation":
             _activate(chain, config["activation"])
         case "ReLU":
-            if config.get("max_value") is not None or config.get("threshold"):
-                raise unsupported("ReLU with a max_value or a threshold")
+            if config.get("threshold"):
+                raise unsupported("ReLU with a threshold")
             slope = config.get("negative_slope", 0)
             chain.activate("leaky_relu" if slope else "relu", slope)
+            if config.get("max_value") is not None:
+                chain.clip(high=config["max_value"])
         case "LeakyReLU":
             chain.activate("leaky_relu", config.get("negative_slope", config.get("alpha")))
         case "Softmax":
+            if np.size(config["axis"]) != 1:
+                raise unsupported("Softmax over several axes")
             chain.softmax(*np.ravel(config["axis"]))
         case "BatchNormalization":
-            *learned, mean, variance = (chain.along(config["axis"], part) for part in weights)
-            gamma = learned[0] if config["scale"] else 1.0
-            beta = learned[-1] if config["center"] else 0.0
-            chain.normalize(mean, variance + config["epsilon"], gamma, beta)
+            _batch_normalize(chain, config, weights)
         case "Normalization":
             given = weights[:2] or [config["mean"], config["variance"]]
             mean, variance = (chain.along(config["axis"] or [], part) for part in given)
@@ -124,13 +188,28 @@ def _apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
             refuse_unknown([kind], _UNCHANGED)
 
 
+def _batch_normalize(chain: Chain, config: Config, weights: list[Floats]) -> None:
+    learned = [name for name in ("scale", "center") if config[name]]
+    names = [*learned, "mean", "variance"]
+    spare = _MOST_RENORM_WEIGHTS if config.get("renorm") else 0
+    if not len(names) <= len(weights) <= len(names) + spare:
+        raise unsupported(f"BatchNormalization with {len(weights)} weights")
+    parts = {
+        name: chain.along(config["axis"], part) for name, part in zip(names, weights, strict=False)
+    }
+    variance = parts["variance"] + config["epsilon"]
+    chain.normalize(parts["mean"], variance, parts.get("scale", 1.0), parts.get("center", 0.0))
+
+
 def _activate(chain: Chain, activation: Any) -> None:
     if isinstance(activation, dict):  # a layer or a function, given in place of a name
         if isinstance(activation["config"], dict):
             return _apply(chain, activation, [])
         activation = activation["config"]
     if activation in ("softmax", "log_softmax"):
-        return chain.softmax()
+        return chain.softmax(log=activation == "log_softmax")
+    if activation == "relu6":
+        return chain.clip(0, 6)
     if activation not in ACTIVATIONS:
         raise unsupported(f"the activation {activation}")
     return chain.activate(activation, 0.2)  # the slope of keras.activations.leaky_relu

@@ -13,6 +13,7 @@ from ..description import TASKS, Activation, Description
 from ..errors import UmlpError
 from ..extras import require
 from .chain import Chain, refuse_unknown, unsupported
+from .runtimes import Integers, OnnxRuntime
 
 METADATA_KEY = "umlp"
 ACTIVATIONS: dict[str, Activation] = {
@@ -22,24 +23,45 @@ ACTIVATIONS: dict[str, Activation] = {
     "Tanh": "tanh",
 }
 
-_UNCHANGED = {"Identity", "Dropout", "Cast", "CastLike", "DequantizeLinear", "ZipMap"}
+_UNCHANGED = {"Identity", "Dropout", "Cast", "CastLike", "ZipMap"}
+_QUANTIZING = {"QuantizeLinear", "DequantizeLinear"}
 _RESHAPING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
 _SCALING = {"Add", "Sub", "Mul", "Div", "Neg", "Scaler", "BatchNormalization"}
 _CLIPPING = {"Clip", "Max", "Min"}
 _LOOK_UP = {"ArrayFeatureExtractor", "Gather"}
 _KNOWN = {
-    *(*ACTIVATIONS, *_UNCHANGED, *_RESHAPING, *_SCALING, *_CLIPPING, *_LOOK_UP),
-    *("Gemm", "MatMul", "PRelu", "Softmax", "LogSoftmax", "QuantizeLinear", "ArgMax", "Shape"),
+    *(*ACTIVATIONS, *_UNCHANGED, *_RESHAPING, *_SCALING, *_CLIPPING, *_LOOK_UP, *_QUANTIZING),
+    *("Gemm", "MatMul", "PRelu", "Softmax", "LogSoftmax", "ArgMax", "Shape"),
     # Only on constants, such as the shape that a Reshape is given.
     *("Constant", "Concat", "Slice", "Sqrt", "Reciprocal", "ReduceProd", "Expand"),
 }
+_DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
+# The attributes that are followed, or cannot change a result. Any other is refused.
+_ATTRIBUTES = {
+    **dict.fromkeys(("Add", "Sub", "Mul", "Div"), ("axis", "broadcast")),
+    **dict.fromkeys(("Softmax", "LogSoftmax"), ("axis",)),
+    "ArgMax": ("axis", "keepdims"),
+    "BatchNormalization": ("epsilon", "momentum", "spatial", "is_test"),
+    "Cast": ("to", "saturate", "round_mode"),
+    "CastLike": ("saturate", "round_mode"),
+    "Clip": ("min", "max"),
+    "DequantizeLinear": ("axis", "output_dtype"),
+    "Dropout": ("ratio", "seed", "is_test"),
+    "Gemm": ("alpha", "beta", "transA", "transB", "broadcast"),
+    "LeakyRelu": ("alpha",),
+    "QuantizeLinear": ("axis", "output_dtype", "saturate", "precision"),
+    "Scaler": ("offset", "scale"),
+    "ZipMap": ("classlabels_strings", "classlabels_int64s"),
+}
+_OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
 
 
 def read(path: Path) -> Chain:
     onnx = require("onnx", "onnx", "importing ONNX")
     model = onnx.load(path, format="protobuf")
-    refuse_unknown((node.op_type for node in model.graph.node), _KNOWN)
+    refuse_unknown(map(_kind, model.graph.node), _KNOWN)
     chain = _Walk(onnx, model).run()
+    chain.from_pytorch = model.producer_name == "pytorch"
     for entry in model.metadata_props:
         if entry.key == METADATA_KEY:
             about = json.loads(entry.value)
@@ -51,11 +73,21 @@ def read(path: Path) -> Chain:
     return chain
 
 
+def _kind(node: Any) -> str:
+    """Another domain may give a known name another meaning."""
+    is_alias = node.domain == "com.microsoft" and node.op_type in _QUANTIZING
+    return (
+        str(node.op_type)
+        if node.domain in _DOMAINS or is_alias
+        else f"{node.domain}.{node.op_type}"
+    )
+
+
 class _Walk:
     """Follows the input through the nodes, which ONNX keeps in order of use."""
 
     def __init__(self, onnx: Any, model: Any) -> None:
-        self.onnx, self.graph = onnx, model.graph
+        self.onnx, self.model, self.graph = onnx, model, model.graph
         self.opsets = {entry.domain: entry.version for entry in model.opset_import}
         self.constants: dict[str, NDArray[Any]] = {
             tensor.name: onnx.numpy_helper.to_array(tensor) for tensor in self.graph.initializer
@@ -71,6 +103,16 @@ class _Walk:
         self.shapes = {inputs[0].name: self.chain.shape}
         self.newest = {inputs[0].name}  # the names of the values at the end of the chain
         self.classes: set[str] = set()  # and of what has been made of their ArgMax
+        self.ranked: set[str] = set()  # the values that it was taken of
+        self.input = inputs[0].name
+        self.dtype = self._dtype(inputs[0].type.tensor_type.elem_type)
+        # How the newest values are held, while they are integers.
+        self.integers: Integers | None = None
+        if self.dtype.kind in "iu":
+            self.chain.integer_input(self.dtype)
+            self.integers = Integers(1.0, 0.0)
+        else:
+            self._to_floats(self.dtype, "an input")
 
     def run(self) -> Chain:
         for node in self.graph.node:
@@ -85,14 +127,34 @@ class _Walk:
             elif result not in self.newest:
                 if len(fed) > 1 or fed[0] not in self.newest:
                     raise unsupported(f"{node.op_type} {node.name!r}, where the graph branches")
+                self.chain.reshape(self.shapes[fed[0]])
                 self._step(node, self._attributes(node))
                 self.shapes[result] = self.chain.shape
-        if not {value.name for value in self.graph.output} & (self.newest | self.classes):
+        outputs = {value.name for value in self.graph.output}
+        gives_class = outputs & self.classes and self.ranked <= self.newest
+        if not (outputs & self.newest or gives_class):
             raise unsupported("a graph that goes on past its outputs")
+        result = min(outputs & self.newest or self.newest)
+        self.chain.runtime = OnnxRuntime(self.model, self.input, self.dtype, result, self.integers)
         return self.chain
 
     def _attributes(self, node: Any) -> dict[str, Any]:
-        return {item.name: self.onnx.helper.get_attribute_value(item) for item in node.attribute}
+        given = {item.name: self.onnx.helper.get_attribute_value(item) for item in node.attribute}
+        if node.op_type not in _RESHAPING:  # which ONNX's own evaluator runs
+            for name, value in given.items():
+                is_idle = name == "consumed_inputs" or (name in _OFF_AT_ZERO and not value)
+                if name not in _ATTRIBUTES.get(node.op_type, ()) and not is_idle:
+                    raise unsupported(f"{node.op_type} {node.name!r} with {name}")
+        return given
+
+    def _dtype(self, code: int) -> np.dtype[Any]:
+        dtype: np.dtype[Any] = self.onnx.helper.tensor_dtype_to_np_dtype(code)
+        return dtype
+
+    def _to_floats(self, dtype: np.dtype[Any], what: str) -> None:
+        if dtype.name not in ("float16", "bfloat16", "float32", "float64"):
+            raise unsupported(f"{what} of type {dtype.name}")
+        self.chain.rounds = self.chain.rounds or dtype.itemsize == 2
 
     def _evaluate(self, node: Any, stand_ins: dict[str, NDArray[Any]]) -> NDArray[Any]:
         reference = require("onnx.reference", "onnx", "importing ONNX")
@@ -101,7 +163,9 @@ class _Walk:
         ends = (map(helper.make_empty_tensor_value_info, names) for names in (feeds, node.output))
         graph = helper.make_graph([node], "constant", *map(list, ends))
         # The evaluator lacks the older, equivalent, versions of the two quantizing operators.
-        opsets = {"": 21} if node.op_type.endswith("uantizeLinear") else self.opsets
+        opsets = self.opsets
+        if node.op_type in _QUANTIZING:
+            graph.node[0].domain, opsets = "", {"": max(opsets.get("", 0), 21)}
         return np.asarray(reference.ReferenceEvaluator(graph, opsets).run(None, feeds)[0])
 
     def _constant(self, node: Any, stand_ins: dict[str, NDArray[Any]]) -> None:
@@ -115,45 +179,83 @@ class _Walk:
 
     def _step(self, node: Any, attributes: dict[str, Any]) -> None:
         kind, chain, operands = node.op_type, self.chain, self._operands(node)
-        if kind == "ArgMax" and chain.shape[attributes.get("axis", 0)] == chain.width:
+        if kind == "ArgMax" and chain.spans_classes(attributes.get("axis", 0)):
             chain.task = "classify"
             self.classes.add(node.output[0])
+            self.ranked.add(node.input[0])
             return
-        if kind in _UNCHANGED or kind in _RESHAPING:
+        converts = kind in ("Cast", "CastLike", "DequantizeLinear") and self.integers
+        if (kind in _UNCHANGED or kind in _RESHAPING) and not converts:
             self._pass(node, attributes)
             self.newest.add(node.output[0])
             return
         self.newest = {node.output[0]}
-        if kind in ("Gemm", "MatMul"):
+        if self.integers:
+            self._dequantize(node, attributes, self.integers)
+        elif kind in ("Gemm", "MatMul"):
             self._dense(node, attributes)
         elif kind in ACTIVATIONS:
             chain.activate(ACTIVATIONS[kind], attributes.get("alpha", 0.01))
-        elif kind == "PRelu" and np.ptp(operands[1]) == 0:
+        elif kind == "PRelu" and operands[0] is None and np.ptp(operands[1]) == 0:
             chain.activate("leaky_relu", float(operands[1].flat[0]))
         elif kind in ("Softmax", "LogSoftmax"):
-            chain.softmax(attributes.get("axis", -1))
+            chain.softmax(attributes.get("axis", -1), log=kind == "LogSoftmax")
         elif kind == "Sub" and (joined := self._with_complement(node)):
             chain.split_sigmoid()
             self.newest, self.shapes[joined] = {joined}, chain.shape
+        elif kind == "BatchNormalization" and any(node.output[1:]):
+            raise unsupported(f"{kind} {node.name!r} in training mode: export after model.eval()")
         elif kind in _SCALING:
             self._scale(kind, operands, attributes)
         elif kind in _CLIPPING:
             self._clip(kind, operands, attributes)
         elif kind == "QuantizeLinear":
-            zero_point = operands[2] if len(operands) > 2 else np.uint8(0)
-            chain.quantized(operands[1].item(), zero_point.item(), zero_point.dtype)
+            self.integers = self._integers(node, attributes)
+            chain.quantized(*self.integers, self._quantized_type(node, attributes))
         else:
             raise unsupported(f"{kind} {node.name!r}")
 
+    def _integers(self, node: Any, attributes: dict[str, Any]) -> Integers:
+        values, step, zero_point = [*self._operands(node), None][:3]
+        if values is not None or step is None:
+            raise unsupported(f"{node.op_type} {node.name!r} with a computed scale")
+        parts = (step, 0 if zero_point is None else zero_point)
+        return Integers(*(self.chain.along(attributes.get("axis", 1), part) for part in parts))
+
+    def _quantized_type(self, node: Any, attributes: dict[str, Any]) -> np.dtype[Any]:
+        zero_point = [*self._operands(node), None][2]
+        if zero_point is not None:
+            return np.asarray(zero_point).dtype
+        return self._dtype(attributes.get("output_dtype") or self.onnx.TensorProto.UINT8)
+
+    def _dequantize(self, node: Any, attributes: dict[str, Any], held: Integers) -> None:
+        """Integers may be read with another step than they were written with."""
+        if node.op_type == "DequantizeLinear":
+            read = self._integers(node, attributes)
+        elif node.op_type in ("Cast", "CastLike"):
+            self._pass(node, attributes)
+            read = Integers(1.0, 0.0)
+        else:
+            raise unsupported(f"{node.op_type} {node.name!r} on integers")
+        gain, offset = read.step / held.step, (held.zero_point - read.zero_point) * read.step
+        if np.any(gain != 1) or np.any(offset):
+            self.chain.scale(gain, offset)
+        self.integers = None
+
     def _pass(self, node: Any, attributes: dict[str, Any]) -> None:
         """A node that must leave the values and their order alone."""
-        kind, chain, types = node.op_type, self.chain, self.onnx.TensorProto
-        floats = (types.FLOAT, types.DOUBLE, types.FLOAT16, types.BFLOAT16)
-        if kind == "Cast" and attributes["to"] not in floats:
-            raise unsupported("Cast to whole numbers")
+        kind, chain, operands = node.op_type, self.chain, self._operands(node)
+        if kind == "Cast":
+            self._to_floats(self._dtype(attributes["to"]), "a Cast to values")
+        if kind == "CastLike":
+            self._to_floats(operands[1].dtype, "a Cast to values")
+        if kind == "Dropout" and len(operands) > 2 and operands[2]:
+            raise unsupported(f"{kind} {node.name!r} in training mode: export after model.eval()")
         if kind == "ZipMap":
             self._label(attributes.get("classlabels_strings") or attributes["classlabels_int64s"])
         if kind in _RESHAPING:
+            if self.integers and np.size(self.integers.step) > 1:
+                raise unsupported(f"{kind} {node.name!r} on integers with a step for each channel")
             order = np.arange(math.prod(chain.shape))
             moved = self._evaluate(node, {node.input[0]: order.reshape(chain.shape)})
             if (moved.ravel() != order).any():
@@ -173,6 +275,8 @@ class _Walk:
         chain = self.chain
         given = [operand.astype(float) for operand in operands if operand is not None]
         if kind == "BatchNormalization":
+            if attributes.get("spatial") == 0 and len(chain.shape) > 2:
+                raise unsupported("BatchNormalization with spatial=0")
             gamma, beta, mean, variance = (chain.along(1, part) for part in given)
             chain.normalize(mean, variance + attributes.get("epsilon", 1e-5), gamma, beta)
         elif kind == "Scaler":
@@ -188,14 +292,16 @@ class _Walk:
 
     def _clip(self, kind: str, operands: list[Any], attributes: dict[str, Any]) -> None:
         if kind == "Clip":  # its limits were attributes before opset 11
+            if operands[0] is not None:
+                raise unsupported("Clip with computed limits")
             low, high = [*operands[1:], None, None][:2]
             self.chain.clip(
                 attributes.get("min", -np.inf) if low is None else low,
                 attributes.get("max", np.inf) if high is None else high,
             )
         else:
-            (limit,) = (operand for operand in operands if operand is not None)
-            self.chain.clip(low=limit) if kind == "Max" else self.chain.clip(high=limit)
+            for limit in (operand for operand in operands if operand is not None):
+                self.chain.clip(low=limit) if kind == "Max" else self.chain.clip(high=limit)
 
     def _with_complement(self, node: Any) -> str | None:
         """The name of [1 - p, p], if `node` starts it, as it does for skl2onnx's two classes."""
@@ -203,11 +309,15 @@ class _Walk:
         one_sigmoid = chain.layers and chain.width == 1 and chain.layers[-1].activation == "sigmoid"
         if not one_sigmoid or np.any(self.constants.get(node.input[0]) != 1):
             return None
-        joins = (other for other in self.graph.node if other.op_type == "Concat")
+        joins = (
+            other
+            for other in self.graph.node
+            if other.op_type == "Concat" and other.attribute[0].i in (-1, len(chain.shape) - 1)
+        )
         return next((other.output[0] for other in joins if list(other.input) == pair), None)
 
     def _name_classes(self, node: Any) -> None:
-        if node.op_type in _LOOK_UP:
+        if node.op_type in _LOOK_UP and node.input[0] in self.constants:
             self._label(self.constants[node.input[0]].ravel().tolist())
         elif node.op_type not in _UNCHANGED | _RESHAPING:
             raise unsupported(f"{node.op_type} {node.name!r} after ArgMax")

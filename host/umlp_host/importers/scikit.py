@@ -23,8 +23,8 @@ def from_sklearn(estimator: Any, scaler: Any = None) -> FloatModel:
     """A fitted MLPClassifier or MLPRegressor with its scaler, or a Pipeline of them."""
     steps = [step for _, step in getattr(estimator, "steps", [(None, estimator)])]
     *scalers, network = (step for step in (scaler, *steps) if step not in (None, "passthrough"))
-    if type(network).__name__ not in ("MLPClassifier", "MLPRegressor"):
-        raise unsupported(type(network).__name__)
+    if _kind(network) not in ("MLPClassifier", "MLPRegressor"):
+        raise unsupported(_kind(network))
     for step in (*scalers, network):
         if not hasattr(step, "n_features_in_"):
             raise UmlpError(f"the {type(step).__name__} has not been fitted")
@@ -47,8 +47,15 @@ def from_sklearn(estimator: Any, scaler: Any = None) -> FloatModel:
     return chain.finish("classify" if labels else "regress")
 
 
+def _kind(step: Any) -> str:
+    """Another library's class may have the same name, and another meaning."""
+    kind = type(step)
+    is_own = kind.__module__.startswith("sklearn.")
+    return kind.__name__ if is_own else f"{kind.__module__}.{kind.__name__}"
+
+
 def _scale(chain: Chain, scaler: Any) -> None:
-    match type(scaler).__name__:
+    match _kind(scaler):
         case "StandardScaler":
             chain.scale(offset=-scaler.mean_ if scaler.with_mean else 0)
             chain.scale(1 / scaler.scale_ if scaler.with_std else 1)

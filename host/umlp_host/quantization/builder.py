@@ -18,6 +18,7 @@ from .calibration import Range, extent, fraction_for, input_limits, rows_to_run,
 from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
+from .saturation import stretched
 
 # The least room for larger values than calibration saw. A power of two makes it up to twice this.
 _HEADROOM = 2
@@ -35,7 +36,7 @@ class Builder:
 
     def __init__(self, model: FloatModel, x: NDArray[Any], ranges: Sequence[Range] | None) -> None:
         low, high = input_limits(model, x)
-        self.model = replace(model, low=low, high=high, layers=list(model.layers))
+        self.model = stretched(replace(model, low=low, high=high))
         self.task = model.description.task
         self.x = x[rows_to_run(model, len(x), most=4096)]
         self.given = ranges is not None
@@ -43,7 +44,10 @@ class Builder:
         if ranges is None:
             self._calibrate()
         else:
-            self.ranges = self.extremes = self._saturate_as(list(ranges))
+            self.ranges = self.extremes = [
+                layer.limits.envelope if layer.limits else given
+                for layer, given in zip(self.model.layers, ranges, strict=True)
+            ]
 
     def build(self, bits: Sequence[int]) -> Model:
         input_maps, input_fraction = self._input_maps(bits[0])
@@ -87,20 +91,10 @@ class Builder:
             self.ranges.append(extent(values, _NARROW_STRAY))
             self.extremes.append(extent(values, _WIDE_STRAY))
 
-    def _saturate_as(self, ranges: list[Range]) -> list[Range]:
-        """Stretch each hidden ReLU, so that 16 bits end where the source's integers did."""
-        layers = self.model.layers
-        for index, (_, high) in enumerate(ranges[:-1]):
-            if layers[index].activation == "relu":
-                full = 32766 * 2.0 ** -fraction_for(high)
-                layers[index] = times_outputs(layers[index], full / high)
-                layers[index + 1] = times_inputs(layers[index + 1], high / full)
-                ranges[index] = 0, full
-        return ranges
-
     @property
     def _drifts(self) -> bool:
-        return self.task == "regress" and self.model.layers[-1].activation == "linear"
+        last = self.model.layers[-1]
+        return self.task == "regress" and last.activation == "linear" and last.limits is None
 
     def _standardize_outputs(self, z: Floats) -> Floats:
         """Outputs share their fraction bits, so move offsets and unlike sizes into the maps."""
@@ -175,6 +169,8 @@ class Builder:
         is_last = index == len(self.model.layers) - 1
         if activation in ("sigmoid", "tanh"):
             return (11, 11) if activation == "sigmoid" else (12, 12)
+        if limits := self.model.layers[index].limits:
+            return -32, fraction_for(limits.envelope[1])
         if is_last and self.task == "anomaly":
             return input_fraction, input_fraction
         headroom = _REGRESSION_HEADROOM if self.task == "regress" else _HEADROOM

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..network import Dense, Floats, Scaling
+from ..network import Dense, Floats, Limits, Scaling
 
 
 def times_inputs(dense: Dense, gain: Floats | float, offset: Floats | float = 0.0) -> Dense:
@@ -19,7 +19,11 @@ def times_outputs(dense: Dense, gain: Floats | float, offset: Floats | float = 0
     """`dense` with z * gain + offset in place of z."""
     grid = None if dense.grid is None else dense.grid * np.abs(gain)
     weights = dense.weights * np.reshape(gain, (-1, 1))
-    return replace(dense, weights=weights, bias=dense.bias * gain + offset, grid=grid)
+    limits = dense.limits
+    if limits is not None:  # a negative gain swaps them
+        limits = Limits(*np.sort(np.multiply(limits, gain) + offset, axis=0))
+    bias = dense.bias * gain + offset
+    return replace(dense, weights=weights, bias=bias, grid=grid, limits=limits)
 
 
 def rescaled(dense: Dense, before: Scaling, after: Scaling) -> Dense:

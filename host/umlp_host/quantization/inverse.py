@@ -1,10 +1,14 @@
 """An integer model as a floating-point one."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from umlp.format import output_fraction
 
 from ..description import ACTIVATIONS
 from ..model import Model
-from ..network import Dense, FloatModel
+from ..network import Dense, FloatModel, Limits
 from ..reference import IntegerLayer
 from . import maps
 
@@ -22,6 +26,24 @@ def dequantize(model: Model) -> FloatModel:
         maps.output_scaling(model.output_maps, model.outputs, fraction),
         *model.input_range,
     )
+
+
+def with_saturation(model: Model) -> FloatModel:
+    """`dequantize`, with each layer saturating where it does on a board."""
+    floats = dequantize(model)
+    for index, layer in enumerate(model.layers):
+        dense, ends = floats.layers[index], np.array([-32767.0, 32767.0])
+        if index + 1 < len(model.layers):
+            following = model.layers[index + 1].shape
+            if following.bits < 16 and following.multiplier:
+                steps = np.array([0, 127]) - (following.offset >> 16)
+                ends = (steps * 65536 / following.multiplier).clip(*ends)
+        # Softmax saturates in its logits.
+        is_softmax = dense.activation == "softmax"
+        fraction = layer.shape.fraction if is_softmax else output_fraction(layer.shape)
+        low, high = (np.full(len(dense.bias), end * 2.0**-fraction) for end in ends)
+        floats.layers[index] = replace(dense, limits=Limits(low, high))
+    return floats
 
 
 def _dense(layer: IntegerLayer, input_fraction: int) -> Dense:

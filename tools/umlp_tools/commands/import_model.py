@@ -6,16 +6,16 @@ from typing import Any
 
 import click
 
-from umlp_host import import_model
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
 from umlp_host.evaluation import clipped_share
 from umlp_host.files import check_model_destination
 from umlp_host.footprint import footprint
-from umlp_host.quantization import Choice
+from umlp_host.importers.imported import Conversion, read_source
+from umlp_host.importers.layouts import LAYOUTS, Layout
 
 from .data_options import reading_options, report_notes
-from .results import output_option, sizes_of, warn_of_loss, write_table
+from .results import output_option, save_checked, sizes_of, write_table
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -44,6 +44,11 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
     help="The source expects (raw - M) / S: one number, or one a feature.",
 )
 @click.option("--input-std", metavar="S", default="1", callback=_numbers, help="As --input-mean.")
+@click.option(
+    "--layout",
+    type=click.Choice(LAYOUTS),
+    help="Interleave the source's channels, or keep its order.  [default: what the data shows]",
+)
 @click.option("--labels", metavar="A,B", help="Names of the classes or outputs, in order.")
 @click.option("--task", type=click.Choice(TASKS), help="Needed unless outputs are probabilities.")
 @click.option("--bits", type=click.Choice([4, 8, 16]), help="[default: as few as lose little]")
@@ -56,6 +61,7 @@ def command(
     input_range: list[float] | None,
     input_mean: list[float],
     input_std: list[float],
+    layout: Layout | None,
     labels: str | None,
     task: Task | None,
     bits: int | None,
@@ -66,39 +72,51 @@ def command(
         raise click.UsageError(f"import takes one model; for data, give --calibrate {more_data[0]}")
     data = calibrate + more_data
     check_model_destination(output)
-    imported = import_model(
-        file,
-        task=task,
+    source = read_source(file, task)
+    x, window, data_shape = None, reading["window"], tuple[int, ...]()
+    if data:
+        about, inputs = source.model.description, len(source.model.low)
+        about = replace(about, window=window or about.window)
+        dataset = read_for(about, inputs, data, labelled=False, **reading)
+        report_notes(dataset)
+        # A log's recordings may show the window.
+        x, window, data_shape = dataset.x, dataset.description.window, dataset.sample_shape
+    imported = source.prepare(
         labels=[label.strip() for label in labels.split(",")] if labels else (),
-        window=reading["window"],
+        window=window,
         input_mean=input_mean,
         input_std=input_std,
         input_range=input_range,
+        layout=layout,
+        data_shape=data_shape,
     )
-    model, x = imported.model, None
-    if data:
-        dataset = read_for(model.description, len(model.low), data, labelled=False, **reading)
-        report_notes(dataset)
-        x, window = dataset.x, dataset.description.window  # which a log's recordings may show
-        model.description = replace(model.description, window=window)
-    choice = imported.quantize(x, bits=bits)
-    choice.model.save(output)
-    if x is not None and (share := clipped_share(choice.model, x)):
+    conversion = imported.quantize(x, bits=bits)
+    model = conversion.model
+    if x is not None and (share := clipped_share(model, x)):
         click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
-    _report(choice, output, "calibration samples" if data else "made-up samples within the range")
+    _report(conversion, imported.order)
+    fault = conversion.fidelity.fault
+    save_checked(model, output, f"These bits {fault}" if fault else None)
+    size = footprint(model)
+    click.echo(f"Saved {output}: {size.flash:,} bytes of flash, {size.ram:,} of RAM")
 
 
-def _report(choice: Choice, output: Path, samples: str) -> None:
-    model, fidelity, size = choice.model, choice.fidelity, footprint(choice.model)
+def _report(conversion: Conversion, order: str) -> None:
+    model, added = conversion.model, conversion.added_layers
     low, high = model.input_range
-    lines = {
-        "Network": f"{sizes_of(model)}, {model.description.task}",
-        "Inputs": f"{low.min():.5g} to {high.max():.5g}",
-        "Bits": f"{','.join(map(str, choice.bits))} ({choice.reason})",
-        "Compared": f"with the source, on {fidelity.rows:,} {samples}",
-        "Same class": fidelity.agreement is not None and f"{fidelity.agreement:.2%}",
-        "RMS error": f"{fidelity.deviation:.3%} of the output range",
-        "Saved": f"{output}: {size.flash:,} bytes of flash, {size.ram:,} of RAM",
-    }
-    write_table([line for line in lines.items() if line[1]], right=False)
-    warn_of_loss(choice)
+    lines = [
+        ("Network", f"{sizes_of(model)}, {model.description.task}"),
+        ("Added", f"{added} of these layers, to saturate as the source does" if added else ""),
+        ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
+        ("Order", order),
+        ("Bits", f"{','.join(map(str, conversion.bits))} ({conversion.reason})"),
+        ("Compared", f"with {conversion.compared_with}"),
+    ]
+    for comparison in conversion.comparisons:
+        agreement = comparison.agreement
+        lines += [
+            ("On", f"{comparison.rows:,} {comparison.samples}"),
+            ("  Same class", "" if agreement is None else f"{agreement:.2%}"),
+            ("  RMS error", f"{comparison.deviation:.3%} of the output range"),
+        ]
+    write_table([line for line in lines if line[1]], right=False)

@@ -1,0 +1,134 @@
+"""Compares an import with what the source's own runtime gives."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import metrics
+from ..errors import UmlpError
+from ..model import Model
+from ..network import FloatModel, Floats, Scaling
+from .chain import Chain
+from .runtimes import Run
+
+# RMS differences, as shares of the output range.
+_MOST_MISREAD = 0.002
+_MOST_ROUNDED = 0.03  # leaves room for the rounding between 8-bit layers
+_PROBABILITIES = ("softmax", "sigmoid")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    samples: str
+    rows: int
+    deviation: float
+    """The RMS difference of the outputs, as a share of their range."""
+    agreement: float | None
+    """The share of rows on which a classifier picks a class that the source scores highest."""
+
+
+def deviation(model: FloatModel, expected: Floats, found: Floats) -> float:
+    """The RMS difference, as a share of the range of the outputs."""
+    spans: Any
+    if model.description.task == "classify" and model.layers[-1].activation in _PROBABILITIES:
+        spans = 1.0
+    else:
+        # In regression, each output has its own unit.
+        spans = np.ptp(expected, axis=0 if model.description.task == "regress" else None)
+        spans = np.where(spans > 0, spans, np.maximum(np.abs(expected[0]), 1))
+    return metrics.rmse(expected / spans, found / spans)
+
+
+@dataclass
+class Trial:
+    """Raw rows, with the source's results in the units of `model`, which is umlp's reading."""
+
+    samples: str
+    model: FloatModel
+    x: Floats
+    expected: Floats
+
+    def check_reading(self, compared_with: str, *, rough: bool) -> None:
+        found = self.model.predict(self.x)
+        difference = deviation(self.model, self.expected, found)
+        limits = self.model.layers[-1].limits
+        if rough and limits and self.model.layers[-1].activation not in _PROBABILITIES:
+            # An output that hardly moves is still rounded as coarsely as its whole range.
+            whole = np.ptp(limits.envelope) * self.model.outputs.std
+            difference = min(difference, metrics.rmse(self.expected / whole, found / whole))
+        if not difference <= (_MOST_ROUNDED if rough else _MOST_MISREAD):
+            raise UmlpError(
+                f"umlp's reading of this model disagrees with {compared_with} by {difference:.1%} "
+                f"of the output range on {self.samples}, so it is not imported"
+                + (": try the float model that it was made from" if rough else "")
+            )
+
+    def compare(self, model: Model) -> Comparison:
+        outputs, agreement = model.forward(self.x), None
+        if model.description.task == "classify":
+            agreement = float(np.mean(self._agrees(model.classes_of(outputs))))
+        difference = deviation(self.model, self.expected, model.predictions_of(outputs))
+        return Comparison(self.samples, len(self.x), difference, agreement)
+
+    def _agrees(self, classes: NDArray[np.intp]) -> NDArray[np.bool_]:
+        if self.expected.shape[1] == 1:
+            return np.asarray(self.model.classes_of(self.expected) == classes)
+        # A quantized source often scores two classes alike.
+        scores = self.expected[np.arange(len(classes)), classes]
+        return np.asarray(scores == self.expected.max(axis=1))
+
+
+@dataclass
+class Original:
+    """The source, and how raw rows become its inputs. Arrays are in the source's order."""
+
+    chain: Chain
+    order: NDArray[np.intp]
+    """For each raw input, its place among the source's."""
+    scaling: Scaling
+    stated_range: tuple[Floats, Floats]
+
+    def trials(self, model: FloatModel, samples: dict[str, Floats]) -> tuple[str, list[Trial]]:
+        """What the samples were run through, and its results."""
+        runtime, own = self.chain.runtime, "umlp's own reading of the source, in floating point"
+        samples = {name: self._as_taken(x) for name, x in samples.items()}
+        if runtime is not None:
+            try:
+                run = runtime.start()
+                results = [self._run(run, x) for x in samples.values()]
+            except ImportError:
+                own += f"; to compare with {runtime.name}, pip install {runtime.package}"
+            except Exception as error:  # the runtimes raise many kinds, and document none
+                own += f"; {runtime.name} cannot run it ({' '.join(str(error).split())})"
+            else:
+                return f"{runtime.name}'s own outputs", [
+                    Trial(name, model, x, self._in_units_of(model, result))
+                    for (name, x), result in zip(samples.items(), results, strict=True)
+                ]
+        return own, [Trial(name, model, x, model.predict(x)) for name, x in samples.items()]
+
+    def _as_taken(self, x: Floats) -> Floats:
+        """Rows that both sides can take: in single precision, or as whole inputs."""
+        if self.chain.whole_inputs:
+            mean, std = self.scaling.mean[self.order], self.scaling.std[self.order]
+            x = np.rint((x - mean) / std) * std + mean
+        return x.astype(np.float32)
+
+    def _run(self, run: Run, x: Floats) -> Floats:
+        raw = x[:, np.argsort(self.order)].clip(*self.stated_range)
+        shape = self.chain.input_shape
+        batch = math.prod(shape) // x.shape[1]  # which the file may fix
+        rows = (raw - self.scaling.mean) / self.scaling.std
+        return np.array([run(np.resize(row, shape)).reshape(batch, -1)[0] for row in rows])
+
+    def _in_units_of(self, model: FloatModel, results: Floats) -> Floats:
+        if results.shape[1] != len(model.outputs.std):
+            raise UmlpError(f"the source gives {results.shape[1]} outputs, unlike umlp's reading")
+        if self.chain.gives_logits:
+            return replace(model.layers[-1], limits=None).activate(results)
+        if model.description.task == "anomaly":
+            return (results * self.scaling.std + self.scaling.mean)[:, self.order]
+        return results

@@ -1,0 +1,103 @@
+"""Makes every layer's limits ones that scaling can express, with a further layer if need be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..network import Dense, FloatModel, Floats, Limits
+from ..quantization.calibration import Range
+from ..quantization.saturation import can_stretch
+from .comparing import deviation
+
+_NEGLIGIBLE = 0.002  # RMS, of the output range: half a step of 8 bits
+_FAR = 64  # times a layer's values: stretching to limits so far out would waste its bits
+_CURVE_END = 12  # where a board's sigmoid has levelled off
+
+
+@dataclass
+class Plan:
+    model: FloatModel
+    ranges: list[Range] | None
+    """Of each layer's outputs, if the source measured them all."""
+    added: list[bool]
+    """For each layer, whether the source lacks it."""
+
+    def widths(self, bits: Sequence[int]) -> list[int]:
+        """From those of the source's layers. An added layer must lose nothing."""
+        given = iter(bits)
+        return [16 if is_added else next(given) for is_added in self.added]
+
+
+def plan_limits(model: FloatModel, samples: Sequence[Floats], is_quantized: bool) -> Plan:
+    """Limits that cost time or precision are kept wherever they change the samples' results."""
+    loose = _loosened(model, samples)
+    layers, ranges, added = list[Dense](), list[Limits | None](), list[bool]()
+    for index, layer in enumerate(loose.layers):
+        limits = model.layers[index].limits
+        if not can_stretch(loose, index):
+            first, layer = _split(layer)
+            layers.append(first)
+            ranges.append(first.limits)
+            added.append(False)
+        layers.append(layer)
+        ranges.append(limits)
+        added.append(not can_stretch(loose, index))
+    known = [limits.envelope for limits in ranges if limits]
+    measured = is_quantized and len(known) == len(layers)
+    return Plan(replace(model, layers=layers), known if measured else None, added)
+
+
+def _loosened(model: FloatModel, samples: Sequence[Floats]) -> FloatModel:
+    expected, values = [model.predict(x) for x in samples], model.scale(np.concatenate(samples))
+    loose = model
+    for index, layer in enumerate(model.layers):
+        values = layer(values)
+        for cheaper in _cheaper(loose, index, float(np.abs(values).max())):
+            changes = (
+                deviation(model, results, cheaper.predict(x))
+                for x, results in zip(samples, expected, strict=True)
+            )
+            if max(changes) <= _NEGLIGIBLE:
+                loose = cheaper
+                break
+    return loose
+
+
+def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]:
+    """`model` without the layer's limits, then with one pair for all its units, if those gain."""
+    layer = model.layers[index]
+    if layer.limits is None:
+        return
+
+    def having(limits: Limits | None) -> FloatModel:
+        layers = list(model.layers)
+        layers[index] = replace(layer, limits=limits)
+        return replace(model, layers=layers)
+
+    low, high = layer.limits.envelope
+    shared = having(Limits(*np.outer([low, high], np.ones(len(layer.bias)))))
+    if not can_stretch(shared, index) or max(-low, high) > _FAR * peak:
+        yield having(None)
+    if np.ptp(layer.limits, axis=1).any():  # unlike scales take the next weights off their grid
+        yield shared
+
+
+def _split(layer: Dense) -> tuple[Dense, Dense]:
+    """A linear layer that saturates, and a layer that only applies the activation."""
+    width = len(layer.bias)
+    limits = Limits(*_before_activation(layer, np.array(layer.limits)))
+    last = Dense(np.eye(width), np.zeros(width), layer.activation, layer.slope, np.ones(width))
+    return replace(layer, activation="linear", limits=limits), last
+
+
+def _before_activation(layer: Dense, values: Floats) -> Floats:
+    with np.errstate(divide="ignore"):
+        match layer.activation:
+            case "leaky_relu" if layer.slope:
+                return np.where(values < 0, values / layer.slope, values)
+            case "tanh":
+                return np.arctanh(values).clip(-_CURVE_END / 2, _CURVE_END / 2)
+            case "sigmoid":
+                return (2 * np.arctanh(2 * values - 1)).clip(-_CURVE_END, _CURVE_END)
+    return values

@@ -1,0 +1,60 @@
+"""Scales layers so that the format's own clamps fall on their `limits`.
+
+Those clamps are ReLU's zero and the two ends of 16 bits.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import UmlpError
+from ..network import FloatModel, Limits, Scaling
+from .calibration import fraction_for
+from .folding import times_inputs, times_outputs
+
+_FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit
+
+
+def can_stretch(model: FloatModel, index: int) -> bool:
+    """Whether scaling alone makes layer `index` saturate at its limits."""
+    layer, task = model.layers[index], model.description.task
+    if layer.limits is None:
+        return True
+    if layer.activation not in ("linear", "relu"):
+        return False
+    if layer is not model.layers[-1] or task == "regress":
+        return True
+    # A board picks classes and scores anomalies before it scales the outputs.
+    low, high = layer.limits
+    return task == "classify" and len(low) > 1 and not np.ptp(low) and not np.ptp(high)
+
+
+def stretched(model: FloatModel) -> FloatModel:
+    """The same function, with the limits of each layer that has any at the format's clamps."""
+    layers, outputs = list(model.layers), model.outputs
+    for index, layer in enumerate(layers):
+        if layer.limits is None:
+            continue
+        if not can_stretch(model, index):
+            raise UmlpError(
+                f"layer {index + 1} saturates in a way that takes another layer: "
+                "use the imported model's own quantize method"
+            )
+        low, high = layer.limits
+        is_relu = not low.any()  # and a ReLU's zeros are skipped
+        centre = low if is_relu else (low + high) / 2
+        reach = high - centre
+        full = _FULL * 2.0 ** -fraction_for(reach.max())
+        gain = np.divide(full, reach, out=np.zeros_like(reach), where=reach > 0)
+        top = np.full_like(high, full)
+        layers[index] = replace(
+            times_outputs(layer, gain, -centre * gain),
+            activation="relu" if is_relu else "linear",
+            limits=Limits(low if is_relu else -top, top),
+        )
+        if index + 1 < len(layers):
+            layers[index + 1] = times_inputs(layers[index + 1], reach / full, centre)
+        else:
+            step = np.where(reach > 0, reach / full, 1)
+            outputs = Scaling(outputs.mean + centre * outputs.std, outputs.std * step)
+    return replace(model, layers=layers, outputs=outputs)

@@ -1,0 +1,191 @@
+"""Saturation and integer types, against ONNX Runtime; and what happens to a model that differs."""
+
+import sys
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from onnx import TensorProto
+
+from onnx_graphs import node, run, save
+from umlp_host import UmlpError, export, import_model
+from umlp_host.importers import onnx as reader
+from umlp_tools.cli import main
+
+X = np.random.default_rng(0).uniform(-1, 1, (300, 12)).astype(np.float32)
+
+
+def single(values):
+    return np.array(values, np.float32)
+
+
+def linear(inputs, outputs, seed=0):
+    random = np.random.default_rng(seed)
+    weights = random.normal(0, 2 / np.sqrt(inputs), (inputs, outputs))
+    return node("Gemm", ".", single(weights), single(random.normal(0, 0.3, outputs)))
+
+
+def quantizer(low, high, dtype=np.int8):
+    ends = np.iinfo(dtype)
+    step = (high - low) / (ends.max - ends.min)
+    operands = single(step), np.array(round(ends.min - low / step), dtype)
+    return [node(kind, ".", *operands) for kind in ("QuantizeLinear", "DequantizeLinear")]
+
+
+def error(model, path, x=X):
+    expected = run(path, x)[0]
+    return np.sqrt(np.mean((model.predict(x) - expected) ** 2)) / np.ptp(expected)
+
+
+def generated(random, is_quantized):
+    def maybe_quantizer():
+        if not is_quantized:
+            return []
+        low = random.choice([0, -random.uniform(0.5, 3)], p=[0.2, 0.8])
+        return quantizer(low, random.uniform(0.7, 3), [np.int8, np.uint8][random.integers(2)])
+
+    steps, width = maybe_quantizer(), 12
+    for _ in range(random.integers(1, 4)):
+        inputs, width = width, random.integers(3, 10)
+        steps += [linear(inputs, width, random.integers(1000)), *maybe_quantizer()]
+        others = [
+            *(node("Relu"), node("Tanh"), node("Sigmoid"), node("LeakyRelu", alpha=0.2)),
+            node("Clip", ".", single(random.uniform(-1, 0.2)), single(random.uniform(0.6, 2))),
+            node("Add", ".", single(random.normal(0, 0.3, width))),
+            node("Mul", ".", single(random.choice([-1.5, 0.7, 1.2], width))),
+        ]
+        for choice in random.integers(len(others), size=random.integers(3)):
+            steps += [others[choice], *maybe_quantizer()]
+    return steps
+
+
+@pytest.mark.parametrize("task", ["regress", "classify"])
+@pytest.mark.parametrize("is_quantized", [False, True])
+@pytest.mark.parametrize("seed", range(10))
+def test_generated_graphs(tmp_path, seed, is_quantized, task):
+    steps = generated(np.random.default_rng(seed), is_quantized)
+    path = save(tmp_path, [*steps, node("Softmax")] if task == "classify" else steps)
+    imported = import_model(path, task=task)
+    assert error(imported.model, path) < (0.02 if is_quantized else 1e-5)
+    result = imported.quantize(X, bits=16)
+    assert result.compared_with == "ONNX Runtime's own outputs"
+    assert error(result.model, path) < (0.02 if is_quantized else 0.005)
+
+
+def without_rounding(steps):
+    for kind, inputs, attributes in steps:
+        if kind == "QuantizeLinear":
+            _, step, zero_point = inputs
+            ends = np.iinfo(zero_point.dtype)
+            limits = (single((end - int(zero_point)) * step) for end in (ends.min, ends.max))
+            yield node("Clip", ".", *limits)
+        elif kind != "DequantizeLinear":
+            yield kind, inputs, attributes
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_only_its_rounding_parts_a_quantized_source_from_the_reading(tmp_path, seed):
+    steps = generated(np.random.default_rng(seed), is_quantized=True)
+    reading = import_model(save(tmp_path, steps), task="regress").model
+    expected = run(save(tmp_path, list(without_rounding(steps))), X * 3)[0]
+    np.testing.assert_allclose(reading.predict(X * 3), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (-0.4, 1.3)])
+def test_an_output_saturates_where_the_source_does(tmp_path, low, high, bits):
+    steps = [*quantizer(-1, 1), linear(12, 8), *quantizer(0, 4), linear(8, 3)]
+    path = save(tmp_path, [*steps, *quantizer(low, high)])
+    result = import_model(path, task="regress").quantize(bits=bits)
+    predicted = result.model.predict(X)
+    assert (predicted.min(), predicted.max()) == pytest.approx((low, high), abs=0.005)
+    assert error(result.model, path) < 0.015
+    assert result.added_layers == 0
+    export(result.model, tmp_path / "back.onnx")
+    assert error(result.model, tmp_path / "back.onnx") < 0.015
+
+
+def test_a_relu_that_a_range_implies_comes_before_softmax(tmp_path):
+    steps = [*quantizer(-1, 1), linear(12, 4), *quantizer(0, 3), node("Softmax"), *quantizer(0, 1)]
+    path = save(tmp_path, steps)
+    assert error(import_model(path).quantize().model, path) < 0.01
+
+
+def test_limits_that_change_nothing_cost_no_layer(tmp_path):
+    steps = [*quantizer(-1, 1), linear(12, 4), *quantizer(-9, 9), node("Tanh"), *quantizer(-1, 1)]
+    path = save(tmp_path, [*steps, linear(4, 3), *quantizer(-6, 6), node("Softmax")])
+    result = import_model(path).quantize()
+    assert len(result.model.layers) == 2
+    assert error(result.model, path) < 0.01
+
+
+def test_an_autoencoder_that_saturates(tmp_path):
+    path = save(tmp_path, [linear(12, 12), node("Clip", ".", single(-0.3), single(0.8))])
+    model = import_model(path, task="anomaly").quantize(X, bits=16).model
+    expected = np.square(run(path, X)[0] - X).mean(axis=1)
+    np.testing.assert_allclose(model.score(X), expected, rtol=0.005)
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        node("DequantizeLinear", ".", single(1 / 255)),
+        node("DequantizeLinear", ".", single(np.linspace(0.002, 0.01, 12)), np.uint8(range(12))),
+        node("Cast", to=TensorProto.FLOAT),
+    ],
+)
+def test_a_source_that_takes_bytes(tmp_path, first):
+    path = save(tmp_path, [first, linear(12, 4)], takes=TensorProto.UINT8)
+    x = np.random.default_rng(1).integers(256, size=(200, 12), dtype=np.uint8)
+    assert error(import_model(path, task="regress").quantize().model, path, x) < 0.001
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [
+            node("QuantizeLinear", ".", single(0.02), output_dtype=TensorProto.INT8),
+            node("DequantizeLinear", ".", single(0.02)),
+        ],
+        [quantizer(-2, 2)[0], quantizer(-1, 7)[1]],
+        [quantizer(-2, 2)[0], node("Cast", to=TensorProto.FLOAT)],
+        quantizer(-1, 2, np.int16),
+    ],
+)
+def test_every_way_to_quantize_and_read_back(tmp_path, steps):
+    path = save(tmp_path, [linear(12, 4), *steps], opset=21)
+    assert error(import_model(path, task="regress").quantize(X, bits=16).model, path) < 0.003
+
+
+def test_log_softmax_is_no_regression(tmp_path):
+    with pytest.raises(UmlpError, match="log-softmax with --task regress"):
+        import_model(save(tmp_path, [linear(12, 4), node("LogSoftmax")]), task="regress")
+
+
+@pytest.mark.parametrize("last", [[], [node("ArgMax", axis=1)]])
+def test_a_misread_model_is_not_saved(tmp_path, monkeypatch, last):
+    monkeypatch.setitem(reader.ACTIVATIONS, "Tanh", "sigmoid")
+    path = save(tmp_path, [linear(12, 4), node("Tanh"), linear(4, 3), node("Softmax"), *last])
+    with pytest.raises(UmlpError, match="disagrees with ONNX Runtime"):
+        import_model(path).quantize(X)
+    output = tmp_path / "m.umlp"
+    arguments = ["import", str(path), "--input-range", "-1,1", "-o", str(output)]
+    assert CliRunner().invoke(main, arguments).exit_code
+    assert not output.exists()
+
+
+def test_a_misreading_that_the_data_hides_is_found_across_the_range(tmp_path, monkeypatch):
+    monkeypatch.setitem(reader.ACTIVATIONS, "Tanh", "linear")
+    path = save(tmp_path, [node("MatMul", ".", single(np.eye(12))), node("Tanh")])
+    with pytest.raises(UmlpError, match="on made-up samples"):
+        import_model(path, task="regress", input_range=(-2, 2)).quantize(X / 100)
+
+
+def test_without_the_runtime_the_report_says_so(tmp_path, monkeypatch):
+    path = save(tmp_path, [linear(12, 3), node("Softmax")])
+    arguments = ["import", str(path), "--input-range", "-1,1", "-o", str(tmp_path / "m.umlp")]
+    assert "with ONNX Runtime's own outputs" in CliRunner().invoke(main, arguments).output
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    report = CliRunner().invoke(main, arguments).output
+    assert "with umlp's own reading" in report
+    assert "pip install onnxruntime" in report
