@@ -38,7 +38,9 @@ def _parts(kind: int, number: int, payload: "Bytes | list[bytes]") -> "Iterator[
                 yield _escape(part)
                 part = b""
             part += data[at : at + 128]
-    yield _escape(part + struct.pack("<I", crc32(part, crc))) + b"\n"
+    yield _escape(part + struct.pack("<I", crc32(part, crc)))
+    # Alone, since an ESP32-C3 before MicroPython 1.27 holds back a write that ends a USB packet.
+    yield b"\n"
 
 
 def _escape(plain: bytes) -> bytes:

@@ -106,7 +106,8 @@ class Server(Storage):
         while at < len(request):
             row, at = self._row(request, at, inputs, inputs)
             target, at = self._row(request, at, targets, targets, "outputs")
-            self._trainer.step(row, target[0] if request[0] else target)
+            # A class goes by its label, since the label "1" need not be class 1.
+            self._trainer.step(row, self._net.labels[target[0]] if request[0] else target)
             loss += self._trainer.loss
         return struct.pack("<f", loss)
 

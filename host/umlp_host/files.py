@@ -4,16 +4,20 @@ import errno
 import os
 import secrets
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from umlp.format import MAGIC
 
 from .errors import UmlpError
 
+# Matplotlib signs a PNG, an SVG and a PDF. A JPEG has only the 120 dots an inch of umlp's plots.
+_PLOT_MARKS = (b"https://matplotlib.org", b"JFIF\0\1\1\1\0\x78\0\x78")
+
 
 def check_folder(path: Path) -> None:
     """Refuse now what would fail only after the work."""
-    if not _followed(path).parent.is_dir():
+    if not (path.exists() or _followed(path).parent.is_dir()):
         raise UmlpError(f"{path}: there is no such folder")
     if path.is_dir() or path.is_block_device():
         raise UmlpError(f"{path} is a folder or a disk: name a file")
@@ -49,6 +53,18 @@ def check_model_destination(path: Path) -> None:
         raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
     if present.origin or present.learned:
         raise UmlpError(f"{path} holds what a board learned or saved: {advice}")
+
+
+def check_plot_destination(path: Path, data: Sequence[Path]) -> None:
+    """Refuse to replace anything but an earlier plot. `data` are the files and folders in use."""
+    if not holds_data(path):
+        return
+    places = {_followed(path), *_followed(path).parents}
+    if any(_followed(source) in places for source in data):
+        raise UmlpError(f"{path} is among the data: give --plot another name")
+    content = path.read_bytes()
+    if not any(mark in content for mark in _PLOT_MARKS):
+        raise UmlpError(f"{path} exists and is not a plot: give --plot another name")
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -6,6 +6,14 @@ from umlp_tools.cli import main
 from umlp_tools.link.virtual import VirtualBoard
 
 
+@pytest.fixture(autouse=True)
+def kept(tmp_path_factory, monkeypatch):
+    """Gives the copies that flashing has kept. Each test is a computer that has flashed nothing."""
+    home = tmp_path_factory.mktemp("data")
+    monkeypatch.setattr("umlp_tools.link.replacing.user_data_path", lambda *_: home)
+    return lambda: list(models.files_in(home / "replaced").values())
+
+
 @pytest.fixture
 def folder(unix_micropython, tmp_path, monkeypatch):
     """The files of `--port virtual`."""

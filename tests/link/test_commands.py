@@ -42,3 +42,17 @@ def test_a_bad_model_is_refused_before_the_port_is_opened(umlp, tmp_path):
     (tmp_path / "m.umlp").write_bytes(b"text")
     refusal = umlp("flash", tmp_path / "m.umlp", "--port", "missing", fails=True).stderr
     assert "not a umlp model" in refusal
+
+
+@pytest.mark.parametrize("port", [(), ("--port", "virtual")])
+@pytest.mark.parametrize("task", ["classify", "regress", "anomaly"])
+def test_every_saturated_sample_is_counted(folder, umlp, tmp_path, task, port):
+    made, rows = models.make(tmp_path / "m.umlp", [3, 2, 3], task=task), tmp_path / "rows.npz"
+    x = np.tile(np.mean(made.model.input_range, axis=0), (200, 1))
+    y = {"classify": {"y": np.arange(200) % 3}, "regress": {"y": x.copy()}, "anomaly": {}}[task]
+    np.savez(rows, x=x, **y)
+    assert "saturated" not in umlp("predict", made.path, rows, *port).stderr
+    x[7, :2] = 1e6
+    np.savez(rows, x=x, **y)
+    assert "1 of 200 saturated" in umlp("predict", made.path, rows, *port).stderr
+    assert json.loads(umlp("eval", made.path, rows, "--json", *port).stdout)["clipped"] == 1

@@ -5,6 +5,7 @@ import random
 import time
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from link import models
@@ -95,3 +96,36 @@ def test_a_link_that_fails_for_good_says_how(
         }[fault]
         with pytest.raises(UmlpError, match=message):
             network.forward(small.x)
+
+
+SLOW_SERVER = b"""\
+import time, umlp.server
+def run(self, request, run=umlp.server.Server.run):
+    with open("/runs", "a") as log:
+        log.write(".")
+    time.sleep(0.15)
+    return run(self, request)
+umlp.server.Server.run = run
+"""
+
+
+@pytest.mark.parametrize("faults", [0, 3])
+def test_a_slow_board_is_waited_for(virtual, devices, small, monkeypatch, faults):
+    models.put(virtual.folder, models.flashed(devices("unix"), small) | {"boot.py": SLOW_SERVER})
+    monkeypatch.setattr(channel, "SILENCE_SECONDS", 0.03)
+    monkeypatch.setattr(channel, "_LONGEST_SILENCE_SECONDS", 0.03)
+    with Relay(virtual.port) as relay, connect(relay.port) as board:
+        network = board.open(small.path)
+        relay.to_host.faults = {relay.to_host.carried + 40 + 110 * n: "drop" for n in range(faults)}
+        assert (network.forward(small.x) == small.model.forward(small.x)).all()
+    assert relay.to_host.injected == faults
+    requests = 1 + 5  # the known answers, then the rows
+    assert requests <= len((virtual.folder / "runs").read_text()) <= requests + faults
+
+
+def test_a_link_with_a_long_delay_is_waited_for(virtual, small, monkeypatch):
+    with Relay(virtual.port) as relay, connect(relay.port) as board:
+        network = board.open(small.path)
+        monkeypatch.setattr(channel, "SILENCE_SECONDS", 0.02)
+        relay.to_host.latency = 0.12
+        assert np.array_equal(network.forward(small.x[:8]), small.model.forward(small.x[:8]))

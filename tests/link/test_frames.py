@@ -60,6 +60,16 @@ def test_an_escape_may_straddle_two_pieces():
     assert carried_out(lines)[0] == payloads
 
 
+def test_no_reply_ends_with_a_write_that_fills_a_usb_packet():
+    writes = []
+    handler = SimpleNamespace(inbox=bytearray(4096), append=bytes)
+    lines = (frames.encode(APPEND, size & 255, b"a" * size) for size in range(600))
+    frames.respond(io.BytesIO(b"".join(lines)).readline, writes.append, handler)
+    endings = [len(data) for data in writes if data.endswith(b"\n")]
+    assert len(endings) == 1 + 600
+    assert all(size % 64 for size in endings)
+
+
 def test_requests_are_carried_out_once_and_in_order():
     taken, replies = carried_out(
         frames.encode(APPEND, n, bytes([n])) for n in [0, 1, 0, 1, 3, 2, 0]

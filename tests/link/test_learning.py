@@ -1,11 +1,14 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 import umlp_host
 from link import models
+from umlp_host.data.dataset import from_arrays
 from umlp_tools import connect
+from umlp_tools.learning import Settings, learn
 
 PORT = ("--port", "virtual")
 
@@ -86,8 +89,8 @@ def test_learning_goes_on_from_a_tuned_file_until_forced(folder, umlp, drifted):
 
 def test_a_worse_model_is_not_kept(folder, umlp, drifted, tmp_path):
     model, _, known = drifted
-    result = umlp("learn", model, known, *PORT, "--rate", 1000, "-o", tmp_path / "tuned.umlp")
-    assert "keeps its old model" in result.stdout
+    options = ("--rate", 1000, "-o", tmp_path / "tuned.umlp")
+    assert "keeps its old model" in umlp("learn", model, known, *PORT, *options, fails=True).stderr
     assert (folder / "m.umlp").read_bytes() == model.read_bytes()
     assert not (tmp_path / "tuned.umlp").exists()
 
@@ -104,14 +107,111 @@ def test_too_many_layers_are_refused(umlp, drifted):
     assert "has 2 layers" in umlp("learn", model, swapped, *PORT, "--last", 3, fails=True).stderr
 
 
-def test_regression_reports_what_was_clipped(folder, umlp, tmp_path):
-    made = models.make(tmp_path / "m.umlp", [3, 8, 2], task="regress")
-    x, y = made.x.copy(), made.x[:, :2] / 400 + 0.5
-    x[:5, 0], y[8:16, 1] = 1e6, 1e4
-    result = umlp("learn", made.path, save(tmp_path / "rows.npz", x, y), *PORT)
-    assert "5 of 64 samples have inputs clipped" in result.stderr
-    assert "targets are beyond" in result.stderr
-    assert "Held-out rmse" in result.stdout
+def sensor(seed, count=400):
+    random = np.random.default_rng(seed)
+    x = random.uniform(0, 1, (count, 3)).astype(np.float32)
+    return x, (x @ [20, 10, 5] + random.normal(10, 0.1, count)).astype(np.float32)[:, None]
+
+
+@pytest.fixture
+def calibrated(folder, tmp_path):
+    x, y = sensor(0)
+    fitted = umlp_host.train(x, y, task="regress", hidden=[8])
+    umlp_host.quantize(fitted, x, y).save(tmp_path / "m.umlp")
+    return tmp_path / "m.umlp"
+
+
+def error(model, x, y):
+    return float(np.sqrt(np.mean((model.predict(x) - y) ** 2)))
+
+
+@pytest.mark.parametrize("rate", [None, 0.01])
+@pytest.mark.parametrize("glitch", [-127, 0, 85])
+def test_a_few_bad_targets_never_pass_for_a_gain(calibrated, glitch, rate):
+    x, y = sensor(1)
+    y[::33] = glitch
+    with connect("virtual") as board:
+        network = board.open(calibrated)
+        before = error(network.model, *sensor(2))
+        for seed in range(4):
+            learn(network, from_arrays(x, y, "regress"), Settings(1, rate, seed=seed), print)
+        assert error(network.model, *sensor(2)) < 1.5 * before
+
+
+def test_a_few_bad_targets_do_not_hide_a_true_gain(folder, calibrated, umlp, tmp_path):
+    x, y = sensor(1)
+    y += 2
+    y[::20] = -1270
+    result = umlp("learn", calibrated, save(tmp_path / "rows.npz", x, y), *PORT)
+    assert "In 20 of 400 samples the targets are beyond" in result.stderr
+    assert "samples 1, 21, 41" in result.stderr
+    x, y = sensor(2)
+    assert error(umlp_host.load(folder / "m.umlp"), x, y + 2) < 0.4
+
+
+def test_targets_in_other_units_teach_nothing(folder, calibrated, umlp, tmp_path):
+    x, y = sensor(1)
+    x[:5, 0] = 1e6
+    result = umlp("learn", calibrated, save(tmp_path / "rows.npz", x, y * 1000), *PORT, fails=True)
+    assert "5 of 400 saturated" in result.stderr
+    assert "check the units" in result.stderr
+    assert (folder / "m.umlp").read_bytes() == calibrated.read_bytes()
+
+
+def test_a_class_is_forgotten_only_on_request(folder, umlp, drifted, tmp_path):
+    model, swapped, _ = drifted
+    rows = np.load(swapped)
+    one = save(tmp_path / "one.npz", rows["x"][::2], rows["y"][::2])
+    assert "--allow-forgetting" in umlp("learn", model, one, *PORT, fails=True).stderr
+    assert (folder / "m.umlp").read_bytes() == model.read_bytes()
+    assert "Saved" in umlp("learn", model, one, *PORT, "--allow-forgetting").stdout
+
+
+def test_numbered_classes_are_taught_by_their_labels(folder, umlp, drifted, tmp_path):
+    model, swapped, _ = drifted
+    rows, unnamed = np.load(swapped), umlp_host.load(model)
+    replace(unnamed, description=replace(unnamed.description, labels=("1", "2"))).save(model)
+    rooms = save(tmp_path / "rooms.npz", rows["x"], rows["y"] + 1)
+    umlp("learn", model, rooms, *PORT)
+    assert accuracy(umlp, model, rooms, *PORT) > 0.95
+    with connect("virtual") as board:
+        network = board.open(model)
+        network.start_training()
+        for y, message in [(1, "as text, '1'"), (-1, "no class"), ("3", "no class")]:
+            with pytest.raises(umlp_host.UmlpError, match=message):
+                network.learn(rows["x"][:1], [y])
+        network.learn(rows["x"], ["1"] * len(rows["x"]))
+        assert not network.classify(rows["x"]).any()
+
+
+def test_a_tuned_file_gives_way_only_to_its_own_sequel(folder, umlp, drifted, tmp_path):
+    model, swapped, _ = drifted
+    tuned = tmp_path / "tuned.umlp"
+    for _ in range(2):
+        umlp("learn", model, swapped, *PORT, "-o", tuned)
+    only_copy = tuned.read_bytes()
+    assert only_copy == (folder / "m.umlp").read_bytes()
+    umlp("flash", model, *PORT, "--force")
+    assert "board learned" in umlp("learn", model, swapped, *PORT, "-o", tuned, fails=True).stderr
+    assert tuned.read_bytes() == only_copy
+    assert (folder / "m.umlp").read_bytes() == model.read_bytes()
+
+
+def test_a_new_site_is_judged_by_the_threshold_that_it_gave(folder, umlp, tmp_path):
+    random, model = np.random.default_rng(0), tmp_path / "m.umlp"
+    normal = (random.normal(size=(1000, 2)) @ random.normal(size=(2, 6))).astype(np.float32)
+    normal += random.normal(0, 0.02, normal.shape)
+    umlp_host.quantize(umlp_host.train(normal, None, task="anomaly"), normal).save(model)
+    site = normal.copy()
+    site[:, 2] += random.normal(0, 0.5, 1000)
+    site[::300] = normal.max(axis=0) * [1, -1, 1, -1, 1, -1]  # glitches must not set the threshold
+    rows = save(tmp_path / "site.npz", site)
+    assert json.loads(umlp("eval", model, rows, "--json").stdout)["anomalies"] > 300
+    umlp("learn", model, rows, *PORT)
+    figures = json.loads(umlp("eval", model, rows, *PORT, "--json").stdout)
+    assert figures["threshold"] == umlp_host.load(folder / "m.umlp").threshold
+    assert 4 <= figures["anomalies"] <= 6
+    assert umlp("predict", model, rows, *PORT).stdout.count("anomaly") == figures["anomalies"]
 
 
 def test_an_anomaly_model_learns_without_labels_and_gets_a_new_threshold(folder, umlp, tmp_path):

@@ -5,6 +5,7 @@ import stat
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from link import models
@@ -90,3 +91,17 @@ def test_writing_keeps_the_mode_and_touches_no_other_file(tmp_path):
     write_atomically(tmp_path / "m.umlp", b"new")
     assert models.files_in(tmp_path) == before | {"m.umlp": b"new"}
     assert stat.S_IMODE((tmp_path / "m.umlp").stat().st_mode) == 0o600
+
+
+@pytest.mark.parametrize("suffix", [".png", ".svg", ".pdf", ".jpg"])
+def test_a_plot_replaces_only_an_earlier_plot(umlp, small, tmp_path, suffix):
+    plot, rows = tmp_path / f"plot{suffix}", tmp_path / "rows.npz"
+    np.savez(rows, x=small.x, y=np.arange(64) % 3)
+    for _ in range(2):
+        umlp("eval", small.path, rows, "--plot", plot)
+    drawn = plot.read_bytes()
+    assert "among the data" in umlp("eval", small.path, tmp_path, "--plot", plot, fails=True).stderr
+    assert plot.read_bytes() == drawn
+    plot.write_bytes(b"a photograph")
+    assert "not a plot" in umlp("eval", small.path, rows, "--plot", plot, fails=True).stderr
+    assert plot.read_bytes() == b"a photograph"

@@ -84,13 +84,40 @@ def test_lines_cut_by_the_start_or_the_end_are_dropped():
         (b"x1,label\n1,a\n", "b", ["1,2", "3,4"], "not lines of 1 numbers"),
         (b"x1;label\n1;a\n", "b", ["1", "3"], "another file"),
         ("x1,label\n1,a\n".encode("utf-16"), "b", ["1", "3"], "another file"),
+        (b"temp,hum,label\n1,2,a\n", "b", ["lux,hum", "1,2"], "prints lux,hum"),
+        (b"t\xb0,label\n1,a\n", "été", ["1", "2"], "not UTF-8"),
+        (b"UMLP" + bytes(200_000), "b", ["1", "2"], "another file"),
         (b"", "b", ["hello", "there"], "printed 'there'"),
         (b"", "b", [], "printed nothing"),
         (b"", "=1+1", ["1", "3"], "cannot be a label"),
     ],
+    ids=lambda value: str(value)[:20],
 )
 def test_a_mistake_leaves_the_file_alone(tmp_path, content, label, lines, message):
     put(tmp_path, {"log.csv": content})
     with pytest.raises(UmlpError, match=message):
         record(tmp_path / "log.csv", label, lines)
     assert (tmp_path / "log.csv").read_bytes() == content
+
+
+@pytest.mark.parametrize(
+    ("header", "lines"),
+    [
+        ("temp,hum", ["hum,temp", "50,20", "51,21"]),
+        ("temp,hum", ["('Hum', 'Temp')", "sensor ready", "(50, 20)", "(51, 21)"]),
+        ("temp,hum", ["50,20", "hum,temp", "51,21"]),
+        ("temp,hum", ["20,50", "21,51"]),
+        ("air temp,hum (%)", ["hum (%), air temp", "50,20", "51,21"]),
+        ("x1,x2", ["temp,hum", "20,50", "21,51"]),
+    ],
+)
+def test_columns_are_matched_by_name(tmp_path, header, lines):
+    put(tmp_path, {"log.csv": f"{header},label\r\n19,49,a".encode()})
+    record(tmp_path / "log.csv", "b", lines)
+    rows = list(filter(None, (tmp_path / "log.csv").read_text().splitlines()))
+    assert rows == [f"{header},label", "19,49,a", "20,50,b", "21,51,b"]
+
+
+def test_names_with_units_become_the_header(tmp_path):
+    record(tmp_path / "log.csv", "a", ["hum% temp(°C)", "50 20", "51 21"])
+    assert (tmp_path / "log.csv").read_text("utf-8").startswith("hum%,temp(°C),label\n")

@@ -1,11 +1,13 @@
 """The host under what Windows does differently."""
 
+import os
 import subprocess
 import sys
 
 import mpy_cross
 import pytest
 
+from link import models
 from umlp_tools import kernels
 
 TEXT_MODE = """#!{python} -IS
@@ -38,3 +40,10 @@ def test_the_library_compiles_to_the_same_bytes(text_mode_compiler, devices, tmp
     monkeypatch.setattr(mpy_cross, "mpy_cross", text_mode_compiler)
     assert kernels.library(target) == expected
     assert any((tmp_path / "umlp").iterdir()), "it came from the cache"
+
+
+def test_a_name_outside_the_code_page_is_printed(folder, tmp_path):
+    made = models.make(tmp_path / "波.umlp", [4, 5, 3])
+    command = [sys.executable, "-m", "umlp_tools", "flash", made.path, "--port", "virtual"]
+    redirected = os.environ | {"PYTHONIOENCODING": "cp1252", "XDG_DATA_HOME": str(tmp_path)}
+    assert "/波.umlp is loaded" in subprocess.check_output(command, env=redirected).decode()

@@ -1,6 +1,8 @@
 """The `umlp` command: finds its subcommands, and turns a user's mistake into a short message."""
 
 import importlib
+import io
+import sys
 from typing import Any
 
 import click
@@ -35,6 +37,9 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Redirected on Windows it has a code page, which may lack a name's script.
+            sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except UmlpError as error:

@@ -1,20 +1,22 @@
 """Tunes the model on a board, and keeps the result only if it is no worse."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from umlp_host import Model, UmlpError, metrics, reference
 from umlp_host.data import Dataset, split
 from umlp_host.data.labels import listed
-from umlp_host.evaluation import clipped_share
 from umlp_host.quantization.precision import anomaly_threshold
 
 from .link.network import Network
 
 _HELD_OUT = 0.15
 _HIGHER_IS_BETTER = ("accuracy", "balanced accuracy")
+_LARGEST_OUTPUT = 32700  # a little under the most, as the board rounds a target
 
 Quality = dict[str, float]
 
@@ -26,6 +28,7 @@ class Settings:
     last: int | None = None
     batch: int = 1
     seed: int = 1
+    allow_forgetting: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,28 +51,32 @@ def learn(
     model = network.model
     if (settings.last or 0) > len(model.layers):
         raise UmlpError(f"--last is {settings.last}, and the model has {len(model.layers)} layers")
-    for note in filter(None, (_clipped_inputs(model, dataset), _absent_classes(dataset))):
-        tell(note)
+    if not settings.allow_forgetting:
+        _check_every_class(dataset)
+    _report_unreachable(model, dataset, tell)
     training, held_out = split(dataset, _HELD_OUT, settings.seed)
+    training = training.take(_is_reachable(model, training))
+    if not len(training):
+        raise UmlpError("no sample is left to learn from: check the units, or train again")
     tell(f"Learning from {len(training):,} samples, with {len(held_out):,} held out.")
     if not len(held_out):
         tell("Quality is measured on the training samples, which flatters it: record more.")
         held_out = training
-    training = _with_reachable_targets(model, training, tell)
 
-    before = _quality(model, held_out)
+    before = _quality(model, model, held_out)
     network.start_training(settings.rate, settings.last, settings.batch, settings.seed)
     random = np.random.default_rng(settings.seed)
     for epoch in range(1, settings.epochs + 1):
         shuffled = training.take(random.permutation(len(training)))
-        loss = network.learn(shuffled.x, shuffled.y)
+        loss = network.learn(shuffled.x, _targets(shuffled))
         tell(f"Epoch {epoch} of {settings.epochs}: loss {loss:.4g}")
-    outcome = Outcome(before, _quality(network, held_out))
+    outcome = Outcome(before, _quality(network, model, held_out))
     if outcome.is_worse:
         network.forget()
     elif model.description.task == "anomaly":
-        # The old threshold was set for the old scores. A few held-out rows would set it too low.
-        threshold = max(anomaly_threshold(network.score(rows.x)) for rows in (held_out, training))
+        # The old threshold was set for the old scores. Among the few held-out samples alone, one
+        # glitch would set the new one.
+        threshold = anomaly_threshold(network.score(dataset.x))
         tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}.")
         network.save(threshold)
     else:
@@ -77,44 +84,62 @@ def learn(
     return outcome
 
 
-def _quality(model: Model | Network, dataset: Dataset) -> Quality:
+def _targets(dataset: Dataset) -> NDArray[Any] | None:
+    """Classes go by their labels, since a label such as "1" need not be class 1."""
+    about = dataset.description
+    return np.array(about.labels)[dataset.y] if about.task == "classify" else dataset.y
+
+
+def _quality(runner: Model | Network, model: Model, dataset: Dataset) -> Quality:
     x, y = dataset.x, dataset.y
     if y is None or dataset.description.task == "anomaly":
-        return {"mean score": float(model.score(x).mean())}
-    if dataset.description.task == "regress":
-        return {"rmse": metrics.rmse(y, model.predict(x))}
-    classes = model.classify(x)
-    return {
-        "accuracy": metrics.accuracy(y, classes),
-        "balanced accuracy": metrics.balanced_accuracy(y, classes),
-    }
+        return {"mean score": float(runner.score(x).mean())}
+    if dataset.description.task == "classify":
+        classes = runner.classify(x)
+        return {
+            "accuracy": metrics.accuracy(y, classes),
+            "balanced accuracy": metrics.balanced_accuracy(y, classes),
+        }
+    # A few wild targets decide the RMSE, and reward a model that leans towards them. The MAE
+    # gives each sample the same say, and the RMSE adds whether large errors have grown.
+    predicted, reachable = runner.predict(x), _is_reachable(model, dataset)
+    quality = {"mae": metrics.mae(y, predicted)}
+    if reachable.any():
+        name = "rmse" if reachable.all() else "rmse within the model's range"
+        quality[name] = metrics.rmse(y[reachable], predicted[reachable])
+    return quality
 
 
-def _clipped_inputs(model: Model, dataset: Dataset) -> str | None:
-    count = round(clipped_share(model, dataset.x) * len(dataset))
-    if not count:
-        return None
-    return f"{count:,} of {len(dataset):,} samples have inputs clipped to the model's range."
-
-
-def _absent_classes(dataset: Dataset) -> str | None:
+def _check_every_class(dataset: Dataset) -> None:
     about = dataset.description
     if about.task != "classify" or dataset.y is None:
-        return None
+        return
     present = set(dataset.y.tolist())
-    absent = [name for index, name in enumerate(about.labels) if index not in present]
-    return f"No sample is of {listed(absent)}, which the model may forget." if absent else None
+    if absent := [name for index, name in enumerate(about.labels) if index not in present]:
+        raise UmlpError(
+            f"no sample is of {listed(absent)}, which the model would forget unnoticed: add "
+            "samples of every class, or give --allow-forgetting"
+        )
 
 
-def _with_reachable_targets(
-    model: Model, dataset: Dataset, tell: Callable[[str], object]
-) -> Dataset:
-    """The board refuses a target that the model cannot output."""
+def _output_range(model: Model) -> NDArray[np.float32]:
+    extremes = np.array([[-_LARGEST_OUTPUT], [_LARGEST_OUTPUT]], np.int64)
+    outputs = reference.real_outputs(extremes.repeat(model.outputs, axis=1), model.output_maps)
+    return np.sort(outputs, axis=0)
+
+
+def _is_reachable(model: Model, dataset: Dataset) -> NDArray[np.bool_]:
+    """For each sample, whether the model can output its targets. The board refuses any other."""
     if model.description.task != "regress" or dataset.y is None:
-        return dataset
-    extremes = np.array([[-32700], [32700]], np.int64).repeat(model.outputs, axis=1)
-    low, high = np.sort(reference.real_outputs(extremes, model.output_maps), axis=0)
-    targets = dataset.y.clip(low, high)
-    if count := np.count_nonzero(targets != dataset.y):
-        tell(f"{count:,} targets are beyond what the model can output and are clipped.")
-    return replace(dataset, y=targets)
+        return np.ones(len(dataset), bool)
+    low, high = _output_range(model)
+    return np.asarray(((low <= dataset.y) & (dataset.y <= high)).all(axis=1))
+
+
+def _report_unreachable(model: Model, dataset: Dataset, tell: Callable[[str], object]) -> None:
+    numbers = np.flatnonzero(~_is_reachable(model, dataset)) + 1
+    if len(numbers):
+        tell(
+            f"In {len(numbers):,} of {len(dataset):,} samples the targets are beyond what the "
+            f"model can output, so it cannot learn from samples {listed(list(map(str, numbers)))}."
+        )

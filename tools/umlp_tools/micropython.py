@@ -22,6 +22,7 @@ OLDEST = (1, 27)  # the first whose unix port has a raw REPL
 
 def find() -> Path:
     """The one on PATH if it is recent enough, or else the one that `install` got."""
+    _require_unix()
     on_path = shutil.which("micropython")
     if on_path and _version(on_path) >= OLDEST:
         return Path(on_path).absolute()

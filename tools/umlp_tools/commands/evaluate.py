@@ -5,14 +5,24 @@ from typing import Any
 
 import click
 
-from umlp_host import evaluation, load, plots
-from umlp_host.data import read_for
+from umlp_host import evaluation, plots
 from umlp_host.evaluation import Figures
 
 from .data_options import data_argument, reading_options
-from .results import json_option, model_argument, port_option, run, write, write_json, write_table
+from .results import (
+    Samples,
+    check_plot,
+    json_option,
+    model_argument,
+    port_option,
+    run,
+    write,
+    write_json,
+    write_table,
+)
 
 _MOST_CLASSES_IN_MATRIX = 30
+_METHODS = {"classify": ("classify",), "regress": ("predict",), "anomaly": ("score",)}
 
 
 @click.command("eval")
@@ -32,14 +42,11 @@ def command(
 ) -> None:
     """Measure a model on labelled data."""
     if plot:
-        plots.check(plot)
-    model = load(model_path)
-    dataset = read_for(
-        model.description, model.inputs, data, labelled=True, outputs=model.outputs, **reading
-    )
+        check_plot(plot, data)
+    samples = Samples.of(model_path, data, labelled=True, **reading)
+    samples, (results,) = run(samples, model_path, port, _METHODS)
+    model, dataset, clipped = samples.model, samples.dataset, samples.report()
     task, names = dataset.description.task, dataset.description.labels
-    method = {"classify": "classify", "regress": "predict", "anomaly": "score"}[task]
-    (results,) = run(model, model_path, port, dataset, method)
     if dataset.y is None:
         figures, show = evaluation.anomalies(results, model.threshold), _show_anomalies
         if plot:
@@ -52,7 +59,7 @@ def command(
         figures, show = evaluation.regression(dataset.y, results, names), _show_errors
         if plot:
             plots.regression(dataset.y, results, names, plot)
-    (write_json if as_json else show)(figures)
+    (write_json if as_json else show)(figures | {"clipped": clipped})
 
 
 def _show_classes(figures: Figures) -> None:

@@ -17,9 +17,11 @@ from .results import model_argument
 @click.option(
     "--backup",
     type=click.Path(dir_okay=False, path_type=Path),
-    help="If the board's model has learned, save it to this new file and then replace it.",
+    help="Save the board's copy of the model to this new file, and then replace it.",
 )
-@click.option("--force", is_flag=True, help="Replace the board's model even if it has learned.")
+@click.option(
+    "--force", is_flag=True, help="Replace the board's model even if the board changed it."
+)
 def command(model_path: Path, port: str, backup: Path | None, force: bool) -> None:
     """Copy the library and MODEL to a board, and check the board's answers."""
     load(model_path)  # a bad file is no reason to stop the board

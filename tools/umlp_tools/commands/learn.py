@@ -6,15 +6,14 @@ from typing import Any
 
 import click
 
-from umlp_host import load
-from umlp_host.data import read_for
-from umlp_host.files import check_model_destination
+from umlp_host import UmlpError
+from umlp_host.files import check_model_destination, holds_data, write_atomically
 
 from ..learning import Settings, learn
 from ..link.board import connect
 from .board_options import port_option
-from .data_options import data_argument, reading_options, report_notes
-from .results import model_argument
+from .data_options import data_argument, reading_options
+from .results import Samples, model_argument
 
 _COUNT = click.IntRange(1, 65535)
 
@@ -32,6 +31,7 @@ _COUNT = click.IntRange(1, 65535)
 )
 @click.option("--batch", type=_COUNT, default=Settings.batch, metavar="N", help="Samples a step.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=Settings.seed, metavar="N")
+@click.option("--allow-forgetting", is_flag=True, help="Go on though DATA lacks some classes.")
 @click.option(
     "-o",
     "--output",
@@ -48,6 +48,7 @@ def command(
     rate: float | None,
     batch: int,
     seed: int,
+    allow_forgetting: bool,
     output: Path | None,
     **reading: Any,
 ) -> None:
@@ -55,28 +56,33 @@ def command(
 
     The board keeps its old model if the tuned one is worse on held-out samples.
     """
-    start = load(model_path)
-    if output:
-        check_model_destination(output)
-    labelled = start.description.task != "anomaly"
-    dataset = read_for(
-        start.description, start.inputs, data, labelled=labelled, outputs=start.outputs, **reading
-    )
-    report_notes(dataset)
+    samples = Samples.of(model_path, data, labelled=True, **reading)
     with connect(port) as board:
         network = board.open(model_path)
-        settings = Settings(epochs, rate, last, batch, seed)
-        outcome = learn(network, dataset, settings, partial(click.echo, err=True))
+        start = network.content
+        if output:
+            _check_output(output, start)
+        samples = samples.for_model(network.model)
+        samples.report()
+        settings = Settings(epochs, rate, last, batch, seed, allow_forgetting)
+        outcome = learn(network, samples.dataset, settings, partial(click.echo, err=True))
     for name, before in outcome.before.items():
         form = ".1%" if name.endswith("accuracy") else ".4g"
         click.echo(f"Held-out {name}: {before:{form}} before, {outcome.after[name]:{form}} after")
     if outcome.is_worse:
         unwritten = f", and {output} was not written" if output else ""
-        click.echo(
-            f"That is worse, so the board keeps its old model{unwritten}. Try a lower --rate."
+        raise UmlpError(
+            f"the tuned model is worse, so the board keeps its old model{unwritten}. "
+            "Try a lower --rate."
         )
-        return
     click.echo(f"Saved {network.path} on the board.")
     if output:
-        network.model.save(output)
+        _check_output(output, start)
+        write_atomically(output, network.content)
         click.echo(f"Saved {output}.")
+
+
+def _check_output(output: Path, start: bytes) -> None:
+    """What a board learned may give way only to the model that goes on from it."""
+    if not (holds_data(output) and output.read_bytes() == start):
+        check_model_destination(output)

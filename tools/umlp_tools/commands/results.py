@@ -2,18 +2,20 @@
 
 import json
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 from numpy.typing import NDArray
 
 import umlp_tools
-from umlp_host import Model, UmlpError
-from umlp_host.data import Dataset
-from umlp_host.evaluation import clipped_share
-from umlp_host.files import check_model_destination, holds_data
+from umlp_host import Model, UmlpError, load, plots
+from umlp_host.data import Dataset, read_for
+from umlp_host.data.sources import expand
+from umlp_host.files import check_model_destination, check_plot_destination, holds_data
 
 from .data_options import report_notes
 
@@ -37,22 +39,67 @@ port_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+@dataclass(frozen=True)
+class Samples:
+    """Data, read for the model that it is to be run through."""
+
+    model: Model
+    dataset: Dataset
+    read: Callable[[Model], Dataset]
+
+    @classmethod
+    def of(cls, path: Path, data: Sequence[str], labelled: bool, **reading: Any) -> "Samples":
+        def read(model: Model) -> Dataset:
+            about, inputs, outputs = model.description, model.inputs, model.outputs
+            return read_for(about, inputs, data, labelled=labelled, outputs=outputs, **reading)
+
+        model = load(path)
+        return cls(model, read(model), read)
+
+    def for_model(self, model: Model) -> "Samples":
+        """For a board's own copy of the model, which may have other labels or features."""
+        old, new = ((m.description, m.inputs, m.outputs) for m in (self.model, model))
+        return Samples(model, self.dataset if old == new else self.read(model), self.read)
+
+    def report(self) -> int:
+        """Print the reader's notes and how many samples saturate. Gives that number."""
+        report_notes(self.dataset)
+        count, total = int(np.count_nonzero(self.model.clipped(self.dataset.x))), len(self.dataset)
+        if count:
+            click.echo(
+                f"{100 * count / total:.3g}% of samples have inputs beyond the model's range: "
+                f"{count:,} of {total:,} saturated.",
+                err=True,
+            )
+        return count
+
+
 def run(
-    model: Model, path: Path, port: str | None, dataset: Dataset, *methods: str
-) -> list[NDArray[Any]]:
-    """The results of the model's methods, from a board if there is a port."""
-    report_notes(dataset)
-    x = dataset.x
-    if model.description.task != "anomaly" and (share := clipped_share(model, x)) > 0.1:
-        click.echo(f"{share:.0%} of samples have inputs beyond the model's range.", err=True)
+    samples: Samples, path: Path, port: str | None, methods: Mapping[str, tuple[str, ...]]
+) -> tuple[Samples, list[NDArray[Any]]]:
+    """The samples with the model that ran, and the results of the methods for its task.
+
+    With a port that model is the board's, which may have learned or have its own threshold.
+    """
     if port is not None:
         with umlp_tools.connect(port) as board:
-            results = board.open(path).run(x, *methods)
-        return [results[method] for method in methods]
-    if methods == ("classify", "predict"):
+            network = board.open(path)
+            samples = samples.for_model(network.model)
+            names = methods[network.model.description.task]
+            results = network.run(samples.dataset.x, *names)
+        return samples, [results[name] for name in names]
+    model, x = samples.model, samples.dataset.x
+    names = methods[model.description.task]
+    if names == ("classify", "predict"):
         outputs = model.forward(x)
-        return [model.classes_of(outputs), model.predictions_of(outputs)]
-    return [getattr(model, method)(x) for method in methods]
+        return samples, [model.classes_of(outputs), model.predictions_of(outputs)]
+    return samples, [getattr(model, name)(x) for name in names]
+
+
+def check_plot(plot: str | Path, data: Sequence[str]) -> None:
+    """Refuse, before the work, a plot that cannot be drawn or would replace anything but a plot."""
+    plots.check(plot)
+    check_plot_destination(Path(plot), expand(data))
 
 
 def save_checked(model: Model, path: Path, fault: str | None) -> None:

@@ -7,11 +7,10 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from umlp_host import Model, UmlpError, footprint, load
-from umlp_host.files import write_atomically
+from umlp_host import Model, UmlpError, footprint
 
 from .. import kernels
-from . import known_answers, ports, stored
+from . import known_answers, ports, replacing
 from .console import Console
 from .errors import BoardError, LinkError
 from .facts import Facts
@@ -19,7 +18,7 @@ from .install import Installation
 from .network import Network
 from .rows import server_heap
 from .session import Session
-from .stored import Identity
+from .stored import Stored, board_name
 
 log = logging.getLogger("umlp")
 
@@ -76,7 +75,7 @@ class Board:
     ) -> Flashed:
         """Copy whatever of the library and the model the board lacks, then check its answers.
 
-        A model that has learned on the board is replaced only with `force`, or after saving it to
+        A model that the board has changed is replaced only with `force`, or after saving it to
         `backup`. Otherwise it is kept, and used if it grew from this file.
         """
         return self._flash(model_path, force, backup)
@@ -92,32 +91,29 @@ class Board:
         backup: FilePath | None = None,
         must_serve: bool = False,
     ) -> Flashed:
-        model, content = load(model_path), Path(model_path).read_bytes()
-        path = f"{self.facts.root}/{stored.board_name(Path(model_path))}"
-        wanted = Identity.of(len(content), content, content)
-        present = stored.identify(self._session.files, path, len(content))
-        if present and present.learned and present != wanted:
-            if backup:
-                _back_up(Path(backup), self.fetch(path))
-            elif not force:
-                _check_lineage(path, present, wanted)
-                model, wanted = Model.from_bytes(self.fetch(path)), present
+        wanted = Stored.read(Path(model_path))
+        path = f"{self.facts.root}/{board_name(Path(model_path))}"
+        chosen, is_there = replacing.settle(
+            self._session.files, path, wanted, force, Path(backup) if backup else None
+        )
         must_serve = must_serve or not self._session.has_repl
-        _check_ram(model, self.facts, must_serve)
+        _check_ram(chosen.model, self.facts, must_serve)
         if self._network:
             self._network.close()
         self._network = None
         # Nothing can restart a server on a UART, so its library stays as it is.
         library = kernels.library(self.facts.target) if self._session.has_repl else None
         installation = Installation(
-            self._session.files, self.facts, library, path, None if present == wanted else content
+            self._session.files, self.facts, library, path, None if is_there else chosen.content
         )
+        for stray in installation.strays:
+            replacing.keep_copy(stray, self.fetch(stray))
         installation.stage()
         installation.commit()
         if installation.changes_library or not self._session.has_library:
             self._restart(installation)
         try:
-            streamed, heap = self._try_out(installation, path, model, wanted.size, must_serve)
+            streamed, heap = self._try_out(installation, path, chosen, must_serve)
         except UmlpError as error:
             if isinstance(error, LinkError) or not installation.is_needed:
                 raise
@@ -128,20 +124,22 @@ class Board:
             raise UmlpError(f"{error}\nThe flash was undone.") from error
         if installation.is_needed:
             installation.tidy()
+        if chosen is wanted:
+            replacing.note_flashed(wanted)
         return Flashed(
             path, streamed, heap, {name: len(c) for name, c in installation.sent.items()}
         )
 
     def _try_out(
-        self, installation: Installation, path: str, model: Model, size: int, must_serve: bool
+        self, installation: Installation, path: str, stored: Stored, must_serve: bool
     ) -> tuple[bool, int]:
         """Load the model and check its answers: beside the server if there is room."""
-        session = self._session
+        session, model = self._session, stored.model
         if must_serve or _ram_needed(model, True) <= self.facts.heap_beside_server:
             try:
                 if not session.has_library:
                     raise BoardError(session.problem)
-                network = Network(session.channel, session.files, path, model, size)
+                network = Network(session.channel, session.files, path, stored)
                 known_answers.check(network)
                 self._network = network
                 return network.streamed, network.heap
@@ -149,7 +147,7 @@ class Board:
                 if must_serve or not error.is_out_of_ram:
                     raise
         try:
-            seconds = session.files.seconds_for(2 * size)
+            seconds = session.files.seconds_for(2 * len(stored.content))
             return known_answers.check_alone(self._console, path, model, seconds)
         finally:
             self._restart(installation)
@@ -157,12 +155,6 @@ class Board:
     def _restart(self, installation: Installation) -> None:
         self._session = Session(self._console, expects_library=True)
         installation.confirm(self._session.files)
-
-
-def _back_up(path: Path, learned: bytes) -> None:
-    if path.exists() and path.read_bytes() != learned:
-        raise UmlpError(f"{path} exists, and may be an earlier backup: give --backup a new name")
-    write_atomically(path, learned)
 
 
 def _ram_needed(model: Model, is_served: bool) -> int:
@@ -182,11 +174,3 @@ def _check_ram(model: Model, facts: Facts, is_served: bool) -> None:
         f"the model needs {needed:,} bytes of RAM even when streamed, and the board has "
         f"{max(free, 0):,} free beside the library. {advice}"
     )
-
-
-def _check_lineage(path: str, present: Identity, wanted: Identity) -> None:
-    learned = f"{path} has learned on the board for {present.learned:,} steps"
-    choice = "`umlp flash --backup FILE` saves and replaces it, and `--force` discards it"
-    if not present.grew_from(wanted):
-        raise UmlpError(f"{learned}, and did not start from this file. {choice}.")
-    log.warning("%s, so that copy is kept and used. %s.", learned, choice)

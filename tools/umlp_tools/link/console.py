@@ -9,6 +9,7 @@ from typing import Any
 
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
+from serial import SerialTimeoutException
 
 from umlp.frames import GREETING
 
@@ -17,6 +18,7 @@ from .ports import why_unopened
 
 WAKE_SECONDS = 7.0  # a board that resets on opening is deaf at first
 BOOT_SECONDS = 20.0  # boot.py may join a network
+PATIENCE_SECONDS = 60.0  # erasing flash or compiling can keep a board silent for long
 REPLY_SECONDS = 2.0
 _POLL_SECONDS = 0.05
 _KNOCK_SECONDS = 0.25
@@ -59,9 +61,7 @@ class Console:
         except (TransportError, ValueError) as error:
             raise why_unopened(device) from error
         self._serial = self._transport.serial
-        if not device.lower().startswith("rfc2217:"):  # for which pyserial has no write timeout
-            with self._unplugging():
-                self._serial.write_timeout = WAKE_SECONDS
+        self._limit_writes(WAKE_SECONDS)
 
     def read(self) -> bytes:
         """What has arrived; nothing if the port stays silent for a moment."""
@@ -84,6 +84,7 @@ class Console:
             # One greeting could come from a server on the REPL's port that missed the Ctrl-C.
             if _RAW_PROMPT in heard or greetings == 2:
                 self._interrupted = _RAW_PROMPT in heard
+                self._limit_writes(PATIENCE_SECONDS)  # a busy board on USB takes no bytes
                 return self._interrupted
         if heard:
             raise LinkError(
@@ -99,7 +100,7 @@ class Console:
         """Soft-reset the board and run `code`. None once a server greets; else what went wrong."""
         if not self._start(code):
             return _NO_REPL
-        deadline = time.monotonic() + BOOT_SECONDS  # a slow board compiles the source slowly
+        deadline = time.monotonic() + PATIENCE_SECONDS
         heard = b""
         while _GREETED not in (heard := heard + self._listen(REPLY_SECONDS, ENDED, _GREETED)):
             if ENDED in heard or time.monotonic() > deadline:
@@ -111,13 +112,14 @@ class Console:
         """Soft-reset the board and run `code` to its end. Gives the last line that it printed."""
         if not self._start(code):
             return _NO_REPL
-        return last_words(self._listen(BOOT_SECONDS + seconds, ENDED))
+        return last_words(self._listen(PATIENCE_SECONDS + seconds, ENDED))
 
     def resume(self) -> None:
         """Stop the server and soft-reset from the friendly REPL, which starts main.py."""
         if not self._interrupted:
             return
         with suppress(LinkError):
+            self._limit_writes(REPLY_SECONDS)
             self.write(b"\x03")
             self._listen(_KNOCK_SECONDS, ENDED)
             self.write(b"\x03\x02")
@@ -129,6 +131,11 @@ class Console:
         with suppress(OSError):  # an unplugged port has no DTR to clear
             self._transport.close()
         self._serial.close()
+
+    def _limit_writes(self, seconds: float) -> None:
+        if not self.device.lower().startswith("rfc2217:"):  # for which pyserial has no timeout
+            with self._unplugging():
+                self._serial.write_timeout = seconds
 
     def _start(self, code: str) -> bool:
         with self._unplugging(), redirect_stdout(io.StringIO()):  # mpremote prints its failures
@@ -154,6 +161,10 @@ class Console:
     def _unplugging(self) -> Iterator[None]:
         try:
             yield
+        except SerialTimeoutException as error:
+            raise LinkError(
+                f"{self.device} stopped answering: reset the board and try again"
+            ) from error
         except OSError as error:
             raise LinkError(f"lost {self.device}, so check its cable: {error}") from error
 

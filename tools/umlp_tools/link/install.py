@@ -69,6 +69,12 @@ class Installation:
         """The files that the board lacks, by the path that they will have."""
         self.is_needed = bool(self.sent) or self.changes_library
 
+    @property
+    def strays(self) -> list[str]:
+        """Files in the library's folder that are not code. They would go with the old library."""
+        names = (name for name, digest in self._installed.items() if digest)
+        return [self._home + name for name in names if not name.endswith((".py", ".mpy", ".pyi"))]
+
     def stage(self) -> None:
         """Copy what is missing. The board goes on using what it had."""
         self.tidy()

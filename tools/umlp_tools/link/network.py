@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
 from umlp_host import Model, UmlpError
+from umlp_host.data.labels import name_of, numbered
 
 from .channel import Channel
 from .files import Files
 from .progress import progress
 from .rows import batched, longest_reply, longest_request, packed
+from .stored import Stored
 
 _TASK_NEEDED = {"classify": "classify", "score": "anomaly"}
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
@@ -37,12 +39,14 @@ class Timing:
 class Network:
     """Like umlp_host.Model, but each result comes from the same method on the board."""
 
-    def __init__(self, channel: Channel, files: Files, path: str, model: Model, size: int) -> None:
-        self.path, self.model = path, model
+    def __init__(self, channel: Channel, files: Files, path: str, stored: Stored) -> None:
+        self.path, self.model = path, stored.model
+        self.content = stored.content
+        """The bytes of the board's file."""
         self._channel, self._files = channel, files
         self._is_loaded = self._is_closed = False
-        self._row_seconds = row_seconds(model)
-        self._load_seconds = files.seconds_for(2 * size)
+        self._row_seconds = row_seconds(self.model)
+        self._load_seconds = files.seconds_for(2 * len(self.content))
         self.streamed, self.heap = self._load()
         """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
 
@@ -102,7 +106,7 @@ class Network:
         self._is_loaded = True
 
     def learn(self, x: ArrayLike, y: ArrayLike | None) -> float:
-        """A step for each row, in order; `y` holds classes or rows of targets. Gives mean loss."""
+        """A step for each row, in order; `y` holds labels, classes or targets. Gives mean loss."""
         rows = self.model.checked(x)
         by_class = self.model.description.task != "regress"
         is_anomaly = self.model.description.task == "anomaly"  # which ignores its class
@@ -110,7 +114,11 @@ class Network:
         width = 1 if by_class else self.model.outputs
         if rows.ndim != 2 or not len(rows) or y.size != len(rows) * width:
             raise UmlpError(f"learning needs rows of inputs, and {width} in y for each")
-        targets = y.reshape(-1, width).astype(np.int64 if by_class else np.float32)
+        targets = y.reshape(-1, width)
+        if not by_class:
+            targets = targets.astype(np.float32)
+        elif not is_anomaly:
+            targets = _classes(self.model, targets)
         lines = map(bytes.__add__, packed(rows), packed(targets))
         seconds = self._row_seconds * _TRAINING_COST
         replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
@@ -121,7 +129,8 @@ class Network:
         request = struct.pack("<f", self.model.threshold if threshold is None else threshold)
         self._open.ask("save", request, self._load_seconds + self._row_seconds)
         self.forget()
-        self.model = Model.from_bytes(self._files.fetch(self.path))
+        self.content = self._files.fetch(self.path)
+        self.model = Model.from_bytes(self.content)
 
     def forget(self) -> None:
         """End training. Later calls use the board's file."""
@@ -172,3 +181,17 @@ class Network:
             for reply in self._open.exchange(requests(), seconds * most):
                 bar.update(sizes.popleft())
                 yield reply
+
+
+def _classes(model: Model, y: NDArray[Any]) -> NDArray[np.int64]:
+    """The index of each label or class in `y`. A number that could mean either is refused."""
+    labels = model.description.labels or numbered("classify", model.outputs)
+    by_label = {label: index for index, label in enumerate(labels)}
+    meanings: dict[str | int, int] = {index: index for index in range(len(labels))} | by_label
+    given = y.ravel().tolist()
+    for value in dict.fromkeys(given):
+        if not isinstance(value, str) and by_label.get(text := name_of(value), value) != value:
+            raise UmlpError(f"{text} could be a label or an index: give labels as text, {text!r}")
+        if value not in meanings:
+            raise UmlpError(f"the model has no class {value!r}")
+    return np.array([meanings[value] for value in given], np.int64).reshape(y.shape)

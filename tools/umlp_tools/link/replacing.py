@@ -1,0 +1,114 @@
+"""Decides what becomes of the file that a board has where a model is to go."""
+
+import logging
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from umlp.format import MAGIC
+from umlp_host import UmlpError
+from umlp_host.files import check_folder, holds_data, write_atomically
+
+from .files import Files
+from .stored import Fingerprint, Stored
+
+log = logging.getLogger("umlp")
+
+_CHOICE = "`umlp flash --backup FILE` saves and replaces it, and `--force` discards it"
+
+
+def settle(
+    files: Files, path: str, wanted: Stored, force: bool, backup: Path | None
+) -> tuple[Stored, bool]:
+    """The model that the board is to run at `path`, and whether it is there already.
+
+    If it is not, whatever is there can now be replaced without loss.
+    """
+    size = len(wanted.content)
+    present = Fingerprint.on_board(files, path, size) or _finish_save(files, path, size)
+    is_there = present == Fingerprint.of(wanted.content)
+    if backup and present:
+        _back_up(backup, wanted.content if is_there else files.read(path, 0, present.size))
+    elif backup:
+        log.warning("The board has no %s, so there is nothing to back up.", path)
+    if is_there or not present:
+        return wanted, is_there
+
+    if not _receipt(present).exists():
+        if not files.read(path, 0, len(MAGIC)).startswith(MAGIC):
+            _check_is_expendable(path, is_allowed=force or bool(backup))
+        elif not (force or backup):
+            content = files.read(path, 0, present.size)
+            theirs = Stored.parse(content)
+            if theirs and (theirs.is_from_board or theirs.grew_from(wanted)):
+                _check_lineage(path, theirs, wanted)
+                return theirs, True
+            keep_copy(path, content)  # it may be damaged, or be a board's own work unmarked
+    if files.listing(path + ".new", size):  # flashing passes through this name
+        keep_copy(path + ".new", files.fetch(path + ".new"))
+    return wanted, False
+
+
+def note_flashed(model: Stored) -> None:
+    """Remember an ordinary model, so that replacing it later needs no copy from the board."""
+    if model.is_from_board:
+        return
+    receipt = _receipt(Fingerprint.of(model.content))
+    with suppress(OSError):  # a receipt only saves time
+        receipt.parent.mkdir(parents=True, exist_ok=True)
+        receipt.touch()
+
+
+def keep_copy(path: str, content: bytes) -> None:
+    """Keep on the host a board's file that flashing is about to remove."""
+    # A board's name for a file may be no valid name on Windows.
+    name = "".join(c if c.isalnum() or c in ".-" else "_" for c in path.lstrip("/"))
+    copy = user_data_path("umlp", False) / "replaced" / f"{Fingerprint.of(content)}-{name[-64:]}"
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    write_atomically(copy, content)
+    log.warning("This computer did not flash the board's %s, so a copy is kept: %s", path, copy)
+
+
+def _receipt(fingerprint: Fingerprint) -> Path:
+    return user_data_path("umlp", False) / "flashed" / str(fingerprint)
+
+
+def _finish_save(files: Files, path: str, about_bytes: int) -> Fingerprint | None:
+    """As umlp.load does, if a save was cut before its rename."""
+    unsaved = path + ".new"
+    if not (found := Fingerprint.on_board(files, unsaved, about_bytes)):
+        return None
+    content = files.read(unsaved, 0, found.size)
+    if not Stored.parse(content):
+        keep_copy(unsaved, content)
+        return None
+    files.move(unsaved, path)
+    return found
+
+
+def _back_up(path: Path, content: bytes) -> None:
+    check_folder(path)
+    if holds_data(path) and path.read_bytes() != content:
+        raise UmlpError(f"{path} exists, and may be an earlier backup: give --backup a new name")
+    write_atomically(path, content)
+    log.warning("Saved the board's copy to %s.", path)
+
+
+def _check_is_expendable(path: str, is_allowed: bool) -> None:
+    problem = f"{path} on the board is not a model"
+    if not path.endswith(".umlp"):
+        raise UmlpError(f"{problem}: give the model another name")
+    if not is_allowed:
+        raise UmlpError(f"{problem}. {_CHOICE}.")
+
+
+def _check_lineage(path: str, theirs: Stored, wanted: Stored) -> None:
+    model, has_grown = theirs.model, theirs.grew_from(wanted)
+    if model.learned > (wanted.model.learned if has_grown else 0):
+        change = f"{path} has learned on the board for {model.learned:,} steps"
+    else:
+        change = f"{path} was saved on the board with a threshold of {model.threshold:.4g}"
+    if not has_grown:
+        raise UmlpError(f"{change}, and did not start from this file. {_CHOICE}.")
+    log.warning("%s, so that copy is kept and used. %s.", change, _CHOICE)
