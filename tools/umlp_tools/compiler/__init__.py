@@ -1,0 +1,8 @@
+"""Compiles a family of kernels to machine code or to viper. docs/compiler.md explains it."""
+
+from .cpus import CPUS
+from .errors import CompileError
+from .machine import machine_module
+from .viper import viper_module
+
+__all__ = ["CPUS", "CompileError", "machine_module", "viper_module"]

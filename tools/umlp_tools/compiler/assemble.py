@@ -1,0 +1,77 @@
+"""Encodes operations whose registers are chosen, and finds the size of each branch."""
+
+from itertools import accumulate
+
+from .arithmetic import OPPOSITE
+from .cpus.cpu import Cpu, Frame
+from .flow import straighten
+from .ops import Op, Register
+
+_SHORTEST = bytes(2)
+
+
+def assemble(ops: list[Op], stack: int, cpu: Cpu) -> bytes:
+    written = frozenset(each for op in ops for each in op.outputs if isinstance(each, Register))
+    frame = Frame(written, stack, any(op.name == "call" for op in ops))
+    encoded = [op if op.label else op._replace(code=_encode(op, frame, cpu)) for op in ops]
+    ops = cpu.refine(straighten([op for op in _with_early_returns(encoded) if op.label or op.code]))
+    pieces = [_SHORTEST if op.goes_to else op.code for op in ops]
+    # Branches start short and grow until every one reaches.
+    starts: list[int] = []
+    while starts != (starts := [0, *accumulate(map(len, pieces))]):
+        labels = {op.label: starts[index] for index, op in enumerate(ops) if op.name == "label"}
+        for index, op in enumerate(ops):
+            if op.goes_to:
+                pieces[index] = _go(op, labels[op.label] - starts[index], cpu)
+    return b"".join(pieces)
+
+
+def _with_early_returns(ops: list[Op]) -> list[Op]:
+    """Where leaving takes no more room than a jump, leave rather than jump there."""
+    match ops[-2:]:
+        case [Op("label", label=end), Op("leave") as leave] if len(leave.code) == len(_SHORTEST):
+            return [leave if (op.name, op.label) == ("jump", end) else op for op in ops]
+    return ops
+
+
+def _encode(op: Op, frame: Frame, cpu: Cpu) -> bytes:
+    numbers = _numbers(op)
+    match op.name, numbers:
+        case "enter", _:
+            return cpu.enter(frame)
+        case "leave", _:
+            return cpu.leave(frame)
+        case "fence", _:
+            return cpu.fence
+        case "call", _:
+            return cpu.call(numbers[len(op.outputs)])
+        case "mov", [target, Register() as source]:
+            return cpu.move(target, source)
+        case "mov", [target, value]:
+            return cpu.constant(target, value)
+        case "load" | "store", [register, address, offset]:
+            return cpu.access(op.name, op.item, register, address, offset, op.shift.amount)
+        case ("load_and_step", [register, _, address, stride]) | (
+            "store_and_step",
+            [_, register, address, stride],
+        ):
+            kind = op.name.removesuffix("_and_step")
+            return cpu.access_and_step(kind, op.item, register, address, stride)
+    if op.shift.amount:
+        return cpu.compute_shifted(op.name, op.shift, *numbers)
+    return cpu.compute(op.name, *numbers)
+
+
+def _go(op: Op, distance: int, cpu: Cpu) -> bytes:
+    if op.name == "jump":
+        return cpu.jump(distance)
+    operands = _numbers(op)
+    if near := cpu.branch(op.name, operands, distance):
+        return near
+    size = len(cpu.branch(OPPOSITE[op.name], operands, 8) or b"")
+    onward = cpu.jump(distance - size)
+    return (cpu.branch(OPPOSITE[op.name], operands, size + len(onward)) or b"") + onward
+
+
+def _numbers(op: Op) -> list[int]:
+    return [each for each in op.outputs + op.inputs if isinstance(each, int)]

@@ -1,0 +1,159 @@
+"""What a back end supplies."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from ..arithmetic import Arithmetic
+from ..ops import Op, Shift
+from ..tree import Apply, Expression, Item
+
+
+class Frame(NamedTuple):
+    """What a function must save and reserve."""
+
+    written: frozenset[int]
+    """The registers that it changes."""
+    stack: int
+    """The bytes that its evicted variables take."""
+    calls: bool
+
+
+class Cpu(ABC):
+    """In encoders, operands are ints: a `Register`, or a constant that the CPU has accepted."""
+
+    registers: tuple[int, ...]
+    """Those that every instruction can use, the cheapest first."""
+    spare_registers: tuple[int, ...] = ()
+    """Those that only some can; see `reaches_spare`."""
+    stack_pointer: int
+    zero_register: int | None = None
+    arguments: tuple[int, ...]
+    """Where a function finds its arguments. It leaves its result in the first."""
+    call_arguments: tuple[int, ...]
+    """The same, as its caller sees them."""
+    lost_in_calls: tuple[int, ...]
+    has_registers_to_spare = False
+    """Whether constants should stay in registers through a whole nest of loops."""
+    alignment = 2
+    """Of a function's first instruction."""
+    fence: bytes
+
+    native = frozenset({"call", "fence"})
+    """The intrinsics and built-in functions that are not inlined."""
+    accumulates: frozenset[str] = frozenset()
+    """Which of mla, mls, smlawb and smmla it has."""
+    with_scratch: frozenset[str] = frozenset()
+    """The operations that overwrite a second register, which is their second output."""
+    index_shifts: tuple[int, ...] = ()
+    """By how much a load or store can shift a register that it adds to the address."""
+    shifts_in_place = False
+    """Whether a shift by a register first copies the value to the result's register."""
+
+    # What instructions can take.
+
+    @abstractmethod
+    def takes(self, name: str, constant: int) -> bool:
+        """Whether the operation can have this constant as an operand after its first."""
+
+    @abstractmethod
+    def reaches(self, item: Item, offset: int) -> bool:
+        """Whether a load or store can have this constant offset."""
+
+    @abstractmethod
+    def extracts(self, first: int, bits: int, in_loop: bool) -> bool:
+        """Whether `extract` is better for these bits than a shift and a mask."""
+
+    def expand(self, name: str, operands: tuple[Expression, ...]) -> Expression | None:
+        """Other operations to use in place of this one."""
+        return None
+
+    def shifts(self, name: str, shift: Shift) -> bool:
+        """Whether the operation can shift its last register on the way in."""
+        return False
+
+    def steps(self, item: Item, stride: int) -> bool:
+        """Whether a load or store can then add this to its address."""
+        return False
+
+    def reaches_spare(self, op: Op) -> bool:
+        return False
+
+    def needs_move(self, op: Op) -> bool:
+        """Whether it takes an extra instruction unless its result replaces an operand."""
+        return False
+
+    def for_code_of(self, size: int) -> "Cpu":
+        """Another back end, if this one's code is wrong when a function has that many bytes."""
+        return self
+
+    # Encoders.
+
+    @abstractmethod
+    def enter(self, frame: Frame) -> bytes:
+        """Save what the C calling convention demands."""
+
+    @abstractmethod
+    def leave(self, frame: Frame) -> bytes: ...
+
+    @abstractmethod
+    def call(self, address: int) -> bytes: ...
+
+    @abstractmethod
+    def own_address(self, target: int) -> bytes:
+        """As the first thing in a viper function, get the address that calls it."""
+
+    @abstractmethod
+    def move(self, target: int, source: int) -> bytes: ...
+
+    @abstractmethod
+    def constant(self, target: int, value: int) -> bytes: ...
+
+    @abstractmethod
+    def access(
+        self, name: str, item: Item, register: int, address: int, offset: int, shift: int = 0
+    ) -> bytes:
+        """A load or a store."""
+
+    @abstractmethod
+    def compute(self, name: str, target: int, *operands: int) -> bytes: ...
+
+    @abstractmethod
+    def jump(self, distance: int) -> bytes:
+        """Distances count from the start of the returned code."""
+
+    @abstractmethod
+    def branch(self, name: str, operands: list[int], distance: int) -> bytes | None:
+        """None if a conditional branch cannot reach that far."""
+
+    def access_and_step(
+        self, name: str, item: Item, register: int, address: int, stride: int
+    ) -> bytes:
+        raise NotImplementedError("needed only where `steps` says so")
+
+    def compute_shifted(self, name: str, shift: Shift, target: int, left: int, right: int) -> bytes:
+        raise NotImplementedError("needed only where `shifts` says so")
+
+    def refine(self, ops: list[Op]) -> list[Op]:
+        """Last improvements, once all but the branches have their code."""
+        return ops
+
+
+FUNCTION_CODE = 12
+"""Where a viper function's object points to its code: `bytecode` in py/objfun.h."""
+
+
+def fits(value: int, bits: int) -> bool:
+    """Whether `value` is a signed number of that width."""
+    return -(1 << (bits - 1)) <= value < (1 << (bits - 1))
+
+
+def trailing_zeros(value: int) -> int:
+    return (value & -value).bit_length() - 1
+
+
+def round_up(size: int, multiple: int) -> int:
+    return size + (-size % multiple)
+
+
+def q16_by_multiply_high(a: Expression, b: Expression) -> Expression:
+    return Apply("multiply_high", (a, Arithmetic(32).apply("shl", b, 16)))

@@ -1,0 +1,76 @@
+"""The operations between a tree and machine code. Each is about one instruction.
+
+| Name | Outputs | Inputs |
+|---|---|---|
+| mov, neg | result | value |
+| add, sub, mul, and, or, xor, shl, sar, shr | result | left, right |
+| mla, mls | result | left, right, total |
+| extract | result | value, first bit, bits |
+| load | result | address, offset |
+| store | | value, address, offset |
+| load_and_step | result, address | address, stride |
+| store_and_step | address | value, address, stride |
+| eq, ne, lt, ge, ltu, geu | | left, right; they branch to `label` |
+| label, jump, fence | | |
+| enter | the argument registers | |
+| call | the registers that it overwrites | address, argument registers |
+| leave | | the result register |
+
+An intrinsic that the CPU has is an operation too, under its own name.
+"""
+
+from typing import NamedTuple
+
+from .tree import Item
+
+
+class Register(int):
+    """A register's number, as opposed to a constant."""
+
+
+Operand = str | Register | int
+"""A variable, until allocation gives it a register, or a constant."""
+
+
+class Shift(NamedTuple):
+    kind: str = "shl"
+    amount: int = 0
+
+
+class Op(NamedTuple):
+    name: str
+    outputs: tuple[Operand, ...] = ()
+    inputs: tuple[Operand, ...] = ()
+    label: str = ""
+    weight: float = 1
+    """A guess at how often it runs."""
+    item: Item = Item(4)
+    """What a load or store moves."""
+    shift: Shift = Shift()
+    """Applied first to the last input that is a register."""
+    code: bytes = b""
+    """Filled in by the assembler."""
+
+    @property
+    def goes_to(self) -> str:
+        return "" if self.name == "label" else self.label
+
+    def renamed(self, names: dict[str, Operand] | dict[str, str] | dict[str, Register]) -> "Op":
+        outputs, inputs = (
+            tuple([names.get(each, each) if isinstance(each, str) else each for each in side])
+            for side in (self.outputs, self.inputs)
+        )
+        return Op(self.name, outputs, inputs, *self[3:])
+
+
+def variables(operands: tuple[Operand, ...]) -> list[str]:
+    return [each for each in operands if isinstance(each, str)]
+
+
+def pinned(register: int) -> str:
+    """The variable that is always in that register."""
+    return f"${register}"
+
+
+def is_pinned(variable: str) -> bool:
+    return variable[0] == "$"
