@@ -157,6 +157,19 @@ def test_every_way_to_quantize_and_read_back(tmp_path, steps):
     assert error(import_model(path, task="regress").quantize(X, bits=16).model, path) < 0.003
 
 
+def test_an_output_that_stands_still_is_no_disagreement(tmp_path):
+    steps = [linear(12, 2), node("Add", ".", single([0, -19])), node("Sigmoid")]
+    path = save(tmp_path, steps)
+    assert error(import_model(path, task="regress").quantize(X, bits=16).model, path) < 0.001
+
+
+def test_a_model_that_no_width_holds_is_refused(tmp_path):
+    difference = node("MatMul", ".", single(np.eye(12, 1) - np.eye(12, 1, -1)))
+    x = X[:, :1] + X / 1e5
+    with pytest.raises(UmlpError, match="even 16 bits"):
+        import_model(save(tmp_path, [difference]), task="regress").quantize(x)
+
+
 def test_log_softmax_is_no_regression(tmp_path):
     with pytest.raises(UmlpError, match="log-softmax with --task regress"):
         import_model(save(tmp_path, [linear(12, 4), node("LogSoftmax")]), task="regress")

@@ -105,7 +105,9 @@ def test_skl2onnx_classifiers_bring_their_labels(tmp_path, load, scaler, zipmap)
     onnx.save(to_onnx(pipeline, x[:1], options={"zipmap": zipmap}), path)
     imported = import_model(path)
     np.testing.assert_allclose(imported.model.predict(x), pipeline.predict_proba(x), atol=1e-4)
-    model = imported.quantize(x).model
+    result = imported.quantize(x)
+    assert result.compared_with == "ONNX Runtime's own outputs"
+    model = result.model
     assert np.mean(np.array(model.description.labels)[model.classify(x)] == run(path, x)[0]) >= 0.99
 
 

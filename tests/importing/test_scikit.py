@@ -53,6 +53,7 @@ def test_anything_else_is_refused_by_name():
     network = MLPClassifier(**BRIEFLY).fit(x, y)
     for arguments, message in [
         ([SVC()], "SVC"),
+        ([network, type("MinMaxScaler", (), {"n_features_in_": 4})()], r"\.MinMaxScaler"),
         ([MLPClassifier()], "not been fitted"),
         ([network, PCA(2).fit(x)], "PCA"),
         ([network, preprocessing.StandardScaler().fit(x[:, :2])], "differ in their features"),

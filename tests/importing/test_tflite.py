@@ -107,7 +107,9 @@ class File:
 def test_every_kind_of_weight(tmp_path, kind, per_channel):
     file = File(kind, per_channel).dense(16, "RELU").dense(8, "RELU").dense(3)
     imported = import_model(path := file.save(tmp_path), task="regress")
-    assert error(imported.quantize(None if kind == "int8" else X).model, path, X) < 0.01
+    result = imported.quantize(None if kind == "int8" else X)
+    assert result.compared_with == "LiteRT's own outputs"
+    assert error(result.model, path, X) < 0.01
     if kind in ("hybrid", "int8"):
         for layer, weights in zip(
             imported.quantize(X, bits=8).model.layers, file.weights, strict=True

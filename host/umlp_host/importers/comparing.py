@@ -17,6 +17,7 @@ from .runtimes import Run
 # RMS differences, as shares of the output range.
 _MOST_MISREAD = 0.002
 _MOST_ROUNDED = 0.03  # leaves room for the rounding between 8-bit layers
+_SINGLE_NOISE = 1e-6
 _PROBABILITIES = ("softmax", "sigmoid")
 
 
@@ -53,9 +54,12 @@ class Trial:
 
     def check_reading(self, compared_with: str, *, rough: bool) -> None:
         found = self.model.predict(self.x)
+        # An output that stands still has a range no wider than single precision's own errors.
+        noise = _SINGLE_NOISE * (np.abs(self.expected) + self.model.outputs.std)
+        found = np.where(np.abs(found - self.expected) <= noise, self.expected, found)
         difference = deviation(self.model, self.expected, found)
         limits = self.model.layers[-1].limits
-        if rough and limits and self.model.layers[-1].activation not in _PROBABILITIES:
+        if rough and limits and self.model.layers[-1].activation != "softmax":
             # An output that hardly moves is still rounded as coarsely as its whole range.
             whole = np.ptp(limits.envelope) * self.model.outputs.std
             difference = min(difference, metrics.rmse(self.expected / whole, found / whole))

@@ -151,7 +151,7 @@ def _apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
     match kind:
         case "Dense":
             if len(weights) != 1 + config.get("use_bias", True):
-                raise unsupported(f"the Dense layer {config['name']!r}, which Keras has quantized")
+                raise unsupported(f"the quantized or LoRA layer {config['name']!r}")
             chain.dense(weights[0].T, *weights[1:])
             _activate(chain, config["activation"])
         case "Activation":
