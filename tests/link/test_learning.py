@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ import umlp_host
 from link import models
 from umlp_host.data.dataset import from_arrays
 from umlp_tools import connect
-from umlp_tools.learning import Settings, learn
+from umlp_tools.learning import Outcome, Settings, _quality, learn
 
 PORT = ("--port", "virtual")
 
@@ -147,6 +148,25 @@ def test_a_few_bad_targets_do_not_hide_a_true_gain(folder, calibrated, umlp, tmp
     assert "samples 1, 21, 41" in result.stderr
     x, y = sensor(2)
     assert error(umlp_host.load(folder / "m.umlp"), x, y + 2) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_worse"),
+    [("offset", "right", False), ("right", "offset", True), ("loose", "forgets the peaks", True)],
+)
+def test_the_verdict_sees_through_bad_targets(old, new, is_worse):
+    x, truth = sensor(1)
+    guesses = {
+        "right": truth,
+        "offset": truth - 2,
+        "loose": truth + 1,
+        "forgets the peaks": np.where(truth > 40, 30, truth),
+    }
+    y = truth.copy()
+    y[::20] = -127
+    start, tuned = (SimpleNamespace(predict=lambda _, n=n: guesses[n]) for n in (old, new))
+    figures = (_quality(model, start, from_arrays(x, y, "regress")) for model in (start, tuned))
+    assert Outcome(*figures).is_worse == is_worse
 
 
 def test_targets_in_other_units_teach_nothing(folder, calibrated, umlp, tmp_path):

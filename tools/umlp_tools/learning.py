@@ -16,6 +16,7 @@ from .link.network import Network
 
 _HELD_OUT = 0.15
 _HIGHER_IS_BETTER = ("accuracy", "balanced accuracy")
+_ORDINARY_SHARE = 0.9  # of the errors; the rest may come from bad targets
 _LARGEST_OUTPUT = 32700  # a little under the most, as the board rounds a target
 
 Quality = dict[str, float]
@@ -90,7 +91,7 @@ def _targets(dataset: Dataset) -> NDArray[Any] | None:
     return np.array(about.labels)[dataset.y] if about.task == "classify" else dataset.y
 
 
-def _quality(runner: Model | Network, model: Model, dataset: Dataset) -> Quality:
+def _quality(runner: Model | Network, start: Model, dataset: Dataset) -> Quality:
     x, y = dataset.x, dataset.y
     if y is None or dataset.description.task == "anomaly":
         return {"mean score": float(runner.score(x).mean())}
@@ -100,14 +101,15 @@ def _quality(runner: Model | Network, model: Model, dataset: Dataset) -> Quality
             "accuracy": metrics.accuracy(y, classes),
             "balanced accuracy": metrics.balanced_accuracy(y, classes),
         }
-    # A few wild targets decide the RMSE, and reward a model that leans towards them. The MAE
-    # gives each sample the same say, and the RMSE adds whether large errors have grown.
-    predicted, reachable = runner.predict(x), _is_reachable(model, dataset)
-    quality = {"mae": metrics.mae(y, predicted)}
-    if reachable.any():
-        name = "rmse" if reachable.all() else "rmse within the model's range"
-        quality[name] = metrics.rmse(y[reachable], predicted[reachable])
-    return quality
+    # A few wild targets would decide a plain RMSE, and reward a model that leans towards them. So
+    # the largest errors that the model had at the start count only by how they have changed.
+    predicted, first_errors = runner.predict(x), np.abs(start.predict(x) - y.astype(float))
+    excess = (first_errors - np.quantile(first_errors, _ORDINARY_SHARE, axis=0)).clip(min=0)
+    errors = (np.abs(predicted - y.astype(float)) - excess).clip(min=0)
+    return {
+        "mae": metrics.mae(y, predicted),
+        "rmse, outliers capped": float(np.sqrt(np.mean(errors**2))),
+    }
 
 
 def _check_every_class(dataset: Dataset) -> None:
