@@ -17,6 +17,7 @@ from . import reference, tiles
 from .description import TASKS, Description
 from .errors import UmlpError
 from .files import write_atomically
+from .frames import by_name
 from .reference import IntegerLayer, Integers
 
 _VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
@@ -92,6 +93,7 @@ class Model:
 
     def checked(self, x: ArrayLike) -> NDArray[Any]:
         """`x` as a board would hold it: integers as they are, floats in single precision."""
+        x = by_name(x, self.description)
         try:
             rows = np.asarray(x)
             if rows.dtype.kind not in "iu":

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .description import Activation, Description
+from .frames import by_name
 
 Floats = NDArray[np.floating]
 
@@ -79,7 +80,8 @@ class FloatModel:
 
     def scale(self, x: ArrayLike) -> Floats:
         """Raw rows as the first layer sees them."""
-        scaled: Floats = (np.clip(x, self.low, self.high) - self.inputs.mean) / self.inputs.std
+        rows = np.asarray(by_name(x, self.description))
+        scaled: Floats = (np.clip(rows, self.low, self.high) - self.inputs.mean) / self.inputs.std
         return scaled
 
     def predict(self, x: ArrayLike) -> Floats:

@@ -32,18 +32,14 @@ def write(tmp_path):
         ("", COUNT, KIND, True, "numbers the rows"),
         ("", RANDOM.permutation(999)[:ROWS], TARGET, True, "numbers the rows"),
         ("n", COUNT + 1, KIND, False, "numbers the rows"),
-        ("n", COUNT, TARGET, False, "numbers the rows"),
-        ("n", COUNT % 20 + 700, KIND, True, "numbers the rows"),
+        ("sample", COUNT % 20 + 700, KIND, True, "numbers the rows"),
         ("userId", RANDOM.permutation(ROWS) * 7, TARGET, True, "numbers the rows"),
-        ("Zeit", TICKS, KIND, False, "timestamp"),
         ("ticks_ms", TICKS, TARGET, True, "timestamp"),
         ("time (s)", np.sort(A), KIND, True, "timestamp"),
         ("timestamp", RANDOM.permutation(TICKS), KIND, True, "timestamp"),
-        ("n", 1.7e9 + COUNT**3, TARGET, False, "timestamp"),
         ("when", [f"2024-03-01 10:00:{s:02}" for s in COUNT], KIND, False, "timestamp"),
         ("order date", 45000 + RANDOM.integers(0, 9, ROWS), KIND, True, "timestamp"),
         ("uptime", COUNT**2, TARGET, True, "timestamp"),
-        ("code", (KIND == "cat") * 7, KIND, True, "repeats the label"),
         ("name", KIND, (KIND == "cat") * 1, False, "repeats the label"),
         ("copy", TARGET, TARGET, True, "repeats the label"),
     ],
@@ -57,8 +53,30 @@ def test_what_is_no_feature_is_left_out_and_told(write, name, column, label, hea
 
 
 @pytest.mark.parametrize(
+    ("name", "column", "label", "header", "pasted"),
+    [
+        ("n", COUNT, TARGET, False, "1"),
+        ("n", COUNT % 20 + 700, KIND, True, "n"),
+        ("Zeit", TICKS, KIND, False, "1"),
+        ("T", np.sort(A), KIND, True, "T"),
+        ("n", 1.7e9 + COUNT**3, TARGET, False, "1"),
+        ("cooking time", np.sort(A), TARGET, True, "'cooking time'"),
+        ("NO", RANDOM.permutation(999)[:ROWS], KIND, True, "NO"),
+        ("switch", (KIND == "cat") * 7, KIND, True, "switch"),
+    ],
+)
+def test_what_may_be_a_sensor_is_never_left_out_unasked(write, name, column, label, header, pasted):
+    path = write({name: column, "a": A, "b": B, "y": label}, header)
+    with pytest.raises(UmlpError, match=f"--ignore {pasted} .* --keep {pasted} "):
+        read_training(path)
+    assert np.array_equal(read_training(path, ignore="1").x, X)
+    assert np.array_equal(read_training(path, keep="1").x[:, 0], np.float32(column))
+
+
+@pytest.mark.parametrize(
     "columns",
     [
+        {"T": np.repeat([20, 21, 20, 19], 10), "b": B, "y": KIND},
         {"x": COUNT / 10, "b": B, "y": TARGET},
         {"x": COUNT, "b": B, "y": 2 * COUNT + 0.5},
         {"time": COUNT, "y": TARGET},

@@ -159,13 +159,63 @@ def test_a_damaged_target_does_not_turn_numbers_into_classes(read):
         read("x,y\n1,0.5\n5,1.5\n2,3.1.2\n3,2.5\n")
 
 
-def test_one_label_typed_in_several_ways(read, tmp_path):
-    dataset = read(CLEAN + "1,2,CAFÉ\n3,4,café.\n5,6,a\n7,8,A\n")
-    assert dataset.description.labels == ("A", "a", "café", "茶")
-    assert dataset.y.tolist() == [2, 3, 2, 3, 2, 2, 1, 0]
-    assert "'CAFÉ' as 'café'" in dataset.notes[0]
+@pytest.mark.parametrize(
+    ("labels", "task"),
+    [
+        (["2.1", "2.10", "hall", "lobby", "yard"], None),
+        (["2.1", "2.10", "3.0"], "classify"),
+        (["AM7", "Am7", "café", "café."], None),
+        (["12345678901234567890", "12345678901234567891"], None),
+        (["9007199254740992", "9007199254740993"], None),
+        (["007", "07", "7"], None),
+        (["01", "02"], None),
+        (["#1", "#2"], None),
+    ],
+)
+def test_labels_are_text(read, tmp_path, labels, task):
+    rows = [f"{at * at % 11},{at * 3 % 7},{label}\n" for at, label in enumerate(labels * 4)]
+    dataset = read("a,b,kind\n" + "".join(rows), task=task)
+    assert [dataset.description.labels[at] for at in dataset.y] == labels * 4
     again = read_for(dataset.description, 2, tmp_path / "t.csv", labelled=True)
     assert again.y.tolist() == dataset.y.tolist()
+
+
+def test_labels_that_look_alike_are_pointed_out(read):
+    assert "'CAFÉ', 'café' are different classes" in read(CLEAN + "1,2,CAFÉ\n").notes[0]
+
+
+def test_a_label_in_another_case_is_not_taken_for_the_models(read, tmp_path):
+    about = read("a,chord\n1,Am7\n2,G\n").description
+    (tmp_path / "t.csv").write_text("a,chord\n1,AM7\n")
+    with pytest.raises(UmlpError, match="'AM7' is not one of the model's"):
+        read_for(about, 1, tmp_path / "t.csv", labelled=True)
+
+
+def test_whole_labels_saved_as_floats(read, tmp_path):
+    about = read("a,y\n5,1.000e+00\n3,2.000e+00\n").description
+    assert about.labels == ("1", "2")
+    (tmp_path / "t.csv").write_text("a,y\n1,2.0\n2,1\n4,2\n")
+    assert read_for(about, 1, tmp_path / "t.csv", labelled=True).y.tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("labels", [["2.1", "2.10"], ["2.1", "2.2", "2.3", "hall"]])
+def test_labels_that_may_be_names_or_amounts_need_the_task(read, labels):
+    with pytest.raises(UmlpError, match="--task classify"):
+        read("a,y\n" + "".join(f"{at % 3},{label}\n" for at, label in enumerate(labels * 4)))
+
+
+@pytest.mark.parametrize("mark", ["#", "# "])
+def test_rows_that_are_commented_out(read, mark):
+    dataset = read(f"room,a\nattic,1\n{mark}attic,9\nhall,2\n{mark}yard,9\n", label="room")
+    assert (dataset.x.tolist(), dataset.description.labels) == ([[1], [2]], ("attic", "hall"))
+    assert "skipped 2 of 4 rows as # comments, the first on line 3" in dataset.notes[0]
+    assert read(CLEAN.replace("0.125", f"{mark}1,2,old\n0.125")).x.tolist() == X
+
+
+@pytest.mark.parametrize("labels", [("#1", "#2"), ("#1", "none")])
+def test_a_label_may_start_with_a_hash(read, labels):
+    text = "bin,a\n{0},1\n{1},5\n{0},2\n".format(*labels)
+    assert read(text, label="bin").description.labels == labels
 
 
 def test_a_cut_label_is_pointed_out(read):

@@ -169,13 +169,34 @@ def test_outputs_of_unlike_size_and_offset_keep_their_resolution():
     assert error(quantize(original, x), original, x) < 0.001
 
 
-@pytest.mark.parametrize("bits", [8, 16])
-def test_a_wild_reading_costs_the_others_nothing(bits):
-    original, x = network([5, 16, 2]), rows(5)
-    spoilt = x.copy()
-    spoilt[7, 2] = 1e9
-    clean = error(quantize(original, x, bits=bits), original, x)
-    assert error(quantize(original, spoilt, bits=bits), original, x) < 3 * clean
+@pytest.mark.parametrize("bits", [None, 8, 16])
+def test_a_wild_reading_that_would_spoil_the_others_is_named(bits):
+    x = rows(5)
+    x[7, 2] = 1e9
+    with pytest.raises(UmlpError, match="calibration rows 8 "):
+        quantize(network([5, 16, 2]), x, bits=bits)
+
+
+def test_a_far_reading_is_covered_by_raising_the_precision():
+    original, x = network([5, 16, 3], last="softmax", task="classify"), rows(5)
+    x[7, 2] = 300
+    model = quantize(original, x)
+    assert model.layers[0].shape.bits == 16 and not model.clipped(x).any()
+    assert np.mean(model.classify(x) == original.classify(x)) > 0.99
+
+
+def test_one_large_row_among_very_many_is_calibrated_on():
+    original, x = network([2, 16, 1]), rows(2, 100_000)
+    x[77] = 60
+    np.testing.assert_allclose(quantize(original, x).predict(x), original.predict(x), atol=0.1)
+
+
+def test_rounding_may_not_lose_a_rare_class():
+    original = network([1, 2], last="softmax", task="classify", limits=(0, 1))
+    original.layers[0] = Dense(np.array([[0], [3000.0]]), np.array([0, -2994.0]), "softmax")
+    x = np.concatenate([np.linspace(0, 0.9, 945), np.full(50, 0.997), np.full(5, 0.999)])[:, None]
+    assert quantize(original, x, bits=8).classify(x).sum() == 0
+    assert quantize(original, x, original.classify(x)).classify(x).sum() == 5
 
 
 def test_rare_large_readings_are_followed():

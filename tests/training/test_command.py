@@ -1,5 +1,6 @@
 import contextlib
 import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -66,10 +67,26 @@ def test_a_budget_shows_what_it_tried_and_keeps_the_best(folder):
     assert (folder / "model.umlp").stat().st_size == int(size) <= 800
 
 
-def test_a_useless_model_is_called_so():
-    y = np.arange(400) % 25 == 0
-    np.savez("noise.npz", x=np.random.default_rng(0).normal(size=(400, 1)), y=y.astype(int))
-    assert "no better than a guess" in train(f"noise.npz {QUICK}").stderr
+@pytest.mark.parametrize("kind", ["classes", "rare class", "targets"])
+def test_a_useless_model_fails_and_replaces_nothing(folder, kind):
+    x, y = np.random.default_rng(0).normal(size=(2, 1000))
+    y = {"classes": y > 0, "rare class": y > 1.5, "targets": y}[kind]
+    np.savez("noise.npz", x=x, y=y)
+    first = train(f"noise.npz {QUICK}")
+    assert first.exit_code != 0 and "no better than a guess" in first.stderr
+    assert umlp_host.load("model.umlp").inputs == 1
+    assert train(f"iris.csv {QUICK}").exit_code == 0
+    good = (folder / "model.umlp").read_bytes()
+    assert train(f"noise.npz {QUICK}").exit_code != 0
+    assert (folder / "model.umlp").read_bytes() == good
+
+
+def test_what_a_board_learned_is_not_replaced(folder):
+    train(f"iris.csv {QUICK}")
+    learned = replace(umlp_host.load("model.umlp"), origin=1, learned=40).to_bytes()
+    (folder / "model.umlp").write_bytes(learned)
+    assert train(f"iris.csv {QUICK}").exit_code != 0
+    assert (folder / "model.umlp").read_bytes() == learned
 
 
 @pytest.mark.parametrize(
@@ -95,13 +112,18 @@ def test_a_failure_names_its_cause_and_changes_no_file(folder, options, message)
     assert {path: path.read_bytes() for path in folder.iterdir()} == before
 
 
-def test_glitches_among_the_training_rows_are_reported():
-    np.savez("glitch.npz", x=X, y=np.where(np.arange(150) == 7, 1e9, X[:, 0]))
-    assert "Left out 1 of 150 samples" in train(f"glitch.npz {QUICK} --validation 0").stderr
+def test_bits_that_lose_too_much_fail_and_replace_nothing(folder):
+    a, gap = np.random.default_rng(0).uniform([0, 0], [1000, 20], (1500, 2)).T
+    np.savez("close.npz", x=np.column_stack([a, a + gap]), y=gap > 10)
+    assert train("close.npz").exit_code == 0
+    good = (folder / "model.umlp").read_bytes()
+    result = train("close.npz --bits 4")
+    assert result.exit_code != 0 and "points of accuracy" in result.stderr
+    assert (folder / "model.umlp").read_bytes() == good
 
 
-def test_bits_that_lose_too_much_are_reported():
+def test_rounding_a_perfect_fit_is_a_fault_only_if_it_shows():
     x = np.linspace(0, 1, 400)
     np.savez("line.npz", x=x, y=3 * x)
-    assert "Warning: these bits add" in train(f"line.npz {QUICK} --bits 8").stderr
-    assert "Warning" not in train(f"line.npz {QUICK}").stderr
+    assert "these bits add" in train(f"line.npz {QUICK} --bits 8").stderr
+    assert train(f"line.npz {QUICK}").exit_code == 0

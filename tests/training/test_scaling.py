@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from umlp_host import metrics
+from umlp_host import UmlpError, metrics
 from umlp_host.data import from_arrays
 from umlp_host.quantization.maps import BYTE_MAP
-from umlp_host.training import Settings, fit, train
+from umlp_host.training import Settings, fit
 
 ROWS = 1500
 X = np.random.default_rng(0).normal(size=(2 * ROWS, 4))
@@ -35,19 +35,43 @@ def glitched(values, share, to):
     return np.where(np.random.default_rng(2).random(values.shape) < share, to, values)
 
 
-SPOILS = {
-    "sorted": lambda x, y: (x[np.argsort(y)], np.sort(y)),
-    "huge glitches": lambda x, y: (glitched(x, 0.01, 1e9), y),
+GLITCHES = {
+    "huge": lambda x, y: (glitched(x, 0.01, 1e9), y),
     "lost decimal points": lambda x, y: (glitched(x, 0.02, x * 1000), y),
     "largest floats": lambda x, y: (glitched(x, 0.002, np.sign(x) * 3e38), y),
 }
 
 
+@pytest.mark.parametrize("task", TARGETS)
+def test_sorted_rows(task):
+    assert error(X, TARGETS[task], lambda x, y: (x[np.argsort(y)], np.sort(y))) < 0.1
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("task", TARGETS)
-@pytest.mark.parametrize("spoil", SPOILS)
-def test_spoiled_training_rows(task, spoil):
-    assert error(X, TARGETS[task], SPOILS[spoil]) < 0.1
+@pytest.mark.parametrize("kind", GLITCHES)
+def test_glitches_that_spoil_the_model_stop_training_until_told_to_saturate(task, kind):
+    with pytest.raises(UmlpError, match=r"(?s)x\[\d+, \d\] is .*--extremes saturate"):
+        error(X, TARGETS[task], GLITCHES[kind])
+    assert error(X, TARGETS[task], GLITCHES[kind], extremes="saturate") < 0.1
+
+
+@pytest.mark.parametrize("task", TARGETS)
+@pytest.mark.parametrize("size", [20, 200])
+def test_smaller_glitches_stay_in_range_and_leave_the_other_rows_right(task, size):
+    x, y = glitched(X, 0.003, size)[:ROWS], TARGETS[task]
+    assert not model_of(x, y[:ROWS], epochs=1).clipped(x).any()
+    assert error(X, y, lambda _, y: (x, y)) < {"classify": 0.03, "regress": 0.08}[task]
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_no_observed_reading_saturates(seed):
+    random = np.random.default_rng(seed)
+    units = 10.0 ** random.uniform(-8, 8, 4)
+    x = (random.standard_t(1, (60, 4)) * [1, 1, 1, 0] + random.choice([0, 1e4], 4)) * units
+    y = [None, np.arange(60) % 2, random.normal(size=60)][seed % 3]
+    model = model_of(x, y, epochs=1, extremes="keep", bits=(8, 16)[seed % 2])
+    assert not model.clipped(x).any()
 
 
 @pytest.mark.parametrize("task", TARGETS)
@@ -73,25 +97,38 @@ def test_glitches_in_the_target():
     assert error(X, TARGETS["regress"], lambda x, y: (x, glitched(y, 0.02, y * 1e6))) < 0.07
 
 
-@pytest.mark.parametrize("noise", [0, 1])
-def test_far_targets_that_the_inputs_foretell_without_correlating(noise):
+@pytest.mark.parametrize(("noise", "extremes"), [(0, "keep"), (1, None)])
+def test_far_targets_that_the_inputs_foretell_are_learned(noise, extremes):
     y = np.where(abs(X[:, 0]) > 2, 5000 + noise * X[:, 1], X[:, 1])
-    assert error(X[:, :2], y) < 0.6  # 1 if they are taken for glitches
+    assert error(X[:, :2], y, extremes=extremes) < 0.6  # 1 if they are taken for glitches
 
 
-def test_a_stuck_sensor_is_a_glitch_and_is_reported():
+def test_each_output_gets_the_scale_that_suits_it():
+    surges = np.where(X[:, 0] > 1.5, 500 + X[:, 1], X[:, 1])
+    model = model_of(X, np.column_stack([surges, glitched(X[:, 2], 0.02, 1e4 * SIZES)]))
+    assert metrics.r2(surges, model.predict(X)[:, 0]) > 0.8
+    assert metrics.r2(X[:, 2], model.predict(X)[:, 1]) > 0.9
+
+
+def test_a_stuck_target_is_named():
     x = np.linspace(0, 1, 400)[:, None]
-    y = np.where(abs(x - 0.5) < 0.03, -9999, x)
-    with pytest.warns(UserWarning, match="Left out 24 of 400 samples .* such as -9999"):
-        network = train(x, y, epochs=25, weight_decay=0.02)
-    assert metrics.rmse(x, network.predict(x)) < 0.02
+    with pytest.raises(UmlpError, match=r"y\[188, 0\] is -9999"):
+        model_of(x, np.where(abs(x - 0.5) < 0.03, -9999, x))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_very_rare_far_targets_are_always_among_the_held_out(seed):
+    y = np.where(np.arange(len(X)) % 500 == 0, 1000 * SIZES, X[:, 0])
+    run = fit(from_arrays(X, y), Settings(seed=seed, epochs=1, weight_decay=0))
+    assert run.held_out.y.max() > 1000 and run.training.y.max() > 1000
 
 
 def test_rows_of_a_code_for_failure():
     def failed(x, y):
         return np.where(RARE[:ROWS, None], -9999, x), np.where(RARE[:ROWS], -9999, y)
 
-    assert error(X, TARGETS["regress"], failed) < 0.07
+    with pytest.raises(UmlpError, match=r"error code.*\n  y\[0, 0\] is -9999"):
+        error(X, TARGETS["regress"], failed)
 
 
 def test_a_rare_zero_that_the_inputs_foretell_is_no_glitch():
@@ -111,7 +148,7 @@ def test_rare_spikes_whose_size_matters(noise):
 
 def test_a_rare_spike_whose_size_does_not_matter_leaves_the_detail():
     x = np.column_stack([np.where(RARE, 1e6 * SIZES, X[:, 0]), X[:, 1]])
-    assert error(x, np.where(RARE, 2, X[:, 0] > 0), bits=16) < 0.04
+    assert error(x, np.where(RARE, 2, X[:, 0] > 0), extremes="saturate") < 0.04
 
 
 def test_regression_follows_drift_beyond_the_training_range():
@@ -158,8 +195,13 @@ def test_anomalies_of_every_kind_pass_the_threshold_and_normal_rows_do_not():
     assert min((model.score(fault) > model.threshold).mean() for fault in faults) > 0.95
 
 
-def test_glitches_in_normal_data_do_not_blind_the_detector():
-    model, normal = model_of(glitched(machine(2000, 0), 0.003, 1e6)), machine(1000, 1)
+@pytest.mark.parametrize("size", [30, 1e6])
+def test_glitches_in_normal_data_do_not_blind_the_detector(size):
+    clean, normal = machine(2000, 0), machine(1000, 1)
+    x = glitched(clean, 0.003, size * clean.std(axis=0))
+    with pytest.raises(UmlpError, match="spoil the model"):
+        model_of(x)
+    model = model_of(x, extremes="saturate")
     shuffled = np.random.default_rng(0).permuted(normal, axis=0)
     assert (model.score(shuffled) > model.threshold).mean() > 0.9
 

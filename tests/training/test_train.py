@@ -96,7 +96,7 @@ def test_early_stopping_returns_to_before_the_overfitting():
     assert metrics.r2(run.training.y, run.network.predict(run.training.x)) < 0.6
 
 
-def test_a_rare_class_is_not_ignored():
+def test_balance_finds_more_of_a_rare_class():
     random = np.random.default_rng(0)
     y = (np.arange(6000) % 50 == 0).astype(int)
     x = random.normal(size=(6000, 2)) + 1.5 * y[:, None]
@@ -104,7 +104,7 @@ def test_a_rare_class_is_not_ignored():
         train(x[:3000], y[:3000], epochs=8, weight_decay=0.1, **balance)
         .classify(x[3000::50])
         .mean()
-        for balance in ({"balance": 0}, {}, {"balance": 1})
+        for balance in ({}, {"balance": 0.5}, {"balance": 1})
     ]
     assert recalls[0] + 0.15 < recalls[1] < recalls[2]
     assert recalls[1] > 0.45

@@ -1,5 +1,7 @@
 """Decides which columns of the training tables are the features and the label."""
 
+from dataclasses import replace
+
 from ..description import Description, Task
 from ..errors import UmlpError
 from .dataset import Dataset, check_classes, check_width
@@ -7,7 +9,7 @@ from .labels import LABEL_TITLES
 from .options import Options, Remembered
 from .suspects import sift
 from .table import Table, join
-from .targets import lone_labels, targets_of, task_of, usual_spellings
+from .targets import lone_labels, similar_labels, targets_of, task_of
 from .windows import cut
 
 
@@ -22,8 +24,7 @@ def training_set(tables: list[Table], task: Task | None, options: Options) -> Da
     y, labels = (None, ()) if task == "anomaly" else targets_of(table, label, task)
     doubts: list[str] = []
     if y is not None and y.ndim == 1 and len(label) == 1:
-        y, labels, doubts = usual_spellings(y, labels)
-        doubts += lone_labels(table, y, labels)
+        doubts = similar_labels(labels) + lone_labels(table, y, labels)
     check_classes(y, labels)
 
     rest = [at for at in range(table.width) if at not in label and at not in ignored]
@@ -34,7 +35,9 @@ def training_set(tables: list[Table], task: Task | None, options: Options) -> Da
     remembered = _remembered(table, features, label, options)
     names = tuple(map(table.name, features)) if table.names else ()
     about = Description(task, labels, names, reading=dict(remembered))
-    dataset = Dataset(table.numbers(features), y, about, notes=(*table.notes, *doubts, *notes))
+    where = replace(table, columns=[]).where  # without keeping the cells in memory
+    notes = [*table.notes, *doubts, *notes]
+    dataset = Dataset(table.numbers(features), y, about, notes=tuple(notes), where=where)
     return cut(dataset, table.opens, options.window, options.hop)
 
 

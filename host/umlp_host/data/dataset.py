@@ -1,6 +1,6 @@
 """Samples in memory, and how their targets become a task."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,6 +11,7 @@ from umlp.format import MAX_WIDTH
 
 from ..description import TASKS, Description, Task
 from ..errors import UmlpError
+from ..frames import column_names
 from .labels import encode_classes, implied_task
 
 Array = NDArray[Any]
@@ -31,6 +32,8 @@ class Dataset:
     """For windows, the position of each one's first reading, which tells those that overlap."""
     notes: tuple[str, ...] = ()
     """What reading left out and why, for the user to see."""
+    where: Callable[[int], str] | None = None
+    """The file and line of a table's row."""
 
     def __len__(self) -> int:
         return len(self.x)
@@ -40,7 +43,25 @@ class Dataset:
             None if column is None else column[indices]
             for column in (self.y, self.groups, self.starts)
         )
-        return replace(self, x=self.x[indices], y=y, groups=groups, starts=starts)
+        return replace(self, x=self.x[indices], y=y, groups=groups, starts=starts, where=None)
+
+    def describe(self, sample: int, at: int) -> str:
+        """One value of `x` and where it came from, for a message."""
+        value, about = f"{self.x[sample, at]:g}", self.description
+        if self.where is None:
+            return f"x[{sample}, {at}] is {value}"
+        later, column = divmod(at, self.x.shape[1] // (about.window or 1))
+        row = sample if self.starts is None else self.starts[sample] + later
+        name = about.features[column] if about.features else f"feature {column + 1}"
+        return f"{self.where(row)}: {name} is {value}"
+
+    def describe_target(self, sample: int, at: int) -> str:
+        """As `describe`, for a regression's `y`."""
+        value = f"{np.asarray(self.y)[sample, at]:g}"
+        if self.where is None:
+            return f"y[{sample}, {at}] is {value}"
+        row = sample if self.starts is None else self.starts[sample] + self.description.window - 1
+        return f"{self.where(row)}: the target is {value}"
 
 
 def from_arrays(
@@ -56,7 +77,7 @@ def from_arrays(
 
     `labels` names the outputs or the classes; `y` then holds those names or their indices.
     """
-    rows = samples(x)
+    rows, features = samples(x), features or column_names(x)
     if task not in (None, *TASKS):
         raise UmlpError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     if features and rows.shape[1] != len(features):

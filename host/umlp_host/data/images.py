@@ -82,6 +82,8 @@ def _pixels(path: Path, size: tuple[int, int] | None) -> Array:
             image: Image = operations.exif_transpose(stored)
     except (OSError, SyntaxError, ValueError, pillow.DecompressionBombError) as error:
         raise UmlpError(f"{path}: not a readable image ({error}): remove it") from error
+    if image.mode == "F" or (image.mode == "I" and (np.asarray(image) >> 16).any()):
+        raise UmlpError(f"{path} has 32-bit pixels: save the images as arrays, in a .npz file")
     if image.mode.startswith("I"):  # converting would clip 16 bits, not scale them
         image = pillow.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:

@@ -2,6 +2,8 @@
 
 import re
 import unicodedata
+from collections import Counter
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -43,13 +45,10 @@ def encode_classes(
     if len(names) > MAX_WIDTH:
         raise UmlpError(f"{len(names):,} classes is over the limit of {MAX_WIDTH:,}")
     known = known or tuple(sorted(set(names), key=natural_order))
-    # A number names its class ("7" for "07"), or is an index if no class has a number for a name.
-    index = {name.lstrip("0") or "0": at for at, name in enumerate(known) if name.isdecimal()}
-    index = index or {str(at): at for at in range(len(known))}
-    index |= {gist(name_of(name)): at for at, name in enumerate(known)}
-    index |= {name_of(name): at for at, name in enumerate(known)}
+    index = {name_of(name): at for at, name in enumerate(known)}
+    numbers = _numbered_classes(known)
     for at, name in enumerate(names):
-        if index.setdefault(name, index.get(gist(name), -1)) < 0:
+        if index.setdefault(name, numbers.get(whole_number(name), -1)) < 0:
             raise UnknownLabel(name, known, int(np.argmax(codes == at)))
     return np.array([index[name] for name in names], np.intp)[codes], known
 
@@ -81,9 +80,12 @@ def name_of(value: object) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
 
 
-def gist(name: str) -> str:
-    """What is left of a label however it is typed. Case tells short ones apart: "a", "Co", "CO"."""
-    return name if len(name) < 3 else unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+def whole_number(name: str) -> int | None:
+    """The whole number that a label spells, as "7", "07" and "7.0" do."""
+    if not re.fullmatch(r"[-+]?\d{1,40}(\.\d{0,40})?([eE][-+]?\d\d?)?", name):
+        return None
+    number = Decimal(name)
+    return int(number) if number == int(number) else None
 
 
 def words(name: str) -> list[str]:
@@ -100,6 +102,15 @@ def natural_order(name: str) -> list[Any]:
 def listed(names: tuple[str, ...] | list[str], most: int = 12) -> str:
     """Names for a message, shortened when there are many."""
     return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
+
+
+def _numbered_classes(known: tuple[str, ...]) -> dict[int | None, int]:
+    """The class that alone has a number for its name; if none has one, the class at that index."""
+    numbers = [whole_number(name) for name in known]
+    if all(number is None for number in numbers):
+        return {at: at for at in range(len(known))}
+    counts = Counter(numbers)
+    return {n: at for at, n in enumerate(numbers) if n is not None and counts[n] == 1}
 
 
 def _one_column(y: NDArray[Any]) -> NDArray[Any]:

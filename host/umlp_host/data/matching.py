@@ -46,7 +46,7 @@ def matching_set(
         y, labels = targets_of(table, label, about.task, about.labels)
         about = replace(about, labels=labels)
     elif window and label and about.task == "classify":
-        opens = opens | (np.diff(table.columns[width].distinct()[1], prepend=-1) != 0)
+        opens = opens | (np.diff(table.columns[width].written()[1], prepend=-1) != 0)
     dataset = Dataset(table.numbers(range(width)), y, about, notes=table.notes + found[0].notes)
     return cut(dataset, opens, window, options.hop or remembered.get("hop"))
 
@@ -96,7 +96,7 @@ def _as_usual(
         rest = [at for at in rest if at not in label]
     if len(rest) > width:
         is_curve = about.task == "regress"
-        features, reasons = sift(table, rest[:-1], [], None, is_curve=is_curve)
+        features, reasons = sift(table, rest[:-1], None, None, is_curve=is_curve)
         if width <= len(features) + 1 < len(rest):
             rest, notes = features + rest[-1:], reasons
     label_width = len(about.labels) if about.task == "regress" and about.labels else 1

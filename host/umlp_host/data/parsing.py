@@ -7,13 +7,16 @@ import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import UmlpError
 from ..extras import require
-from .column import Column
+from .column import Column, Distinct
+from .comments import without_comments
 from .dataset import Array
 from .labels import name_of
 from .layout import Layout, find_layout, trimmed
@@ -47,21 +50,24 @@ def parse_table(source: Source) -> Table:
         raise UmlpError(f"{path}: {error}") from error
     is_large = len(text) > LARGE or bool(source.peek())
     faults: list[str] = []
-    blocks = [
-        (is_large and _parse_clean(block, line, layout))
-        or _parse_any(_decode(path, block, line), line, layout, faults)
-        for block, line in _blocks(text, source, layout)
-    ]
+    blocks, has_hashes = [], False
+    for block, line in _blocks(text, source, layout):
+        has_hashes |= b"#" in block
+        clean = _parse_clean(block, line, layout) if is_large else None
+        blocks.append(clean or _parse_any(_decode(path, block, line), line, layout, faults))
     if faults:
         raise damage([f"{path}, {fault}" for fault in faults], len(faults))
     blocks = [block for block in blocks if len(block[1])]
     columns = [Column.join([block[0][at] for block in blocks]) for at in range(layout.width)]
     table = Table.of(path, columns, np.concatenate([block[1] for block in blocks]), layout.names)
+    if has_hashes:
+        table = without_comments(table)
     _refuse_totals(table)
     if not layout.skipped:
         return table
     numbers = ", ".join(str(at + 1) for at in layout.skipped)
-    return replace(table, notes=(f"{path}: skipped the text above the data on line {numbers}.",))
+    note = f"{path}: skipped the text above the data on line {numbers}."
+    return replace(table, notes=(note, *table.notes))
 
 
 def _read(source: Source, size: int) -> bytes:
@@ -106,7 +112,11 @@ def _first_sheet(source: Source) -> bytes:
     except calamine.CalamineError as error:
         raise UmlpError(f"{path}: not a readable workbook ({error}): save it again") from error
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(sheet.to_python(skip_empty_area=False))
+    # A sheet holds 7 as 7.0, and shows it as 7.
+    csv.writer(text, lineterminator="\n").writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
     return text.getvalue().encode()
 
 
@@ -156,18 +166,8 @@ def _parse_clean(text: bytes, line: int, layout: Layout) -> Block | None:
     import pandas as pd
 
     try:
-        frame = pd.read_csv(
-            io.BytesIO(text),
-            sep=layout.separator,
-            decimal=layout.decimal,
-            header=None,
-            dtype={at: object for at, kind in enumerate(layout.kinds) if kind != "number"} or None,
-            skipinitialspace=layout.separator == " " or b'"' in text,  # slower: only if needed
-            skip_blank_lines=False,
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,  # or it would miss an overlong row at the start of a chunk
-        )
+        kinds = enumerate(layout.kinds)
+        frame = _frame(text, layout, dtype={at: object for at, k in kinds if k != "number"} or None)
     except ValueError:
         return None
     if b"\0" in text or (b'"' in text and len(frame) != len(text.splitlines())):
@@ -178,19 +178,50 @@ def _parse_clean(text: bytes, line: int, layout: Layout) -> Block | None:
     if len(parsed) < layout.width or any(pd.notna(v).any() for v in parsed[layout.width :]):
         return None
     columns = []
-    for kind, values in zip(layout.kinds, parsed, strict=False):
+    for at, (kind, values) in enumerate(zip(layout.kinds, parsed, strict=False)):
         if kind == "text":
             codes, texts = pd.factorize(values)
             is_filled = codes >= 0
             column = Column.parse_coded(texts.tolist(), codes[kept], layout.decimal)
         elif kind == "date" or (values.dtype.kind in "if" and not np.isinf(values).any()):
             is_filled, column = pd.notna(values), Column.of(values[kept])
+            if kind != "date":
+                column = replace(column, written=partial(_written, text, layout, at, column, kept))
         else:
             return None
         if not np.array_equal(is_filled, is_row):
             return None
         columns.append(column)
     return columns, np.flatnonzero(is_row) + line
+
+
+def _frame(text: bytes, layout: Layout, **options: Any) -> Any:
+    import pandas as pd
+
+    return pd.read_csv(
+        io.BytesIO(text),
+        sep=layout.separator,
+        decimal=layout.decimal,
+        header=None,
+        skipinitialspace=layout.separator == " " or b'"' in text,  # slower: only if needed
+        skip_blank_lines=False,
+        keep_default_na=False,
+        na_values=[""],
+        low_memory=False,  # or it would miss an overlong row at the start of a chunk
+        **options,
+    )
+
+
+def _written(text: bytes, layout: Layout, at: int, column: Column, rows: Array | slice) -> Distinct:
+    """How a column of numbers is spelled. Parsing it again is needless for plain whole numbers."""
+    characters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
+    is_digit = characters - ord("0") < 10
+    has_zeros_in_front = ((characters[1:-1] == ord("0")) & is_digit[2:] & ~is_digit[:-2]).any()
+    has_marks = any(mark.encode() in text for mark in (layout.decimal, "+", "e", "E", "-0"))
+    if not has_zeros_in_front and not has_marks:
+        return column.written()
+    codes, texts = _frame(text, layout, usecols=[at], dtype=object)[at][rows].factorize()
+    return texts.tolist(), codes
 
 
 def _refuse_totals(table: Table) -> None:

@@ -70,6 +70,8 @@ def class_of(path: Path, known: Sequence[str] = ()) -> str:
     """The class that a file is named for: its stem, or the known class among the stem's words."""
     stem = name_of(Path(path.stem if path.suffix.lower() == ".gz" else path.name).stem)
     named = [label for label in known if _words(label) in _words(stem)]
+    if len({*map(_words, named)}) < len(named):  # such as Am7 and AM7: only the spelling tells
+        named = [label for label in named if label in stem]
     longest = max(named, key=len, default=stem)
     is_clear = stem not in known and all(_words(label) in _words(longest) for label in named)
     return longest if is_clear else stem

@@ -1,19 +1,28 @@
-"""Finds the columns that a network would learn from, though no board could supply them."""
+"""Finds the columns that a network would learn from, though no board could supply them.
+
+A column is left out only when its name or its contents say what it is. One that merely behaves
+like a clock, a counter or the label stops the command, since it may be a real sensor.
+"""
 
 import math
+import shlex
+from typing import NamedTuple
 
 import numpy as np
 
+from ..errors import UmlpError
 from .column import Column
 from .dataset import Array
 from .labels import words
 from .table import Table
 
 _COUNTER_NAMES = {"id", "index", "idx", "row", "seq", "sequence", "sample", "no", "nr"}
+_KEY_NAMES = {"id", "idx"}  # never a quantity, unlike "UV index" or "NO"
 _STAMP_NAMES = {"timestamp", "datetime", "unixtime"}
 _DAY_NAMES = {"date", "epoch"}
 _CLOCK_NAMES = _DAY_NAMES | {"time", "uptime", "ts", "ticks", "elapsed"}
 _CLOCK_NAMES |= {"ms", "us", "millis", "micros", "seconds"}
+_UNIT_NAMES = {"s", "sec", "secs", "ns", "min", "utc", "unix", "stamp", "in", "t"}
 # Of what an experiment sweeps in even steps.
 _SETTING_NAMES = {"temp", "temperature", "humidity", "pressure", "voltage", "volts", "current"}
 _SETTING_NAMES |= {"angle", "distance", "position", "speed", "rpm", "frequency", "duty", "adc"}
@@ -22,30 +31,47 @@ _START = slice(500)  # enough rows to clear most columns without reading the res
 _EPOCH_SECONDS = 1e9  # a Unix time since 2001
 _SHEET_DAYS = 20_000  # a spreadsheet's date since 1954; dates as digits and Unix times are larger
 
-_TIME, _COUNTER, _LEAK = "holds a timestamp", "numbers the rows", "repeats the label"
-_EMPTY = "is empty"
+
+class _Reason(NamedTuple):
+    """Why a column may be no feature."""
+
+    text: str
+    is_certain: bool = True
+
+
+_TIME, _COUNTER = _Reason("holds a timestamp"), _Reason("numbers the rows")
+_LEAK, _EMPTY = _Reason("repeats the label"), _Reason("is empty")
+_REMARK = _Reason("holds one text throughout")
+_LIKE_TIME = _Reason("rises like a clock", is_certain=False)
+_LIKE_COUNTER = _Reason("may number the rows", is_certain=False)
+_LIKE_LEAK = _Reason("has one value for each class, so it may repeat the label", is_certain=False)
+_AXES = (None, _TIME, _COUNTER, _LIKE_TIME, _LIKE_COUNTER)
 
 
 def sift(
-    table: Table, columns: list[int], kept: list[int], y: Array | None, *, is_curve: bool
+    table: Table, columns: list[int], kept: list[int] | None, y: Array | None, *, is_curve: bool
 ) -> tuple[list[int], list[str]]:
     """The features among `columns`, and a note on each column left out or in doubt.
 
-    `y` is class indices or rows of targets. `is_curve` says that the rows may be points along a
-    curve, so that a sorted column is likelier its x than a clock.
+    `kept` is None for a command that has no --keep. `y` is class indices or rows of targets.
+    `is_curve` says that the rows may be points along a curve, so that a sorted column is likelier
+    its x than a clock.
     """
-    leaks = _Leaks(y)
-    reasons = {at: "" if at in kept else _reason(table, at, leaks, is_curve) for at in columns}
+    leaks, wanted = _Leaks(y), kept or []
+    reasons = {at: None if at in wanted else _reason(table, at, leaks, is_curve) for at in columns}
     numeric = {at for at in columns if table.columns[at].is_numeric}
-    axes = [at for at in columns if reasons[at] in ("", _TIME, _COUNTER)]
+    axes = [at for at in columns if reasons[at] in _AXES]
     if numeric.issuperset(axes) and _is_grid([table.columns[at].values for at in axes]):
-        reasons |= dict.fromkeys(axes, "")
-    if numeric and all(reasons.values()):
-        reasons[max(numeric)] = ""  # the only feature is a feature
+        reasons |= dict.fromkeys(axes)
+    possible = {at for at in numeric if not (why := reasons[at]) or not why.is_certain}
+    if numeric and len(possible) <= 1 and all(reasons.values()):
+        reasons[max(possible or numeric)] = None  # the only feature is a feature
+    if doubts := {at: why for at, why in reasons.items() if why and not why.is_certain}:
+        raise _question(table, doubts, can_keep=kept is not None)
     features = [at for at in columns if not reasons[at]]
     notes = [
-        f"Left out column {table.title(at)}, which {reason}"
-        + (f" (--keep {table.title(at)} makes it a feature)." if at in numeric else ".")
+        f"Left out column {table.title(at)}, which {reason.text}"
+        + (f" (--keep {_pasted(table, [at])} makes it a feature)." if at in numeric else ".")
         for at, reason in reasons.items()
         if reason and (table.name(at) or reason != _EMPTY)
     ]
@@ -54,17 +80,31 @@ def sift(
         for at in features
         if len(features) > 1
         and at in numeric
-        and at not in kept
+        and at not in wanted
         and _only_rises(table.columns[at].values)
     ]
     return features, notes
+
+
+def _question(table: Table, doubts: dict[int, _Reason], *, can_keep: bool) -> UmlpError:
+    facts = "; ".join(f"column {table.title(at)} {why.text}" for at, why in doubts.items())
+    names = _pasted(table, list(doubts))
+    otherwise = f"--keep {names}" if can_keep else "name the label with --label"
+    return UmlpError(
+        f"{table.paths[0]}: {facts}. Give --ignore {names} to leave that out, or {otherwise}"
+        " if it is a reading that the board will have"
+    )
+
+
+def _pasted(table: Table, columns: list[int]) -> str:
+    return shlex.quote(",".join(map(table.title, columns)))
 
 
 class _Leaks:
     """The columns that equal a target, or have one value for each class and no other."""
 
     def __init__(self, y: Array | None) -> None:
-        self.y = y
+        self.y, self.are_classes = y, y is not None and y.ndim == 1
         if y is not None and y.ndim == 1:
             self.examples = np.zeros(y.max() + 1, np.intp)
             self.examples[y] = np.arange(len(y))
@@ -83,7 +123,7 @@ class _Leaks:
         return is_one_each and bool((values[y[rows]] == column[rows]).all())
 
 
-def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
+def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | None:
     column, name = table.columns[at], words(table.name(at))
     if column.holds_dates or _STAMP_NAMES.intersection(name):
         return _TIME
@@ -92,31 +132,46 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> str:
     ):
         return _TIME
     if column.is_one_text and not column.holds_numbers and len(column) > 1:
-        return "holds one text throughout" if column[0] else _EMPTY
+        return _REMARK if column[0] else _EMPTY
     if column in leaks:
-        return _LEAK
+        # A switch that tells the classes apart has one value for each, too.
+        return _LIKE_LEAK if leaks.are_classes and column.holds_numbers else _LEAK
     if not column.is_numeric:
-        return ""
-    values = column.values
+        return None
+    return _as_counter(table, at, is_curve) or _as_clock(table, at, is_curve)
+
+
+def _as_counter(table: Table, at: int, is_curve: bool) -> _Reason | None:
+    values, name = table.columns[at].values, words(table.name(at))
     # pandas heads its index with nothing, and with "Unnamed: 0" once it has read that back.
     is_index = bool(table.names) and table.name(at) in ("", "Unnamed: 0")
-    is_named_counter = is_index or bool(_COUNTER_NAMES.intersection(name[-1:]))
-    may_count = is_named_counter or not is_curve
-    if (may_count or not name) and _is_numbering(values, is_named_counter):
+    is_named = is_index or bool(_COUNTER_NAMES.intersection(name[-1:]))
+    if is_named and _mostly(_steps(table, values, slice(None)) == 1):
         return _COUNTER
+    if (is_curve and name and not is_named) or not _is_numbering(values, is_named):
+        return None
+    is_key = is_index or bool(_KEY_NAMES.intersection(name[-1:]))
+    is_bare_count = not name and not is_curve and _only_rises(values)
+    return _COUNTER if is_key or is_bare_count else _LIKE_COUNTER
+
+
+def _as_clock(table: Table, at: int, is_curve: bool) -> _Reason | None:
+    values, name = table.columns[at].values, words(table.name(at))
     if not _mostly(_steps(table, values, _START) >= 0):
-        return ""
+        return None
     steps = _steps(table, values, slice(None))
-    is_named_clock = _CLOCK_NAMES.intersection(name) or (name[:1] == ["t"] and not is_curve)
-    if is_named_clock and _mostly(steps >= 0) and steps.any():
-        return _TIME
-    if values.min() > _EPOCH_SECONDS and _mostly(steps > 0):
-        return _TIME
+    if not _mostly(steps[steps != 0] > 0):  # a slow sensor mostly rests, but falls as well
+        return None
+    if _CLOCK_NAMES.intersection(name):
+        is_only_a_clock = set(name) <= _CLOCK_NAMES | _UNIT_NAMES  # unlike "cooking time"
+        return _TIME if is_only_a_clock else _LIKE_TIME
+    if _mostly(steps > 0) and (values.min() > _EPOCH_SECONDS or (name == ["t"] and not is_curve)):
+        return _LIKE_TIME
+    may_count = not is_curve or _COUNTER_NAMES.intersection(name[-1:])
+    if not may_count or _SETTING_NAMES.intersection(name) or len(values) < _FEWEST_ROWS:
+        return None
     usual = np.median(steps)
-    may_count = may_count and not _SETTING_NAMES.intersection(name)
-    if may_count and len(values) >= _FEWEST_ROWS and _mostly(abs(steps - usual) < usual / 2):
-        return _COUNTER if usual == 1 else _TIME
-    return ""
+    return _LIKE_TIME if _mostly(abs(steps - usual) < usual / 2) else None
 
 
 def _is_grid(columns: list[Array]) -> bool:

@@ -47,4 +47,6 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
     windows = np.lib.stride_tricks.sliding_window_view(x.ravel(), window * x.shape[1])
     targets = None if y is None else y[starts + window - 1]
     about = replace(about, window=window)
-    return Dataset(windows[starts * x.shape[1]], targets, about, groups, starts, notes)
+    return Dataset(
+        windows[starts * x.shape[1]], targets, about, groups, starts, notes, readings.where
+    )

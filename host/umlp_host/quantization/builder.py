@@ -14,7 +14,7 @@ from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from . import maps
-from .calibration import Range, extent, fraction_for, input_limits, rows_to_run, uncertainty
+from .calibration import Range, calibration_rows, extent, fraction_for, input_limits, uncertainty
 from .folding import rescaled, times_inputs, times_outputs
 from .layers import integer_layer, narrowing
 from .rounding import grid_integers
@@ -24,7 +24,6 @@ from .saturation import stretched
 _HEADROOM = 2
 _REGRESSION_HEADROOM = 6  # its inputs may drift to five times their range
 _OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further still
-_NARROW_STRAY, _WIDE_STRAY = 1, 16  # how much resolution each gives up to outliers
 _BYTE_NARROWING = (256, 0)
 
 
@@ -38,13 +37,13 @@ class Builder:
         low, high = input_limits(model, x)
         self.model = stretched(replace(model, low=low, high=high))
         self.task = model.description.task
-        self.x = x[rows_to_run(model, len(x), most=4096)]
+        self.x = x[calibration_rows(model, x, most=4096)]
         self.given = ranges is not None
         self._fold_constant_inputs()
         if ranges is None:
             self._calibrate()
         else:
-            self.ranges = self.extremes = [
+            self.ranges = [
                 layer.limits.envelope if layer.limits else given
                 for layer, given in zip(self.model.layers, ranges, strict=True)
             ]
@@ -80,7 +79,7 @@ class Builder:
     def _calibrate(self) -> None:
         """Each layer's range after its activation; for softmax, before it."""
         values = self.model.scale(self.x)
-        self.ranges, self.extremes = [], []
+        self.ranges = []
         for dense in self.model.layers:
             z: Floats = values @ dense.weights.T + dense.bias
             if dense is self.model.layers[-1] and self._drifts:
@@ -88,8 +87,7 @@ class Builder:
             values = z if dense.activation == "softmax" else dense.activate(z)
             if not np.isfinite(values).all():
                 raise UmlpError("the network overflows on the calibration data")
-            self.ranges.append(extent(values, _NARROW_STRAY))
-            self.extremes.append(extent(values, _WIDE_STRAY))
+            self.ranges.append(extent(values))
 
     @property
     def _drifts(self) -> bool:
@@ -134,7 +132,7 @@ class Builder:
             raise UmlpError("an anomaly model cannot end in softmax")
         if activation not in ("sigmoid", "tanh"):
             return min(fraction, fraction_for(self._peak(-1) * _HEADROOM))
-        if max(map(abs, extent(self.model.scale(self.x), 0))) > 1.01:
+        if np.quantile(np.abs(self.model.scale(self.x)).max(axis=1), 0.99) > 1.01:
             raise UmlpError(
                 "an anomaly model that ends in sigmoid or tanh needs scaled inputs within -1..1: "
                 "check the input scaling"
@@ -147,7 +145,7 @@ class Builder:
         ends = reference.scale_inputs(np.array([self.model.low, self.model.high]), input_maps)
         low, high = float(ends.min()), float(ends.max())
         if self.task == "anomaly" and not self.given:  # the score still sees what this clips
-            seen_low, seen_high = self._widened(*extent(values, _NARROW_STRAY))
+            seen_low, seen_high = self._widened(*extent(values))
             low, high = max(low, seen_low), min(high, seen_high)
         return narrowing(low, high)
 
@@ -182,4 +180,4 @@ class Builder:
         return (-4, min(most, 9)) if activation == "softmax" else (-32, most)
 
     def _peak(self, index: int) -> float:
-        return max(map(abs, self.extremes[index]))
+        return max(map(abs, self.ranges[index]))

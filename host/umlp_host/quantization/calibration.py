@@ -14,7 +14,6 @@ _MOST_VALUES = 1 << 23
 _MOST_PRODUCTS = 1 << 31
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
 _PIXELS_FROM = 64  # inputs
-_WILD = 32  # times the spread of 98% of an input's readings
 
 
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
@@ -30,12 +29,17 @@ def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
     return np.sort(np.random.default_rng(0).choice(count, wanted, replace=False))
 
 
-def extent(values: NDArray[Any], stray: float) -> Range:
-    """The lowest and highest value, at most `stray` times the usual spread beyond the usual."""
-    lows, highs = values.min(axis=1).astype(float), values.max(axis=1).astype(float)
-    low, high = np.quantile(lows, 0.01, method="higher"), np.quantile(highs, 0.99, method="lower")
-    reach = (high - low) * stray if high > low else np.inf
-    return float(max(lows.min(), low - reach)), float(min(highs.max(), high + reach))
+def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[np.intp]:
+    """`rows_to_run`, and those with an input's lowest or highest value, however rare."""
+    rows = rows_to_run(model, len(x), most)
+    if len(rows) == len(x) or x.dtype == np.uint8:  # no byte lies far from the others
+        return rows
+    return np.union1d(rows, [x.argmin(axis=0), x.argmax(axis=0)])
+
+
+def extent(values: NDArray[Any]) -> Range:
+    """The lowest and highest value."""
+    return float(values.min()), float(values.max())
 
 
 def uncertainty(rows: int) -> float:
@@ -64,7 +68,8 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     inputs, window = x.shape[1], model.description.window or 1
-    low, high = _column_extents(x.reshape(len(x) * window, -1))
+    readings = x.reshape(len(x) * window, -1)
+    low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
     pull = np.linalg.norm(model.layers[0].weights / model.inputs.std, axis=0)
     pull = pull.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
     # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
@@ -87,16 +92,3 @@ def _still_margin(low: Floats, high: Floats, pull: Floats) -> Floats:
     if (strongest := (pull * spans).max()) > 0:
         margin = margin / np.maximum(margin * pull / strongest, 1)
     return np.where(margin > np.abs(low) / 4096, margin, 0)
-
-
-def _column_extents(columns: NDArray[Any]) -> tuple[Floats, Floats]:
-    low, high = columns.min(axis=0).astype(float), columns.max(axis=0).astype(float)
-    some = np.sort(columns[sample(*columns.shape)].astype(float), axis=0)
-    tail = -(-len(some) // 100) if len(some) > 20 else 0
-    usual_low, usual_high = some[tail], some[-1 - tail]
-    # A column that is mostly still has its signal in the tail, so nothing in it is wild.
-    spread = np.where(usual_high > usual_low, usual_high - usual_low, np.inf)
-    return (
-        np.where(low < usual_low - spread * _WILD, usual_low - spread, low),
-        np.where(high > usual_high + spread * _WILD, usual_high + spread, high),
-    )

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from umlp.format import MAX_LAYERS, MAX_WIDTH
 
 from ..errors import UmlpError
+from ..frames import by_name
 from ..network import Dense, FloatModel, Scaling
 
 
@@ -38,7 +39,7 @@ def checked_model(model: FloatModel) -> FloatModel:
 
 
 def checked_rows(model: FloatModel, x: ArrayLike) -> NDArray[Any]:
-    rows, inputs = np.asarray(x), model.layers[0].weights.shape[1]
+    rows, inputs = np.asarray(by_name(x, model.description)), model.layers[0].weights.shape[1]
     if rows.dtype.kind not in "biuf" or rows.ndim != 2 or rows.shape[1] != inputs or not len(rows):
         raise UmlpError(f"calibration needs rows of {inputs} numbers, not shape {rows.shape}")
     if rows.dtype.kind == "f" and not np.isfinite([rows.min(), rows.max()]).all():

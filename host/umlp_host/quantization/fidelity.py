@@ -15,9 +15,12 @@ from ..network import FloatModel, Floats
 from .calibration import Range, rows_to_run
 
 _MOST_ACCURACY_LOST = 0.01
+_MOST_OF_A_CLASS_LOST = 0.1
+_FEWEST_ROWS_LOST = 3  # of one class; fewer may be luck
 _MOST_ERROR_ADDED = 0.05
 _LEAST_AGREEMENT = 0.995
-_MOST_DEVIATION = 0.01
+MOST_DEVIATION = 0.01
+_HARMLESS_DEVIATION = 0.001
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,12 @@ class Fidelity:
     """The share of rows that a classifier puts in the same class."""
     fault: str
     """What is too much, such as "lose 2.1 points of accuracy"; empty if nothing is."""
+
+    @property
+    def harm(self) -> str:
+        """The fault, unless it is only that rounding adds much to the error of a perfect fit."""
+        is_harmless = self.agreement is None and self.deviation <= _HARMLESS_DEVIATION
+        return "" if is_harmless else self.fault
 
 
 class Judge:
@@ -64,7 +73,7 @@ class Judge:
             fault = self._wrong_classes(classes, agreement)
         else:
             fault = self._added_error(predicted)
-        if not fault and not self.labelled and deviation > _MOST_DEVIATION:
+        if not fault and not self.labelled and deviation > MOST_DEVIATION:
             fault = f"move the outputs by {deviation:.1%} of their range"
         return Fidelity(len(self.x), deviation, agreement, fault)
 
@@ -83,8 +92,15 @@ class Judge:
         if self.y is None:
             changed = f"change the class of {1 - agreement:.1%} of the rows"
             return changed if agreement < _LEAST_AGREEMENT else ""
-        lost = (np.sum(self._classes() == self.y) - np.sum(classes == self.y)) / len(classes)
-        return f"lose {lost * 100:.1f} points of accuracy" if lost > _MOST_ACCURACY_LOST else ""
+        truth = self.y.astype(np.intp)
+        was_right, is_right = self._classes() == truth, classes == truth
+        lost = np.bincount(truth, was_right) - np.bincount(truth, is_right)  # rows of each class
+        if (share := lost.sum() / len(truth)) > _MOST_ACCURACY_LOST:
+            return f"lose {share * 100:.1f} points of accuracy"
+        shares = np.where(lost >= _FEWEST_ROWS_LOST, lost, 0) / np.bincount(truth).clip(1)
+        if shares.max() > _MOST_OF_A_CLASS_LOST:
+            return f"lose {shares.max():.0%} of the rows of one class"
+        return ""
 
     def _added_error(self, predicted: Floats) -> str:
         if self.y is None:

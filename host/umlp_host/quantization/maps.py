@@ -22,7 +22,10 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
     first = np.floor((model.low - mean) / unit).clip(-32767, 32766)
     last = np.maximum(np.ceil((model.high - mean) / unit).clip(max=32767), first + 1)
     # The limits move out to whole values, so that rounding them does not bend the scale.
-    return _input_maps(mean + first * unit, mean + last * unit, first, last, model)
+    low, high = mean + first * unit, mean + last * unit
+    # 16 bits end one step short of a limit such as 1.0, which must not count as saturated.
+    low, high = np.clip(model.low, low - unit, low), np.clip(model.high, high, high + unit)
+    return _input_maps(low, high, first, last, model)
 
 
 def own_fraction(model: FloatModel) -> int:

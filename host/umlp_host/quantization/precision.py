@@ -10,13 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp.format import layer_size
 
+from .. import spread
 from ..data import Dataset
+from ..data.labels import listed
+from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows
-from .fidelity import Fidelity, Judge
+from .fidelity import MOST_DEVIATION, Fidelity, Judge
 
 Widths = tuple[int, ...]
 
@@ -62,28 +65,61 @@ def choose(
     builder = Builder(model, rows, ranges)
     if held_out is not None and len(held_out.x):
         rows, y = checked_rows(model, held_out.x), held_out.y
-    judge = Judge(builder.model, rows, y, builder.ranges[:-1] if builder.given else ())
+    limits = builder.ranges[:-1] if builder.given else ()
+    judge = Judge(builder.model, rows, y, limits)
+    # Far-out rows swamp an error and a range, so the others must also pass on their own.
+    is_far = _far_rows(rows, model.description.window)
+    others = None
+    if is_far.any() and not is_far.all():
+        truth = None if y is None else np.asarray(y)[~is_far]
+        others = Judge(builder.model, rows[~is_far], truth, limits)
 
     @cache
     def attempt(widths: Widths) -> tuple[Model, Fidelity]:
         built = builder.build(widths)
         return built, judge(built)
 
+    @cache
+    def worst(widths: Widths) -> Fidelity:
+        built, fidelity = attempt(widths)
+        if others and not fidelity.fault and (theirs := others(built)).harm:
+            return theirs
+        return fidelity
+
     count = len(model.layers)
     if bits is not None:
         widths, reason = checked_bits(bits, count), "as asked"
     elif model.description.task == "regress" and ranges is None:
         widths, reason = (16,) * count, "regression needs wide inputs"
-    elif fault := attempt((8,) * count)[1].fault:
+    elif fault := worst((8,) * count).fault:
         shapes = [layer.shape for layer in attempt((8,) * count)[0].layers]
         sizes = [max(layer_size(s._replace(bits=16)) - layer_size(s), 1) for s in shapes]
-        widths, reason = _widen(lambda w: attempt(w)[1], sizes), f"8 bits would {fault}"
+        widths, reason = _widen(worst, sizes), f"8 bits would {fault}"
     else:
         widths, reason = (8,) * count, "8 bits lose little"
     built, fidelity = attempt(widths)
+    has_own_limits = np.isfinite([model.low, model.high]).all()
+    if others and not has_own_limits:
+        widest = others(attempt((16,) * count)[0])
+        if widest.fault and widest.deviation > MOST_DEVIATION:
+            raise _spoiled_by(np.flatnonzero(is_far), widest)
     if model.description.task == "anomaly":
         built.threshold = anomaly_threshold(built.score(rows))
-    return Choice(built, widths, reason, fidelity)
+    return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
+
+
+def _far_rows(rows: NDArray[Any], window: int) -> NDArray[np.bool_]:
+    if rows.dtype == np.uint8:  # no byte lies far from the others
+        return np.zeros(len(rows), bool)
+    return np.asarray(spread.far_out(rows, window, spread.FAR).any(axis=1))
+
+
+def _spoiled_by(rows: NDArray[np.intp], others: Fidelity) -> UmlpError:
+    numbers = listed([str(row + 1) for row in rows])
+    return UmlpError(
+        f"calibration rows {numbers} (counting from 1) hold readings so far from the rest that"
+        f" on the other rows even 16 bits would {others.fault}: mend or delete those rows"
+    )
 
 
 def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:

@@ -14,6 +14,7 @@ from ..data import Dataset
 from ..errors import UmlpError
 from ..quantization import Choice, quantize
 from ..quantization.checks import checked_bits
+from .extremes import extreme_readings, far_targets
 from .quality import merit, quality
 from .settings import Settings
 from .trainer import Run, fit
@@ -44,6 +45,9 @@ def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
 
     `settings.hidden` and `settings.bits`, where given, are kept.
     """
+    if not settings.extremes and (len(extreme_readings(data)) or _has_far_targets(data)):
+        fit(data, settings)  # stops if they would spoil the model
+    settings = replace(settings, extremes=settings.extremes or "keep")
     probe = fit(
         data, replace(settings, bits=None, epochs=1, rate=1e-9, weight_decay=0, progress=False)
     )
@@ -68,11 +72,19 @@ def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
 
 
 def best(tried: Iterable[Trial]) -> Trial:
-    """The best result; the smallest file among equals."""
-    trial = max(tried, key=lambda trial: (merit(trial.figures), -trial.size), default=None)
+    """The best result that survived rounding, if any did; the smallest file among equals."""
+
+    def rank(trial: Trial) -> tuple[bool, float, int]:
+        return not trial.choice.fidelity.harm, merit(trial.figures), -trial.size
+
+    trial = max(tried, key=rank, default=None)
     if trial is None:
         raise UmlpError("every model came out larger than the budget: raise it a little")
     return replace(trial, choice=replace(trial.choice, reason="the best within the budget"))
+
+
+def _has_far_targets(data: Dataset) -> bool:
+    return data.description.task == "regress" and bool(far_targets(np.asarray(data.y)).any())
 
 
 def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:

@@ -10,14 +10,15 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..network import Floats, Scaling
-from .columns import are_wild
-from .scaling import InputScaling, fit_inputs, fit_outputs, raw_inputs, unscaled
+from .scaling import InputScaling, fit_inputs, raw_inputs
 from .settings import Settings
 
 Batch = tuple[Floats, Floats, Floats]
 """Inputs, targets and the emphasis of each sample."""
 
 _FULL_EMPHASIS_WITHIN = 4.0  # scaled units
+# Huber's loss pulls no harder on a target beyond this, which would only swamp the sum of losses.
+_HUBER_HORIZON = 1000.0
 _VALUES_AT_ONCE = 1 << 16  # scaled together: few calls for small rows, in cache for large ones
 
 
@@ -61,21 +62,22 @@ class Samples:
 
 
 class Encoding:
-    """How samples appear to a network with so many outputs. Fitted on the training rows alone."""
+    """How samples appear to a network, given the scaling of its outputs."""
 
-    def __init__(self, training: Dataset, outputs: int, settings: Settings) -> None:
+    def __init__(
+        self, training: Dataset, whole: Dataset, outputs: Scaling, settings: Settings
+    ) -> None:
         task, y = training.description.task, training.y
-        self.outputs = unscaled(outputs)
+        self.outputs = outputs
+        self._is_huber = settings.loss in (None, "huber")
         self._standardized = settings.standardizes(task)
         self._class_emphasis = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))
             emphasis = counts.clip(1) ** -float(settings.balance)
             self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
-        elif y is not None and self._standardized:
-            self.outputs = fit_outputs(training.x, y)
         if settings.scale:
-            self.inputs = fit_inputs(training, self._targets(y))
+            self.inputs = fit_inputs(training, whole, saturate=settings.extremes == "saturate")
         else:
             self.inputs = raw_inputs(training.x.shape[1])
         if task == "anomaly":
@@ -85,16 +87,16 @@ class Encoding:
         targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
         if self._class_emphasis is not None:
             emphasis = self._class_emphasis[data.y]
-        elif targets is not None and self._standardized:
-            wild = are_wild(targets)
-            targets[wild] = emphasis[wild] = 0
+        elif targets is not None and self._standardized and self._is_huber:
+            targets = targets.clip(-_HUBER_HORIZON, _HUBER_HORIZON)
         return Samples(data.x, targets, emphasis, self.inputs, self._standardized)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:
             return None
         if self._class_emphasis is None:
-            return _scale(y.copy(), self.outputs)
+            with np.errstate(over="ignore"):
+                return _scale(y.copy(), self.outputs)
         # A lone output stands for the second of two classes.
         classes = np.arange(len(self._class_emphasis))[-len(self.outputs.mean) :]
         return np.asarray(np.equal.outer(y, classes), np.float32)

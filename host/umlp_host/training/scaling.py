@@ -2,21 +2,22 @@
 
 import math
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import spread
 from ..data import Dataset
 from ..description import Task
 from ..network import Floats, Scaling
-from .columns import Evidence, fit_input, fit_normal, fit_target
 
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
 _HEADROOM: dict[Task, float] = {"classify": 0.25, "regress": 2.0, "anomaly": 4.0}
 _PIXELS_FROM = 64  # columns
+_WIDEST_RANGE = 100  # in scaled units; a network learns badly from larger inputs
+_LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
 @dataclass
@@ -40,32 +41,70 @@ def raw_inputs(width: int) -> InputScaling:
     return InputScaling(unscaled(width), unscaled(width), -limit, limit, np.zeros(width, bool))
 
 
-def fit_inputs(data: Dataset, targets: Floats | None) -> InputScaling:
-    """One scaling for pixels, else one a column, or one a channel of a window."""
-    window = data.description.window or 1
-    readings = data.x.reshape(len(data) * window, -1)
-    least, most = readings.min(axis=0), readings.max(axis=0)
-    headroom = _HEADROOM[data.description.task]
-    constant = np.tile(least == most, window)
-    if "image" in data.description.reading or _are_pixels(readings, least, most):
-        return _fit_pixels(data.x, float(most.max()) or 255, headroom, constant)
-    fit = fit_normal if targets is None else partial(fit_input, targets=Evidence(targets))
-    columns = [fit(channel.reshape(-1, window)) for channel in readings.T]
-    mean, std, low, high = np.tile(np.transpose(columns), window)
+class _Column(NamedTuple):
+    mean: float
+    std: float
+    low: float
+    high: float
+
+
+def fit_inputs(training: Dataset, whole: Dataset, *, saturate: bool) -> InputScaling:
+    """One scaling for pixels, else one a column, or one a channel of a window.
+
+    The range covers every reading of `whole`; with `saturate`, only the usual ones.
+    """
+    window, x = training.description.window or 1, training.x
+    headroom = _HEADROOM[training.description.task]
+    readings = _readings(training)
+    constant = np.tile(readings.min(axis=0) == readings.max(axis=0), window)
+    if are_pixels(whole):
+        return _fit_pixels(x, float(whole.x.max()) or 255, headroom, constant)
+    mean, std, low, high = np.transpose([_usual(channel) for channel in readings.T])
+    if not saturate:
+        low = np.minimum(low, _readings(whole).min(axis=0))
+        high = np.maximum(high, _readings(whole).max(axis=0))
+        std = np.maximum(std, (high - low) / _WIDEST_RANGE)
     room = headroom * (high - low)
-    scaling = Scaling(mean, std)
-    return InputScaling(scaling, scaling, low - room, high + room, constant)
+    scaling = Scaling(np.tile(mean, window), np.tile(std, window))
+    ends = np.tile([low - room, high + room], window).clip(-_LARGEST_FLOAT, _LARGEST_FLOAT)
+    return InputScaling(scaling, scaling, ends[0], ends[1], constant)
 
 
-def fit_outputs(x: NDArray[Any], y: Floats) -> Scaling:
-    evidence = Evidence(x)
-    mean, std, _, _ = np.transpose([fit_target(column, evidence) for column in y.T])
+def fit_outputs(y: Floats) -> Scaling:
+    """By each column's usual values, so that Huber's loss limits the pull of the others."""
+    mean, std, _, _ = np.transpose([_usual(column) for column in y.T])
     return Scaling(mean, std)
 
 
-def _are_pixels(x: NDArray[Any], least: NDArray[Any], most: NDArray[Any]) -> bool:
+def are_pixels(data: Dataset) -> bool:
+    return "image" in data.description.reading or _count_up_alike(_readings(data))
+
+
+def _readings(data: Dataset) -> NDArray[Any]:
+    """A row for each sample, or for each reading of each window."""
+    return data.x.reshape(len(data) * (data.description.window or 1), -1)
+
+
+def _usual(column: NDArray[Any]) -> _Column:
+    """The figures of the values that are not far out."""
+    values = column.astype(np.float64)
+    bottom, top = spread.middle(values)
+    if bottom == top:
+        std = (abs(top) or 1) / 100  # so that any real change counts as an anomaly
+        return _Column(top, std, top - 3 * std, top + 3 * std)
+    low, high = spread.widened((bottom, top), spread.USUAL)
+    usual = values[(values >= low) & (values <= high)]
+    # Rounded as the samples are, so that a large offset cancels exactly.
+    mean = float(np.float32(usual.mean()))
+    return _Column(mean, max(usual.std(), (top - bottom) / 8), usual.min(), usual.max())
+
+
+def _count_up_alike(x: NDArray[Any]) -> bool:
     """Whether there are many columns that count up from zero on one scale."""
-    if x.shape[1] < _PIXELS_FROM or least.min() != 0 or most.max() == 0:
+    if x.shape[1] < _PIXELS_FROM:
+        return False
+    least, most = x.min(axis=0), x.max(axis=0)
+    if least.min() != 0 or most.max() == 0:
         return False
     is_square = math.sqrt(x.shape[1]).is_integer()
     if is_square and x.dtype == np.uint8:

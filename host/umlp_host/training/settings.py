@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, get_args
+from typing import Any, Literal, get_args
 
 from umlp.format import MAX_LAYERS, MAX_WIDTH
 
@@ -13,6 +13,8 @@ from ..description import ACTIVATIONS, Activation, Task
 from ..errors import UmlpError
 from .backprop import Loss
 from .optimizers import Optimizer, Schedule
+
+Extremes = Literal["keep", "saturate"]
 
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
 
@@ -29,7 +31,8 @@ class Settings:
     bits: int | Sequence[int] | None = None
     scale: bool = True
     loss: Loss | None = None
-    balance: float = 0.5
+    balance: float = 0.0
+    extremes: Extremes | None = None
     optimizer: Optimizer = "adam"
     rate: float | None = None
     schedule: Schedule = "cosine"
@@ -46,6 +49,7 @@ class Settings:
         self._choice("activation", HIDDEN_ACTIVATIONS)
         self._choice("output", ACTIVATIONS)
         self._choice("loss", get_args(Loss))
+        self._choice("extremes", get_args(Extremes))
         self._choice("optimizer", get_args(Optimizer))
         self._choice("schedule", get_args(Schedule))
         for name in ("batch", "epochs", "patience"):
@@ -64,7 +68,7 @@ class Settings:
         )
 
     def standardizes(self, task: Task) -> bool:
-        """Whether targets are scaled by their deviation, which also tells the wild ones."""
+        """Whether targets are scaled by their deviation."""
         return self.scale and task != "classify" and self.output in (None, "linear")
 
     def _choice(self, name: str, choices: Sequence[str]) -> None:

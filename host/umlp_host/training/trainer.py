@@ -1,28 +1,29 @@
 """From a data set to a trained network."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from threadpoolctl import threadpool_limits
 
+from .. import spread
 from ..data import Dataset, from_arrays, split
 from ..description import Task
-from ..network import Dense, FloatModel, Floats
+from ..network import Dense, FloatModel, Scaling
 from ..quantization import Choice, choose
 from ..quantization.checks import checked_bits
-from . import defaults
-from .columns import are_wild
+from . import defaults, extremes
 from .descent import Descent, Epoch, Outcome
 from .layout import initial_layers, output_layer
 from .rounding import with_grid
 from .samples import Encoding
-from .scaling import InputScaling
+from .scaling import InputScaling, fit_outputs, unscaled
 from .settings import Settings
+
+_LEAST_EXPLAINED = 0.2  # of the squared error; a constant answer can reach a tenth
+_FAR_TARGET = 10  # deviations of the usual values
 
 
 @dataclass
@@ -30,40 +31,15 @@ class Run:
     network: FloatModel
     settings: Settings
     history: list[Epoch]
+    data: Dataset
     training: Dataset
     held_out: Dataset
     """Empty when there were too few samples to spare any."""
 
-    @cached_property
-    def judged_on(self) -> Dataset:
-        """The held-out samples, or else the training ones, less any with wild values.
-
-        A few of those would swamp an error, or lift an anomaly threshold out of reach.
-        """
-        data, network = self.held_out if len(self.held_out) else self.training, self.network
-        if data.y is not None and not self.settings.standardizes(data.description.task):
-            return data
-        if data.y is None:
-            wild = ((data.x < network.low) | (data.x > network.high)).any(axis=1)
-        else:
-            wild = self._have_wild_targets(data.y)
-        return data.take(np.flatnonzero(~wild)) if wild.mean() <= 0.25 else data
-
     @property
-    def notes(self) -> list[str]:
-        """What training left out, for the user to see."""
-        if not self.settings.standardizes(self.network.description.task):
-            return []
-        if self.training.y is None or self.held_out.y is None:
-            return []
-        y = np.concatenate([self.training.y, self.held_out.y])
-        if not len(wild := y[self._have_wild_targets(y)]):
-            return []
-        example = ", ".join(f"{target:g}" for target in wild[0, :8])
-        return [
-            f"Left out {len(wild):,} of {len(y):,} samples as glitches: their targets, such as"
-            f" {example}, lie far from the rest. If they are real, train on the target's logarithm."
-        ]
+    def judged_on(self) -> Dataset:
+        """The held-out samples, or else the training ones."""
+        return self.held_out if len(self.held_out) else self.training
 
     @property
     def curves(self) -> dict[str, list[float]]:
@@ -74,11 +50,15 @@ class Run:
         return curves
 
     def quantized(self) -> Choice:
-        rows, bits = self.training, self.settings.bits
-        return choose(self.network, rows.x, rows.y, bits=bits, held_out=self.judged_on)
-
-    def _have_wild_targets(self, y: Floats) -> NDArray[np.bool_]:
-        return are_wild((y - self.network.outputs.mean) / self.network.outputs.std)
+        data, bits = self.data, self.settings.bits
+        if data.y is not None:
+            return choose(self.network, data.x, data.y, bits=bits)
+        normal = self.judged_on  # these set the threshold
+        if self.settings.extremes == "saturate":  # the user has called those readings glitches
+            far = spread.far_out(normal.x, data.description.window, spread.USUAL)
+            usual = np.flatnonzero(~far.any(axis=1))
+            normal = normal.take(usual) if len(usual) else normal
+        return choose(self.network, data.x, bits=bits, held_out=normal)
 
 
 def train(
@@ -91,16 +71,67 @@ def train(
 ) -> FloatModel:
     """Train on rows in raw units. The other keywords are the fields of `Settings`."""
     data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels)
-    run = fit(data, Settings(**settings))
-    for note in run.notes:
-        warnings.warn(note, stacklevel=2)
-    return run.network
+    return fit(data, Settings(**settings)).network
 
 
 def fit(data: Dataset, settings: Settings) -> Run:
     """`train`, with the learning curves and the split."""
-    training, held_out = split(data, defaults.held_out_share(data, settings), settings.seed)
-    encoding = Encoding(training, output_layer(data, settings)[0], settings)
+    run = _with_best_target_scale(data, settings)
+    if settings.extremes or not settings.scale:
+        return run
+    if len(readings := extremes.extreme_readings(data)):
+        trial = _with_best_target_scale(data, replace(settings, extremes="saturate"))
+        kept, saturating = run.quantized().model, trial.quantized().model
+        if extremes.is_spoiled(kept, saturating, run.judged_on, trial.network.outputs.std):
+            raise extremes.refuse_readings(data, readings)
+    return run
+
+
+def _with_best_target_scale(data: Dataset, settings: Settings) -> Run:
+    """Scale long-tailed targets by all their values if the far ones can be learned.
+
+    Otherwise the usual values set the scale, and Huber's loss limits the pull of the rest.
+    """
+    share = defaults.held_out_share(data, settings)
+    if data.y is None or not settings.standardizes(data.description.task):
+        outputs = unscaled(output_layer(data, settings)[0])
+        return _descend(data, split(data, share, settings.seed), outputs, settings)
+    far = extremes.far_targets(data.y)
+    if not settings.extremes and (codes := extremes.codes_among(data.y, far)).any():
+        raise extremes.refuse_targets(data, np.argwhere(codes))
+    # Only held-out ones can show whether far targets were learned or merely memorized.
+    kinds = np.asarray(far.any(axis=1), np.intp) if data.groups is None else None
+    parts = split(data, share, settings.seed, kinds=kinds)
+    y = np.asarray(parts[0].y)
+    usual, deviation = fit_outputs(y), y.std(axis=0, dtype=np.float64)
+
+    def attempt(by_all: NDArray[np.bool_]) -> Run:
+        std = np.where(by_all, np.maximum(deviation, usual.std), usual.std)
+        return _descend(data, parts, Scaling(usual.mean, std), settings)
+
+    is_long_tailed = np.asarray(far.any(axis=0))
+    broad = attempt(is_long_tailed)
+    if not is_long_tailed.any() or settings.loss == "squared_error":
+        return broad
+    gains = is_long_tailed & _foretells_far_targets(broad, usual)
+    return broad if (gains == is_long_tailed).all() else attempt(gains)
+
+
+def _foretells_far_targets(run: Run, usual: Scaling) -> NDArray[np.bool_]:
+    """For each output, whether far targets were held out and the network foretells them."""
+    truth = np.asarray(run.judged_on.y, np.float64)
+    errors = run.network.predict(run.judged_on.x) - truth
+    offsets = truth - usual.mean
+    has_far = (np.abs(offsets) > _FAR_TARGET * usual.std).any(axis=0)
+    explained = 1 - np.square(errors).sum(axis=0) / np.square(offsets).sum(axis=0).clip(1e-300)
+    return np.asarray(has_far & (explained > _LEAST_EXPLAINED))
+
+
+def _descend(
+    data: Dataset, parts: tuple[Dataset, Dataset], outputs: Scaling, settings: Settings
+) -> Run:
+    training, held_out = parts
+    encoding = Encoding(training, data, outputs, settings)
     samples, inputs = encoding.samples(training), encoding.inputs
     random = np.random.default_rng(settings.seed)
     layers = initial_layers(training, samples, settings, random)
@@ -115,7 +146,7 @@ def fit(data: Dataset, settings: Settings) -> Run:
     network = FloatModel(
         layers, data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
     )
-    return Run(network, settings, outcome.history, training, held_out)
+    return Run(network, settings, outcome.history, data, training, held_out)
 
 
 def _adapted_to_4_bits(trained: Outcome, widths: Sequence[int], descent: Descent) -> Outcome:

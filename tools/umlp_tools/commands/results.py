@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 import numpy as np
@@ -18,9 +18,6 @@ from umlp_host.data.sources import expand
 from umlp_host.files import check_model_destination, check_plot_destination, holds_data
 
 from .data_options import report_notes
-
-if TYPE_CHECKING:
-    from umlp_host.quantization import Choice
 
 model_argument = click.argument(
     "model_path", metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path)
@@ -122,14 +119,6 @@ def save_checked(model: Model, path: Path, fault: str | None) -> None:
 def sizes_of(model: Model) -> str:
     """Such as "784-64-10"."""
     return "-".join(map(str, [model.inputs, *(layer.shape.outputs for layer in model.layers)]))
-
-
-def warn_of_loss(choice: "Choice") -> None:
-    # Rounding adds much to the error of a perfect fit, and does no harm.
-    if choice.fidelity.fault and choice.fidelity.deviation > 0.001:
-        is_widest = min(choice.bits) == 16
-        advice = " If a feature spans many powers of ten, use its logarithm." * is_widest
-        click.echo(f"Warning: these bits {choice.fidelity.fault}.{advice}", err=True)
 
 
 def write(text: str) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+import numpy as np
 
 from umlp_host import plots
 from umlp_host.data import Dataset, read_training
@@ -14,11 +15,11 @@ from umlp_host.files import check_model_destination
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
-from umlp_host.training.quality import is_guessing, quality
-from umlp_host.training.settings import HIDDEN_ACTIVATIONS
+from umlp_host.training.quality import balance_advice, is_guessing, quality
+from umlp_host.training.settings import HIDDEN_ACTIVATIONS, Extremes
 
 from .data_options import data_argument, data_options, report
-from .results import output_option, sizes_of, warn_of_loss
+from .results import output_option, save_checked, sizes_of
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -76,6 +77,11 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     help="From 0, every sample counts the same, to 1, every class does.",
 )
 @click.option(
+    "--extremes",
+    type=click.Choice(get_args(Extremes)),
+    help="What to do with readings far from the rest.  [default: keep, but stop if they harm]",
+)
+@click.option(
     "--validation",
     type=float,
     metavar="SHARE",
@@ -105,10 +111,13 @@ def command(
     trial = (
         Trial.of(fit(dataset, settings)) if budget is None else _search(dataset, budget, settings)
     )
-    trial.choice.model.save(output)
-    _summarize(trial, output)
-    if plot:
-        plots.learning_curves(trial.run.curves, plot)
+    _summarize(trial)
+    try:
+        save_checked(trial.choice.model, output, _fault(trial))
+        click.echo(f"Saved:    {output}")
+    finally:  # the curves help most when the model has failed
+        if plot:
+            plots.learning_curves(trial.run.curves, plot)
 
 
 def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
@@ -121,11 +130,9 @@ def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
     return best(tried)
 
 
-def _summarize(trial: Trial, path: Path) -> None:
+def _summarize(trial: Trial) -> None:
     run, model = trial.run, trial.choice.model
     needs = footprint(model)
-    for note in run.notes:
-        click.echo(note, err=True)
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
     click.echo(f"Quality:  on {_judged_on(run)}")
     click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
@@ -135,23 +142,33 @@ def _summarize(trial: Trial, path: Path) -> None:
     click.echo(f"Flash:    {needs.flash:,} bytes")
     streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
     click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
-    click.echo(f"Saved:    {path}")
-    warn_of_loss(trial.choice)
-    if is_guessing(trial.figures, run.judged_on):
+    if count := np.count_nonzero(model.clipped(run.data.x)):
         click.echo(
-            "Warning: this model is no better than a guess. Check the label and the features, or"
-            " add samples. If the rows are every case that can occur, use --validation 0.",
-            err=True,
+            f"{count:,} of {len(run.data):,} samples have an input that saturates.", err=True
         )
+    if not run.settings.balance and (advice := balance_advice(model, run.training, run.judged_on)):
+        click.echo(advice, err=True)
+
+
+def _fault(trial: Trial) -> str | None:
+    """How the model fails its own quality check, if it does."""
+    choice = trial.choice
+    if harm := choice.fidelity.harm:
+        if min(choice.bits) < 16:
+            return f"these bits {harm}. Give more --bits or a larger --budget, or neither option"
+        return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
+    if is_guessing(choice.model, trial.run.judged_on):
+        return (
+            "this model is no better than a guess. Check the label and the features, or add"
+            " samples. If the rows are every case that can occur, use --validation 0"
+        )
+    return None
 
 
 def _judged_on(run: Run) -> str:
-    judged, wild = len(run.judged_on), len(run.held_out) - len(run.judged_on)
     if not len(run.held_out):
         return "the training samples, as none were held out; expect worse on new ones"
-    return f"{judged:,} held-out samples" + (
-        f", without {wild:,} that have wild values" * bool(wild)
-    )
+    return f"{len(run.held_out):,} held-out samples"
 
 
 def _about_threshold(run: Run) -> str:
