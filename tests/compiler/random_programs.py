@@ -18,6 +18,7 @@ _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 # Each `{}` is any expression, `{n}` a constant shift, and `{bits}` a constant width.
 _FORMS = (
     *("(-{})", "(~{})", "abs({})", "min({}, {})", "max({}, {})", "max({}, {}, {})"),
+    *("({} and {})", "({} or {})", "({} and {} or {})", "(not {})", "bool({})", "({} & 255)"),
     *("({} << {n})", "({} >> {n})", "({} << ({} & 31))", "({} >> ({} & 31))"),
     *("({} + {} * {})", "({} - {} * {})", "({} + ({} << {n}))", "(({} >> {n}) & {mask})"),
     *("({} & {mask})", "(({} >> {n}) ^ {})", "({} - ({} >> {n}))", "({} + 4 * {})"),
@@ -75,7 +76,7 @@ class _Writer:
             lines += _indented([*self.block(place, rng.randint(0, 2)), self.returning(place)])
             self.helpers[gives].append(f"{name}_{index}")
         # Many live variables make the allocator evict some.
-        names = [f"v{index}" for index in range(rng.choice((1, 2, 3, 4, 6, 9, size * 3)))]
+        names = [f"v{index}" for index in range(rng.choice((1, 2, 3, 4, 6, 9, min(size * 3, 80))))]
         body = [
             "data = arguments.data",
             "arguments.outer = arguments",
@@ -84,7 +85,7 @@ class _Writer:
             *(f"{each} = load_i32(data, {rng.randrange(64)})" for each in names),
         ]
         self.calls_left = size // 2
-        body += self.block(_Place(list(names)), rng.randint(1, size))
+        body += self.block(_Place(list(names)), rng.randint(size // 2, size))
         body += [f"store_32(data, {each}, {index})" for index, each in enumerate(names[1:])]
         head = ["@step", f"def {name}(arguments: Arguments) -> int:"]
         return "\n".join([*lines, *head, *_indented([*body, "return v0"]), ""])

@@ -1,214 +1,176 @@
-"""Gives each variable a register, by colouring the graph of those that are live together."""
+"""Gives each variable a working register, evicting some to other homes until the rest fit.
+
+An evicted variable is used through stand-ins. At first one stand-in serves for all the uses in a
+straight run of code, or in a simple loop that only reads it. If that too finds no register, each of
+those uses gets its own.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from .arithmetic import COMMUTATIVE, SHIFTS
+from .colour import colour, conflicts
 from .cpus.cpu import Cpu
 from .errors import Refusal
-from .flow import constants, live_after_each
+from .flow import constants
 from .ops import Op, Operand, Register, is_pinned, pinned, variables
 
-Graph = dict[str, set[str]]
 Home = str | int
-"""Where a variable lives when it gets no working register: a spare one, or a stack offset."""
+"""A spare register, or a stack offset."""
 
 _MOST_STACK = 500  # bytes, which every CPU reaches with one instruction
 _SAVING_COST = 4  # the uses that repay saving and restoring a spare register
 _CHEAP_CONSTANT = 4  # bytes of code
-_STAND_IN = "%"
+_SECOND_CHANCES = 6
 
 
-def coalesce(ops: list[Op], cpu: Cpu) -> list[Op]:
-    """Merge the two sides of each move, where they are never live together."""
-    graph = _conflicts(ops, cpu)
-    merged: dict[str, str] = {}
-
-    def root(name: str) -> str:
-        while name in merged:
-            name = merged[name]
-        return name
-
-    for op in sorted((op for op in ops if op.name == "mov"), key=lambda op: -op.weight):
-        match [root(each) for each in variables(op.outputs + op.inputs) if not is_pinned(each)]:
-            case [target, source] if target != source and source not in graph[target]:
-                merged[source] = target
-                graph[target] |= graph[source]
-                for other in graph[source]:
-                    graph[other].add(target)
-    names = {name: root(name) for name in merged}
-    renamed = (op.renamed(names) for op in ops)
-    return [op for op in renamed if op.name != "mov" or op.outputs != op.inputs]
+class Allocation(NamedTuple):
+    ops: list[Op]
+    """With registers in place of variables."""
+    stack: int
+    """The bytes that evicted variables take."""
 
 
-def allocate(ops: list[Op], cpu: Cpu) -> tuple[list[Op], int]:
-    """The operations on registers, and the bytes of stack that they use."""
-    graph = original = _conflicts(ops, cpu)
-    weights = _weights(ops)
-    remade = {
-        name: value
-        for name, value in constants(ops).items()
-        if len(cpu.constant(cpu.registers[0], value)) <= _CHEAP_CONSTANT
-    }
-    evicted: set[str] = set()
-    homes: dict[str, Home] = {}
-    rewritten = ops
-    while True:
-        registers, left_out = _colour(rewritten, graph, remade, cpu)
-        if not left_out:
-            break
-        evicted |= left_out
-        homeless = sorted(evicted - remade.keys(), key=lambda name: (-weights[name], name))
-        homes = _homes(homeless, original, weights, cpu)
-        rewritten = _evict(ops, homes, {n: remade[n] for n in evicted & remade.keys()}, cpu)
-        graph = _conflicts(rewritten, cpu)
-    stack = max((home + 4 for home in homes.values() if isinstance(home, int)), default=0)
-    if stack > _MOST_STACK:
+def allocate(ops: list[Op], cpu: Cpu) -> Allocation:
+    allocator = _Allocator(ops, cpu)
+    best, evicted = allocator.fit(set())
+    # Variables are evicted several at a time, so some may not have needed to go.
+    for name in allocator.busiest_first(evicted & allocator.graph.keys())[:_SECOND_CHANCES]:
+        other, others_evicted = allocator.fit(evicted - {name})
+        if _cost(other) < _cost(best):
+            best, evicted = other, others_evicted
+    if best.stack > _MOST_STACK:
         raise Refusal("too many variables are live at once")
-    return list(_without_reloads([op.renamed(registers) for op in rewritten], cpu)), stack
+    return best
 
 
-def _conflicts(ops: list[Op], cpu: Cpu) -> Graph:
-    graph: Graph = {name: set() for op in ops for name in variables(op.outputs + op.inputs)}
-    for op, live in live_after_each(ops):
-        outputs = variables(op.outputs)
-        for output in outputs:
-            # The two sides of a move hold the same value, so they may share a register.
-            graph[output] |= live.difference(op.inputs) if op.name == "mov" else live
-            graph[output].update(outputs)
-            if op.name in SHIFTS and cpu.shifts_in_place:
-                graph[output].update(variables(op.inputs[1:]))
-    for name, others in graph.items():
-        others.discard(name)
-        for other in others:
-            graph[other].add(name)
-    return graph
+def _cost(allocation: Allocation) -> float:
+    return sum(op.weight * (2 if op.name in ("load", "store") else 1) for op in allocation.ops)
 
 
-def _weights(ops: list[Op], cpu: Cpu | None = None) -> dict[str, float]:
-    """How often each variable is used; with `cpu`, where only a working register will do."""
-    weights: dict[str, float] = defaultdict(float)
-    for op in ops:
-        for name in variables(op.outputs + op.inputs):
-            is_free = cpu and cpu.reaches_spare(op) and (op.name != "add" or name in op.inputs)
-            weights[name] += op.weight * (0.1 if is_free else 1)
-    return weights
-
-
-def _colour(
-    ops: list[Op], graph: Graph, remade: dict[str, int], cpu: Cpu
-) -> tuple[dict[str, Register], set[str]]:
-    """The registers, and the variables that have to be evicted."""
-    weights = _weights(ops, cpu)
-    for name in remade:
-        weights[name] /= 2
-    working = {pinned(each) for each in cpu.registers}
-    mentions = Counter(name for op in ops for name in variables(op.outputs + op.inputs))
-    degree = {
-        name: sum(1 for other in others if other in working or not is_pinned(other))
-        for name, others in graph.items()
-        if not is_pinned(name)
-    }
-
-    def loss(name: str) -> tuple[bool, float]:
-        return name.startswith(_STAND_IN), weights[name] / max(degree.get(name, 1), 1)
-
-    order = []
-    while degree:
-        easy = [name for name, count in degree.items() if count < len(cpu.registers)]
-        easy.sort(key=mentions.__getitem__)  # the last get the registers with the shortest code
-        for name in easy or [min(degree, key=loss)]:
-            order.append(name)
-            del degree[name]
-            for other in graph[name] & degree.keys():
-                degree[other] -= 1
-    partners = _partners(ops, graph, cpu)
-    registers = {name: Register(name[1:]) for name in graph if is_pinned(name)}
-
-    def place(name: str) -> None:
-        taken = {registers.get(other) for other in graph[name]}
-        if free := [register for register in cpu.registers if register not in taken]:
-            saved: dict[int, float] = defaultdict(float)
-            for partner, weight in partners[name].items():
-                saved[registers.get(partner, -1)] += weight
-            registers[name] = Register(max(free, key=saved.__getitem__))
-
-    for name in reversed(order):
-        place(name)
-    left_out = set()
-    for name in graph.keys() - registers.keys():
-        if name.startswith(_STAND_IN):
-            name = min((other for other in sorted(graph[name]) if not is_pinned(other)), key=loss)
-        left_out.add(name)
-    if not left_out:
-        for name in 2 * order[::-1]:  # now that every partner has a register
-            place(name)
-    return registers, left_out
-
-
-def _partners(ops: list[Op], graph: Graph, cpu: Cpu) -> dict[str, dict[str, float]]:
-    """What each variable gains from sharing a register with another: a move, or shorter code."""
-    partners: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for op in ops:
-        if op.name in ("mov", "sub", *SHIFTS, *COMMUTATIVE):
-            gain = op.weight if op.name == "mov" or cpu.needs_move(op) else 0.01
-            for output in variables(op.outputs):
-                for source in variables(op.inputs if op.name in COMMUTATIVE else op.inputs[:1]):
-                    if source != output and source not in graph[output]:
-                        partners[output][source] += gain
-                        partners[source][output] += gain
-    return partners
-
-
-def _homes(names: list[str], graph: Graph, weights: dict[str, float], cpu: Cpu) -> dict[str, Home]:
-    homes: dict[str, Home] = {}
-    for name in names:
-        spares = [
-            pinned(each)
-            for each in cpu.spare_registers
-            if each in cpu.lost_in_calls
-            or pinned(each) in homes.values()
-            or weights[name] > _SAVING_COST
-        ]
-        taken = {homes.get(other, other) for other in graph[name]}
-        places: list[Home] = [*spares, *range(0, 4 * len(names), 4)]
-        homes[name] = next(each for each in places if each not in taken)
-    return homes
-
-
-def _evict(ops: list[Op], homes: dict[str, Home], remade: dict[str, int], cpu: Cpu) -> list[Op]:
-    """Pass evicted variables through stand-ins. Those in `remade` are made again at each use."""
-    stack = pinned(cpu.stack_pointer)
-    result = []
+def _read_in_simple_loops(ops: list[Op], cpu: Cpu) -> Iterator[tuple[int, list[str]]]:
+    """For each loop that is one straight run: its label's index, and what it reads but keeps."""
+    wanted = Counter(op.goes_to for op in ops)
+    start = 0
     for index, op in enumerate(ops):
-        if op.name == "mov" and op.outputs[0] in remade:
-            continue
-        stand_ins: dict[str, str] = {}
-        after = []
-        for name in dict.fromkeys(variables(op.inputs + op.outputs)):
-            if name not in homes and name not in remade:
-                continue
-            home = homes.get(name)
-            if isinstance(home, str) and cpu.reaches_spare(op):
-                stand_ins[name] = home
-                continue
-            stand_ins[name] = stand_in = f"{_STAND_IN}{name}@{index}"
-            if isinstance(home, int):
-                fetch = Op("load", (stand_in,), (stack, home), "", op.weight)
-                put_back = Op("store", (), (stand_in, stack, home), "", op.weight)
-            else:
-                source: Operand = home or remade[name]
-                fetch = Op("mov", (stand_in,), (source,), "", op.weight)
-                put_back = Op("mov", (source,), (stand_in,), "", op.weight)
-            if name in op.inputs:
-                result.append(fetch)
-            if name in op.outputs:
-                after.append(put_back)
-        result += [op.renamed(stand_ins) if stand_ins else op, *after]
-    return result
+        if op.name in ("label", "call"):
+            start = index
+        elif op.label and op.label == ops[start].label and wanted[op.label] == 1:
+            loop = ops[start : index + 1]
+            written = {name for each in loop for name in each.outputs}
+            readers = (each for each in loop if not cpu.reaches_spare(each))
+            read = dict.fromkeys(name for each in readers for name in variables(each.inputs))
+            yield start, [name for name in read if name not in written]
 
 
-def _without_reloads(ops: list[Op], cpu: Cpu) -> Iterator[Op]:
+class _Allocator:
+    def __init__(self, ops: list[Op], cpu: Cpu) -> None:
+        self.ops, self.cpu = ops, cpu
+        self.graph = conflicts(ops, cpu)
+        self.remade = {
+            name: value
+            for name, value in constants(ops).items()
+            if len(cpu.constant(cpu.registers[0], value)) <= _CHEAP_CONSTANT
+        }
+        """Constants that need no home, since they are simply made again."""
+        self.only_read = dict(_read_in_simple_loops(ops, cpu))
+        self.uses: dict[str, float] = defaultdict(float)
+        self.losses: dict[str, float] = defaultdict(float)
+        for op in ops:
+            for name in variables(op.outputs + op.inputs):
+                if not is_pinned(name):
+                    self.uses[name] += op.weight
+                    self.losses[name] += op.weight * self._loss(name, op)
+
+    def _loss(self, name: str, op: Op) -> float:
+        if self.cpu.reaches_spare(op) and (op.name != "add" or name in op.inputs):
+            return 0.1
+        return 0.5 if name in self.remade else 1
+
+    def busiest_first(self, names: set[str]) -> list[str]:
+        return sorted(names, key=lambda name: (-self.uses[name], name))
+
+    def fit(self, evicted: set[str]) -> tuple[Allocation, set[str]]:
+        """Evict these variables and stand-ins, and as many more as it takes."""
+        while True:
+            homes = self._homes((evicted & self.graph.keys()) - self.remade.keys())
+            ops, losses = self._with_stand_ins(evicted, homes)
+            graph = conflicts(ops, self.cpu) if evicted else self.graph
+            registers, left_out = colour(ops, graph, losses, self.cpu)
+            if not left_out:
+                break
+            evicted = evicted | left_out
+        stack = max((home + 4 for home in homes.values() if isinstance(home, int)), default=0)
+        placed = [op.renamed(registers) for op in ops]
+        return Allocation(list(_without_refetches(placed, self.cpu)), stack), evicted
+
+    def _homes(self, names: set[str]) -> dict[str, Home]:
+        homes: dict[str, Home] = {}
+        for name in self.busiest_first(names):
+            spares = [
+                pinned(each)
+                for each in self.cpu.spare_registers
+                if each in self.cpu.lost_in_calls
+                or pinned(each) in homes.values()
+                or self.uses[name] > _SAVING_COST
+            ]
+            taken = {homes.get(other, other) for other in self.graph[name]}
+            places: list[Home] = [*spares, *range(0, 4 * len(names), 4)]
+            homes[name] = next(each for each in places if each not in taken)
+        return homes
+
+    def _with_stand_ins(
+        self, evicted: set[str], homes: dict[str, Home]
+    ) -> tuple[list[Op], dict[str, float]]:
+        """The operations, and what evicting each of their variables would cost."""
+        losses = {name: loss for name, loss in self.losses.items() if name not in evicted}
+        runs: dict[str, str] = {}  # for each variable, the stand-in that was made last
+        result = []
+        for index, op in enumerate(self.ops):
+            if op.name == "mov" and op.outputs[0] in evicted and op.outputs[0] in self.remade:
+                continue
+            stand_ins, after = {}, []
+            for name in dict.fromkeys(variables(op.inputs + op.outputs)):
+                if name not in evicted:
+                    continue
+                home = homes.get(name)
+                if isinstance(home, str) and self.cpu.reaches_spare(op):
+                    stand_ins[name] = home
+                    if name in op.outputs:
+                        runs.pop(name, None)
+                    continue
+                if name in op.inputs and name in runs and runs[name] not in evicted:
+                    stand_ins[name] = runs[name]
+                    losses[runs[name]] = losses.get(runs[name], 0) + op.weight / 2
+                else:
+                    stand_ins[name] = f"{name}@{index}"
+                    if name not in runs or name not in op.inputs:
+                        runs[name] = stand_ins[name]
+                    if name in op.inputs:
+                        result.append(self._fetch(stand_ins[name], name, home, op.weight))
+                if name in op.outputs and home is not None:
+                    after.append(self._put_back(stand_ins[name], home, op.weight))
+            if op.name in ("label", "call"):
+                runs.clear()
+            for name in self.only_read.get(index, ()):
+                if name in evicted and (early := f"{name}@{index}") not in evicted:
+                    runs[name], losses[early] = early, 0
+                    result.append(self._fetch(early, name, homes.get(name), result[-1].weight))
+            result += [op.renamed(stand_ins) if stand_ins else op, *after]
+        return result, losses
+
+    def _fetch(self, stand_in: str, name: str, home: Home | None, weight: float) -> Op:
+        if isinstance(home, int):
+            return Op("load", (stand_in,), (pinned(self.cpu.stack_pointer), home), weight=weight)
+        return Op("mov", (stand_in,), (home or self.remade[name],), weight=weight)
+
+    def _put_back(self, stand_in: str, home: Home, weight: float) -> Op:
+        if isinstance(home, int):
+            return Op("store", (), (stand_in, pinned(self.cpu.stack_pointer), home), weight=weight)
+        return Op("mov", (home,), (stand_in,), weight=weight)
+
+
+def _without_refetches(ops: list[Op], cpu: Cpu) -> Iterator[Op]:
     """Drop each fetch into a register that already holds that stack word, spare or constant."""
     holds: dict[Operand, tuple[str, Operand]] = {}
     for op in ops:

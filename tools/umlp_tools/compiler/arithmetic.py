@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .tree import Apply, Choice, Expression, Load, Variable
+from .tree import Apply, Choice, Expression, Item, Load, Variable
 
 COMMUTATIVE = {"add", "mul", "and", "or", "xor", "eq", "ne"}
 OPPOSITE = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "ltu": "geu", "geu": "ltu"}
@@ -73,6 +73,8 @@ class Arithmetic:
                 return self.apply("shl", x, factor.bit_length() - 1)
             case "and", [Apply("sar", (x, int(count))), int(mask)] if self._is_top(mask, count):
                 return self.apply("shr", x, count)
+            case "and", [Load(_, address), 255]:
+                return Load(Item(1, signed=False), address)
             # Added constants move outwards, where they join or become a load's offset.
             case "add", [Apply("add", (x, int(first))), int(second)]:
                 return self.apply("add", x, signed(first + second, self.bits))

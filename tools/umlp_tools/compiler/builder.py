@@ -3,12 +3,24 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import NamedTuple
 
 from .arithmetic import Arithmetic
 from .errors import Refusal
 from .family import BuiltIn, Helper, Layout
-from .tree import Assign, Block, Exit, Expression, If, Label, Statement, Variable, reads_memory
+from .tree import (
+    Assign,
+    Block,
+    Exit,
+    Expression,
+    If,
+    Label,
+    Statement,
+    Variable,
+    reads_memory,
+    variables,
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,6 @@ def number(value: Value) -> Expression:
 
 
 def describe(value: Value) -> str:
-    """Its type. Values of one type have the same description."""
     match value:
         case None:
             return "None"
@@ -52,10 +63,10 @@ def describe(value: Value) -> str:
     return "a number"
 
 
-def words(value: Value) -> list[Expression]:
+def _words(value: Value) -> list[Expression]:
     """The machine words in a value."""
     if isinstance(value, Several):
-        return [word for each in value.values for word in words(each)]
+        return [word for each in value.values for word in _words(each)]
     if isinstance(value, View):
         return [value.address]
     return [value] if isinstance(value, Expression) else []
@@ -67,6 +78,10 @@ def with_words(value: Value, change: Callable[[Expression], Expression]) -> Valu
     if isinstance(value, View):
         return View(value.record, change(value.address))
     return change(value) if isinstance(value, Expression) else value
+
+
+def _type_of(value: Value) -> Value:
+    return with_words(value, lambda _: 0)
 
 
 @dataclass
@@ -194,3 +209,25 @@ class Builder:
 
     def _loaded(self, value: Expression) -> Expression:
         return self.copy(value) if reads_memory(value) else value
+
+
+class Result:
+    """A value that several paths give, through the same variables."""
+
+    def __init__(self, builder: Builder) -> None:
+        self.builder = builder
+        self.is_given = False
+        self._places: Value = None
+
+    def give(self, value: Value) -> None:
+        if not self.is_given:
+            self.is_given, self._places = True, with_words(value, lambda _: Variable())
+        if _type_of(self._places) != _type_of(value):
+            raise Refusal(f"one path gives {describe(self._places)}, and another {describe(value)}")
+        for place, word in zip(variables(*_words(self._places)), _words(value), strict=True):
+            self.builder.assign(place, word)
+
+    def value(self) -> Value:
+        """Once the paths have met."""
+        known = dict[Variable, Expression](self.builder.facts.equals)
+        return with_words(self._places, partial(self.builder.arithmetic.substitute, values=known))

@@ -6,7 +6,7 @@ from itertools import count
 
 from .arithmetic import OPPOSITE, holds
 from .cpus.cpu import Cpu
-from .ops import Op, is_pinned, variables
+from .ops import Op, Operand, is_pinned, variables
 
 _ENDS_PATH = {"jump", "leave"}
 _HAS_EFFECTS = {"enter", "call"}
@@ -14,7 +14,7 @@ _HAS_EFFECTS = {"enter", "call"}
 
 def improve(ops: list[Op]) -> list[Op]:
     ops = straighten(_past_known_tests(straighten(ops)))
-    return _split_variables(straighten(_without_dead(ops)))
+    return _split_variables(straighten(_without_dead(list(_without_reloads(ops)))))
 
 
 def live_at_labels(ops: list[Op]) -> dict[str, set[str]]:
@@ -138,6 +138,31 @@ def _past_known_tests(ops: list[Op]) -> list[Op]:
     return result
 
 
+def _without_reloads(ops: list[Op]) -> Iterator[Op]:
+    """In a straight run with no stores, copy what was loaded rather than load it again."""
+    loaded: list[Op] = []
+    originals: dict[str, str] = {}
+    for op in ops:
+        op = op._replace(inputs=op.renamed(originals).inputs) if op.name == "load" else op
+        same = (each for each in loaded if op.name == "load" and _is_same_load(each, op))
+        if earlier := next(same, None):
+            op = Op("mov", op.outputs, earlier.outputs, weight=op.weight)
+        if op.name in ("label", "store", "call", "fence"):
+            loaded, originals = [], {}
+        changed = set(op.outputs)
+        loaded = [each for each in loaded if changed.isdisjoint(each.outputs + each.inputs)]
+        originals = {a: b for a, b in originals.items() if changed.isdisjoint((a, b))}
+        if earlier:
+            originals |= zip(variables(op.outputs), variables(earlier.outputs), strict=True)
+        elif op.name == "load" and changed.isdisjoint(op.inputs):
+            loaded.append(op)
+        yield op
+
+
+def _is_same_load(first: Op, second: Op) -> bool:
+    return (first.inputs, first.item, first.shift) == (second.inputs, second.item, second.shift)
+
+
 def _without_dead(ops: list[Op]) -> list[Op]:
     return [
         op
@@ -183,16 +208,18 @@ def _split_variables(ops: list[Op]) -> list[Op]:
 
 def with_stepping_addresses(ops: list[Op], cpu: Cpu) -> list[Op]:
     """Join `p += n` to the load or store at p before it."""
+    wanted = Counter(op.goes_to for op in ops)
     result: list[Op] = []
     for op in ops:
         match op:
             case Op("add", (address,), (source, int(stride))) if source == address:
                 index = _last_mention(result, address)
                 access = result[index]
-                is_at_address = access.inputs[-2:] == (address, 0)
-                is_alone = (access.outputs + access.inputs).count(address) == 1
-                is_access = access.name in ("load", "store") and is_at_address and is_alone
-                if is_access and cpu.steps(access.item, stride):
+                if (
+                    _is_access_at(access, address)
+                    and cpu.steps(access.item, stride)
+                    and _is_closed(result[index:], wanted)
+                ):
                     result[index] = access._replace(
                         name=f"{access.name}_and_step",
                         outputs=(*access.outputs, address),
@@ -203,9 +230,17 @@ def with_stepping_addresses(ops: list[Op], cpu: Cpu) -> list[Op]:
     return result
 
 
-def _last_mention(ops: list[Op], variable: object) -> int:
-    """Or the last label or branch, if that is later."""
-    for index in reversed(range(len(ops))):
-        if ops[index].label or variable in ops[index].outputs + ops[index].inputs:
-            return index
-    return 0
+def _last_mention(ops: list[Op], variable: Operand) -> int:
+    indexes = reversed(range(len(ops)))
+    return next((each for each in indexes if variable in ops[each].outputs + ops[each].inputs), 0)
+
+
+def _is_access_at(op: Op, address: Operand) -> bool:
+    is_alone = (op.outputs + op.inputs).count(address) == 1
+    return op.name in ("load", "store") and op.inputs[-2:] == (address, 0) and is_alone
+
+
+def _is_closed(ops: list[Op], wanted: Counter[str]) -> bool:
+    """Whether no branch enters or leaves these operations. `wanted` counts all the branches."""
+    labels = {op.label: wanted[op.label] for op in ops if op.name == "label"}
+    return Counter(op.label for op in ops if op.goes_to) == Counter(labels)

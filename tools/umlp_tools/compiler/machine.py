@@ -3,20 +3,21 @@
 from pathlib import Path
 
 from . import flow
-from .allocate import allocate, coalesce
+from .allocate import allocate
 from .arithmetic import Arithmetic
 from .assemble import assemble
+from .colour import coalesce
 from .cpus import CPUS
 from .cpus.cpu import Cpu, Frame, round_up
 from .errors import CompileError, Refusal
 from .family import Entry, Family
 from .module import native_module
+from .ops import WORD
 from .selection import select
 from .tidy import tidy
 from .translate import translate
-from .tree import Assign, Item, reads_memory
+from .tree import Assign, reads_memory
 
-_WORD = Item(4)
 _ARRAY_ITEMS = 12  # `items` in py/objarray.h
 _SMALL_ZERO = 1  # the object 0
 
@@ -27,7 +28,7 @@ def machine_module(source: Path, cpu: str, arch: str) -> bytes:
     Each method is a viper function. Each step is a tuple `(code, offset)`: `code(words)` writes an
     address into `words[0]`, an `array("I")`, and the step is called at that address plus `offset`.
     """
-    family, backend = Family(source, _WORD.size, cpu), CPUS[cpu]
+    family, backend = Family(source, WORD.size, cpu), CPUS[cpu]
     methods, offsets = {}, {}
     steps = _locator(backend)
     for entry in family.entries():
@@ -66,9 +67,9 @@ def _locator(cpu: Cpu) -> bytes:
         [
             cpu.enter(frame),
             cpu.own_address(address),
-            cpu.access("load", _WORD, pointer, pointer, 0),
-            cpu.access("load", _WORD, pointer, pointer, _ARRAY_ITEMS),
-            cpu.access("store", _WORD, address, pointer, 0),
+            cpu.access("load", WORD, pointer, pointer, 0),
+            cpu.access("load", WORD, pointer, pointer, _ARRAY_ITEMS),
+            cpu.access("store", WORD, address, pointer, 0),
             cpu.constant(result, _SMALL_ZERO),
             cpu.leave(frame),
         ]

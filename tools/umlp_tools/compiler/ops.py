@@ -4,6 +4,7 @@
 |---|---|---|
 | mov, neg | result | value |
 | add, sub, mul, and, or, xor, shl, sar, shr | result | left, right |
+| rsb | right - left | left, right |
 | mla, mls | result | left, right, total |
 | extract | result | value, first bit, bits |
 | load | result | address, offset |
@@ -19,6 +20,7 @@
 An intrinsic that the CPU has is an operation too, under its own name.
 """
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from .tree import Item
@@ -37,6 +39,10 @@ class Shift(NamedTuple):
     amount: int = 0
 
 
+WORD = Item(4)
+NO_SHIFT = Shift()
+
+
 class Op(NamedTuple):
     name: str
     outputs: tuple[Operand, ...] = ()
@@ -44,9 +50,9 @@ class Op(NamedTuple):
     label: str = ""
     weight: float = 1
     """A guess at how often it runs."""
-    item: Item = Item(4)
+    item: Item = WORD
     """What a load or store moves."""
-    shift: Shift = Shift()
+    shift: Shift = NO_SHIFT
     """Applied first to the last input that is a register."""
     code: bytes = b""
     """Filled in by the assembler."""
@@ -55,7 +61,7 @@ class Op(NamedTuple):
     def goes_to(self) -> str:
         return "" if self.name == "label" else self.label
 
-    def renamed(self, names: dict[str, Operand] | dict[str, str] | dict[str, Register]) -> "Op":
+    def renamed(self, names: Mapping[str, Operand]) -> "Op":
         outputs, inputs = (
             tuple([names.get(each, each) if isinstance(each, str) else each for each in side])
             for side in (self.outputs, self.inputs)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from .arithmetic import COMMUTATIVE, OPPOSITE, SHIFTS, is_low_mask, signed
 from .cpus.cpu import Cpu
-from .ops import Op, Operand, Shift, pinned
+from .ops import NO_SHIFT, WORD, Op, Operand, Shift, pinned
 from .tree import (
     Apply,
     Assign,
@@ -26,9 +26,12 @@ from .tree import (
     Store,
     Variable,
     While,
+    parts,
+    reads_memory,
 )
 
-_ROUNDS = 8  # a guess at how often a loop runs
+# Guesses at how often a loop runs. One that follows another tends to finish what that left over.
+_ROUNDS, _LATER_ROUNDS = 8, 4
 _GREATEST = {"lt": 2**31 - 1, "ge": 2**31 - 1, "ltu": -1, "geu": -1}
 # The operation that adds each product to a total, or takes it away.
 _ACCUMULATING = {
@@ -60,6 +63,8 @@ class _Selector:
         self.weight = 1.0
         self.hoisted: dict[int, str] | None = None
         """Inside a loop, the constants that are put in registers before it."""
+        self.often = 0.0
+        """The weight from which hoisting a constant pays."""
 
     def new(self) -> str:
         return f"v{next(self.numbers)}"
@@ -70,8 +75,8 @@ class _Selector:
         output: str | None,
         *inputs: Operand,
         label: str = "",
-        item: Item = Item(4),  # noqa: B008
-        shift: Shift = Shift(),  # noqa: B008
+        item: Item = WORD,
+        shift: Shift = NO_SHIFT,
     ) -> None:
         outputs = (output,) if output else ()
         self.ops.append(Op(name, outputs, inputs, label, self.weight, item, shift))
@@ -91,8 +96,13 @@ class _Selector:
     # Statements
 
     def block(self, statements: list[Statement]) -> None:
+        rounds = _ROUNDS
         for statement in statements:
-            self.statement(statement)
+            if isinstance(statement, While):
+                self.loop(statement, rounds)
+                rounds = _LATER_ROUNDS
+            else:
+                self.statement(statement)
 
     def statement(self, statement: Statement) -> None:
         match statement:
@@ -113,8 +123,6 @@ class _Selector:
                     self.place(otherwise)
                     self.block(no)
                 self.place(end)
-            case While():
-                self.loop(statement)
             case Block(label, body):
                 self.block(body)
                 self.place(self.names[label])
@@ -125,19 +133,20 @@ class _Selector:
                 self.emit("mov", pinned(self.cpu.arguments[0]), result)
                 self.jump("return")
 
-    def loop(self, loop: While) -> None:
+    def loop(self, loop: While, rounds: int) -> None:
         top, end = self.new(), self.names[loop.label]
         if not loop.is_entered:
             self.branch(loop.test, False, end)
-        start, outer = len(self.ops), self.hoisted
+        start, outer, often = len(self.ops), self.hoisted, self.often
         is_own = outer is None or not self.cpu.has_registers_to_spare
         self.hoisted = hoisted = {} if is_own or outer is None else outer
-        with self.weighted(_ROUNDS):
+        self.often = 2 * self.weight if is_own else often
+        with self.weighted(rounds):
             self.place(top)
             self.block(loop.body)
             self.branch(loop.again, True, top)
         self.place(end)
-        self.hoisted = outer
+        self.hoisted, self.often = outer, often
         if is_own:
             made = (Op("mov", (name,), (n,), "", self.weight) for n, name in hoisted.items())
             self.ops[start:start] = made
@@ -181,6 +190,10 @@ class _Selector:
                 self.compare("ne" if when else "eq", test, 0, label)
 
     def compare(self, name: str, left: Expression, right: Expression, label: str) -> None:
+        match name, left, right:
+            case "eq" | "ne", Apply("and", (x, int(mask))), 0 if is_low_mask(mask):
+                if not self.cpu.takes("and", mask):
+                    left = Apply("shl", (x, 32 - mask.bit_length()))
         if isinstance(left, int) and left != _GREATEST.get(name, left):
             following = signed(left + 1)  # c < x is x >= c + 1
             if self.cpu.takes(OPPOSITE[name], following):
@@ -199,8 +212,10 @@ class _Selector:
             return self.names[value]
         if value == 0 and self.cpu.zero_register is not None:
             return pinned(self.cpu.zero_register)
-        if isinstance(value, int) and self.hoisted is not None:
-            return self.hoisted.setdefault(value, self.new())
+        if isinstance(value, int) and self.hoisted is not None and self.weight >= self.often:
+            has_room = len(self.hoisted) < len(self.cpu.registers)
+            if has_room or value in self.hoisted:
+                return self.hoisted.setdefault(value, self.new())
         self.assign(temporary := self.new(), value)
         return temporary
 
@@ -233,8 +248,13 @@ class _Selector:
     def plain(self, target: str, name: str, operands: tuple[Expression, ...]) -> None:
         if name == "sub" and operands[0] == 0:
             name, operands = "neg", operands[1:]
-        inputs: list[Operand] = [self.register(operands[0])]
-        inputs += [self.operand(name, each) for each in operands[1:]]
+        elif name == "sub" and isinstance(operands[0], int) and self.cpu.takes("rsb", operands[0]):
+            name, operands = "rsb", operands[::-1]
+        found: dict[int, Operand] = {}
+        for index in _computing_order(operands):
+            each = operands[index]
+            found[index] = self.operand(name, each) if index else self.register(each)
+        inputs = [found[index] for index in range(len(operands))]
         if name in self.cpu.with_scratch:
             self.ops.append(Op(name, (target, self.new()), tuple(inputs), "", self.weight))
         elif name in SHIFTS and inputs[1] == target:
@@ -311,3 +331,11 @@ class _Selector:
             case Apply("add", (base, index)) if 0 in self.cpu.index_shifts:
                 return self.register(base), self.register(index), Shift()
         return self.register(address), 0, Shift()
+
+
+def _computing_order(operands: tuple[Expression, ...]) -> list[int]:
+    """The largest first, which needs the fewest registers. But loads keep their order."""
+    indexes = list(range(len(operands)))
+    if any(map(reads_memory, operands)):
+        return indexes
+    return sorted(indexes, key=lambda index: -len(list(parts(operands[index]))))

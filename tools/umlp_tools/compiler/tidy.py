@@ -35,7 +35,7 @@ def tidy(
     body: list[Statement], arithmetic: Arithmetic, may_merge: Callable[[Assign], bool]
 ) -> list[Statement]:
     """`may_merge` says whether a value that is read once may move into its reader."""
-    return _Merger(arithmetic, may_merge).run(_without_exits(body), frozenset(), {})[0]
+    return _Merger(arithmetic, may_merge).run(without_exits(body), frozenset(), {})[0]
 
 
 def inside(
@@ -75,11 +75,12 @@ def _live_before(statements: list[Statement], after: Live, exits: Exits) -> Live
     return after
 
 
-def _without_exits(statements: list[Statement]) -> list[Statement]:
+def without_exits(statements: list[Statement]) -> list[Statement]:
+    """Where an `if` can do the work of an exit from a block, use that."""
     result: list[Statement] = []
     for statement in statements:
         for body in bodies(statement):
-            body[:] = _without_exits(body)
+            body[:] = without_exits(body)
         if isinstance(statement, Block):
             statement.body = _falling_through(statement.body, statement.label)
             if not exits_to(statement.label, statement.body):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from . import primitives
 from .arithmetic import choose, is_boolean, negate, signed
-from .builder import Builder, Several, Value, View, describe, number, with_words, words
+from .builder import Builder, Result, Several, Value, View, describe, number, with_words
 from .errors import CompileError, Refusal
 from .family import (
     CONSTANT_OPERATORS,
@@ -25,6 +25,7 @@ from .family import (
 from .tree import (
     Expression,
     Function,
+    If,
     Label,
     Load,
     Return,
@@ -94,8 +95,7 @@ class _Scope:
         self.records: dict[str, Layout | None] = {}
         self.loops: list[_Loop] = []
         self.end = Label()
-        self.results: list[Value] = []
-        """Where returns put their value, once there has been one."""
+        self.result = Result(builder)
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
@@ -115,7 +115,7 @@ class _Scope:
     def statement(self, node: ast.stmt) -> None:
         builder = self.builder
         match node:
-            case ast.Pass() | ast.Expr(ast.Constant(str())):
+            case ast.Pass() | ast.Expr(ast.Constant(str())) | ast.AnnAssign(ast.Name(), _, None):
                 pass
             case ast.Expr(ast.Call() as call):
                 self.value(call)
@@ -184,9 +184,7 @@ class _Scope:
             self.builder.emit(Return(number(value)))
             self.builder.is_reached = False
             return
-        if not self.results:
-            self.results.append(with_words(value, lambda _: Variable()))
-        _fill(self.builder, self.results[0], value)
+        self.result.give(value)
         self.builder.exit(self.end)
 
     # Loops
@@ -332,7 +330,7 @@ class _Scope:
             case ast.Compare(left, ops, rights):
                 return self.compare(self.later(left), ops, rights)
             case ast.BoolOp(op, operands):
-                return self.logic(op, operands, self.truth_value)
+                return self.logic(op, operands, is_test=False)
             case ast.IfExp(test, yes, no):
                 return self.either(self.test(test), self.later(yes), self.later(no))
             case ast.Tuple(items):
@@ -352,33 +350,29 @@ class _Scope:
             raise Refusal(f"a shift's count must be 0 to {bits - 1}, not {right}")
         if name:
             return self.builder.apply(name, left, right)
-        is_constant = isinstance(left, int) and isinstance(right, int)
-        if type(op) not in CONSTANT_OPERATORS or not is_constant or right == 0:
-            raise Refusal("the dialect has no /, ** or @, and // and % only between constants")
-        return self.constant(CONSTANT_OPERATORS[type(op)](left, right))  # type: ignore[arg-type]
+        exact = CONSTANT_OPERATORS.get(type(op))
+        if exact and isinstance(left, int) and isinstance(right, int) and right:
+            return self.constant(exact(left, right))
+        raise Refusal("the dialect has no /, ** or @, and // and % only between constants")
 
     def test(self, node: ast.expr) -> Expression:
         """A number that is 0 just when `node` is false."""
         with self.at(node):
             if isinstance(node, ast.BoolOp):
-                return self.logic(node.op, node.values, self.test)
+                return self.logic(node.op, node.values, is_test=True)
             return number(self.value(node))
 
-    def truth_value(self, node: ast.expr) -> Expression:
-        if not is_boolean(value := number(self.value(node))):
-            raise Refusal("outside a condition, `and` and `or` take only comparisons and bool(x)")
-        return value
-
-    def logic(
-        self, op: ast.boolop, operands: list[ast.expr], read: Callable[[ast.expr], Expression]
-    ) -> Expression:
-        first = read(operands[0])
+    def logic(self, op: ast.boolop, operands: list[ast.expr], is_test: bool) -> Expression:
+        first = self.test(operands[0]) if is_test else number(self.value(operands[0]))
         if len(operands) == 1:
             return first
-        rest = partial(self.logic, op, operands[1:], read)
+        rest = partial(self.logic, op, operands[1:], is_test)
         if isinstance(op, ast.And):
             return number(self.either(first, rest, lambda: 0))
-        return number(self.either(first, lambda: 1, rest))
+        if is_test or is_boolean(first):
+            return number(self.either(first, lambda: 1, rest))
+        kept = self.builder.once(first)
+        return number(self.either(kept, lambda: kept, rest))
 
     def compare(
         self, first: Callable[[], Value], ops: list[ast.cmpop], rights: list[ast.expr]
@@ -405,22 +399,19 @@ class _Scope:
         builder = self.builder
         if isinstance(test, int):
             return yes() if test else no()
-        result: list[Value] = []
+        result = Result(builder)
         outcomes: list[Value] = []
 
         def fill(make: Callable[[], Value]) -> None:
             outcomes.append(make())
-            if builder.statements or not isinstance(outcomes[-1], Expression):
-                is_simple.clear()
-            result[:] = result or [with_words(outcomes[0], lambda _: Variable())]
-            _fill(builder, result[0], outcomes[-1])
+            result.give(outcomes[-1])
 
-        is_simple = [True]
         builder.branch(test, partial(fill, yes), partial(fill, no))
-        if not is_simple:
-            return result[0]
-        builder.statements.pop()
-        return choose(test, *map(number, outcomes))
+        match builder.statements[-1], outcomes:
+            case If(_, [_], [_]), [first, second] if isinstance(first, Expression):
+                builder.statements.pop()  # each arm is just its value, so they need no statements
+                return choose(test, first, number(second))
+        return result.value()
 
     # Calls
 
@@ -471,10 +462,17 @@ class _Scope:
             if name in given:
                 arguments[name] = given[name]
             elif default := defaults.get(name):
-                arguments[name] = self.value(default)
+                arguments[name] = self.default(default)
             else:
                 raise Refusal(f"`{function}` needs a value for `{name}`")
         return arguments
+
+    def default(self, node: ast.expr) -> Value:
+        with self.at(node), self.builder.aside() as made:
+            value = self.value(node)
+            if made().statements or not isinstance(value, int | Helper):
+                raise Refusal("a parameter's default must be a constant or a function")
+        return value
 
     def bind(self, parameter: ast.arg, value: Value) -> None:
         record = self.family.record_named(self.path, parameter.annotation)
@@ -493,25 +491,17 @@ class _Scope:
             self.run(leading if source else body)
             if builder.is_reached:
                 value = self.value(source) if source else None
-                if not self.results:
+                if not self.result.is_given:
                     return value  # the only way out
                 with self.at(last):
                     self.give(value)
-        if not self.results:
+        if not self.result.is_given:
             raise Refusal(f"`{self.helper.node.name}` never returns")
-        return with_words(self.results[0], lambda word: builder.facts.equals.get(word, word))  # type: ignore[arg-type]
+        return self.result.value()
 
 
 def _helpers(arguments: dict[str, Value]) -> list[Helper]:
     return [each for each in arguments.values() if isinstance(each, Helper)]
-
-
-def _fill(builder: Builder, places: Value, value: Value) -> None:
-    if describe(places) != describe(value):
-        raise Refusal(f"one path gives {describe(places)}, and another {describe(value)}")
-    for place, word in zip(words(places), words(value), strict=True):
-        if isinstance(place, Variable):
-            builder.assign(place, word)
 
 
 def _field(builder: Builder, view: Value, name: str) -> tuple[Field, Expression]:

@@ -207,7 +207,7 @@ def saturate_signed(x: int, bits: int) -> int:
 def saturate_unsigned(x: int, bits: int) -> int:
     """The nearest unsigned number of that many bits. `bits` is a constant, 1 to 31."""
     if x >> bits:
-        x = 0 if x < 0 else (1 << bits) - 1
+        x = shift_right_unsigned(~x >> (8 * WORD - 1), 32 - bits)  # zeros if x < 0, or else ones
     return x
 
 

@@ -3,7 +3,7 @@
 import struct
 
 from ..arithmetic import COMMUTATIVE, OPPOSITE, SHIFTS, signed
-from ..ops import Register
+from ..ops import WORD, Register
 from ..tree import Apply, Expression, Item
 from .cpu import FUNCTION_CODE, Cpu, Frame, fits, q16_by_multiply_high, round_up
 
@@ -11,7 +11,6 @@ _ZERO, _RA, _SP = 0, 1, 2
 _CALLEE_SAVED = (8, 9, *range(18, 28))
 _CALLER_SAVED = (*range(10, 18), 5, 6, 7, *range(28, 32))
 _COMPRESSIBLE = range(8, 16)
-_WORD = Item(4)
 
 _LOAD, _OP_IMM, _STORE, _OP, _LUI, _BRANCH, _JAL = 0x03, 0x13, 0x23, 0x33, 0x37, 0x63, 0x6F
 # funct3 and funct7
@@ -79,7 +78,7 @@ class Rv32(Cpu):
         return _short(_C_JALR | address << 7)
 
     def own_address(self, target: int) -> bytes:
-        return self.access("load", _WORD, target, self.arguments[0], FUNCTION_CODE)
+        return self.access("load", WORD, target, self.arguments[0], FUNCTION_CODE)
 
     def move(self, target: int, source: int) -> bytes:
         if source == _ZERO:
@@ -146,7 +145,7 @@ class Rv32(Cpu):
     def _frame(self, access: str, frame: Frame) -> tuple[int, bytes]:
         saved = sorted(frame.written & {_RA, *_CALLEE_SAVED})
         code = (
-            self.access(access, _WORD, each, _SP, frame.stack + 4 * index)
+            self.access(access, WORD, each, _SP, frame.stack + 4 * index)
             for index, each in enumerate(saved)
         )
         return round_up(frame.stack + 4 * len(saved), 16), b"".join(code)

@@ -52,7 +52,7 @@ class Thumb2(Thumb1):
             return True
         if name == "and" and is_low_mask(constant):
             return True
-        if name in ("add", "and", "or", "xor"):
+        if name in ("add", "rsb", "and", "or", "xor"):
             return _with_constant(name, 0, 0, constant) is not None
         if name in OPPOSITE:
             return _encoded(constant) is not None or -256 < constant < 0
@@ -131,9 +131,7 @@ class Thumb2(Thumb1):
             return short
         match name, operands:
             case "neg", [value]:
-                return _with_twelve_bits(
-                    _WITH_CONSTANT | _ARITHMETIC["rsb"] << 5 | value, target, 0
-                )
+                return self.compute("rsb", target, value, 0)
             case "low_i16", [value]:
                 return halfwords(_SXTH, 0xF080 | target << 8 | value)
             case "rev16", [value]:

@@ -5,7 +5,7 @@ three have. There are no literals, since an ESP32 reads instruction RAM only by 
 """
 
 from ..arithmetic import SHIFTS, signed
-from ..ops import Register, Shift
+from ..ops import WORD, Register, Shift
 from ..tree import Apply, Expression, Item
 from .cpu import FUNCTION_CODE, Cpu, Frame, fits, round_up, trailing_zeros
 
@@ -75,7 +75,7 @@ class Xtensa(Cpu):
         return _wide(address << 8 | _CALLX8)
 
     def own_address(self, target: int) -> bytes:
-        return self.access("load", Item(4), target, self.arguments[0], FUNCTION_CODE)
+        return self.access("load", WORD, target, self.arguments[0], FUNCTION_CODE)
 
     def move(self, target: int, source: int) -> bytes:
         return _narrow(_MOV_N, 0, source, target)

@@ -1,48 +1,26 @@
-"""Writes a tree as viper source. All that viper lacks or miscompiles is worked around here.
+"""Writes statements as viper's text.
 
 - Unary operators overwrite variables (until MicroPython 1.29), so there are none.
 - A store at any index but 0 is wrong on Xtensa (1.25), and a variable index is overwritten on Thumb
   and RV32 (1.26 and 1.27), so addresses are added up first.
 - Literals from 2**30 up are objects, so they are built from smaller ones.
 - Loads are unsigned, and move at most 32 bits.
-- Only the first two or three variables get registers. So variables that are never live together
-  share a name, and the busiest names come first.
 """
 
-import keyword
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count, product
-from pathlib import Path
-from string import ascii_lowercase
-
-from .arithmetic import COMMUTATIVE, OPPOSITE, Arithmetic, negate
-from .family import Family
-from .tidy import Exits, Live, inside, live_at, tidy
-from .translate import translate
-from .tree import (
+from ..arithmetic import COMMUTATIVE, OPPOSITE, negate
+from ..tree import (
     Apply,
     Assign,
-    Block,
     Choice,
-    Exit,
     Expression,
-    Function,
     If,
     Item,
-    Label,
     Load,
     Return,
     Statement,
     Store,
     Variable,
     While,
-    bodies,
-    exits_to,
-    expressions,
-    never_ends,
-    targets,
-    variables,
 )
 
 _CHOICE, _OR, _AND, _COMPARISON, _ATOM = 0, 1, 2, 3, 10
@@ -60,133 +38,10 @@ _OPERATORS = {
 _COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "ge": ">=", "ltu": "<", "geu": ">="}
 _LITERALS = range(-(1 << 30) + 1, 1 << 30)
 _SHORT_INDEXES = range(32)
-_ROUNDS = 8  # a guess at how often a loop runs
-_RESERVED = {"int", "ptr", *keyword.kwlist}
 _WORD32 = Item(4, signed=False)
 
 
-def viper_module(source: Path, word: int) -> str:
-    """The family's steps as viper functions of a record's address. `word` is 4 or 8."""
-    family = Family(source, word)
-    heading = f"# Generated from kernels/source/{source.name} by umlp's compiler. Do not edit.\n"
-    functions = [
-        _function(entry.name, translate(family, entry, frozenset()), word)
-        for entry in family.entries()
-        if entry.kind == "step"
-    ]
-    return "\n".join([heading + "import micropython\n", *functions])
-
-
-def _function(name: str, function: Function, word: int) -> str:
-    body = tidy(function.body, Arithmetic(8 * word), lambda assignment: True)
-    body = _Loops().simplify(body, [])
-    (parameter,) = function.parameters
-    names = _Names(parameter, body).choose()
-    writer = _Writer(names, word)
-    # Viper numbers its variables as it meets them, and the parameter is the first.
-    first, *others = dict.fromkeys(names.values())
-    opening = [" = ".join([*others[:2], "0"])] if others else []
-    if names[parameter] != first:
-        opening.append(f"{names[parameter]} = {first}")
-    lines = [f" {line}" for line in [*opening, *writer.block(body)]]
-    return "\n".join(["@micropython.viper", f"def {name}({first}: int) -> int:", *lines, ""])
-
-
-class _Loops:
-    """Leaves only the exits that Python has: `break` from the innermost loop."""
-
-    def __init__(self) -> None:
-        self.flags: dict[Label, Variable] = {}
-
-    def simplify(self, statements: list[Statement], around: list[Label]) -> list[Statement]:
-        result: list[Statement] = []
-        for statement in statements:
-            match statement:
-                case Exit(label) if label is not around[-1]:
-                    result += [Assign(self._flag(label), 1), Exit(around[-1])]
-                case If(test, yes, no):
-                    result.append(If(test, self.simplify(yes, around), self.simplify(no, around)))
-                case Block(label, body):
-                    body = body if never_ends(body) else [*body, Exit(label)]
-                    result += self._loop(While(label, 1, body, True, 1), around)
-                case While():
-                    result += self._loop(statement, around)
-                case _:
-                    result.append(statement)
-        return result
-
-    def _loop(self, loop: While, around: list[Label]) -> Iterator[Statement]:
-        passing = [label for label in around if exits_to(label, loop.body)]
-        body = self.simplify(loop.body, [*around, loop.label])
-        if loop.label in self.flags:
-            yield Assign(self.flags[loop.label], 0)
-        yield While(loop.label, loop.test, body, loop.is_entered, loop.test)
-        for label in passing:
-            yield If(self._flag(label), [Exit(around[-1])], [])
-
-    def _flag(self, label: Label) -> Variable:
-        return self.flags.setdefault(label, Variable())
-
-
-class _Names:
-    """Gives each variable a short name, shared with others that are never live with it."""
-
-    def __init__(self, parameter: Variable, body: list[Statement]) -> None:
-        self.parameter = parameter
-        self.weights: dict[Variable, float] = defaultdict(float, {parameter: 0})
-        self.conflicts: dict[Variable, set[Variable]] = defaultdict(set)
-        self.copies: list[tuple[float, Variable, Variable]] = []
-        self._scan(body, frozenset(), {}, 1)
-
-    def choose(self) -> dict[Variable, str]:
-        """The busiest names come first."""
-        groups = {variable: [variable] for variable in self.weights}
-        for _, target, source in sorted(self.copies, key=lambda copy: -copy[0]):
-            if groups[target] is not groups[source] and self._fit(groups[target], groups[source]):
-                joined = groups[target] + groups[source]
-                groups |= dict.fromkeys(joined, joined)
-        distinct = [group for variable, group in groups.items() if group[0] is variable]
-        shared: list[list[Variable]] = []
-        for group in sorted(distinct, key=self._weight, reverse=True):
-            if (home := next((each for each in shared if self._fit(each, group)), None)) is None:
-                shared.append(list(group))
-            else:
-                home += group
-        shared.sort(key=self._weight, reverse=True)
-        named = zip(shared, _short_names(), strict=False)
-        return {each: name for group, name in named for each in group}
-
-    def _weight(self, group: list[Variable]) -> float:
-        return sum(self.weights[each] for each in group)
-
-    def _fit(self, first: list[Variable], second: list[Variable]) -> bool:
-        return all(self.conflicts[each].isdisjoint(first) for each in second)
-
-    def _scan(self, statements: list[Statement], live: Live, exits: Exits, weight: float) -> Live:
-        for statement in reversed(statements):
-            is_loop = isinstance(statement, While) and not never_ends(statement.body)
-            within = weight * (_ROUNDS if is_loop else 0.5 if bodies(statement) else 1)
-            inner = [self._scan(*each, within) for each in inside(statement, live, exits)]
-            for variable in (*targets(statement), *variables(*expressions(statement))):
-                self.weights[variable] += max(weight, within)
-            if isinstance(statement, Assign):
-                target, value = statement.target, statement.value
-                if isinstance(value, Variable):
-                    self.copies.append((weight, target, value))
-                for other in live:
-                    if other is not target and other is not value:
-                        self.conflicts[target].add(other)
-                        self.conflicts[other].add(target)
-            live = live_at(statement, live, exits, inner)
-        return live
-
-
-def _short_names() -> Iterator[str]:
-    words = (map("".join, product(ascii_lowercase, repeat=length)) for length in count(1))
-    return (name for each in words for name in each if name not in _RESERVED)
-
-
-class _Writer:
+class Writer:
     def __init__(self, names: dict[Variable, str], word: int) -> None:
         self.names, self.bits = names, 8 * word
         self.in_registers = list(dict.fromkeys(names.values()))[:3]
@@ -232,6 +87,8 @@ class _Writer:
                 inner = _CHOICE if name.endswith("u") else _COMPARISON + 1
                 sides = (cast.format(self._text(each, inner)) for each in (left, right))
                 return f" {_COMPARISONS[name]} ".join(sides)
+            case Choice(first, 1, 0):
+                return self._test(first, least)
             case Choice(first, second, int(fixed)):
                 return self._logic(negate(first) if fixed else first, second, bool(fixed), least)
             case Choice(first, int(fixed), second):
@@ -283,6 +140,8 @@ class _Writer:
         left, right = operands
         if name in OPPOSITE:
             return self._bare(Choice(Apply(name, operands), 1, 0))
+        if name == "add" and isinstance(right, int) and right < 0 and right in _LITERALS:
+            name, right = "sub", -right  # a positive number takes less code to make
         if name in COMMUTATIVE and self._effort(right) > self._effort(left):
             left, right = right, left
         symbol, binding = _OPERATORS[name]
