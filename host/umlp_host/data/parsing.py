@@ -18,7 +18,7 @@ from ..extras import require
 from .column import Column, Distinct
 from .comments import without_comments
 from .dataset import Array
-from .labels import name_of
+from .labels import distinct, name_of
 from .layout import Layout, find_layout, trimmed
 from .sources import Source
 from .table import Table, damage
@@ -30,6 +30,7 @@ LARGE = 2_000_000
 BLOCK = 400_000
 """Bytes parsed at once for each column: few enough for a narrow table to stay in cache."""
 
+_CACHED = 1 << 16  # bytes that numpy scans at once without leaving the cache
 _WRAPPED_ROWS = (
     re.compile(rb"(?m)^\d\d:\d\d:\d\d\.\d+ -> (.*)"),  # by Arduino's serial monitor
     re.compile(rb"(?m)^[(\[]([-\d.].*,.*)[)\]]\r?$"),  # by print(reading)
@@ -186,7 +187,8 @@ def _parse_clean(text: bytes, line: int, layout: Layout) -> Block | None:
         elif kind == "date" or (values.dtype.kind in "if" and not np.isinf(values).any()):
             is_filled, column = pd.notna(values), Column.of(values[kept])
             if kind != "date":
-                column = replace(column, written=partial(_written, text, layout, at, column, kept))
+                written = partial(_written, text, layout, at, column.values, kept)
+                column = Column(column.values, None, written)
         else:
             return None
         if not np.array_equal(is_filled, is_row):
@@ -212,16 +214,26 @@ def _frame(text: bytes, layout: Layout, **options: Any) -> Any:
     )
 
 
-def _written(text: bytes, layout: Layout, at: int, column: Column, rows: Array | slice) -> Distinct:
+def _written(text: bytes, layout: Layout, at: int, values: Array, rows: Array | slice) -> Distinct:
     """How a column of numbers is spelled. Parsing it again is needless for plain whole numbers."""
-    characters = np.frombuffer(b"\n" + text + b"\n", np.uint8)
-    is_digit = characters - ord("0") < 10
-    has_zeros_in_front = ((characters[1:-1] == ord("0")) & is_digit[2:] & ~is_digit[:-2]).any()
-    has_marks = any(mark.encode() in text for mark in (layout.decimal, "+", "e", "E", "-0"))
-    if not has_zeros_in_front and not has_marks:
-        return column.written()
+    has_marks = any(mark.encode() in text for mark in (layout.decimal, "+", "e", "E"))
+    is_exact = np.abs(values).max(initial=0) < 2**53
+    if is_exact and not has_marks and not _has_needless_zeros(text):
+        return distinct(values)
     codes, texts = _frame(text, layout, usecols=[at], dtype=object)[at][rows].factorize()
     return texts.tolist(), codes
+
+
+def _has_needless_zeros(text: bytes) -> bool:
+    """Whether a number is spelled like "07" or "-0". A pattern would take longer than parsing."""
+    characters = np.frombuffer(text, np.uint8)
+    for start in range(0, len(text), _CACHED):
+        piece = characters[start : start + _CACHED + 2]
+        is_digit, is_zero = piece - ord("0") < 10, piece == ord("0")
+        leads = is_zero[1:-1] & is_digit[2:] & ~is_digit[:-2]
+        if leads.any() or (is_zero[1:] & (piece[:-1] == ord("-"))).any():
+            return True
+    return bool(re.match(rb"0\d", text))
 
 
 def _refuse_totals(table: Table) -> None:

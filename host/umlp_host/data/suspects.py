@@ -199,6 +199,8 @@ def _is_numbering(values: Array, is_named_so: bool) -> bool:
     """Whether each row has a whole number of its own: any if named so, else 0 or 1 onwards."""
     if not all(value.is_integer() for value in values[:4]):
         return False
+    if len(set(values[:_FEWEST_ROWS].tolist())) < len(values[:_FEWEST_ROWS]):  # quick to see
+        return False
     is_full = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
     if not (is_named_so or (is_full and (_only_rises(values) or len(values) >= 3 * _FEWEST_ROWS))):
         return False
