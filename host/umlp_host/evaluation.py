@@ -53,13 +53,8 @@ def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
 
 
 def clipped_share(model: Model, x: NDArray[Any]) -> float:
-    """The share of samples with an input that lies clearly beyond the model's range."""
-    low, high = model.input_range
-    slack = (high - low) / 100
-    low, high = (low - slack).astype(np.float32), (high + slack).astype(np.float32)
-    if (x.min(axis=0) >= low).all() and (x.max(axis=0) <= high).all():
-        return 0.0
-    return float(((x < low) | (x > high)).any(axis=1).mean())
+    """The share of samples with an input that saturates."""
+    return float(np.count_nonzero(model.clipped(x)) / len(x))
 
 
 def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
