@@ -60,6 +60,8 @@ CASES = {
     "negation": ("y = -x\nreturn y * 10 + ~x + x", -11),
     "variable_index": ("store_32(data, 77, 3)\nreturn load_i32(data, x + 2)", 77),
     "load_before_later_store": ("store_32(data, 5)\nreturn load_i32(data) + stored(data, 9)", 6),
+    "load_again_after_store": ("store_8(data + x, 1)\nreturn x + load_i32(data)", 258),
+    "load_again_after_step": ("store_32(data, 6, 1)\ndata += 4 * x\nreturn x + load_i32(data)", 7),
     "short_circuit": (
         "store_32(data, 5)\nif x or stored(data, 9):\n    x = 2\nreturn load_i32(data)",
         5,
