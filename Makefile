@@ -7,6 +7,7 @@
 #   make test [OPTIONS=...]         pytest, on unix MicroPython and each emulated board built
 #   make boards                     install QEMU and cross compilers, and build the emulated boards
 #   make bench [OPTIONS=...]        instructions, cycles and heap on the emulated boards
+#   make kernels                    generate the viper kernels and package.json anew
 #   make lint                       ruff and mypy
 
 PYTHON = python3
@@ -26,7 +27,7 @@ unix_port = $(bin)/python -m umlp_tools.micropython
 for_port = $(VENV)/has-umlp $(if $(filter virtual,$(PORT)),micropython)
 demo = build/demo
 
-.PHONY: help demo train flash predict test boards bench lint micropython
+.PHONY: help demo train flash predict test boards bench kernels lint micropython
 .NOTPARALLEL:
 
 help:
@@ -61,6 +62,9 @@ boards:
 
 bench: $(VENV)/has-dev micropython
 	PYTHONPATH=tests $(bin)/python -m bench $(OPTIONS)
+
+kernels: $(VENV)/has-umlp
+	$(bin)/python -m umlp_tools.building.generating
 
 lint: $(VENV)/has-dev
 	$(bin)/ruff check .

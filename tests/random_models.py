@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from umlp import encode, format
+from umlp.model import records, sections
 from umlp_host import Model
 from umlp_host.description import Description
-from umlp_host.reference import IntegerLayer
+from umlp_host.ops.dense import IntegerLayer, Shape
 
 WIDTHS = (1, 2, 3, 4, 5, 7, 8, 13, 16, 17, 33, 64)
 
@@ -25,12 +25,10 @@ def random_layer(rng, inputs, outputs, bits, activation, extreme=False):
         typical = top * 40 * np.sqrt(inputs) * 2**sum_shift
     # Mostly in range, and now and then saturating.
     shift = int(np.clip(np.log2(min(typical, 2**30) / 4 / 8000) + rng.integers(-2, 2), 0, 30))
-    fraction = {format.SIGMOID: 11, format.TANH: 12}.get(activation, int(rng.integers(-4, 12)))
+    fraction = {records.SIGMOID: 11, records.TANH: 12}.get(activation, int(rng.integers(-4, 12)))
     narrowing = (int(rng.integers(100, 600)), int(rng.integers(0, 70 << 16)))
     leak = int(rng.integers(0, 32768))
-    shape = format.Shape(
-        inputs, outputs, bits, activation, fraction, sum_shift, shift, leak, *narrowing
-    )
+    shape = Shape(inputs, outputs, bits, activation, fraction, sum_shift, shift, leak, *narrowing)
     limit = min(4000 << shift, 2**30 - 1)
     multipliers, biases = rng.integers(0, 32768, outputs), rng.integers(-limit, limit, outputs)
     return IntegerLayer(shape, weights, multipliers, biases)
@@ -45,22 +43,22 @@ def random_model(seed, sizes=None, bits=None, task=None, pixels=None):
     layers = []
     for index in range(len(sizes) - 1):
         can_be_softmax = index == len(sizes) - 2 and task == "classify"
-        activation = min(int(rng.integers(0, 9 if can_be_softmax else 5)), format.SOFTMAX)
+        activation = min(int(rng.integers(0, 9 if can_be_softmax else 5)), records.SOFTMAX)
         width = bits or int(rng.choice([4, 8, 16]))
         extreme = rng.random() < 0.15
         layers.append(random_layer(rng, *sizes[index : index + 2], width, activation, extreme))
     if rng.random() < 0.3 if pixels is None else pixels:
-        input_maps = encode.input_map(0, 255, 0, 32640)
+        input_maps = sections.input_map(0, 255, 0, 32640)
         layers[0].shape = layers[0].shape._replace(multiplier=256, offset=0)
     else:
         spans = 10.0 ** rng.uniform(-1, 5, rng.choice([1, sizes[0]]))
         lows = spans * rng.choice([0, -0.5, -1, 3], len(spans))
         input_maps = b"".join(
-            encode.input_map(low, low + span, -32767 if low else 0, 32767)
+            sections.input_map(low, low + span, -32767 if low else 0, 32767)
             for low, span in zip(lows, spans, strict=True)
         )
     steps = 10.0 ** rng.uniform(-9, 3, rng.choice([1, sizes[-1]]))
-    output_maps = b"".join(encode.output_map(step * rng.normal(0, 1e4), step) for step in steps)
+    output_maps = b"".join(sections.output_map(step * rng.normal(0, 1e4), step) for step in steps)
     return Model(layers, Description(str(task)), 12, input_maps, output_maps)
 
 

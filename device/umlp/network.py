@@ -1,129 +1,91 @@
-"""A network ready to run, and the calls that users make. linking.py puts one together."""
+"""The calls that users make on a network."""
 
-import gc
 from array import array
 
+from .kernels.state import CLIPPED, LEARNED
+from .model.records import ANOMALY, CLASSIFY
+from .modules import borrow, importing
+
 if False:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Sequence
+    from typing import Any
 
-    from .format import Header, Shape
-    from .kernels import Block, Program, Values
-    from .stream import Stream
-
-    Sample = Sequence[float]
-    Run = Callable[[Program, object], int]
-
-
-class Layer:
-    flipped = False
-    """Whether its weights are in the form that the DSP kernel reads fastest."""
-
-    def __init__(self, shape: "Shape", blocks: "Sequence[Block]") -> None:
-        self.shape = shape
-        self.blocks = blocks  # runs of whole tiles, then the row records
+    from .runtime.runner import Runner, Sample
 
 
 class Network:
+    """assembling.py makes one. With machine code it hides `classify`, `forward`, `predict` and
+    `compare` behind shortcuts, which call these methods only for anything unusual.
+    """
+
+    runner: "Runner"
     inputs: int
     outputs: int
     task: int
     labels: "Sequence[str | int]"
-    window = 0
-    threshold = 0.0
-    learned: int
-    origin = 0
-    streamed = False
-    biased = True
-    saves = 0
-    """Of all networks together. Any of them may have replaced the file that a stream reads."""
-
-    # A program holds only addresses, so these keep its buffers alive.
-    header: "Header"
-    layers: "Sequence[Layer]"
-    stream: "Stream | None" = None
-    work: "Values"
-    sums: "Values"
-    curves: "Sequence[Values]" = ()
-    values: "list[Values]"
-    """values[i] is what layer i reads, padded to whole groups."""
-    result: "Values"
-    activated: "Values"
-    """The result after any softmax."""
-    run: "Run"
-    program: "Program"
-    to_real: "Program"
+    window: int
+    streamed: bool
+    threshold: float
+    result: "array[int]"
+    """What `forward` returns."""
 
     def classify(self, x: "Sample") -> int:
         """The index of the likeliest class."""
-        result = self.run(self.program, x)
-        return result if result >= 0 else retry(self.run, self.program, x, self.inputs)
+        if self.task != CLASSIFY:
+            raise ValueError("not a classifier: use predict")
+        return self.runner.call("classify", x, None)  # type: ignore[no-any-return]
 
     def forward(self, x: "Sample") -> "array[int]":
-        """The last layer's integers, before any softmax. The next call overwrites them."""
-        if self.run(self.program, x) < 0:
-            retry(self.run, self.program, x, self.inputs)
-        return self.result  # type: ignore[no-any-return]
+        """The last layer's integers, before any softmax. The next `forward` overwrites them."""
+        if len(self.result) != self.outputs:  # the caller has resized it
+            self.result[:] = array("h", bytes(2 * self.outputs))
+        return self.runner.call("forward", x, self.result)  # type: ignore[no-any-return]
 
     def predict(self, x: "Sample", out: "array[float] | None" = None) -> "array[float]":
         """Probabilities or real units, in `out` if given."""
-        if self.run(self.program, x) < 0:
-            retry(self.run, self.program, x, self.inputs)
         if out is None:
-            out = array("f", bytes(4 * self.outputs))
-        if self.run(self.to_real, out) < 0:
-            raise ValueError("out must be an array('f') of %d" % self.outputs)
-        return out
+            return self.predict(x, array("f", bytes(4 * self.outputs)))
+        return self.runner.call("predict", x, out)  # type: ignore[no-any-return]
 
     def score(self, x: "Sample") -> float:
         """An anomaly model's mean squared error. Above `threshold` is an anomaly."""
-        if self.task != 2:
+        low, high = self.compare(x, array("i", (0, 0)))
+        fraction = self.runner.model.tensors[self.runner.model.header.compared].fraction
+        return float((low + float(high) * 65536) / self.outputs / 4**fraction)
+
+    def compare(self, x: "Sample", totals: "array[int]") -> "array[int]":
+        """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
+        if self.task != ANOMALY:
             raise ValueError("only an anomaly model has a score")
-        self.forward(x)
-        total = self.sums[0] + float(self.sums[1]) * 65536
-        return float(total / self.inputs / 4**self.header.input_fraction)
+        return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
+
+    @property
+    def clipped(self) -> int:
+        """How many inputs of the last call lay beyond the model's range, and saturated."""
+        return int(self.runner.state[CLIPPED])
+
+    @property
+    def learned(self) -> int:
+        """The training steps that it has taken on boards."""
+        return int(self.runner.model.header.learned + self.runner.state[LEARNED])
 
     def weights(self, layer: int) -> "list[array[float]]":
-        """A layer's weights, one array a neuron, as they apply to scaled inputs."""
-        from .rows import weights
-
-        return weights(self, layer)
+        """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
+        return self._ask("learn.rows", "weights", layer)  # type: ignore[no-any-return]
 
     def biases(self, layer: int) -> "array[float]":
-        from .rows import biases
-
-        return biases(self, layer)
+        return self._ask("learn.rows", "biases", layer)  # type: ignore[no-any-return]
 
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
-        from .saving import save
-
-        save(self, path)
+        self._ask("runtime.saving", "save", path, self.threshold)
 
     def close(self) -> None:
         """Close a streamed model's file."""
-        if self.stream:
-            self.stream.file.close()
+        if self.runner.stream:
+            self.runner.stream.close()
 
-
-def refuse_to_classify(x: "Sample") -> int:
-    raise ValueError("not a classifier: use predict")
-
-
-def retry(run: "Run", program: "Program", x: "Sample", count: int) -> int:
-    """Run again on what the kernel would not take: as floats, or else to say what is wrong."""
-    if len(x) != count:
-        raise ValueError("expected %d values, got %d" % (count, len(x)))
-    try:
-        result = run(program, array("f", iter(x)))
-    except TypeError:
-        result = -1
-    if result < 0:
-        raise ValueError("a value is NaN or not a number")
-    return result
-
-
-def no_room(needed: int) -> MemoryError:
-    gc.collect()
-    free = gc.mem_free()  # type: ignore[attr-defined]
-    pieces = " in small pieces" * (free >= needed)
-    return MemoryError("needs %d bytes of heap; %d are free%s" % (needed, free, pieces))
+    def _ask(self, module: str, function: str, *arguments: object) -> "Any":
+        with importing:
+            result = borrow(module, function, self.runner, *arguments)
+        return result

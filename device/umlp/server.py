@@ -7,8 +7,9 @@ from array import array
 
 import umlp
 
-from .frames import respond
-from .storage import Storage, text
+from .modules import module
+from .remote.frames import respond
+from .remote.storage import Storage, text
 
 if False:
     from typing import Any
@@ -86,7 +87,7 @@ class Server(Storage):
         """Start from the model's file."""
         rate, last, batch, seed = struct.unpack(TRAIN, request)
         self._unload()
-        trainer = umlp.borrow("train").Trainer
+        trainer = module("train").Trainer
 
         # Streaming is slower, but keeps layers out of RAM while their wider copies are made.
         for stream in (None, True):

@@ -1,32 +1,35 @@
-"""Backpropagation on the board. A board that only predicts never imports this."""
+"""Training on the board. A board that only predicts never imports this."""
 
-from .creating import create
-from .format import CLASSIFY, SIGMOID, SOFTMAX
-from .kernels import kernel
-from .network import no_room, retry
-from .planning import Plan, learning
-from .targets import Targets
-from .trainable import heap_needed, make_trainable
+from .kernels.state import BAD_ANSWER
+from .memory import no_room
+from .model.records import CLASSIFY, SIGMOID, SOFTMAX
+from .modules import importing
+
+with importing:
+    from .kernels import link_steps, shortcut
+    from .learn.backward import Backward
+    from .learn.batch import Batch
+    from .learn.rates import Rates
+    from .learn.targets import Targets
+    from .learn.widen import heap_needed, make_trainable, trainable_depth
 
 if False:
-    from collections.abc import Iterator
     from typing import Any
 
-    from .kernels import Step
-    from .network import Network, Sample
+    from .network import Network
+    from .runtime.runner import Runner, Sample
 
-__all__ = ("Trainer", "create")
-
-_run = learning.run
+_DEFAULT_RATE = 0.01
 
 
 class Trainer:
     """Trains the last `last` layers of `net`, or all of them, by gradient descent.
 
-    With no `rate` it is 0.01, and a layer takes a shorter step whenever that would overshoot.
+    With no `rate` it is 0.01, a layer takes a shorter step whenever that would overshoot, and one
+    wild target counts for little.
     """
 
-    _batch: "Any" = None
+    _batch: "Batch | None" = None
 
     def __init__(
         self,
@@ -37,70 +40,75 @@ class Trainer:
         loss: "str | None" = None,
         seed: int = 1,
     ) -> None:
-        depth = len(net.layers)
-        if last is not None and not 0 < last <= depth:
+        runner = self._runner = net.runner
+        depth = trainable_depth(runner.model)
+        if not 0 < (depth if last is None else last) <= depth:
             raise ValueError("last must be from 1 to %d" % depth)
         if not 0 < batch < 65536:
             raise ValueError("batch must be from 1 to 65535")
-        gives_shares = net.layers[-1].shape.activation in (SIGMOID, SOFTMAX)
+        gives_shares = runner.model.operations[-1].activation in (SIGMOID, SOFTMAX)
         is_entropy = loss == "cross_entropy" if loss else gives_shares and net.task == CLASSIFY
         if loss not in (None, "squared_error") and not (is_entropy and gives_shares):
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
-        restrained, rate = rate is None, 0.01 if rate is None else rate
-        _check_rate(rate)
-        first = depth - (last or depth)
-        needed = heap_needed(net.layers[first:], batch)
+        _check_rate(rate or 0)
+        first = len(runner.model.operations) - (last or depth)
         try:
-            make_trainable(net, first, needed)
-            self._prepare(Plan(net, first, seed, restrained), batch, is_entropy)
-            self.rate = rate
+            with importing:
+                runner.hold(self._take_over, first, batch, (rate, is_entropy, seed))
             return
         except MemoryError:
             pass  # leave the handler first, so that what was half built can be collected
-        raise no_room(needed)
+        raise no_room(heap_needed(runner.model, first, batch))
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
         """Learn from one sample. `y` is a class, targets in real units, or None for anomalies."""
-        net = self._net
-        if net.layers is not self._layers:
-            raise ValueError("a newer Trainer has taken over this network")
-        self._targets.set(y)
-        if net.run(net.program, x) < 0:  # net.forward, without the cost of the call
-            retry(net.run, net.program, x, net.inputs)
-        _run(self._program, None)
-        if self._batch:
-            self._batch.add()
-        net.learned += 1
+        self._runner.hold(_step, self, x, y)
 
     @property
     def rate(self) -> float:
-        return self._rate
+        return self._rates.rate
 
     @rate.setter
     def rate(self, rate: float) -> None:
         _check_rate(rate)
-        self._plan.set_rate(rate / self._batch.size if self._batch else rate)
-        self._rate = rate
+        self._rates.set(rate)
 
     @property
     def loss(self) -> float:
         """The loss on the last sample, before its update."""
-        return self._targets.loss(self._plan.misses())
+        return self._targets.loss()
 
-    def _prepare(self, plan: Plan, batch: int, is_entropy: bool) -> None:
-        net = plan.net
-        self._net, self._layers, self._plan = net, net.layers, plan
-        self._targets = Targets(net, is_entropy)
+    def _take_over(self, runner: "Runner", first: int, batch: int, choices: "Any") -> None:
+        rate, is_entropy, seed = choices
+        runner.programs.pop("step", []).clear()  # which ends the trainer before
+        arena, forward = make_trainable(runner, first, batch)
+        self._targets = targets = Targets(runner, arena, is_entropy)
+        self._rates = Rates(runner, first, batch, _DEFAULT_RATE if rate is None else rate)
+        backward = Backward(arena, first, targets, self._rates, seed, rate is None)
+        steps = list(backward.find_deltas())
         if batch > 1:
-            from .batch import Batch
+            self._batch = Batch(backward, batch)
+        else:
+            steps += backward.update(backward.layers)
+        learn = link_steps(steps + [backward.count_step(runner.state)], backward.owners)
+        # A step: set the targets, run forward, go backward and move the weights.
+        self._programs = runner.programs["step"] = [targets.program] + forward + [learn]
+        if not self._batch and targets.is_plain:
+            self.step = shortcut(runner, "step", self.step, "y", None)  # type: ignore[method-assign]
 
-            self._batch = Batch(plan, batch)
-        self._program = kernel.link(net.work, self._steps())
 
-    def _steps(self) -> "Iterator[Step]":
-        yield from self._plan.backward(self._targets.values, self._targets.is_entropy)
-        if not self._batch:
-            yield from self._plan.update(self._layers[self._plan.first :])
+def _step(runner: "Runner", trainer: Trainer, x: "Sample", y: "Any") -> None:
+    programs, targets = trainer._programs, trainer._targets
+    if not programs:
+        raise ValueError("a newer Trainer has taken over this network")
+    answer = targets.answer_for(y)
+    programs[0] = targets.program
+    if runner.run(programs, x, answer) == BAD_ANSWER:
+        answer = targets.as_floats(answer)
+        if runner.run(programs, x, answer) == BAD_ANSWER:
+            raise ValueError("a target is beyond what this network can output (output_range)")
+    if trainer._batch:
+        runner.run(trainer._batch.programs_for_sample(), x, None)
 
 
 def _check_rate(rate: float) -> None:

@@ -1,19 +1,21 @@
 """Gathers a sensor's readings into the samples that a model was trained on."""
 
+import struct
 from array import array
 
-from .kernels import kernel
+from .kernels.state import ABSENT
+from .modules import importing
+from .runtime.runner import Runner
 
 if False:
     from collections.abc import Sequence
 
-    from .kernels import Values
     from .network import Network
 
-if kernel.__name__.endswith("plain"):
-    from .kernels import plain_window as _steps
-else:
-    from .kernels import viper_window as _steps  # type: ignore[no-redef]
+with importing:
+    from .kernels import kernel, link_steps, new_state, running, shortcut
+
+    _add = kernel("window").add
 
 
 class Window:
@@ -33,48 +35,39 @@ class Window:
         hold_off: int = 0,
         rows: int = 0,
     ) -> None:
-        rows = rows or net.window
-        if rows < 1 or net.inputs % rows:
+        rows, size = rows or net.window, net.inputs
+        if rows < 1 or size % rows:
             raise ValueError("give rows=, the readings in a sample")
         if trigger is None:
             if hold_off or watch is not None or (hop is not None and hop < 1):
                 raise ValueError("hop must be 1 or more; watch and hold_off need a trigger")
         elif hop is not None or hold_off < 0 or not trigger > 0:
             raise ValueError("a trigger must be above 0, with no hop and no negative hold_off")
-        hop = hop or rows
-        channels: int = net.inputs // rows
-        self.channels = channels
-        self.sample: Values = array("f", bytes(4 * net.inputs))
-        self._level = None if trigger is None else array("f", [trigger])
+        hop, channels = hop or rows, size // rows
         watch = range(channels) if watch is None else watch
         if not 0 <= min(watch) <= max(watch) < channels:
-            raise ValueError(f"watch channels from 0 to {channels - 1}")
-        self._watched = array("H", iter(watch))
-        self._size: int = net.inputs
-        self._kept = max(rows - hop, 0) * channels
-        self._pause = max(hop - rows, hold_off)
-        self.reset()
+            raise ValueError("watch channels from 0 to %d" % (channels - 1))
+        self.channels = channels
+        self.sample = self._sample = array("f", bytes(4 * size))
+        self._progress = array("i", [0, 0])  # values in the sample, and readings to ignore
+        self._runner = runner = Runner(channels, new_state(), running)
+        runner.bad_answer = "window.sample has been resized: change a copy of it instead"
+        runner.spare = array("f", bytes(4 * channels))
+        kept, pause = max(rows - hop, 0) * channels, int(max(hop - rows, hold_off))
+        (level,) = struct.unpack("i", struct.pack("f", trigger or 0))
+        watched = array("H", iter(watch))
+        step = _add, runner.state, self._progress, channels, size, kept, pause, level
+        runner.programs["add"] = [link_steps([step + (watched, len(watched))], ())]
+        self.add = shortcut(runner, "add", self.add, ABSENT, self._sample)  # type: ignore[method-assign]
 
     def reset(self) -> None:
         """Forget the readings so far, as after a gap in them."""
-        self._filled = self._waiting = 0
+        self._runner.hold(_forget, self._progress, None, None)
 
     def add(self, reading: "Sequence[float]") -> bool:
         """Take a value for each channel. If True, `sample` is whole until the next call."""
-        channels, sample, at = self.channels, self.sample, self._filled
-        if len(reading) != channels:
-            raise ValueError(f"expected {channels} values, got {len(reading)}")
-        if at == self._size:
-            self._filled = at = self._kept
-            self._waiting = self._pause
-            _steps.keep_last(sample, at, self._size)
-        if self._waiting:
-            self._waiting -= 1
-            return False
-        _steps.store(sample, at, reading, channels)
-        if not at and self._level:
-            watched = self._watched
-            if not _steps.reaches(sample, watched, len(watched), self._level):
-                return False
-        self._filled = at = at + channels
-        return at == self._size
+        return self._runner.call("add", reading, self._sample)  # type: ignore[no-any-return]
+
+
+def _forget(runner: Runner, progress: "array[int]", second: None, third: None) -> None:
+    progress[0] = progress[1] = 0

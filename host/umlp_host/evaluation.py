@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.format import SIGMOID, TANH
+from umlp.model.records import SIGMOID, TANH
 
 from . import metrics
 from .model import Model

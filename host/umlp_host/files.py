@@ -7,7 +7,7 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from umlp.format import MAGIC
+from umlp.model.layout import MAGIC
 
 from .errors import UmlpError
 

@@ -1,16 +1,14 @@
 """The flash and heap that a model needs on a 32-bit board. Heap figures are upper estimates."""
 
-import io
 from typing import NamedTuple
 
-import umlp
-from umlp import linking, reading
+from umlp.runtime.footprint import heap_needed
 
 from .model import Model
 
-LIBRARY_RAM = 12_000
+LIBRARY_RAM = 14_000
 """The heap that the compiled library holds once a model is loaded."""
-LOADING_RAM = umlp.LOADING_HEAP
+LOADING_RAM = 8_000
 """What `umlp.load` needs beyond that, and gives back."""
 
 
@@ -22,6 +20,5 @@ class Footprint(NamedTuple):
 
 def footprint(model: Model) -> Footprint:
     stored = model.to_bytes()
-    header, shapes = reading.read(io.BytesIO(stored))
-    heaps = (linking.heap_needed(len(stored), header, shapes, stream) for stream in (False, True))
-    return Footprint(len(stored), *heaps)
+    planned = model.planned()
+    return Footprint(len(stored), heap_needed(planned, False), heap_needed(planned, True))

@@ -11,14 +11,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp import encode, format, reading
+from umlp.files import checking, reading, writing
+from umlp.model import records
+from umlp.model.queries import changed, labels_of
+from umlp.model.sections import label_section
+from umlp.ops import layers_of
+from umlp.runtime.planning import plan
 
-from . import reference, tiles
+from . import reference
 from .description import TASKS, Description
 from .errors import UmlpError
 from .files import write_atomically
 from .frames import by_name
-from .reference import IntegerLayer, Integers
+from .ops import dense
+from .ops.dense import IntegerLayer
+from .reference import Integers
 
 _VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
 
@@ -81,13 +88,13 @@ class Model:
         """What `classify` makes of the results of `forward`."""
         if self.outputs > 1:
             return np.asarray(outputs.argmax(axis=-1))
-        half = 16384 if self.layers[-1].shape.activation == format.SIGMOID else 0
+        half = 16384 if self.layers[-1].shape.activation == records.SIGMOID else 0
         return (outputs[..., 0] > half).astype(np.intp)
 
     def predictions_of(self, outputs: NDArray[np.int16]) -> NDArray[np.float32]:
         """What `predict` makes of the results of `forward`."""
         last, values = self.layers[-1].shape, outputs.astype(np.int64)
-        if last.activation == format.SOFTMAX:
+        if last.activation == records.SOFTMAX:
             values = reference.softmax(values, last.fraction)
         return reference.real_outputs(values, self.output_maps)
 
@@ -108,42 +115,56 @@ class Model:
         return rows
 
     def to_bytes(self) -> bytes:
+        file = io.BytesIO()
+        writing.write(file, self.planned())
+        return file.getvalue()
+
+    def planned(self) -> records.Model:
+        """The records that a file holds and a board reads, with a place for each tensor."""
         about = self.description
         notes = {"features": about.features, "reading": about.reading}
         notes = {name: value for name, value in notes.items() if value}
-        header = format.Header(
-            TASKS.index(about.task),
-            self.input_fraction,
-            about.window,
-            self.threshold,
-            self.origin,
-            self.learned,
+        history = self.threshold, self.origin, self.learned
+        header = records.Header(TASKS.index(about.task), 0, about.window, *history)
+        sections = records.Sections(
             self.input_maps,
             self.output_maps,
-            encode.label_section(about.labels),
+            label_section(about.labels),
             json.dumps(notes, separators=(",", ":"), ensure_ascii=False).encode() if notes else b"",
         )
-        file = io.BytesIO()
-        shapes = [layer.shape for layer in self.layers]
-        encode.write(file, header, shapes, map(tiles.pack, self.layers))
-        return file.getvalue()
+        tensors, fraction = [], self.input_fraction
+        for shape in (layer.shape for layer in self.layers):
+            scaling = shape.multiplier, shape.offset
+            tensors.append(records.Tensor(1, 1, shape.inputs, fraction, *scaling))
+            is_softmax = shape.activation == records.SOFTMAX
+            fraction = shape.fraction if is_softmax else dense.output_fraction(shape)
+        tensors.append(records.Tensor(1, 1, self.outputs, fraction, 0, 0))
+        operations = [dense.pack(layer, index) for index, layer in enumerate(self.layers)]
+        model = records.Model(header, sections, tensors, [], operations, None)
+        return changed(model, places=plan(model))
 
     @classmethod
     def from_bytes(cls, stored: bytes) -> "Model":
-        file = io.BytesIO(stored)
         try:
-            header, shapes = reading.read(file)
+            model = reading.read(io.BytesIO(stored))
+            checking.check(model)
         except ValueError as error:
             raise UmlpError(str(error)) from error
+        layers = []
+        for index, layer in enumerate(layers_of(model)):
+            if layer.operation.sources != (index,) or model.header.compared:
+                raise UmlpError("model needs a newer umlp: its layers are not a chain")
+            (weights,) = layer.operation.blocks
+            layers.append(dense.unpack(layer, stored[weights.start : weights.stop]))
         return cls(
-            [tiles.unpack(shape, file.read(format.layer_size(shape))) for shape in shapes],
-            _description(header),
-            header.input_fraction,
-            bytes(header.input_maps),
-            bytes(header.output_maps),
-            header.threshold,
-            header.origin,
-            header.learned,
+            layers,
+            _description(model),
+            model.tensors[0].fraction,
+            bytes(model.sections.input_maps),
+            bytes(model.sections.output_maps),
+            model.header.threshold,
+            model.header.origin,
+            model.header.learned,
         )
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -175,14 +196,15 @@ def load(path: str | os.PathLike[str]) -> Model:
         raise UmlpError(f"{path}: {error}") from error
 
 
-def _description(header: format.Header) -> Description:
+def _description(model: records.Model) -> Description:
+    header = model.header
     try:
-        notes = json.loads(header.notes or b"{}")
+        notes = json.loads(model.sections.notes or b"{}")
         features, how = (
             tuple(map(str, notes.get("features", ()))),
             dict(notes.get("reading", {})),
         )
     except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise UmlpError("damaged model: notes") from error
-    labels = tuple(format.labels(header))
+    labels = tuple(labels_of(model))
     return Description(TASKS[header.task], labels, features, header.window, how)

@@ -1,58 +1,28 @@
 """The integer arithmetic of docs/format.md in numpy. Every device kernel must equal it."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp import curves
-from umlp.format import LEAKY_RELU, RELU, SIGMOID, TANH, Shape
+from umlp.model import curves
+from umlp.model.records import SIGMOID
 
 Integers = NDArray[np.int64]
 
 INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
 OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
 CURVE_END = 12 * 2048 - 1
-_LOGISTIC, _EXPONENTIAL = np.array([curves.LOGISTIC, curves.EXPONENTIAL], np.int64)
+_LOGISTIC = np.array(curves.table(curves.LOGISTIC), np.int64)
+_EXPONENTIAL = np.array(curves.table(curves.EXPONENTIAL), np.int64)
 
 
-@dataclass
-class IntegerLayer:
-    shape: Shape
-    weights: Integers
-    """Signed, shaped (outputs, inputs)."""
-    multipliers: Integers
-    biases: Integers
-
-    def narrow(self, values: Integers) -> Integers:
-        """The 7-bit inputs of a narrow layer."""
-        narrowed: Integers = values * self.shape.multiplier + self.shape.offset >> 16
-        return narrowed.clip(0, 127)
-
-    def sums(self, values: Integers) -> Integers:
-        wide = self.shape.bits == 16
-        inputs = values if wide else self.narrow(values)
-        # Doubles hold every possible total exactly, and BLAS is far faster than integer matmul.
-        totals = (inputs.astype(np.float64) @ self.weights.T.astype(np.float64)).astype(np.int64)
-        shift: int = self.shape.sum_shift
-        return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
-
-    def __call__(self, values: Integers) -> Integers:
-        """The layer's 16-bit outputs. Softmax is left to `softmax`."""
-        activation = self.shape.activation
-        z: Integers = (self.sums(values) * self.multipliers >> 16) + self.biases >> self.shape.shift
-        if activation == RELU:
-            z = np.maximum(z, 0)
-        elif activation == LEAKY_RELU:
-            z = np.where(z < 0, z * self.shape.leak >> 16, z)
-        z = z.clip(-32767, 32767)
-        if activation in (SIGMOID, TANH):
-            tail = _look_up(np.abs(z), _LOGISTIC)
-            if activation == SIGMOID:
-                z = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
-            else:
-                z = np.sign(z) * (32768 - tail)
-        return z.clip(-32767, 32767)
+def squashed(z: Integers, activation: int) -> Integers:
+    """Sigmoid or tanh, with 15 fraction bits."""
+    tail = _look_up(np.abs(z), _LOGISTIC)
+    if activation == SIGMOID:
+        y: Integers = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
+    else:
+        y = np.sign(z) * (32768 - tail)
+    return y.clip(-32767, 32767)
 
 
 def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:

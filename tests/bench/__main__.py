@@ -63,7 +63,7 @@ def _row(case, measured):
 
 
 def _print_heap(device):
-    model, rows = networks.pixel_case("A")
+    model, rows = networks.byte_case("A")
     measured = measure.inference(device, model, rows[:1], cycles=False)
     beyond = measured.held - len(model.to_bytes())
     print(f"The library holds {measured.library:,} bytes (budget {budgets.LIBRARY_HEAP:,}).")

@@ -30,7 +30,7 @@ def budgeted(cpu):
     for net, sizes in networks.SIZES.items():
         peer = budgets.best_peer(budgets.C_PEERS, cpu, net)
         for bits, allowance in ((8, 1), (4, budgets.FOUR_BIT_ALLOWANCE)):
-            make = partial(networks.pixel_case, net, bits)
+            make = partial(networks.byte_case, net, bits)
             budget = round(budgets.INFERENCE[cpu][net] * allowance)
             yield Case(f"{net}, {bits} bits, bytes", _inference(make), budget, peer, sizes)
     for net, budget in budgets.TRAINING[cpu].items():
@@ -44,7 +44,7 @@ def budgeted(cpu):
         run = _inference(make, "list of floats", "predict(x, out=out)", cycles=False)
         yield Case(f"{net}, 8 bits, predict, list of floats", run, budget)
     for net, budget in budgets.VIPER_ON_M4.items():
-        run = _inference(partial(networks.pixel_case, net), library="source", cycles=False)
+        run = _inference(partial(networks.byte_case, net), library="source", cycles=False)
         yield Case(f"{net}, 8 bits, bytes, viper only", run, budget, sizes=networks.SIZES[net])
 
 
@@ -54,13 +54,13 @@ def others(cpu):
     sizes = networks.SIZES
     yield Case("A, 8 bits, bytes with no zeros", _inference(_no_zeros), None, peer("A"), sizes["A"])
     for net in "ABCD":
-        run = _inference(partial(networks.pixel_case, net, 8), stream=True)
+        run = _inference(partial(networks.byte_case, net, 8), stream=True)
         yield Case(f"{net}, 8 bits, bytes, streamed", run, None, peer(net), sizes[net])
     for net in "ABC":
-        run = _inference(partial(networks.pixel_case, net, 16))
+        run = _inference(partial(networks.byte_case, net, 16))
         yield Case(f"{net}, 16 bits, bytes", run, None, peer(net), sizes[net])
         for hidden in ("sigmoid", "tanh"):
-            run = _inference(partial(networks.pixel_case, net, 8, hidden))
+            run = _inference(partial(networks.byte_case, net, 8, hidden))
             yield Case(f"{net}, 8 bits, random bytes, {hidden}", run, None, peer(net), sizes[net])
         for bits in (4, 8, 16):
             for form in list(measure.FORMS)[1:]:
@@ -70,7 +70,7 @@ def others(cpu):
     rng = np.random.default_rng(7)
     for depth in (2, 2, 3, 3, 4):
         shape = tuple(int(width) for width in np.exp(rng.uniform(1, 5.5, depth + 1)))
-        run = _inference(partial(networks.pixel_case, shape))
+        run = _inference(partial(networks.byte_case, shape))
         yield Case("-".join(map(str, shape)) + ", 8 bits, bytes", run, sizes=shape)
 
 
@@ -78,13 +78,13 @@ def basics():
     """For the boards that share a kernel with another, or have none."""
     for net, sizes in networks.SIZES.items():
         yield Case(
-            f"{net}, 8 bits, bytes", _inference(partial(networks.pixel_case, net)), sizes=sizes
+            f"{net}, 8 bits, bytes", _inference(partial(networks.byte_case, net)), sizes=sizes
         )
 
 
 def _training(net, last, device):
-    return measure.training(device, *networks.pixel_case(net), last, heap=192 * 1024, cycles=False)
+    return measure.training(device, *networks.byte_case(net), last, heap=192 * 1024, cycles=False)
 
 
 def _no_zeros():
-    return networks.pixel_case("A")[0], networks.random_bytes(1, 784, lowest=2)
+    return networks.byte_case("A")[0], networks.random_bytes(1, 784, lowest=2)

@@ -21,9 +21,7 @@ _SETUP = """
 import gc
 from array import array
 with open("rows", "rb") as file:
-    for index in range({count}):
-        raw = file.read({size})
-        globals()["x%d" % index] = {form}
+    {names}, = [{form} for raw in (file.read({size}) for _ in range({count}))]
 out = array("f", bytes({out_size}))
 umlp = net = Trainer = trainer = empty = imported = loaded = ready = trained = None
 def used():
@@ -89,7 +87,8 @@ def _prepare(device, model, rows, form, stream):
     rows = rows.astype(dtype)
     device.put({"m.umlp": model.to_bytes(), "rows": rows.tobytes()})
     sizes = {"count": len(rows), "size": rows[0].nbytes, "out_size": 4 * model.outputs}
-    return rows, _SETUP.format(form=expression, stream=stream, **sizes)
+    names = ", ".join(f"x{index}" for index in range(len(rows)))
+    return rows, _SETUP.format(names=names, form=expression, stream=stream, **sizes)
 
 
 def _measure(device, setup, statements, held, heap=MAX_HEAP, cycles=True):

@@ -1,14 +1,17 @@
-"""The networks and inputs that the device benchmarks run."""
+"""The networks and inputs that the device benchmarks run. Each comes from `umlp train` or `import`."""
 
+import tempfile
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
+from click.testing import CliRunner
 
 import fashion_mnist
 import umlp_host
-from umlp_host.description import Description
-from umlp_host.network import Dense, FloatModel, Scaling
+from boards import CHECKOUT
+from umlp_tools.cli import main
 
 SIZES = {
     "A": (784, 64, 10),
@@ -16,6 +19,7 @@ SIZES = {
     "C": (16, 32, 10),
     "D": (640, 128, 128, 128, 128, 8, 128, 128, 128, 128, 640),
 }
+AUTOENCODER = CHECKOUT.parent / "shared" / "data" / "ad01" / "ad01_int8.tflite"
 
 
 def multiply_adds(sizes):
@@ -26,36 +30,19 @@ def random_bytes(count, inputs, lowest=0):
     return np.random.default_rng(inputs).integers(lowest, 256, (count, inputs), np.uint8)
 
 
-def random_network(sizes, hidden="relu", low=0, high=255):
-    """Untrained, with He's initial weights, so that about half of the ReLU units are active."""
-    rng = np.random.default_rng(sum(sizes))
-    layers = [
-        Dense(rng.normal(0, (2 / inputs) ** 0.5, (outputs, inputs)), np.zeros(outputs), hidden)
-        for inputs, outputs in pairwise(sizes)
-    ]
-    task = "regress" if sizes == SIZES["D"] else "classify"
-    layers[-1].activation = "linear" if task == "regress" else "softmax"
-    low, high = (np.broadcast_to(end, sizes[0]).astype(float) for end in (low, high))
-    inputs = Scaling(np.where(low, (low + high) / 2, 0), high - low)
-    outputs = Scaling(np.zeros(sizes[-1]), np.ones(sizes[-1]))
-    return FloatModel(layers, Description(task), inputs, outputs, low, high)
-
-
 @cache
-def _fashion_network():
-    data = fashion_mnist.load()
-    return umlp_host.train(data.x, data.y, hidden=[64], epochs=3, seed=0)
-
-
-@cache
-def pixel_case(net, bits=8, hidden="relu"):
+def byte_case(net, bits=8, hidden="relu"):
     """A model that takes bytes, and its inputs. `net` is a letter of SIZES, or sizes."""
-    if net == "A" and hidden == "relu":
-        data = fashion_mnist.load()
-        return umlp_host.quantize(_fashion_network(), data.x[:500], bits=bits), data.test_x[:10]
     sizes = SIZES.get(net, net)
-    rows = random_bytes(200, sizes[0])
-    return umlp_host.quantize(random_network(sizes, hidden), rows, bits=bits), rows[:1]
+    if net == "A":
+        data = fashion_mnist.load()
+        return _trained(data.x, data.y, sizes, bits, hidden, epochs=3), data.test_x[:10]
+    rows = random_bytes(2000, sizes[0])
+    if net == "C":  # each feature has a range of its own, as in a table
+        rows = (rows * np.linspace(0.4, 1, sizes[0])).astype(np.uint8)
+    if net == "D":
+        return _trained(rows[:300], None, sizes, bits, hidden, epochs=1), rows[:1]
+    return _trained(rows, _classes(rows, sizes[-1]), sizes, bits, hidden), rows[:3]
 
 
 @cache
@@ -64,6 +51,42 @@ def sensor_case(net, bits=8):
     sizes = SIZES[net]
     rng = np.random.default_rng(1)
     reach = 10 ** rng.uniform(1, 4, sizes[0])
-    rows = (rng.uniform(-1, 1, (200, sizes[0])) * reach).astype(np.float32)
-    network = random_network(sizes, low=-reach, high=reach)
-    return umlp_host.quantize(network, rows, bits=bits), rows[:1]
+    rows = (rng.uniform(-1, 1, (2000, sizes[0])) * reach).astype(np.float32)
+    return _trained(rows, _classes(rows, sizes[-1]), sizes, bits, "relu"), rows[:3]
+
+
+@cache
+def imported_autoencoder():
+    """MLPerf Tiny's own, which has the sizes of D, and random bytes."""
+    return _made("import", AUTOENCODER, "--task", "regress"), random_bytes(1, SIZES["D"][0])
+
+
+def _classes(rows, count):
+    """Labels that can be learned: the highest of some random mixtures of the features."""
+    standard = (rows - rows.mean(axis=0)) / rows.std(axis=0)
+    mixtures = standard @ np.random.default_rng(count).normal(size=(rows.shape[1], count))
+    return (mixtures / mixtures.std(axis=0)).argmax(axis=1)
+
+
+def _trained(x, y, sizes, bits, hidden, epochs=20):
+    options = ["--hidden", ",".join(map(str, sizes[1:-1])), "--activation", hidden]
+    options += [
+        "--bits",
+        bits,
+        "--epochs",
+        epochs,
+        "--task",
+        "anomaly" if y is None else "classify",
+    ]
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data.npz")
+        np.savez(path, x=x, **({} if y is None else {"y": y}))
+        return _made("train", path, *options)
+
+
+def _made(*arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "model.umlp")
+        result = CliRunner().invoke(main, [*map(str, arguments), "-o", str(path)])
+        assert path.exists(), result.output  # narrow weights may fail the command's own check
+        return umlp_host.load(path)

@@ -9,10 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from umlp_host import UmlpError
-from umlp_tools import kernels, micropython
+from umlp_tools import building, micropython
+from umlp_tools.building.sources import sources
 
 from .board import Board
-from .machines import CHECKOUT, DEFAULT_HEAP, MACHINES, ROMFS, Unavailable
+from .machines import DEFAULT_HEAP, MACHINES, ROMFS, Unavailable
 from .repl import Crash, Repl
 
 EMULATED = tuple(MACHINES)
@@ -65,20 +66,15 @@ class Device:
 
     def library(self, kind):
         if kind == "compiled":
-            return kernels.library(self.target)
-        package = CHECKOUT / "device" / "umlp"
-        left_out = {"source": (), "plain": set(package.glob("kernels/viper*.py"))}[kind]
-        return {
-            path.relative_to(package).as_posix(): path.read_bytes()
-            for path in sorted(package.rglob("*.py"))
-            if path not in left_out and path.parent != package / "kernels" / "source"
-        }
+            return building.library(self.target)
+        tiers = {"source": ("viper", "plain"), "plain": ("plain",)}[kind]
+        return {path: text.encode() for path, text in sources(*tiers).items()}
 
     @cached_property
     def target(self):
         query = "import sys; print((getattr(sys.implementation, '_mpy', 0), sys.platform))"
         [(mpy, platform)] = self.values(query)
-        return kernels.Target.reported(mpy, platform)
+        return building.Target.reported(mpy, platform)
 
 
 class UnixDevice(Device):

@@ -14,7 +14,7 @@ from unittest import mock
 from boards import MAX_HEAP
 from umlp.kernels.source import intrinsics
 from umlp_tools.compiler import machine_module, viper_module
-from umlp_tools.kernels.mpy import compile_source
+from umlp_tools.compiler.cross import compile_source
 
 BOARDS = {"m0": "thumb1", "m3": "thumb2", "m4": "dsp", "rv32noasm": "rv32", "xtensawin": "xtensa"}
 DATA_BYTES = 5120

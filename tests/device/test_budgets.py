@@ -4,7 +4,7 @@ import pytest
 
 from bench import budgets, cases, measure, networks
 from boards import on
-from umlp.format import layer_size
+from umlp_host.ops.dense import layer_size
 
 CASES = [(cpu, case) for cpu in cases.BOARDS for case in cases.budgeted(cpu)]
 
@@ -20,7 +20,7 @@ def test_cost(devices, cpu, case):
 @pytest.mark.usefixtures("fashion")
 @on(*cases.BOARDS)
 def test_heap(device):
-    model, rows = networks.pixel_case("A")
+    model, rows = networks.byte_case("A")
     loaded = measure.inference(device, model, rows[:1], cycles=False)
     assert loaded.library <= budgets.LIBRARY_HEAP
     assert loaded.held <= len(model.to_bytes()) + budgets.HEAP_BEYOND_FILE

@@ -7,7 +7,7 @@ import pytest
 
 from boards import on
 from random_models import random_model, random_rows
-from umlp import format
+from umlp.model import records
 
 RUN = """
 import umlp
@@ -95,7 +95,7 @@ def test_the_largest_wide_sums_do_not_wrap(device, weight):
     for model, sum_shift in zip(models, (0, 11, 16), strict=True):
         (layer,) = model.layers
         layer.weights[:] = weight
-        layer.shape = layer.shape._replace(activation=format.LINEAR, sum_shift=sum_shift, shift=14)
+        layer.shape = layer.shape._replace(activation=records.LINEAR, sum_shift=sum_shift, shift=14)
     check(device.install(), models, rows=2)
 
 
@@ -103,7 +103,7 @@ def test_the_largest_wide_sums_do_not_wrap(device, weight):
 def test_the_first_of_equal_outputs_wins(device):
     model = random_model(1, [4, 5], 8, "classify")
     (layer,) = model.layers
-    layer.shape = layer.shape._replace(activation=format.SOFTMAX, fraction=8, shift=0)
+    layer.shape = layer.shape._replace(activation=records.SOFTMAX, fraction=8, shift=0)
     layer.multipliers[:], layer.biases[:] = 0, [-7, 2**20, 2**21, 5, 2**22]
     device.install().put({"m.umlp": model.to_bytes()})
     assert device.values("import umlp; print(umlp.load('m.umlp').classify([0] * 4))") == [1]

@@ -8,7 +8,7 @@ import pytest
 
 from boards import DeviceError, on
 from random_models import random_model
-from umlp import encode, format
+from umlp.model import records, sections
 
 NATIVE = ("unix", "m0", "m3", "m4", "rv32", "xtensawin")
 READINGS = {
@@ -28,9 +28,9 @@ def transparent(low, high):
     """A model whose outputs are its scaled inputs."""
     model = random_model(0, [5, 5], 16, "regress")
     (layer,) = model.layers
-    layer.shape = layer.shape._replace(activation=format.LINEAR, sum_shift=0, shift=0)
+    layer.shape = layer.shape._replace(activation=records.LINEAR, sum_shift=0, shift=0)
     layer.weights, layer.multipliers[:], layer.biases[:] = 4 * np.eye(5, dtype=int), 16384, 0
-    return dataclasses.replace(model, input_maps=encode.input_map(low, high, -32767, 32767))
+    return dataclasses.replace(model, input_maps=sections.input_map(low, high, -32767, 32767))
 
 
 def test_every_type_of_array_and_sequence(device):

@@ -51,7 +51,7 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
 
 @on("m0", "m4", "rv32", "xtensawin")
 def test_265_kb_of_weights_run_in_a_48_kb_heap(device):
-    model, rows = networks.pixel_case("D")
+    model, rows = networks.byte_case("D")
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     expected = model.forward(rows[0]).tolist()
     assert device.values(FORWARD.format("'m.umlp'"), heap=48 * 1024) == [True, *expected]

@@ -11,7 +11,7 @@ import serial
 
 from link import models
 from link.relay import Relay
-from umlp import frames
+from umlp.remote import frames
 from umlp_host import UmlpError
 from umlp_tools import connect
 from umlp_tools.link import console, ports

@@ -10,7 +10,7 @@ import pytest
 from link import models
 from link.relay import Relay
 from umlp_host import UmlpError
-from umlp_tools import connect, kernels
+from umlp_tools import building, connect
 
 USE = """
 import os, sys
@@ -32,13 +32,13 @@ def pairs(tmp_path, monkeypatch):
     """`pairs(device)` gives the old pair's files, the new model, and what USE prints for each."""
 
     def make(device):
-        library = kernels.library(device.target) | {"kept.py": b""}
+        library = building.library(device.target) | {"kept.py": b""}
         old_library = library | {"edition.py": b"NAME = 'old'", "stale.py": b""}
         new_library = library | {"edition.py": b"NAME = 'new'", "kernels/added.py": bytes(900)}
         old = models.make(tmp_path / "m.umlp", [16, 12, 3])
         files = models.flashed(device, old, old_library) | {"main.py": b"pass"}
         new = models.make(tmp_path / "m.umlp", [16, 20, 3], seed=1)
-        monkeypatch.setattr(kernels, "library", lambda _: new_library)
+        monkeypatch.setattr(building, "library", lambda _: new_library)
         answers = [made.model.forward(range(16)).tolist() for made in (old, new)]
         return files, new, dict(zip(["old", "new"], answers, strict=True))
 

@@ -5,7 +5,7 @@ from link import models
 from link.models import files_in, put
 from link.relay import Relay
 from umlp_host import UmlpError
-from umlp_tools import connect, kernels
+from umlp_tools import building, connect
 from umlp_tools.link import facts, files
 from umlp_tools.link.virtual import VirtualBoard
 
@@ -150,7 +150,7 @@ def test_a_library_that_fails_its_check_is_undone(
     before = models.flashed(None, small, library) | {"lib/umlp/stale.py": b""}
     put(folder, before)
     faulty = library | {"__init__.py": library["__init__.py"] + fault}
-    monkeypatch.setattr(kernels, "library", lambda _: faulty)
+    monkeypatch.setattr(building, "library", lambda _: faulty)
     if not is_served:
         monkeypatch.setattr("umlp_tools.link.board.server_heap", lambda _: 1 << 30)
     models.make(small.path, [16, 12, 3], seed=1)

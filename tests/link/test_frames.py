@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from boards import on
 from link import models
-from umlp import frames
+from umlp.remote import frames
 from umlp_tools.link import bootstrap, console, rows
 
 BYTE = st.integers(0, 255)
@@ -122,7 +122,7 @@ def test_the_pasted_server_runs_only_if_intact(device):
 def test_old_and_new_firmware_inflate(device):
     device.install("source")
     code = f"""
-        from umlp.storage import Storage
+        from umlp.remote.storage import Storage
         storage = Storage()
         storage.create(b"file")
         storage.inflate(memoryview({zlib.compress(b"umlp" * 256, 9, 10)!r}))

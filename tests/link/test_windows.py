@@ -8,7 +8,7 @@ import mpy_cross
 import pytest
 
 from link import models
-from umlp_tools import kernels
+from umlp_tools import building
 
 TEXT_MODE = """#!{python} -IS
 import subprocess, sys
@@ -33,12 +33,12 @@ def test_the_library_compiles_to_the_same_bytes(text_mode_compiler, devices, tmp
     piped = subprocess.run([text_mode_compiler, "-"], input=b'x = "a\\nb"', capture_output=True)
     assert b"a\r\nb" in piped.stdout
     target = devices("m0").target
-    expected = kernels.library(target)
+    expected = building.library(target)
     monkeypatch.setattr(
-        sys.modules["umlp_tools.kernels.library"], "user_cache_path", tmp_path.joinpath
+        sys.modules["umlp_tools.building.library"], "user_cache_path", tmp_path.joinpath
     )
     monkeypatch.setattr(mpy_cross, "mpy_cross", text_mode_compiler)
-    assert kernels.library(target) == expected
+    assert building.library(target) == expected
     assert any((tmp_path / "umlp").iterdir()), "it came from the cache"
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from boards import on
-from umlp import encode
+from umlp.model import sections
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, quantize, reference
 from umlp_host.data import from_arrays
 from umlp_host.description import Description
@@ -120,10 +120,10 @@ def test_bytes_take_the_fast_path():
     original.inputs = Scaling(x.mean(axis=0), x.std(axis=0))
     model = quantize(original, x, bits=8)
     first = model.layers[0].shape
-    assert model.input_maps == encode.input_map(0, 255, 0, 32640)
+    assert model.input_maps == sections.input_map(0, 255, 0, 32640)
     assert (first.multiplier, first.offset) == (256, 0)
     assert min(layer.shape.sum_shift for layer in model.layers) >= 8
-    assert model.output_maps == encode.output_map(0, 2**-15)
+    assert model.output_maps == sections.output_map(0, 2**-15)
     assert model.layers[-1].shape.fraction <= 9
     assert error(model, original, x) < 0.01
 

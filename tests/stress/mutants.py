@@ -5,7 +5,7 @@ import random
 import struct
 import zlib
 
-from umlp import encode, format
+from umlp.model import records, sections
 from umlp_host import tiles
 
 _WIDTHS = (1, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 17)
@@ -63,15 +63,15 @@ def _sound_model(rng):
     """A file that the reader accepts, however odd, without its checksum; and its weights' start."""
     widths = rng.choices(_WIDTHS, k=rng.randint(2, 4))
     task = rng.randrange(3)
-    if task == format.ANOMALY:
+    if task == records.ANOMALY:
         widths[-1] = widths[0]
     count = len(widths) - 1
     shapes = [_shape(rng, *widths[at : at + 2], at == count - 1) for at in range(count)]
     input_maps = b"".join(_input_map(rng) for _ in range(rng.choice((1, widths[0]))))
     if rng.random() < 0.2:  # pixels have a path of their own
-        input_maps = encode.input_map(0, 255, 0, 32640)
+        input_maps = sections.input_map(0, 255, 0, 32640)
         shapes[0] = shapes[0]._replace(multiplier=256, offset=0)
-    classes = widths[-1] + (widths[-1] == 1 and task == format.CLASSIFY)
+    classes = widths[-1] + (widths[-1] == 1 and task == records.CLASSIFY)
     header = format.Header(
         task=task,
         input_fraction=_within(rng, -32, 32, 12),
@@ -81,7 +81,7 @@ def _sound_model(rng):
         learned=rng.choice((0, 2**32 - 1)),
         input_maps=input_maps,
         output_maps=b"".join(_output_map(rng) for _ in range(rng.choice((1, widths[-1])))),
-        labels=encode.label_section(rng.choices(_LABELS, k=rng.choice((0, classes)))),
+        labels=sections.label_section(rng.choices(_LABELS, k=rng.choice((0, classes)))),
         notes=rng.choice(_NOTES) if rng.random() < 0.2 else b"",
     )
     blocks = [_layer(rng, shape) for shape in shapes]
@@ -96,9 +96,9 @@ def _within(rng, low, high, usual):
 
 
 def _shape(rng, inputs, outputs, is_last):
-    activation = rng.randrange(format.SOFTMAX + is_last)
-    fraction = {format.SIGMOID: 11, format.TANH: 12, format.SOFTMAX: _within(rng, -4, 11, 9)}
-    return format.Shape(
+    activation = rng.randrange(records.SOFTMAX + is_last)
+    fraction = {records.SIGMOID: 11, records.TANH: 12, records.SOFTMAX: _within(rng, -4, 11, 9)}
+    return Shape(
         inputs=inputs,
         outputs=outputs,
         bits=rng.choice((4, 8, 16)),
@@ -127,9 +127,9 @@ def _layer(rng, shape):
 
 def _input_map(rng):
     size = 10.0 ** _within(rng, -30, 30, 2)
-    return encode.input_map(rng.uniform(-size, 0), size, rng.choice((-32767, 0)), 32767)
+    return sections.input_map(rng.uniform(-size, 0), size, rng.choice((-32767, 0)), 32767)
 
 
 def _output_map(rng):
     size = 10.0 ** _within(rng, -25, 25, 0)
-    return encode.output_map(rng.uniform(-size, size), size / rng.choice((32768, -32768, 1e9)))
+    return sections.output_map(rng.uniform(-size, size), size / rng.choice((32768, -32768, 1e9)))

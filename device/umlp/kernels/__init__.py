@@ -1,28 +1,36 @@
-"""Picks the fastest kernel that this board has. plain.py describes the interface."""
+"""Kernels do the arithmetic, one step at a time. source/ is where they are written.
 
-import sys
+A board has them in one of three tiers: machine code from `umlp flash`, viper, or plain Python.
+Each tier has a module for every family of steps, and offers:
+
+- `new_state()`: what steps share with Python, as state.py describes it.
+- `link_steps(steps, owners)`: a program. A step is a tuple of a kernel and its arguments, which are
+  ints or buffers. The program keeps those buffers alive.
+- `running.run(program)`: takes the steps in turn, and gives the status of the last one taken.
+- `running.claim(state)` and `running.release(state, claimed)`: so that calls cannot overlap.
+- `address(buffer)`
+- `Shortcut`, or None: a whole call with no Python in it.
+"""
+
+from ..modules import module
+from .tier import Shortcut, address, folder, link_steps, new_state, running
 
 if False:
     from typing import Any
 
-    Block = bytearray | memoryview
-    Values = Any  # an array or a view of one; a native kernel also takes its address
-    Step = tuple[Any, ...]
-    Program = Any
-
-DECLINED = -1
+    __all__ = ["address", "kernel", "link_steps", "new_state", "running", "shortcut"]
 
 
-def _fastest() -> "Any":
-    # Architecture 0 runs no native code, and 9, the ESP8266, has no room for it.
-    if getattr(sys.implementation, "_mpy", 0) >> 10 & 15 not in (0, 9):
-        # Before 1.25, a board's own viper compiler may overwrite registers that are in use.
-        for name in ("machine", "viper")[: 1 + (sys.implementation.version >= (1, 25))]:
-            try:
-                return __import__(name, globals(), None, ("run",), 1)
-            except (ImportError, SyntaxError):  # not installed, or no viper compiler
-                pass
-    return __import__("plain", globals(), None, ("run",), 1)
+def kernel(family: str) -> "Any":
+    """A family's steps, which are imported only when a model needs them."""
+    try:
+        return module(folder + family)
+    except ImportError:
+        raise ValueError(family + " needs umlp flash, and firmware with native code")  # noqa: B904
 
 
-kernel = _fastest()
+def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default: object) -> "Any":
+    """The quickest stand-in for `method`. source/running.py describes the arguments."""
+    if runner.stream or not Shortcut:
+        return method
+    return Shortcut((runner.state, runner.programs[name], method, parameter, default)).call

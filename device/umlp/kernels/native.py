@@ -1,32 +1,37 @@
-"""The workspace of the viper and machine-code kernels.
-
-Its words: the run's argument (2), the address of its items (2), their kind and size, the bytes in
-the list of groups, the sum of the listed inputs, and nine facts about this firmware's objects. The
-list starts at byte 72, with an entry for each group of four inputs that are not all zero: 12
-bytes for a narrow layer, and 2 for a wide one.
-"""
+"""What the machine and viper tiers share: their steps take addresses, and read objects in place."""
 
 import struct
+import sys
 from array import array
 
 if False:
-    from . import Values
+    from collections.abc import Callable, Sequence
+    from typing import Any
 
-_WORD = struct.calcsize("P")
-PAD = 8 * _WORD - 32
+WORD = struct.calcsize("P")
 
-
-def workspace(narrow_groups: int, wide_groups: int) -> "Values":
-    # An array of objects, so that viper can find out where the run's argument is.
-    work = array("O", range((84 + max(12 * narrow_groups, 2 * wide_groups)) // _WORD))
-    for index, kind in enumerate((bytes, bytearray, array, memoryview, list, tuple, float)):
-        # id() would lose the top bit of an address.
-        struct.pack_into("4s", work, 32 + 4 * index, array("O", [kind]))
-    tiny = 1 / (1 << 29)
-    box = (struct.calcsize("Pd") - 8, ord("d")) if 1 + tiny > 1 else (_WORD, ord("f"))
-    struct.pack_into("II", work, 60, *box)
-    return work
+_FLOATS = (None, float) if 1 + 1 / (1 << 29) > 1 else (float, None)
+_DOUBLE_OFFSET = struct.calcsize("Pd") - 8
+# source/state.py names the items.
+KNOWN = (bytes, bytearray, array, memoryview, list, tuple) + _FLOATS + (_DOUBLE_OFFSET, None, False, True)
 
 
-def spare(work: "Values") -> "Values":
-    return memoryview(work)[72 // _WORD :]
+def state_with(claims: object) -> "Any":
+    """An array of objects, so that a step can find where they are."""
+    return array("O", [None, None, 0, 0, KNOWN, int(sys.platform == "rp2"), claims])
+
+
+def word_of(
+    argument: "Any", kept: "list[Any]", owners: "Sequence[Any]", address: "Callable[[Any], int]"
+) -> int:
+    """An int as it is, or a buffer's address.
+
+    An address keeps nothing alive, so the buffer goes in `kept`. The `owners` are in there from the
+    start, which spares keeping each view of them.
+    """
+    if type(argument) is int:
+        return argument
+    at = address(argument)
+    if not any(0 <= at - address(owner) < len(owner) for owner in owners):
+        kept.append(argument)
+    return at

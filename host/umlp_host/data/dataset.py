@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.format import MAX_WIDTH
+from umlp.model.layout import MAX_WIDTH
 
 from ..description import TASKS, Description, Task
 from ..errors import UmlpError

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from umlp.format import MAX_WIDTH
+from umlp.model.layout import MAX_WIDTH
 
 from ..errors import UmlpError
 from ..extras import require

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.format import MAX_WIDTH
+from umlp.model.layout import MAX_WIDTH
 
 from ..description import Task
 from ..errors import UmlpError

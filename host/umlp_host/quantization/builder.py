@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.format import output_fraction
-
 from .. import reference
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
+from ..ops.dense import output_fraction
 from . import maps
 from .calibration import Range, calibration_rows, extent, fraction_for, input_limits, uncertainty
 from .folding import rescaled, times_inputs, times_outputs

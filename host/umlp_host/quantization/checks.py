@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.format import MAX_LAYERS, MAX_WIDTH
+from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
 
 from ..errors import UmlpError
 from ..frames import by_name

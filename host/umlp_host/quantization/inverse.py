@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from umlp.format import output_fraction
-
 from ..description import ACTIVATIONS
 from ..model import Model
 from ..network import Dense, FloatModel, Limits
-from ..reference import IntegerLayer
+from ..ops.dense import IntegerLayer, output_fraction
 from . import maps
 
 
@@ -56,5 +54,5 @@ def _dense(layer: IntegerLayer, input_fraction: int) -> Dense:
         step = layer.multipliers * unit * 2.0 ** (shape.sum_shift - 16)
         bias += layer.weights.sum(axis=1) * step * (shape.offset >> 16)
         grid = step * shape.multiplier * 2.0 ** (input_fraction - 16)
-    weights = layer.weights * grid[:, None]
+    weights = layer.weights.astype(np.float64) * grid[:, None]
     return Dense(weights, bias, ACTIVATIONS[shape.activation], shape.leak / 65536, grid)

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from umlp.format import Shape
-
 from ..description import ACTIVATIONS
 from ..errors import UmlpError
 from ..network import Dense, Floats
-from ..reference import IntegerLayer, Integers
+from ..ops.dense import IntegerLayer, Shape
+from ..reference import Integers
 from .calibration import Range
 from .rounding import grid_integers, rounded
 

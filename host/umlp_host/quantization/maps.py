@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from umlp import encode
+from umlp.model import sections
 
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
@@ -12,7 +12,7 @@ from ..reference import INPUT_MAP, OUTPUT_MAP
 from .calibration import fraction_for
 
 FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift
-BYTE_MAP = encode.input_map(0, 255, 0, FULL_SCALE)
+BYTE_MAP = sections.input_map(0, 255, 0, FULL_SCALE)
 
 
 def own_scale(model: FloatModel, fraction: int) -> bytes:
@@ -55,7 +55,7 @@ def input_scaling(maps: bytes, inputs: int, fraction: int) -> Scaling:
 def output_maps(scaling: Scaling, fraction: int, window: int) -> bytes:
     steps = scaling.std.astype(float) * 2.0**-fraction
     try:
-        return _shortest(list(map(encode.output_map, scaling.mean.tolist(), steps)), window)
+        return _shortest(list(map(sections.output_map, scaling.mean.tolist(), steps)), window)
     except ValueError as error:
         raise UmlpError(f"{error}: use larger units") from error
 
@@ -74,7 +74,7 @@ def _tiled(mean: Floats, std: Floats, count: int) -> Scaling:
 
 def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:
     ends = (low.tolist(), high.tolist(), map(int, first), map(int, last))
-    return _shortest(list(map(encode.input_map, *ends)), model.description.window)
+    return _shortest(list(map(sections.input_map, *ends)), model.description.window)
 
 
 def _shortest(records: Sequence[bytes], window: int) -> bytes:

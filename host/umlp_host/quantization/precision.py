@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.format import layer_size
-
 from .. import spread
 from ..data import Dataset
 from ..data.labels import listed
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel
+from ..ops.dense import layer_size
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows

@@ -8,10 +8,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from umlp.format import SHAPE, Shape, layer_size
+from umlp.model.layout import OPERATION_SIZE, TENSOR
+from umlp.ops.dense import SETTINGS
 
 from ..data import Dataset
 from ..errors import UmlpError
+from ..ops.dense import Shape, layer_size
 from ..quantization import Choice, quantize
 from ..quantization.checks import checked_bits
 from .extremes import extreme_readings, far_targets
@@ -129,4 +131,5 @@ class _Sizer:
 
 
 def _layer_bytes(shapes: Iterable[Shape]) -> int:
-    return sum(struct.calcsize(SHAPE) + layer_size(shape) for shape in shapes)
+    records = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)
+    return sum(records + layer_size(shape) for shape in shapes)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from umlp.format import SIGMOID, SOFTMAX
+from umlp.model.records import SIGMOID, SOFTMAX
 
 from .. import metrics
 from ..data import Dataset

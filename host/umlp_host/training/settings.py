@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal, get_args
 
-from umlp.format import MAX_LAYERS, MAX_WIDTH
+from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
 
 from ..description import ACTIVATIONS, Activation, Task
 from ..errors import UmlpError

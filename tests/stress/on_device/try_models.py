@@ -6,8 +6,9 @@ import os
 import struct
 from array import array
 
-import umlp
 from umlp.format import ANOMALY, CLASSIFY
+
+import umlp
 from umlp.train import Trainer
 
 

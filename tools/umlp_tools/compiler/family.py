@@ -122,9 +122,12 @@ class Family:
         self._unfinished: set[Definition] = set()
 
     def entries(self) -> list[Entry]:
-        own = self._own(self.source) | self._replacements(self.source)
+        """The steps and methods that the file defines or imports."""
+        names = self._names(self.source)
+        imported = {name: self._find(self.source, name) for name in names}
+        own = {name: each for name, each in imported.items() if each and each.path != INTRINSICS}
         found = []
-        for name, definition in own.items():
+        for name, definition in (own | self._replacements(self.source)).items():
             value = self._value(definition)
             original = self._own(self.source).get(name, definition)
             kind = self._kind(original)

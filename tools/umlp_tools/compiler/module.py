@@ -6,7 +6,7 @@ inline-assembler function, that loads on firmware with no assembler, which is ev
 
 import io
 
-from ..kernels.mpy import compile_source
+from .cross import compile_source
 
 _HEADER_BYTES = 4
 _VIPER = 2

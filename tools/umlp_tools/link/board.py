@@ -9,7 +9,7 @@ from pathlib import Path
 
 from umlp_host import Model, UmlpError, footprint
 
-from .. import kernels
+from .. import building
 from . import known_answers, ports, replacing
 from .console import Console
 from .errors import BoardError, LinkError
@@ -102,7 +102,7 @@ class Board:
             self._network.close()
         self._network = None
         # Nothing can restart a server on a UART, so its library stays as it is.
-        library = kernels.library(self.facts.target) if self._session.has_repl else None
+        library = building.library(self.facts.target) if self._session.has_repl else None
         installation = Installation(
             self._session.files, self.facts, library, path, None if is_there else chosen.content
         )

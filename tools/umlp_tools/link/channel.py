@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from umlp import frames
+from umlp.remote import frames
 
 from .console import ENDED, PATIENCE_SECONDS, Console, last_words
 from .errors import BoardError, LinkError

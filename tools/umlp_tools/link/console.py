@@ -11,7 +11,7 @@ from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
 from serial import SerialTimeoutException
 
-from umlp.frames import GREETING
+from umlp.remote.frames import GREETING
 
 from .errors import LinkError
 from .ports import why_unopened

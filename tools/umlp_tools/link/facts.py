@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from umlp_host import footprint
 
-from ..kernels import Target
+from ..building import Target
 
 # On a 32-bit board. The pasted server's source stays in RAM beside it.
 _SERVER_RAM, _PASTED_SERVER_RAM = 11_500, 13_000

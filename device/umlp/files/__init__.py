@@ -1,0 +1,1 @@
+"""Reading, checking and writing model files. docs/format.md is the specification."""

@@ -1,0 +1,91 @@
+"""Checks a model that was read from a file. Native code trusts what passes here."""
+
+import struct
+
+from ..model.layout import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP
+from ..model.queries import count_of, labels_of
+from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, TANH
+from ..ops import layer_class, layer_of, size_in_arena
+from .damage import require
+
+if False:
+    from ..model.records import Model
+
+_MOST = 0x3FFFFFFF
+
+
+def check(model: "Model") -> None:
+    """A model that is yet to be planned has no places."""
+    for tensor in model.tensors:
+        require(count_of(tensor) > 0 and abs(tensor.fraction) <= 32, "tensor")
+        require(0 <= tensor.multiplier < 32768 and abs(tensor.offset) <= _MOST, "tensor")
+    for index in range(len(model.operations)):
+        _check_operation(model, index)
+    inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
+    _check_header(model, inputs, outputs)
+    _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
+    if model.places:
+        _check_places(model)
+
+
+def _check_operation(model: "Model", index: int) -> None:
+    operation, fraction = model.operations[index], model.tensors[index + 1].fraction
+    kind = layer_class(operation.kind)
+    require(len(operation.sources) == kind.SOURCES and max(operation.sources) <= index, "layer")
+    require(len(operation.settings) == kind.SETTINGS_SIZE, "layer")
+    if operation.activation == SOFTMAX:
+        require(operation is model.operations[-1] and -4 <= fraction <= 11, "layer")
+    elif operation.activation >= SIGMOID:
+        require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
+    layer = layer_of(model, index)
+    require(layer.is_sound(), "layer")
+    require(sum(layer.block_sizes()) == len(operation.blocks[0]), "size")
+
+
+def _check_header(model: "Model", inputs: int, outputs: int) -> None:
+    header = model.header
+    require(header.task <= ANOMALY and header.compared < len(model.operations), "task")
+    require(header.task != ANOMALY or count_of(model.tensors[header.compared]) == outputs, "task")
+    require(outputs <= MAX_WIDTH and inputs % (header.window or 1) == 0, "inputs")
+    try:
+        names = len(labels_of(model))
+    except UnicodeError:
+        names = -1
+    require(names in (0, max(outputs, 2) if header.task == CLASSIFY else outputs), "labels")
+
+
+def _check_maps(input_maps: bytes, output_maps: bytes, inputs: int, outputs: int) -> None:
+    for maps, count in ((input_maps, inputs), (output_maps, outputs)):
+        require(maps and len(maps) % MAP_SIZE == 0 and MAP_SIZE * count % len(maps) == 0, "scaling")
+    for at in range(0, len(input_maps), MAP_SIZE):
+        base, gain_and_exponent, span, first = struct.unpack_from(INPUT_MAP, input_maps, at)
+        last = first + ((span * (gain_and_exponent >> 8)) >> 15)
+        require(abs(base) <= _MOST and (gain_and_exponent >> 31) == 0, "scaling")
+        require(first > -32768 and last < 32768, "scaling")
+    for at in range(0, len(output_maps), MAP_SIZE):
+        base, gain, exponent = struct.unpack_from(OUTPUT_MAP, output_maps, at)
+        require(abs(base) + abs(gain) // 2 < (1 << 24) and abs(exponent) <= 100, "scaling")
+
+
+def _check_places(model: "Model") -> None:
+    """Every tensor is aligned, in a form that its layers handle, and whole when it is read."""
+    places, starts, ends = model.places, [], []
+    for tensor, place in zip(model.tensors, places):
+        starts.append(place.at)
+        ends.append(place.at + size_in_arena(tensor, place.is_bytes))
+        require(place.at % 4 == 0 and ends[-1] <= MAX_ARENA and place.is_bytes in (0, 1), "arena")
+
+    def require_readable(source: int, takes_bytes: bool, last_written: int) -> None:
+        require(takes_bytes or not places[source].is_bytes, "arena")
+        for later in range(source + 1, last_written + 1):
+            require(ends[later] <= starts[source] or ends[source] <= starts[later], "arena")
+
+    last = len(model.operations)
+    for index in range(last):
+        layer = layer_of(model, index)
+        require(layer.gives_bytes or not places[index + 1].is_bytes, "arena")
+        for source in layer.operation.sources:
+            require_readable(source, layer.takes_bytes, index + 1)
+    require_readable(last, False, last)
+    if model.header.task == ANOMALY:
+        require_readable(model.header.compared, False, last)

@@ -1,0 +1,40 @@
+"""The machine-code tier. `umlp flash` compiles its modules from source/ for the board's CPU."""
+
+from array import array
+
+from ..modules import module
+from .native import WORD, state_with, word_of
+
+if False:
+    from collections.abc import Iterable, Sequence
+    from typing import Any
+
+    from .state import Step
+
+
+folder = "kernels."
+
+running = module(folder + "calls")
+address = running.address
+
+
+class Shortcut(tuple):  # type: ignore[type-arg]
+    call = running.shortcut
+
+
+def new_state() -> "Any":
+    return state_with(0)
+
+
+def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
+    """Each step as its code's address, its size and its arguments. A zero ends them."""
+    words, start, kept = array("I"), array("I", [0]), list(owners)
+    for step in steps:
+        code, offset = step[0]  # its module keeps the code alive
+        code(start)
+        words.append(start[0] + offset)
+        words.append(WORD * (len(step) + 1))
+        for argument in step[1:]:
+            words.append(word_of(argument, kept, owners, address))
+    words.append(0)
+    return (array("I", words),) + tuple(kept)  # a copy, with no room to spare

@@ -1,0 +1,177 @@
+"""../source/learning.py in plain Python."""
+
+from struct import pack_into, unpack_from
+
+from ...model.records import SIGMOID, TANH
+from ..state import ANSWER, BAD_ANSWER, CLIPPED, DONE, LEARNED
+from . import MOST, clamp, load, store
+
+if False:
+    from typing import Any
+
+# Where each field lies in `memory`.
+_FRACTION = 0
+_RANDOM = 4
+_LAST_SIZE = 8
+_USUAL_MISS = 12
+
+_MOST_GAIN = 1 << 20
+
+
+def set_class(state: "Any", targets: "Any", count: int, one: int, zero: int) -> int:
+    index = state[ANSWER]
+    if type(index) is not int or not 0 <= index < max(count, 2):
+        return BAD_ANSWER
+    classes = range(count) if count > 1 else (1,)
+    store("h", targets, (one if each == index else zero for each in classes))
+    return DONE
+
+
+def refuse_clipped(state: "Any") -> int:
+    return BAD_ANSWER if state[CLIPPED] else DONE
+
+
+def count_step(state: "Any") -> None:
+    state[LEARNED] += 1
+    state[ANSWER] = None
+
+
+def subtract(
+    targets: "Any",
+    values: "Any",
+    count: int,
+    misses: "Any",
+    errors: "Any",
+    memory: "Any",
+    least_limit: int,
+) -> None:
+    usual = _get(memory, _USUAL_MISS)
+    limit = max(least_limit, 4 * usual)
+    missed = [a - b for a, b in zip(load("h", targets, count), load("h", values, count))]
+    store("i", misses, missed)
+    store("i", errors, (clamp(miss, -limit, limit) << 14 for miss in missed))
+    _put(memory, _USUAL_MISS, usual + ((min(max(map(abs, missed)), limit) - usual) >> 3))
+    _put(memory, _FRACTION, 0)
+
+
+def centre(errors: "Any", shares: "Any", count: int) -> None:
+    numbers = load("i", errors, count)
+    mean = 2 * sum((error * share) >> 16 for error, share in zip(numbers, load("H", shares, count)))
+    store("i", errors, (error - mean for error in numbers))
+
+
+def slope(errors: "Any", values: "Any", count: int, activation: int, leak: int) -> None:
+    for index, y in enumerate(load("h", values, count)):
+        if activation < SIGMOID:
+            factor = 32768 if y > 0 else leak >> 1
+        elif activation == SIGMOID:
+            factor = (y * (32768 - y)) >> 15
+        elif activation == TANH:
+            factor = 32768 - ((y * y) >> 15)
+        else:
+            factor = y
+        _put(errors, 4 * index, (_get(errors, 4 * index) * min(factor, 32767)) >> 16)
+
+
+def normalize(errors: "Any", deltas: "Any", count: int, memory: "Any", gained: int) -> None:
+    numbers = load("i", errors, count)
+    peak = max(map(abs, numbers))
+    excess = _bits(peak) - 14 if peak else 0
+    up, down = max(-excess, 0), max(excess, 0)
+    store("h", deltas, (((error << up) + ((1 << down) >> 1)) >> down for error in numbers))
+    _put(memory, _FRACTION, _get(memory, _FRACTION) + gained - excess)
+    pack_into("<h", deltas, 2 * count, _get(memory, _FRACTION))
+
+
+def spread(
+    weights: "Any", rows: int, deltas: "Any", errors: "Any", groups: int, shift: int
+) -> None:
+    totals = list(load("i", errors, 4 * groups))
+    for row, delta in enumerate(load("h", deltas, rows)):
+        if delta:
+            for column, weight in enumerate(load("h", weights, 4 * groups, 8 * groups * row)):
+                totals[column] += (weight * delta) >> shift
+    store("i", errors, totals)
+
+
+def restrain(
+    inputs: "Any",
+    input_count: int,
+    bias_input: int,
+    deltas: "Any",
+    count: int,
+    memory: "Any",
+    allowance: int,
+    is_last: int,
+) -> None:
+    (fraction,) = load("h", deltas, 1, 2 * count)
+    size = _bits(_squares(deltas, count)) - 2 * fraction
+    if is_last:
+        _put(memory, _LAST_SIZE, size)
+    inputs_size = _bits(bias_input + _squares(inputs, input_count))
+    excess = inputs_size + size - _get(memory, _LAST_SIZE) - allowance
+    pack_into("<h", deltas, 2 * count, fraction + max(excess, 0))
+
+
+def descend(deltas: "Any", count: int, rate: "Any", memory: "Any", totals: "Any") -> None:
+    multiplier, shift = load("h", rate, 2)
+    shift += load("h", deltas, 1, 2 * count)[0]
+    early, shift = clamp(shift - 30, 0, 30), min(shift, 30)
+    for row, delta in enumerate(load("h", deltas, count)):
+        change = delta * multiplier
+        if not change:
+            continue
+        if shift >= 0:
+            change = ((change >> early) + (_draw(memory) >> (30 - shift))) >> shift
+        for _ in range(-shift):
+            if -(1 << 29) <= change < (1 << 29):
+                change *= 2
+        _put(totals, 4 * row, clamp(_get(totals, 4 * row) + change, -MOST - 1, MOST))
+
+
+def update(
+    weights: "Any", rows: int, size: int, gains: "Any", inputs: "Any", groups: "Any", memory: "Any"
+) -> None:
+    values = load("h", inputs, size // 2)
+    active = [column for column, value in enumerate(values) if value]
+    for row, gain in enumerate(load("i", gains, rows)):
+        rest = clamp(gain, -_MOST_GAIN, _MOST_GAIN)
+        while rest:
+            gain = clamp(rest, -32768, 32767)
+            rest -= gain
+            dither = _draw(memory) >> 14
+            for column in active:
+                at = row * size + 2 * column
+                weight = unpack_from("<h", weights, at)[0] + (
+                    (values[column] * gain + dither) >> 16
+                )
+                pack_into("<h", weights, at, clamp(weight, -32768, 32767))
+
+
+def clear(target: "Any", size: int) -> None:
+    pack_into("%ds" % size, target, 0, b"")
+
+
+def copy(source: "Any", target: "Any", size: int) -> None:
+    pack_into("%ds" % size, target, 0, source)
+
+
+def _get(buffer: "Any", at: int) -> int:
+    return int(unpack_from("<i", buffer, at)[0])
+
+
+def _put(buffer: "Any", at: int, value: int) -> None:
+    pack_into("<i", buffer, at, value)
+
+
+def _squares(values: "Any", count: int) -> int:
+    return sum((value * value) >> 14 for value in load("h", values, count))
+
+
+def _bits(number: int) -> int:
+    return len(bin(number)) - 2 if number else 0
+
+
+def _draw(memory: "Any") -> int:
+    _put(memory, _RANDOM, (_get(memory, _RANDOM) * 1664525 + 1013904223) & MOST)
+    return _get(memory, _RANDOM)

@@ -1,0 +1,335 @@
+"""A dense layer's steps. docs/format.md gives the arithmetic.
+
+A layer lists its groups of four inputs that are not all zero, walks that list to find each row's
+sum, and then finishes the sums into outputs. With 4- or 8-bit weights, a tile of four rows shares
+each walk.
+"""
+
+from collections.abc import Callable
+
+from .curves import look_up
+from .intrinsics import (
+    Record,
+    address_of,
+    high_u16,
+    i32,
+    load_i16,
+    load_i32,
+    load_u16,
+    low_i32,
+    multiply_q16,
+    saturate_signed,
+    shift_right_unsigned,
+    size_of,
+    step,
+    store_8,
+    store_16,
+    store_32,
+    unrolled,
+)
+from .state import DONE
+from .tensors import byte_of
+
+_MOST_SUM = 0x3FFFFFFF
+_NO_LEAK = 65536
+
+
+class Groups(Record):
+    """The head of the list. Entries follow: each a `Group`, or for 16-bit weights a u16 offset."""
+
+    end: int
+    start: i32
+    """What a sum starts from, to take out the offset that the weights are stored with."""
+
+
+class Group(Record):
+    offset: i32
+    """Where the group's weights lie in a tile."""
+    even: i32
+    odd: i32
+
+
+def first_entry(groups: Groups) -> int:
+    return address_of(groups) + size_of(Groups)
+
+
+def following(group: Group, count: int) -> Group:
+    return Group(address_of(group) + count * size_of(Group))
+
+
+class Narrow(Record):
+    values: int
+    target: int
+    count: int
+    multiplier: int
+    offset: int
+
+
+@step
+def narrow(job: Narrow) -> int:
+    """Turn 16-bit values into bytes."""
+    values, multiplier, offset = job.values, job.multiplier, job.offset
+    for target in range(job.target, job.target + job.count):
+        store_8(target, byte_of(load_i16(values), multiplier, offset))
+        values += 2
+    return DONE
+
+
+class ListBytes(Record):
+    source: int
+    count: int
+    """Of groups."""
+    groups: Groups
+    bits: int
+
+
+@step
+def list_bytes(job: ListBytes) -> int:
+    total = list_groups(job, 2 * job.bits, pack_group)
+    job.groups.start = -(total << (job.bits - 1))
+    return DONE
+
+
+def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], int]) -> int:
+    """A tile takes `stride` bytes for each group. Returns the total that `pack` keeps."""
+    group = Group(first_entry(job.groups))
+    offset = total = 0
+    for at in range(job.source, job.source + 4 * job.count, 4):
+        four = load_i32(at)
+        if four:
+            group.offset = offset
+            total = pack(group, four, total)
+            group = following(group, 1)
+        offset += stride
+    job.groups.end = address_of(group)
+    return total
+
+
+def pack_group(group: Group, four: int, total: int) -> int:
+    """Store the bytes' top 7 bits as x2 + (x0 << 16) and x3 + (x1 << 16), and add them up."""
+    crossed = (four << 16) | high_u16(four)
+    even, odd = (crossed >> 1) & 0x7F007F, (crossed >> 9) & 0x7F007F
+    group.even, group.odd = even, odd
+    return total + high_u16((even + odd) * 0x10001)
+
+
+class Dot(Record):
+    weights: int
+    count: int
+    """Of tiles."""
+    tile_size: int
+    groups: Groups
+    sums: int
+    shift: int
+
+
+@step
+def dot8(job: Dot) -> int:
+    return each_tile(job, tile8, True)
+
+
+@step
+def dot4(job: Dot) -> int:
+    return each_tile(job, tile4, True)
+
+
+def each_tile(
+    job: Dot, tile: Callable[[int, Group, int, int], tuple[int, int, int, int]], shifts: bool
+) -> int:
+    weights, groups = job.weights, job.groups
+    for sums in range(job.sums, job.sums + 16 * job.count, 16):
+        sum0, sum1, sum2, sum3 = tile(weights, Group(first_entry(groups)), groups.end, groups.start)
+        shift = job.shift if shifts else 0
+        store_32(sums, sum0 << shift, 0)
+        store_32(sums, sum1 << shift, 1)
+        store_32(sums, sum2 << shift, 2)
+        store_32(sums, sum3 << shift, 3)
+        weights += job.tile_size
+    return DONE
+
+
+def tile8(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+    sum0 = sum1 = sum2 = sum3 = start
+    while address_of(group) != end:
+        rows, even, odd = weights + group.offset, group.even, group.odd
+        group = following(group, 1)
+        sum0 = _add_row8(sum0, load_i32(rows, 0), even, odd)
+        sum1 = _add_row8(sum1, load_i32(rows, 1), even, odd)
+        sum2 = _add_row8(sum2, load_i32(rows, 2), even, odd)
+        sum3 = _add_row8(sum3, load_i32(rows, 3), even, odd)
+    return sum0, sum1, sum2, sum3
+
+
+def _add_row8(total: int, four: int, even: int, odd: int) -> int:
+    # One multiply makes two products: the top half of (w0 + (w2 << 16)) * (x2 + (x0 << 16)) is
+    # w0 * x0 + w2 * x2.
+    total += high_u16(((four >> 8) & 0xFF00FF) * odd)
+    return total + high_u16((four & 0xFF00FF) * even)
+
+
+def tile4(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+    sum0 = sum1 = sum2 = sum3 = start
+    while address_of(group) != end:
+        rows, even, odd = weights + group.offset, group.even, group.odd
+        group = following(group, 1)
+        rows01 = load_i32(rows, 0)
+        sum1 += _row4(rows01, 4, even, odd)
+        sum0 += _row4(rows01, 0, even, odd)
+        rows23 = load_i32(rows, 1)
+        sum3 += _row4(rows23, 4, even, odd)
+        sum2 += _row4(rows23, 0, even, odd)
+    return sum0, sum1, sum2, sum3
+
+
+def _row4(eight: int, nibble: int, even: int, odd: int) -> int:
+    # As with 8 bits, but these products are small enough to add before taking the top half.
+    odd_weights = (eight >> (nibble + 8)) & 0xF000F
+    return high_u16(odd_weights * odd + ((eight >> nibble) & 0xF000F) * even)
+
+
+class ListValues(Record):
+    values: int
+    count: int
+    """Of groups."""
+    groups: Groups
+
+
+@step
+def list_values(job: ListValues) -> int:
+    """List the groups of 16-bit values. An offset holds both in the values and in a row."""
+    values, entry = job.values, first_entry(job.groups)
+    for four in range(values, values + 8 * job.count, 8):
+        if load_i32(four) | load_i32(four, 1):
+            store_16(entry, four - values)
+            entry += 2
+    job.groups.end = entry
+    return DONE
+
+
+class WideDot(Record):
+    weights: int
+    count: int
+    """Of rows."""
+    row_size: int
+    groups: Groups
+    sums: int
+    shift: int
+    values: int
+
+
+@step
+def dot16(job: WideDot) -> int:
+    weights, values, groups = job.weights, job.values, job.groups
+    for sums in range(job.sums, job.sums + 4 * job.count, 4):
+        high, low = row16(weights, values, first_entry(groups), groups.end)
+        shift = job.shift
+        if shift_right_unsigned((high >> (14 + shift)) + 1, 1):  # too large for 31 bits
+            store_32(sums, -_MOST_SUM - 1 if high < 0 else _MOST_SUM)
+        else:
+            store_32(sums, (high << (16 - shift)) | ((low & 0xFFFF) >> shift))
+        weights += job.row_size
+    return DONE
+
+
+def row16(weights: int, values: int, entry: int, end: int) -> tuple[int, int]:
+    """A sum of up to 48 bits: all above its low 16, and a word that ends with those."""
+    low = high = 0
+    while entry != end:
+        offset = load_u16(entry)
+        four_weights, four_values = weights + offset, values + offset
+        for half in unrolled(2):
+            pair = pair16(four_weights, four_values, half)
+            low += pair
+            high += pair >> 16
+        entry += 2
+    # `high` lacks only the carries out of the low halves. `low` has them, though it wraps.
+    return high + (low_i32(low - (high << 16)) >> 16), low
+
+
+def pair16(weights: int, values: int, half: int) -> int:
+    first = load_i16(weights, 2 * half) * load_i16(values, 2 * half)
+    return first + load_i16(weights, 2 * half + 1) * load_i16(values, 2 * half + 1)
+
+
+class FinishBytes(Record):
+    sums: int
+    count: int
+    records: int
+    """Every row's 32-bit bias, and then every row's 16-bit multiplier."""
+    shift: int
+    target: int
+    multiplier: int
+    offset: int
+
+
+@step
+def finish_bytes(job: FinishBytes) -> int:
+    """Rescale each sum, apply ReLU and make a byte of the result."""
+    sums, biases, shift = job.sums, job.records, job.shift
+    multipliers = biases + 4 * job.count
+    multiplier, offset = job.multiplier, job.offset
+    zero = byte_of(0, multiplier, offset)
+    for target in range(job.target, job.target + job.count):
+        z = _rescaled(sums, multipliers, biases, shift)
+        store_8(target, relu_byte(z, multiplier, offset, zero))
+        sums, multipliers, biases = sums + 4, multipliers + 2, biases + 4
+    return DONE
+
+
+def relu_byte(z: int, multiplier: int, offset: int, zero: int) -> int:
+    if z <= 0:
+        return zero
+    return byte_of(32767 if z >> 15 else z, multiplier, offset)
+
+
+class FinishValues(Record):
+    sums: int
+    count: int
+    records: int
+    shift: int
+    target: int
+    leak: int
+    """The slope below zero, times 65536."""
+
+
+@step
+def finish_values(job: FinishValues) -> int:
+    """Rescale each sum, and apply ReLU, leaky ReLU or nothing."""
+    sums, biases, shift, leak = job.sums, job.records, job.shift, job.leak
+    multipliers = biases + 4 * job.count
+    for target in range(job.target, job.target + 2 * job.count, 2):
+        z = _rescaled(sums, multipliers, biases, shift)
+        if leak != _NO_LEAK and z < 0:
+            z = multiply_q16(z, leak) if leak else 0
+        store_16(target, max(saturate_signed(z, 16), -32767))
+        sums, multipliers, biases = sums + 4, multipliers + 2, biases + 4
+    return DONE
+
+
+def _rescaled(total: int, multiplier: int, bias: int, shift: int) -> int:
+    """A row's `z`, from the addresses of its sum, its multiplier and its bias."""
+    return (multiply_q16(load_i32(total), load_u16(multiplier)) + load_i32(bias)) >> shift
+
+
+class Squash(Record):
+    values: int
+    count: int
+    table: int
+    is_tanh: int
+
+
+@step
+def squash(job: Squash) -> int:
+    """Apply sigmoid or tanh in place. One table serves both: tanh(z) = 2 * sigmoid(2z) - 1."""
+    table, is_tanh = job.table, job.is_tanh
+    for at in range(job.values, job.values + 2 * job.count, 2):
+        z = load_i16(at)
+        tail = look_up(table, abs(z))
+        if not is_tanh:
+            tail >>= 1
+        y = 32768 - tail
+        y -= y >> 15  # one becomes 32767
+        if z < 0:
+            y = -y if is_tanh else tail
+        store_16(at, y)
+    return DONE

@@ -1,0 +1,240 @@
+"""Takes a caller's readings, in any form and in raw units, into a tensor. No float is computed."""
+
+from collections.abc import Callable
+
+from .intrinsics import (
+    WORD,
+    Record,
+    address_of,
+    below,
+    i16,
+    i32,
+    load_i8,
+    load_i16,
+    load_i32,
+    load_u8,
+    load_u16,
+    load_word,
+    shift_right_unsigned,
+    size_of,
+    step,
+    store_8,
+    store_16,
+    store_32,
+    u16,
+)
+from .objects import (
+    BYTE,
+    DOUBLE,
+    NOT_A_SEQUENCE,
+    OBJECTS,
+    SHORT,
+    SIGNED,
+    SINGLE,
+    is_a,
+    is_small_int,
+    locate,
+    small_int,
+    value_of,
+)
+from .state import BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE_FIELD, Known, State
+from .tensors import byte_of
+
+_MOST = 0x3FFFFFFF
+_UNREAD = 0x7FFFFFFF  # a reading that could not be read. No other becomes as large.
+_FAILED = -1
+
+
+class InputMap(Record):
+    base: i32
+    gain_and_exponent: i32
+    span: u16
+    first: i16
+
+
+class Take(Record):
+    state: State
+    field: int
+    """Which of the state's objects holds the readings."""
+    maps: int
+    maps_size: int
+    target: int
+    count: int
+    as_bytes: int
+    multiplier: int
+    offset: int
+    is_pixels: int
+    """Whether scaling would make each byte 128 times itself, and the tensor's byte equal to it."""
+
+
+@step
+def take(job: Take) -> int:
+    """Try the quick loop for the readings' kind, if there is one, and then the general one."""
+    readings = load_word(address_of(job.state), job.field)
+    kind, size, items = locate(readings, job.count, job.state.known)
+    clipped = _FAILED
+    if kind == BYTE:
+        if job.is_pixels:
+            clipped = _take_pixels(job, items)
+        elif job.as_bytes:
+            clipped = _scale(job, items, 1, BYTE, _quick_byte, True, True)
+    elif kind == OBJECTS or kind == SINGLE:
+        clipped = _scale(job, items, size, kind, _quick_float, True, job.as_bytes != 0)
+    if clipped == _FAILED and kind != NOT_A_SEQUENCE:
+        clipped = _scale(job, items, size, kind, _any_item, False, job.as_bytes != 0)
+    if clipped == _FAILED:
+        return BAD_SAMPLE if job.field == SAMPLE_FIELD else BAD_ANSWER
+    job.state.clipped = small_int(clipped)
+    return DONE
+
+
+def _take_pixels(job: Take, item: int) -> int:
+    target = job.target
+    if not job.as_bytes:
+        for at in range(item, item + job.count):
+            store_16(target, load_u8(at) << 7)
+            target += 2
+    elif item & 3:
+        return _FAILED
+    else:
+        for at in range(item, item + job.count, 4):
+            store_32(target, load_i32(at))
+            target += 4
+    return 0
+
+
+def _scale(
+    job: Take,
+    item: int,
+    size: int,
+    kind: int,
+    fixed: Callable[[int, int, int, Known], int],
+    is_quick: bool,
+    as_bytes: bool,
+) -> int:
+    """Put each reading through its map, and return how many lay beyond their map's range.
+
+    A quick loop gives up at the first that does.
+    """
+    end, known = item + size * job.count, job.state.known
+    target, clipped = job.target, 0
+    scaling, maps_end = InputMap(job.maps), job.maps + job.maps_size
+    while item != end:
+        reading = fixed(item, kind, (scaling.gain_and_exponent & 255) - 128, known)
+        base, span = scaling.base, scaling.span
+        distance = reading - base
+        if below(span, distance):
+            if is_quick or reading == _UNREAD:
+                return _FAILED
+            distance = 0 if distance < 0 else span
+            clipped += 1
+        gain_and_exponent, first = scaling.gain_and_exponent, scaling.first
+        value = first + ((distance * (gain_and_exponent >> 8)) >> 15)
+        if as_bytes:
+            store_8(target, byte_of(value, job.multiplier, job.offset))
+            target += 1
+        else:
+            store_16(target, value)
+            target += 2
+        item += size
+        scaling = InputMap(address_of(scaling) + size_of(InputMap))
+        if address_of(scaling) == maps_end:
+            scaling = InputMap(job.maps)
+    return clipped
+
+
+# Each of these gives floor(reading * 2**exponent), saturated to 31 bits, or else _UNREAD.
+
+
+def _quick_byte(item: int, kind: int, exponent: int, known: Known) -> int:
+    return load_u8(item) << exponent if below(exponent, 23) else _UNREAD
+
+
+def _quick_float(item: int, kind: int, exponent: int, known: Known) -> int:
+    if kind == OBJECTS:
+        item = load_word(item)
+        if not is_a(item, known.single_type):
+            return _UNREAD
+        item += WORD
+    bits = load_i32(item)
+    power = (bits >> 23) & 255
+    shift = 150 - power - exponent
+    if not below(power - 1, 254) or shift <= 0:
+        return _UNREAD if bits else 0
+    number = (bits & 0x7FFFFF) + 0x800000
+    return (-number if bits < 0 else number) >> min(shift, 31)
+
+
+def _any_item(item: int, kind: int, exponent: int, known: Known) -> int:
+    number, power = _number_and_power(item, kind, known)
+    return _UNREAD if power == _UNREAD else _fixed(number, exponent + power)
+
+
+def _fixed(number: int, exponent: int) -> int:
+    if exponent < 0:
+        return number >> min(-exponent, 8 * WORD - 1)
+    if exponent <= 30 and below((number >> (30 - exponent)) + 1, 2):  # it fits
+        return number << exponent
+    if number == 0:
+        return 0
+    return _MOST if number > 0 else -_MOST - 1
+
+
+def _number_and_power(item: int, kind: int, known: Known) -> tuple[int, int]:
+    """Any item as number * 2**power."""
+    if kind == SHORT:
+        return load_i16(item), 0
+    if kind == OBJECTS:
+        thing = load_word(item)
+        if is_small_int(thing):
+            return value_of(thing), 0
+        if is_a(thing, known.single_type):
+            item, kind = thing + WORD, SINGLE
+        elif is_a(thing, known.double_type):
+            item, kind = thing + value_of(known.double_offset), DOUBLE
+        else:
+            return 0, _UNREAD
+    if kind == SINGLE:
+        return _single(load_i32(item))
+    if kind == DOUBLE:
+        return _double(load_i32(item, 1), load_i32(item))
+    return _other_integer(item, kind)
+
+
+def _single(bits: int) -> tuple[int, int]:
+    number, power = bits & 0x7FFFFF, (bits >> 23) & 255
+    if below(power - 1, 254):
+        number += 0x800000
+    elif power == 0:
+        power = 1
+    elif number == 0:  # infinity
+        number, power = 1, 1024
+    else:
+        return 0, _UNREAD
+    return -number if bits < 0 else number, power - 150
+
+
+def _double(high: int, low: int) -> tuple[int, int]:
+    """The top 31 bits of the mantissa are all that can count. The rest only round down."""
+    number = ((high & 0xFFFFF) << 10) | shift_right_unsigned(low, 22)
+    rest, power = low & 0x3FFFFF, (high >> 20) & 2047
+    if power == 2047 and (number | rest) != 0:
+        return 0, _UNREAD
+    if power != 0:
+        number += 1 << 30
+    if high < 0:
+        number = -number - 1 if rest else -number
+    return number, power - 1053
+
+
+def _other_integer(item: int, kind: int) -> tuple[int, int]:
+    if kind == BYTE:
+        return load_u8(item), 0
+    if kind == BYTE + SIGNED:
+        return load_i8(item), 0
+    if kind == SHORT - SIGNED:
+        return load_u16(item), 0
+    number = load_i32(item)
+    if number < 0 and (kind & SIGNED) == 0:
+        return shift_right_unsigned(number, 1), 1
+    return number, 0

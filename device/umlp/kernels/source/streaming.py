@@ -1,0 +1,31 @@
+"""Tells whether a block that was read from a file is still what it was."""
+
+from .intrinsics import Record, below, load_i32, step, store_32, unrolled
+from .state import DONE
+
+_FACTOR = 0x2F0B4C47  # odd, so that any change to one word changes the total
+
+
+class Digest(Record):
+    block: int
+    cell: int
+    """Holds the block's size in bytes, and then its digest: 30 bits, to be a small int."""
+
+
+@step
+def digest(job: Digest) -> int:
+    at, total = job.block, 0
+    end = at + load_i32(job.cell)
+    for at_once in unrolled((8, 1)):
+        stop = end - 4 * (at_once - 1)
+        while below(at, stop):
+            total = _add_words(total, at, at_once)
+            at += 4 * at_once
+    store_32(job.cell, (total ^ (total >> 15)) & 0x3FFFFFFF)
+    return DONE
+
+
+def _add_words(total: int, at: int, count: int) -> int:
+    for index in unrolled(count):
+        total = total * _FACTOR + load_i32(at, index)
+    return total

@@ -1,0 +1,114 @@
+"""Adds a reading to a window's sample. Floats are handled as bits, so that none is allocated."""
+
+from .intrinsics import WORD, Record, below, i32, load_i16, load_i32, load_u16, load_word, step, store_32
+from .objects import (
+    NOT_A_SEQUENCE,
+    OBJECTS,
+    SHORT,
+    SINGLE,
+    array_items,
+    is_a,
+    is_small_int,
+    locate,
+    single_bits,
+    value_of,
+)
+from .state import BAD_ANSWER, BAD_SAMPLE, DONE, Known, State
+
+
+class Progress(Record):
+    filled: i32
+    """Values in the sample so far."""
+    waiting: i32
+    """Readings to ignore before the next sample."""
+
+
+class Add(Record):
+    state: State
+    progress: Progress
+    channels: int
+    size: int
+    kept: int
+    """The values of one sample that begin the next."""
+    pause: int
+    level: int
+    """The bits of the trigger's level, or 0."""
+    watched: int
+    watched_count: int
+
+
+@step
+def add(job: Add) -> int:
+    """The state's sample is the reading. Its answer is the window's sample, and then a bool."""
+    state, progress = job.state, job.progress
+    kind, size, reading = locate(state.sample, job.channels, state.known)
+    if kind == NOT_A_SEQUENCE:
+        return BAD_SAMPLE
+    sample = array_items(state.answer, SINGLE, 4, job.size, state.known)
+    if sample == 0:
+        return BAD_ANSWER
+    if progress.filled == job.size:
+        _keep_last(sample, job.kept, job.size)
+        progress.filled, progress.waiting = job.kept, job.pause
+    if progress.waiting:
+        progress.waiting -= 1
+    else:
+        start = sample + 4 * progress.filled
+        for at in range(start, start + 4 * job.channels, 4):
+            if not _store(at, reading, kind, state.known):
+                return BAD_SAMPLE
+            reading += size
+        if progress.filled or job.level == 0 or _reaches(job, sample):
+            progress.filled += job.channels
+    state.answer = state.known.true if progress.filled == job.size else state.known.false
+    return DONE
+
+
+def _keep_last(sample: int, kept: int, size: int) -> None:
+    source = sample + 4 * (size - kept)
+    for at in range(sample, sample + 4 * kept, 4):
+        store_32(at, load_i32(source))
+        source += 4
+
+
+def _store(at: int, item: int, kind: int, known: Known) -> bool:
+    """False for what would need rounding, which is left to Python."""
+    if kind == OBJECTS:
+        item = load_word(item)
+        if not is_small_int(item):
+            if not is_a(item, known.single_type):
+                return False
+            item, kind = item + WORD, SINGLE
+    if kind == SINGLE:
+        store_32(at, load_i32(item))
+        return True
+    if kind != SHORT and kind != OBJECTS:
+        return False
+    number = load_i16(item) if kind == SHORT else value_of(item)
+    if not below(abs(number), 1 << 24):
+        return False
+    store_32(at, single_bits(number, 0))
+    return True
+
+
+def _reaches(job: Add, reading: int) -> bool:
+    """Whether the watched magnitudes add up to the level, in 32nds of the level's last bit."""
+    rest = _mantissa(job.level) << 5
+    for at in range(job.watched, job.watched + 2 * job.watched_count, 2):
+        bits = load_i32(reading, load_u16(at))
+        smaller_by = _power(job.level) - _power(bits)
+        if smaller_by < 0:
+            return True
+        if smaller_by < 29:
+            rest -= (_mantissa(bits) << 5) >> smaller_by
+        if rest <= 0:
+            return True
+    return False
+
+
+def _mantissa(bits: int) -> int:
+    return (bits & 0x7FFFFF) | 0x800000
+
+
+def _power(bits: int) -> int:
+    return (bits >> 23) & 255

@@ -1,0 +1,26 @@
+"""How the viper and plain tiers run a program: Python calls each step in turn."""
+
+from ..locks import allocate_lock
+from .state import CLAIMS, DONE
+
+if False:
+    from typing import Any
+
+# By whether the claim succeeded. An `if` would give Ctrl-C a chance to skip the release.
+_RELEASES = (id, type(allocate_lock()).release)
+
+
+def run(program: "Any") -> int:
+    for step, arguments in program[0]:
+        status: int = step(arguments)
+        if status:
+            return status
+    return DONE
+
+
+def claim(state: "Any") -> bool:
+    return state[CLAIMS].acquire(0)  # type: ignore[no-any-return]
+
+
+def release(state: "Any", claimed: bool) -> None:
+    _RELEASES[claimed](state[CLAIMS])

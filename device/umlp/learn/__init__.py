@@ -1,0 +1,1 @@
+"""Learning: new networks, and backpropagation through dense layers. Start with backward.py."""

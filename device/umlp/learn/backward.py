@@ -1,0 +1,146 @@
+"""Backpropagation, as kernel steps. kernels/source/learning.py has the arithmetic of each.
+
+After the forward pass, for each layer from the last to the first:
+
+    deltas = errors * slope of the activation
+    errors of the layer before = sum over rows of weights * delta
+
+and then for each layer:
+
+    weights += rate * delta * inputs
+    bias    += rate * delta
+"""
+
+import struct
+from math import frexp
+
+from ..kernels import kernel
+from ..model.records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX
+from ..ops import layers_of, padded
+from ..runtime.endings import softmax_step
+from .scales import output_fraction, weight_fraction
+
+if False:
+    from collections.abc import Iterator
+
+    from ..kernels.state import Step
+    from ..ops.dense import Layer
+    from ..runtime.arena import Arena
+    from .rates import Rates
+    from .targets import Targets
+
+learning = kernel("learning")
+dense = kernel("dense")
+
+_MEMORY = "<iiii"  # the kernel's Memory record, whose second field seeds the rounding
+_MEMORY_SIZE = 16
+_ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
+_NO_LIMIT = 65535  # no miss is larger
+
+# How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
+# probabilities move by at most a quarter of what `z` does, and forgive a step too far.
+_ALLOWANCE = 6
+_CLASSES_ALLOWANCE = 10
+
+
+class Backward:
+    """For the layers from `first` on. Here they are numbered from 0."""
+
+    def __init__(
+        self,
+        arena: "Arena",
+        first: int,
+        targets: "Targets",
+        rates: "Rates",
+        seed: int,
+        is_restrained: bool,
+    ) -> None:
+        self.model, self.targets, self.rates = arena.model, targets, rates
+        self.arena, self.is_restrained = arena, is_restrained
+        self.layers: list[Layer] = layers_of(arena.model)[first:]
+        # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
+        self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
+        # One buffer holds the memory, then each layer's deltas followed by their fraction bits.
+        sizes = [padded(2 * layer.outputs + 2) for layer in self.layers]
+        self.memory = bytearray(_MEMORY_SIZE + sum(sizes))
+        struct.pack_into(_MEMORY, self.memory, 0, 0, (seed * 2654435761) & 0x3FFFFFFF, 0, 0)
+        self.all_deltas = memoryview(self.memory)[_MEMORY_SIZE:]
+        self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
+        self.owners = arena.memory, self.memory, rates.memory, targets.memory
+
+    def find_deltas(self) -> "Iterator[Step]":
+        errors, last = self.arena.scratch, len(self.layers) - 1
+        yield from self._output_errors(errors)
+        gained = output_fraction(self.model) + _ERROR_BITS  # fraction bits since the last deltas
+        for index in range(last, -1, -1):
+            layer, deltas = self.layers[index], self.deltas[index]
+            activation, outputs = layer.operation.activation, self.tensors[index + 1]
+            # Cross-entropy's derivative cancels that of the output's activation.
+            if activation != LINEAR and not (index == last and self.targets.is_entropy):
+                leak = layer.slope_below_zero()
+                yield learning.slope, errors, outputs, layer.outputs, activation, leak
+                gained -= 1
+            yield learning.normalize, errors, deltas, layer.outputs, self.memory, gained
+            if index > 0:
+                shift = frexp(layer.outputs)[1]  # so that the sum over the rows fits
+                yield learning.clear, errors, 16 * layer.groups
+                for block, row, rows in layer.runs():
+                    yield (
+                        learning.spread,
+                        block,
+                        rows,
+                        deltas[2 * row :],
+                        errors,
+                        layer.groups,
+                        shift,
+                    )
+                gained = weight_fraction(layer) - shift
+            if self.is_restrained:
+                yield self._restraint(index)
+
+    def update(self, layers: "list[Layer]") -> "Iterator[Step]":
+        """Move the weights of `layers`, the trained ones or copies of them, by the deltas."""
+        gains, memory = self.arena.scratch, self.memory
+        for index, layer in enumerate(layers):
+            deltas, inputs, count = self.deltas[index], self.tensors[index], layer.outputs
+            biases, groups = layer.operation.blocks[-1], layer.list_in(self.arena.scratch)
+            # A row's gain is rate * delta.
+            yield learning.clear, gains, 4 * count
+            yield learning.descend, deltas, count, self.rates.of_weights(index), memory, gains
+            yield learning.descend, deltas, count, self.rates.of_biases(index), memory, biases
+            yield dense.list_values, inputs, layer.groups, groups  # a zero input moves no weight
+            for block, row, rows in layer.runs():
+                size, row_gains = layer.tile_size, gains[4 * row :]
+                yield learning.update, block, rows, size, row_gains, inputs, groups, memory
+
+    def count_step(self, state: object) -> "Step":
+        return learning.count_step, state
+
+    def _output_errors(self, errors: memoryview) -> "Iterator[Step]":
+        targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
+        is_softmax = self.layers[-1].operation.activation == SOFTMAX
+        if is_softmax:
+            yield softmax_step(self.arena)
+        is_limited = self.is_restrained and not self._gives_class_shares()
+        limit = targets.least_limit() if is_limited else _NO_LIMIT
+        misses = targets.misses()
+        yield learning.subtract, targets.values, outputs, count, misses, errors, self.memory, limit
+        if is_softmax and not targets.is_entropy:
+            yield learning.centre, errors, outputs, count
+
+    def _restraint(self, index: int) -> "Step":
+        layer, is_last = self.layers[index], index == len(self.layers) - 1
+        if self._gives_class_shares():
+            allowance = _CLASSES_ALLOWANCE
+        else:  # a hidden layer should not try to mend every one of many outputs
+            allowance = _ALLOWANCE - (0 if is_last else frexp(self.layers[-1].outputs)[1])
+        # The fraction bits of the inputs' squared length, in which a bias counts as an input of 1.
+        squared = 2 * layer.source.fraction - 14
+        bias_input = 1 << min(squared, 29) if squared > 0 else 0
+        inputs = self.tensors[index], layer.inputs, bias_input
+        deltas = self.deltas[index], layer.outputs, self.memory
+        return (learning.restrain,) + inputs + deltas + (allowance + squared, int(is_last))
+
+    def _gives_class_shares(self) -> bool:
+        is_share = self.layers[-1].operation.activation in (SIGMOID, SOFTMAX)
+        return is_share and self.model.header.task == CLASSIFY

@@ -1,0 +1,121 @@
+"""Makes a network's last dense layers trainable, by widening their weights to 16 bits."""
+
+import gc
+
+from ..model.queries import changed
+from ..ops import BLOCK, layers_of
+from ..ops.dense import WIDE
+from ..runtime.arena import sizes
+from ..runtime.endings import link_methods
+from ..runtime.linking import link_body
+from ..runtime.planning import plan
+from .rows import read_rows, write_rows
+from .scales import MOST_POWER, ROW_MULTIPLIER, power, wide_twin
+
+if False:
+    from collections.abc import Iterable, Iterator, Sequence
+    from typing import Any
+
+    from ..model.records import Model
+    from ..ops.dense import Layer
+    from ..runtime.arena import Arena
+    from ..runtime.runner import Runner
+
+_HALF_WIDENED = "memory ran out while widening this network: load it again"
+
+
+def trainable_depth(model: "Model") -> int:
+    """How many dense layers end the model, each reading the one before."""
+    for depth, operation in enumerate(reversed(model.operations)):
+        if (operation.kind, operation.sources) != ("dense", (len(model.operations) - 1 - depth,)):
+            return depth
+    return len(model.operations)
+
+
+def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, list[Any]]":
+    """Widen the layers from `first` on, and link the network anew. Returns the arena and body."""
+    model = runner.model
+    layers = layers_of(model)[first:]
+    twins = [_twin_for(runner, layer) for layer in layers]
+    needed, spare = heap_needed(model, first, batch), sum(map(_spare_bytes, layers))
+    gc.collect()
+    free = gc.mem_free()  # type: ignore[attr-defined]
+    if spare and free < needed:
+        raise MemoryError
+    # With no room for both, narrow weights are freed as they are read. The file still has them.
+    is_tight = spare > 0 and free < needed + spare
+    if is_tight:
+        runner.fault = _HALF_WIDENED
+        for programs in runner.programs.values():
+            programs.clear()  # they would keep the weights alive
+    operations = model.operations[:first]
+    for layer, twin in zip(layers, twins):
+        if twin:
+            write_rows(twin, _rescaled(runner, layer, twin, is_tight and _spare_bytes(layer) > 0))
+        operations.append((twin or layer).operation)
+    model = changed(model, operations=operations)
+    # Going backward needs each trained layer's inputs again.
+    model = changed(model, places=plan(model, range(first, len(model.tensors))))
+    arena, body = link_body(runner, model)
+    link_methods(runner, arena, body)
+    runner.fault = None
+    return arena, body
+
+
+def heap_needed(model: "Model", first: int, batch: int) -> int:
+    """An upper estimate of the free heap that a Trainer needs on a 32-bit board."""
+    every = layers_of(model)
+    layers = every[first:]
+    weights = sum(sum(wide_twin(layer).block_sizes()) for layer in layers)
+    sample = sum(2 * (layer.inputs + layer.outputs) + 192 for layer in layers)
+    held = weights + 6 * layers[-1].outputs
+    if batch > 1:
+        held += min(weights, batch * sample) + 2048
+    at_work = max(4 * layer.inputs + max(layer.block_sizes()) for layer in layers)
+    at_work += sum(sizes(model, every)) + 3072 + 1024 * len(layers)
+    return int(held + held // 32 + sample + at_work - sum(map(_spare_bytes, layers)))
+
+
+def _spare_bytes(layer: "Layer") -> int:
+    """The heap that its narrow weights give back while it is widened. The last come too late."""
+    if not _is_in_ram(layer) or layer.bits == WIDE:
+        return 0
+    return max(sum(layer.block_sizes()) - 3 * BLOCK, 0)
+
+
+def _is_in_ram(layer: "Layer") -> bool:
+    return type(layer.operation.blocks[0]) is bytearray
+
+
+def _twin_for(runner: "Runner", layer: "Layer") -> "Layer | None":
+    """One with room for its largest weight to double, or None if the layer is that already."""
+    most_power, is_uniform = MOST_POWER, _is_in_ram(layer)
+    for row in read_rows(runner, layer):
+        is_uniform = is_uniform and row.gain == ROW_MULTIPLIER
+        peak = max(max(row.weights), -min(row.weights)) * row.gain
+        if peak:
+            most_power = min(most_power, row.power + 14 - _bits(peak))
+    twin = wide_twin(layer, most_power)
+    return None if is_uniform and twin.operation.settings == layer.operation.settings else twin
+
+
+def _rescaled(
+    runner: "Runner", layer: "Layer", twin: "Layer", consume: bool
+) -> "Iterator[tuple[Iterable[int], int]]":
+    for row in read_rows(runner, layer, consume):
+        bias = (row.bias << twin.shift) >> layer.shift
+        yield _times(row.weights, row.gain, row.power - power(twin)), bias
+
+
+def _times(weights: "Sequence[int]", gain: int, shift: int) -> "Iterator[int]":
+    """Each weight * gain / 2**shift, without the cost of long integers."""
+    excess = max(_bits(gain) - 15, 0)
+    gain, shift = gain >> excess, shift - excess
+    if shift < 0:
+        gain, shift = gain << -shift, 0
+    half = (1 << shift) >> 1
+    return ((weight * gain + half) >> shift for weight in weights)
+
+
+def _bits(number: int) -> int:
+    return len(bin(abs(number))) - 2

@@ -1,0 +1,1 @@
+"""What a model is made of. Every other folder builds on these definitions."""

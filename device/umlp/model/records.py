@@ -1,0 +1,33 @@
+"""A model is a list of operations over tensors. docs/format.md says what each field means.
+
+Tensor 0 is the input, operation i writes tensor i + 1, and the last tensor is the output.
+"""
+
+from collections import namedtuple
+
+if False:
+    # Some of a model's bytes: in RAM, in ROM, or left at that range of its file.
+    Block = bytes | bytearray | memoryview | range
+
+# Tasks
+CLASSIFY = 0
+REGRESS = 1
+ANOMALY = 2
+
+# Activations
+LINEAR = 0
+RELU = 1
+LEAKY_RELU = 2
+SIGMOID = 3
+TANH = 4
+SOFTMAX = 5
+
+SHARE_FRACTION = 15  # the fraction bits of what the last three give
+
+Model = namedtuple("Model", "header sections tensors places operations file")
+Header = namedtuple("Header", "task compared window threshold origin learned")
+Sections = namedtuple("Sections", "input_maps output_maps labels notes")
+Tensor = namedtuple("Tensor", "height width channels fraction multiplier offset")
+Place = namedtuple("Place", "at is_bytes")  # where and how the arena holds a tensor
+Operation = namedtuple("Operation", "kind activation sources settings blocks")
+File = namedtuple("File", "checksum sections_at")  # what a model was read from, if anything

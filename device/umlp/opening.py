@@ -1,0 +1,62 @@
+"""The stages of `umlp.load`. Each one's code is dropped before the next one's comes."""
+
+from .kernels import new_state, running
+from .memory import CODE_HEAP, no_room
+from .model.queries import changed, count_of
+from .modules import borrow
+from .runtime.runner import Runner
+
+if False:
+    from typing import Any, BinaryIO
+
+    from .model.records import Model
+    from .network import Network
+
+
+def load(path: str, stream: "bool | None") -> "Network":
+    borrow("files.recovery", "recover", path)
+    file, model, net = open(path, "rb"), None, None  # noqa: SIM115
+    try:
+        needed = file.seek(0, 2)
+        model = _read(file)
+        net = _in_memory(file, model, stream) or _streamed(file, path, model)
+    except MemoryError:
+        pass  # leave the handler first, so that what was half built can be collected
+    finally:
+        if not (net and net.runner.stream):
+            file.close()
+    if not net:
+        if model:
+            needed = borrow("runtime.footprint", "heap_needed", model, stream is not False)
+        raise no_room(CODE_HEAP + needed)
+    return net
+
+
+def _read(file: "BinaryIO") -> "Model":
+    model: Model = borrow("files.reading", "read", file)
+    borrow("files.checking", "check", model)
+    return changed(model, places=model.places or borrow("runtime.planning", "plan", model))
+
+
+def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Network | None":
+    """None if the model is to be streamed."""
+    try:
+        placed = borrow("runtime.weights", "in_memory", file, model, stream)
+        return placed and _network(placed, None)  # type: ignore[no-any-return]
+    except MemoryError:
+        if stream is False:
+            raise
+    return None
+
+
+def _streamed(file: "BinaryIO", path: str, model: "Model") -> "Network":
+    model = borrow("runtime.weights", "in_file", model)
+    return _network(*borrow("runtime.stream", "streamed", file, path, model))
+
+
+def _network(model: "Model", stream: "Any") -> "Network":
+    runner = Runner(count_of(model.tensors[0]), new_state(), running)
+    if stream:
+        runner.stream = stream
+    arena, body = borrow("runtime.linking", "link_body", runner, model)
+    return borrow("assembling", "network_for", runner, arena, body)  # type: ignore[no-any-return]

@@ -1,0 +1,140 @@
+"""A dense layer: what it needs, and the kernel steps that compute it."""
+
+import struct
+
+from ..kernels import kernel, link_steps, running
+from ..model.curves import LOGISTIC, table
+from ..model.layout import MAX_WIDTH
+from ..model.queries import count_of
+from ..model.records import LEAKY_RELU, RELU, SIGMOID, TANH
+from . import BLOCK, padded
+
+if False:
+    from collections.abc import Iterator
+
+    from ..kernels.state import Step
+    from ..model.records import Block, Operation, Tensor
+    from . import Slot
+
+WIDE = 16  # the bits of a weight that multiplies 16-bit values. Narrower ones multiply bytes.
+SETTINGS = "<4H"  # bits, sum_shift, shift, leak
+
+_NO_LEAK = 65536
+_LIST_HEAD = 16
+_NARROW_ENTRY = 12
+_WIDE_ENTRY = 2
+
+
+class Layer:
+    SOURCES = 1
+    SETTINGS_SIZE = 8
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        self.operation, self.source, self.target = operation, sources[0], target
+        self.bits, self.sum_shift, self.shift, self.leak = struct.unpack(
+            SETTINGS, operation.settings
+        )
+        self.inputs, self.outputs = count_of(self.source), count_of(target)
+        self.groups = padded(self.inputs) // 4
+        self.tile_rows = 1 if self.bits == WIDE else 4
+        self.tile_size = self.groups * self.tile_rows * self.bits // 2
+        self.takes_bytes = self.bits != WIDE
+        self.gives_bytes = operation.activation == RELU
+
+    def is_sound(self) -> bool:
+        """Whether the kernel can be trusted with these settings and tensors."""
+        return bool(
+            max(self.inputs, self.outputs) <= MAX_WIDTH
+            and self.bits in (4, 8, WIDE)
+            and self.sum_shift <= 16
+            and self.shift <= 30
+            and self.leak < 32768
+        )
+
+    def block_sizes(self) -> "Iterator[int]":
+        """Runs of whole tiles, and then the rows' biases and multipliers."""
+        tiles = (self.outputs + self.tile_rows - 1) // self.tile_rows
+        most = max(BLOCK // self.tile_size, 1)
+        for first in range(0, tiles, most):
+            yield min(most, tiles - first) * self.tile_size
+        yield padded(6 * self.outputs)
+
+    def scratch_size(self) -> int:
+        """The rows' sums, and then the list of groups, which some kernels read a word past."""
+        entry = _WIDE_ENTRY if self.bits == WIDE else _NARROW_ENTRY
+        return int(4 * padded(self.outputs) + _LIST_HEAD + padded(entry * self.groups) + 4)
+
+    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+        """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
+        if self._is_flipped() and index < len(self.operation.blocks) - 1:
+            block = block if in_place else bytearray(block)
+            running.run(link_steps([(kernel("dense").flip, block, len(block))], ()))
+        return block
+
+    def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
+        sums, groups = scratch, self.list_in(scratch)
+        if self.bits == WIDE:
+            yield from self._wide_sums(sources[0].memory, groups, sums)
+        else:
+            yield from self._narrow_sums(sources[0], groups, sums)
+        yield from self._finish(sums, target)
+
+    def list_in(self, scratch: memoryview) -> memoryview:
+        return scratch[4 * padded(self.outputs) :]
+
+    def runs(self) -> "Iterator[tuple[Block, int, int]]":
+        """Each block of weights, with its first row and its number of tiles."""
+        row = 0
+        for block in self.operation.blocks[:-1]:
+            tiles = len(block) // self.tile_size
+            yield block, row, tiles
+            row += tiles * self.tile_rows
+
+    def slope_below_zero(self) -> int:
+        """Times 65536."""
+        return {RELU: 0, LEAKY_RELU: self.leak}.get(self.operation.activation, _NO_LEAK)  # type: ignore[no-any-return]
+
+    def _wide_sums(
+        self, values: memoryview, groups: memoryview, sums: memoryview
+    ) -> "Iterator[Step]":
+        dense, size, shift = kernel("dense"), self.tile_size, self.sum_shift
+        yield dense.list_values, values, self.groups, groups
+        for block, row, tiles in self.runs():
+            yield dense.dot16, block, tiles, size, groups, sums[4 * row :], shift, values
+
+    def _narrow_sums(self, slot: "Slot", groups: memoryview, sums: memoryview) -> "Iterator[Step]":
+        dense, shift, source = kernel("dense"), self.sum_shift, slot.memory
+        if not slot.is_bytes:
+            # The bytes go at the end of the list's room, where the list will not overtake them.
+            source = groups[_LIST_HEAD + (_NARROW_ENTRY - 4) * self.groups :]
+            scaling = self.source.multiplier, self.source.offset
+            yield (dense.narrow, slot.memory, source, 4 * self.groups) + scaling
+        if self._is_flipped():
+            list_groups, dot = dense.list_flipped, dense.dot8_flipped
+        else:
+            list_groups, dot = dense.list_bytes, dense.dot8 if self.bits == 8 else dense.dot4
+        yield list_groups, source, self.groups, groups, self.bits
+        for block, row, tiles in self.runs():
+            yield dot, block, tiles, self.tile_size, groups, sums[4 * row :], shift
+
+    def _finish(self, sums: memoryview, target: "Slot") -> "Iterator[Step]":
+        dense, activation = kernel("dense"), self.operation.activation
+        rows = sums, self.outputs, self.operation.blocks[-1], self.shift, target.memory
+        if target.is_bytes:
+            yield (dense.finish_bytes,) + rows + (self.target.multiplier, self.target.offset)
+        else:
+            yield (dense.finish_values,) + rows + (self.slope_below_zero(),)
+        if activation in (SIGMOID, TANH):
+            yield (
+                dense.squash,
+                target.memory,
+                self.outputs,
+                table(LOGISTIC),
+                int(activation == TANH),
+            )
+
+    def _is_flipped(self) -> bool:
+        """See kernels/source/dense_dsp.py."""
+        is_in_ram = type(self.operation.blocks[0]) is bytearray
+        has_flip = hasattr(kernel("dense"), "flip")
+        return bool(self.bits == 8 and self.sum_shift == 8 and is_in_ram and has_flip)

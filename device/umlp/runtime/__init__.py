@@ -1,0 +1,1 @@
+"""Predicting: puts a model in memory, links its programs, and runs them."""

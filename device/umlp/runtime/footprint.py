@@ -1,0 +1,37 @@
+"""An upper estimate of the heap that a network holds on a 32-bit board."""
+
+from ..model.curves import POINTS
+from ..model.layout import LARGE_MAPS
+from ..model.queries import changed, count_of
+from ..model.records import SIGMOID
+from ..ops import layers_of
+from .arena import sizes
+from .planning import plan
+
+if False:
+    from ..model.records import Model
+
+# What MicroPython's objects and the linked steps take, beyond the bytes in them.
+_PER_NETWORK = 2100
+_PER_LAYER = 400
+_PER_BLOCK = 80
+_PER_LABEL = 32
+_PER_STREAM = 2600  # with its code
+_PER_STREAMED_BLOCK = 64
+
+
+def heap_needed(model: "Model", streamed: bool) -> int:
+    model = changed(model, places=model.places or plan(model))
+    layers, sections = layers_of(model), model.sections
+    blocks = [size for layer in layers for size in layer.block_sizes()]
+    activations = {layer.operation.activation for layer in layers}
+    total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
+    total += sum(sizes(model, layers)) + 2 * count_of(model.tensors[-1])
+    total += sum(blocks) + sum(map(len, sections))
+    total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
+    total += sum(2 * POINTS for activation in activations if activation >= SIGMOID)
+    if streamed:
+        maps = sections.input_maps, sections.output_maps
+        blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]
+        total += _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks) - sum(blocks)
+    return int(total)

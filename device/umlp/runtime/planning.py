@@ -1,0 +1,43 @@
+"""Gives each tensor a place in the arena.
+
+The host plans a model when it writes one. A board plans only what no host has: a model of
+version 1, one that it creates, and one that it is about to train.
+"""
+
+from ..model.records import ANOMALY, Place
+from ..ops import layers_of, size_in_arena
+
+if False:
+    from collections.abc import Sequence
+
+    from ..model.records import Model
+
+
+def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
+    """Tensors share memory when they can. `kept` ones hold 16-bit values, and share with none."""
+    layers = layers_of(model)
+    last = len(layers)
+    # The last tensor to be written while each is still needed, and whether it can be bytes.
+    needed_until = list(range(last + 1))
+    as_bytes = [True] + [layer.gives_bytes for layer in layers]
+    for index, layer in enumerate(layers):
+        for source in layer.operation.sources:
+            needed_until[source] = index + 1
+            as_bytes[source] = as_bytes[source] and layer.takes_bytes
+    compared = [model.header.compared] if model.header.task == ANOMALY else []
+    for index in [last] + compared + list(kept):
+        needed_until[index], as_bytes[index] = last, False
+    spans: list[tuple[int, int]] = []
+    for index, tensor in enumerate(model.tensors):
+        taken = [spans[i] for i in range(index) if needed_until[i] >= index or index in kept]
+        spans.append(_first_gap(sorted(taken), size_in_arena(tensor, as_bytes[index])))
+    return [Place(start, int(is_bytes)) for (start, _), is_bytes in zip(spans, as_bytes)]
+
+
+def _first_gap(taken: "list[tuple[int, int]]", size: int) -> "tuple[int, int]":
+    at = 0
+    for start, end in taken:
+        if at + size <= start:
+            break
+        at = max(at, end)
+    return at, at + size

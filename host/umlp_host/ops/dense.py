@@ -1,0 +1,124 @@
+"""A dense layer in integers: the arithmetic that a board must equal, and its bytes in a file."""
+
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.model.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
+from umlp.ops import dense as on_board
+
+from ..reference import Integers, squashed
+
+_Z_FRACTIONS = {SIGMOID: 11, TANH: 12}
+
+
+class Shape(NamedTuple):
+    inputs: int
+    outputs: int
+    bits: int
+    activation: int
+    fraction: int
+    """Of `z`, the values before the activation."""
+    sum_shift: int
+    shift: int
+    leak: int
+    multiplier: int
+    """With `offset`, what turns a narrow layer's inputs into bytes."""
+    offset: int
+
+
+@dataclass
+class IntegerLayer:
+    shape: Shape
+    weights: Integers
+    """Signed, shaped (outputs, inputs)."""
+    multipliers: Integers
+    biases: Integers
+
+    def narrow(self, values: Integers) -> Integers:
+        """The 7-bit inputs of a narrow layer."""
+        narrowed: Integers = (values * self.shape.multiplier + self.shape.offset) >> 16
+        return narrowed.clip(0, 127)
+
+    def sums(self, values: Integers) -> Integers:
+        wide = self.shape.bits == on_board.WIDE
+        inputs = values if wide else self.narrow(values)
+        # Doubles hold every possible total exactly, and BLAS is far faster than integer matmul.
+        totals = (inputs.astype(np.float64) @ self.weights.T.astype(np.float64)).astype(np.int64)
+        shift = self.shape.sum_shift
+        return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
+
+    def __call__(self, values: Integers) -> Integers:
+        """The layer's 16-bit outputs. Softmax is left to `reference.softmax`."""
+        activation = self.shape.activation
+        scaled = (self.sums(values) * self.multipliers) >> 16
+        z: Integers = (scaled + self.biases) >> self.shape.shift
+        if activation == RELU:
+            z = np.maximum(z, 0)
+        elif activation == LEAKY_RELU:
+            z = np.where(z < 0, (z * self.shape.leak) >> 16, z)
+        z = z.clip(-32767, 32767)
+        return squashed(z, activation) if activation in (SIGMOID, TANH) else z
+
+
+def output_fraction(shape: Shape) -> int:
+    """Fraction bits of a layer's values once its activation has been applied."""
+    return SHARE_FRACTION if shape.activation >= SIGMOID else shape.fraction
+
+
+def layer_size(shape: Shape) -> int:
+    """Bytes of weights and row records."""
+    return sum(_on_board(shape).block_sizes())
+
+
+def pack(layer: IntegerLayer, source: int) -> Operation:
+    shape = layer.shape
+    rows = _on_board(shape).tile_rows
+    padded = np.pad(layer.weights, ((0, -shape.outputs % rows), (0, -shape.inputs % 4)))
+    if shape.bits == on_board.WIDE:
+        stored = padded.astype("<i2").tobytes()
+    else:
+        unsigned = (padded + (1 << (shape.bits - 1))).astype(np.uint8)
+        tiled: NDArray[np.integer] = unsigned.reshape(len(padded) // 4, 4, -1, 4).swapaxes(1, 2)
+        if shape.bits == 4:
+            tiled = tiled[:, :, ::2] | (tiled[:, :, 1::2] << 4)
+        stored = tiled.tobytes()
+    records = layer.biases.astype("<i4").tobytes() + layer.multipliers.astype("<u2").tobytes()
+    blocks = [(stored + records).ljust(layer_size(shape), b"\0")]
+    return Operation("dense", shape.activation, (source,), _settings(shape), blocks)
+
+
+def unpack(layer: on_board.Layer, stored: bytes) -> IntegerLayer:
+    """`stored` is all of the layer's blocks."""
+    activation, source = layer.operation.activation, layer.source
+    fraction = _Z_FRACTIONS.get(activation, layer.target.fraction)
+    sizes = layer.inputs, layer.outputs, layer.bits
+    shifts = layer.sum_shift, layer.shift, layer.leak
+    shape = Shape(*sizes, activation, fraction, *shifts, source.multiplier, source.offset)
+    tiles = -(-layer.outputs // layer.tile_rows)
+    end = tiles * layer.tile_size
+    if shape.bits == on_board.WIDE:
+        padded = np.frombuffer(stored, "<i2", end // 2).astype(np.int64)
+    else:
+        tiled = np.frombuffer(stored, np.uint8, end).astype(np.int64)
+        if shape.bits == 4:
+            pairs = tiled.reshape(-1, 4)
+            tiled = np.stack([pairs & 15, pairs >> 4], axis=1)
+        padded = tiled.reshape(tiles, -1, 4, 4).swapaxes(1, 2) - (1 << (shape.bits - 1))
+    weights = padded.reshape(tiles * layer.tile_rows, -1)[: shape.outputs, : shape.inputs]
+    biases = np.frombuffer(stored, "<i4", shape.outputs, end)
+    multipliers = np.frombuffer(stored, "<u2", shape.outputs, end + biases.nbytes)
+    return IntegerLayer(shape, weights, multipliers.astype(np.int64), biases.astype(np.int64))
+
+
+def _settings(shape: Shape) -> bytes:
+    return struct.pack(on_board.SETTINGS, shape.bits, shape.sum_shift, shape.shift, shape.leak)
+
+
+def _on_board(shape: Shape) -> on_board.Layer:
+    source, target = (Tensor(1, 1, count, 0, 0, 0) for count in (shape.inputs, shape.outputs))
+    operation = Operation("dense", shape.activation, (0,), _settings(shape), [])
+    return on_board.Layer(operation, [source], target)

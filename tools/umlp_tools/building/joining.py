@@ -1,0 +1,146 @@
+"""Joins the device package's many small modules into the few that go to a board.
+
+There, each file takes a 4 kB block of flash, and each module some 300 bytes of heap.
+"""
+
+import ast
+from importlib.util import resolve_name
+
+from . import shrinking
+
+# What goes into each joined module, in the order of importing. Code that a board needs at the same
+# time belongs together, and a small module may go into several. Any other module stays as it is.
+JOINED = {
+    "": "locks memory modules model.records runtime.runner network .",
+    "opening": "opening",
+    "ops": "model.curves model.queries ops",
+    "kernels": "kernels.native kernels.machine kernels.tier kernels",
+    "kernels.plain.calls": "kernels.plain.inputs kernels.plain.outputs kernels.plain.calls",
+    "recovery": "files.recovery",
+    "reading": "model.checksum files.damage files.parts files.reading",
+    "checking": "files.damage files.checking",
+    "version1": "files.version1",
+    "planning": "runtime.planning",
+    "footprint": "runtime.footprint",
+    "weights": "runtime.weights",
+    "linking": "runtime.arena runtime.programs runtime.linking",
+    "assembling": "runtime.programs runtime.endings assembling",
+    "stream": "runtime.stream",
+    "saving": "model.checksum files.writing runtime.saving",
+    "rows": "model.sections learn.scales learn.rows",
+    "creating": "learn.create",
+    "learning": "learn.backward learn.batch learn.rates learn.targets learn.widen",
+    "server": "model.checksum remote.frames remote.storage server",
+}
+_DOCUMENTED = ("umlp", "umlp.network", "umlp.train", "umlp.window", "umlp.server")
+
+
+def joined(sources: dict[str, str]) -> dict[str, str]:
+    """The source of each module for a board, by its path in the package."""
+    package = _Package(sources)
+    return {package.path_of(home): package.join(home) for home in package.members}
+
+
+def _full(name: str) -> str:
+    return f"umlp.{name}".rstrip(".")
+
+
+class _Package:
+    def __init__(self, sources: dict[str, str]) -> None:
+        self.sources, self.packages = {}, set()
+        for path, text in sources.items():
+            name = _full(path.removesuffix(".py").removesuffix("__init__").replace("/", "."))
+            self.sources[name] = text
+            if path.endswith("__init__.py"):
+                self.packages.add(name)
+        trees = {name: self._parsed(name) for name in self.sources}
+        self.constants = {name: shrinking.take_constants(tree) for name, tree in trees.items()}
+        self.members = {
+            _full(home): parts
+            for home, listed in JOINED.items()
+            if set(parts := [_full(part) for part in listed.split()]) <= self.sources.keys()
+        }
+        listed = {part for parts in self.members.values() for part in parts}
+        for name, tree in trees.items():
+            has_code = any(not isinstance(statement, ast.Pass) for statement in tree.body)
+            if name not in listed and has_code:
+                self.members[name] = [name]
+
+    def path_of(self, home: str) -> str:
+        path = home.replace(".", "/") + ("/__init__.py" if home in self.packages else ".py")
+        return path.removeprefix("umlp/")
+
+    def join(self, home: str) -> str:
+        body: list[ast.stmt] = []
+        names = shrinking.short_names()
+        for member in self.members[home]:
+            tree = self._parsed(member)
+            constants = shrinking.take_constants(tree)
+            _Imports(self, home, member, constants).visit(tree)
+            shrinking.substitute(tree, constants)
+            shrinking.shorten_parameters(tree, member in _DOCUMENTED)
+            shrinking.shorten_private_names(tree, names)
+            body += tree.body
+        _refuse_clashes(home, body)
+        # Without any constant, MicroPython would point the module's table of them at the next
+        # object in the heap, which could then never be freed.
+        return ast.unparse(ast.fix_missing_locations(ast.Module(body, []))) + "\n_ = (0,)\n"
+
+    def home_of(self, name: str, seen_from: str) -> str:
+        homes = [home for home, parts in self.members.items() if name in parts]
+        return seen_from if seen_from in homes else (*homes, name)[0]
+
+    def _parsed(self, name: str) -> ast.Module:
+        tree: ast.Module = shrinking.Essentials().visit(ast.parse(self.sources[name]))
+        return tree
+
+
+class _Imports(ast.NodeTransformer):
+    """Points a module's imports at the joined modules, and gathers the constants among them."""
+
+    def __init__(
+        self, package: _Package, home: str, member: str, constants: shrinking.Constants
+    ) -> None:
+        self.package, self.home, self.constants = package, home, constants
+        self.folder = member if member in package.packages else member.rpartition(".")[0]
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if not node.level:
+            return node
+        source = resolve_name("." * node.level + (node.module or ""), self.folder)
+        constants, names = self.package.constants.get(source, {}), []
+        for alias in node.names:
+            if alias.name in constants:
+                self.constants[alias.asname or alias.name] = constants[alias.name]
+            else:
+                names.append(alias)
+        home = self.package.home_of(source, self.home)
+        return ast.ImportFrom(home, names, 0) if names and home != self.home else ast.Pass()
+
+    def visit_Constant(self, node: ast.Constant) -> ast.AST:
+        """A module that is named in a string, as for `borrow`."""
+        if isinstance(node.value, str) and "." in node.value:
+            if node.value in self.package.sources:
+                return ast.Constant(self.package.home_of(node.value, self.home))
+            if _full(node.value) in self.package.sources and not node.value.endswith("."):
+                home = self.package.home_of(_full(node.value), self.home)
+                return ast.Constant(home.removeprefix("umlp."))
+        return node
+
+
+def _refuse_clashes(home: str, body: list[ast.stmt]) -> None:
+    meanings: dict[str, str] = {}
+    for statement in body:
+        match statement:
+            case ast.FunctionDef(name) | ast.ClassDef(name):
+                bound = {name: ast.dump(statement)}
+            case ast.Assign(targets, value):
+                nodes = (node for target in targets for node in ast.walk(target))
+                bound = {node.id: ast.dump(value) for node in nodes if isinstance(node, ast.Name)}
+            case ast.ImportFrom(_, aliases) | ast.Import(aliases):
+                bound = {alias.asname or alias.name: alias.name for alias in aliases}
+            case _:
+                bound = {}
+        for name, meaning in bound.items():
+            if meanings.setdefault(name, meaning) != meaning:
+                raise NameError(f"two modules that are joined in {home} each have their own {name}")

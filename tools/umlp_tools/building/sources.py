@@ -1,0 +1,37 @@
+"""The device package's files, and which of them each tier of kernels needs."""
+
+from pathlib import Path
+
+import umlp
+
+DEVICE = Path(umlp.__file__).parent
+KERNELS = DEVICE / "kernels" / "source"
+_IN_CALLS = ("inputs", "outputs")
+
+# What only some tiers use, by the start of its path.
+_OWN_FILES = {
+    "machine": ("kernels/machine.py", "kernels/native.py"),
+    "viper": ("kernels/viper/", "kernels/native.py", "kernels/stepping.py"),
+    "plain": ("kernels/plain/", "kernels/stepping.py"),
+}
+
+
+def sources(*tiers: str) -> dict[str, str]:
+    """The source of each module that a board with these tiers needs, by its path in the package."""
+    wanted = tuple(start for tier in tiers for start in _OWN_FILES[tier])
+    optional = tuple(start for starts in _OWN_FILES.values() for start in starts)
+    found = {}
+    for path in sorted(DEVICE.rglob("*.py")):
+        name, text = path.relative_to(DEVICE).as_posix(), path.read_text("utf-8")
+        is_wanted = name.startswith(wanted) or not name.startswith(optional)
+        # A package that only says what it is for needs no file on a board.
+        if is_wanted and path.parent != KERNELS and text.count("\n") > 1:
+            found[name] = text
+    return found
+
+
+def families() -> list[Path]:
+    """The kernel sources that have steps. One for a single CPU has its name after an underscore."""
+    paths = (path for path in sorted(KERNELS.glob("*.py")) if "_" not in path.stem)
+    with_steps = [path for path in paths if "\n@step\n" in path.read_text("utf-8")]
+    return [KERNELS / "calls.py", *(path for path in with_steps if path.stem not in _IN_CALLS)]

@@ -1,1 +1,0 @@
-"""One back end for each instruction set."""

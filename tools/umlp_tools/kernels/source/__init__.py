@@ -1,1 +1,0 @@
-"""Source in the viper dialect that the compiler reads. Nothing imports it."""
