@@ -42,7 +42,7 @@ def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Netw
     """None if the model is to be streamed."""
     try:
         placed = borrow("runtime.weights", "in_memory", file, model, stream)
-        return placed and _network(placed, None)  # type: ignore[no-any-return]
+        return placed and _network(placed, None)
     except MemoryError:
         if stream is False:
             raise

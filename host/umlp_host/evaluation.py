@@ -52,11 +52,6 @@ def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
     }
 
 
-def clipped_share(model: Model, x: NDArray[Any]) -> float:
-    """The share of samples with an input that saturates."""
-    return float(np.count_nonzero(model.clipped(x)) / len(x))
-
-
 def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
     """A column for each class, though a model may have one output for two."""
     if model.outputs > 1:

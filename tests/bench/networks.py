@@ -1,4 +1,4 @@
-"""The networks and inputs that the device benchmarks run. Each comes from `umlp train` or `import`."""
+"""The networks and inputs of the device benchmarks. Each is from `umlp train` or `import`."""
 
 import tempfile
 from functools import cache

@@ -10,10 +10,10 @@ if False:
 
 WORD = struct.calcsize("P")
 
-_FLOATS = (None, float) if 1 + 1 / (1 << 29) > 1 else (float, None)
-_DOUBLE_OFFSET = struct.calcsize("Pd") - 8
-# source/state.py names the items.
-KNOWN = (bytes, bytearray, array, memoryview, list, tuple) + _FLOATS + (_DOUBLE_OFFSET, None, False, True)
+_SEQUENCES = (bytes, bytearray, array, memoryview, list, tuple)
+_HAS_DOUBLES = 1 + 1 / (1 << 29) > 1
+_FLOATS = (None, float, struct.calcsize("Pd") - 8) if _HAS_DOUBLES else (float, None, 0)
+KNOWN = _SEQUENCES + _FLOATS + (None, False, True)  # source/state.py names the items
 
 
 def state_with(claims: object) -> "Any":

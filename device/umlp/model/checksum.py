@@ -1,7 +1,7 @@
 """CRC-32, as zlib computes it."""
 
 try:
-    from binascii import crc32
+    from binascii import crc32 as crc32
 except ImportError:  # ESP8266 and SAMD21 firmware leaves it out
 
     def crc32(data: "bytes | bytearray | memoryview", crc: int = 0) -> int:  # type: ignore[misc]

@@ -60,7 +60,7 @@ def substitute(tree: ast.AST, replacements: Constants | dict[str, str]) -> None:
 
 
 def short_names() -> Iterator[str]:
-    """None is a name that device code may have, since each starts with an underscore and a digit."""
+    """Device code has no name that starts with an underscore and a digit."""
     characters = string.digits + string.ascii_letters
     return ("_" + first + second for first, second in itertools.product(string.digits, characters))
 

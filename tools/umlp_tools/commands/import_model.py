@@ -8,7 +8,6 @@ import click
 
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
-from umlp_host.evaluation import clipped_share
 from umlp_host.files import check_model_destination
 from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, read_source
@@ -92,7 +91,7 @@ def command(
     )
     conversion = imported.quantize(x, bits=bits)
     model = conversion.model
-    if x is not None and (share := clipped_share(model, x)):
+    if x is not None and (share := (model.clipped(x) > 0).mean()):
         click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
     _report(conversion, imported.order)
     fault = conversion.fidelity.fault

@@ -19,7 +19,7 @@ from umlp_host.training.quality import balance_advice, is_guessing, quality
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS, Extremes
 
 from .data_options import data_argument, data_options, report
-from .results import output_option, save_checked, sizes_of
+from .results import check_plot, output_option, save_checked, sizes_of
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -105,7 +105,7 @@ def command(
     settings = Settings(**chosen, progress=sys.stderr.isatty())
     check_model_destination(output)
     if plot:
-        plots.check(plot)
+        check_plot(plot, data)
     dataset = read_training(data, **options)
     report(dataset)
     trial = (

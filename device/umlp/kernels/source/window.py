@@ -1,6 +1,17 @@
 """Adds a reading to a window's sample. Floats are handled as bits, so that none is allocated."""
 
-from .intrinsics import WORD, Record, below, i32, load_i16, load_i32, load_u16, load_word, step, store_32
+from .intrinsics import (
+    WORD,
+    Record,
+    below,
+    i32,
+    load_i16,
+    load_i32,
+    load_u16,
+    load_word,
+    step,
+    store_32,
+)
 from .objects import (
     NOT_A_SEQUENCE,
     OBJECTS,
