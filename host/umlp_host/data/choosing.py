@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from ..description import Description, Task
 from ..errors import UmlpError
-from .dataset import Dataset, check_classes, check_width
+from .dataset import Array, Dataset, check_classes, check_width
 from .labels import LABEL_TITLES
 from .options import Options, Remembered
 from .suspects import sift
@@ -16,7 +18,10 @@ from .windows import cut
 def training_set(tables: list[Table], task: Task | None, options: Options) -> Dataset:
     table = join([tables[0], *(_aligned(other, tables[0]) for other in tables[1:])])
     ignored, kept = table.find(options.ignore), table.find(options.keep)
-    label = table.find(options.label)
+    label, group = table.find(options.label), table.find(options.group)
+    if set(group) & set(label):
+        raise UmlpError("--group and --label name the same column: a group is a person or machine")
+    ignored += group
     is_assumed = not (label or options.label_from_file or task == "anomaly")
     if is_assumed:
         label = [_last_column(table, ignored)]
@@ -33,12 +38,25 @@ def training_set(tables: list[Table], task: Task | None, options: Options) -> Da
     _check_features(table, features, label[0] if is_assumed else None)
 
     remembered = _remembered(table, features, label, options)
+    if group:
+        remembered["group"] = group
     names = tuple(map(table.name, features)) if table.names else ()
     about = Description(task, labels, names, reading=dict(remembered))
     where = replace(table, columns=[]).where  # without keeping the cells in memory
     notes = [*table.notes, *doubts, *notes]
     dataset = Dataset(table.numbers(features), y, about, notes=tuple(notes), where=where)
-    return cut(dataset, table.opens, options.window, options.hop)
+    if not group:
+        return cut(dataset, table.opens, options.window, options.hop)
+    groups = _groups(table, group)
+    opens = table.opens | np.append(True, groups[1:] != groups[:-1])
+    dataset = cut(dataset, opens, options.window, options.hop)
+    return replace(dataset, groups=groups if dataset.starts is None else groups[dataset.starts])
+
+
+def _groups(table: Table, columns: list[int]) -> Array:
+    """A number for each row, shared by the rows that agree in those columns."""
+    codes = np.array([table.columns[at].distinct()[1] for at in columns])
+    return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
 
 
 def _aligned(table: Table, first: Table) -> Table:

@@ -17,6 +17,8 @@ class Options:
     ignore: Columns = None
     keep: Columns = None
     """Features, even if they look like a counter, a clock or the label."""
+    group: Columns = None
+    """Not features: they tell whose each row is, such as a person's or a machine's."""
     window: int = 0
     hop: int | None = None
     resize: tuple[int, int] | None = None
@@ -34,6 +36,7 @@ class Given(TypedDict, total=False):
     label_from_file: bool
     ignore: Columns
     keep: Columns
+    group: Columns
     window: int
     hop: int | None
     resize: tuple[int, int] | None
@@ -46,6 +49,8 @@ class Remembered(TypedDict, total=False):
     label: list[int]
     label_names: list[str]
     left_out: list[int]
+    group: list[int]
+    """The columns that gave `Dataset.groups`. They are among those left out."""
     label_from_file: bool
     hop: int
     image: list[int]

@@ -26,7 +26,9 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     """Read files to train on. The description remembers how, for `read_for`."""
     options = Options(**given)
     files = _open(expand(paths), options, None, may_guess=task != "anomaly")
-    if files.tables or options.window or options.hop or options.label or options.ignore:
+    if files.tables or any(
+        (options.window, options.hop, options.label, options.ignore, options.group)
+    ):
         return training_set(files.as_tables(), task, files.naming_labels(options))
     x, y = files.stacked(options.label_from_file)
     if y is None and task != "anomaly":

@@ -52,6 +52,11 @@ _TRAINING = [
     click.option(
         "--keep", metavar="COLUMNS", help="Features that look like a counter, clock or the label."
     ),
+    click.option(
+        "--group",
+        metavar="COLUMN",
+        help="Names each row's person or machine. Whole ones are held out.",
+    ),
     click.option("--task", type=click.Choice(TASKS), help="[default: what the label implies]"),
 ]
 
