@@ -31,7 +31,8 @@ class Plan:
     weight_decay: float
     batch: int
     epochs: int
-    patience: int
+    patience: int | None
+    """None runs every epoch and keeps the last."""
     bias: bool
 
 
@@ -48,6 +49,8 @@ class Outcome:
     history: list[Epoch]
     losses: Floats
     """Of each held-out sample."""
+    epochs_kept: int
+    """How many epochs these layers had."""
 
 
 @dataclass
@@ -88,12 +91,15 @@ class Descent:
                 losses = learner.losses(self.validation, held_out)
                 history.append(Epoch(loss, float(losses.mean()) if len(losses) else math.nan))
                 epochs.set_postfix_str(f"loss {loss:.4g}", refresh=False)
-                if stopping.epochs_worse(losses, learner.parameters) >= plan.patience:
+                heeded = losses if plan.patience else np.empty(0)
+                worse = stopping.epochs_worse(heeded, learner.parameters)
+                if plan.patience and worse >= plan.patience:
                     break
         learner.parameters[:] = stopping.kept
         if not learner.losses(self.training, watched).mean() < 1.5 * untrained + 0.01:
             raise _diverged(plan)
-        return Outcome(learner.layers, plan, history, learner.losses(self.validation, held_out))
+        losses = learner.losses(self.validation, held_out)
+        return Outcome(learner.layers, plan, history, losses, epochs_kept=len(history) - worse)
 
 
 def _clearly_worse(losses: Floats, others: Floats) -> bool:
