@@ -30,8 +30,14 @@ def test_windows_stop_at_blank_lines_label_changes_and_file_ends(tmp_path):
     assert dataset.y.tolist() == [0, 0, 0, 1, 0]
     assert "1 of 5 recordings" in dataset.notes[0]
     for labelled in (True, False):
-        again = read_for(dataset.description, 4, tmp_path / "*.csv", labelled=labelled)
+        again = read_for(dataset.description, 4, tmp_path / "*.csv", labelled=labelled, hop=1)
         assert np.array_equal(again.x, dataset.x)
+
+
+def test_later_files_are_cut_at_the_window_whatever_the_hop_of_training(tmp_path):
+    path = log(tmp_path / "t.csv", [("a", 12), ("b", 12)])
+    about = read_training(path, window=4, hop=1).description
+    assert read_for(about, 4, path, labelled=True).starts.tolist() == [0, 4, 8, 12, 16, 20]
 
 
 def test_a_windows_target_is_its_last_rows(tmp_path):

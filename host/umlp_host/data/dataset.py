@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,6 +15,15 @@ from ..frames import column_names
 from .labels import encode_classes, implied_task
 
 Array = NDArray[Any]
+
+
+class Log(NamedTuple):
+    """The readings that windows were cut from."""
+
+    x: Array
+    y: Array | None
+    ends: Array
+    """For each recording, the position after its last reading."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +39,8 @@ class Dataset:
     """A number for each sample. A split keeps the samples of a group together."""
     starts: Array | None = None
     """For windows, the position of each one's first reading, which tells those that overlap."""
+    log: Log | None = field(default=None, kw_only=True)
+    """For windows cut with no hop given, so that training can cut more between them."""
     notes: tuple[str, ...] = ()
     """What reading left out and why, for the user to see."""
     where: Callable[[int], str] | None = None

@@ -27,7 +27,6 @@ class _Columns:
 def matching_set(
     tables: list[Table], about: Description, inputs: int, options: Options, labelled: bool
 ) -> Dataset:
-    remembered = cast(Remembered, about.reading)
     window = about.window or options.window or _evident_window(tables[0], inputs)
     if inputs % (window or 1) or options.window not in (0, window):
         raise UmlpError(f"--window {options.window} does not suit a model with {inputs} inputs")
@@ -48,7 +47,7 @@ def matching_set(
     elif window and label and about.task == "classify":
         opens = opens | (np.diff(table.columns[width].written()[1], prepend=-1) != 0)
     dataset = Dataset(table.numbers(range(width)), y, about, notes=table.notes + found[0].notes)
-    return cut(dataset, opens, window, options.hop or remembered.get("hop"))
+    return cut(dataset, opens, window, options.hop)
 
 
 def _columns(
