@@ -51,12 +51,12 @@ def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Netw
 
 def _streamed(file: "BinaryIO", path: str, model: "Model") -> "Network":
     model = borrow("runtime.weights", "in_file", model)
-    return _network(*borrow("runtime.stream", "streamed", file, path, model))
+    return _network(*borrow("runtime.streaming", "streamed", file, path, model))
 
 
 def _network(model: "Model", stream: "Any") -> "Network":
     runner = Runner(count_of(model.tensors[0]), new_state(), running)
     if stream:
-        runner.stream = stream
+        runner.stream, runner.on_pause = stream, stream.read
     arena, body = borrow("runtime.linking", "link_body", runner, model)
     return borrow("assembling", "network_for", runner, arena, body)  # type: ignore[no-any-return]

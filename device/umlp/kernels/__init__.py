@@ -6,7 +6,7 @@ Each tier has a module for every family of steps, and offers:
 - `new_state()`: what steps share with Python, as state.py describes it.
 - `link_steps(steps, owners)`: a program. A step is a tuple of a kernel and its arguments, which are
   ints or buffers. The program keeps those buffers alive.
-- `running.run(program)`: takes the steps in turn, and gives the status of the last one taken.
+- `running.run(program, on_pause)`: takes the steps in turn, and gives DONE or why one failed.
 - `running.claim(state)` and `running.release(state, claimed)`: so that calls cannot overlap.
 - `address(buffer)`
 - `Shortcut`, or None: a whole call with no Python in it.

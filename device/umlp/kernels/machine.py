@@ -28,7 +28,7 @@ def new_state() -> "Any":
 
 def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
     """Each step as its code's address, its size and its arguments. A zero ends them."""
-    words, start, kept = array("I"), array("I", [0]), list(owners)
+    words, start, kept = array("I"), array("I", [0]), [owners]
     for step in steps:
         code, offset = step[0]  # its module keeps the code alive
         code(start)
@@ -37,4 +37,4 @@ def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, 
         for argument in step[1:]:
             words.append(word_of(argument, kept, owners, address))
     words.append(0)
-    return (array("I", words),) + tuple(kept)  # a copy, with no room to spare
+    return tuple([words] + kept)

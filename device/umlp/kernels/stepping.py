@@ -10,11 +10,13 @@ if False:
 _RELEASES = (id, type(allocate_lock()).release)
 
 
-def run(program: "Any") -> int:
+def run(program: "Any", on_pause: "Any") -> int:
     for step, arguments in program[0]:
         status: int = step(arguments)
-        if status:
+        if status < DONE:
             return status
+        if status > DONE:
+            on_pause(status)
     return DONE
 
 

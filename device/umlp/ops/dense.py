@@ -68,7 +68,7 @@ class Layer:
         """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
         if self._is_flipped() and index < len(self.operation.blocks) - 1:
             block = block if in_place else bytearray(block)
-            running.run(link_steps([(kernel("dense").flip, block, len(block))], ()))
+            running.run(link_steps([(kernel("dense").flip, block, len(block))], ()), None)
         return block
 
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":

@@ -1,12 +1,16 @@
 """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
 
+from ..kernels import link_steps
 from ..model.queries import count_of
 from ..ops import size_in_arena
 
 if False:
+    from collections.abc import Iterable
     from typing import Any
 
+    from ..kernels.state import Step
     from ..model.records import Model
+    from .stream import Stream
 
 
 def sizes(model: "Model", layers: "list[Any]") -> "tuple[int, int]":
@@ -19,12 +23,17 @@ def sizes(model: "Model", layers: "list[Any]") -> "tuple[int, int]":
 
 
 class Arena:
-    def __init__(self, model: "Model", layers: "list[Any]") -> None:
+    def __init__(self, model: "Model", layers: "list[Any]", stream: "Stream | None") -> None:
         tensors, scratch = sizes(model, layers)
-        self.model, self.memory = model, bytearray(tensors + scratch)
+        self.model, self.stream, self.memory = model, stream, bytearray(tensors + scratch)
         self.scratch = memoryview(self.memory)[tensors:]
+        self.owners = (self.memory, stream.buffer) if stream else (self.memory,)
 
     def tensor(self, index: int) -> memoryview:
         place = self.model.places[index]
         size = size_in_arena(self.model.tensors[index], place.is_bytes)
         return memoryview(self.memory)[place.at : place.at + size]
+
+    def program(self, steps: "Iterable[Step]") -> "Any":
+        """Link steps that work in this arena."""
+        return link_steps(self.stream.with_reads(steps) if self.stream else steps, self.owners)

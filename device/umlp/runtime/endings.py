@@ -4,7 +4,6 @@ from ..kernels import kernel
 from ..model.curves import EXPONENTIAL, POSITION_FRACTION, table
 from ..model.queries import count_of
 from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX
-from .programs import programs_of
 
 if False:
     from collections.abc import Iterator
@@ -17,10 +16,10 @@ if False:
 calls = kernel("calls")
 
 
-def link_methods(runner: "Runner", arena: "Arena", body: "list[Any]") -> None:
+def link_methods(runner: "Runner", arena: "Arena", body: "Any") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
     endings = _endings(runner.state, arena)
-    linked = [(name, body + programs_of(steps, runner, arena)) for name, steps in endings]
+    linked = [(name, [body, arena.program(steps)]) for name, steps in endings]
     for name, programs in linked:
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model = arena.model

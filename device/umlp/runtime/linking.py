@@ -7,7 +7,6 @@ from ..kernels.state import SAMPLE
 from ..model.queries import count_of
 from ..ops import Slot, layers_of
 from .arena import Arena
-from .programs import programs_of
 
 if False:
     from collections.abc import Iterator
@@ -22,12 +21,12 @@ _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
 
 
-def link_body(runner: "Runner", model: "Model") -> "tuple[Arena, list[Any]]":
-    """A new arena, and the programs that take a sample from its readings to the last tensor."""
+def link_body(runner: "Runner", model: "Model") -> "tuple[Arena, Any]":
+    """A new arena, and the program that takes a sample from its readings to the last tensor."""
     layers = layers_of(model)
     gc.collect()
-    arena = Arena(model, layers)
-    return arena, programs_of(_body(runner.state, arena, layers), runner, arena)
+    arena = Arena(model, layers, runner.stream)
+    return arena, arena.program(_body(runner.state, arena, layers))
 
 
 def _body(state: object, arena: Arena, layers: "list[Any]") -> "Iterator[Step]":

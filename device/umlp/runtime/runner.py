@@ -17,6 +17,7 @@ if False:
 class Runner:
     model: "Model"
     stream: "Stream | None" = None
+    on_pause: "Callable[[int], None] | None" = None
     fault: "str | None" = None
     """Why it can no longer be used."""
     is_biased = True
@@ -59,12 +60,9 @@ class Runner:
         state, status = self.state, DONE
         state[SAMPLE], state[ANSWER] = sample, answer
         for program in programs:
-            if type(program) is int:  # the number of the block that the next program needs
-                self.stream.read(program)  # type: ignore[union-attr]
-            else:
-                status = self.running.run(program)
-                if status != DONE:
-                    break
+            status = self.running.run(program, self.on_pause)
+            if status != DONE:
+                break
         result = state[ANSWER] if status == DONE else status
         state[SAMPLE] = state[ANSWER] = None
         if status != BAD_SAMPLE:

@@ -23,9 +23,10 @@ JOINED = {
     "planning": "runtime.planning",
     "footprint": "runtime.footprint",
     "weights": "runtime.weights",
-    "linking": "runtime.arena runtime.programs runtime.linking",
-    "assembling": "runtime.programs runtime.endings assembling",
+    "linking": "runtime.arena runtime.linking",
+    "assembling": "runtime.endings assembling",
     "stream": "runtime.stream",
+    "streaming": "runtime.streaming",
     "saving": "model.checksum files.writing runtime.saving",
     "rows": "model.sections learn.scales learn.rows",
     "creating": "learn.create",
@@ -84,7 +85,7 @@ class _Package:
         _refuse_clashes(home, body)
         # Without any constant, MicroPython would point the module's table of them at the next
         # object in the heap, which could then never be freed.
-        return ast.unparse(ast.fix_missing_locations(ast.Module(body, []))) + "\n_ = (0,)\n"
+        return shrinking.source_of(body) + "\n_ = (0,)\n"
 
     def home_of(self, name: str, seen_from: str) -> str:
         homes = [home for home, parts in self.members.items() if name in parts]

@@ -97,6 +97,16 @@ def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
         substitute(function, renamed)
 
 
+def source_of(statements: list[ast.stmt]) -> str:
+    module = ast.fix_missing_locations(ast.Module(statements, []))
+    for node in ast.walk(module):
+        match node:
+            case ast.Assign([ast.Tuple()], ast.Tuple(items)):
+                # With the brackets that `unparse` adds, MicroPython would allocate a tuple.
+                node.value = ast.Name(", ".join(map(ast.unparse, items)))
+    return ast.unparse(module)
+
+
 def _is_private(name: str) -> bool:
     return name.startswith("_") and not name.startswith("__")
 

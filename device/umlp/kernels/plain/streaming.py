@@ -8,6 +8,10 @@ if False:
 _PIECE = 128
 
 
+def pause(number: int, spare: int) -> int:
+    return number
+
+
 def digest(block: "Any", cell: "Any") -> None:
     # Built-in functions, since an ESP8266 has no crc32 and a loop over the bytes is slow.
     total, view = 0, memoryview(block)[: cell[0]]

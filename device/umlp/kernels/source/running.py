@@ -12,6 +12,7 @@ from .intrinsics import (
     method,
     size_of,
     store_8,
+    store_word,
 )
 from .objects import Sequence, small_int, value_of
 from .state import DONE, State
@@ -93,8 +94,16 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
 
 @method
 def run(function: int, count: int, keywords: int, arguments: int) -> int:
-    """run(program) gives the status of its last step."""
-    return small_int(_run(Program(load_word(arguments))))
+    """run(program, on_pause) gives DONE, or the status of the step that failed."""
+    step = Step(Program(load_word(arguments)).steps.items)
+    while True:
+        status, step = _run_from(step)
+        if status <= DONE:
+            return small_int(status)
+        number = address_of(step) + size_of(Step) + WORD  # a pause's spare word
+        store_word(number, small_int(status))
+        call(_of_micropython(function, _CALL_FUNCTION), load_word(arguments, 1), 1, number)
+        step = _after(step)
 
 
 @method
@@ -140,20 +149,24 @@ def _second_argument(own: Shortcut, count: int, keywords: int, arguments: int) -
 def _run_all(programs: Sequence) -> int:
     status = _NO_PROGRAMS
     for at in range(programs.items, programs.items + WORD * programs.length, WORD):
-        status = _run(Program(load_word(at)))
+        status, _ = _run_from(Step(Program(load_word(at)).steps.items))
         if status != DONE:
             break
     return status
 
 
-def _run(program: Program) -> int:
-    step = Step(program.steps.items)
+def _run_from(step: Step) -> tuple[int, Step]:
+    """The status of the first step that is not DONE, and that step."""
     while step.code:
         status = call(step.code, address_of(step) + size_of(Step))
         if status != DONE:
-            return status
-        step = Step(address_of(step) + step.size)
-    return DONE
+            return status, step
+        step = _after(step)
+    return DONE, step
+
+
+def _after(step: Step) -> Step:
+    return Step(address_of(step) + step.size)
 
 
 # Bytes 1 and 2 of `state.claims` are flags, one for each core. Only an RP2's threads run at the

@@ -2,7 +2,7 @@
 
 from .intrinsics import Record
 
-# What a step returns. Anything but DONE ends the call.
+# What a step returns. A negative status ends the call, and a positive one is a pause.
 DONE = 0
 BAD_SAMPLE = -1
 BAD_ANSWER = -2

@@ -1,9 +1,21 @@
-"""Tells whether a block that was read from a file is still what it was."""
+"""For weights that are read from a file while a program runs."""
 
 from .intrinsics import Record, below, load_i32, step, store_32, unrolled
 from .state import DONE
 
 _FACTOR = 0x2F0B4C47  # odd, so that any change to one word changes the total
+
+
+class Pause(Record):
+    number: int
+    spare: int
+    """Where the runner puts the number as an object."""
+
+
+@step
+def pause(job: Pause) -> int:
+    """Have the program's runner called back with a number above 0."""
+    return job.number
 
 
 class Digest(Record):
@@ -14,6 +26,7 @@ class Digest(Record):
 
 @step
 def digest(job: Digest) -> int:
+    """Tells whether a block is still what it was."""
     at, total = job.block, 0
     end = at + load_i32(job.cell)
     for at_once in unrolled((8, 1)):

@@ -28,10 +28,9 @@ def new_state() -> "Any":
 
 def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
     """Each step as its function and the address of its arguments."""
-    words, starts, kept = array("L"), [], list(owners)
+    words, starts, kept = array("L"), [], [owners]
     for step in steps:
         starts.append((step[0], WORD * len(words)))
         for argument in step[1:]:
             words.append(word_of(argument, kept, owners, address))
-    words = array("L", words)  # with no room to spare
     return [(function, address(words) + at) for function, at in starts], words, kept

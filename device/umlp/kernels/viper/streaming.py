@@ -2,6 +2,10 @@
 import micropython
 
 @micropython.viper
+def pause(a: int) -> int:
+ return ptr32(a)[0]
+
+@micropython.viper
 def digest(a: int) -> int:
  b = c = 0
  e = a
