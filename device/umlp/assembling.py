@@ -16,7 +16,7 @@ if False:
     from .runtime.runner import Runner
 
 
-def network_for(runner: "Runner", arena: "Arena", body: "Any") -> Network:
+def network_for(runner: "Runner", arena: "Arena", body: "list[Any]") -> Network:
     link_methods(runner, arena, body)
     net, header = Network(), runner.model.header
     net.runner, net.inputs, net.outputs = runner, runner.inputs, count_of(runner.model.tensors[-1])

@@ -92,7 +92,7 @@ class Trainer:
             steps += backward.update(backward.layers)
         learn = link_steps(steps + [backward.count_step(runner.state)], backward.owners)
         # A step: set the targets, run forward, go backward and move the weights.
-        self._programs = runner.programs["step"] = [targets.program, forward, learn]
+        self._programs = runner.programs["step"] = [targets.program] + forward + [learn]
         if not self._batch and targets.is_plain:
             self.step = shortcut(runner, "step", self.step, "y", None)  # type: ignore[method-assign]
 

@@ -9,11 +9,11 @@ Each tier has a module for every family of steps, and offers:
 - `running.run(program, on_pause)`: takes the steps in turn, and gives DONE or why one failed.
 - `running.claim(state)` and `running.release(state, claimed)`: so that calls cannot overlap.
 - `address(buffer)`
-- `Shortcut`, or None: a whole call with no Python in it.
+- `shortcut_for(name, parts)`: a whole call, with as little Python in it as the tier can.
 """
 
 from ..modules import module
-from .tier import Shortcut, address, folder, link_steps, new_state, running
+from .tier import address, folder, link_steps, new_state, running, shortcut_for
 
 if False:
     from typing import Any
@@ -31,6 +31,6 @@ def kernel(family: str) -> "Any":
 
 def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default: object) -> "Any":
     """The quickest stand-in for `method`. source/running.py describes the arguments."""
-    if runner.stream or not Shortcut:
+    if runner.stream:
         return method
-    return Shortcut((runner.state, runner.programs[name], method, parameter, default)).call
+    return shortcut_for(name, (runner.state, runner.programs[name], method, parameter, default))

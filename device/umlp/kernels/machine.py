@@ -18,8 +18,12 @@ running = module(folder + "calls")
 address = running.address
 
 
-class Shortcut(tuple):  # type: ignore[type-arg]
+class _Shortcut(tuple):  # type: ignore[type-arg]
     call = running.shortcut
+
+
+def shortcut_for(name: str, parts: "Any") -> "Any":
+    return _Shortcut(parts).call
 
 
 def new_state() -> "Any":

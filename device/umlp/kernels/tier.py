@@ -23,5 +23,5 @@ def _fastest() -> "Any":
 
 
 _tier = _fastest()
-folder, Shortcut, running = _tier.folder, _tier.Shortcut, _tier.running
+folder, shortcut_for, running = _tier.folder, _tier.shortcut_for, _tier.running
 address, link_steps, new_state = _tier.address, _tier.link_steps, _tier.new_state

@@ -32,7 +32,7 @@ def trainable_depth(model: "Model") -> int:
     return len(model.operations)
 
 
-def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, Any]":
+def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, list[Any]]":
     """Widen the layers from `first` on, and link the network anew. Returns the arena and body."""
     model = runner.model
     layers = layers_of(model)[first:]

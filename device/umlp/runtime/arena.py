@@ -1,5 +1,7 @@
 """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
 
+import gc
+
 from ..kernels import link_steps
 from ..model.queries import count_of
 from ..ops import size_in_arena
@@ -11,6 +13,8 @@ if False:
     from ..kernels.state import Step
     from ..model.records import Model
     from .stream import Stream
+
+_STEPS_A_PROGRAM = 12
 
 
 def sizes(model: "Model", layers: "list[Any]") -> "tuple[int, int]":
@@ -34,6 +38,13 @@ class Arena:
         size = size_in_arena(self.model.tensors[index], place.is_bytes)
         return memoryview(self.memory)[place.at : place.at + size]
 
-    def program(self, steps: "Iterable[Step]") -> "Any":
-        """Link steps that work in this arena."""
-        return link_steps(self.stream.with_reads(steps) if self.stream else steps, self.owners)
+    def programs(self, steps: "Iterable[Step]") -> "list[Any]":
+        """Link steps that work in this arena, a few at a time so that small holes can hold them."""
+        programs, some = [], []
+        for step in self.stream.with_reads(steps) if self.stream else steps:
+            if len(some) == _STEPS_A_PROGRAM:
+                programs.append(link_steps(some, self.owners))
+                some.clear()
+                gc.collect()  # or what lasts would be scattered among the garbage
+            some.append(step)
+        return programs + [link_steps(some, self.owners)]

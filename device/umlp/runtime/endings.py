@@ -16,10 +16,10 @@ if False:
 calls = kernel("calls")
 
 
-def link_methods(runner: "Runner", arena: "Arena", body: "Any") -> None:
+def link_methods(runner: "Runner", arena: "Arena", body: "list[Any]") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
     endings = _endings(runner.state, arena)
-    linked = [(name, [body, arena.program(steps)]) for name, steps in endings]
+    linked = [(name, body + arena.programs(steps)) for name, steps in endings]
     for name, programs in linked:
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model = arena.model

@@ -21,12 +21,12 @@ _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
 
 
-def link_body(runner: "Runner", model: "Model") -> "tuple[Arena, Any]":
-    """A new arena, and the program that takes a sample from its readings to the last tensor."""
+def link_body(runner: "Runner", model: "Model") -> "tuple[Arena, list[Any]]":
+    """A new arena, and the programs that take a sample from its readings to the last tensor."""
     layers = layers_of(model)
     gc.collect()
     arena = Arena(model, layers, runner.stream)
-    return arena, arena.program(_body(runner.state, arena, layers))
+    return arena, arena.programs(_body(runner.state, arena, layers))
 
 
 def _body(state: object, arena: Arena, layers: "list[Any]") -> "Iterator[Step]":
@@ -38,6 +38,5 @@ def _body(state: object, arena: Arena, layers: "list[Any]") -> "Iterator[Step]":
     target = slots[0].memory, count_of(first), is_bytes
     yield (kernel("calls").take, state, SAMPLE, maps, len(maps)) + target + scaling + (is_pixels,)
     for index, layer in enumerate(layers):
-        gc.collect()  # or what lasts would be scattered among the garbage, all over the heap
         sources = [slots[source] for source in layer.operation.sources]
         yield from layer.steps(sources, slots[index + 1], arena.scratch)

@@ -14,7 +14,7 @@ from umlp_host.files import write_atomically
 from .sources import DEVICE, families, sources
 from .target import Target
 
-_OFFERED_BY_A_TIER = "folder, Shortcut, address, link_steps, new_state, running"
+_OFFERED_BY_A_TIER = "folder, shortcut_for, address, link_steps, new_state, running"
 
 
 def library(target: Target) -> dict[str, bytes]:

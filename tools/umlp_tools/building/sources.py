@@ -11,7 +11,7 @@ _IN_CALLS = ("inputs", "outputs")
 # What only some tiers use, by the start of its path.
 _OWN_FILES = {
     "machine": ("kernels/machine.py", "kernels/native.py"),
-    "viper": ("kernels/viper/", "kernels/native.py", "kernels/stepping.py"),
+    "viper": ("kernels/viper/", "kernels/quick.py", "kernels/native.py", "kernels/stepping.py"),
     "plain": ("kernels/plain/", "kernels/stepping.py"),
 }
 

@@ -21,7 +21,12 @@ MOST = 0x3FFFFFFF
 folder = "kernels.plain."
 
 running = module("kernels.stepping")
-Shortcut = None
+
+
+def shortcut_for(name: str, parts: "Any") -> "Any":
+    """There is none."""
+    _, _, method, _, _ = parts
+    return method
 
 
 def new_state() -> "list[Any]":

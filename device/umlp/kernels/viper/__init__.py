@@ -5,6 +5,7 @@ from array import array
 from ...locks import allocate_lock
 from ...modules import module
 from ..native import WORD, state_with, word_of
+from ..quick import shortcut_for  # noqa: F401
 from .addresses import GENERATED_FOR, address
 
 if False:
@@ -16,7 +17,6 @@ if False:
 folder = "kernels.viper."
 
 running = module("kernels.stepping")
-Shortcut = None
 
 if WORD != GENERATED_FOR:
     raise ImportError("these kernels are for another size of word")

@@ -1,0 +1,61 @@
+"""The viper tier's shortcuts: what source/running.py does in machine code, as near as viper can."""
+
+# Viper needs `object` where mypy would need `Any`.
+# mypy: disable-error-code="index, attr-defined"
+
+import micropython
+from micropython import const
+
+if False:
+    from typing import Any
+
+# As in state.py. Viper would look those up at every use.
+_SAMPLE = const(0)
+_ANSWER = const(1)
+_CLAIMS = const(6)
+
+
+@micropython.viper
+def _answered(state: object, programs: object, sample: object, answer: object) -> object:
+    """The answer, or `state` if the call is one for the Python method."""
+    lock = state[_CLAIMS]
+    if not lock.acquire(0):
+        return state
+    state[_SAMPLE] = sample
+    state[_ANSWER] = answer
+    status = 1  # with no programs, there is no answer
+    for program in programs:
+        for step, arguments in program[0]:
+            status = int(step(arguments))
+            if status:
+                break
+        if status:
+            break
+    answer = state[_ANSWER]
+    state[_SAMPLE] = None
+    state[_ANSWER] = None
+    lock.release()
+    return state if status else answer
+
+
+def shortcut_for(name: str, parts: "Any") -> "Any":
+    """Viper takes no keywords or defaults, so a Python function stands in front."""
+    state, programs, method, _, default = parts
+
+    def of_one(x: object) -> object:
+        answer = _answered(state, programs, x, default)
+        return method(x) if answer is state else answer
+
+    def predict(x: object, out: object = None) -> object:
+        answer = state if out is None else _answered(state, programs, x, out)
+        return method(x, out) if answer is state else answer
+
+    def step(x: object, y: object = None) -> object:
+        answer = _answered(state, programs, x, y)
+        return method(x, y) if answer is state else answer
+
+    def add(reading: object) -> object:
+        return of_one(reading)
+
+    by_name = {"classify": of_one, "forward": of_one, "predict": predict, "step": step, "add": add}
+    return by_name.get(name, method)
