@@ -7,22 +7,23 @@ from .kernels.state import ABSENT
 from .model.queries import count_of, labels_of
 from .model.records import CLASSIFY
 from .network import Network
+from .runtime.arena import Arena
 from .runtime.endings import link_methods
 
 if False:
     from typing import Any
 
-    from .runtime.arena import Arena
+    from .model.records import Model
     from .runtime.runner import Runner
 
 
-def network_for(runner: "Runner", arena: "Arena", body: "list[Any]") -> Network:
-    link_methods(runner, arena, body)
-    net, header = Network(), runner.model.header
-    net.runner, net.inputs, net.outputs = runner, runner.inputs, count_of(runner.model.tensors[-1])
+def network_for(runner: "Runner", model: "Model", memory: bytearray, body: "list[Any]") -> Network:
+    link_methods(runner, Arena(model, memory, runner.stream), body)
+    net, header = Network(), model.header
+    net.runner, net.inputs, net.outputs = runner, runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs
-    net.labels = labels_of(runner.model) or range(classes)
+    net.labels = labels_of(model) or range(classes)
     net.streamed = runner.stream is not None
     runner.bad_answer = "out must be an array('f') of %d" % net.outputs
     net.result = array("h", bytes(2 * net.outputs))

@@ -7,30 +7,38 @@ network runs. So it is borrowed for one call. MicroPython frees its code, but ne
 import gc
 import sys
 
-from .locks import allocate_lock, get_ident
 from .memory import CODE_HEAP, no_room
 
 if False:
     from typing import Any
 
-_KERNELS = "umlp.kernels."  # these stay, since programs point into their code
+try:
+    import _thread
+
+    _lock = _thread.allocate_lock()
+    _acquire, _release, _thread_number = _lock.acquire, _lock.release, _thread.get_ident
+except ImportError:  # there is one thread, so all of these need only return 0
+    _acquire = _release = _thread_number = int  # type: ignore[assignment]
+
+# Networks go on using these.
+_KERNELS = "umlp.kernels."
+_STREAM = "umlp.runtime.stream"
 
 
 class _OneAtATime:
     """MicroPython would show a second importer a module that is half made, or half dropped."""
 
-    _lock = allocate_lock()
-    _owner: "int | None" = None
+    owner: "int | None" = None
 
     def __enter__(self) -> None:
-        if self._owner == get_ident():
-            raise RuntimeError("umlp is busy loading or saving: a callback cannot do so too")
-        self._lock.acquire()
-        self._owner = get_ident()
+        if self.owner == _thread_number():
+            raise RuntimeError("busy: a callback cannot load or save within a load or save")
+        _acquire()
+        self.owner = _thread_number()
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
-        self._owner = None
-        self._lock.release()
+        self.owner = None
+        _release()
 
 
 importing = _OneAtATime()
@@ -59,10 +67,10 @@ def borrow(name: str, function: str, *arguments: object, **options: object) -> "
         raise
     finally:
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            if name.startswith("umlp.") and name not in before and not name.startswith(_KERNELS):
+            stays = name in before or name == _STREAM or name.startswith(_KERNELS)
+            if name.startswith("umlp.") and not stays:
+                # Emptied, or a stray word that looked like a pointer could keep all of it alive.
+                sys.modules.pop(name).__dict__.clear()
                 package, child = name.rsplit(".", 1)
-                del sys.modules[name]
-                # Setting it first, since a failed import has not.
-                setattr(sys.modules[package], child, None)
-                delattr(sys.modules[package], child)
+                sys.modules[package].__dict__.pop(child, None)
     return result

@@ -58,5 +58,5 @@ def _network(model: "Model", stream: "Any") -> "Network":
     runner = Runner(count_of(model.tensors[0]), new_state(), running)
     if stream:
         runner.stream, runner.on_pause = stream, stream.read
-    arena, body = borrow("runtime.linking", "link_body", runner, model)
-    return borrow("assembling", "network_for", runner, arena, body)  # type: ignore[no-any-return]
+    memory, body = borrow("runtime.linking", "link_body", runner, model)
+    return borrow("assembling", "network_for", runner, model, memory, body)  # type: ignore[no-any-return]

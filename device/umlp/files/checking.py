@@ -69,23 +69,27 @@ def _check_maps(input_maps: bytes, output_maps: bytes, inputs: int, outputs: int
 
 def _check_places(model: "Model") -> None:
     """Every tensor is aligned, in a form that its layers handle, and whole when it is read."""
-    places, starts, ends = model.places, [], []
-    for tensor, place in zip(model.tensors, places):
-        starts.append(place.at)
-        ends.append(place.at + size_in_arena(tensor, place.is_bytes))
-        require(place.at % 4 == 0 and ends[-1] <= MAX_ARENA and place.is_bytes in (0, 1), "arena")
-
-    def require_readable(source: int, takes_bytes: bool, last_written: int) -> None:
-        require(takes_bytes or not places[source].is_bytes, "arena")
-        for later in range(source + 1, last_written + 1):
-            require(ends[later] <= starts[source] or ends[source] <= starts[later], "arena")
-
-    last = len(model.operations)
+    places, last = model.places, len(model.operations)
+    for index, place in enumerate(places):
+        is_within = _end(model, index) <= MAX_ARENA
+        require(place.at % 4 == 0 and is_within and place.is_bytes in (0, 1), "arena")
     for index in range(last):
         layer = layer_of(model, index)
         require(layer.gives_bytes or not places[index + 1].is_bytes, "arena")
         for source in layer.operation.sources:
-            require_readable(source, layer.takes_bytes, index + 1)
-    require_readable(last, False, last)
+            _check_readable(model, source, layer.takes_bytes, index + 1)
+    _check_readable(model, last, False, last)
     if model.header.task == ANOMALY:
-        require_readable(model.header.compared, False, last)
+        _check_readable(model, model.header.compared, False, last)
+
+
+def _check_readable(model: "Model", source: int, takes_bytes: bool, last_written: int) -> None:
+    start, end = model.places[source].at, _end(model, source)
+    require(takes_bytes or not model.places[source].is_bytes, "arena")
+    for later in range(source + 1, last_written + 1):
+        require(_end(model, later) <= start or end <= model.places[later].at, "arena")
+
+
+def _end(model: "Model", index: int) -> int:
+    place = model.places[index]
+    return int(place.at + size_in_arena(model.tensors[index], place.is_bytes))

@@ -1,6 +1,6 @@
 """How the viper and plain tiers run a program: Python calls each step in turn."""
 
-from ..locks import allocate_lock
+from .locks import allocate_lock
 from .state import CLAIMS, DONE
 
 if False:

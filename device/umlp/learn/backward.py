@@ -57,7 +57,7 @@ class Backward:
     ) -> None:
         self.model, self.targets, self.rates = arena.model, targets, rates
         self.arena, self.is_restrained = arena, is_restrained
-        self.layers: list[Layer] = layers_of(arena.model)[first:]
+        self.layers: list[Layer] = list(layers_of(arena.model))[first:]
         # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
         self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
         # One buffer holds the memory, then each layer's deltas followed by their fraction bits.

@@ -78,11 +78,11 @@ def create(
     activations = [_ACTIVATIONS.index(name) for name in names + [output]]
     model = _without_weights(sizes, activations, input_range, output_range, labels)
     try:
-        _randomize(layers_of(model), seed, spread, bias)
+        _randomize(list(layers_of(model)), seed, spread, bias)
         runner = Runner(sizes[0], new_state(), running)
         if not bias:
             runner.is_biased = False
-        return network_for(runner, *link_body(runner, model))
+        return network_for(runner, model, *link_body(runner, model))
     except MemoryError:
         for operation in model.operations:
             operation.blocks.clear()

@@ -19,7 +19,7 @@ class Rates:
         self._batch, self._is_biased = batch, runner.is_biased
         # For each layer, the fraction bits of a row's gain and then those of its bias.
         self._fractions = []
-        for layer in layers_of(runner.model)[first:]:
+        for layer in list(layers_of(runner.model))[first:]:
             self._fractions.append(16 + weight_fraction(layer) - layer.source.fraction)
             self._fractions.append(z_fraction(layer) + layer.shift)
         self.memory = bytearray(_RATE_SIZE * len(self._fractions))

@@ -5,9 +5,9 @@ import gc
 from ..model.queries import changed
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
-from ..runtime.arena import sizes
+from ..runtime.arena import Arena
 from ..runtime.endings import link_methods
-from ..runtime.linking import link_body
+from ..runtime.linking import arena_size, link_body
 from ..runtime.planning import plan
 from .rows import read_rows, write_rows
 from .scales import MOST_POWER, ROW_MULTIPLIER, power, wide_twin
@@ -18,7 +18,6 @@ if False:
 
     from ..model.records import Model
     from ..ops.dense import Layer
-    from ..runtime.arena import Arena
     from ..runtime.runner import Runner
 
 _HALF_WIDENED = "memory ran out while widening this network: load it again"
@@ -35,7 +34,7 @@ def trainable_depth(model: "Model") -> int:
 def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, list[Any]]":
     """Widen the layers from `first` on, and link the network anew. Returns the arena and body."""
     model = runner.model
-    layers = layers_of(model)[first:]
+    layers = list(layers_of(model))[first:]
     twins = [_twin_for(runner, layer) for layer in layers]
     needed, spare = heap_needed(model, first, batch), sum(map(_spare_bytes, layers))
     gc.collect()
@@ -56,7 +55,8 @@ def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, li
     model = changed(model, operations=operations)
     # Going backward needs each trained layer's inputs again.
     model = changed(model, places=plan(model, range(first, len(model.tensors))))
-    arena, body = link_body(runner, model)
+    memory, body = link_body(runner, model)
+    arena = Arena(model, memory, runner.stream)
     link_methods(runner, arena, body)
     runner.fault = None
     return arena, body
@@ -64,15 +64,14 @@ def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, li
 
 def heap_needed(model: "Model", first: int, batch: int) -> int:
     """An upper estimate of the free heap that a Trainer needs on a 32-bit board."""
-    every = layers_of(model)
-    layers = every[first:]
+    layers = list(layers_of(model))[first:]
     weights = sum(sum(wide_twin(layer).block_sizes()) for layer in layers)
     sample = sum(2 * (layer.inputs + layer.outputs) + 192 for layer in layers)
     held = weights + 6 * layers[-1].outputs
     if batch > 1:
         held += min(weights, batch * sample) + 2048
     at_work = max(4 * layer.inputs + max(layer.block_sizes()) for layer in layers)
-    at_work += sum(sizes(model, every)) + 3072 + 1024 * len(layers)
+    at_work += arena_size(model) + 3072 + 1024 * len(layers)
     return int(held + held // 32 + sample + at_work - sum(map(_spare_bytes, layers)))
 
 

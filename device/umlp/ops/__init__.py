@@ -9,6 +9,7 @@ from ..model.queries import count_of
 from ..modules import module
 
 if False:
+    from collections.abc import Iterator
     from typing import Any
 
     from ..model.records import Model, Tensor
@@ -31,8 +32,9 @@ def layer_of(model: "Model", index: int) -> "Any":
     return layer_class(operation.kind)(operation, sources, model.tensors[index + 1])
 
 
-def layers_of(model: "Model") -> "list[Any]":
-    return [layer_of(model, index) for index in range(len(model.operations))]
+def layers_of(model: "Model") -> "Iterator[Any]":
+    """One at a time, since a deep network's would take much heap together."""
+    return (layer_of(model, index) for index in range(len(model.operations)))
 
 
 def padded(count: int) -> int:

@@ -3,11 +3,10 @@
 import gc
 
 from ..kernels import link_steps
-from ..model.queries import count_of
-from ..ops import size_in_arena
+from ..ops import Slot, size_in_arena
 
 if False:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from ..kernels.state import Step
@@ -17,21 +16,20 @@ if False:
 _STEPS_A_PROGRAM = 12
 
 
-def sizes(model: "Model", layers: "list[Any]") -> "tuple[int, int]":
-    """The bytes for tensors and for scratch. Outputs pass through the latter as floats."""
+def tensors_size(model: "Model") -> int:
     placed = zip(model.tensors, model.places)
-    tensors = max(place.at + size_in_arena(tensor, place.is_bytes) for tensor, place in placed)
-    floats = 4 * max(count_of(model.tensors[-1]), 2)
-    # A kernel may keep an address at the start of its scratch, and a PC's take eight bytes.
-    return (tensors + 7) & ~7, max(floats, max(layer.scratch_size() for layer in layers))
+    size = max(place.at + size_in_arena(tensor, place.is_bytes) for tensor, place in placed)
+    return int(size + 7) & ~7  # scratch may start with an address, and a PC's take eight bytes
 
 
 class Arena:
-    def __init__(self, model: "Model", layers: "list[Any]", stream: "Stream | None") -> None:
-        tensors, scratch = sizes(model, layers)
-        self.model, self.stream, self.memory = model, stream, bytearray(tensors + scratch)
-        self.scratch = memoryview(self.memory)[tensors:]
-        self.owners = (self.memory, stream.buffer) if stream else (self.memory,)
+    def __init__(self, model: "Model", memory: bytearray, stream: "Stream | None") -> None:
+        self.model, self.memory, self.stream = model, memory, stream
+        self.scratch = memoryview(memory)[tensors_size(model) :]
+        self.owners = (memory, stream.buffer) if stream else (memory,)
+
+    def slot(self, index: int) -> Slot:
+        return Slot(self.tensor(index), self.model.places[index].is_bytes)
 
     def tensor(self, index: int) -> memoryview:
         place = self.model.places[index]
@@ -40,11 +38,15 @@ class Arena:
 
     def programs(self, steps: "Iterable[Step]") -> "list[Any]":
         """Link steps that work in this arena, a few at a time so that small holes can hold them."""
-        programs, some = [], []
-        for step in self.stream.with_reads(steps) if self.stream else steps:
-            if len(some) == _STEPS_A_PROGRAM:
-                programs.append(link_steps(some, self.owners))
-                some.clear()
-                gc.collect()  # or what lasts would be scattered among the garbage
-            some.append(step)
-        return programs + [link_steps(some, self.owners)]
+        programs = []
+        rest = iter(self.stream.with_reads(steps) if self.stream else steps)
+        for first in rest:
+            gc.collect()  # or what lasts would be scattered among the garbage
+            programs.append(link_steps(_some(first, rest), self.owners))
+        return programs
+
+
+def _some(first: "Step", rest: "Iterator[Step]") -> "Iterator[Step]":
+    yield first
+    for _, step in zip(range(_STEPS_A_PROGRAM - 1), rest):
+        yield step

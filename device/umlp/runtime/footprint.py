@@ -5,7 +5,7 @@ from ..model.layout import LARGE_MAPS
 from ..model.queries import changed, count_of
 from ..model.records import SIGMOID
 from ..ops import layers_of
-from .arena import sizes
+from .linking import arena_size
 from .planning import plan
 
 if False:
@@ -22,11 +22,11 @@ _PER_STREAMED_BLOCK = 64
 
 def heap_needed(model: "Model", streamed: bool) -> int:
     model = changed(model, places=model.places or plan(model))
-    layers, sections = layers_of(model), model.sections
+    layers, sections = list(layers_of(model)), model.sections
     blocks = [size for layer in layers for size in layer.block_sizes()]
     activations = {layer.operation.activation for layer in layers}
     total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
-    total += sum(sizes(model, layers)) + 2 * count_of(model.tensors[-1])
+    total += arena_size(model) + 2 * count_of(model.tensors[-1])
     total += sum(blocks) + sum(map(len, sections))
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
     total += sum(2 * POINTS for activation in activations if activation >= SIGMOID)

@@ -5,8 +5,8 @@ import gc
 from ..kernels import kernel
 from ..kernels.state import SAMPLE
 from ..model.queries import count_of
-from ..ops import Slot, layers_of
-from .arena import Arena
+from ..ops import layers_of
+from .arena import Arena, tensors_size
 
 if False:
     from collections.abc import Iterator
@@ -21,22 +21,31 @@ _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
 
 
-def link_body(runner: "Runner", model: "Model") -> "tuple[Arena, list[Any]]":
-    """A new arena, and the programs that take a sample from its readings to the last tensor."""
-    layers = layers_of(model)
+def arena_size(model: "Model") -> int:
+    """The tensors, and scratch for any one layer. Outputs pass through it too, as floats."""
+    floats = 4 * max(count_of(model.tensors[-1]), 2)
+    return tensors_size(model) + max(floats, max(each.scratch_size() for each in layers_of(model)))  # type: ignore[no-any-return]
+
+
+def link_body(runner: "Runner", model: "Model") -> "tuple[bytearray, list[Any]]":
+    """A new arena's memory, and the programs that take readings to the last tensor."""
+    size = arena_size(model)
     gc.collect()
-    arena = Arena(model, layers, runner.stream)
-    return arena, arena.programs(_body(runner.state, arena, layers))
+    arena = Arena(model, bytearray(size), runner.stream)
+    return arena.memory, arena.programs(_body(runner.state, arena))
 
 
-def _body(state: object, arena: Arena, layers: "list[Any]") -> "Iterator[Step]":
-    model = arena.model
-    slots = [Slot(arena.tensor(i), place.is_bytes) for i, place in enumerate(model.places)]
-    first, maps, is_bytes = model.tensors[0], model.sections.input_maps, slots[0].is_bytes
-    scaling = first.multiplier, first.offset
-    is_pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
-    target = slots[0].memory, count_of(first), is_bytes
-    yield (kernel("calls").take, state, SAMPLE, maps, len(maps)) + target + scaling + (is_pixels,)
-    for index, layer in enumerate(layers):
-        sources = [slots[source] for source in layer.operation.sources]
-        yield from layer.steps(sources, slots[index + 1], arena.scratch)
+def _body(state: object, arena: Arena) -> "Iterator[Step]":
+    yield _take(state, arena)
+    for index, layer in enumerate(layers_of(arena.model)):
+        sources = [arena.slot(source) for source in layer.operation.sources]
+        yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
+
+
+def _take(state: object, arena: Arena) -> "Step":
+    tensor, maps = arena.model.tensors[0], arena.model.sections.input_maps
+    memory, is_bytes = arena.slot(0)
+    scaling = tensor.multiplier, tensor.offset
+    is_pixels = maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0))
+    step = kernel("calls").take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
+    return step + scaling + (int(is_pixels),)

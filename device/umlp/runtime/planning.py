@@ -15,12 +15,12 @@ if False:
 
 def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
     """Tensors share memory when they can. `kept` ones hold 16-bit values, and share with none."""
-    layers = layers_of(model)
-    last = len(layers)
+    last = len(model.operations)
     # The last tensor to be written while each is still needed, and whether it can be bytes.
     needed_until = list(range(last + 1))
-    as_bytes = [True] + [layer.gives_bytes for layer in layers]
-    for index, layer in enumerate(layers):
+    as_bytes = [True]
+    for index, layer in enumerate(layers_of(model)):
+        as_bytes.append(layer.gives_bytes)
         for source in layer.operation.sources:
             needed_until[source] = index + 1
             as_bytes[source] = as_bytes[source] and layer.takes_bytes

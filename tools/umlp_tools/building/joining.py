@@ -11,7 +11,7 @@ from . import shrinking
 # What goes into each joined module, in the order of importing. Code that a board needs at the same
 # time belongs together, and a small module may go into several. Any other module stays as it is.
 JOINED = {
-    "": "locks memory modules model.records runtime.runner network .",
+    "": "memory modules model.records runtime.runner network .",
     "opening": "opening",
     "ops": "model.curves model.queries ops",
     "kernels": "kernels.native kernels.machine kernels.tier kernels",
@@ -24,7 +24,7 @@ JOINED = {
     "footprint": "runtime.footprint",
     "weights": "runtime.weights",
     "linking": "runtime.arena runtime.linking",
-    "assembling": "runtime.endings assembling",
+    "assembling": "runtime.arena runtime.endings assembling",
     "stream": "runtime.stream",
     "streaming": "runtime.streaming",
     "saving": "model.checksum files.writing runtime.saving",
@@ -80,6 +80,7 @@ class _Package:
             _Imports(self, home, member, constants).visit(tree)
             shrinking.substitute(tree, constants)
             shrinking.shorten_parameters(tree, member in _DOCUMENTED)
+            shrinking.shorten_private_methods(tree)
             shrinking.shorten_private_names(tree, names)
             body += tree.body
         _refuse_clashes(home, body)

@@ -69,12 +69,29 @@ def shorten_private_names(module: ast.Module, names: Iterator[str]) -> None:
     """Rename the module's own functions, classes and variables that start with an underscore."""
     renamed = {}
     for statement in module.body:
-        match statement:
-            case ast.FunctionDef(name) | ast.ClassDef(name) if _is_private(name):
-                statement.name = renamed[name] = next(names)
-            case ast.Assign([ast.Name(name)]) if _is_private(name):
-                renamed[name] = next(names)
+        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+            if _is_private(statement.name):
+                renamed[statement.name] = next(names)
+                statement.name = renamed[statement.name]
+            continue
+        for node in ast.walk(statement):
+            match node:
+                case ast.Name(name, ast.Store()) if _is_private(name) and name not in renamed:
+                    renamed[name] = next(names)
     substitute(module, renamed)
+
+
+def shorten_private_methods(module: ast.Module) -> None:
+    """Give private methods the names that parameters get. Nothing outside a module calls them."""
+    classes = [statement for statement in module.body if isinstance(statement, ast.ClassDef)]
+    members = (member for each in classes for member in each.body)
+    methods = [m for m in members if isinstance(m, ast.FunctionDef) and _is_private(m.name)]
+    renamed = dict(zip((method.name for method in methods), _letters(), strict=False))
+    for method in methods:
+        method.name = renamed[method.name]
+    for node in ast.walk(module):
+        if isinstance(node, ast.Attribute):
+            node.attr = renamed.get(node.attr, node.attr)
 
 
 def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
@@ -89,8 +106,8 @@ def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
         required = [
             each.arg for each in parameters[: len(parameters) - len(function.args.defaults)]
         ]
-        letters = iter(string.ascii_lowercase)
-        renamed = {name: "_" + next(letters) for name in required if name != "self"}
+        letters = _letters()
+        renamed = {name: next(letters) for name in required if name != "self"}
         for node in ast.walk(function):
             if isinstance(node, ast.arg):
                 node.arg = renamed.get(node.arg, node.arg)
@@ -105,6 +122,10 @@ def source_of(statements: list[ast.stmt]) -> str:
                 # With the brackets that `unparse` adds, MicroPython would allocate a tuple.
                 node.value = ast.Name(", ".join(map(ast.unparse, items)))
     return ast.unparse(module)
+
+
+def _letters() -> Iterator[str]:
+    return ("_" + letter for letter in string.ascii_letters)
 
 
 def _is_private(name: str) -> bool:

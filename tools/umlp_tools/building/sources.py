@@ -8,18 +8,18 @@ DEVICE = Path(umlp.__file__).parent
 KERNELS = DEVICE / "kernels" / "source"
 _IN_CALLS = ("inputs", "outputs")
 
-# What only some tiers use, by the start of its path.
+# What only some tiers use, by the start of its path in kernels/.
 _OWN_FILES = {
-    "machine": ("kernels/machine.py", "kernels/native.py"),
-    "viper": ("kernels/viper/", "kernels/quick.py", "kernels/native.py", "kernels/stepping.py"),
-    "plain": ("kernels/plain/", "kernels/stepping.py"),
+    "machine": ("machine.py", "native.py"),
+    "viper": ("viper/", "native.py", "quick.py", "stepping.py", "locks.py"),
+    "plain": ("plain/", "stepping.py", "locks.py"),
 }
 
 
 def sources(*tiers: str) -> dict[str, str]:
     """The source of each module that a board with these tiers needs, by its path in the package."""
-    wanted = tuple(start for tier in tiers for start in _OWN_FILES[tier])
-    optional = tuple(start for starts in _OWN_FILES.values() for start in starts)
+    wanted = tuple("kernels/" + start for tier in tiers for start in _OWN_FILES[tier])
+    optional = tuple("kernels/" + start for starts in _OWN_FILES.values() for start in starts)
     found = {}
     for path in sorted(DEVICE.rglob("*.py")):
         name, text = path.relative_to(DEVICE).as_posix(), path.read_text("utf-8")

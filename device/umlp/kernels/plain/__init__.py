@@ -6,8 +6,8 @@ its arguments are. Buffers hold bytes, so `load` and `store` give them their typ
 
 from struct import pack_into, unpack_from
 
-from ...locks import allocate_lock
 from ...modules import module
+from ..locks import allocate_lock
 from ..state import DONE
 
 if False:

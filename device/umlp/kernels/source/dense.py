@@ -18,7 +18,7 @@ from .intrinsics import (
     load_u16,
     low_i32,
     multiply_q16,
-    saturate_signed,
+    saturate_unsigned,
     shift_right_unsigned,
     size_of,
     step,
@@ -95,7 +95,7 @@ def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], i
     group = Group(first_entry(job.groups))
     offset = total = 0
     for at in range(job.source, job.source + 4 * job.count, 4):
-        four = load_i32(at)
+        four = load_i32(at) & ~0x01010101  # only a byte's top 7 bits count
         if four:
             group.offset = offset
             total = pack(group, four, total)
@@ -106,7 +106,7 @@ def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], i
 
 
 def pack_group(group: Group, four: int, total: int) -> int:
-    """Store the bytes' top 7 bits as x2 + (x0 << 16) and x3 + (x1 << 16), and add them up."""
+    """Store the inputs as x2 + (x0 << 16) and x3 + (x1 << 16), and add them up."""
     crossed = (four << 16) | high_u16(four)
     even, odd = (crossed >> 1) & 0x7F007F, (crossed >> 9) & 0x7F007F
     group.even, group.odd = even, odd
@@ -299,9 +299,13 @@ def finish_values(job: FinishValues) -> int:
     multipliers = biases + 4 * job.count
     for target in range(job.target, job.target + 2 * job.count, 2):
         z = _rescaled(sums, multipliers, biases, shift)
-        if leak != _NO_LEAK and z < 0:
-            z = multiply_q16(z, leak) if leak else 0
-        store_16(target, max(saturate_signed(z, 16), -32767))
+        if z >= 0:
+            z = saturate_unsigned(z, 15)
+        elif leak == 0:
+            z = 0
+        else:
+            z = max(z if leak == _NO_LEAK else multiply_q16(z, leak), -32767)
+        store_16(target, z)
         sums, multipliers, biases = sums + 4, multipliers + 2, biases + 4
     return DONE
 

@@ -28,7 +28,7 @@ from .tensors import byte_of
 
 
 def pack_group(group: Group, four: int, total: int) -> int:
-    """Store the bytes' top 7 bits as x0 + (x2 << 16) and x1 + (x3 << 16), and add them up."""
+    """Store the inputs as x0 + (x2 << 16) and x1 + (x3 << 16), and add them up."""
     even, odd = (four >> 1) & 0x7F007F, (four >> 9) & 0x7F007F
     group.even, group.odd = even, odd
     return smlad(even + odd, 0x10001, total)

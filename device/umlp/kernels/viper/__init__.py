@@ -2,8 +2,8 @@
 
 from array import array
 
-from ...locks import allocate_lock
 from ...modules import module
+from ..locks import allocate_lock
 from ..native import WORD, state_with, word_of
 from ..quick import shortcut_for  # noqa: F401
 from .addresses import GENERATED_FOR, address

@@ -21,17 +21,18 @@ def narrow(a: int) -> int:
 @micropython.viper
 def list_bytes(a: int) -> int:
  b = c = 0
- j = a
+ k = a
+ i = -16843010
  h = 8323199
- k = 65537
- g = ptr32(j)[3] << 1
- c = ptr32(j)[2] + 8
+ l = 65537
+ g = ptr32(k)[3] << 1
+ c = ptr32(k)[2] + 8
  d = 0
  f = 0
- b = ptr32(j)[0]
- i = ptr32(j)[0] + (ptr32(j)[1] << 2)
- while b < i:
-  a = ptr32(b)[0]
+ b = ptr32(k)[0]
+ j = ptr32(k)[0] + (ptr32(k)[1] << 2)
+ while b < j:
+  a = ptr32(b)[0] & i
   if a:
    ptr32(c)[0] = d
    a = a << 16 | int(uint(a) >> 16)
@@ -39,12 +40,12 @@ def list_bytes(a: int) -> int:
    a = a >> 9 & h
    ptr32(4 + c)[0] = e
    ptr32(8 + c)[0] = a
-   f = int(uint((e + a) * k) >> 16) + f
+   f = int(uint((e + a) * l) >> 16) + f
    c = 12 + c
   d = d + g
   b = 4 + b
- ptr32(ptr32(j)[2])[0] = c
- ptr32(ptr32(j)[2] + 4)[0] = 0 - (f << ptr32(j)[3] - 1)
+ ptr32(ptr32(k)[2])[0] = c
+ ptr32(ptr32(k)[2] + 4)[0] = 0 - (f << ptr32(k)[3] - 1)
  return 0
 
 @micropython.viper
@@ -206,24 +207,27 @@ def finish_bytes(a: int) -> int:
 @micropython.viper
 def finish_values(a: int) -> int:
  b = c = 0
- h = 65536
+ j = 65536
  e = ptr32(a)[0]
  c = ptr32(a)[2]
- i = ptr32(a)[3]
+ h = ptr32(a)[3]
  g = ptr32(a)[5]
  d = (ptr32(a)[1] << 2) + c
  b = ptr32(a)[4]
- j = ptr32(a)[4] + (ptr32(a)[1] << 1)
- while b < j:
+ i = ptr32(a)[4] + (ptr32(a)[1] << 1)
+ while b < i:
   f = ptr32(e)[0]
   a = ptr16(d)[0]
-  a = (f >> 16) * a + ((f & 65535) * a >> 16) + ptr32(c)[0] >> i
-  if g != h and a < 0:
-   a = (a >> 16) * g + ((65535 & a) * g >> 16) if g else 0
-  if a << 16 >> 16 != a:
-   a = -32768 if a < 0 else 32767
-  if a < -32767:
-   a = -32767
+  a = (f >> 16) * a + ((f & 65535) * a >> 16) + ptr32(c)[0] >> h
+  if a >= 0:
+   if a >> 15:
+    a = int(uint((-1 ^ a) >> 31) >> 17)
+  elif not g:
+   a = 0
+  else:
+   a = a if g == j else (a >> 16) * g + ((65535 & a) * g >> 16)
+   if a < -32767:
+    a = -32767
   ptr16(b)[0] = a
   e = e + 4
   d = d + 2

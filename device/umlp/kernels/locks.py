@@ -1,8 +1,7 @@
-"""Locks, whether or not the firmware has threads. Callbacks can interrupt a call on any."""
+"""The viper and plain tiers' lock. Even with no threads, a callback can interrupt a call."""
 
 try:
     from _thread import allocate_lock as allocate_lock
-    from _thread import get_ident as get_ident
 except ImportError:
 
     class allocate_lock:  # type: ignore[no-redef]
@@ -15,6 +14,3 @@ except ImportError:
 
         def release(self) -> None:
             self._is_free = True
-
-    def get_ident() -> int:
-        return 0
