@@ -136,15 +136,15 @@ def dot4(job: Dot) -> int:
 def each_tile(
     job: Dot, tile: Callable[[int, Group, int, int], tuple[int, int, int, int]], shifts: bool
 ) -> int:
-    weights, groups = job.weights, job.groups
+    weights, tile_size, shift = job.weights, job.tile_size, job.shift if shifts else 0
+    first, end, start = Group(first_entry(job.groups)), job.groups.end, job.groups.start
     for sums in range(job.sums, job.sums + 16 * job.count, 16):
-        sum0, sum1, sum2, sum3 = tile(weights, Group(first_entry(groups)), groups.end, groups.start)
-        shift = job.shift if shifts else 0
+        sum0, sum1, sum2, sum3 = tile(weights, first, end, start)
         store_32(sums, sum0 << shift, 0)
         store_32(sums, sum1 << shift, 1)
         store_32(sums, sum2 << shift, 2)
         store_32(sums, sum3 << shift, 3)
-        weights += job.tile_size
+        weights += tile_size
     return DONE
 
 
@@ -277,9 +277,10 @@ def finish_bytes(job: FinishBytes) -> int:
 
 
 def relu_byte(z: int, multiplier: int, offset: int, zero: int) -> int:
-    if z <= 0:
-        return zero
-    return byte_of(32767 if z >> 15 else z, multiplier, offset)
+    byte = zero
+    if z > 0:
+        byte = byte_of(min(z, 32767), multiplier, offset)
+    return byte
 
 
 class FinishValues(Record):

@@ -77,11 +77,11 @@ def take(job: Take) -> int:
         if job.is_pixels:
             clipped = _take_pixels(job, items)
         elif job.as_bytes:
-            clipped = _scale(job, items, 1, BYTE, _quick_byte, True, True)
+            clipped = _scale(job, items, 1, BYTE, _quick_byte, True, 1)
     elif kind == OBJECTS or kind == SINGLE:
-        clipped = _scale(job, items, size, kind, _quick_float, True, job.as_bytes != 0)
+        clipped = _scale(job, items, size, kind, _quick_float, True, job.as_bytes)
     if clipped == _FAILED and kind != NOT_A_SEQUENCE:
-        clipped = _scale(job, items, size, kind, _any_item, False, job.as_bytes != 0)
+        clipped = _scale(job, items, size, kind, _any_item, False, job.as_bytes)
     if clipped == _FAILED:
         return BAD_SAMPLE if job.field == SAMPLE_FIELD else BAD_ANSWER
     job.state.clipped = small_int(clipped)
@@ -110,14 +110,14 @@ def _scale(
     kind: int,
     fixed: Callable[[int, int, int, Known], int],
     is_quick: bool,
-    as_bytes: bool,
+    as_bytes: int,
 ) -> int:
     """Put each reading through its map, and return how many lay beyond their map's range.
 
     A quick loop gives up at the first that does.
     """
     end, known = item + size * job.count, job.state.known
-    target, clipped = job.target, 0
+    target, multiplier, offset, clipped = job.target, job.multiplier, job.offset, 0
     scaling, maps_end = InputMap(job.maps), job.maps + job.maps_size
     while item != end:
         reading = fixed(item, kind, (scaling.gain_and_exponent & 255) - 128, known)
@@ -131,7 +131,7 @@ def _scale(
         gain_and_exponent, first = scaling.gain_and_exponent, scaling.first
         value = first + ((distance * (gain_and_exponent >> 8)) >> 15)
         if as_bytes:
-            store_8(target, byte_of(value, job.multiplier, job.offset))
+            store_8(target, byte_of(value, multiplier, offset))
             target += 1
         else:
             store_16(target, value)
@@ -159,10 +159,11 @@ def _quick_float(item: int, kind: int, exponent: int, known: Known) -> int:
     bits = load_i32(item)
     power = (bits >> 23) & 255
     shift = 150 - power - exponent
-    if not below(power - 1, 254) or shift <= 0:
-        return _UNREAD if bits else 0
     number = (bits & 0x7FFFFF) + 0x800000
-    return (-number if bits < 0 else number) >> min(shift, 31)
+    fixed = (-number if bits < 0 else number) >> (shift & 31)
+    if not below(power - 1, 254) or not below(shift - 1, 31):  # too large, or too small
+        fixed = _UNREAD if bits else 0
+    return fixed
 
 
 def _any_item(item: int, kind: int, exponent: int, known: Known) -> int:

@@ -4,111 +4,113 @@ import micropython
 @micropython.viper
 def take(a: int) -> int:
  b = c = 0
- e = a
- w = 0
- x = 0
+ g = a
  y = 0
  z = 0
  aa = 0
+ ab = 0
+ ac = 0
  l = int(32767) << 16 | 65535
- q = 8388607
- r = 8388608
- t = 1048575
- s = 4194303
- u = int(16384) << 16
- b = ptr32(ptr32(e)[0] + (ptr32(e)[1] << 2))[0]
- a = ptr32(e)[5]
- f = ptr32(ptr32(e)[0])[4]
+ r = 8388607
+ s = 8388608
+ v = 1048575
+ u = 4194303
+ w = int(16384) << 16
+ b = ptr32(ptr32(g)[0] + (ptr32(g)[1] << 2))[0]
+ a = ptr32(g)[5]
+ e = ptr32(ptr32(g)[0])[4]
  while 1:
   if 3 & b:
    i = 0
    j = 0
-   f = 0
+   e = 0
   else:
-   g = ptr32(b)[0]
-   if g == ptr32(f)[7]:
+   f = ptr32(b)[0]
+   if f == ptr32(e)[7]:
     i = 2 if ptr32(b)[1] == a else 0
     j = 4
-    f = 8 + b
+    e = 8 + b
    else:
     c = 0
-    if g == ptr32(f)[2] or g == ptr32(f)[3]:
+    if f == ptr32(e)[2] or f == ptr32(e)[3]:
      i = 66
      j = 1
-    elif g == ptr32(f)[6]:
+    elif f == ptr32(e)[6]:
      i = 2
      j = 4
-    elif g == ptr32(f)[4] or g == ptr32(f)[5]:
+    elif f == ptr32(e)[4] or f == ptr32(e)[5]:
      i = ptr32(b)[1] & 127
-     g = i | 32
-     if g == 102:
+     f = i | 32
+     if f == 102:
       j = 4
-     elif g == 104:
+     elif f == 104:
       j = 2
-     elif g == 98:
+     elif f == 98:
       j = 1
-     elif g == 105 or g == 108:
+     elif f == 105 or f == 108:
       j = 4
-     elif g == 100:
+     elif f == 100:
       j = 8
      else:
       i = 66 if i == 1 else 0
       j = 1
-     c = (int(uint(ptr32(b)[1]) >> 8) if ptr32(b)[0] == ptr32(f)[5] else 0) * j
+     c = (int(uint(ptr32(b)[1]) >> 8) if ptr32(b)[0] == ptr32(e)[5] else 0) * j
     else:
      i = 0
      j = 0
-     f = 0
+     e = 0
      break
     if ptr32(b)[2] != a:
      i = 0
-    f = ptr32(b)[3] + c
+    e = ptr32(b)[3] + c
   break
- g = -1
+ f = -1
  if i == 66:
-  w = 1
+  y = 1
  else:
-  x = 1
- if w:
-  if ptr32(e)[9]:
+  z = 1
+ if y:
+  if ptr32(g)[9]:
    while 1:
-    b = ptr32(e)[4]
-    if not ptr32(e)[6]:
-     a = f
-     g = ptr32(e)[5] + f
-     while a < g:
+    b = ptr32(g)[4]
+    if not ptr32(g)[6]:
+     a = e
+     f = ptr32(g)[5] + e
+     while a < f:
       ptr16(b)[0] = ptr8(a)[0] << 7
       b = 2 + b
       a = 1 + a
-    elif f & 3:
-     g = -1
+    elif e & 3:
+     f = -1
      break
     else:
-     a = f
-     g = ptr32(e)[5] + f
-     while a < g:
+     a = e
+     f = ptr32(g)[5] + e
+     while a < f:
       ptr32(b)[0] = ptr32(a)[0]
       b = 4 + b
       a = 4 + a
-    g = 0
+    f = 0
     break
-  elif ptr32(e)[6]:
-   a = f
-   ab = 0
+  elif ptr32(g)[6]:
+   a = e
+   ad = 0
    while 1:
-    k = ptr32(e)[5] + a
-    d = ptr32(e)[4]
-    g = 0
-    b = ptr32(e)[2]
-    h = ptr32(e)[2] + ptr32(e)[3]
-    while a != k:
+    n = ptr32(g)[5] + a
+    d = ptr32(g)[4]
+    m = ptr32(g)[7]
+    k = ptr32(g)[8]
+    f = 0
+    b = ptr32(g)[2]
+    h = ptr32(g)[2] + ptr32(g)[3]
+    while a != n:
      c = ptr8(b)[4] - 128
      c = (ptr8(a)[0] << c if uint(c) < uint(23) else int(32767) << 16 | 65535) - ptr32(b)[0]
      if uint(ptr16(b)[4]) < uint(c):
-      g = -1
-      ab = 1
+      f = -1
+      ad = 1
       break
-     c = ((ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * c >> 15)) * ptr32(e)[7] + ptr32(e)[8] >> 15
+     c = ((ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * c >> 15)) * m + k >> 15
      if c >> 8:
       c = int(uint((-1 ^ c) >> 31) >> 24)
      ptr8(d)[0] = c
@@ -116,51 +118,50 @@ def take(a: int) -> int:
      a = 1 + a
      b = 12 + b
      if b == h:
-      b = ptr32(e)[2]
-    if ab:
+      b = ptr32(g)[2]
+    if ad:
      break
     break
- if x:
+ if z:
   if i == 2 or i == 102:
-   a = f
-   n = 1 if ptr32(e)[6] else 0
-   ac = 0
+   a = e
+   n = ptr32(g)[6]
+   ae = 0
    while 1:
-    o = ptr32(e)[5] * j + a
-    v = ptr32(ptr32(e)[0])[4]
-    c = ptr32(e)[4]
-    g = 0
-    b = ptr32(e)[2]
-    p = ptr32(e)[2] + ptr32(e)[3]
-    while a != o:
+    p = ptr32(g)[5] * j + a
+    x = ptr32(ptr32(g)[0])[4]
+    c = ptr32(g)[4]
+    q = ptr32(g)[7]
+    t = ptr32(g)[8]
+    f = 0
+    b = ptr32(g)[2]
+    o = ptr32(g)[2] + ptr32(g)[3]
+    while a != p:
      d = a
-     m = ptr8(b)[4] - 128
+     k = ptr8(b)[4] - 128
      while 1:
       if i == 2:
        d = ptr32(d)[0]
-       if d & 3 or ptr32(d)[0] != ptr32(v)[8]:
+       if d & 3 or ptr32(d)[0] != ptr32(x)[8]:
         d = l
         break
        d = d + 4
       h = ptr32(d)[0]
-      k = h >> 23 & 255
-      d = 150 - k - m
-      if uint(k - 1) >= uint(254) or 0 >= d:
+      m = h >> 23 & 255
+      k = 150 - m - k
+      d = (h & r) + s
+      d = (0 - d if h < 0 else d) >> (k & 31)
+      if uint(m - 1) >= uint(254) or uint(k - 1) >= uint(31):
        d = int(32767) << 16 | 65535 if h else 0
-      else:
-       k = (h & q) + r
-       if 31 < d:
-        d = 31
-       d = (0 - k if h < 0 else k) >> d
       break
      d = d - ptr32(b)[0]
      if uint(ptr16(b)[4]) < uint(d):
-      g = -1
-      ac = 1
+      f = -1
+      ae = 1
       break
      d = (ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * d >> 15)
      if n:
-      d = ptr32(e)[7] * d + ptr32(e)[8] >> 15
+      d = d * q + t >> 15
       if d >> 8:
        d = int(uint((d ^ -1) >> 31) >> 24)
       ptr8(c)[0] = d
@@ -170,32 +171,34 @@ def take(a: int) -> int:
       c = 2 + c
      a = j + a
      b = 12 + b
-     if b == p:
-      b = ptr32(e)[2]
-    if ac:
+     if b == o:
+      b = ptr32(g)[2]
+    if ae:
      break
     break
- if g == -1 and i:
-  y = 1
- else:
-  z = 1
- if y:
-  k = 1 if ptr32(e)[6] else 0
- if y:
+ if f == -1 and i:
   aa = 1
+ else:
+  ab = 1
  if aa:
-  n = ptr32(e)[5] * j + f
-  p = ptr32(ptr32(e)[0])[4]
-  d = ptr32(e)[4]
-  g = 0
-  b = ptr32(e)[2]
-  m = ptr32(e)[2] + ptr32(e)[3]
+  k = ptr32(g)[6]
  if aa:
-  ad = 0
+  ac = 1
+ if ac:
+  n = ptr32(g)[5] * j + e
+  t = ptr32(ptr32(g)[0])[4]
+  d = ptr32(g)[4]
+  p = ptr32(g)[7]
+  o = ptr32(g)[8]
+  f = 0
+  b = ptr32(g)[2]
+  m = ptr32(g)[2] + ptr32(g)[3]
+ if ac:
+  af = 0
   while 1:
-   while f != n:
+   while e != n:
     h = ptr8(b)[4] - 128
-    c = f
+    c = e
     a = i
     while 1:
      if a == 104:
@@ -208,11 +211,11 @@ def take(a: int) -> int:
         c = a >> 1
         a = 0
         break
-       if not 3 & a and ptr32(a)[0] == ptr32(p)[8]:
+       if not 3 & a and ptr32(a)[0] == ptr32(t)[8]:
         c = 4 + a
         a = 102
-       elif not 3 & a and ptr32(a)[0] == ptr32(p)[9]:
-        c = (ptr32(p)[10] >> 1) + a
+       elif not 3 & a and ptr32(a)[0] == ptr32(t)[9]:
+        c = (ptr32(t)[10] >> 1) + a
         a = 100
        else:
         c = 0
@@ -221,37 +224,37 @@ def take(a: int) -> int:
       if a == 102:
        a = ptr32(c)[0]
        while 1:
-        c = q & a
-        o = a >> 23 & 255
-        if uint(o - 1) < uint(254):
-         c = r + c
-        elif not o:
-         o = 1
+        c = r & a
+        q = a >> 23 & 255
+        if uint(q - 1) < uint(254):
+         c = s + c
+        elif not q:
+         q = 1
         elif not c:
          c = 1
-         o = 1024
+         q = 1024
         else:
          c = 0
          a = l
          break
         c = 0 - c if a < 0 else c
-        a = o - 150
+        a = q - 150
         break
       elif a == 100:
        a = ptr32(c)[1]
-       o = ptr32(c)[0]
-       c = (t & a) << 10 | int(uint(o) >> 22)
-       v = o & s
-       o = a >> 20 & 2047
-       if o == 2047 and v | c:
+       q = ptr32(c)[0]
+       c = (v & a) << 10 | int(uint(q) >> 22)
+       x = q & u
+       q = a >> 20 & 2047
+       if q == 2047 and x | c:
         c = 0
         a = l
        else:
-        if o:
-         c = u + c
+        if q:
+         c = w + c
         if a < 0:
-         c = 0 - c - 1 if v else 0 - c
-        a = o - 1053
+         c = 0 - c - 1 if x else 0 - c
+        a = q - 1053
       else:
        if a == 66:
         c = ptr8(c)[0]
@@ -289,15 +292,15 @@ def take(a: int) -> int:
     c = a - ptr32(b)[0]
     if uint(h) < uint(c):
      if a == l:
-      g = -1
-      aa = 0
-      ad = 1
+      f = -1
+      ac = 0
+      af = 1
       break
      c = 0 if c < 0 else h
-     g = g + 1
+     f = f + 1
     a = (ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * c >> 15)
     if k:
-     a = ptr32(e)[7] * a + ptr32(e)[8] >> 15
+     a = p * a + o >> 15
      if a >> 8:
       a = int(uint((-1 ^ a) >> 31) >> 24)
      ptr8(d)[0] = a
@@ -305,21 +308,21 @@ def take(a: int) -> int:
     else:
      ptr16(d)[0] = a
      d = d + 2
-    f = f + j
+    e = e + j
     b = 12 + b
     if b == m:
-     b = ptr32(e)[2]
-   if ad:
+     b = ptr32(g)[2]
+   if af:
     break
    break
+ if ac:
+  pass
  if aa:
   pass
- if y:
-  pass
- if g == -1:
-  b = -1 if not ptr32(e)[1] else -2
+ if f == -1:
+  b = -1 if not ptr32(g)[1] else -2
  else:
-  ptr32(ptr32(e)[0] + 8)[0] = (g << 1) + 1
+  ptr32(ptr32(g)[0] + 8)[0] = (f << 1) + 1
   b = 0
  return b
 

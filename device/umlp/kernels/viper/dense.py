@@ -51,16 +51,19 @@ def list_bytes(a: int) -> int:
 @micropython.viper
 def dot8(a: int) -> int:
  b = c = 0
- o = a
+ d = a
  b = 16711935
- k = ptr32(o)[0]
- n = ptr32(o)[3]
- m = ptr32(o)[4]
- p = ptr32(o)[4] + (ptr32(o)[1] << 4)
- while m < p:
-  d = n + 8
-  l = ptr32(n)[0]
-  g = ptr32(n)[1]
+ k = ptr32(d)[0]
+ o = ptr32(d)[2]
+ n = ptr32(d)[5]
+ q = ptr32(d)[3] + 8
+ l = ptr32(ptr32(d)[3])[0]
+ p = ptr32(ptr32(d)[3])[1]
+ m = ptr32(d)[4]
+ r = ptr32(d)[4] + (ptr32(d)[1] << 4)
+ while m < r:
+  d = q
+  g = p
   j = g
   i = g
   h = g
@@ -77,28 +80,30 @@ def dot8(a: int) -> int:
    h = int(uint((a >> 8 & b) * f) >> 16) + h + int(uint((a & b) * e) >> 16)
    c = ptr32(c)[3]
    g = int(uint((c >> 8 & b) * f) >> 16) + g + int(uint((c & b) * e) >> 16)
-  d = ptr32(o)[5]
-  ptr32(m)[0] = j << d
-  ptr32(m + 4)[0] = i << d
-  ptr32(m + 8)[0] = h << d
-  ptr32(m + 12)[0] = g << d
-  k = ptr32(o)[2] + k
+  ptr32(m)[0] = j << n
+  ptr32(m + 4)[0] = i << n
+  ptr32(m + 8)[0] = h << n
+  ptr32(m + 12)[0] = g << n
+  k = k + o
   m = m + 16
  return 0
 
 @micropython.viper
 def dot4(a: int) -> int:
  b = c = 0
- o = a
+ c = a
  b = 983055
- k = ptr32(o)[0]
- n = ptr32(o)[3]
- m = ptr32(o)[4]
- p = ptr32(o)[4] + (ptr32(o)[1] << 4)
- while m < p:
-  c = n + 8
-  l = ptr32(n)[0]
-  g = ptr32(n)[1]
+ k = ptr32(c)[0]
+ o = ptr32(c)[2]
+ n = ptr32(c)[5]
+ q = ptr32(c)[3] + 8
+ l = ptr32(ptr32(c)[3])[0]
+ p = ptr32(ptr32(c)[3])[1]
+ m = ptr32(c)[4]
+ r = ptr32(c)[4] + (ptr32(c)[1] << 4)
+ while m < r:
+  c = q
+  g = p
   j = g
   i = g
   h = g
@@ -113,12 +118,11 @@ def dot4(a: int) -> int:
    a = ptr32(f)[1]
    g = int(uint((a >> 12 & b) * e + (a >> 4 & b) * d) >> 16) + g
    h = int(uint((a >> 8 & b) * e + (a & b) * d) >> 16) + h
-  c = ptr32(o)[5]
-  ptr32(m)[0] = j << c
-  ptr32(m + 4)[0] = i << c
-  ptr32(m + 8)[0] = h << c
-  ptr32(m + 12)[0] = g << c
-  k = ptr32(o)[2] + k
+  ptr32(m)[0] = j << n
+  ptr32(m + 4)[0] = i << n
+  ptr32(m + 8)[0] = h << n
+  ptr32(m + 12)[0] = g << n
+  k = k + o
   m = m + 16
  return 0
 
@@ -176,32 +180,33 @@ def dot16(a: int) -> int:
 @micropython.viper
 def finish_bytes(a: int) -> int:
  b = c = 0
- e = ptr32(a)[0]
- c = ptr32(a)[2]
+ f = ptr32(a)[0]
+ d = ptr32(a)[2]
  h = ptr32(a)[3]
- d = (ptr32(a)[1] << 2) + c
+ e = (ptr32(a)[1] << 2) + d
  k = ptr32(a)[5]
  j = ptr32(a)[6]
  g = j >> 15
  if g >> 8:
   g = int(uint((g ^ -1) >> 31) >> 24)
- b = ptr32(a)[4]
+ c = ptr32(a)[4]
  i = ptr32(a)[4] + ptr32(a)[1]
- while b < i:
-  f = ptr32(e)[0]
-  a = ptr16(d)[0]
-  a = (f >> 16) * a + ((f & 65535) * a >> 16) + ptr32(c)[0] >> h
-  if 0 >= a:
-   a = g
-  else:
-   a = (32767 if a >> 15 else a) * k + j >> 15
+ while c < i:
+  b = ptr32(f)[0]
+  a = ptr16(e)[0]
+  b = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[0] >> h
+  a = g
+  if 0 < b:
+   if 32767 < b:
+    b = 32767
+   a = k * b + j >> 15
    if a >> 8:
     a = int(uint((-1 ^ a) >> 31) >> 24)
-  ptr8(b)[0] = a
-  e = e + 4
-  d = d + 2
-  c = 4 + c
-  b = 1 + b
+  ptr8(c)[0] = a
+  f = f + 4
+  e = e + 2
+  d = d + 4
+  c = 1 + c
  return 0
 
 @micropython.viper
