@@ -9,13 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from . import two_layer
+from . import graph, two_layer
 from .errors import UmlpError
 from .extras import require
 from .files import holds_data, write_atomically
 from .importers.onnx import ACTIVATIONS, METADATA_KEY
 from .model import Model
 from .network import Dense, FloatModel, Floats, Scaling
+from .operation import FloatOperation, OnnxNode
 from .quantization.folding import rescaled
 from .quantization.inverse import dequantize, with_saturation
 
@@ -62,41 +63,26 @@ def _is_onnx_export(stored: bytes) -> bool:
     return _DIGEST_KEY not in metadata or bool(metadata[_DIGEST_KEY] == _digest(present.graph))
 
 
-def _digest(graph: Any) -> str:
-    return hashlib.sha256(graph.SerializeToString()).hexdigest()
+def _digest(nodes: Any) -> str:
+    return hashlib.sha256(nodes.SerializeToString()).hexdigest()
 
 
 def _onnx(model: FloatModel) -> bytes:
     onnx = require("onnx", "onnx", "exporting ONNX")
     helper, nodes, constants = onnx.helper, list[Any](), list[Any]()
 
-    def add(operator: str, *operands: Floats, **attributes: float) -> None:
+    def node(operator: str, *operands: str | Floats, **attributes: Any) -> str:
         name = f"{operator.lower()}_{len(nodes)}"
-        names = [f"{name}_{index}" for index in range(len(operands))]
-        singles = (operand.astype(np.float32) for operand in operands)
-        constants.extend(map(onnx.numpy_helper.from_array, singles, names))
-        source = nodes[-1].output[0] if nodes else "input"
-        nodes.append(helper.make_node(operator, [source, *names], [name], name, **attributes))
+        inputs = [each if isinstance(each, str) else constant(each) for each in operands]
+        nodes.append(helper.make_node(operator, inputs, [name], name, **attributes))
+        return name
 
-    def saturate(low: Floats, high: Floats) -> None:
-        add("Max", low)
-        add("Min", high)
+    def constant(values: Floats) -> str:
+        name = f"constant_{len(constants)}"
+        constants.append(onnx.numpy_helper.from_array(values.astype(np.float32), name))
+        return name
 
-    saturate(model.low, model.high)
-    add("Sub", model.inputs.mean)
-    add("Div", model.inputs.std)
-    for layer in model.layers:
-        add("Gemm", layer.weights, layer.bias, transB=1)
-        if layer.limits and layer.activation == "softmax":
-            saturate(*layer.limits)
-        if layer.activation != "linear":
-            slope = {"alpha": float(layer.slope)} if layer.activation == "leaky_relu" else {}
-            add(_OPERATORS[layer.activation], **slope)
-        if layer.limits and layer.activation != "softmax":
-            saturate(*layer.limits)
-    if not _is_identity(model.outputs):
-        add("Mul", model.outputs.std)
-        add("Add", model.outputs.mean)
+    _add_nodes(model, node)
     nodes[-1].output[0] = "output"
     ends = [
         [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", len(scaling.std)])]
@@ -113,8 +99,31 @@ def _onnx(model: FloatModel) -> bytes:
     return bytes(exported.SerializeToString())
 
 
+def _add_nodes(model: FloatModel, node: OnnxNode) -> None:
+    def saturated(values: str, low: Floats, high: Floats) -> str:
+        return node("Min", node("Max", values, low), high)
+
+    def add_layer(_: int, layer: FloatOperation, sources: list[str]) -> str:
+        values = layer.to_onnx(node, *sources)
+        if layer.limits and layer.activation == "softmax":
+            values = saturated(values, *layer.limits)
+        if layer.activation != "linear":
+            slope = {"alpha": float(layer.slope)} if layer.activation == "leaky_relu" else {}
+            values = node(_OPERATORS[layer.activation], values, **slope)
+        if layer.limits and layer.activation != "softmax":
+            values = saturated(values, *layer.limits)
+        return values
+
+    readings = saturated("input", model.low, model.high)
+    scaled = node("Div", node("Sub", readings, model.inputs.mean), model.inputs.std)
+    outputs = graph.run(model.layers, scaled, add_layer).last
+    if not _is_identity(model.outputs):
+        node("Add", node("Mul", outputs, model.outputs.std), model.outputs.mean)
+
+
 def _two_layer(model: FloatModel) -> bytes:
-    layers = [*model.layers[:-1], _one_probability(model.layers[-1])]
+    *hidden, last = model.dense_chain()
+    layers = [*hidden, _one_probability(last)]
     if misfit := _misfit(layers, model):
         raise UmlpError(f"a .model file cannot hold {misfit}: export to .onnx instead")
     raw = Scaling(np.zeros_like(model.low), np.ones_like(model.low))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from umlp.model.layout import MAGIC
 
+from . import model_file
 from .errors import UmlpError
 
 # Matplotlib signs a PNG, an SVG and a PDF. A JPEG has only the 120 dots an inch of umlp's plots.
@@ -37,8 +38,6 @@ def starts_with(path: Path, *signatures: bytes) -> bool:
 
 def check_model_destination(path: Path) -> None:
     """Refuse to replace anything but an ordinary model, which the host can make again."""
-    from .model import Model  # which itself imports this module
-
     check_folder(path)
     if not holds_data(path):
         return
@@ -48,7 +47,7 @@ def check_model_destination(path: Path) -> None:
             return  # no command takes such a file for data or for a source model
         raise UmlpError(f"{path} exists and is not a model: {advice}")
     try:
-        present = Model.from_bytes(path.read_bytes())
+        present = model_file.read(path.read_bytes())
     except UmlpError as error:
         raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
     if present.origin or present.learned:

@@ -1,63 +1,19 @@
-"""A dense network in floating point: what training and importing make, and quantizing takes."""
+"""A network in floating point: what training and importing make, and quantizing takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .description import Activation, Description
+from . import graph
+from .description import Description
+from .errors import UmlpError
 from .frames import by_name
-
-Floats = NDArray[np.floating]
-
-
-class Limits(NamedTuple):
-    """Where each of a layer's units saturates."""
-
-    low: Floats
-    high: Floats
-
-    @property
-    def envelope(self) -> tuple[float, float]:
-        return float(self.low.min()), float(self.high.max())
-
-
-@dataclass
-class Dense:
-    weights: Floats
-    """Shaped (outputs, inputs)."""
-    bias: Floats
-    activation: Activation
-    slope: float = 0.01
-    """Of leaky ReLU, below zero."""
-    grid: Floats | None = None
-    """Each row's step, when its weights are already whole multiples of one."""
-    limits: Limits | None = None
-    """An imported layer's outputs saturate here; for softmax, its logits do."""
-
-    def activate(self, z: Floats) -> Floats:
-        result: Floats = z
-        match self.activation:
-            case "relu":
-                result = np.maximum(z, 0)
-            case "leaky_relu":
-                result = np.where(z > 0, z, z * self.slope)
-            case "sigmoid":
-                result = 0.5 + 0.5 * np.tanh(0.5 * z)  # cannot overflow, unlike exp(-z)
-            case "tanh":
-                result = np.tanh(z)
-            case "softmax":
-                z = self.saturate(z)
-                powers = np.exp(z - z.max(axis=-1, keepdims=True))
-                result = powers / powers.sum(axis=-1, keepdims=True)
-        return result if self.activation == "softmax" else self.saturate(result)
-
-    def saturate(self, values: Floats) -> Floats:
-        return values if self.limits is None else values.clip(*self.limits)
-
-    def __call__(self, x: Floats) -> Floats:
-        return self.activate(x @ self.weights.T + self.bias)
+from .operation import FloatOperation
+from .operation import Floats as Floats
+from .operation import Limits as Limits
+from .ops.dense import Dense as Dense
 
 
 @dataclass
@@ -70,13 +26,24 @@ class Scaling:
 
 @dataclass
 class FloatModel:
-    layers: list[Dense]
+    layers: Sequence[FloatOperation]
     description: Description
     inputs: Scaling
     outputs: Scaling
     low: Floats
     high: Floats
     """Each raw input saturates outside low..high, here as on the board. Infinite if unknown."""
+    compared: int = 0
+    """The tensor that an anomaly model reproduces: its scaled input, or features of that."""
+
+    def dense_chain(self) -> list[Dense]:
+        """The layers, for code that handles only dense ones, each reading the one before."""
+        layers = [layer for layer in self.layers if isinstance(layer, Dense)]
+        chain = [(index,) for index in range(len(layers))]
+        if graph.wiring(self.layers) != chain or len(layers) < len(self.layers):
+            kinds = ", ".join(layer.kind for layer in self.layers)
+            raise UmlpError(f"this needs a plain chain of dense layers, and the model is {kinds}")
+        return layers
 
     def scale(self, x: ArrayLike) -> Floats:
         """Raw rows as the first layer sees them."""
@@ -86,9 +53,7 @@ class FloatModel:
 
     def predict(self, x: ArrayLike) -> Floats:
         """Probabilities or real units, one row a sample."""
-        values = self.scale(x)
-        for layer in self.layers:
-            values = layer(values)
+        values = graph.run(self.layers, self.scale(x)).last
         return values * self.outputs.std + self.outputs.mean
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
@@ -105,6 +70,6 @@ class FloatModel:
 
     def score(self, x: ArrayLike) -> Floats:
         """An anomaly model's mean squared error, in scaled units."""
-        reproduced = (self.predict(x) - self.outputs.mean) / self.outputs.std
-        scores: Floats = np.square(reproduced - self.scale(x)).mean(axis=-1)
+        last, compared = graph.run(self.layers, self.scale(x), compared=self.compared)
+        scores: Floats = np.square(last - compared).mean(axis=-1)
         return scores

@@ -150,7 +150,8 @@ def test_inputs_in_other_units_are_pointed_out(tmp_path):
 def test_info(tmp_path):
     save([[1, -1]], "sigmoid", Description("classify", ("no", "yes"), ("left", "right")))
     facts = json.loads(umlp("info", "m.umlp", "--json"))
-    assert facts["layers"] == [{"inputs": 2, "outputs": 1, "bits": 16, "activation": "sigmoid"}]
+    (layer,) = facts["layers"]
+    assert layer.items() >= {"inputs": 2, "outputs": 1, "bits": 16, "activation": "sigmoid"}.items()
     assert (facts["labels"], facts["flash"]) == (
         ["no", "yes"],
         (tmp_path / "m.umlp").stat().st_size,

@@ -11,7 +11,6 @@ from numpy.typing import ArrayLike
 from ..description import Activation, Description, Task
 from ..errors import UmlpError
 from ..network import Dense, FloatModel, Floats, Limits, Scaling
-from ..quantization.folding import times_inputs, times_outputs
 from .runtimes import Runtime
 
 _MOST_VALUES = 1 << 24  # in the input, with its batch
@@ -129,7 +128,7 @@ class Chain:
             self._leading, gain, offset = (gain, offset), np.ones(inputs), np.zeros(inputs)
         steps = np.resize(grid, outputs) if np.size(grid) in (1, outputs) else None
         layer = Dense(matrix, np.zeros(outputs) + np.ravel(bias), "linear", grid=steps)
-        self.layers.append(times_inputs(layer, gain, offset))
+        self.layers.append(layer.times_inputs(gain, offset))
         self.shape = (*self.shape[:-1], outputs)
         self._pending = self._identity()
 
@@ -282,7 +281,7 @@ class Chain:
         if self._is_settled:
             return
         gain, offset = (_one_sample(part, self.width) for part in self._pending)
-        self.layers[-1] = times_outputs(self.layers[-1], gain, offset)
+        self.layers[-1] = self.layers[-1].times_outputs(gain, offset)
         self._pending = self._identity()
 
     def _flat(self, values: ArrayLike) -> Floats:

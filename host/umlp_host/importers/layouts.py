@@ -64,7 +64,7 @@ class Inputs:
 
     def applied_to(self, model: FloatModel) -> FloatModel:
         """`model` for raw inputs, remembering their shape so that other data is refused."""
-        about, layers, order = model.description, list(model.layers), self.order
+        about, layers, order = model.description, model.dense_chain(), self.order
         if len(self.shape) > 1:
             about = replace(about, reading=about.reading | {"shape": list(self.raw_shape)})
         layers[0] = replace(layers[0], weights=layers[0].weights[:, order])

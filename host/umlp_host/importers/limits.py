@@ -33,7 +33,7 @@ def plan_limits(model: FloatModel, samples: Sequence[Floats], is_quantized: bool
     """Limits that cost time or precision are kept wherever they change the samples' results."""
     loose = _loosened(model, samples)
     layers, ranges, added = list[Dense](), list[Limits | None](), list[bool]()
-    for index, layer in enumerate(loose.layers):
+    for index, layer in enumerate(loose.dense_chain()):
         limits = model.layers[index].limits
         if not can_stretch(loose, index):
             first, layer = _split(layer)
@@ -76,7 +76,7 @@ def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]
         return replace(model, layers=layers)
 
     low, high = layer.limits.envelope
-    shared = having(Limits(*np.outer([low, high], np.ones(len(layer.bias)))))
+    shared = having(Limits(*np.outer([low, high], np.ones(layer.sizes.outputs))))
     if not can_stretch(shared, index) or max(-low, high) > _FAR * peak:
         yield having(None)
     if np.ptp(layer.limits, axis=1).any():  # unlike scales take the next weights off their grid

@@ -21,7 +21,7 @@ def scattered(model: FloatModel) -> Floats:
 def corners(model: FloatModel) -> Floats:
     """The rows that drive units furthest, since real data does what noise does not."""
     slopes, rising = None, []
-    for layer in model.layers:
+    for layer in model.dense_chain():
         slopes = layer.weights if slopes is None else layer.weights @ slopes
         slopes = slopes / (np.abs(slopes).max() or 1)
         steepest = slopes[np.argsort(-np.abs(slopes).sum(axis=1))[:_CORNERS]]

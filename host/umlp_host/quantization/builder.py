@@ -2,28 +2,44 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import reference
+from .. import graph, reference
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
-from ..ops.dense import output_fraction
+from ..operation import (
+    FloatOperation,
+    Foldable,
+    IntegerOperation,
+    Narrowing,
+    Request,
+    Source,
+    Weighted,
+)
+from ..widths import WIDE, WIDTHS, Width
 from . import maps
-from .calibration import Range, calibration_rows, extent, fraction_for, input_limits, uncertainty
-from .folding import rescaled, times_inputs, times_outputs
-from .layers import integer_layer, narrowing
-from .rounding import grid_integers
+from .calibration import (
+    Range,
+    calibration_rows,
+    extent,
+    fraction_for,
+    input_limits,
+    narrowing,
+    uncertainty,
+)
+from .folding import rescaled
 from .saturation import stretched
 
 # The least room for larger values than calibration saw. A power of two makes it up to twice this.
 _HEADROOM = 2
 _REGRESSION_HEADROOM = 6  # its inputs may drift to five times their range
 _OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further still
-_BYTE_NARROWING = (256, 0)
+_BYTE_NARROWING = Narrowing(256, 0)
 
 
 class Builder:
@@ -48,52 +64,69 @@ class Builder:
             ]
 
     def build(self, bits: Sequence[int]) -> Model:
-        input_maps, input_fraction = self._input_maps(bits[0])
-        values = reference.scale_inputs(self.x, input_maps)
-        layers, fraction = [], input_fraction
-        for index, (dense, width) in enumerate(zip(self.model.layers, bits, strict=True)):
-            if index == 0:
-                scaling = maps.input_scaling(input_maps, values.shape[1], 0)
-                dense = rescaled(dense, self.model.inputs, scaling)
-                narrow = self._first_narrowing(input_maps, values)
-            else:
-                dense = times_inputs(dense, 2.0**-fraction)
-                narrow = self._narrowing(index - 1, fraction)
-            fractions = self._fractions(index, input_fraction)
-            layers.append(integer_layer(dense, width, values, narrow, fractions))
-            fraction = output_fraction(layers[-1].shape)
-            if min(bits[index + 1 :], default=16) < 16:  # only a narrow layer looks at its inputs
-                values = layers[-1](values)
-        about = self.model.description
-        output_maps = maps.output_maps(self.model.outputs, fraction, about.window)
-        return Model(layers, about, input_fraction, input_maps, output_maps)
+        """`bits` has an entry for each layer with weights."""
+        model, given = self.model, iter(bits)
+        layers = list(model.layers)
+        widths = [WIDTHS[next(given)] if isinstance(layer, Weighted) else WIDE for layer in layers]
+        input_maps, input_fraction = self._input_maps(widths[0])
+        if first := graph.input_absorber(layers):
+            scaling = maps.input_scaling(input_maps, self.x.shape[1], input_fraction)
+            layers[0] = rescaled(first, model.inputs, scaling)
+        built: list[IntegerOperation] = []
+        fractions = [input_fraction]
+
+        def quantize(index: int, layer: FloatOperation, sources: list[Source]) -> Source:
+            request = Request(sources, widths[index], *self._fractions(index, fractions))
+            integers = replace(layer.quantized(request), sources=layer.sources)
+            built.append(integers)
+            fractions.append(integers.coding.fraction)
+            sample = cache(lambda: integers(*(source.sample() for source in sources)))
+            return Source(fractions[-1], self._narrowing(index, fractions[-1]), sample)
+
+        graph.run(layers, self._input(input_maps, input_fraction), quantize)
+        if self.task == "anomaly" and fractions[-1] != fractions[model.compared]:
+            raise UmlpError(
+                f"an anomaly model's outputs cannot take the scale of tensor {model.compared},"
+                " which they reproduce: end it in a linear dense layer"
+            )
+        about, fraction = model.description, built[-1].coding.final_fraction
+        output_maps = maps.output_maps(model.outputs, fraction, about.window)
+        return Model(built, about, input_fraction, input_maps, output_maps, compared=model.compared)
 
     def _fold_constant_inputs(self) -> None:
         """An input whose limits meet is a bias, and its weights must not set a row's scale."""
-        model, first = self.model, self.model.layers[0]
-        constant = model.low == model.high
-        folded = times_inputs(first, 1.0 - constant, constant * model.scale(model.low))
-        model.layers[0] = replace(folded, grid=first.grid)
+        model = self.model
+        if first := graph.input_absorber(model.layers):
+            constant = model.low == model.high
+            gain, offset = (
+                np.where(constant, 0.0, 1.0),
+                np.where(constant, model.scale(model.low), 0),
+            )
+            folded = replace(first.times_inputs(gain, offset), grid=first.grid)
+            model.layers = [folded, *model.layers[1:]]
 
     def _calibrate(self) -> None:
         """Each layer's range after its activation; for softmax, before it."""
-        values = self.model.scale(self.x)
         self.ranges = []
-        for dense in self.model.layers:
-            z: Floats = values @ dense.weights.T + dense.bias
-            if dense is self.model.layers[-1] and self._drifts:
-                z = self._standardize_outputs(z)
-            values = z if dense.activation == "softmax" else dense.activate(z)
+
+        def measure(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
+            z = layer.forward(*sources)
+            if index == len(self.model.layers) - 1 and self._drifts and isinstance(layer, Foldable):
+                z = self._standardize_outputs(layer, z)
+            values = z if layer.activation == "softmax" else layer.activate(z)
             if not np.isfinite(values).all():
                 raise UmlpError("the network overflows on the calibration data")
             self.ranges.append(extent(values))
+            return values
+
+        graph.run(self.model.layers, self.model.scale(self.x), measure)
 
     @property
     def _drifts(self) -> bool:
         last = self.model.layers[-1]
         return self.task == "regress" and last.activation == "linear" and last.limits is None
 
-    def _standardize_outputs(self, z: Floats) -> Floats:
+    def _standardize_outputs(self, last: Foldable, z: Floats) -> Floats:
         """Outputs share their fraction bits, so move offsets and unlike sizes into the maps."""
         low, high = z.min(axis=0), z.max(axis=0)
         centre, half = (low + high) / 2, (high - low) / 2
@@ -101,54 +134,64 @@ class Builder:
         if not varies.any() or np.maximum(-low, high).max() <= 4 * half[varies].min():
             return z
         half = np.where(varies, half, np.where(centre == 0, 1, np.abs(centre)))
-        last, before = self.model.layers[-1], self.model.outputs
-        self.model.layers[-1] = times_outputs(last, 1 / half, -centre / half)
+        before = self.model.outputs
+        self.model.layers = [*self.model.layers[:-1], last.times_outputs(1 / half, -centre / half)]
         self.model.outputs = Scaling(before.mean + centre * before.std, before.std * half)
         standardized: Floats = (z - centre) / half
         return standardized
 
-    def _input_maps(self, bits: int) -> tuple[bytes, int]:
-        model, first = self.model, self.model.layers[0]
+    def _input_maps(self, width: Width) -> tuple[bytes, int]:
+        model, first = self.model, graph.input_absorber(self.model.layers)
         fraction = maps.own_fraction(model)
-        if self.task == "anomaly":
-            fraction = self._anomaly_fraction(fraction)
+        if self._is_compared(0):
+            fraction = self._compared_fraction(fraction)
+        if self._is_compared(0) or first is None:
+            if fraction < -32:
+                raise UmlpError("the inputs are too large for 16 bits: scale them")
             return maps.own_scale(model, fraction), fraction
         low, high = model.scale([model.low, model.high])
         spans = (high - low)[high > low]
-        if bits == 16:
+        if width.is_wide:
             own = spans.min(initial=np.inf) * 2.0**fraction >= 4096
         else:  # stretching inputs unequally would take the weights off their grid
-            own = grid_integers(first, bits) is not None and np.ptp(high - low) > 1e-4 * high.max()
+            is_on_grid = first.grid_integers(width) is not None
+            own = is_on_grid and np.ptp(high - low) > 1e-4 * high.max()
             own = own and spans.min(initial=np.inf) * 4 >= high.max() - low.min()
         if own and fraction >= -32:
             return maps.own_scale(model, fraction), fraction
         return maps.spread(model)
 
-    def _anomaly_fraction(self, fraction: int) -> int:
-        """Inputs and outputs are compared, so they share it."""
+    def _is_compared(self, tensor: int) -> bool:
+        return self.task == "anomaly" and tensor == self.model.compared
+
+    def _compared_fraction(self, fraction: int) -> int:
+        """An anomaly model's outputs share it with the tensor that they reproduce."""
         activation = self.model.layers[-1].activation
         if activation == "softmax":
             raise UmlpError("an anomaly model cannot end in softmax")
         if activation not in ("sigmoid", "tanh"):
             return min(fraction, fraction_for(self._peak(-1) * _HEADROOM))
-        if np.quantile(np.abs(self.model.scale(self.x)).max(axis=1), 0.99) > 1.01:
+        before = self.model.layers[: self.model.compared]
+        compared = graph.run(before, self.model.scale(self.x)).last
+        if np.quantile(np.abs(compared).max(axis=1), 0.99) > 1.01:
             raise UmlpError(
                 "an anomaly model that ends in sigmoid or tanh needs scaled inputs within -1..1: "
                 "check the input scaling"
             )
         return 15
 
-    def _first_narrowing(self, input_maps: bytes, values: reference.Integers) -> tuple[int, int]:
+    def _input(self, input_maps: bytes, fraction: int) -> Source:
+        sample = cache(partial(reference.scale_inputs, self.x, input_maps))
         if input_maps == maps.BYTE_MAP:
-            return _BYTE_NARROWING
+            return Source(fraction, _BYTE_NARROWING, sample)
         ends = reference.scale_inputs(np.array([self.model.low, self.model.high]), input_maps)
         low, high = float(ends.min()), float(ends.max())
-        if self.task == "anomaly" and not self.given:  # the score still sees what this clips
-            seen_low, seen_high = self._widened(*extent(values))
+        if self._is_compared(0) and not self.given:  # the score still sees what this clips
+            seen_low, seen_high = self._widened(*extent(sample()))
             low, high = max(low, seen_low), min(high, seen_high)
-        return narrowing(low, high)
+        return Source(fraction, narrowing(low, high), sample)
 
-    def _narrowing(self, index: int, fraction: int) -> tuple[int, int]:
+    def _narrowing(self, index: int, fraction: int) -> Narrowing:
         """For the outputs of layer `index`."""
         low, high = self.ranges[index] if self.given else self._widened(*self.ranges[index])
         activation = self.model.layers[index].activation
@@ -158,10 +201,10 @@ class Builder:
 
     def _widened(self, low: float, high: float) -> Range:
         margin = (high - low) * uncertainty(len(self.x))
-        return low - margin * (low != 0), high + margin
+        return low - margin if low else low, high + margin
 
-    def _fractions(self, index: int, input_fraction: int) -> Range:
-        """The fewest and the most fraction bits that the layer's z may have."""
+    def _fractions(self, index: int, earlier: Sequence[int]) -> tuple[int, int]:
+        """The fewest and most fraction bits for the layer's z, given the earlier tensors'."""
         activation = self.model.layers[index].activation
         is_last = index == len(self.model.layers) - 1
         if activation in ("sigmoid", "tanh"):
@@ -169,13 +212,15 @@ class Builder:
         if limits := self.model.layers[index].limits:
             return -32, fraction_for(limits.envelope[1])
         if is_last and self.task == "anomaly":
-            return input_fraction, input_fraction
+            return earlier[self.model.compared], earlier[self.model.compared]
         headroom = _REGRESSION_HEADROOM if self.task == "regress" else _HEADROOM
         if is_last and self._drifts:
             headroom = _OUTPUT_HEADROOM
         elif self.given and not is_last:
             headroom = 1
         most = fraction_for(self._peak(index) * headroom)
+        if self._is_compared(index + 1):
+            most = self._compared_fraction(most)
         return (-4, min(most, 9)) if activation == "softmax" else (-32, most)
 
     def _peak(self, index: int) -> float:

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import graph
 from ..network import FloatModel, Floats
+from ..operation import Narrowing
 
 Range = tuple[float, float]
 
@@ -18,9 +20,8 @@ _PIXELS_FROM = 64  # inputs
 
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
     """A `sample` to run `model` on, again and again: a smaller one for a large model."""
-    affordable = _MOST_PRODUCTS // sum(layer.weights.size for layer in model.layers)
-    widest = max(max(layer.weights.shape) for layer in model.layers)
-    return sample(count, widest, min(max(affordable, 2000), most))
+    affordable = _MOST_PRODUCTS // max(sum(layer.sizes.multiply_adds for layer in model.layers), 1)
+    return sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
@@ -52,6 +53,13 @@ def fraction_for(peak: float) -> int:
     return min(15 - math.frexp(peak * 32768 / 32767 or 1)[1], 32)
 
 
+def narrowing(low: float, high: float) -> Narrowing:
+    """What rounds low..high to 0..127, with zero on a step."""
+    multiplier = int(np.clip(127 * 65536 // max(high - low, 1), 1, 32767))
+    zero_point = int(np.clip(round(-low * multiplier / 65536), -16383, 16383))
+    return Narrowing(multiplier, (zero_point << 16) + 32768)
+
+
 def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     """Where each raw input saturates: the model's own limits, or else the data's with headroom."""
     low, high = model.low.astype(float), model.high.astype(float)
@@ -70,7 +78,8 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     inputs, window = x.shape[1], model.description.window or 1
     readings = x.reshape(len(x) * window, -1)
     low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
-    pull = np.linalg.norm(model.layers[0].weights / model.inputs.std, axis=0)
+    first = graph.input_absorber(model.layers)
+    pull = (first.pull() if first else 1.0) / model.inputs.std
     pull = pull.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
     # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
     is_image = len(low) >= _PIXELS_FROM

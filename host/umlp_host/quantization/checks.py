@@ -1,5 +1,6 @@
 """Refuses what the model file cannot hold."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -7,26 +8,30 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
+from umlp.model.layout import MAX_LAYERS, MAX_OPERATIONS, MAX_WIDTH
 
+from .. import graph
 from ..errors import UmlpError
 from ..frames import by_name
 from ..network import Dense, FloatModel, Scaling
+from ..operation import FloatOperation, Weighted
+from ..widths import WIDTHS
+
+_LONGEST_SIDE = 65535  # of a tensor
 
 
 def checked_model(model: FloatModel) -> FloatModel:
     """`model`, with its scaling in double precision."""
-    if not 0 < len(model.layers) <= MAX_LAYERS:
-        raise UmlpError(f"a model has 1 to {MAX_LAYERS} layers, not {len(model.layers)}")
-    inputs = width = model.layers[0].weights.shape[1]
-    for number, layer in enumerate(model.layers, 1):
-        if fault := _fault(layer, width, number == len(model.layers)):
-            raise UmlpError(f"layer {number} {fault}")
-        width = len(layer.weights)
-    about = model.description
-    if about.task == "anomaly" and inputs != width:
-        raise UmlpError(f"an anomaly model needs as many outputs as inputs: {width} for {inputs}")
-    names = width + (width == 1 and about.task == "classify")
+    counts = _checked_tensors(model.layers)
+    about, inputs, outputs = model.description, counts[0], counts[-1]
+    if not 0 <= model.compared < len(model.layers):
+        raise UmlpError(f"compared must be a tensor from 0 to {len(model.layers) - 1}")
+    if about.task == "anomaly" and (compared := counts[model.compared]) != outputs:
+        what = f"tensor {model.compared} has values" if model.compared else "inputs"
+        raise UmlpError(
+            f"an anomaly model needs as many outputs as {what}: {outputs} for {compared}"
+        )
+    names = max(outputs, 2) if about.task == "classify" else outputs
     if len(about.labels) not in (0, names):
         raise UmlpError(f"the model needs {names} labels, not {len(about.labels)}")
     if any("\0" in label for label in about.labels):
@@ -39,7 +44,7 @@ def checked_model(model: FloatModel) -> FloatModel:
 
 
 def checked_rows(model: FloatModel, x: ArrayLike) -> NDArray[Any]:
-    rows, inputs = np.asarray(by_name(x, model.description)), model.layers[0].weights.shape[1]
+    rows, inputs = np.asarray(by_name(x, model.description)), model.layers[0].sizes.inputs
     if rows.dtype.kind not in "biuf" or rows.ndim != 2 or rows.shape[1] != inputs or not len(rows):
         raise UmlpError(f"calibration needs rows of {inputs} numbers, not shape {rows.shape}")
     if rows.dtype.kind == "f" and not np.isfinite([rows.min(), rows.max()]).all():
@@ -48,19 +53,39 @@ def checked_rows(model: FloatModel, x: ArrayLike) -> NDArray[Any]:
 
 
 def checked_bits(bits: int | Sequence[int], layers: int) -> tuple[int, ...]:
+    """A width for each of `layers` that have weights."""
     widths = np.atleast_1d(bits).tolist()
-    if not set(widths) <= {4, 8, 16} or len(widths) not in (1, layers):
+    if not set(widths) <= WIDTHS.keys() or len(widths) not in (1, layers):
         raise UmlpError(f"bits must be 4, 8 or 16, once or for each of {layers} layers: {bits}")
     return tuple(widths * (layers // len(widths)))
 
 
-def _fault(layer: Dense, inputs: int, is_last: bool) -> str:
-    if layer.weights.shape[1] != inputs or layer.bias.shape != layer.weights.shape[:1]:
-        return "does not match the size of its inputs or of its bias"
-    if not 0 < min(layer.weights.shape) <= max(layer.weights.shape) <= MAX_WIDTH:
-        return f"is {inputs} by {len(layer.weights)}; the limit is 1 to {MAX_WIDTH} each way"
-    if not (np.isfinite(layer.weights).all() and np.isfinite(layer.bias).all()):
+def _checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
+    """How many values each tensor has."""
+    most = MAX_LAYERS if all(isinstance(layer, Dense) for layer in layers) else MAX_OPERATIONS
+    if not 0 < len(layers) <= most:
+        raise UmlpError(f"a model has 1 to {most} layers, not {len(layers)}")
+    for number, layer in enumerate(layers, 1):
+        if fault := layer.fault() or _fault(layer, number == len(layers)):
+            raise UmlpError(f"layer {number} {fault}")
+    shapes = graph.shapes(layers)
+    for tensor, shape in enumerate(shapes):
+        if not 0 < min(shape) <= max(shape) <= _LONGEST_SIDE:
+            size = graph.described(shape)
+            raise UmlpError(f"tensor {tensor} is {size}; a side is 1 to {_LONGEST_SIDE}")
+        if tensor < len(layers) and not graph.readers(layers, tensor):
+            raise UmlpError(f"nothing reads what layer {tensor} gives: check the layers' sources")
+    if (outputs := math.prod(shapes[-1])) > MAX_WIDTH:
+        raise UmlpError(f"a model has 1 to {MAX_WIDTH} outputs, not {outputs}")
+    return [math.prod(shape) for shape in shapes]
+
+
+def _fault(layer: FloatOperation, is_last: bool) -> str:
+    parameters = (layer.weights, layer.bias) if isinstance(layer, Weighted) else ()
+    if not all(np.isfinite(values).all() for values in parameters):
         return "has weights that are NaN or infinite: train it again"
+    if layer.activation not in layer.activations:
+        return f"has {layer.activation}, which a {layer.kind} operation cannot apply"
     if layer.activation == "softmax" and not is_last:
         return "has softmax, which only the last layer may"
     if layer.activation == "leaky_relu" and not 0 <= layer.slope < 0.5:

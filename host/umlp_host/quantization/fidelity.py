@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import metrics
+from .. import graph, metrics
 from ..data.dataset import encode_targets
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats
+from ..operation import FloatOperation
 from .calibration import Range, rows_to_run
 
 _MOST_ACCURACY_LOST = 0.01
@@ -53,12 +54,15 @@ class Judge:
             raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
         chosen = rows_to_run(original, len(x), most=10_000)
         self.original, self.x = original, x[chosen]
-        self.expected = _predict(original, self.x, limits)
+        ends = _run(original, self.x, limits)
+        self.expected = _in_real_units(original, ends.last)
         self.spans = self._spans()
         self.y = None if y is None else np.asarray(y)[chosen]
         self.labelled = y is not None
         if original.description.task == "classify" and self.y is not None:
             self.y = _class_indices(self.y, original)
+        elif original.description.task == "anomaly" and original.compared:
+            self.y = _in_real_units(original, ends.compared)
         elif original.description.task == "anomaly":
             self.y = self.x.clip(original.low, original.high)
 
@@ -123,8 +127,13 @@ def _class_indices(y: NDArray[Any], model: FloatModel) -> NDArray[Any]:
     return encode_targets(y.ravel(), "classify", model.description.labels)[0]
 
 
-def _predict(model: FloatModel, x: NDArray[Any], limits: Sequence[Range]) -> Floats:
-    values = model.scale(x)
-    for index, layer in enumerate(model.layers):
-        values = layer(values).clip(*limits[index]) if index < len(limits) else layer(values)
+def _run(model: FloatModel, x: NDArray[Any], limits: Sequence[Range]) -> graph.Ends[Floats]:
+    def saturating(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
+        values = layer(*sources)
+        return values.clip(*limits[index]) if index < len(limits) else values
+
+    return graph.run(model.layers, model.scale(x), saturating, model.compared)
+
+
+def _in_real_units(model: FloatModel, values: Floats) -> Floats:
     return values * model.outputs.std + model.outputs.mean

@@ -14,13 +14,15 @@ from ..data.labels import listed
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel
-from ..ops.dense import layer_size
+from ..operation import Weighted
+from ..widths import NARROW, WIDE
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows
 from .fidelity import MOST_DEVIATION, Fidelity, Judge
 
 Widths = tuple[int, ...]
+"""The bits of each layer that has weights."""
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,9 @@ def quantize(
 ) -> Model:
     """Turn `model` into integers, calibrated on the raw rows `x`.
 
-    `bits` is 4, 8 or 16, for all layers or for each. Without it, layers are widened until quality
-    holds on `held_out`, or else on `x` and `y` (classes or targets). An anomaly model's
-    threshold comes from the same rows.
+    `bits` is 4, 8 or 16, for all layers with weights or for each. Without it, layers are widened
+    until quality holds on `held_out`, or else on `x` and `y` (classes or targets). An anomaly
+    model's threshold comes from the same rows.
     """
     return choose(model, x, y, bits=bits, held_out=held_out).model
 
@@ -85,26 +87,31 @@ def choose(
             return theirs
         return fidelity
 
-    count = len(model.layers)
+    count = len([layer for layer in model.layers if isinstance(layer, Weighted)])
+    narrow, wide = (NARROW.bits,) * count, (WIDE.bits,) * count
     if bits is not None:
         widths, reason = checked_bits(bits, count), "as asked"
     elif model.description.task == "regress" and ranges is None:
-        widths, reason = (16,) * count, "regression needs wide inputs"
-    elif fault := worst((8,) * count).fault:
-        shapes = [layer.shape for layer in attempt((8,) * count)[0].layers]
-        sizes = [max(layer_size(s._replace(bits=16)) - layer_size(s), 1) for s in shapes]
+        widths, reason = wide, "regression needs wide inputs"
+    elif fault := worst(narrow).fault:
+        pairs = (_weight_bytes(attempt(widths)[0]) for widths in (narrow, wide))
+        sizes = [max(after - before, 1) for before, after in zip(*pairs, strict=True)]
         widths, reason = _widen(worst, sizes), f"8 bits would {fault}"
     else:
-        widths, reason = (8,) * count, "8 bits lose little"
+        widths, reason = narrow, "8 bits lose little"
     built, fidelity = attempt(widths)
     has_own_limits = np.isfinite([model.low, model.high]).all()
     if others and not has_own_limits:
-        widest = others(attempt((16,) * count)[0])
+        widest = others(attempt(wide)[0])
         if widest.fault and widest.deviation > MOST_DEVIATION:
             raise _spoiled_by(np.flatnonzero(is_far), widest)
     if model.description.task == "anomaly":
         built.threshold = anomaly_threshold(built.score(rows))
     return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
+
+
+def _weight_bytes(model: Model) -> list[int]:
+    return [len(layer.pack().weights) for layer in model.layers if layer.coding.width]
 
 
 def _far_rows(rows: NDArray[Any], window: int) -> NDArray[np.bool_]:
@@ -129,7 +136,7 @@ def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:
     layers = range(len(sizes))
 
     def trial(wide: set[int]) -> Fidelity:
-        return fidelity(tuple(16 if index in wide else 8 for index in layers))
+        return fidelity(tuple(WIDE.bits if index in wide else NARROW.bits for index in layers))
 
     wide = set(layers)
     if not trial(wide).fault:
@@ -139,7 +146,7 @@ def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:
         for index in sorted(wide, key=lambda index: -sizes[index]):
             if not trial(wide - {index}).fault:
                 wide.remove(index)
-    return tuple(16 if index in wide else 8 for index in layers)
+    return tuple(WIDE.bits if index in wide else NARROW.bits for index in layers)
 
 
 def anomaly_threshold(scores: NDArray[Any]) -> float:

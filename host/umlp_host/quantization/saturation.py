@@ -7,10 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from .. import graph
 from ..errors import UmlpError
 from ..network import FloatModel, Limits, Scaling
+from ..operation import Foldable
 from .calibration import fraction_for
-from .folding import times_inputs, times_outputs
 
 _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit
 
@@ -20,7 +21,10 @@ def can_stretch(model: FloatModel, index: int) -> bool:
     layer, task = model.layers[index], model.description.task
     if layer.limits is None:
         return True
-    if layer.activation not in ("linear", "relu"):
+    if layer.activation not in ("linear", "relu") or index + 1 == model.compared:
+        return False
+    scaled = [index, *graph.readers(model.layers, index + 1)]
+    if not all(isinstance(model.layers[at], Foldable) for at in scaled):
         return False
     if layer is not model.layers[-1] or task == "regress":
         return True
@@ -35,7 +39,7 @@ def stretched(model: FloatModel) -> FloatModel:
     for index, layer in enumerate(layers):
         if layer.limits is None:
             continue
-        if not can_stretch(model, index):
+        if not (isinstance(layer, Foldable) and can_stretch(model, index)):
             raise UmlpError(
                 f"layer {index + 1} saturates in a way that takes another layer: "
                 "use the imported model's own quantize method"
@@ -48,13 +52,14 @@ def stretched(model: FloatModel) -> FloatModel:
         gain = np.divide(full, reach, out=np.zeros_like(reach), where=reach > 0)
         top = np.full_like(high, full)
         layers[index] = replace(
-            times_outputs(layer, gain, -centre * gain),
+            layer.times_outputs(gain, -centre * gain),
             activation="relu" if is_relu else "linear",
             limits=Limits(low if is_relu else -top, top),
         )
-        if index + 1 < len(layers):
-            layers[index + 1] = times_inputs(layers[index + 1], reach / full, centre)
-        else:
+        for at in graph.readers(layers, index + 1):
+            if isinstance(reader := layers[at], Foldable):
+                layers[at] = reader.times_inputs(reach / full, centre)
+        if index == len(layers) - 1:
             step = np.where(reach > 0, reach / full, 1)
             outputs = Scaling(outputs.mean + centre * outputs.std, outputs.std * step)
     return replace(model, layers=layers, outputs=outputs)

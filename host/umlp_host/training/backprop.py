@@ -1,64 +1,110 @@
 """The losses, and their gradients by backpropagation."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from .. import graph
 from ..errors import UmlpError
-from ..network import Dense, Floats
+from ..operation import FloatOperation, Floats, Gradient, Weighted
 
 Loss = Literal["cross_entropy", "squared_error", "huber"]
 
 HUBER_KNEE = 1.0
 """The error beyond which Huber's loss grows in a straight line instead of as a square."""
 
+_NO_GRADIENT = Gradient(np.empty(0, np.float32), np.empty(0, np.float32))
 
-class Gradient(NamedTuple):
-    weights: Floats
-    bias: Floats
+
+class _Wires(NamedTuple):
+    """What a layer reads, and which of its gradients are needed."""
+
+    sources: tuple[int, ...]
+    has_weights: bool
+    passes_back: bool
 
 
 def loss_and_gradients(
-    layers: Sequence[Dense], x: Floats, targets: Floats, loss: Loss, emphasis: Floats | None = None
+    layers: Sequence[FloatOperation],
+    x: Floats,
+    targets: Floats,
+    loss: Loss,
+    emphasis: Floats | None = None,
 ) -> tuple[float, list[Gradient]]:
-    """The mean loss of a batch, and its gradient for each layer.
+    """The mean loss of a batch, and its gradient for each layer; empty for one with no weights.
 
     `x` and `targets` have one row a sample, in scaled units; a class is a one-hot row. `emphasis`
     multiplies each sample's loss.
     """
-    values = _inputs_of_layers(layers, x)
-    losses, error = _losses_and_errors(layers[-1], values[-1], targets, loss)
-    shares = np.full(len(x), 1 / len(x), error.dtype) if emphasis is None else emphasis / len(x)
-    error *= shares[:, None]
-    gradients = []
-    for index in reversed(range(len(layers))):
-        gradients.append(Gradient(error.T @ values[index], error.sum(axis=0)))
-        if index:
-            error = _before_activation(
-                layers[index - 1], values[index], error @ layers[index].weights
+    return Backpropagation(layers, loss).gradients(layers, x, targets, emphasis)
+
+
+class Backpropagation:
+    """For any layers that are wired as `layers` are.
+
+    If tensor `compared` is not the input, its values take the place of the targets.
+    """
+
+    def __init__(self, layers: Sequence[FloatOperation], loss: Loss, compared: int = 0) -> None:
+        self._loss, self._compared = loss, compared
+        self._wires: list[_Wires] = []
+        is_learned = [False]  # whether any weight has a say in each tensor
+        for layer, sources in zip(layers, graph.wiring(layers), strict=True):
+            wires = _Wires(
+                sources, isinstance(layer, Weighted), any(is_learned[i] for i in sources)
             )
-    return float(losses @ shares), gradients[::-1]
+            self._wires.append(wires)
+            is_learned.append(wires.has_weights or wires.passes_back)
+        if is_learned[compared]:
+            raise UmlpError("training cannot reproduce a tensor that it changes itself")
 
+    def gradients(
+        self, layers: Sequence[Any], x: Floats, targets: Floats, emphasis: Floats | None
+    ) -> tuple[float, list[Gradient]]:
+        tensors, read, losses, error = self._forward(layers, x, targets)
+        count, last = len(x), len(layers) - 1
+        shares = np.full(count, 1 / count, error.dtype) if emphasis is None else emphasis / count
+        error *= shares[:, None]
+        gradients = [_NO_GRADIENT] * len(layers)
+        errors: dict[int, Floats] = {}  # by tensor, summed over its readers
+        for index in range(last, -1, -1):
+            layer, (sources, has_weights, passes_back) = layers[index], self._wires[index]
+            if index < last:
+                if index + 1 not in errors:
+                    continue
+                error = _before_activation(layer, tensors[index + 1], errors[index + 1])
+            if has_weights:
+                gradients[index] = layer.gradient(error, *read[index])
+            if passes_back:
+                for at, part in enumerate(layer.backward(error, *read[index])):
+                    source = sources[at]
+                    errors[source] = errors[source] + part if source in errors else part
+        return float(losses @ shares), gradients
 
-def sample_losses(layers: Sequence[Dense], x: Floats, targets: Floats, loss: Loss) -> Floats:
-    """Each sample's loss, summed over its outputs."""
-    return _losses_and_errors(layers[-1], _inputs_of_layers(layers, x)[-1], targets, loss)[0]
+    def losses(self, layers: Sequence[FloatOperation], x: Floats, targets: Floats) -> Floats:
+        """Each sample's loss, summed over its outputs."""
+        _, _, losses, _ = self._forward(layers, x, targets)
+        return losses
 
-
-def _inputs_of_layers(layers: Sequence[Dense], x: Floats) -> list[Floats]:
-    values = [x]
-    for layer in layers[:-1]:
-        values.append(layer(values[-1]))
-    return values
+    def _forward(
+        self, layers: Sequence[FloatOperation], x: Floats, targets: Floats
+    ) -> tuple[list[Floats], list[list[Floats]], Floats, Floats]:
+        """Every tensor, what each layer read, and the results of `_losses_and_errors`."""
+        tensors, read = [x], []
+        for index, layer in enumerate(layers):
+            values = [tensors[source] for source in self._wires[index].sources]
+            z = layer.forward(*values)
+            read.append(values)
+            tensors.append(layer.activate(z))
+        wanted = tensors[self._compared] if self._compared else targets
+        return tensors, read, *_losses_and_errors(layers[-1], z, tensors[-1], wanted, self._loss)
 
 
 def _losses_and_errors(
-    last: Dense, x: Floats, targets: Floats, loss: Loss
+    last: FloatOperation, z: Floats, outputs: Floats, targets: Floats, loss: Loss
 ) -> tuple[Floats, Floats]:
-    """Each sample's loss, and its gradient with respect to the last layer's sums."""
-    z = x @ last.weights.T + last.bias
-    outputs = last.activate(z)
+    """Each sample's loss, and its gradient with respect to the last layer's sums, `z`."""
     miss = outputs - targets
     if loss != "cross_entropy":
         pull = miss.clip(-HUBER_KNEE, HUBER_KNEE) if loss == "huber" else miss
@@ -75,11 +121,11 @@ def _losses_and_errors(
     )
 
 
-def _before_activation(layer: Dense, outputs: Floats, error: Floats) -> Floats:
+def _before_activation(layer: FloatOperation, outputs: Floats, error: Floats) -> Floats:
     """Carry a gradient from a layer's outputs back to its sums."""
     match layer.activation:
         case "relu":
-            error = error * (outputs > 0)
+            error = error * (outputs > 0).astype(error.dtype)  # faster than mixing the types
         case "leaky_relu":
             error = np.where(outputs > 0, error, error * layer.slope)
         case "sigmoid":

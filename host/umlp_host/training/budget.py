@@ -27,6 +27,8 @@ Family = Callable[[int], Sizes]
 
 _WIDEST = 128  # more seldom helps, and a board pays for it in time
 
+_RECORDS = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)  # of a layer
+
 
 @dataclass
 class Trial:
@@ -104,7 +106,7 @@ def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
 
 
 def _families(probe: Run, settings: Settings) -> list[Family]:
-    usual = tuple(len(layer.bias) for layer in probe.network.layers[:-1])
+    usual = tuple(len(layer.bias) for layer in probe.network.dense_chain()[:-1])
     if settings.hidden is not None:
         return [lambda _: usual]
     if probe.network.description.task == "anomaly":
@@ -120,7 +122,7 @@ class _Sizer:
         models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
         self._ends = models[0].inputs, models[0].outputs
         self._names_and_maps = max(
-            len(model.to_bytes()) - _layer_bytes(layer.shape for layer in model.layers)
+            len(model.to_bytes()) - sum(_RECORDS + len(a.pack().weights) for a in model.layers)
             for model in models
         )
 
@@ -131,5 +133,4 @@ class _Sizer:
 
 
 def _layer_bytes(shapes: Iterable[Shape]) -> int:
-    records = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)
-    return sum(records + layer_size(shape) for shape in shapes)
+    return sum(_RECORDS + layer_size(shape) for shape in shapes)

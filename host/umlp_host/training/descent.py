@@ -3,14 +3,14 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UmlpError
-from ..network import Dense, Floats
-from .backprop import Gradient, Loss, loss_and_gradients, sample_losses
+from ..operation import FloatOperation, Floats, Gradient, Weighted
+from .backprop import Backpropagation, Loss
 from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
 from .rounding import keep_in_range, rounded
 from .samples import Samples
@@ -44,7 +44,7 @@ class Epoch(NamedTuple):
 
 @dataclass
 class Outcome:
-    layers: list[Dense]
+    layers: list[Any]
     plan: Plan
     history: list[Epoch]
     losses: Floats
@@ -59,8 +59,10 @@ class Descent:
     validation: Samples
     random: np.random.Generator
     progress: bool
+    compared: int = 0
+    """The tensor that an anomaly model reproduces."""
 
-    def best_of(self, layers: list[Dense], plans: Sequence[Plan]) -> Outcome:
+    def best_of(self, layers: Sequence[FloatOperation], plans: Sequence[Plan]) -> Outcome:
         """Try ever stronger weight decay, and keep the strongest that does no clear harm."""
         outcomes: list[Outcome] = []
         for plan in plans:
@@ -72,11 +74,11 @@ class Descent:
         return outcomes[-1]
 
     @np.errstate(all="ignore")  # overflow shows in the loss, and is reported as divergence
-    def run(self, layers: list[Dense], plan: Plan, title: str) -> Outcome:
+    def run(self, layers: Sequence[FloatOperation], plan: Plan, title: str) -> Outcome:
         """Train copies of `layers`, and keep the last epoch that had not begun to overfit."""
         from tqdm import trange
 
-        learner, stopping, history = _Learner(layers, plan), _EarlyStopping(), []
+        learner, stopping, history = _Learner(layers, plan, self.compared), _EarlyStopping(), []
         watched, held_out = self.training.some(2048), np.arange(len(self.validation))
         untrained = learner.losses(self.training, watched).mean()
         epochs = trange(
@@ -138,22 +140,25 @@ class _EarlyStopping:
 class _Learner:
     """Layers as views of one vector, so that an update is a few calls at any depth."""
 
-    def __init__(self, layers: list[Dense], plan: Plan) -> None:
-        self._plan = plan
-        self.parameters = _flat(layers)
-        ends = np.cumsum([a.weights.size for a in layers] + [a.bias.size for a in layers])
+    def __init__(self, layers: Sequence[FloatOperation], plan: Plan, compared: int) -> None:
+        self._plan, self._backpropagation = plan, Backpropagation(layers, plan.loss, compared)
+        weighted = {at: layer for at, layer in enumerate(layers) if isinstance(layer, Weighted)}
+        trained = list(weighted.values())
+        self.parameters = _flat(trained)
+        ends = np.cumsum([a.weights.size for a in trained] + [a.bias.size for a in trained])
         parts = np.split(self.parameters, ends[:-1])
-        self._layers = [
-            replace(layer, weights=weights.reshape(layer.weights.shape), bias=bias)
-            for layer, weights, bias in zip(layers, parts, parts[len(layers) :], strict=False)
-        ]
-        self._weights = self.parameters[: ends[len(layers) - 1]]
+        for at, weights, bias in zip(weighted, parts, parts[len(trained) :], strict=False):
+            shaped = weights.reshape(weighted[at].weights.shape)
+            weighted[at] = replace(weighted[at], weights=shaped, bias=bias)
+        self._layers = [weighted.get(at, layer) for at, layer in enumerate(layers)]
+        self._on_grid = [layer for layer in weighted.values() if layer.grid is not None]
+        self._weights = self.parameters[: ends[len(trained) - 1]]
         self._trained = self.parameters if plan.bias else self._weights
         self._optimizer = OPTIMIZERS[plan.optimizer](len(self._trained), plan.momentum)
 
     @property
-    def layers(self) -> list[Dense]:
-        return [rounded(layer) for layer in self._layers]
+    def layers(self) -> list[FloatOperation]:
+        return [rounded(layer) for layer in self._layers] if self._on_grid else self._layers
 
     def epoch(self, samples: Samples, order: NDArray[np.intp], epoch: int) -> float:
         """Learn from every sample once, and return the mean loss."""
@@ -161,25 +166,31 @@ class _Learner:
         steps = math.ceil(len(order) / plan.batch)
         batches = samples.batches(order, plan.batch)
         for step, (x, targets, emphasis) in enumerate(batches, epoch * steps):
-            loss, gradients = loss_and_gradients(self.layers, x, targets, plan.loss, emphasis)
+            loss, gradients = self._backpropagation.gradients(self.layers, x, targets, emphasis)
             total += loss * len(x)
             rate = plan.rate * share_of_rate(plan.schedule, (step + 0.5) / (plan.epochs * steps))
             self._weights *= max(0.0, 1 - rate * plan.weight_decay)
-            self._optimizer.step(self._trained, _flat(gradients)[: len(self._trained)], rate)
-            for layer in self._layers:
+            self._optimizer.step(self._trained, self._flat_gradient(gradients), rate)
+            for layer in self._on_grid:
                 keep_in_range(layer)
         return total / len(order)
+
+    def _flat_gradient(self, gradients: list[Gradient]) -> Floats:
+        parts = [gradient.weights.ravel() for gradient in gradients]
+        if self._plan.bias:
+            parts += [gradient.bias for gradient in gradients]
+        return np.concatenate(parts, dtype=np.float32)
 
     def losses(self, samples: Samples, rows: NDArray[np.intp]) -> Floats:
         layers = self.layers
         losses = [
-            sample_losses(layers, x, targets, self._plan.loss) * emphasis
+            self._backpropagation.losses(layers, x, targets) * emphasis
             for x, targets, emphasis in samples.batches(rows, 256)
         ]
         return np.concatenate([np.empty(0), *losses])
 
 
-def _flat(layers: Sequence[Dense | Gradient]) -> Floats:
+def _flat(layers: Sequence[Weighted]) -> Floats:
     """All weights, then all biases."""
     parts = [layer.weights.ravel() for layer in layers] + [layer.bias for layer in layers]
     return np.concatenate(parts, dtype=np.float32)

@@ -76,7 +76,7 @@ def balance_advice(model: Model, training: Dataset, judged: Dataset) -> str:
     """What `--balance 1` would gain for a model trained with none; empty if little."""
     if model.description.task != "classify" or training.y is None or judged.y is None:
         return ""
-    if model.layers[-1].shape.activation not in (SOFTMAX, SIGMOID):
+    if model.layers[-1].coding.activation not in (SOFTMAX, SIGMOID):
         return ""
     counts = np.bincount(training.y, minlength=len(model.description.labels))
     probabilities = class_columns(model, model.predict(judged.x))

@@ -1,36 +1,47 @@
 """Quantization-aware training: the network runs on 4-bit weights, while floats take the updates."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..network import Dense, Floats
+from ..operation import FloatOperation, Floats, Weighted
+from ..widths import TINY, WIDTHS
 
-_LEVELS = 7
+_LEVELS = TINY.top
 
 
-def with_grid(layer: Dense) -> Dense:
+def with_grids(layers: Sequence[FloatOperation], bits: Sequence[int]) -> list[FloatOperation]:
+    """With a grid for each layer whose width needs one. `bits` is for those that have weights."""
+    widths = (WIDTHS[each] for each in bits)
+    return [
+        with_grid(layer) if isinstance(layer, Weighted) and next(widths).needs_training else layer
+        for layer in layers
+    ]
+
+
+def rounded(layer: FloatOperation) -> FloatOperation:
+    """The layer as a board will have it."""
+    if not isinstance(layer, Weighted) or layer.grid is None:
+        return layer
+    return replace(layer, weights=_on_grid(layer.rows, layer.grid).reshape(layer.weights.shape))
+
+
+def keep_in_range(layer: Weighted) -> None:
+    """Stop weights from drifting past the last level, from where they could not return."""
+    if layer.grid is not None:
+        limit, by_row = (_LEVELS + 0.49) * layer.grid, layer.weights.T  # rows are its last axis
+        np.minimum(by_row, limit, out=by_row)
+        np.maximum(by_row, -limit, out=by_row)
+
+
+def with_grid(layer: Weighted) -> Weighted:
     """Give each row the step that rounds it with least error; a fine one clips its extremes."""
-    weights = layer.weights
+    weights = layer.rows
     peaks = np.abs(weights).max(axis=1).clip(1e-12)
     grids = np.linspace(0.3, 1, 15, dtype=weights.dtype)[:, None] * peaks / _LEVELS
     errors = [np.square(_on_grid(weights, grid) - weights).sum(axis=1) for grid in grids]
     return replace(layer, grid=grids[np.argmin(errors, axis=0), np.arange(len(weights))])
-
-
-def rounded(layer: Dense) -> Dense:
-    """The layer as a board will have it."""
-    if layer.grid is None:
-        return layer
-    return replace(layer, weights=_on_grid(layer.weights, layer.grid))
-
-
-def keep_in_range(layer: Dense) -> None:
-    """Stop weights from drifting past the last level, from where they could not return."""
-    if layer.grid is not None:
-        limit = (_LEVELS + 0.49) * layer.grid[:, None]
-        np.minimum(layer.weights, limit, out=layer.weights)
-        np.maximum(layer.weights, -limit, out=layer.weights)
 
 
 def _on_grid(weights: Floats, grid: Floats) -> Floats:

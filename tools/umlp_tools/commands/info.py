@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from umlp_host import Model, load
+from umlp_host import Model, graph, load
 from umlp_host.data.labels import listed
 from umlp_host.description import ACTIVATIONS
 from umlp_host.footprint import LIBRARY_RAM, footprint
@@ -26,11 +26,6 @@ def command(model_path: Path, as_json: bool) -> None:
 def _facts(model: Model) -> dict[str, Any]:
     about, size = model.description, footprint(model)
     low, high = (ends[: model.inputs // (about.window or 1)] for ends in model.input_range)
-    layers = [
-        {"inputs": s.inputs, "outputs": s.outputs, "bits": s.bits}
-        | {"activation": ACTIVATIONS[s.activation]}
-        for s in (layer.shape for layer in model.layers)
-    ]
     return {
         "task": about.task,
         "inputs": model.inputs,
@@ -43,12 +38,45 @@ def _facts(model: Model) -> dict[str, Any]:
         "input_high": high.tolist(),
         "threshold": model.threshold if about.task == "anomaly" else None,
         "learned": model.learned,
-        "layers": layers,
-        "weights": sum(layer.weights.size for layer in model.layers),
+        "compared": model.compared if about.task == "anomaly" else None,
+        "layers": _layers(model),
+        "weights": sum(layer.sizes.weights for layer in model.layers),
+        "multiply_adds": sum(layer.sizes.multiply_adds for layer in model.layers),
         "flash": size.flash,
         "ram": size.ram,
         "streamed_ram": size.streamed_ram,
         "library_ram": LIBRARY_RAM,
+    }
+
+
+def _layers(model: Model) -> list[dict[str, Any]]:
+    parts = model.layers, graph.wiring(model.layers), graph.shapes(model.layers)[1:]
+    return [
+        {
+            "kind": layer.kind,
+            "sources": sources,
+            "inputs": layer.sizes.inputs,
+            "outputs": layer.sizes.outputs,
+            "shape": shape,
+            "bits": width.bits if (width := layer.coding.width) else None,
+            "activation": ACTIVATIONS[layer.coding.activation],
+            "bytes": len(layer.pack().weights),
+            "multiply_adds": layer.sizes.multiply_adds,
+        }
+        for layer, sources, shape in zip(*parts, strict=True)
+    ]
+
+
+def _layer_cells(layer: dict[str, Any]) -> dict[str, object]:
+    return {
+        "Kind": layer["kind"],
+        "Reads": ", ".join(str(source or "input") for source in layer["sources"]),
+        "Inputs": layer["inputs"],
+        "Outputs": graph.described(layer["shape"]),
+        "Bits": layer["bits"] or "-",
+        "Activation": layer["activation"],
+        "Bytes": f"{layer['bytes']:,}",
+        "Multiply-adds": f"{layer['multiply_adds']:,}",
     }
 
 
@@ -61,6 +89,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Labels": listed(facts["labels"], 40),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",
+        "Reproduces": facts["compared"] and "what layer {compared} gives".format_map(facts),
         "Learned": facts["learned"] and f"{facts['learned']:,} steps on a board",
         "Weights": f"{facts['weights']:,}",
         "Flash": f"{facts['flash']:,} bytes",
@@ -68,8 +97,8 @@ def _show(facts: dict[str, Any]) -> None:
     }
     write_table([line for line in lines.items() if line[1]], right=False)
     write("\n")
-    layers = [[at, *layer.values()] for at, layer in enumerate(facts["layers"], 1)]
-    write_table([["Layer", "Inputs", "Outputs", "Bits", "Activation"], *layers])
+    layers = [{"Layer": at} | _layer_cells(layer) for at, layer in enumerate(facts["layers"], 1)]
+    write_table([list(layers[0]), *(list(layer.values()) for layer in layers)])
     if len(low) <= _MOST_FEATURES_SHOWN:
         write("\n")
         ranges = zip(facts["features"] or range(1, len(low) + 1), low, high, strict=False)

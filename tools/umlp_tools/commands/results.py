@@ -118,7 +118,7 @@ def save_checked(model: Model, path: Path, fault: str | None) -> None:
 
 def sizes_of(model: Model) -> str:
     """Such as "784-64-10"."""
-    return "-".join(map(str, [model.inputs, *(layer.shape.outputs for layer in model.layers)]))
+    return "-".join(map(str, [model.inputs, *(layer.sizes.outputs for layer in model.layers)]))
 
 
 def write(text: str) -> None:

@@ -26,7 +26,7 @@ _TRAINING_COST = 4
 
 def row_seconds(model: Model) -> float:
     """The longest that a board may take to run `model` once."""
-    return _WEIGHT_SECONDS * sum(layer.weights.size for layer in model.layers)
+    return _WEIGHT_SECONDS * sum(layer.sizes.multiply_adds for layer in model.layers)
 
 
 @dataclass(frozen=True)

@@ -2,24 +2,16 @@
 
 import numpy as np
 
-from ..network import Dense, Floats
-from ..reference import Integers
+from ...operation import Floats
+from ...reference import Integers
+from ...widths import Width
 
 _BLOCK = 256  # columns whose errors are traded with one another; time grows with it
 
 
-def grid_integers(dense: Dense, bits: int) -> Integers | None:
-    """The weights' own integers, if they have any and a narrow layer holds them."""
-    if dense.grid is None or bits == 16:
-        return None
-    multiples = dense.weights / np.where(dense.grid > 0, dense.grid, 1)[:, None]
-    integers = np.rint(multiples).clip(-(1 << bits - 1), (1 << bits - 1) - 1)
-    return integers.astype(np.int64) if np.abs(multiples - integers).max() < 0.05 else None
-
-
-def rounded(weights: Floats, bits: int, inputs: Integers) -> Integers:
+def rounded(weights: Floats, width: Width, inputs: Integers) -> Integers:
     """Round column by column, while later columns make up for the error on `inputs`."""
-    limit = 1 << bits - 1
+    lowest, highest = -width.limit, width.limit - 1
     columns = weights.T.copy()
     for start in range(0, len(columns), _BLOCK):
         block = columns[start : start + _BLOCK]
@@ -27,7 +19,7 @@ def rounded(weights: Floats, bits: int, inputs: Integers) -> Integers:
         errors = np.zeros_like(block)
         for index, column in enumerate(block):
             wanted = column - feedback[index, :index] @ errors[:index]
-            column[:] = np.rint(wanted).clip(-limit, limit - 1)
+            np.minimum(np.maximum(np.rint(wanted), lowest), highest, out=column)  # clip is slower
             errors[index] = wanted - column
     return columns.T.astype(np.int64, order="C")
 

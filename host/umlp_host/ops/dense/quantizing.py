@@ -1,55 +1,47 @@
-"""One layer's weights, multipliers, shifts and biases."""
+"""Chooses a dense layer's weights, multipliers, shifts and biases."""
 
 import math
 from dataclasses import replace
 
 import numpy as np
 
-from ..description import ACTIVATIONS
-from ..errors import UmlpError
-from ..network import Dense, Floats
-from ..ops.dense import IntegerLayer, Shape
-from ..reference import Integers
-from .calibration import Range
-from .rounding import grid_integers, rounded
+from ...description import ACTIVATIONS
+from ...errors import UmlpError
+from ...operation import Floats, Narrowing, Request, Weighted
+from ...reference import Integers
+from ...widths import Width
+from .integers import IntegerLayer, Shape
+from .rounding import rounded
 
-# The largest weight of each width. Wide weights leave room to grow on a board.
-_TOP = {4: 7, 8: 127, 16: 16383}
 _LARGEST_BIAS = 2**30 - 1
 _LARGEST_SHIFT = 13  # leaves a bias room for four times the whole range of z
 _FAST_SUM_SHIFT = 8
 
 
-def narrowing(low: float, high: float) -> tuple[int, int]:
-    """The multiplier and offset that round low..high to 0..127, with zero on a step."""
-    multiplier = int(np.clip(127 * 65536 // max(high - low, 1), 1, 32767))
-    zero_point = int(np.clip(round(-low * multiplier / 65536), -16383, 16383))
-    return multiplier, (zero_point << 16) + 32768
-
-
-def integer_layer(
-    dense: Dense, bits: int, values: Integers, narrow: tuple[int, int], fractions: Range
-) -> IntegerLayer:
-    """`dense` takes `values` as they are. Its z gets the most bits within `fractions` that fit."""
+def integer_layer(dense: Weighted, request: Request) -> IntegerLayer:
+    """`dense` takes its source's integers as they are."""
     outputs, inputs = dense.weights.shape
-    multiplier, offset = (0, 0) if bits == 16 else narrow
+    (source,), width, bits = request.sources, request.width, request.width.bits
+    multiplier, offset = Narrowing() if width.is_wide else source.narrowing
     step = 65536 / multiplier if multiplier else 1.0
-    fraction, gain = _fit(dense, step, _largest_weight(bits, inputs), fractions)
+    fraction, gain = _fit(dense, step, _largest_weight(width, inputs), request)
     weights = dense.weights * step * gain[:, None]
     activation = ACTIVATIONS.index(dense.activation)
     leak = min(round(dense.slope * 65536), 32767) if dense.activation == "leaky_relu" else 0
     shape = Shape(inputs, outputs, bits, activation, fraction, 0, 0, leak, multiplier, offset)
 
-    kept = grid_integers(dense, bits)
+    kept = dense.grid_integers(width)
     bias = dense.bias * gain
     # Only a leak lets a bias matter however large it is.
-    multipliers, exponent = _row_scales(weights, bits, kept, _shift_for(bias * bool(leak)))
+    most_shift = _shift_for(bias) if leak else _LARGEST_SHIFT
+    multipliers, exponent = _row_scales(weights, width, kept, most_shift)
     scales = multipliers[:, None] * 2.0**exponent
-    if bits == 16:
+    if width.is_wide:
         integers = np.rint(weights / scales).astype(np.int64)
     else:
+        values = source.sample()
         q = IntegerLayer(shape, np.empty(0, np.int64), multipliers, multipliers).narrow(values)
-        integers = rounded(weights / scales, bits, q) if kept is None else kept
+        integers = rounded(weights / scales, width, q) if kept is None else kept
         # Folds in the zero point, and cancels the mean error of rounding inputs and weights.
         zero_point = offset >> 16
         exact = (values / step).clip(-zero_point - 0.5, 128 - zero_point)
@@ -57,9 +49,9 @@ def integer_layer(
     return _with_shifts(IntegerLayer(shape, integers, multipliers, multipliers), exponent, bias)
 
 
-def _fit(dense: Dense, step: float, largest: float, fractions: Range) -> tuple[int, Floats]:
+def _fit(dense: Weighted, step: float, largest: float, request: Request) -> tuple[int, Floats]:
     """The fraction bits of z, and the factor that takes each row to its units."""
-    fewest, most = fractions
+    fewest, most = request.fewest, request.most
     with np.errstate(divide="ignore"):
         room = largest / (np.abs(dense.weights).max(axis=1) * step)
     wanted = min(most, np.floor(np.log2(room.min())))
@@ -71,10 +63,10 @@ def _fit(dense: Dense, step: float, largest: float, fractions: Range) -> tuple[i
     return fraction, np.full(len(room), 2.0**wanted)
 
 
-def _largest_weight(bits: int, inputs: int) -> float:
+def _largest_weight(width: Width, inputs: int) -> float:
     """In units of z for a unit of input: more would need a negative `shift`."""
-    sum_shift = 0 if bits == 16 else _safe_sum_shift((_TOP[bits] + 1) * inputs)
-    return _TOP[bits] * 32000 * 2.0 ** (sum_shift - 16)
+    sum_shift = 0 if width.is_wide else _safe_sum_shift((width.top + 1) * inputs)
+    return width.top * 32000 * 2.0 ** (sum_shift - 16)
 
 
 def _safe_sum_shift(one_sided_total: int) -> int:
@@ -87,16 +79,15 @@ def _shift_for(bias: Floats) -> int:
 
 
 def _row_scales(
-    weights: Floats, bits: int, kept: Integers | None, shift: int
+    weights: Floats, width: Width, kept: Integers | None, shift: int
 ) -> tuple[Integers, int]:
     """One integer weight of a row is worth `multiplier * 2**exponent`, for at most this `shift`."""
     if kept is None:
-        below = _TOP[bits] + (bits == 4)  # -8 is one level in sixteen
-        ideal = np.maximum(weights.max(axis=1) / _TOP[bits], weights.min(axis=1) / -below)
+        ideal = np.maximum(weights.max(axis=1) / width.top, weights.min(axis=1) / width.bottom)
     else:
         ideal = np.abs(weights).max(axis=1) / np.abs(kept).max(axis=1).clip(1)
     exponent = math.frexp(ideal.max() / 32767 or 2.0**-99)[1]
-    if bits == 16:
+    if width.is_wide:
         exponent = max(exponent, -32 - shift)
     else:
         # The faster inner loop is worth a few of the multipliers' bits.
@@ -104,13 +95,13 @@ def _row_scales(
         exponent = max(exponent, min(fast, exponent + 4), -16 - shift)
     whole = np.ceil if kept is None else np.rint
     # A wide row with a tiny multiplier would clamp its sum before z was full.
-    least = 256 if bits == 16 else 1
+    least = 256 if width.is_wide else 1
     return whole(ideal * 2.0**-exponent).clip(least, 32767).astype(np.int64), exponent
 
 
 def _with_shifts(layer: IntegerLayer, exponent: int, bias: Floats) -> IntegerLayer:
     """Share `exponent` between the two shifts, so that neither a sum nor a bias overflows."""
-    wide = layer.shape.bits == 16
+    wide = layer.shape.width.is_wide
     totals = np.abs(layer.weights).sum(axis=1)
     # Past this a row is saturated for every input, and a larger bias would change nothing.
     reach = totals * (32767 if wide else 127) * layer.multipliers * 2.0**exponent + 65536
@@ -126,7 +117,7 @@ def _with_shifts(layer: IntegerLayer, exponent: int, bias: Floats) -> IntegerLay
         safe = _safe_sum_shift(int(one_sided.max()))
         sum_shift = max(min(_FAST_SUM_SHIFT, safe, most - both), -both, 0)
         shift = both + sum_shift
-    biases = np.floor((bias + 0.5) * 2.0**shift + 0.5 * bool(shift))
+    biases = np.floor((bias + 0.5) * 2.0**shift + (0.5 if shift else 0.0))
     return replace(
         layer,
         shape=layer.shape._replace(sum_shift=sum_shift, shift=shift),

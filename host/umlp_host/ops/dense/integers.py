@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from umlp.model.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
 from umlp.ops import dense as on_board
 
-from ..reference import Integers, squashed
+from ...operation import Coding, IntegerOperation, Narrowing, Packed, Sizes
+from ...reference import Integers, squashed
+from ...widths import TINY, WIDTHS, Width
 
 _Z_FRACTIONS = {SIGMOID: 11, TANH: 12}
 
@@ -29,14 +31,39 @@ class Shape(NamedTuple):
     """With `offset`, what turns a narrow layer's inputs into bytes."""
     offset: int
 
+    @property
+    def width(self) -> Width:
+        return WIDTHS[self.bits]
+
 
 @dataclass
-class IntegerLayer:
+class IntegerLayer(IntegerOperation):
+    kind = "dense"
+
     shape: Shape
     weights: Integers
     """Signed, shaped (outputs, inputs)."""
     multipliers: Integers
     biases: Integers
+
+    @property
+    def sizes(self) -> Sizes:
+        inputs, outputs = int(self.shape.inputs), int(self.shape.outputs)
+        return Sizes(((inputs,),), (outputs,), inputs * outputs, inputs * outputs)
+
+    @property
+    def coding(self) -> Coding:
+        shape = self.shape
+        fraction = SHARE_FRACTION if shape.activation in _Z_FRACTIONS else shape.fraction
+        narrowing = Narrowing(shape.multiplier, shape.offset)
+        return Coding(fraction, shape.activation, shape.width, (narrowing,))
+
+    def pack(self) -> Packed:
+        return Packed(_settings(self.shape), pack(self))
+
+    @classmethod
+    def unpack(cls, layer: on_board.Layer, weights: bytes) -> "IntegerLayer":
+        return unpack(layer, weights)
 
     def narrow(self, values: Integers) -> Integers:
         """The 7-bit inputs of a narrow layer."""
@@ -44,17 +71,16 @@ class IntegerLayer:
         return narrowed.clip(0, 127)
 
     def sums(self, values: Integers) -> Integers:
-        wide = self.shape.bits == on_board.WIDE
+        wide = self.shape.width.is_wide
         inputs = values if wide else self.narrow(values)
         # Doubles hold every possible total exactly, and BLAS is far faster than integer matmul.
         totals = (inputs.astype(np.float64) @ self.weights.T.astype(np.float64)).astype(np.int64)
         shift = self.shape.sum_shift
         return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
 
-    def __call__(self, values: Integers) -> Integers:
-        """The layer's 16-bit outputs. Softmax is left to `reference.softmax`."""
+    def __call__(self, *sources: Integers) -> Integers:
         activation = self.shape.activation
-        scaled = (self.sums(values) * self.multipliers) >> 16
+        scaled = (self.sums(sources[0]) * self.multipliers) >> 16
         z: Integers = (scaled + self.biases) >> self.shape.shift
         if activation == RELU:
             z = np.maximum(z, 0)
@@ -64,31 +90,26 @@ class IntegerLayer:
         return squashed(z, activation) if activation in (SIGMOID, TANH) else z
 
 
-def output_fraction(shape: Shape) -> int:
-    """Fraction bits of a layer's values once its activation has been applied."""
-    return SHARE_FRACTION if shape.activation >= SIGMOID else shape.fraction
-
-
 def layer_size(shape: Shape) -> int:
     """Bytes of weights and row records."""
     return sum(_on_board(shape).block_sizes())
 
 
-def pack(layer: IntegerLayer, source: int) -> Operation:
+def pack(layer: IntegerLayer) -> bytes:
+    """Its tiles of weights, and then the rows' biases and multipliers."""
     shape = layer.shape
     rows = _on_board(shape).tile_rows
     padded = np.pad(layer.weights, ((0, -shape.outputs % rows), (0, -shape.inputs % 4)))
-    if shape.bits == on_board.WIDE:
+    if shape.width.is_wide:
         stored = padded.astype("<i2").tobytes()
     else:
-        unsigned = (padded + (1 << (shape.bits - 1))).astype(np.uint8)
+        unsigned = (padded + shape.width.limit).astype(np.uint8)
         tiled: NDArray[np.integer] = unsigned.reshape(len(padded) // 4, 4, -1, 4).swapaxes(1, 2)
-        if shape.bits == 4:
+        if shape.width is TINY:
             tiled = tiled[:, :, ::2] | (tiled[:, :, 1::2] << 4)
         stored = tiled.tobytes()
     records = layer.biases.astype("<i4").tobytes() + layer.multipliers.astype("<u2").tobytes()
-    blocks = [(stored + records).ljust(layer_size(shape), b"\0")]
-    return Operation("dense", shape.activation, (source,), _settings(shape), blocks)
+    return (stored + records).ljust(layer_size(shape), b"\0")
 
 
 def unpack(layer: on_board.Layer, stored: bytes) -> IntegerLayer:
@@ -100,14 +121,14 @@ def unpack(layer: on_board.Layer, stored: bytes) -> IntegerLayer:
     shape = Shape(*sizes, activation, fraction, *shifts, source.multiplier, source.offset)
     tiles = -(-layer.outputs // layer.tile_rows)
     end = tiles * layer.tile_size
-    if shape.bits == on_board.WIDE:
+    if shape.width.is_wide:
         padded = np.frombuffer(stored, "<i2", end // 2).astype(np.int64)
     else:
         tiled = np.frombuffer(stored, np.uint8, end).astype(np.int64)
-        if shape.bits == 4:
+        if shape.width is TINY:
             pairs = tiled.reshape(-1, 4)
             tiled = np.stack([pairs & 15, pairs >> 4], axis=1)
-        padded = tiled.reshape(tiles, -1, 4, 4).swapaxes(1, 2) - (1 << (shape.bits - 1))
+        padded = tiled.reshape(tiles, -1, 4, 4).swapaxes(1, 2) - shape.width.limit
     weights = padded.reshape(tiles * layer.tile_rows, -1)[: shape.outputs, : shape.inputs]
     biases = np.frombuffer(stored, "<i4", shape.outputs, end)
     multipliers = np.frombuffer(stored, "<u2", shape.outputs, end + biases.nbytes)

@@ -1,0 +1,126 @@
+"""Between a model on the host and the records of its file, which the device package handles."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from umlp.files import checking, reading, writing
+from umlp.model import records
+from umlp.model.queries import changed, labels_of
+from umlp.model.sections import label_section
+from umlp.ops import layers_of
+from umlp.runtime.planning import plan
+
+from . import graph, ops
+from .description import TASKS, Description
+from .errors import UmlpError
+from .operation import IntegerOperation, Narrowing
+
+
+@dataclass
+class Contents:
+    """All that a file holds. model.py computes with it."""
+
+    layers: Sequence[IntegerOperation]
+    description: Description
+    input_fraction: int
+    input_maps: bytes
+    output_maps: bytes
+    threshold: float = 0.0
+    """An anomaly model's highest normal score."""
+    origin: int = 0
+    """Once a board has trained it, the checksum of the file that the board first loaded."""
+    learned: int = 0
+    """Training steps taken on a board."""
+    compared: int = 0
+    """The tensor that an anomaly model reproduces."""
+
+    @property
+    def fractions(self) -> list[int]:
+        """Each tensor's fraction bits."""
+        return [self.input_fraction, *(layer.coding.fraction for layer in self.layers)]
+
+    @property
+    def narrowings(self) -> list[Narrowing]:
+        """Each tensor's, as its readers have it."""
+        found: dict[int, Narrowing] = {}
+        for layer, sources in zip(self.layers, graph.wiring(self.layers), strict=True):
+            for source, narrowing in zip(sources, layer.coding.narrowings, strict=False):
+                if narrowing != Narrowing() and found.setdefault(source, narrowing) != narrowing:
+                    raise UmlpError(f"two layers make different bytes of tensor {source}")
+        return [found.get(tensor, Narrowing()) for tensor in range(len(self.layers) + 1)]
+
+
+def planned(contents: Contents) -> records.Model:
+    """The records that a file holds and a board reads, with a place for each tensor."""
+    about, layers = contents.description, contents.layers
+    history = contents.threshold, contents.origin, contents.learned
+    header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
+    sections = records.Sections(
+        contents.input_maps, contents.output_maps, label_section(about.labels), _notes(about)
+    )
+    parts = zip(graph.shapes(layers), contents.fractions, contents.narrowings, strict=True)
+    tensors = [
+        records.Tensor._make((*shape, fraction, *narrowing)) for shape, fraction, narrowing in parts
+    ]
+    operations = list(map(_record, layers, graph.wiring(layers)))
+    model = records.Model(header, sections, tensors, [], operations, None)
+    return changed(model, places=plan(model))
+
+
+def write(contents: Contents) -> bytes:
+    file = io.BytesIO()
+    writing.write(file, planned(contents))
+    return file.getvalue()
+
+
+def read(stored: bytes) -> Contents:
+    try:
+        model = reading.read(io.BytesIO(stored))
+        checking.check(model)
+    except ValueError as error:
+        raise UmlpError(str(error)) from error
+    layers = []
+    for index, on_board in enumerate(layers_of(model)):
+        operation = on_board.operation
+        (span,) = operation.blocks
+        layer = ops.kind(operation.kind).integers.unpack(on_board, stored[span.start : span.stop])
+        sources = () if operation.sources == (index,) else operation.sources
+        layers.append(replace(layer, sources=sources))
+    return Contents(
+        layers,
+        _description(model),
+        model.tensors[0].fraction,
+        bytes(model.sections.input_maps),
+        bytes(model.sections.output_maps),
+        model.header.threshold,
+        model.header.origin,
+        model.header.learned,
+        model.header.compared,
+    )
+
+
+def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operation:
+    settings, weights = layer.pack()
+    return records.Operation(layer.kind, layer.coding.activation, sources, settings, [weights])
+
+
+def _notes(about: Description) -> bytes:
+    notes = {"features": about.features, "reading": about.reading}
+    notes = {name: value for name, value in notes.items() if value}
+    return json.dumps(notes, separators=(",", ":"), ensure_ascii=False).encode() if notes else b""
+
+
+def _description(model: records.Model) -> Description:
+    header = model.header
+    try:
+        notes = json.loads(model.sections.notes or b"{}")
+        features, how = (
+            tuple(map(str, notes.get("features", ()))),
+            dict(notes.get("reading", {})),
+        )
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise UmlpError("damaged model: notes") from error
+    labels = tuple(labels_of(model))
+    return Description(TASKS[header.task], labels, features, header.window, how)
