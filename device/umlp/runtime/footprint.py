@@ -33,5 +33,5 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     if streamed:
         maps = sections.input_maps, sections.output_maps
         blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]
-        total += _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks) - sum(blocks)
+        total += _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks + [0]) - sum(blocks)
     return int(total)

@@ -34,7 +34,8 @@ def _stream(file: "BinaryIO", path: str, blocks: "list[range]") -> Stream:
     stream.file, stream.blocks = file, blocks
     stream.path = path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path
     stream.positions = array("I", [block.start for block in blocks])
-    stream.buffer, stream.cell = bytearray(max(map(len, blocks))), array("i", [0])
+    largest = max([len(block) for block in blocks] + [4])  # a model may have no weights
+    stream.buffer, stream.cell = bytearray(largest), array("i", [0])
     stream.digesting = link_steps([(steps.digest, stream.buffer, stream.cell)], ())
     stream.run, stream.pause = running.run, steps.pause
     stream.digests = array("i", [stream.digest(index) for index in range(len(blocks))])
