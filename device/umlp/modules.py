@@ -70,7 +70,8 @@ def borrow(name: str, function: str, *arguments: object, **options: object) -> "
             stays = name in before or name == _STREAM or name.startswith(_KERNELS)
             if name.startswith("umlp.") and not stays:
                 # Emptied, or a stray word that looked like a pointer could keep all of it alive.
-                sys.modules.pop(name).__dict__.clear()
+                getattr(sys.modules.pop(name), "__dict__", {}).clear()
                 package, child = name.rsplit(".", 1)
-                sys.modules[package].__dict__.pop(child, None)
+                if hasattr(sys.modules[package], child):
+                    delattr(sys.modules[package], child)
     return result

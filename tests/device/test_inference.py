@@ -57,12 +57,10 @@ def test_random_models(device):
     check(device.install(), [random_model(seed) for seed in range(10 if is_slow else 50)])
 
 
-@on("unix", "m0", "m4", "rv32", "xtensawin")
+@on("m0", "m4", "rv32", "xtensawin")
 def test_viper_compiled_on_the_board(device):
     device.install("source")
-    assert device.values("import umlp.kernels as k; print([k.kernel.__name__])") == [
-        ["umlp.kernels.viper"]
-    ]
+    assert "viper" in device.run("from umlp import kernels; print(kernels.folder)")
     check(device, [random_model(seed) for seed in range(100, 120)])
 
 

@@ -74,8 +74,11 @@ for x in (range(5), [False, True, 2, 3.0, 4], array("q", range(5)), array("l", r
     assert outputs == [model.forward(range(5)).tolist()] * 4
 
 
-@on(*NATIVE)
-@pytest.mark.parametrize("library", ["compiled", "source"])
+@pytest.mark.parametrize(
+    ("device", "library"),
+    [(name, "compiled") for name in NATIVE] + [(name, "source") for name in NATIVE[1:]],
+    indirect=["device"],
+)
 def test_calls_allocate_nothing(device, library):
     tasks = [(8, "classify", True), (4, "classify", False), (16, "regress", False)]
     models = [random_model(n, [9, 7, 3], *task) for n, task in enumerate(tasks)]

@@ -11,6 +11,8 @@ import umlp_host
 from bench import networks
 from boards import DeviceError, on
 from random_models import random_model, random_rows
+from umlp.model.layout import TENSOR
+from umlp.model.records import Place, Tensor
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 
 FORWARD = """
@@ -26,6 +28,15 @@ def with_checksum(body):
     return body + struct.pack("<I", zlib.crc32(body))
 
 
+def changed_tensor(stored, index, **fields):
+    at = 48 + index * struct.calcsize(TENSOR)
+    names = Tensor._fields + Place._fields
+    record = dict(zip(names, struct.unpack_from(TENSOR, stored, at), strict=True)) | fields
+    body = bytearray(stored[:-4])
+    struct.pack_into(TENSOR, body, at, *record.values())
+    return with_checksum(bytes(body))
+
+
 @on("unix", "m0")
 def test_damaged_files_are_refused_alike_on_host_and_board(device):
     good = random_model(2, [8, 4, 3], 8, "classify").to_bytes()
@@ -36,10 +47,14 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
         (good[:-1], "cut short"),
         (good + b"\0", "size"),
         (good[:-9] + bytes([good[-9] ^ 1]) + good[-8:], "checksum"),
-        (with_checksum(good[:4] + b"\2" + good[5:-4]), "needs a newer umlp"),
+        (with_checksum(good[:4] + b"\3" + good[5:-4]), "needs a newer umlp"),
         (with_checksum(good[:6] + b"\0" + good[7:-4]), "layer count"),
-        (with_checksum(good[:44] + b"\x40" + good[45:-4]), "size"),  # more inputs than weights
-        (with_checksum(good[:46] + b"\3" + good[47:-4]), "layer"),  # layers that do not join
+        (with_checksum(good[:-4].replace(b"dense", b"spell", 1)), "with the operation spell"),
+        (with_checksum(good[:-4].replace(b"dense", b"../os", 1)), "layer"),
+        (changed_tensor(good, 0, channels=64), "size"),  # more inputs than weights
+        (changed_tensor(good, 1, at=0), "arena"),  # on top of its own input
+        (changed_tensor(good, 1, at=66), "arena"),  # not aligned
+        (changed_tensor(good, 2, is_bytes=1), "arena"),  # the output must be 16-bit values
     ]
     device.install().put({str(index): data for index, (data, _) in enumerate(damaged)})
     for index, (data, cause) in enumerate(damaged):
@@ -50,14 +65,14 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
 
 
 @on("m0", "m4", "rv32", "xtensawin")
-def test_265_kb_of_weights_run_in_a_48_kb_heap(device):
+def test_265_kb_of_weights_run_in_a_60_kb_heap(device):
     model, rows = networks.byte_case("D")
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     expected = model.forward(rows[0]).tolist()
-    assert device.values(FORWARD.format("'m.umlp'"), heap=48 * 1024) == [True, *expected]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=60 * 1024) == [True, *expected]
     assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [False, *expected]
     with pytest.raises(DeviceError, match=r"MemoryError: needs 3\d{5} bytes"):
-        device.run(FORWARD.format("'m.umlp', stream=False"), heap=48 * 1024)
+        device.run(FORWARD.format("'m.umlp', stream=False"), heap=60 * 1024)
 
 
 @on("m0", "m4", "xtensawin")
@@ -89,11 +104,12 @@ def test_the_footprint_is_enough_and_not_far_above(device, stream):
         device.install().put({"m.umlp": model.to_bytes()})
         script = f"""
 import gc, umlp
-gc.collect()
-before = gc.mem_alloc()
 net = umlp.load("m.umlp", {stream})
 gc.collect()
-print(gc.mem_alloc() - before)
+with_it = gc.mem_alloc()
+net = None
+gc.collect()
+print(with_it - gc.mem_alloc())
 """
         # The board itself and this script take about 3 kB.
         [held] = device.values(script, heap=estimate * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000)

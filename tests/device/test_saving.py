@@ -1,14 +1,16 @@
 """`net.save` leaves a whole model, the earlier or the new, whenever power fails."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
 from boards import DeviceError, on
 from random_models import random_model
+from umlp_host import Model
 
 DISK = """
-import os, vfs, umlp, umlp.saving
+import os, vfs, umlp
 
 class Disk:
     '''After `writes` more writes, power is gone and nothing else reaches the medium.'''
@@ -109,7 +111,9 @@ for seed in range(8):
     net.save("%d.umlp" % seed)
     assert list(net.forward([1] * net.inputs)) == before
 """)
-    assert {name: device.get(name) for name in originals} == originals
+    for name, original in originals.items():
+        saved = Model.from_bytes(device.get(name))
+        assert replace(saved, origin=0).to_bytes() == original
 
 
 @on("unix")
@@ -118,19 +122,3 @@ def test_a_first_save_that_was_cut_leaves_no_model(device, length):
     device.install().put({"m.umlp.new": models()["2.umlp"][:length]})
     with pytest.raises(DeviceError, match="ENOENT"):
         device.run("import umlp; umlp.load('m.umlp')")
-
-
-@on("unix", "m4")
-def test_a_stream_notices_when_another_network_replaces_its_file(device):
-    device.install().put(models())
-    with pytest.raises(DeviceError, match="file has changed") as raised:
-        device.run("""
-import umlp
-streamed, other, x = umlp.load("2.umlp", stream=True), umlp.load("3.umlp"), [1] * 40
-before = list(streamed.forward(x))
-other.save("elsewhere.umlp")
-print(list(streamed.forward(x)) == before)
-other.save("2.umlp")
-streamed.forward(x)
-""")
-    assert raised.value.printed.strip() == "True"

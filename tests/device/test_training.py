@@ -241,4 +241,54 @@ import sys, umlp
 umlp.load("m.umlp").predict([0] * 10)
 print([name for name in sys.modules if not name.startswith("umlp.kernels")])
 """)
-    assert sorted(modules) == ["umlp", "umlp.network"]
+    assert sorted(modules) == ["umlp"]
+
+
+@on("unix", "m4")
+def test_a_number_is_not_taken_for_an_index_where_it_could_be_a_label(device):
+    printed = device.install().run(f"""{HEADER}
+for labels in (["1", "2", "3"], ["0", "1", "2"], ["10", "20", "30"], ["2.0", "1.0", "0.0"]):
+    for y in (1, labels[1]):
+        net = umlp.create([2, 3], input_range=(0, 1), labels=labels)
+        trainer = Trainer(net, rate=1)
+        try:
+            for _ in range(9):
+                trainer.step([1, 0], y)
+            print(net.classify([1, 0]))
+        except ValueError as error:
+            print(error)
+""")
+    refusal = 'these classes are named by numbers: use step(x, "1")'
+    assert printed.splitlines() == [refusal, "1", "1", "1", "1", "1", refusal, "1"]
+
+
+@pytest.fixture(scope="module")
+def thermometer():
+    rng = np.random.default_rng(0)
+    x = rng.uniform([0, -2], [400, 2], (600, 2))
+    y = 20 + 0.02 * x[:, 0] + np.sin(x[:, 1]) + rng.normal(0, 0.1, 600)
+    network = umlp_host.train(x, y, hidden=[12], epochs=150, weight_decay=0.001)
+    return umlp_host.quantize(network, x, y), x.round(3), y.round(3)
+
+
+@on("unix")
+@pytest.mark.parametrize("last", [1, None])
+@pytest.mark.parametrize("good_before", [0, 200])
+def test_one_wild_target_does_not_wreck_a_model(device, thermometer, last, good_before):
+    model, x, y = thermometer
+    samples = list(zip(x.tolist(), y.tolist(), strict=True))[:good_before]
+    samples.append((x[0].tolist(), -15))
+    device.install().put({"m.umlp": model.to_bytes()})
+    device.run(f"""{HEADER}
+net = umlp.load("m.umlp")
+trainer = Trainer(net, last={last})
+for x, y in {samples}:
+    trainer.step(x, y)
+net.save("m.umlp")
+""")
+    before, after = (
+        np.sqrt(np.mean((each.predict(x)[:, 0] - y) ** 2))
+        for each in (model, Model.from_bytes(device.get("m.umlp")))
+    )
+    print(before, after)
+    assert after < 1.5 * before

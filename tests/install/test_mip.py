@@ -20,12 +20,8 @@ print([net.classify(x) for x in ([0, 0], [0, 1], [1, 0], [1, 1])])
 """
 
 
-def test_package_lists_exactly_the_device_sources():
+def test_package_has_the_projects_version():
     package = json.loads((CHECKOUT / "package.json").read_text())
-    device = CHECKOUT / "device"
-    sources = sorted(path.relative_to(device).as_posix() for path in device.glob("umlp/**/*.py"))
-    sources = [path for path in sources if not path.startswith("umlp/kernels/source/")]
-    assert package["urls"] == [[path, f"device/{path}"] for path in sources]
     project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]
     assert package["version"] == project["version"]
 

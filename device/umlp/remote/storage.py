@@ -46,7 +46,8 @@ class Storage:
         offset, count = struct.unpack_from("<IH", request)
         with open(text(request[6:]), "rb") as file:
             file.seek(offset)
-            return memoryview(self.inbox)[: min(file.readinto(self.inbox), count)]
+            size = min(file.readinto(self.inbox), count)
+        return memoryview(self.inbox)[:size]
 
     def create(self, path: "bytes | memoryview") -> None:
         """Close the file being written, and start another if a path is given."""
@@ -135,6 +136,7 @@ def _digest(path: str, buffer: bytearray) -> "tuple[int, int]":
         while True:
             count = file.readinto(buffer)
             if not count:
-                return size, crc
+                break
             size += count
             crc = crc32(memoryview(buffer)[:count], crc)
+    return size, crc

@@ -1,0 +1,102 @@
+"""The packages as a whole: one-way imports, generated files, and what each board gets."""
+
+import ast
+import graphlib
+import importlib
+import inspect
+from importlib.util import resolve_name
+
+import pytest
+
+from boards import CHECKOUT
+from umlp_tools.building import Target, library
+from umlp_tools.building.generating import generated
+from umlp_tools.building.sources import DEVICE, KERNELS, families
+from umlp_tools.compiler import CPUS
+
+
+def modules():
+    """Each module's name, the package that its relative imports start from, and its tree."""
+    for root in (CHECKOUT / "device", CHECKOUT / "host", CHECKOUT / "tools"):
+        for path in sorted(root.glob("umlp*/**/*.py")):
+            parts = path.relative_to(root).with_suffix("").parts
+            name = ".".join(parts).removesuffix(".__init__")
+            yield name, ".".join(parts[:-1]), ast.parse(path.read_text("utf-8"))
+
+
+def test_no_import_cycle_even_through_lazy_or_borrowed_ones():
+    names = {name for name, _, _ in modules()}
+    graph = {}
+    for name, package, tree in modules():
+        needs = graph[name] = set()
+        for node in ast.walk(tree):
+            match node:
+                case ast.ImportFrom(module, aliases, level):
+                    source = resolve_name("." * level + (module or ""), package)
+                    inner = (f"{source}.{alias.name}" for alias in aliases)
+                    needs |= {each if each in names else source for each in inner}
+                case ast.Import(aliases):
+                    needs |= {alias.name for alias in aliases}
+                case ast.Call(_, [ast.Constant(str(borrowed)), *_]) if name.split(".")[0] == "umlp":
+                    needs |= {f"umlp.{borrowed}"} if "." in borrowed or name == "umlp" else set()
+        needs &= names
+    graphlib.TopologicalSorter(graph).prepare()
+    assert "umlp.runtime.saving" in graph["umlp.network"]
+
+
+def test_generated_files_are_current():
+    for name, text in generated().items():
+        assert (CHECKOUT / name).read_text("utf-8") == text, f"{name} is stale: run make kernels"
+    made = {path.name for path in (DEVICE / "kernels" / "viper").glob("[a-z]*.py")}
+    assert made == {name.rpartition("/")[2] for name in generated()} - {"package.json"}
+
+
+def test_nothing_returns_from_a_block_that_must_clean_up():
+    """Compiled by today's mpy-cross, such a return skips the clean-up on MicroPython 1.19."""
+    for name, _, tree in modules():
+        for node in ast.walk(tree) if name.split(".")[0] == "umlp" else ():
+            if isinstance(node, ast.With) or (isinstance(node, ast.Try) and node.finalbody):
+                inner = (each for statement in node.body for each in ast.walk(statement))
+                assert not any(isinstance(each, ast.Return) for each in inner), name
+
+
+def test_plain_steps_take_as_many_arguments_as_their_records_have_fields():
+    compared = 0
+    for path in families():
+        source = importlib.import_module(f"umlp.kernels.source.{path.stem}")
+        plain = importlib.import_module(f"umlp.kernels.plain.{path.stem}")
+        for name, function in inspect.getmembers(source, inspect.isfunction):
+            if inspect.getsource(function).startswith("@step"):
+                fields = function.__annotations__["job"].__annotations__
+                assert len(inspect.signature(getattr(plain, name)).parameters) == len(fields), name
+                compared += 1
+    assert compared == sum(
+        path.read_text().count("\n@step\n") for path in KERNELS.glob("*.py") if "_" not in path.stem
+    )
+
+
+@pytest.mark.parametrize(
+    ("arch", "version", "platform", "kernel", "path"),
+    [
+        (4, (6, 3), "rp2", "thumb1", "kernels/dense.mpy"),
+        (6, (6, 3), "any", "thumb2", "kernels/dense.mpy"),  # armv7em, which a Cortex-M3 reports
+        (7, (6, 3), "pyboard", "dsp", "kernels/dense.mpy"),
+        (7, (6, 3), "linux", "viper", "kernels/viper/dense.mpy"),
+        (9, (6, 3), "esp8266", "plain", "kernels/plain/dense.mpy"),
+        (10, (6, 3), "esp32", "xtensa", "kernels/dense.mpy"),
+        (11, (6, 3), "esp32", "rv32", "kernels/dense.mpy"),
+        (2, (6, 3), "linux", "viper", "kernels/viper/dense.mpy"),
+        (0, (6, 3), "any", "plain", "kernels/plain/dense.mpy"),
+        (4, (6, 2), "rp2", "plain", "kernels/plain/dense.mpy"),
+        (4, (7, 0), "rp2", "viper", "kernels/viper/dense.py"),
+        (0, (0, 0), "any", "plain", "kernels/plain/dense.py"),
+    ],
+)
+def test_what_a_board_gets(arch, version, platform, kernel, path):
+    target = Target.reported(version[0] | (version[1] << 8) | (arch << 10), platform)
+    assert target.kernel == kernel
+    assert bool(target.note) == (version != (6, 3))
+    files = library(target)
+    assert path in files
+    assert {name.rpartition(".")[2] for name in files} == {path.rpartition(".")[2]}
+    assert kernel not in CPUS or not any("plain" in name or "viper" in name for name in files)
