@@ -7,7 +7,7 @@ network runs. So it is borrowed for one call. MicroPython frees its code, but ne
 import gc
 import sys
 
-from .memory import CODE_HEAP, no_room
+from .memory import no_room
 
 if False:
     from typing import Any
@@ -36,9 +36,11 @@ class _OneAtATime:
         _acquire()
         self.owner = _thread_number()
 
-    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+    def __exit__(self, kind: object, error: "Any", traceback: object) -> None:
         self.owner = None
         _release()
+        if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
+            raise no_room(error)
 
 
 importing = _OneAtATime()
@@ -61,10 +63,6 @@ def borrow(name: str, function: str, *arguments: object, **options: object) -> "
     before = list(sys.modules)
     try:
         result = getattr(module(name), function)(*arguments, **options)
-    except MemoryError as error:
-        if not str(error).startswith("needs"):
-            raise no_room(CODE_HEAP)  # noqa: B904
-        raise
     finally:
         for name in sorted(sys.modules, reverse=True):  # each module before its package
             stays = name in before or name == _STREAM or name.startswith(_KERNELS)

@@ -1,7 +1,7 @@
 """The stages of `umlp.load`. Each one's code is dropped before the next one's comes."""
 
 from .kernels import new_state, running
-from .memory import CODE_HEAP, no_room
+from .memory import CODE_HEAP
 from .model.queries import changed, count_of
 from .modules import borrow
 from .runtime.runner import Runner
@@ -28,7 +28,7 @@ def load(path: str, stream: "bool | None") -> "Network":
     if not net:
         if model:
             needed = borrow("runtime.footprint", "heap_needed", model, stream is not False)
-        raise no_room(CODE_HEAP + needed)
+        raise MemoryError(CODE_HEAP + needed)
     return net
 
 

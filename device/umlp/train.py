@@ -1,7 +1,6 @@
 """Training on the board. A board that only predicts never imports this."""
 
 from .kernels.state import BAD_ANSWER
-from .memory import no_room
 from .model.records import CLASSIFY, SIGMOID, SOFTMAX
 from .modules import importing
 
@@ -52,13 +51,12 @@ class Trainer:
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
         _check_rate(rate or 0)
         first = len(runner.model.operations) - (last or depth)
-        try:
-            with importing:
+        with importing:
+            needed = heap_needed(runner.model, first, batch)
+            try:
                 runner.hold(self._take_over, first, batch, (rate, is_entropy, seed))
-            return
-        except MemoryError:
-            pass  # leave the handler first, so that what was half built can be collected
-        raise no_room(heap_needed(runner.model, first, batch))
+            except MemoryError:
+                raise MemoryError(needed)  # noqa: B904
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
         """Learn from one sample. `y` is a class, targets in real units, or None for anomalies."""

@@ -9,24 +9,29 @@ def _cells(*thousands):
     return {net: round(1000 * cost) for net, cost in zip("ABCD", thousands, strict=False)}
 
 
+# D's are what umlp 0.1.0 took for the same model and input.
 INFERENCE = {
-    "m4": _cells(61, 10, 7.5, 470),
-    "m0": _cells(135, 18, 12, 1170),
-    "rv32": _cells(116, 13, 8, 840),
-    "xtensawin": _cells(125, 14, 9, 900),
+    "m4": _cells(51.3, 7.0, 4.7, 520),
+    "m0": _cells(108, 13, 8.0, 1080),
+    "rv32": _cells(87.3, 9.5, 5.2, 838),
 }
+INFERENCE["xtensawin"] = {net: round(1.15 * cost) for net, cost in INFERENCE["rv32"].items()}
 FOUR_BIT_ALLOWANCE = 1.25
-VIPER_ON_M4 = _cells(400, 45, 25, 3200)  # instructions
-FLOAT_LIST_ON_M4 = {"B": 45_000, "C": 22_000}  # instructions
+FLOAT_LIST_ALLOWANCE = {"B": 1.6, "C": 1.15}
+VIPER_ON_M4 = _cells(326, 41.9, 24.5, 3200)  # instructions
 
 # Instructions for one step.
-TRAINING = {"m4": _cells(280, 45, 30)} | dict.fromkeys(
-    ("m0", "rv32", "xtensawin"), _cells(600, 70, 40)
-)
+TRAINING = {
+    "m4": _cells(205, 35.4, 24.2),
+    "m0": _cells(452, 65.3, 39),
+    "rv32": _cells(372, 51, 29),
+    "xtensawin": _cells(389, 56.8, 34.1),
+}
 
-LIBRARY_HEAP = 12_000
-HEAP_BEYOND_FILE = 6_000  # net A
-TRAINER_HEAP_BEYOND_WEIGHTS = 8_000  # net A
+LIBRARY_HEAP = 14_000
+LIBRARY_PEAK = 22_000
+HEAP_BEYOND_FILE = 9_000  # net A
+TRAINER_HEAP_BEYOND_WEIGHTS = 12_000  # net A
 
 C_PEERS = {
     "m4": {"CMSIS-NN": _cells(122, 8.29, 4.74, 707), "TinyMaix": _cells(144, 9.2, 4.98, 804)},

@@ -37,12 +37,13 @@ def budgeted(cpu):
         peer = budgets.best_peer(budgets.TRAINING_PEERS, cpu, net)
         run = partial(_training, net, None)
         yield Case(f"{net}, training step", run, budget, peer)
+    for net, allowance in budgets.FLOAT_LIST_ALLOWANCE.items():
+        run = _inference(partial(networks.byte_case, net), "list of floats")
+        budget = round(budgets.INFERENCE[cpu][net] * allowance)
+        peer = budgets.best_peer(budgets.C_PEERS, cpu, net)
+        yield Case(f"{net}, 8 bits, bytes as a list of floats", run, budget, peer)
     if cpu != "m4":
         return
-    for net, budget in budgets.FLOAT_LIST_ON_M4.items():
-        make = partial(networks.sensor_case, net)
-        run = _inference(make, "list of floats", "predict(x, out=out)", cycles=False)
-        yield Case(f"{net}, 8 bits, predict, list of floats", run, budget)
     for net, budget in budgets.VIPER_ON_M4.items():
         run = _inference(partial(networks.byte_case, net), library="source", cycles=False)
         yield Case(f"{net}, 8 bits, bytes, viper only", run, budget, sizes=networks.SIZES[net])
@@ -61,11 +62,18 @@ def others(cpu):
         yield Case(f"{net}, 16 bits, bytes", run, None, peer(net), sizes[net])
         for hidden in ("sigmoid", "tanh"):
             run = _inference(partial(networks.byte_case, net, 8, hidden))
-            yield Case(f"{net}, 8 bits, random bytes, {hidden}", run, None, peer(net), sizes[net])
+            yield Case(f"{net}, 8 bits, bytes, {hidden}", run, None, peer(net), sizes[net])
         for bits in (4, 8, 16):
             for form in list(measure.FORMS)[1:]:
                 run = _inference(partial(networks.sensor_case, net, bits), form)
                 yield Case(f"{net}, {bits} bits, {form}", run, None, peer(net), sizes[net])
+    if networks.AUTOENCODER.exists():
+        run = _inference(networks.imported_autoencoder)
+        yield Case("MLPerf's autoencoder, bytes", run, None, peer("D"), sizes["D"])
+    for net in "BC":
+        make = partial(networks.sensor_case, net)
+        run = _inference(make, "list of floats", "predict(x, out=out)")
+        yield Case(f"{net}, 8 bits, predict, list of floats", run)
     yield Case("A, training step, last layer", partial(_training, "A", 1))
     rng = np.random.default_rng(7)
     for depth in (2, 2, 3, 3, 4):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boards import MAX_HEAP
+from boards import MAX_HEAP, DeviceError
 from boards.cost import costs
 
 # How each form of input is made from its bytes, and the numpy type of those bytes.
@@ -29,6 +29,7 @@ def used():
     return gc.mem_alloc()
 empty = used()
 import umlp
+umlp.load("m.umlp", stream={stream})  # the first brings in the kernels, and every name
 imported = used()
 net = umlp.load("m.umlp", stream={stream})
 loaded = used()
@@ -38,6 +39,19 @@ from umlp.train import Trainer
 ready = used()
 trainer = Trainer(net, last={last})
 trained = used()
+"""
+_PEAK = """
+import gc
+umlp = net = with_it = None
+gc.collect()
+free = gc.mem_free()
+import umlp
+net = umlp.load("m.umlp")
+gc.collect()
+with_it = gc.mem_alloc()
+net = None
+gc.collect()
+print(free - (with_it - gc.mem_alloc()))
 """
 
 
@@ -63,7 +77,7 @@ def inference(
     files = device.library(library)
     device.erase()
     # As source, the whole library would leave no room in flash for net D.
-    device.put({f"lib/umlp/{path}": files[path] for path in files if "train" not in path})
+    device.put({f"lib/umlp/{path}": files[path] for path in files if "learn" not in path})
     rows, setup = _prepare(device, model, rows, form, stream)
     statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
     measured = _measure(device, setup, statements, "loaded - imported", **options)
@@ -101,3 +115,17 @@ def _measure(device, setup, statements, held, heap=MAX_HEAP, cycles=True):
         held,
         library,
     )
+
+
+def library_peak(device, model):
+    """The least free heap in which a first `load` works, less what the network then holds."""
+    device.install().put({"m.umlp": model.to_bytes()})
+    fails, works = 16_000, 64_000
+    while works - fails > 128:
+        heap = (fails + works) // 32 * 16
+        try:
+            [peak] = device.values(_PEAK, heap=heap)
+            works = heap
+        except DeviceError:
+            fails = heap
+    return peak

@@ -23,6 +23,7 @@ def test_heap(device):
     model, rows = networks.byte_case("A")
     loaded = measure.inference(device, model, rows[:1], cycles=False)
     assert loaded.library <= budgets.LIBRARY_HEAP
+    assert measure.library_peak(device, networks.byte_case("C")[0]) <= budgets.LIBRARY_PEAK
     assert loaded.held <= len(model.to_bytes()) + budgets.HEAP_BEYOND_FILE
     weights = sum(layer_size(layer.shape._replace(bits=16)) for layer in model.layers)
     training = measure.training(device, model, rows[:1], cycles=False, heap=192 * 1024)

@@ -5,8 +5,14 @@ import random
 import struct
 import zlib
 
+import numpy as np
+
+from umlp.files import writing
 from umlp.model import records, sections
-from umlp_host import tiles
+from umlp.model.queries import changed
+from umlp_host import Model
+from umlp_host.description import TASKS, Description
+from umlp_host.ops.dense import IntegerLayer, Shape, pack
 
 _WIDTHS = (1, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 17)
 _EDGES = [0, 1, 2, 3, 4, 5, 6, 12, 17, 31, 33] + [
@@ -26,11 +32,14 @@ _NOTES = (
 def mutant(number):
     """The same number always gives the same file."""
     rng = random.Random(number)
-    stored, weights_start = _sound_model(rng)
+    stored, front = _stored(rng, _sound_model(rng))
     for _ in range(rng.choice((0, 1, 1, 1, 2, 3))):
-        # The checks are at the front of a file, so most changes go there.
-        reach = min(rng.choice((weights_start, weights_start, len(stored))), len(stored))
-        rng.choice(_CHANGES)(rng, stored, rng.randrange(reach or 1))
+        # Most checks are of the front of a file, so most changes go there.
+        reach = min(rng.choice((front, front, len(stored))), len(stored))
+        at = rng.randrange(reach or 1)
+        if rng.random() < 0.25:  # or in an operation's record
+            at = max(min(stored.find(b"dense", at) + rng.randrange(32), len(stored) - 1), 0)
+        rng.choice(_CHANGES)(rng, stored, at)
     if len(stored) >= 12 and rng.random() < 0.98:
         struct.pack_into("<I", stored, 8, len(stored) + 4)
     return bytes(stored) + struct.pack("<I", zlib.crc32(stored))
@@ -60,7 +69,7 @@ _CHANGES = (_flip_bit, _flip_bit, _set_field, _set_field, _set_field, _nudge, _n
 
 
 def _sound_model(rng):
-    """A file that the reader accepts, however odd, without its checksum; and its weights' start."""
+    """One that the reader accepts, however odd."""
     widths = rng.choices(_WIDTHS, k=rng.randint(2, 4))
     task = rng.randrange(3)
     if task == records.ANOMALY:
@@ -72,23 +81,39 @@ def _sound_model(rng):
         input_maps = sections.input_map(0, 255, 0, 32640)
         shapes[0] = shapes[0]._replace(multiplier=256, offset=0)
     classes = widths[-1] + (widths[-1] == 1 and task == records.CLASSIFY)
-    header = format.Header(
-        task=task,
-        input_fraction=_within(rng, -32, 32, 12),
-        window=rng.choice((0, 1, widths[0])),
+    labels = tuple(rng.choices(_LABELS, k=rng.choice((0, classes))))
+    return Model(
+        [_layer(rng, shape) for shape in shapes],
+        Description(TASKS[task], labels, window=rng.choice((0, 1, widths[0]))),
+        _within(rng, -32, 32, 12),
+        input_maps,
+        b"".join(_output_map(rng) for _ in range(rng.choice((1, widths[-1])))),
         threshold=rng.random(),
         origin=rng.choice((0, 2**32 - 1)),
         learned=rng.choice((0, 2**32 - 1)),
-        input_maps=input_maps,
-        output_maps=b"".join(_output_map(rng) for _ in range(rng.choice((1, widths[-1])))),
-        labels=sections.label_section(rng.choices(_LABELS, k=rng.choice((0, classes)))),
-        notes=rng.choice(_NOTES) if rng.random() < 0.2 else b"",
     )
-    blocks = [_layer(rng, shape) for shape in shapes]
+
+
+def _stored(rng, model):
+    """Its file in either version, without the checksum; and where the first weights start."""
+    planned = model.planned()
+    notes = rng.choice(_NOTES) if rng.random() < 0.2 else b""
+    planned = changed(planned, sections=planned.sections._replace(notes=notes))
+    if rng.random() < 0.3:
+        front = _front_of_version_1(model, planned)
+        return bytearray(front + b"".join(map(pack, model.layers))), len(front)
     file = io.BytesIO()
-    encode.write(file, header, shapes, blocks)
-    stored = bytearray(file.getvalue()[:-4])
-    return stored, len(stored) - sum(map(len, blocks))
+    writing.write(file, planned)
+    return bytearray(file.getvalue()[:-4]), file.getvalue().index(b"dense") + 32
+
+
+def _front_of_version_1(model, planned):
+    task, _, *rest = planned.header
+    front = struct.pack("<4sHHI", b"UMLP", 1, len(model.layers), 0)
+    lengths = map(len, planned.sections)
+    front += struct.pack("<BbHfII4I", task, model.input_fraction, *rest, *lengths)
+    front += b"".join(struct.pack("<HHBBbBHHii", *layer.shape) for layer in model.layers)
+    return front + b"".join(part + bytes(-len(part) % 4) for part in planned.sections)
 
 
 def _within(rng, low, high, usual):
@@ -113,16 +138,13 @@ def _shape(rng, inputs, outputs, is_last):
 
 
 def _layer(rng, shape):
-    count, _, size = format.tiling(shape)
-    weights = rng.randbytes(count * size)
+    top, rows = 1 << (shape.bits - 1), range(shape.outputs)
+    weights = np.array([[rng.randrange(-top, top) for _ in range(shape.inputs)] for _ in rows])
     if rng.random() < 0.2:
-        weights = bytes([rng.choice((0, 127, 128, 255))]) * len(weights)
-    rows = range(shape.outputs)
-    records = [struct.pack("<i", _within(rng, 1 - 2**30, 2**30 - 1, 0)) for _ in rows]
-    records += [struct.pack("<H", _within(rng, 0, 32767, 9000)) for _ in rows]
-    stored = weights + b"".join(records).ljust(format.records_size(shape), b"\0")
-    # Packing it again clears the padding.
-    return tiles.pack(tiles.unpack(shape, stored)) if rng.random() < 0.9 else stored
+        weights[:] = rng.choice((-top, -1, 0, top - 1))
+    multipliers = [_within(rng, 0, 32767, 9000) for _ in rows]
+    biases = [_within(rng, 1 - 2**30, 2**30 - 1, 0) for _ in rows]
+    return IntegerLayer(shape, weights, np.array(multipliers), np.array(biases))
 
 
 def _input_map(rng):

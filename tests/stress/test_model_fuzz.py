@@ -15,14 +15,15 @@ import pytest
 from boards import CHECKOUT
 from stress import on_device_files
 from stress.mutants import mutant
-from umlp_host import Model, UmlpError, dequantize, tiles
+from umlp_host import Model, UmlpError, dequantize
+from umlp_host.ops.dense import pack
 
 CASES = int(os.environ.get("UMLP_FUZZ_CASES", 2000))
 AT_ONCE = 200
 
 # The percentage of the cases that each takes.
 SHARES = {
-    ("unix", "source"): 65,
+    ("unix", "compiled"): 65,
     ("unix", "plain"): 15,
     ("unix-1.19", "source"): 10,
     ("m0", "compiled"): 2,
@@ -128,7 +129,7 @@ def keeps_the_writers_promises(model, file):
             or np.abs(layer.biases).max() >= 2**30
         ):
             return False
-    return file[:-4].endswith(b"".join(map(tiles.pack, model.layers)))  # the padding is zero
+    return all(pack(layer) in file for layer in model.layers)  # the padding is zero
 
 
 def readings(model):

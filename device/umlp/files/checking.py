@@ -70,8 +70,9 @@ def _check_maps(input_maps: bytes, output_maps: bytes, inputs: int, outputs: int
 def _check_places(model: "Model") -> None:
     """Every tensor is aligned, in a form that its layers handle, and whole when it is read."""
     places, last = model.places, len(model.operations)
+    unshared = sum(size_in_arena(tensor, False) for tensor in model.tensors)
     for index, place in enumerate(places):
-        is_within = _end(model, index) <= MAX_ARENA
+        is_within = _end(model, index) <= min(unshared, MAX_ARENA)
         require(place.at % 4 == 0 and is_within and place.is_bytes in (0, 1), "arena")
     for index in range(last):
         layer = layer_of(model, index)

@@ -14,17 +14,24 @@ _SAMPLE = const(0)
 _ANSWER = const(1)
 _CLAIMS = const(6)
 
+# The parts of a shortcut.
+_STATE = const(0)
+_PROGRAMS = const(1)
+_METHOD = const(2)
+_DEFAULT = const(4)
+
 
 @micropython.viper
-def _answered(state: object, programs: object, sample: object, answer: object) -> object:
-    """The answer, or `state` if the call is one for the Python method."""
+def _answered(parts: object, sample: object, answer: object) -> object:
+    """The answer, or `parts` if the call is one for the Python method."""
+    state = parts[_STATE]
     lock = state[_CLAIMS]
     if not lock.acquire(0):
-        return state
+        return parts
     state[_SAMPLE] = sample
     state[_ANSWER] = answer
     status = 1  # with no programs, there is no answer
-    for program in programs:
+    for program in parts[_PROGRAMS]:
         for step, arguments in program[0]:
             status = int(step(arguments))
             if status:
@@ -35,27 +42,29 @@ def _answered(state: object, programs: object, sample: object, answer: object) -
     state[_SAMPLE] = None
     state[_ANSWER] = None
     lock.release()
-    return state if status else answer
+    return parts if status else answer
 
 
 def shortcut_for(name: str, parts: "Any") -> "Any":
-    """Viper takes no keywords or defaults, so a Python function stands in front."""
-    state, programs, method, _, default = parts
+    """Viper takes no keywords or defaults, so a Python function stands in front.
+
+    Each closes over `parts` alone, since a call with more would allocate.
+    """
 
     def of_one(x: object) -> object:
-        answer = _answered(state, programs, x, default)
-        return method(x) if answer is state else answer
+        answer = _answered(parts, x, parts[_DEFAULT])
+        return parts[_METHOD](x) if answer is parts else answer
 
     def predict(x: object, out: object = None) -> object:
-        answer = state if out is None else _answered(state, programs, x, out)
-        return method(x, out) if answer is state else answer
+        answer = parts if out is None else _answered(parts, x, out)
+        return parts[_METHOD](x, out) if answer is parts else answer
 
     def step(x: object, y: object = None) -> object:
-        answer = _answered(state, programs, x, y)
-        return method(x, y) if answer is state else answer
+        answer = _answered(parts, x, y)
+        return parts[_METHOD](x, y) if answer is parts else answer
 
     def add(reading: object) -> object:
         return of_one(reading)
 
     by_name = {"classify": of_one, "forward": of_one, "predict": predict, "step": step, "add": add}
-    return by_name.get(name, method)
+    return by_name.get(name, parts[_METHOD])

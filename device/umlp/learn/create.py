@@ -5,7 +5,7 @@ from math import ldexp, sqrt
 
 from ..assembling import network_for
 from ..kernels import new_state, running
-from ..memory import no_room
+from ..memory import CODE_HEAP
 from ..model.layout import MAX_LAYERS, MAX_WIDTH
 from ..model.queries import changed, count_of
 from ..model.records import (
@@ -86,7 +86,7 @@ def create(
     except MemoryError:
         for operation in model.operations:
             operation.blocks.clear()
-    raise no_room(heap_needed(model, False) + 4096)
+    raise MemoryError(CODE_HEAP + heap_needed(model, False))
 
 
 def _without_weights(

@@ -36,8 +36,8 @@ def guarded_bytearray(*arguments):
 class guarded_module:
     @staticmethod
     def array(typecode, items=()):
-        if typecode == "O" and _type(items) is list:
-            items = [_swap(item, _STAND_INS, _REAL) for item in items]
+        if typecode == "O":  # a state, which holds the types that kernels know
+            items = [_unswapped(item) if _type(item) is tuple else item for item in items]
         return _guard(_array(typecode, items))
 
 
@@ -53,6 +53,10 @@ def count():
 def release(kept):
     """Let go of all but the first `kept` buffers, which nothing may use again."""
     del _guarded[kept:]
+
+
+def _unswapped(known):
+    return tuple(_swap(item, _STAND_INS, _REAL) for item in known)
 
 
 def _swap(thing, olds, news):

@@ -2,14 +2,13 @@
 
 import guards  # isort: skip
 
-import os
 import struct
 from array import array
 
-from umlp.format import ANOMALY, CLASSIFY
-
 import umlp
 from umlp.train import Trainer
+
+CLASSIFY, ANOMALY = 0, 2
 
 
 def readings(count):
@@ -63,10 +62,9 @@ def try_model(number):
 
 
 def main():
-    # Or each load would import them anew. Their tables outlive every model.
-    for name in os.listdir("lib/umlp"):
-        if name[0] != "_":
-            __import__("umlp." + name.split(".")[0])
+    # These outlive every model, so they are made before the first.
+    for output in ("sigmoid", "softmax"):
+        umlp.create([1, 2], output=output, input_range=(0, 1))
     kept = guards.count()
     with open("cases", "rb") as cases:
         while start := cases.read(8):
