@@ -65,7 +65,7 @@ def planned(contents: Contents) -> records.Model:
         records.Tensor._make((*shape, fraction, *narrowing)) for shape, fraction, narrowing in parts
     ]
     operations = list(map(_record, layers, graph.wiring(layers)))
-    model = records.Model(header, sections, tensors, [], operations, None)
+    model = records.Model(header, sections, tensors, [], operations, 0, 0)
     return changed(model, places=plan(model))
 
 

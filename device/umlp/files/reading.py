@@ -16,7 +16,7 @@ from ..model.layout import (
     TENSOR,
     VERSION,
 )
-from ..model.records import File, Header, Model, Operation, Place, Tensor
+from ..model.records import Header, Model, Operation, Place, Tensor
 from .damage import require
 from .parts import read_record, read_sections
 
@@ -44,11 +44,11 @@ def read(file: "BinaryIO") -> Model:
         fields = read_record(file, TENSOR)
         tensors.append(Tensor(*fields[:-2]))
         places.append(Place(*fields[-2:]))
-    source = File(checksum, file.tell())
+    sections_at = file.tell()
     sections = read_sections(file, lengths, end)
     operations = [_read_operation(file, end) for _ in range(count)]
     require(file.tell() == end, "size")
-    return Model(header, sections, tensors, places, operations, source)
+    return Model(header, sections, tensors, places, operations, checksum, sections_at)
 
 
 def _read_preamble(file: "BinaryIO") -> "tuple[int, int, int]":

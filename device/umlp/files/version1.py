@@ -3,7 +3,7 @@
 import struct
 from collections import namedtuple
 
-from ..model.records import SHARE_FRACTION, SIGMOID, TANH, File, Header, Model, Operation, Tensor
+from ..model.records import SHARE_FRACTION, SIGMOID, TANH, Header, Model, Operation, Tensor
 from ..ops import layer_of
 from ..ops.dense import SETTINGS
 from .damage import require
@@ -34,8 +34,9 @@ def read_version_1(file: "BinaryIO", count: int, end: int, checksum: int) -> Mod
         width, fraction = shape.outputs, _output_fraction(shape)
     tensors.append(Tensor(1, 1, width, fraction, 0, 0))
     header = Header(task, 0, window, threshold, origin, learned)
-    source = File(checksum, file.tell())
-    model = Model(header, read_sections(file, lengths, end), tensors, [], operations, source)
+    sections_at = file.tell()
+    sections = read_sections(file, lengths, end)
+    model = Model(header, sections, tensors, [], operations, checksum, sections_at)
     at = file.tell()
     for index, operation in enumerate(operations):
         layer = layer_of(model, index)

@@ -111,7 +111,7 @@ def _without_weights(
         label_section([str(label) for label in labels]) or b"",
         b"",
     )
-    model = Model(Header(task, 0, 0, 0.0, 0, 0), sections, tensors, [], operations, None)
+    model = Model(Header(task, 0, 0, 0.0, 0, 0), sections, tensors, [], operations, 0, 0)
     model = changed(model, operations=[wide_twin(layer).operation for layer in layers_of(model)])
     return changed(model, places=plan(model))
 

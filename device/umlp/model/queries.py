@@ -20,7 +20,8 @@ def changed(
         model.tensors,
         places or model.places,
         operations or model.operations,
-        model.file,
+        model.checksum,
+        model.sections_at,
     )
 
 

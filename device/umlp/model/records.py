@@ -24,10 +24,10 @@ SOFTMAX = 5
 
 SHARE_FRACTION = 15  # the fraction bits of what the last three give
 
-Model = namedtuple("Model", "header sections tensors places operations file")
+# The last two are of the file that a model was read from, and 0 if there was none.
+Model = namedtuple("Model", "header sections tensors places operations checksum sections_at")
 Header = namedtuple("Header", "task compared window threshold origin learned")
 Sections = namedtuple("Sections", "input_maps output_maps labels notes")
 Tensor = namedtuple("Tensor", "height width channels fraction multiplier offset")
 Place = namedtuple("Place", "at is_bytes")  # where and how the arena holds a tensor
 Operation = namedtuple("Operation", "kind activation sources settings blocks")
-File = namedtuple("File", "checksum sections_at")  # what a model was read from, if anything

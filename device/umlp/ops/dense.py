@@ -3,10 +3,11 @@
 import struct
 
 from ..kernels import kernel, link_steps, running
-from ..model.curves import LOGISTIC, table
+from ..model.curves import LOGISTIC
 from ..model.layout import MAX_WIDTH
 from ..model.queries import count_of
 from ..model.records import LEAKY_RELU, RELU, SIGMOID, TANH
+from ..modules import module
 from . import BLOCK, padded
 
 if False:
@@ -125,11 +126,12 @@ class Layer:
         else:
             yield (dense.finish_values,) + rows + (self.slope_below_zero(),)
         if activation in (SIGMOID, TANH):
+            table = module("model.curves").table(LOGISTIC)
             yield (
                 dense.squash,
                 target.memory,
                 self.outputs,
-                table(LOGISTIC),
+                table,
                 int(activation == TANH),
             )
 

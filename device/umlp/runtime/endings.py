@@ -1,9 +1,10 @@
 """Every method runs the same body, and then an ending of its own that makes its answer."""
 
 from ..kernels import kernel
-from ..model.curves import EXPONENTIAL, POSITION_FRACTION, table
+from ..model.curves import EXPONENTIAL, POSITION_FRACTION
 from ..model.queries import count_of
 from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX
+from ..modules import module
 
 if False:
     from collections.abc import Iterator
@@ -27,8 +28,9 @@ def link_methods(runner: "Runner", arena: "Arena", body: "list[Any]") -> None:
 
 def softmax_step(arena: "Arena") -> "Step":
     last = arena.model.tensors[-1]
+    table = module("model.curves").table(EXPONENTIAL)
     shift = POSITION_FRACTION - last.fraction
-    return calls.softmax, arena.tensor(-1), count_of(last), table(EXPONENTIAL), shift
+    return calls.softmax, arena.tensor(-1), count_of(last), table, shift
 
 
 def _endings(state: object, arena: "Arena") -> "Iterator[tuple[str, list[Step]]]":

@@ -48,7 +48,7 @@ def _with_history(runner: "Runner", threshold: float) -> "Model":
     model = runner.model
     old = model.header
     # The origin tells a PC that this file is a board's own work, and what it grew from.
-    origin = old.origin or (model.file.checksum if model.file else 0)
+    origin = old.origin or model.checksum
     learned = min(old.learned + runner.state[LEARNED], 0xFFFFFFFF)
     return changed(model, Header(old.task, old.compared, old.window, threshold, origin, learned))
 

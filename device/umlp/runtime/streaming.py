@@ -18,7 +18,7 @@ if False:
 def streamed(file: "BinaryIO", path: str, model: "Model") -> "tuple[Model, Stream]":
     """For a model whose blocks are ranges: the same with any large maps left in the file too."""
     input_maps, output_maps, labels, notes = model.sections
-    at, maps = model.file.sections_at, []
+    at, maps = model.sections_at, []
     for section in (input_maps, output_maps):
         maps.append(range(at, at + len(section)) if len(section) > LARGE_MAPS else section)
         at += len(section)

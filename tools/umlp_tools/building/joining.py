@@ -13,7 +13,8 @@ from . import shrinking
 JOINED = {
     "": "memory modules model.records runtime.runner network .",
     "opening": "opening",
-    "ops": "model.curves model.queries ops",
+    "ops": "model.queries ops",
+    "curves": "model.curves",
     "kernels": "kernels.native kernels.machine kernels.tier kernels",
     "kernels.plain.calls": "kernels.plain.inputs kernels.plain.outputs kernels.plain.calls",
     "recovery": "files.recovery",
