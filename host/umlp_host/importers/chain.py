@@ -1,54 +1,26 @@
-"""Gathers another framework's operations, in order, and folds them into dense layers."""
+"""What a reader learns of a source besides its layers, and the model that they make together."""
 
-import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..description import Activation, Description, Task
+from ..description import Description, Task
 from ..errors import UmlpError
-from ..network import Dense, FloatModel, Floats, Limits, Scaling
+from ..network import FloatModel, Scaling
+from .layers import Layers, one_sample
+from .refusals import unsupported
 from .runtimes import Runtime
 
-_MOST_VALUES = 1 << 24  # in the input, with its batch
-_UNLIMITED = 1e38  # exporters write the largest float for no limit
 _PROBABILITY_STEP = 1 / 127  # the coarsest with which converters hold a softmax
 _ROUNDING = 0.005  # how nearly an exported model's output scaling undoes that of its inputs
 
 
-def unsupported(*what: str) -> UmlpError:
-    return UmlpError(
-        f"cannot import {', '.join(what)}. umlp runs one chain of dense layers with ReLU, leaky "
-        "ReLU, sigmoid, tanh or softmax, and folds in normalization, scaling, Flatten and Dropout"
-    )
-
-
-def refuse_unknown(found: Iterable[str], known: Iterable[str]) -> None:
-    """Name every foreign kind of layer at once, so that nobody removes them one by one."""
-    accepted = set(known)
-    if unknown := [name for name in dict.fromkeys(found) if name not in accepted]:
-        raise unsupported(*unknown)
-
-
-def _one_sample(values: Floats, width: int) -> Floats:
-    """The part of a whole batch's `values` that each sample has."""
-    samples = values.reshape(-1, width)
-    if not np.array_equal(samples[1:], samples[:-1], equal_nan=True):
-        raise unsupported("a constant that differs between the samples of a batch")
-    return values[:width]
-
-
-class Chain:
-    """`shape` is that of the tensor reached so far, with its batch dimension."""
-
+class Chain(Layers):
     def __init__(self, shape: Sequence[int]) -> None:
-        self.shape = tuple(map(int, shape))
-        if not 0 < math.prod(self.shape) <= _MOST_VALUES:
-            raise unsupported(f"an input of shape {self.shape}")
-        self.layers: list[Dense] = []
+        super().__init__(shape)
         self.input_shape = self.shape
         self.whole_inputs = False
         """Whether the source takes integers, as they are."""
@@ -57,140 +29,16 @@ class Chain:
         self.is_quantized = False
         """Whether its layers' limits are ranges that were measured."""
         self.from_pytorch = False
-        self.gives_logits = False
-        """Whether the last activation is one that the source's outputs have yet to go through."""
         self.runtime: Runtime | None = None
         self.task: Task | None = None
         self.about = Description("regress")
         """Whatever the source says besides its task."""
         self.verbatim = False
         """Whether the outputs are known not to be logits."""
-        self._batch = self.shape[0]
-        self._low, self._high = self._flat(-np.inf), self._flat(np.inf)
-        # Gains and offsets: those before the first layer, and those not yet folded into any.
-        self._leading = self._pending = self._identity()
 
-    @property
-    def width(self) -> int:
-        return len(self.layers[-1].weights) if self.layers else math.prod(self.shape)
-
-    def reshape(self, shape: Sequence[int]) -> None:
-        self.shape = np.broadcast_to(0, math.prod(self.shape)).reshape(shape).shape
-
-    def scale(self, gain: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
-        """Multiply and add, with numpy's broadcasting."""
-        self._refuse_after_log_softmax()
-        shape = np.broadcast_shapes(self.shape, np.shape(gain), np.shape(offset))
-        if math.prod(shape) != math.prod(self.shape):
-            raise unsupported("arithmetic that repeats its input")
-        self.shape, (earlier_gain, earlier_offset) = shape, self._pending
-        gain = self._flat(gain)
-        self._pending = earlier_gain * gain, earlier_offset * gain + self._flat(offset)
-
-    def arithmetic(self, operator: str, constant: Floats, constant_first: bool) -> None:
-        match operator, constant_first:
-            case "Add", _:
-                self.scale(offset=constant)
-            case "Mul", _:
-                self.scale(constant)
-            case "Sub", True:
-                self.scale(-1, constant)
-            case "Sub", False:
-                self.scale(offset=-constant)
-            case "Div", False:
-                self.scale(1 / constant)
-            case _:
-                raise unsupported("division by a layer's values")
-
-    def normalize(self, mean: Floats, variance: Floats, gamma: ArrayLike, beta: ArrayLike) -> None:
-        self.scale(1 / np.sqrt(variance), -mean / np.sqrt(variance))
-        self.scale(gamma, beta)
-
-    def along(self, axes: int | Sequence[int], values: ArrayLike) -> Floats:
-        """`values`, shaped to broadcast along `axes`."""
-        kept = {axis % len(self.shape) for axis in np.atleast_1d(axes)}
-        shape = [size if axis in kept else 1 for axis, size in enumerate(self.shape)]
-        array = np.asarray(values, float)
-        return array.reshape(shape if array.size > 1 else ())
-
-    def dense(self, weights: ArrayLike, bias: ArrayLike = 0.0, grid: ArrayLike = ()) -> None:
-        """`weights` are shaped (outputs, inputs); `grid` is their step, or each row's."""
-        self._refuse_after_log_softmax()
-        matrix = np.array(weights, float)
-        outputs, inputs = matrix.shape
-        rows = math.prod(self.shape[:-1])
-        if self.shape[-1] != inputs or rows not in (1, self._batch):
-            raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
-        if self._ends_linear:
-            self._fold_back()
-        gain, offset = (_one_sample(part, inputs) for part in self._pending)
-        if not self.layers and (gain > 0).all():
-            self._leading, gain, offset = (gain, offset), np.ones(inputs), np.zeros(inputs)
-        steps = np.resize(grid, outputs) if np.size(grid) in (1, outputs) else None
-        layer = Dense(matrix, np.zeros(outputs) + np.ravel(bias), "linear", grid=steps)
-        self.layers.append(layer.times_inputs(gain, offset))
-        self.shape = (*self.shape[:-1], outputs)
-        self._pending = self._identity()
-
-    def activate(self, activation: Activation, slope: float = 0.01) -> None:
-        if activation == "linear":
-            return
-        if not self.layers:
-            raise unsupported(f"{activation} before the first dense layer")
-        self._refuse_after_log_softmax()
-        is_positive = self.layers[-1].activation in ("relu", "sigmoid") and self._is_settled
-        if activation == "relu" and is_positive:
-            return
-        self._end_linear()
-        layer = replace(self.layers[-1], activation=activation, slope=slope, limits=None)
-        limits = self.layers[-1].limits
-        if limits and activation != "softmax":  # it never falls, so it can saturate afterwards
-            limits = Limits(*map(layer.activate, limits))
-        self.layers[-1] = replace(layer, limits=limits)
-
-    def spans_classes(self, axis: int) -> bool:
-        """Whether `axis` runs through one sample's values, and through all of them."""
-        return self.shape[axis] == math.prod(self.shape[axis:]) == self.width
-
-    def softmax(self, axis: int = -1, *, log: bool = False) -> None:
-        if not self.spans_classes(axis):
-            raise unsupported("softmax over anything but the classes")
-        self.activate("softmax")
-        self.gives_logits = log
-
-    def split_sigmoid(self) -> None:
-        """One probability becomes two, the first being its complement."""
-        last, halves = self.layers[-1], np.array([-0.5, 0.5])
-        if not self._is_settled:
-            raise unsupported("the complement of a scaled probability")
-        if last.limits:
-            raise unsupported("the complement of a quantized probability")
-        self.layers[-1] = Dense(halves[:, None] * last.weights, halves * last.bias, "softmax")
-        self.shape = (*self.shape[:-1], 2)
-        self._pending = self._identity()
-
-    def clip(self, low: ArrayLike = -np.inf, high: ArrayLike = np.inf) -> None:
-        """Saturate the values reached so far."""
-        low, high = self._flat(low), self._flat(high)
-        low = np.where(low < -_UNLIMITED, -np.inf, low)
-        high = np.where(high > _UNLIMITED, np.inf, high)
-        if self.layers and not low.any() and np.isinf(high).all():
-            self.activate("relu")
-            return
-        if self._ends_linear:
-            self._fold_back()
-        gain, offset = self._pending
-        if not gain.all() or (low > high).any():
-            raise unsupported("limits on a constant, or limits with the higher first")
-        ends = np.sort((np.array([low, high]) - offset) / gain, axis=0)
-        if not self.layers:
-            self._low, self._high = np.clip([self._low, self._high], *ends)
-            return
-        last, (low, high) = self.layers[-1], (_one_sample(end, self.width) for end in ends)
-        if last.activation == "softmax":
-            raise unsupported("limits on the results of softmax")
-        before = last.limits or last.activate(np.outer([-np.inf, np.inf], np.ones(self.width)))
-        self.layers[-1] = replace(last, limits=Limits(*np.clip(before, low, high)))
+    def name_classes(self, names: Sequence[Any]) -> None:
+        labels = tuple(name.decode() if isinstance(name, bytes) else str(name) for name in names)
+        self.about = replace(self.about, labels=labels)
 
     def integer_input(self, dtype: np.dtype[Any]) -> None:
         self.whole_inputs = True
@@ -238,14 +86,10 @@ class Chain:
             self._settle()
         if not all(np.isfinite(layer.limits or 0).all() for layer in self.layers):
             raise unsupported("values that are clipped on one side only, other than by ReLU")
-        gain, offset = (_one_sample(part, self.width) for part in self._pending)
-        low, high = (_one_sample(part, count) for part in (self._low, self._high))
+        gain, offset = (one_sample(part, self.width) for part in self._pending)
+        low, high = (one_sample(part, count) for part in (self._low, self._high))
         about = replace(self.about, task=task)
         return FloatModel(self.layers, about, inputs, Scaling(offset, gain), low, high)
-
-    def _refuse_after_log_softmax(self) -> None:
-        if self.gives_logits:
-            raise unsupported("arithmetic after log-softmax")
 
     def _evident_task(self) -> Task:
         last = self.layers[-1].activation if self._is_settled else "linear"
@@ -256,36 +100,3 @@ class Chain:
             f"a {last} output could be class scores or measured values: "
             "give --task classify, --task regress or, for an autoencoder, --task anomaly"
         )
-
-    @property
-    def _ends_linear(self) -> bool:
-        return bool(self.layers) and self.layers[-1].activation == "linear"
-
-    @property
-    def _is_settled(self) -> bool:
-        return bool((self._pending[0] == 1).all() and not self._pending[1].any())
-
-    def _settle(self) -> None:
-        if not self._is_settled:
-            self._end_linear()
-
-    def _end_linear(self) -> None:
-        """End in a linear layer that includes the pending scaling."""
-        if self._ends_linear:
-            self._fold_back()
-        else:
-            self.reshape((-1, self.width))
-            self.dense(np.eye(self.width))
-
-    def _fold_back(self) -> None:
-        if self._is_settled:
-            return
-        gain, offset = (_one_sample(part, self.width) for part in self._pending)
-        self.layers[-1] = self.layers[-1].times_outputs(gain, offset)
-        self._pending = self._identity()
-
-    def _flat(self, values: ArrayLike) -> Floats:
-        return np.broadcast_to(np.asarray(values, float), self.shape).ravel()
-
-    def _identity(self) -> tuple[Floats, Floats]:
-        return self._flat(1), self._flat(0)

@@ -27,6 +27,7 @@ _READERS: dict[str, Callable[[Path], Chain]] = {
     ".onnx": onnx.read,
     ".tflite": tflite.read,
     ".lite": tflite.read,
+    **dict.fromkeys((".h", ".hpp", ".c", ".cc", ".cpp", ".ino"), tflite.read_c_array),
     ".keras": keras.read,
     ".h5": keras.read,
     ".hdf5": keras.read,

@@ -14,7 +14,8 @@ from ..description import ACTIVATIONS
 from ..errors import UmlpError
 from ..extras import require
 from ..network import Floats
-from .chain import Chain, refuse_unknown, unsupported
+from .chain import Chain
+from .refusals import refuse_unknown, unsupported
 
 Config = dict[str, Any]
 Nesting = tuple[tuple[Config, int], ...]

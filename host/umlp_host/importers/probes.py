@@ -1,4 +1,6 @@
-"""Made-up rows, for a model that comes with an input range and no data."""
+"""Made-up rows, for checking a model where there is no data."""
+
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -6,6 +8,8 @@ from ..network import FloatModel, Floats
 
 _ROWS = 1000
 _CORNERS = 64  # for each layer, each way
+_SPREADS = (0.01, 1, 100)
+_ROWS_A_SPREAD = 100
 
 
 def scattered(model: FloatModel) -> Floats:
@@ -27,3 +31,11 @@ def corners(model: FloatModel) -> Floats:
         steepest = slopes[np.argsort(-np.abs(slopes).sum(axis=1))[:_CORNERS]]
         rising += [steepest > 0, steepest < 0]
     return np.where(np.concatenate(rising), model.high, model.low)
+
+
+def around_mean(model: FloatModel) -> Iterator[Floats]:
+    """Sets of rows, narrow to wide, for a model whose input range is not known."""
+    random = np.random.default_rng(0)
+    for spread in _SPREADS:
+        noise = random.normal(0, spread, (_ROWS_A_SPREAD, len(model.low)))
+        yield model.inputs.mean + noise * model.inputs.std

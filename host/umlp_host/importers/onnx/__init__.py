@@ -1,0 +1,29 @@
+"""ONNX graphs."""
+
+import json
+from pathlib import Path
+
+from ...description import TASKS, Description
+from ..chain import Chain
+from .graph import Graph
+from .operators import ACTIVATIONS
+from .walk import Walk
+
+__all__ = ["ACTIVATIONS", "METADATA_KEY", "read"]
+
+METADATA_KEY = "umlp"
+
+
+def read(path: Path) -> Chain:
+    graph = Graph(path)
+    chain = Walk(graph).run()
+    chain.from_pytorch = graph.saved.producer_name == "pytorch"
+    for entry in graph.saved.metadata_props:
+        if entry.key == METADATA_KEY:
+            about = json.loads(entry.value)
+            chain.task, chain.verbatim = TASKS[TASKS.index(about["task"])], True
+            names = (tuple(map(str, about[key])) for key in ("labels", "features"))
+            chain.about = Description(
+                chain.task, next(names), next(names), int(about["window"]), dict(about["reading"])
+            )
+    return chain
