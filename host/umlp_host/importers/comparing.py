@@ -51,31 +51,48 @@ class Trial:
     model: FloatModel
     x: Floats
     expected: Floats
+    rough: bool = False
+    """Whether the source computes with few bits."""
 
-    def check_reading(self, compared_with: str, *, rough: bool) -> None:
-        found = self.model.predict(self.x)
-        # An output that stands still has a range no wider than single precision's own errors.
-        noise = _SINGLE_NOISE * (np.abs(self.expected) + self.model.outputs.std)
-        found = np.where(np.abs(found - self.expected) <= noise, self.expected, found)
-        difference = deviation(self.model, self.expected, found)
-        limits = self.model.layers[-1].limits
-        if rough and limits and self.model.layers[-1].activation != "softmax":
-            # An output that hardly moves is still rounded as coarsely as its whole range.
-            whole = np.ptp(limits.envelope) * self.model.outputs.std
-            difference = min(difference, metrics.rmse(self.expected / whole, found / whole))
-        if not difference <= (_MOST_ROUNDED if rough else _MOST_MISREAD):
+    def check_reading(self, compared_with: str) -> None:
+        difference = self._deviation(self.model.predict(self.x))
+        if not difference <= (_MOST_ROUNDED if self.rough else _MOST_MISREAD):
             raise UmlpError(
                 f"umlp's reading of this model disagrees with {compared_with} by {difference:.1%} "
                 f"of the output range on {self.samples}, so it is not imported"
-                + (": try the float model that it was made from" if rough else "")
+                + (": try the float model that it was made from" if self.rough else "")
             )
 
     def compare(self, model: Model) -> Comparison:
         outputs, agreement = model.forward(self.x), None
         if model.description.task == "classify":
             agreement = float(np.mean(self._agrees(model.classes_of(outputs))))
-        difference = deviation(self.model, self.expected, model.predictions_of(outputs))
+        difference = self._deviation(model.predictions_of(outputs))
         return Comparison(self.samples, len(self.x), difference, agreement)
+
+    def fault(self, model: Model) -> str:
+        """How the integer model disagrees with the source; empty if it does not."""
+        if model.description.task == "anomaly":  # only the verdict counts, not how odd a sample is
+            scaled = (self.expected - self.model.outputs.mean) / self.model.outputs.std
+            scores = np.square(scaled - self.model.scale(self.x)).mean(axis=1)
+            share = np.mean((scores > model.threshold) != (model.score(self.x) > model.threshold))
+            fault = f"change the verdict on {share:.1%} of the {self.samples}"
+        else:
+            share = self._deviation(model.predict(self.x))
+            fault = f"move the outputs by {share:.1%} of their range on {self.samples}"
+        return "" if share <= _MOST_ROUNDED else fault
+
+    def _deviation(self, found: Floats) -> float:
+        # An output that stands still has a range no wider than single precision's own errors.
+        noise = _SINGLE_NOISE * (np.abs(self.expected) + self.model.outputs.std)
+        found = np.where(np.abs(found - self.expected) <= noise, self.expected, found)
+        difference = deviation(self.model, self.expected, found)
+        last = self.model.layers[-1]
+        if self.rough and last.limits and last.activation != "softmax":
+            # An output that hardly moves is still rounded as coarsely as its whole range.
+            whole = np.ptp(last.limits.envelope) * self.model.outputs.std
+            difference = min(difference, metrics.rmse(self.expected / whole, found / whole))
+        return difference
 
     def _agrees(self, classes: NDArray[np.intp]) -> NDArray[np.bool_]:
         if self.expected.shape[1] == 1:
@@ -109,7 +126,7 @@ class Original:
                 own += f"; {runtime.name} cannot run it ({' '.join(str(error).split())})"
             else:
                 return f"{runtime.name}'s own outputs", [
-                    Trial(name, model, x, self._in_units_of(model, result))
+                    Trial(name, model, x, self._in_units_of(model, result), self.chain.rounds)
                     for (name, x), result in zip(samples.items(), results, strict=True)
                 ]
         return own, [Trial(name, model, x, model.predict(x)) for name, x in samples.items()]

@@ -12,17 +12,16 @@ from numpy.typing import ArrayLike, NDArray
 from ..description import Task
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
-from ..quantization import Choice, choose
+from ..quantization import Choice
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
-from . import formats, layouts, probes
+from . import formats, layouts, probes, widths
 from .chain import Chain
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
-from .limits import Plan, plan_limits
+from .limits import plan_limits
 
 _MOST_COMPARED = 10_000  # rows
-_HARMLESS = 0.001  # of the output range: so little only tips ties, or adds to a perfect fit
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,10 @@ class Imported:
         samples = self._samples(model, rows)
         compared_with, trials = self.original.trials(model, samples)
         for trial in trials:
-            trial.check_reading(compared_with, rough=self.original.chain.rounds)
+            trial.check_reading(compared_with)
         plan = plan_limits(model, list(samples.values()), self.original.chain.is_quantized)
-        widths = None if bits is None else plan.widths(checked_bits(bits, len(model.layers)))
-        choice = _choose(plan, rows, widths)
-        if choice.fidelity.deviation <= _HARMLESS:
-            choice = replace(choice, fidelity=replace(choice.fidelity, fault=""))
+        asked = None if bits is None else plan.widths(checked_bits(bits, len(model.layers)))
+        choice = widths.choose_agreeing(plan, rows, asked, trials)
         if choice.fidelity.fault and bits is None:
             raise UmlpError(
                 f"even 16 bits would {choice.fidelity.fault}, so the model is not imported: check "
@@ -88,18 +85,6 @@ class Imported:
             )
         samples["made-up samples across the input range"] = probes.scattered(model)
         return samples
-
-
-def _choose(plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None) -> Choice:
-    model = plan.model
-    if rows is not None:
-        return choose(model, rows, bits=bits, ranges=plan.ranges)
-    if plan.ranges:
-        return choose(model, probes.scattered(model), bits=bits, ranges=plan.ranges)
-    rows = np.concatenate([probes.scattered(model), probes.corners(model)])
-    if bits is not None:
-        return choose(model, rows, bits=bits)
-    return replace(choose(model, rows, bits=16), reason="no data shows that 8 bits would do")
 
 
 def _conversion(choice: Choice, compared_with: str, trials: list[Trial], added: int) -> Conversion:

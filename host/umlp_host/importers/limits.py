@@ -5,9 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..model import Model
 from ..network import Dense, FloatModel, Floats, Limits
 from ..quantization.calibration import Range
+from ..quantization.inverse import dequantize, with_saturation
 from ..quantization.saturation import can_stretch
+from . import probes
 from .comparing import deviation
 
 _NEGLIGIBLE = 0.002  # RMS, of the output range: half a step of 8 bits
@@ -46,6 +49,13 @@ def plan_limits(model: FloatModel, samples: Sequence[Floats], is_quantized: bool
     known = [limits.envelope for limits in ranges if limits]
     measured = is_quantized and len(known) == len(layers)
     return Plan(replace(model, layers=layers), known if measured else None, added)
+
+
+def lost_without_saturation(model: Model) -> float:
+    """How far outputs move across the input range if no layer saturates, as a share of theirs."""
+    saturating = with_saturation(model)
+    x = np.concatenate([probes.scattered(saturating), probes.corners(saturating)])
+    return deviation(saturating, saturating.predict(x), dequantize(model).predict(x))
 
 
 def _loosened(model: FloatModel, samples: Sequence[Floats]) -> FloatModel:

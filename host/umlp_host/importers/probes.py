@@ -12,9 +12,9 @@ _SPREADS = (0.01, 1, 100)
 _ROWS_A_SPREAD = 100
 
 
-def scattered(model: FloatModel) -> Floats:
+def scattered(model: FloatModel, seed: int = 0) -> Floats:
     """Rows at every level of the range, from flat to pure noise."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     level, noisiness = random.random((2, _ROWS, 1))
     noise, choice = random.random((2, _ROWS, len(model.low)))
     shares = np.where(choice < 2 * noisiness, noise, level)

@@ -46,7 +46,7 @@ def from_sklearn(estimator: Any, scaler: Any = None) -> FloatModel:
     for x in probes.around_mean(model):
         given = x if not steps_of(scaler) else call(scaler, "transform", x)
         Trial("made-up samples", model, x, _predictions(estimator, given, model)).check_reading(
-            f"the predictions of {kind_of(steps_of(estimator)[-1])}", rough=False
+            f"the predictions of {kind_of(steps_of(estimator)[-1])}"
         )
     return model
 
