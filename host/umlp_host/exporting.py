@@ -13,6 +13,7 @@ from . import graph, two_layer
 from .errors import UmlpError
 from .extras import require
 from .files import holds_data, write_atomically
+from .importers.limits import lost_without_saturation
 from .importers.onnx import ACTIVATIONS, METADATA_KEY
 from .model import Model
 from .network import Dense, FloatModel, Floats, Scaling
@@ -23,6 +24,7 @@ from .quantization.inverse import dequantize, with_saturation
 _OPERATORS = {name: operator for operator, name in ACTIVATIONS.items()} | {"softmax": "Softmax"}
 _PRODUCER = "umlp"
 _DIGEST_KEY = "umlp_digest"
+_MOST_LOST = 0.03  # RMS, of the output range: as for an import
 _OPSET, _IR_VERSION = 13, 7  # old enough for any runtime in use
 
 
@@ -38,6 +40,11 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
             is_export = _is_onnx_export
         case ".model":
             content = _two_layer(dequantize(model) if isinstance(model, Model) else model)
+            if isinstance(model, Model) and (lost := lost_without_saturation(model)) > _MOST_LOST:
+                raise UmlpError(
+                    "a .model file cannot hold this model's saturation, and without it the outputs "
+                    f"move by {lost:.1%} of their range: export to .onnx instead"
+                )
             is_export = two_layer.is_marked
         case _:
             raise UmlpError(f"{path}: the name must end in .onnx or .model")
