@@ -10,6 +10,8 @@ from onnx import TensorProto
 from onnx_graphs import node, run, save
 from umlp_host import UmlpError, export, import_model
 from umlp_host.importers import onnx as reader
+from umlp_host.importers import widths
+from umlp_host.quantization import choose
 from umlp_tools.cli import main
 
 X = np.random.default_rng(0).uniform(-1, 1, (300, 12)).astype(np.float32)
@@ -202,3 +204,52 @@ def test_without_the_runtime_the_report_says_so(tmp_path, monkeypatch):
     report = CliRunner().invoke(main, arguments).output
     assert "with umlp's own reading" in report
     assert "pip install onnxruntime" in report
+
+
+@pytest.mark.parametrize("bits", [None, 8])
+def test_inputs_unlike_the_calibration_data_are_right_too(tmp_path, bits):
+    path = save(tmp_path, [linear(12, 16), node("Relu"), linear(16, 3), node("Softmax")])
+    x = X[run(path, X / 3)[0].max(axis=1) > 0.5] / 3  # near ties would take 16 bits
+    result = import_model(path, input_range=(-1, 1)).quantize(x, bits=bits)
+    assert (result.bits, result.fidelity.fault) == ((8, 8), "")
+    assert "with room" in result.reason
+    assert error(result.model, path) < 0.02
+
+
+def test_a_model_that_is_right_only_on_its_data_is_not_saved(tmp_path, monkeypatch):
+    monkeypatch.setattr(widths, "choose", lambda model, x, **how: choose(model, X / 100, **how))
+    path = save(tmp_path, [linear(12, 16), node("Relu"), linear(16, 3), node("Softmax")])
+    imported = import_model(path, input_range=(-3, 3))
+    with pytest.raises(UmlpError, match=r"even 16 bits would move .* on made-up samples"):
+        imported.quantize(X / 10)
+    assert "made-up samples" in imported.quantize(X / 10, bits=16).fidelity.fault
+
+
+@pytest.mark.parametrize("seed", [14, 17])
+def test_a_sources_own_rounding_is_measured_against_its_whole_range(tmp_path, seed):
+    """Each graph has an output that moves by only a few of its steps."""
+    path = save(tmp_path, generated(np.random.default_rng(seed), is_quantized=True))
+    result = import_model(path, task="regress").quantize(X)
+    assert max(comparison.deviation for comparison in result.comparisons) < 0.03
+    assert error(result.model, path) < 0.02
+
+
+def test_an_anomaly_model_need_only_give_the_same_verdicts(tmp_path):
+    path = save(tmp_path, [linear(12, 4), node("Relu"), linear(4, 12), node("Sigmoid")])
+    x = (X + 1) / 2
+    model = import_model(path, task="anomaly").quantize(x).model
+    np.testing.assert_allclose(model.score(x), np.square(run(path, x)[0] - x).mean(1), atol=0.003)
+
+
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_model_file_is_written_only_if_it_needs_no_saturation(tmp_path, bits):
+    def imported(top):
+        clip = node("Clip", ".", single(0), single(top))
+        path = save(tmp_path, [linear(12, 8), clip, linear(8, 1), node("Sigmoid")])
+        return import_model(path, input_range=(-1, 1)).quantize(X, bits=bits).model
+
+    with pytest.raises(UmlpError, match="cannot hold this model's saturation"):
+        export(imported(top=1), tmp_path / "m.model")
+    assert not (tmp_path / "m.model").exists()
+    export(imported(top=20), tmp_path / "m.model")
+    assert error(import_model(tmp_path / "m.model").model, tmp_path / "m.onnx") < 0.01

@@ -75,7 +75,9 @@ class Trial:
         if model.description.task == "anomaly":  # only the verdict counts, not how odd a sample is
             scaled = (self.expected - self.model.outputs.mean) / self.model.outputs.std
             scores = np.square(scaled - self.model.scale(self.x)).mean(axis=1)
-            share = np.mean((scores > model.threshold) != (model.score(self.x) > model.threshold))
+            differs = (scores > model.threshold) != (model.score(self.x) > model.threshold)
+            # A final sigmoid or tanh narrows the input range, and the board counts what it clips.
+            share = np.mean(differs & (model.clipped(self.x) == 0))
             fault = f"change the verdict on {share:.1%} of the {self.samples}"
         else:
             share = self._deviation(model.predict(self.x))

@@ -49,13 +49,15 @@ def _attempts(
             yield choose(model, x, bits=bits)
         return
     x = rows = probes.scattered(model) if rows is None else rows
-    yield choose(model, x, bits=bits, ranges=ranges)
+    first = choose(model, x, bits=bits, ranges=ranges)
+    yield first
     real = Dataset(rows, None, model.description)
     if ranges is None:
         # Inputs within the range drive the layers further than the data did, so make room.
         low, high = input_limits(model, rows)
         model = replace(model, low=low, high=high)
-        made_up = probes.scattered(model, seed=1)  # not those that the result is checked on
+        # Another seed than that of the rows on which the result is checked.
+        made_up = probes.scattered(model, seed=1).clip(*first.model.input_range)
         x = np.concatenate([rows[calibration_rows(model, rows, _MOST_REAL_ROWS)], made_up])
         roomy = choose(model, x, bits=bits, held_out=real)
         yield replace(roomy, reason=f"{roomy.reason}, with room for the whole input range")

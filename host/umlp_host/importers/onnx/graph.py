@@ -1,5 +1,6 @@
 """The nodes and constants in an ONNX file, with its local functions written out."""
 
+import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -47,12 +48,24 @@ def _library(module: str) -> Any:
     return require(module, "onnx", "importing ONNX")
 
 
+def _with_defaults(saved: Any) -> Any:
+    """A copy whose calls spell out their functions' default attributes, which the inliner drops."""
+    model = copy.deepcopy(saved)
+    functions = {(item.domain, item.name, item.overload): item for item in model.functions}
+    for body in (model.graph, *model.functions):
+        for call in body.node:
+            if function := functions.get((call.domain, call.op_type, call.overload)):
+                given = {item.name for item in call.attribute}
+                call.attribute.extend(a for a in function.attribute_proto if a.name not in given)
+    return model
+
+
 class Graph:
     def __init__(self, path: Path) -> None:
         self.onnx = _library("onnx")
         self.saved = self.model = self.onnx.load(path, format="protobuf")
         if self.saved.functions:
-            self.model = _library("onnx.inliner").inline_local_functions(self.saved)
+            self.model = _library("onnx.inliner").inline_local_functions(_with_defaults(self.saved))
         self.protos = list(self.model.graph.node)
         self.outputs = {value.name for value in self.model.graph.output}
         self.constants: dict[str, NDArray[Any]] = {
