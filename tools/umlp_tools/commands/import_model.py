@@ -66,7 +66,7 @@ def command(
     bits: int | None,
     **reading: Any,
 ) -> None:
-    """Convert an ONNX, TFLite, Keras or .model file."""
+    """Convert an ONNX, TFLite, Keras or .model file, or TFLite in a C array."""
     if more_data and not calibrate:
         raise click.UsageError(f"import takes one model; for data, give --calibrate {more_data[0]}")
     data = calibrate + more_data

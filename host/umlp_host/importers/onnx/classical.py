@@ -25,7 +25,8 @@ def _columns(chain: Chain, node: Node) -> None:
     values, indices = node.operands
     if values is not None or (chain.layers and chain.layers[-1].activation != "linear"):
         raise node.refusal()
-    chain.affine(np.eye(chain.shape[-1])[indices.ravel()])
+    columns = np.arange(chain.shape[-1])
+    chain.affine(np.equal.outer(columns[indices.ravel()], columns))
 
 
 def _coefficients(chain: Chain, node: Node) -> tuple[Floats, Floats]:

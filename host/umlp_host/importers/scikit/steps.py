@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from umlp.model.layout import MAX_WIDTH
+
 from ...errors import UmlpError
 from ...network import Floats
 from ..chain import Chain
@@ -18,6 +20,7 @@ _AFFINE = {
     *("SelectKBest", "SelectPercentile", "SelectFpr", "SelectFdr", "SelectFwe", "SelectFromModel"),
     *("GenericUnivariateSelect", "VarianceThreshold", "RFE", "RFECV", "SequentialFeatureSelector"),
 }
+_ROWS_AT_ONCE = 256
 _SEARCHES = {"GridSearchCV", "RandomizedSearchCV", "HalvingGridSearchCV", "HalvingRandomSearchCV"}
 
 
@@ -88,9 +91,12 @@ def apply_step(chain: Chain, step: Any) -> None:
 
 def linear_map(step: Any, method: str) -> tuple[Floats, Floats]:
     """The weights and bias of an affine method, from what it makes of zero and of each input."""
-    count = step.n_features_in_
-    results = call(step, method, np.eye(count + 1, count))
-    return (results[:-1] - results[-1]).T, results[-1]
+    if (count := step.n_features_in_) > MAX_WIDTH:
+        raise UmlpError(f"the {kind_of(step)} has {count} inputs; the limit is {MAX_WIDTH}")
+    (bias,) = call(step, method, np.zeros((1, count)))
+    units = (np.eye(_ROWS_AT_ONCE, count, first) for first in range(0, count, _ROWS_AT_ONCE))
+    results = np.concatenate([call(step, method, rows) for rows in units])
+    return (results[:count] - bias).T, bias
 
 
 def call(estimator: Any, method: str, x: Floats) -> Floats:
