@@ -22,8 +22,8 @@ def errors(name, seed):
     x, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     classes = None if name == "diabetes" else y
     x, test_x, y, test_y = train_test_split(x, y, random_state=seed, stratify=classes)
-    model = fit(from_arrays(x, y), Settings(seed=seed)).quantized().model
-    same = {"hidden_layer_sizes": [layer.shape.outputs for layer in model.layers[:-1]]}
+    model = fit(from_arrays(x, y), Settings(seed=seed)).on_all_rows().quantized().model
+    same = {"hidden_layer_sizes": [64] if name == "digits" else [32, 32]}
     if classes is None:
         # Without early stopping it overfits badly, and would be too easy to beat.
         regressor = MLPRegressor(**same, early_stopping=True, random_state=seed)

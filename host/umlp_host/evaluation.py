@@ -52,6 +52,19 @@ def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
     }
 
 
+def detections(
+    truth: NDArray[Any], scores: NDArray[Any], threshold: float, names: tuple[str, ...]
+) -> list[Figures]:
+    """For each label, how many of its samples an anomaly model flags."""
+    samples = np.bincount(truth, minlength=len(names)).tolist()
+    flagged = np.bincount(truth[scores > threshold], minlength=len(names)).tolist()
+    return [
+        {"label": name, "samples": total, "anomalies": found, "rate": found / total}
+        for name, total, found in zip(names, samples, flagged, strict=True)
+        if total
+    ]
+
+
 def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
     """A column for each class, though a model may have one output for two."""
     if model.outputs > 1:

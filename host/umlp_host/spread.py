@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 Span = tuple[float, float]
 
 # In widths of the middle, beyond it.
+ODD = 1.5
+"""About five deviations of a bell curve. From here on, a value may blind an anomaly model."""
 USUAL = 3
 """The values within this set a column's scale."""
 FAR = 10

@@ -20,6 +20,11 @@ from umlp_host.training import Settings, best, fit, trials
 
 GOAL = 0.88
 MOST_EPOCHS = 60
+ONE_RUN = {"hidden": [64], "validation": 0, "weight_decay": 0.15}  # as scikit-learn: no trials
+
+
+def fitted(samples, settings):
+    return fit(samples, settings).on_all_rows()
 
 
 def timed(function, *arguments, **keywords):
@@ -43,7 +48,7 @@ def speed():
     data, totals, reached = fashion_mnist.load(), np.zeros(2), []
     for seed in range(3):
         theirs, epochs, their_accuracy = scikit_learn_to_goal(data, seed)
-        ours, network = timed(umlp_host.train, data.x, data.y, epochs=7, seed=seed)
+        ours, network = timed(umlp_host.train, data.x, data.y, epochs=7, seed=seed, **ONE_RUN)
         reached.append(accuracy(data.test_y, network.classify(data.test_x)))
         totals += ours, theirs
         print(
@@ -83,10 +88,10 @@ def fashion():
 
     met = True
     for seed in range(5):
-        seconds, run = timed(fit, samples, Settings(seed=seed))
+        seconds, run = timed(fitted, samples, Settings(seed=seed))
         in_float = score(f"seed {seed}, float, {seconds:.1f} s", run.network)
         met &= score(f"seed {seed}, default", run.quantized().model) >= 0.885
-        seconds, run = timed(fit, samples, Settings(seed=seed, bits=4))
+        seconds, run = timed(fitted, samples, Settings(seed=seed, bits=4))
         met &= (
             score(f"seed {seed}, 4 bits, {seconds:.1f} s", run.quantized().model)
             >= in_float - 0.005

@@ -79,8 +79,8 @@ def test_no_reading_is_on_both_sides(tmp_path, seed):
     parts = [set(part.x.ravel()) for part in (training, validation, held)]
     assert len(set.union(*parts)) == sum(map(len, parts))
     assert set(training.y) == set(validation.y) == set(held.y) == {0, 1, 2}
-    assert 0.1 <= len(held) / len(dataset) <= 0.3
-    assert len(rest) + len(held) >= len(dataset) - 3 * (window // hop)
+    assert 0.1 <= len(held) / len(dataset) <= 0.4
+    assert len(rest) + len(held) >= len(dataset) - 3 * 2 * ((window - 1) // hop)
     if count == 12:
         assert not set(rest.groups) & set(held.groups)
 

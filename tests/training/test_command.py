@@ -13,6 +13,7 @@ from umlp_tools.cli import main
 
 X, Y = load_iris(return_X_y=True)
 QUICK = "--epochs 30 --weight-decay 0.1"
+SPREAD = r"integer +accuracy ([\d.]+)%.*\n  blocks +accuracy from ([\d.]+)% to ([\d.]+)%"
 
 
 @pytest.fixture(autouse=True)
@@ -32,7 +33,9 @@ def test_it_reports_quality_and_size_of_the_file_that_it_saves(folder):
     model = umlp_host.load("model.umlp")
     assert (model.classify(X) == Y).mean() > 0.95
     assert "a, b, c, d" in result.stderr and "Warning" not in result.stderr
-    assert re.search(r"on 21 held-out samples\n  float +accuracy .*\n  integer +acc", result.stdout)
+    assert re.search(r"on 150 held-out samples, in 5 blocks\n  float +acc.*\n  int", result.stdout)
+    mean, low, high = map(float, re.search(SPREAD, result.stdout).groups())
+    assert 80 < low < mean < high
     assert f"{footprint(model).flash:,} bytes" in result.stdout
     assert f"{footprint(model).ram:,} bytes" in result.stdout
     assert (folder / "curves.png").read_bytes().startswith(b"\x89PNG")
@@ -51,7 +54,7 @@ def test_the_same_command_gives_the_same_file(folder):
         ("--hidden 6 --bits 4,8", "4-6-3 at 4,8 bits"),
         ("--hidden 0 --bits 16", "4-3 at 16 bits"),
         ("--label c,d --ignore kind", "RMSE"),
-        ("--task anomaly --ignore kind", "1 normal sample in 31"),
+        ("--task anomaly --ignore kind", "1 normal sample in 151"),
         ("--validation 0", "none were held out"),
     ],
 )

@@ -53,7 +53,7 @@ def test_surges_that_nothing_foretells_count_in_the_figures_and_spoil_no_other_r
     is_surge = random.random(1500) < 0.08
     watts = np.where(is_surge, random.normal(100, 5, 1500), 1 + a / 10)
     result = train({"a": a, "b": b, "watts": watts})
-    assert result.exit_code == 0 and "on 150 held-out samples\n" in result.stdout
+    assert result.exit_code == 0 and "on 1,500 held-out samples," in result.stdout
     printed = float(re.search(r"integer .* R2 ([-\d.]+)", result.stdout)[1])
     assert printed == pytest.approx(evaluation()["r2"], abs=0.06)
     predicted = umlp_host.load("model.umlp").predict(np.column_stack([a, b])).ravel()

@@ -20,7 +20,8 @@ SIZES = np.random.default_rng(1).uniform(1, 3, 2 * ROWS)
 def model_of(x, y=None, window=0, **settings):
     data = from_arrays(x, y, "anomaly" if y is None else None)
     data = replace(data, description=replace(data.description, window=window))
-    return fit(data, Settings(**{"epochs": 25, "weight_decay": 0.02} | settings)).quantized().model
+    run = fit(data, Settings(**{"epochs": 25, "weight_decay": 0.02} | settings))
+    return run.on_all_rows().quantized().model
 
 
 def error(x, y, spoil=lambda x, y: (x, y), **settings):

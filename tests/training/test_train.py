@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_moons
+from sklearn.utils import shuffle
 
 import small_tables
 from umlp_host import UmlpError, metrics, quantize, train
@@ -11,6 +12,7 @@ from umlp_host.training import Settings, fit
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS
 
 QUICK = {"epochs": 25, "weight_decay": 0.01}
+ONE_RUN = {"validation": 0, "weight_decay": 0.15}
 MOONS = make_moons(600, noise=0.1, random_state=0)
 
 
@@ -128,7 +130,7 @@ def test_divergence_stops_with_advice(settings):
 
 @pytest.mark.parametrize("bits", [4, [4, 8], [8, 4]], ids=str)
 def test_the_quantizer_keeps_the_integers_of_4_bit_training(bits):
-    x, y = load_digits(return_X_y=True)
+    x, y = shuffle(*load_digits(return_X_y=True), random_state=0)
     run = fit(from_arrays(x, y), Settings(hidden=[12], bits=bits, **QUICK))
     model = run.quantized().model
     for width, trained, stored in zip(
@@ -148,7 +150,7 @@ def test_fashion_mnist_at_8_bits_and_at_4(fashion):
     model = quantize(network, fashion.x, fashion.y)
     assert [layer.shape[:3] for layer in model.layers] == [(784, 64, 8), (64, 10, 8)]
     assert metrics.accuracy(fashion.test_y, model.classify(fashion.test_x)) >= 0.885
-    small = quantize(train(fashion.x, fashion.y, bits=4), fashion.x, bits=4)
+    small = quantize(train(fashion.x, fashion.y, bits=4, **ONE_RUN), fashion.x, bits=4)
     in_float = metrics.accuracy(fashion.test_y, network.classify(fashion.test_x))
     assert len(small.to_bytes()) < 28_000
     assert metrics.accuracy(fashion.test_y, small.classify(fashion.test_x)) >= in_float - 0.005

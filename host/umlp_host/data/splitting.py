@@ -1,53 +1,147 @@
-"""Holding samples out, with nothing on both sides."""
+"""Holding samples out in blocks, so that they are not the neighbours of training samples."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import UmlpError
 from .dataset import Array, Dataset
 
+_NEVER = -1  # in place of a block's number
+_MOST_ROUNDS = 20  # of dealing out short blocks
+_SWEEP_VALUES = 10  # a sorted feature with fewer may be a log's day or mode
+_ROUNDING = 1e-9
 
-def split(
+
+class Split(NamedTuple):
+    training: Dataset
+    held_out: Dataset
+
+
+def split(dataset: Dataset, fraction: float, seed: int = 0, *, kinds: Array | None = None) -> Split:
+    """The first of `rotations`: about `fraction` of every class is held out."""
+    return next(rotations(dataset, fraction, seed, kinds=kinds))
+
+
+def rotations(
     dataset: Dataset, fraction: float, seed: int = 0, *, kinds: Array | None = None
-) -> tuple[Dataset, Dataset]:
-    """(training, held out), with about `fraction` of every class held out.
+) -> Iterator[Split]:
+    """Hold out one block after another, each about `fraction` of every class.
 
-    Groups stay whole, and every class keeps a sample to train on. Only where recordings are too
-    few to share out is one cut in two; the windows that overlap the cut then go to neither side.
-    For samples with no class, `kinds` may give numbers to treat as classes.
+    A block is whole groups, or whole recordings, or else consecutive samples. Windows that overlap
+    it go to neither side. The seed tells which block is first. If nothing can be spared, there is
+    one split, with nothing held out. For samples with no class, `kinds` may give numbers to treat
+    as classes.
     """
     if not 0 <= fraction < 1:
         raise UmlpError(f"the share to hold out must be from 0 to under 1, not {fraction}")
-    held = np.zeros(len(dataset), bool)
-    lost = held.copy()
+    found = False
+    if fraction:
+        blocks = _blocks(dataset, fraction, seed, kinds)
+        for block in range(min(blocks.max() + 1, _turns(fraction))):
+            held = blocks == block
+            free = ~_touching(dataset, held)
+            if _can_train(dataset, free, held):
+                found = True
+                yield Split(dataset.take(free), dataset.take(held))
+    if not found:
+        yield Split(dataset, dataset.take(slice(0)))
+
+
+def has_named_groups(dataset: Dataset) -> bool:
+    """Whether the user gave the groups. Otherwise those of windows are their recordings."""
+    is_plain = dataset.starts is None
+    return dataset.groups is not None and (is_plain or "group" in dataset.description.reading)
+
+
+def _turns(fraction: float) -> int:
+    return int(1 / fraction + _ROUNDING)
+
+
+def _blocks(dataset: Dataset, fraction: float, seed: int, kinds: Array | None) -> Array:
+    """The number of each sample's block."""
+    blocks = np.full(len(dataset), _NEVER)
+    rounds = _MOST_ROUNDS if _needs_short_blocks(dataset) else 1
+    for rows in _rows_of_each_kind(dataset, kinds):
+        units = _units(dataset, rows, fraction)
+        sizes = np.bincount(units)
+        if len(sizes) > 1:
+            blocks[rows] = _dealt(sizes, fraction, seed, rounds)[units]
+    return blocks
+
+
+def _rows_of_each_kind(dataset: Dataset, kinds: Array | None) -> list[Array]:
     if dataset.description.task == "classify":
         kinds = dataset.y
-    for rows, groups in _shuffled_classes(dataset, kinds, np.random.default_rng(seed)):
-        wanted = max(1, round(fraction * len(rows))) if fraction else 0
-        cut, resume = _cut(dataset, rows, groups, len(rows) - wanted)
-        lost[rows[cut:resume]] = True
-        held[rows[resume:]] = True
-    return dataset.take(~held & ~lost), dataset.take(held)
+    if kinds is not None and dataset.groups is not None:
+        _, firsts, groups = np.unique(dataset.groups, return_index=True, return_inverse=True)
+        if (kinds != kinds[firsts][groups]).any():  # a group that spans kinds must stay whole
+            kinds = None
+    if kinds is None:
+        return [np.arange(len(dataset))]
+    order = np.argsort(kinds, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)
 
 
-def _shuffled_classes(
-    dataset: Dataset, kinds: Array | None, random: np.random.Generator
-) -> list[tuple[Array, Array]]:
-    """For each class its rows and their groups: groups in random order, each in its own order."""
-    groups = np.arange(len(dataset)) if dataset.groups is None else dataset.groups
-    _, firsts, groups = np.unique(groups, return_index=True, return_inverse=True)
-    classes = np.zeros(len(dataset), np.intp) if kinds is None else kinds[firsts][groups]
-    order = np.lexsort((random.permutation(len(firsts))[groups], classes))
-    by_class = np.split(order, np.flatnonzero(np.diff(classes[order])) + 1)
-    return [(rows, groups[rows]) for rows in by_class if len(rows)]
+def _units(dataset: Dataset, rows: Array, fraction: float) -> Array:
+    """Numbers from 0 that are shared by the rows which must stay together."""
+    if dataset.groups is not None:
+        groups: Array = np.unique(dataset.groups[rows], return_inverse=True)[1]
+        are_short = np.bincount(groups).max() <= 2 * fraction * len(rows)
+        if has_named_groups(dataset) or (are_short and dataset.y is not None):
+            return groups
+    return np.arange(len(rows))
 
 
-def _cut(dataset: Dataset, rows: Array, groups: Array, ideal: int) -> tuple[int, int]:
-    """Where in `rows` training ends, and where the held-out samples begin."""
-    wanted = len(rows) - ideal
-    edges = np.flatnonzero(np.diff(groups)) + 1
-    edge = int(edges[np.abs(edges - ideal).argmin()]) if wanted and len(edges) else len(rows)
-    if dataset.starts is None or abs(edge - ideal) <= wanted / 2:
-        return edge, edge
-    starts, window = dataset.starts[rows], dataset.description.window
-    cut = ideal - np.count_nonzero(np.abs(starts[:ideal] - starts[ideal]) < window)
-    return (int(cut), ideal) if cut else (edge, edge)
+def _dealt(sizes: Array, fraction: float, seed: int, rounds: int) -> Array:
+    """A block for each unit of those sizes, from the last unit backwards.
+
+    In more than one round, a block gets a short stretch from each part of the data.
+    """
+    turns = _turns(fraction)
+    rounds = min(max(len(sizes) // turns, 1), rounds)
+    skipped = int((seed % turns) * max(fraction * len(sizes) / rounds, 1))
+    order = np.roll(np.arange(len(sizes))[::-1], -skipped)
+    middles = (sizes[order].cumsum() - sizes[order] / 2) / sizes.sum()
+    places = (middles * rounds % 1 / fraction).astype(np.intp)
+    if (places == places[0]).all():
+        places[-1] += 1  # something must be left to train on
+    blocks = np.empty(len(sizes), np.intp)
+    blocks[order] = np.unique(places, return_inverse=True)[1]  # few units skip no number
+    return blocks
+
+
+def _needs_short_blocks(dataset: Dataset) -> bool:
+    """Whether a long block would take away a whole range of values, or a kind of normal."""
+    if dataset.y is None:
+        return True
+    if dataset.y.ndim > 1 and _has_sorted_column(dataset.y, least_values=2):
+        return True
+    return dataset.starts is None and _has_sorted_column(dataset.x, _SWEEP_VALUES)
+
+
+def _has_sorted_column(table: Array, least_values: int) -> bool:
+    def only_sorted(columns: Array) -> Array:
+        before, after = columns[:-1], columns[1:]
+        return np.asarray((before <= after).all(axis=0) | (before >= after).all(axis=0))
+
+    columns = table[:, only_sorted(table[:: 1 + len(table) // 1000])]  # a glance rules out most
+    values = 1 + np.count_nonzero(columns[:-1] != columns[1:], axis=0)
+    return bool((only_sorted(columns) & (values >= least_values)).any())
+
+
+def _touching(dataset: Dataset, held: Array) -> Array:
+    """The held-out samples, and the windows that share a reading with one."""
+    if dataset.starts is None:
+        return held
+    taken, window = np.sort(dataset.starts[held]), dataset.description.window
+    first = taken.searchsorted(dataset.starts - window, "right")
+    return np.asarray(taken.searchsorted(dataset.starts + window, "left") > first)
+
+
+def _can_train(dataset: Dataset, free: Array, held: Array) -> bool:
+    """Whether overlap has left something of every class that the block itself left."""
+    if dataset.y is None or dataset.y.ndim > 1:
+        return bool(free.any())
+    return len(np.unique(dataset.y[free])) == len(np.unique(dataset.y[~held]))

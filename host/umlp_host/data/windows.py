@@ -5,9 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import UmlpError
-from .dataset import Array, Dataset, check_width
+from .dataset import Array, Dataset, Log, check_width
 from .labels import listed
 from .sources import check_size
+
+_STEPS_IN_WINDOW = 8  # finer steps give windows too alike to teach more
+# Beyond these, more windows cost time and memory for little gain.
+_ENOUGH_WINDOWS, _ENOUGH_VALUES = 10_000, 1 << 23
 
 
 def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Dataset:
@@ -18,7 +22,7 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
     """
     if not window and hop is None:
         return readings
-    hop = window if hop is None else hop
+    may_overlap, hop = hop is None, window if hop is None else hop
     if window < 1 or hop < 1:
         raise UmlpError("--hop needs --window, and both must be at least 1")
     x, y, about = readings.x, readings.y, readings.description
@@ -44,9 +48,54 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
         notes += (f"Left out {short} of {len(counts)} recordings, as shorter than a window.",)
     if spare := int(((lengths - window) % hop)[counts > 0].sum()):
         notes += (f"{spare:,} rows at the ends of recordings fill no window.",)
-    windows = np.lib.stride_tricks.sliding_window_view(x.ravel(), window * x.shape[1])
-    targets = None if y is None else y[starts + window - 1]
-    about = replace(about, window=window)
-    return Dataset(
-        windows[starts * x.shape[1]], targets, about, groups, starts, notes, readings.where
+    log = Log(x, y, ends=firsts + lengths)
+    samples, targets = _windows_at(starts, window, log)
+    return replace(
+        readings,
+        x=samples,
+        y=targets,
+        description=replace(about, window=window),
+        groups=groups,
+        starts=starts,
+        notes=notes,
+        log=log if may_overlap else None,
     )
+
+
+def overlapped(dataset: Dataset) -> Dataset:
+    """With more windows, cut between those that it has, unless the user chose a hop.
+
+    They take readings only from its own windows and from the spare ends of their recordings, so
+    none overlaps a window that was held out.
+    """
+    log, window = dataset.log, dataset.description.window
+    if log is None or dataset.starts is None:
+        return dataset
+    enough = min(_ENOUGH_WINDOWS // len(dataset), _ENOUGH_VALUES // dataset.x.size)
+    steps = max(1, min(_STEPS_IN_WINDOW, window, enough))
+    offsets = np.arange(steps) * window // steps
+    following = dataset.starts + window
+    room = log.ends[log.ends.searchsorted(dataset.starts, "right")] - following
+    room[(room >= window) & ~np.isin(following, dataset.starts)] = 0  # the next is held out
+    parents, chosen = np.nonzero(offsets <= room[:, None])
+    if len(parents) == len(dataset):
+        return dataset
+    starts = dataset.starts[parents] + offsets[chosen]
+    x, y = _windows_at(starts, window, log)
+    groups = None if dataset.groups is None else dataset.groups[parents]
+    return replace(dataset, x=x, y=y, groups=groups, starts=starts, log=None)
+
+
+def may_be_triggered(dataset: Dataset) -> bool:
+    """Whether the log could be recordings of one window each, with no breaks marked between."""
+    if dataset.log is None:
+        return False
+    lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
+    return bool(lengths.max() > window > 1 and not (lengths % window).any())
+
+
+def _windows_at(starts: Array, window: int, log: Log) -> tuple[Array, Array | None]:
+    """The samples that begin at those readings, and their targets."""
+    width = log.x.shape[1]
+    windows = np.lib.stride_tricks.sliding_window_view(log.x.ravel(), window * width)
+    return windows[starts * width], None if log.y is None else log.y[starts + window - 1]

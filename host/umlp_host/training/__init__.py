@@ -1,8 +1,10 @@
 """Training dense networks with numpy. docs/training.md explains the choices."""
 
 from .backprop import loss_and_gradients
-from .budget import Trial, best, trials
+from .budget import best, trials
+from .run import Run
 from .settings import Settings
-from .trainer import Run, fit, train
+from .trainer import fit, train
+from .trial import Trial
 
 __all__ = ["Run", "Settings", "Trial", "best", "fit", "loss_and_gradients", "train", "trials"]

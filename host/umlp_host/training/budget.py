@@ -3,7 +3,7 @@
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -14,12 +14,14 @@ from umlp.ops.dense import SETTINGS
 from ..data import Dataset
 from ..errors import UmlpError
 from ..ops.dense import Shape, layer_size
-from ..quantization import Choice, quantize
+from ..quantization import quantize
 from ..quantization.checks import checked_bits
 from .extremes import extreme_readings, far_targets
-from .quality import merit, quality
+from .quality import merit
+from .run import Run
 from .settings import Settings
-from .trainer import Run, fit
+from .trainer import fit
+from .trial import Trial
 
 Sizes = tuple[int, ...]
 Family = Callable[[int], Sizes]
@@ -30,31 +32,18 @@ _WIDEST = 128  # more seldom helps, and a board pays for it in time
 _RECORDS = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)  # of a layer
 
 
-@dataclass
-class Trial:
-    run: Run
-    choice: Choice
-    size: int
-    figures: dict[str, float]
-    """Of the integer model, on the held-out rows."""
-
-    @classmethod
-    def of(cls, run: Run) -> "Trial":
-        choice = run.quantized()
-        return cls(run, choice, len(choice.model.to_bytes()), quality(choice.model, run.judged_on))
-
-
-def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
+def trials(
+    data: Dataset, budget: int, settings: Settings, validate: Dataset | None = None
+) -> Iterator[Trial]:
     """Train the largest network of each kind whose file takes at most `budget` bytes.
 
     `settings.hidden` and `settings.bits`, where given, are kept.
     """
     if not settings.extremes and (len(extreme_readings(data)) or _has_far_targets(data)):
-        fit(data, settings)  # stops if they would spoil the model
+        fit(data, settings, validate)  # stops if they would spoil the model
     settings = replace(settings, extremes=settings.extremes or "keep")
-    probe = fit(
-        data, replace(settings, bits=None, epochs=1, rate=1e-9, weight_decay=0, progress=False)
-    )
+    untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
+    probe = fit(data, replace(untrained, bits=None, progress=False))
     sizer = _Sizer(probe)
     if not (kinds := list(_kinds(probe, settings))):
         raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
@@ -70,13 +59,16 @@ def trials(data: Dataset, budget: int, settings: Settings) -> Iterator[Trial]:
             " Raise the budget, or use fewer features"
         )
     for hidden, bits in fitting.items():
-        trial = Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits)))
+        trial = Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits), validate))
         if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
             yield trial
 
 
 def best(tried: Iterable[Trial]) -> Trial:
-    """The best result that survived rounding, if any did; the smallest file among equals."""
+    """The best result that survived rounding, if any did; the smallest file among equals.
+
+    It is trained again on all rows, unless that makes its file larger or spoils its rounding.
+    """
 
     def rank(trial: Trial) -> tuple[bool, float, int]:
         return not trial.choice.fidelity.harm, merit(trial.figures), -trial.size
@@ -84,6 +76,9 @@ def best(tried: Iterable[Trial]) -> Trial:
     trial = max(tried, key=rank, default=None)
     if trial is None:
         raise UmlpError("every model came out larger than the budget: raise it a little")
+    whole = Trial.of(trial.run.on_all_rows())
+    if whole.size <= trial.size and not whole.choice.fidelity.harm:
+        trial = whole
     return replace(trial, choice=replace(trial.choice, reason="the best within the budget"))
 
 

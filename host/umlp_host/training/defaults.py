@@ -6,22 +6,26 @@ from dataclasses import replace
 import numpy as np
 
 from ..data import Dataset
+from ..data.splitting import has_named_groups
 from .backprop import Loss
 from .descent import Plan
 from .layout import output_layer
 from .settings import Settings
 
 _FEWEST_STEPS, _MOST_STEPS = 2500, 20_000
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 1000
+_HELD_OUT = 0.2
+_FEWEST_TO_SPLIT = 20  # samples
+_LINEAR_HASTE = 4  # a linear model has one minimum, and reaches it in fewer and longer steps
 
 
 def held_out_share(data: Dataset, settings: Settings) -> float:
     if settings.validation is not None:
         return settings.validation
-    if data.description.task == "anomaly":
-        return 0.2  # the threshold is read from the tail of these rows
-    if len(data) < 20 or _is_truth_table(data):
-        return 0.0  # every row is needed
-    return min(0.2, min(max(len(data) / 10, 20), 4000) / len(data))
+    if data.y is None or has_named_groups(data):
+        return _HELD_OUT  # for the threshold, or because the user asked
+    needs_every_row = len(data) < _FEWEST_TO_SPLIT or _is_truth_table(data)
+    return 0.0 if needs_every_row else _HELD_OUT
 
 
 def _is_truth_table(data: Dataset) -> bool:
@@ -32,16 +36,19 @@ def _is_truth_table(data: Dataset) -> bool:
     return len(np.unique(x, axis=0)) == len(x)
 
 
-def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
-    """A plan for each weight decay that is worth trying, weakest first."""
+def plan(data: Dataset, settings: Settings) -> Plan:
+    """How to train on `data`, with a default for whatever the settings leave open."""
     rows, inputs = data.x.shape
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
     steps_each = math.ceil(rows / batch)
     epochs = settings.epochs or _epochs(steps_each, inputs)
     is_adam = settings.optimizer == "adam"
     rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else 0.01)
-    plan = Plan(
-        loss=_loss(data, settings),
+    is_linear = settings.hidden == ()
+    if is_linear and is_adam and not (settings.epochs or settings.rate):
+        epochs, rate = max(epochs // _LINEAR_HASTE, _FEWEST_EPOCHS), rate * _LINEAR_HASTE
+    return Plan(
+        loss=loss(data, settings),
         optimizer=settings.optimizer,
         rate=rate,
         schedule=settings.schedule,
@@ -52,9 +59,6 @@ def plans(data: Dataset, held_out: Dataset, settings: Settings) -> list[Plan]:
         patience=settings.patience or max(10, epochs // 2),
         bias=settings.bias,
     )
-    if settings.weight_decay is not None or not is_adam:
-        return [plan]
-    return [replace(plan, weight_decay=decay) for decay in _weight_decays(data, held_out)]
 
 
 def _adam_rate(inputs: int, steps: int) -> float:
@@ -66,17 +70,7 @@ def _epochs(steps_each: int, inputs: int) -> int:
     """Twenty; more for few samples, and fewer for very many."""
     fewest = _FEWEST_STEPS * min(1, 1024 / inputs)  # very wide samples are fitted sooner
     steps = min(max(20 * steps_each, fewest), _MOST_STEPS)
-    return min(max(math.ceil(steps / steps_each), 3), 1000)
-
-
-def _weight_decays(data: Dataset, held_out: Dataset) -> list[float]:
-    """Few noisy rows need a hundred times the decay of few exact ones, and only a trial tells."""
-    rows, inputs = data.x.shape
-    if not len(held_out):
-        return [0.01]
-    if rows <= 5000:
-        return sorted({min(strength / rows, 5.0) for strength in (10, 100, 400, 1500)})
-    return [0.15 if inputs >= 64 else 100 / rows]
+    return min(max(math.ceil(steps / steps_each), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
 
 def rounding_plan(plan: Plan) -> Plan:
@@ -84,7 +78,7 @@ def rounding_plan(plan: Plan) -> Plan:
     return replace(plan, rate=plan.rate / 4, epochs=math.ceil(plan.epochs / 2))
 
 
-def _loss(data: Dataset, settings: Settings) -> Loss:
+def loss(data: Dataset, settings: Settings) -> Loss:
     if data.description.task != "classify":
         return settings.loss or "huber"
     gives_probabilities = output_layer(data, settings)[1] in ("sigmoid", "softmax")

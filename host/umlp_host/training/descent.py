@@ -15,9 +15,6 @@ from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
 from .rounding import keep_in_range, rounded
 from .samples import Samples
 
-# Decay makes a classifier less sure but more often right, which is worth this much cross-entropy.
-_CAUTION = 0.05
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -61,17 +58,6 @@ class Descent:
     progress: bool
     compared: int = 0
     """The tensor that an anomaly model reproduces."""
-
-    def best_of(self, layers: Sequence[FloatOperation], plans: Sequence[Plan]) -> Outcome:
-        """Try ever stronger weight decay, and keep the strongest that does no clear harm."""
-        outcomes: list[Outcome] = []
-        for plan in plans:
-            outcome = self.run(layers, plan, f"training, weight decay {plan.weight_decay:.2g}")
-            losses = outcome.losses - _CAUTION * (plan.loss == "cross_entropy")
-            if any(_clearly_worse(losses, other.losses) for other in outcomes):
-                break
-            outcomes.append(outcome)
-        return outcomes[-1]
 
     @np.errstate(all="ignore")  # overflow shows in the loss, and is reported as divergence
     def run(self, layers: Sequence[FloatOperation], plan: Plan, title: str) -> Outcome:

@@ -14,7 +14,7 @@ from .scaling import are_pixels, fit_outputs
 
 _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
-_RARE = 0.02  # of a column's readings; more are learned as normal behaviour
+_RARE = 0.04  # of a column's readings; more are learned as normal behaviour
 _LONG_TAILED = 3  # times the deviation of the usual targets
 _MOST_SHOWN = 5
 
@@ -26,10 +26,14 @@ def extreme_readings(data: Dataset) -> NDArray[np.intp]:
     window = data.description.window or 1
     if data.y is not None:
         return np.argwhere(spread.far_out(data.x, window, spread.EXTREME))
-    # Much nearer values can lift an anomaly threshold out of reach.
-    far = spread.far_out(data.x, window, spread.USUAL)
+    far = blinding(data)
     is_rare = far.reshape(len(far) * window, -1).mean(axis=0) <= _RARE
     return np.argwhere(far & np.tile(is_rare, window))
+
+
+def blinding(data: Dataset) -> NDArray[np.bool_]:
+    """Which readings could lift an anomaly threshold out of reach. They need not be very far."""
+    return spread.far_out(data.x, data.description.window, spread.ODD)
 
 
 def far_targets(y: Floats) -> NDArray[np.bool_]:

@@ -1,6 +1,8 @@
 """The few figures that sum up a trained model, and what they say of it."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,30 +10,74 @@ from umlp.model.records import SIGMOID, SOFTMAX
 
 from .. import metrics
 from ..data import Dataset
+from ..data.dataset import Array
 from ..data.labels import listed
+from ..description import Task
 from ..evaluation import class_columns
 from ..model import Model
 from ..network import FloatModel, Floats
 
 _WORTHWHILE_GAIN = 0.05  # of balanced accuracy
+_VALUES_AT_ONCE = 1 << 18
 _RARE = 0.25  # of the commonest class's samples
 
 
-def quality(model: FloatModel | Model, data: Dataset) -> dict[str, float]:
-    """Figures by name, the same for a float model and an integer one."""
-    if data.y is None:
-        return {"median score": float(np.median(model.score(data.x)))}
-    if data.description.task == "regress":
-        predicted = model.predict(data.x)
+@dataclass(frozen=True)
+class Answers:
+    """What a float or an integer model made of some samples."""
+
+    task: Task
+    truth: Array | None
+    outputs: Floats
+    """Predictions or anomaly scores. An integer classifier has a column for each class."""
+    classes: Array | None = None
+
+    @classmethod
+    def of(cls, model: FloatModel | Model, data: Dataset) -> "Answers":
+        step = 1 + _VALUES_AT_ONCE // data.x.shape[1]  # a float model makes doubles of them all
+        pieces = (data.take(slice(at, at + step)) for at in range(0, len(data), step))
+        return cls.joined([cls._of_piece(model, piece) for piece in pieces])
+
+    @classmethod
+    def _of_piece(cls, model: FloatModel | Model, data: Dataset) -> "Answers":
+        task = data.description.task
+        if task == "anomaly":
+            return cls(task, None, model.score(data.x))
+        if task == "regress":
+            return cls(task, data.y, model.predict(data.x))
+        if isinstance(model, FloatModel):
+            outputs = model.predict(data.x)
+            return cls(task, data.y, outputs, model.classes_of(outputs))
+        integers = model.forward(data.x)
+        outputs = class_columns(model, model.predictions_of(integers))
+        return cls(task, data.y, outputs, model.classes_of(integers))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Answers"]) -> "Answers":
+        truth = [part.truth for part in parts if part.truth is not None]
+        classes = [part.classes for part in parts if part.classes is not None]
+        return cls(
+            parts[0].task,
+            np.concatenate(truth) if truth else None,
+            np.concatenate([part.outputs for part in parts]),
+            np.concatenate(classes) if classes else None,
+        )
+
+
+def quality(answers: Answers) -> dict[str, float]:
+    """Figures by name. The first is the one whose spread over blocks is worth showing."""
+    truth, outputs, classes = answers.truth, answers.outputs, answers.classes
+    if truth is None:
+        return {"median score": float(np.median(outputs))}
+    if classes is None:
         return {
-            "RMSE": metrics.rmse(data.y, predicted),
-            "R2": metrics.r2(data.y, predicted),
-            "median error": float(np.median(np.abs(predicted - data.y))),
+            "RMSE": metrics.rmse(truth, outputs),
+            "R2": metrics.r2(truth, outputs),
+            "median error": float(np.median(np.abs(outputs - truth))),
         }
-    classes = model.classify(data.x)
     return {
-        "accuracy": metrics.accuracy(data.y, classes),
-        "balanced accuracy": metrics.balanced_accuracy(data.y, classes),
+        "accuracy": metrics.accuracy(truth, classes),
+        "balanced accuracy": metrics.balanced_accuracy(truth, classes),
     }
 
 
@@ -42,26 +88,24 @@ def merit(figures: dict[str, float]) -> float:
     return figures["R2" if "R2" in figures else "balanced accuracy"]
 
 
-def is_guessing(model: Model, data: Dataset) -> bool:
+def is_guessing(answers: Answers) -> bool:
     """Whether the outputs follow the truth no more than luck would, in value and in rank.
 
     Ranks give credit for what R2 and accuracy miss: a fit to all but a few wild targets, and
     probabilities that point to a rare class without ever making it the likeliest.
     """
-    if data.y is None:
+    if answers.truth is None:
         return False
-    data = data.take(slice(None, None, 1 + len(data) // 10_000))
-    assert data.y is not None
-    truth, outputs = data.y, model.predict(data.x)
-    if data.description.task == "classify":
-        outputs = class_columns(model, outputs)
+    step = 1 + len(answers.truth) // 10_000
+    truth, outputs = answers.truth[::step], answers.outputs[::step]
+    if answers.task == "classify":
         truth = np.equal.outer(truth, np.arange(outputs.shape[1]))
     varies = (truth != truth[0]).any(axis=0)
     if not varies.any():
         return False
     truth, outputs = truth[:, varies].astype(float), outputs[:, varies].astype(float)
-    luck = 2 / math.sqrt(len(data))  # two standard errors of a correlation
-    if data.description.task == "classify":
+    luck = 2 / math.sqrt(len(truth))  # two standard errors of a correlation
+    if answers.task == "classify":
         by_value = _correlation(truth, outputs)
     else:
         by_value = math.sqrt(max(metrics.r2(truth, outputs), 0))
@@ -72,16 +116,16 @@ def is_guessing(model: Model, data: Dataset) -> bool:
     return by_value <= min(luck, 0.5) and by_rank <= min(luck, perfect / 2)
 
 
-def balance_advice(model: Model, training: Dataset, judged: Dataset) -> str:
+def balance_advice(model: Model, training: Dataset, answers: Answers) -> str:
     """What `--balance 1` would gain for a model trained with none; empty if little."""
-    if model.description.task != "classify" or training.y is None or judged.y is None:
+    if answers.task != "classify" or training.y is None or answers.truth is None:
         return ""
     if model.layers[-1].coding.activation not in (SOFTMAX, SIGMOID):
         return ""
     counts = np.bincount(training.y, minlength=len(model.description.labels))
-    probabilities = class_columns(model, model.predict(judged.x))
+    truth, probabilities = answers.truth, answers.outputs
     plain, balanced = probabilities.argmax(axis=1), (probabilities / counts.clip(1)).argmax(axis=1)
-    before, after = (metrics.balanced_accuracy(judged.y, found) for found in (plain, balanced))
+    before, after = (metrics.balanced_accuracy(truth, found) for found in (plain, balanced))
     is_rare = (counts > 0) & (counts < _RARE * counts.max())
     if not is_rare.any() or after - before < _WORTHWHILE_GAIN:
         return ""

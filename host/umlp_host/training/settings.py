@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal, get_args
 
+import numpy as np
+
 from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
 
 from ..description import ACTIVATIONS, Activation, Task
@@ -66,6 +68,9 @@ class Settings:
             f"a list of up to {MAX_LAYERS - 1} sizes from 1 to {MAX_WIDTH:,}",
             lambda sizes: len(sizes) < MAX_LAYERS and all(_whole(n, 1, MAX_WIDTH) for n in sizes),
         )
+        for name in ("hidden", "bits"):  # as tuples, so that settings can be compared and hashed
+            if np.iterable(value := getattr(self, name)):
+                object.__setattr__(self, name, tuple(value))
 
     def standardizes(self, task: Task) -> bool:
         """Whether targets are scaled by their deviation."""

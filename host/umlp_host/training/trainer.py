@@ -1,64 +1,30 @@
-"""From a data set to a trained network."""
+"""From a data set to a trained network: what is held out, and what is chosen on it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from threadpoolctl import threadpool_limits
 
-from .. import spread
-from ..data import Dataset, from_arrays, split
+from ..data import Dataset, from_arrays
+from ..data.dataset import encode_targets, samples
+from ..data.splitting import Split, has_named_groups, rotations
+from ..data.windows import may_be_triggered, overlapped
 from ..description import Task
-from ..network import Dense, FloatModel, Scaling
-from ..quantization import Choice, choose
-from ..quantization.checks import checked_bits
-from . import defaults, extremes
-from .descent import Descent, Epoch, Outcome
-from .layout import initial_layers, output_layer
-from .rounding import with_grid
-from .samples import Encoding
-from .scaling import InputScaling, fit_outputs, unscaled
+from ..errors import UmlpError
+from ..frames import by_name
+from ..network import FloatModel
+from . import candidates, defaults, extremes
+from .recipe import Fold, Folds, Recipe
+from .run import Run
+from .scaling import fit_outputs
+from .search import simplest_good
 from .settings import Settings
 
 _LEAST_EXPLAINED = 0.2  # of the squared error; a constant answer can reach a tenth
 _FAR_TARGET = 10  # deviations of the usual values
-
-
-@dataclass
-class Run:
-    network: FloatModel
-    settings: Settings
-    history: list[Epoch]
-    data: Dataset
-    training: Dataset
-    held_out: Dataset
-    """Empty when there were too few samples to spare any."""
-
-    @property
-    def judged_on(self) -> Dataset:
-        """The held-out samples, or else the training ones."""
-        return self.held_out if len(self.held_out) else self.training
-
-    @property
-    def curves(self) -> dict[str, list[float]]:
-        """One value an epoch, as `plots.learning_curves` takes them."""
-        curves = {"training loss": [epoch.training_loss for epoch in self.history]}
-        if len(self.held_out):
-            curves["validation loss"] = [epoch.validation_loss for epoch in self.history]
-        return curves
-
-    def quantized(self) -> Choice:
-        data, bits = self.data, self.settings.bits
-        if data.y is not None:
-            return choose(self.network, data.x, data.y, bits=bits)
-        normal = self.judged_on  # these set the threshold
-        if self.settings.extremes == "saturate":  # the user has called those readings glitches
-            far = spread.far_out(normal.x, data.description.window, spread.USUAL)
-            usual = np.flatnonzero(~far.any(axis=1))
-            normal = normal.take(usual) if len(usual) else normal
-        return choose(self.network, data.x, bits=bits, held_out=normal)
 
 
 def train(
@@ -67,100 +33,142 @@ def train(
     *,
     task: Task | None = None,
     labels: Sequence[str] | None = None,
+    group: ArrayLike | None = None,
+    validate: Dataset | tuple[ArrayLike, ArrayLike | None] | None = None,
     **settings: Any,
 ) -> FloatModel:
-    """Train on rows in raw units. The other keywords are the fields of `Settings`."""
-    data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels)
-    return fit(data, Settings(**settings)).network
+    """Train on rows in raw units. The other keywords are the fields of `Settings`.
 
-
-def fit(data: Dataset, settings: Settings) -> Run:
-    """`train`, with the learning curves and the split."""
-    run = _with_best_target_scale(data, settings)
-    if settings.extremes or not settings.scale:
-        return run
-    if len(readings := extremes.extreme_readings(data)):
-        trial = _with_best_target_scale(data, replace(settings, extremes="saturate"))
-        kept, saturating = run.quantized().model, trial.quantized().model
-        if extremes.is_spoiled(kept, saturating, run.judged_on, trial.network.outputs.std):
-            raise extremes.refuse_readings(data, readings)
-    return run
-
-
-def _with_best_target_scale(data: Dataset, settings: Settings) -> Run:
-    """Scale long-tailed targets by all their values if the far ones can be learned.
-
-    Otherwise the usual values set the scale, and Huber's loss limits the pull of the rest.
+    `group` names each row's person or machine, so that whole ones are held out. `validate` is
+    `(x, y)` to hold out instead; the network is never trained on those.
     """
+    if isinstance(x, Dataset) and group is not None:
+        raise UmlpError("a dataset has its own groups: give group= to read_training instead")
+    data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels, groups=group)
+    if validate is not None and not isinstance(validate, Dataset):
+        validate = _like(data, validate)
+    return fit(data, Settings(**settings), validate).on_all_rows().network
+
+
+def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> Run:
+    """Choose what `settings` leave open, on `validate` or on held-out blocks of `data`.
+
+    The run's network is trained without the first block; `on_all_rows` gives the one to keep.
+    """
+    far = _far_targets(data, settings)
+    folds = Folds(data, _splits(data, settings, validate, far))
+    training, held_out = folds.splits[0]
+    recipe = Recipe(settings) if len(held_out) else candidates.untried(Recipe(settings))
+    slack = candidates.slack(data, settings)
+
+    # First how to present the data, which the usual network is enough to tell.
+    recipe = replace(recipe, broad_targets=_learnable_far_targets(recipe, folds, far))
+    _check_readings(recipe, folds)
+    if not len(held_out):
+        return Run.of(replace(recipe, overlap=not may_be_triggered(data)), folds)
+    if may_be_triggered(data):
+        ways = [_pilot(replace(recipe, overlap=overlap), folds) for overlap in (True, False)]
+        recipe = replace(
+            recipe, overlap=simplest_good(ways, len(folds), folds.costs, slack).overlap
+        )
+
+    training = overlapped(training) if recipe.overlap else training
+    recipes = candidates.candidates(recipe, training, folds)
+    return Run.of(simplest_good(recipes, len(folds), folds.costs, slack), folds)
+
+
+def _like(data: Dataset, given: object) -> Dataset:
+    """More rows, with the columns and classes of `data`."""
+    about = data.description
+    if not isinstance(given, tuple | list) or len(given) != 2:
+        raise UmlpError("validate must be a dataset or (x, y), with None for an anomaly model's y")
+    x, y = samples(by_name(given[0], about), "validate's x"), given[1]
+    if data.y is None or y is None:
+        return Dataset(x, None, about)
+    return Dataset(x, encode_targets(np.atleast_1d(y), about.task, about.labels)[0], about)
+
+
+def _splits(
+    data: Dataset, settings: Settings, validate: Dataset | None, far: NDArray[np.bool_]
+) -> list[Split]:
+    if validate is not None:
+        _check_validation(data, settings, validate)
+        return [Split(data, validate)]
     share = defaults.held_out_share(data, settings)
+    # Only held-out ones can show whether far targets were learned or merely memorized.
+    kinds = np.asarray(far.any(axis=1), np.intp) if far.any() else None
+    splits = rotations(data, share, settings.seed, kinds=kinds)
+    first = next(splits)
+    if share and has_named_groups(data) and not len(first.held_out):
+        raise UmlpError(
+            "no group can be held out: record two people or machines for a class, or leave out"
+            " --group and --ignore that column"
+        )
+    blocks = candidates.affordable_blocks(overlapped(first.training), settings)
+    return [first, *islice(splits, blocks - 1)]
+
+
+def _check_validation(data: Dataset, settings: Settings, validate: Dataset) -> None:
+    if settings.validation is not None:
+        raise UmlpError("give --validate or --validation, not both")
+    if validate.x.shape[1] != data.x.shape[1]:
+        raise UmlpError(f"validate has {validate.x.shape[1]} inputs, not {data.x.shape[1]}")
+    if data.y is None:
+        return
+    if validate.y is None or validate.y.shape != (len(validate), *data.y.shape[1:]):
+        raise UmlpError("validate needs a label or targets for each row, as the training data has")
+    if data.y.ndim == 1 and validate.description.labels != data.description.labels:
+        raise UmlpError("validate has other classes: read it with read_for, or give (x, y)")
+
+
+def _pilot(recipe: Recipe, folds: Folds) -> Recipe:
+    """The recipe with the usual network and decay."""
+    training = folds.splits[0].training
+    return candidates.with_usual_decay(recipe, overlapped(training) if recipe.overlap else training)
+
+
+def _far_targets(data: Dataset, settings: Settings) -> NDArray[np.bool_]:
+    """Which targets are far out, with a column for each output; no column if none is scaled."""
     if data.y is None or not settings.standardizes(data.description.task):
-        outputs = unscaled(output_layer(data, settings)[0])
-        return _descend(data, split(data, share, settings.seed), outputs, settings)
+        return np.zeros((len(data), 0), bool)
     far = extremes.far_targets(data.y)
     if not settings.extremes and (codes := extremes.codes_among(data.y, far)).any():
         raise extremes.refuse_targets(data, np.argwhere(codes))
-    # Only held-out ones can show whether far targets were learned or merely memorized.
-    kinds = np.asarray(far.any(axis=1), np.intp) if data.groups is None else None
-    parts = split(data, share, settings.seed, kinds=kinds)
-    y = np.asarray(parts[0].y)
-    usual, deviation = fit_outputs(y), y.std(axis=0, dtype=np.float64)
-
-    def attempt(by_all: NDArray[np.bool_]) -> Run:
-        std = np.where(by_all, np.maximum(deviation, usual.std), usual.std)
-        return _descend(data, parts, Scaling(usual.mean, std), settings)
-
-    is_long_tailed = np.asarray(far.any(axis=0))
-    broad = attempt(is_long_tailed)
-    if not is_long_tailed.any() or settings.loss == "squared_error":
-        return broad
-    gains = is_long_tailed & _foretells_far_targets(broad, usual)
-    return broad if (gains == is_long_tailed).all() else attempt(gains)
+    return far
 
 
-def _foretells_far_targets(run: Run, usual: Scaling) -> NDArray[np.bool_]:
+def _learnable_far_targets(recipe: Recipe, folds: Folds, far: NDArray[np.bool_]) -> tuple[int, ...]:
+    """The long-tailed outputs to scale by all their values, since the far ones can be learned.
+
+    In the others the usual values set the scale, and Huber's loss limits the pull of the rest.
+    """
+    long_tailed = tuple(np.flatnonzero(far.any(axis=0)).tolist())
+    if not long_tailed or recipe.settings.loss == "squared_error":
+        return long_tailed
+    broad = folds.train(_pilot(replace(recipe, broad_targets=long_tailed), folds), 0)
+    foretold = _foretells_far_targets(broad)
+    return tuple(at for at in long_tailed if foretold[at])
+
+
+def _foretells_far_targets(fold: Fold) -> NDArray[np.bool_]:
     """For each output, whether far targets were held out and the network foretells them."""
-    truth = np.asarray(run.judged_on.y, np.float64)
-    errors = run.network.predict(run.judged_on.x) - truth
+    training, held_out = fold.split
+    judged, usual = held_out if len(held_out) else training, fit_outputs(np.asarray(training.y))
+    truth = np.asarray(judged.y, np.float64)
+    errors = fold.network.predict(judged.x) - truth
     offsets = truth - usual.mean
     has_far = (np.abs(offsets) > _FAR_TARGET * usual.std).any(axis=0)
     explained = 1 - np.square(errors).sum(axis=0) / np.square(offsets).sum(axis=0).clip(1e-300)
     return np.asarray(has_far & (explained > _LEAST_EXPLAINED))
 
 
-def _descend(
-    data: Dataset, parts: tuple[Dataset, Dataset], outputs: Scaling, settings: Settings
-) -> Run:
-    training, held_out = parts
-    encoding = Encoding(training, data, outputs, settings)
-    samples, inputs = encoding.samples(training), encoding.inputs
-    random = np.random.default_rng(settings.seed)
-    layers = initial_layers(training, samples, settings, random)
-    widths = () if settings.bits is None else checked_bits(settings.bits, len(layers))
-    descent = Descent(samples, encoding.samples(held_out), random, settings.progress)
-    # The matrices are small: more threads gain little, and on a busy machine lose a lot.
-    with threadpool_limits(1, "blas"):
-        outcome = descent.best_of(layers, defaults.plans(training, held_out, settings))
-        if 4 in widths:
-            outcome = _adapted_to_4_bits(outcome, widths, descent)
-    layers = [_for_stored_scaling(outcome.layers[0], inputs), *outcome.layers[1:]]
-    network = FloatModel(
-        layers, data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
-    )
-    return Run(network, settings, outcome.history, data, training, held_out)
-
-
-def _adapted_to_4_bits(trained: Outcome, widths: Sequence[int], descent: Descent) -> Outcome:
-    layers = [
-        with_grid(layer) if bits == 4 else layer
-        for layer, bits in zip(trained.layers, widths, strict=True)
-    ]
-    adapted = descent.run(layers, defaults.rounding_plan(trained.plan), "4-bit weights")
-    return replace(adapted, history=trained.history + adapted.history)
-
-
-def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
-    stored, centred = inputs.stored, inputs.centred
-    factor = float(stored.std[0] / centred.std[0])  # the same in every column, so grids survive
-    bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
-    grid = None if layer.grid is None else layer.grid * factor
-    return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
+def _check_readings(recipe: Recipe, folds: Folds) -> None:
+    """Stop if extreme readings make the model clearly worse than one in which they saturate."""
+    if recipe.settings.extremes or not recipe.settings.scale:
+        return
+    if len(readings := extremes.extreme_readings(folds.data)):
+        pilot = _pilot(recipe, folds)
+        kept, saturating = Run.of(pilot, folds), Run.of(pilot.changed(extremes="saturate"), folds)
+        models = kept.quantized().model, saturating.quantized().model
+        if extremes.is_spoiled(*models, kept.judged_on, saturating.network.outputs.std):
+            raise extremes.refuse_readings(folds.data, readings)

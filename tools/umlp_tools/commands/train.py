@@ -9,16 +9,18 @@ from typing import Any, get_args
 import click
 import numpy as np
 
-from umlp_host import plots
-from umlp_host.data import Dataset, read_training
+from umlp_host import UmlpError, plots
+from umlp_host.data import Dataset, read_for, read_training
+from umlp_host.data.sources import expand
+from umlp_host.data.splitting import has_named_groups
 from umlp_host.files import check_model_destination
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
-from umlp_host.training.quality import balance_advice, is_guessing, quality
+from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS, Extremes
 
-from .data_options import data_argument, data_options, report
+from .data_options import data_argument, data_options, report, report_notes
 from .results import check_plot, output_option, save_checked, sizes_of
 
 
@@ -85,14 +87,25 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     "--validation",
     type=float,
     metavar="SHARE",
-    help="The share of samples to hold out; 0 trains on all.",
+    help="The share of samples to hold out at a time, or 0 for none.  [default: 0.2]",
+)
+@click.option(
+    "--validate",
+    metavar="DATA",
+    multiple=True,
+    help="Hold out these files instead. Repeat it, or put a wildcard in quotes.",
 )
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option(
     "--plot", type=click.Path(dir_okay=False), help="Draw the learning curves in this file."
 )
 def command(
-    data: tuple[str, ...], output: Path, budget: int | None, plot: str | None, **options: Any
+    data: tuple[str, ...],
+    validate: tuple[str, ...],
+    output: Path,
+    budget: int | None,
+    plot: str | None,
+    **options: Any,
 ) -> None:
     """Train a network on DATA, quantize it and save it.
 
@@ -105,13 +118,15 @@ def command(
     settings = Settings(**chosen, progress=sys.stderr.isatty())
     check_model_destination(output)
     if plot:
-        check_plot(plot, data)
+        check_plot(plot, data + validate)
     dataset = read_training(data, **options)
     report(dataset)
-    trial = (
-        Trial.of(fit(dataset, settings)) if budget is None else _search(dataset, budget, settings)
-    )
-    _summarize(trial)
+    held_out = _read_validation(validate, data, dataset) if validate else None
+    if budget is None:
+        trial = Trial.of(fit(dataset, settings, held_out).on_all_rows())
+    else:
+        trial = _search(dataset, budget, settings, held_out)
+    _summarize(trial, validate)
     try:
         save_checked(trial.choice.model, output, _fault(trial))
         click.echo(f"Saved:    {output}")
@@ -120,9 +135,21 @@ def command(
             plots.learning_curves(trial.run.curves, plot)
 
 
-def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
+def _read_validation(paths: tuple[str, ...], data: tuple[str, ...], dataset: Dataset) -> Dataset:
+    trained_on = {path.resolve() for path in expand(data)}
+    for path in expand(paths):
+        if path.resolve() in trained_on:
+            raise UmlpError(f"{path} is also among the training files: give it only to --validate")
+    outputs = dataset.y.shape[1] if dataset.y is not None and dataset.y.ndim > 1 else 0
+    about, inputs = dataset.description, dataset.x.shape[1]
+    held_out = read_for(about, inputs, paths, labelled=True, outputs=outputs)
+    report_notes(held_out)
+    return held_out
+
+
+def _search(dataset: Dataset, budget: int, settings: Settings, held_out: Dataset | None) -> Trial:
     tried = []
-    for trial in trials(dataset, budget, settings):
+    for trial in trials(dataset, budget, settings, held_out):
         tried.append(trial)
         click.echo(
             f"Tried:    {_network(trial):<32} {trial.size:>7,} bytes  {_figures(trial.figures)}"
@@ -130,15 +157,18 @@ def _search(dataset: Dataset, budget: int, settings: Settings) -> Trial:
     return best(tried)
 
 
-def _summarize(trial: Trial) -> None:
+def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     run, model = trial.run, trial.choice.model
-    needs = footprint(model)
+    answers, needs = Answers.joined(trial.answers), footprint(model)
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
-    click.echo(f"Quality:  on {_judged_on(run)}")
-    click.echo(f"  float    {_figures(quality(run.network, run.judged_on))}")
+    click.echo(f"Quality:  on {_judged_on(run, validate)}")
+    click.echo(f"  float    {_figures(trial.float_figures)}")
     click.echo(f"  integer  {_figures(trial.figures)}")
+    if len(trial.answers) > 1:
+        click.echo(f"  blocks   {_spread(trial.answers)}")
     if model.description.task == "anomaly":
-        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
+        about = _about_threshold(run, len(answers.outputs))
+        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{about}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
     streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
     click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
@@ -146,7 +176,7 @@ def _summarize(trial: Trial) -> None:
         click.echo(
             f"{count:,} of {len(run.data):,} samples have an input that saturates.", err=True
         )
-    if not run.settings.balance and (advice := balance_advice(model, run.training, run.judged_on)):
+    if not run.settings.balance and (advice := balance_advice(model, run.data, answers)):
         click.echo(advice, err=True)
 
 
@@ -157,7 +187,7 @@ def _fault(trial: Trial) -> str | None:
         if min(choice.bits) < 16:
             return f"these bits {harm}. Give more --bits or a larger --budget, or neither option"
         return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
-    if is_guessing(choice.model, trial.run.judged_on):
+    if is_guessing(Answers.joined(trial.answers)):
         return (
             "this model is no better than a guess. Check the label and the features, or add"
             " samples. If the rows are every case that can occur, use --validation 0"
@@ -165,16 +195,28 @@ def _fault(trial: Trial) -> str | None:
     return None
 
 
-def _judged_on(run: Run) -> str:
-    if not len(run.held_out):
+def _judged_on(run: Run, validate: tuple[str, ...]) -> str:
+    if not run.folds:
         return "the training samples, as none were held out; expect worse on new ones"
-    return f"{len(run.held_out):,} held-out samples"
+    count = sum(len(fold.split.held_out) for fold in run.folds)
+    if validate:
+        return f"{count:,} held-out samples from {', '.join(validate)}"
+    blocks = f", in {len(run.folds)} blocks" if len(run.folds) > 1 else ""
+    groups = ", by whole groups" if has_named_groups(run.data) else ""
+    return f"{count:,} held-out samples{blocks}{groups}"
 
 
-def _about_threshold(run: Run) -> str:
-    if not len(run.held_out):
+def _spread(blocks: list[Answers]) -> str:
+    figures = [quality(block) for block in blocks]
+    name = next(iter(figures[0]))
+    values = [block[name] for block in figures]
+    return f"{name} from {_figure(name, min(values))} to {_figure(name, max(values))}"
+
+
+def _about_threshold(run: Run, samples: int) -> str:
+    if not run.folds:
         return ", which is too low, as it comes from the training samples"
-    return f", as about 1 normal sample in {min(200, len(run.judged_on) + 1)} has"
+    return f", as about 1 normal sample in {min(200, samples + 1)} has"
 
 
 def _network(trial: Trial) -> str:
@@ -184,7 +226,8 @@ def _network(trial: Trial) -> str:
 
 
 def _figures(figures: dict[str, float]) -> str:
-    return ", ".join(
-        f"{name} {value:{'.2%' if name.endswith('accuracy') else '.4g'}}"
-        for name, value in figures.items()
-    )
+    return ", ".join(f"{name} {_figure(name, value)}" for name, value in figures.items())
+
+
+def _figure(name: str, value: float) -> str:
+    return format(value, ".2%" if name.endswith("accuracy") else ".4g")
