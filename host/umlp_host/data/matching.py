@@ -70,6 +70,9 @@ def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
     names = about.reading.get("label_names", [])
     if not label and {n.casefold() for n in names} <= {n.casefold() for n in table.names}:
         label = table.match([*about.features, *names])[len(about.features) :]
+    if not (label or names or about.labels):  # trained with no label, as an anomaly model is
+        others = sorted(set(range(table.width)) - set(table.match(about.features)))
+        label = [at for at in others if table.name(at).casefold() in LABEL_TITLES][:1]
     return _Columns(table.match(about.features), label)
 
 
