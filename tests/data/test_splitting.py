@@ -5,6 +5,8 @@ import pytest
 
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays, read_for, read_training, split
+from umlp_host.data.splitting import rotations
+from umlp_host.data.windows import overlapped
 from umlp_host.description import Description
 
 
@@ -99,3 +101,67 @@ def test_groups_that_span_classes_stay_whole():
     dataset = from_arrays(np.arange(60), np.arange(60) % 2, groups=np.arange(60) // 5)
     training, held = split(dataset, 0.3, 0)
     assert len(held) and not set(training.groups) & set(held.groups)
+
+
+def numbered(y, task=None, **more):
+    """Rows that know their place, in a column that is not sorted."""
+    places = np.arange(len(y))
+    return from_arrays(places * (-1) ** places, y, task, **more)
+
+
+def places(part):
+    return np.abs(part.x[:, 0]).astype(int)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_log_is_held_out_in_blocks_that_cover_it_once(seed):
+    splits = list(rotations(numbered(np.sin(np.arange(500) / 9)), 0.2, seed))
+    blocks = sorted(places(held).tolist() for _, held in splits)
+    assert blocks == np.arange(500).reshape(5, 100).tolist()
+    assert all(
+        len({*places(rest), *places(held)}) == 500 == len(rest) + 100 for rest, held in splits
+    )
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+@pytest.mark.parametrize("column", ["target", "feature"])
+def test_every_block_of_a_sorted_table_spans_its_range(column, direction):
+    values = np.linspace(0, 1, 1000)[::direction]
+    pair = values, np.sin(40 * values)
+    for _, held in rotations(from_arrays(*pair[:: 1 if column == "feature" else -1]), 0.2):
+        taken = held.x if column == "feature" else held.y
+        assert np.histogram(taken, 10, (0, 1))[0].tolist() == [20] * 10
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_named_groups_are_never_cut_and_each_is_held_out_once(seed):
+    random = np.random.default_rng(seed)
+    count = random.integers(2, 12)
+    groups = np.append(np.arange(count), random.choice(count, 200, p=random.dirichlet([1] * count)))
+    held_groups = []
+    for rest, held in rotations(numbered(np.arange(len(groups)) % 3, groups=groups), 0.2, seed):
+        assert len(rest) and not set(rest.groups) & set(held.groups)
+        held_groups += set(held.groups)
+    assert sorted(held_groups) == list(range(count))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_overlapping_training_windows_share_no_reading_with_held_out_ones(tmp_path, seed):
+    random = np.random.default_rng(seed)
+    count, window = random.choice([1, 2, 3, 12]), random.integers(2, 20)
+    recordings = [(label, random.integers(100, 200)) for label in "ab" for _ in range(count)]
+    path = log(tmp_path / "t.csv", recordings)
+    every = read_training(path, window=window, hop=1)
+    classes = {row.tobytes(): y for row, y in zip(every.x, every.y, strict=True)}
+    for rest, held in rotations(read_training(path, window=window), 0.2, seed):
+        more = overlapped(rest)
+        assert len(more) > 0.7 * min(window, 8) * len(rest)
+        assert not set(more.x.ravel()) & set(held.x.ravel())
+        assert [classes[row.tobytes()] for row in more.x] == more.y.tolist()
+
+
+def test_recordings_of_one_window_and_a_chosen_hop_gain_no_windows(tmp_path):
+    triggered = read_training(log(tmp_path / "t.csv", [("a", 16), ("b", 16)] * 5), window=16)
+    assert np.array_equal(overlapped(triggered).x, triggered.x)
+    assert len(overlapped(read_training(tmp_path / "t.csv", window=8, hop=8))) == 20
+    assert len(overlapped(read_training(tmp_path / "t.csv", window=8))) == 90

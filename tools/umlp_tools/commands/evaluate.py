@@ -1,11 +1,16 @@
 """umlp eval"""
 
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from umlp_host import evaluation, plots
+from umlp_host import Model, UmlpError, evaluation, load, plots
+from umlp_host.data import Dataset, read_for
+from umlp_host.description import Description
 from umlp_host.evaluation import Figures
 
 from .data_options import data_argument, reading_options
@@ -22,6 +27,7 @@ from .results import (
 )
 
 _MOST_CLASSES_IN_MATRIX = 30
+_MOST_UNASKED_LABELS = 100  # a column with more is some other reading
 _METHODS = {"classify": ("classify",), "regress": ("predict",), "anomaly": ("score",)}
 
 
@@ -43,12 +49,15 @@ def command(
     """Measure a model on labelled data."""
     if plot:
         check_plot(plot, data)
-    samples = Samples.of(model_path, data, labelled=True, **reading)
+    model, read = load(model_path), partial(_read, data, reading)
+    samples = Samples(model, read(model), read)
     samples, (results,) = run(samples, model_path, port, _METHODS)
     model, dataset, clipped = samples.model, samples.dataset, samples.report()
-    task, names = dataset.description.task, dataset.description.labels
-    if dataset.y is None:
+    task, names = model.description.task, dataset.description.labels
+    if task == "anomaly" or dataset.y is None:
         figures, show = evaluation.anomalies(results, model.threshold), _show_anomalies
+        if dataset.y is not None:
+            figures["labels"] = evaluation.detections(dataset.y, results, model.threshold, names)
         if plot:
             plots.scores(results, model.threshold, plot)
     elif task == "classify":
@@ -60,6 +69,23 @@ def command(
         if plot:
             plots.regression(dataset.y, results, names, plot)
     (write_json if as_json else show)(figures | {"clipped": clipped})
+
+
+def _read(data: tuple[str, ...], options: dict[str, Any], model: Model) -> Dataset:
+    """For an anomaly model, with classes if the data has any. They may be any at all."""
+
+    def read(about: Description, outputs: int) -> Dataset:
+        return read_for(about, model.inputs, data, labelled=True, outputs=outputs, **options)
+
+    if model.description.task == "anomaly":
+        as_classes = replace(model.description, task="classify", labels=())
+        if options["label"] or options["label_from_file"]:
+            return read(as_classes, 0)
+        with suppress(UmlpError):  # a fault that is not the lack of labels shows again below
+            dataset = read(as_classes, 0)
+            if len(dataset.description.labels) <= _MOST_UNASKED_LABELS:
+                return dataset
+    return read(model.description, model.outputs)
 
 
 def _show_classes(figures: Figures) -> None:
@@ -105,3 +131,7 @@ def _show_anomalies(figures: Figures) -> None:
             ["Highest score", f"{figures['highest_score']:.4g}"],
         ]
     )
+    if labels := figures.get("labels"):
+        write("\n")
+        rows = [[c["label"], c["samples"], c["anomalies"], f"{c['rate']:.1%}"] for c in labels]
+        write_table([["Label", "Samples", "Anomalies", "Detected"], *rows])
