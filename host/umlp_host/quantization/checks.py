@@ -22,7 +22,7 @@ _LONGEST_SIDE = 65535  # of a tensor
 
 def checked_model(model: FloatModel) -> FloatModel:
     """`model`, with its scaling in double precision."""
-    counts = _checked_tensors(model.layers)
+    counts = checked_tensors(model.layers)
     about, inputs, outputs = model.description, counts[0], counts[-1]
     if not 0 <= model.compared < len(model.layers):
         raise UmlpError(f"compared must be a tensor from 0 to {len(model.layers) - 1}")
@@ -60,8 +60,8 @@ def checked_bits(bits: int | Sequence[int], layers: int) -> tuple[int, ...]:
     return tuple(widths * (layers // len(widths)))
 
 
-def _checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
-    """How many values each tensor has."""
+def checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
+    """How many values each tensor has, once the layers are seen to be sound."""
     most = MAX_LAYERS if all(isinstance(layer, Dense) for layer in layers) else MAX_OPERATIONS
     if not 0 < len(layers) <= most:
         raise UmlpError(f"a model has 1 to {most} layers, not {len(layers)}")

@@ -13,6 +13,7 @@ from umlp.ops.dense import SETTINGS
 
 from ..data import Dataset
 from ..errors import UmlpError
+from ..operation import Weighted
 from ..ops.dense import Shape, layer_size
 from ..quantization import quantize
 from ..quantization.checks import checked_bits
@@ -39,12 +40,14 @@ def trials(
 
     `settings.hidden` and `settings.bits`, where given, are kept.
     """
+    if any(isinstance(layer, Weighted) for layer in settings.front):
+        raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
     if not settings.extremes and (len(extreme_readings(data)) or _has_far_targets(data)):
         fit(data, settings, validate)  # stops if they would spoil the model
     settings = replace(settings, extremes=settings.extremes or "keep")
     untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
     probe = fit(data, replace(untrained, bits=None, progress=False))
-    sizer = _Sizer(probe)
+    sizer = _Sizer(probe, len(settings.front))
     if not (kinds := list(_kinds(probe, settings))):
         raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
     fitting: dict[Sizes, Sizes] = {}
@@ -101,7 +104,7 @@ def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
 
 
 def _families(probe: Run, settings: Settings) -> list[Family]:
-    usual = tuple(len(layer.bias) for layer in probe.network.dense_chain()[:-1])
+    usual = tuple(layer.sizes.outputs for layer in probe.network.layers[len(settings.front) : -1])
     if settings.hidden is not None:
         return [lambda _: usual]
     if probe.network.description.task == "anomaly":
@@ -113,11 +116,12 @@ def _families(probe: Run, settings: Settings) -> list[Family]:
 class _Sizer:
     """Tells the file size of a network like the probe, but for its hidden sizes and widths."""
 
-    def __init__(self, probe: Run) -> None:
+    def __init__(self, probe: Run, front: int) -> None:
         models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
-        self._ends = models[0].inputs, models[0].outputs
+        self._ends = models[0].layers[front].sizes.inputs, models[0].outputs
         self._names_and_maps = max(
-            len(model.to_bytes()) - sum(_RECORDS + len(a.pack().weights) for a in model.layers)
+            len(model.to_bytes())
+            - sum(_RECORDS + len(a.pack().weights) for a in model.layers[front:])
             for model in models
         )
 

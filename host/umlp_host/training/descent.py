@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,7 +41,7 @@ class Epoch(NamedTuple):
 
 @dataclass
 class Outcome:
-    layers: list[Any]
+    layers: list[FloatOperation]
     plan: Plan
     history: list[Epoch]
     losses: Floats

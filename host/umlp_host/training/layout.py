@@ -1,15 +1,21 @@
-"""The sizes and activations of a new network, and its first weights."""
+"""The sizes and activations of a new network, its first weights, and its final form."""
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
+from .. import graph
 from ..data import Dataset
-from ..description import Activation
+from ..description import Activation, Description
 from ..errors import UmlpError
-from ..network import Dense
-from .samples import Samples
+from ..network import Dense, FloatModel
+from ..operation import FloatOperation, Weighted
+from ..quantization.checks import checked_bits, checked_tensors
+from .samples import Encoding, Samples
+from .scaling import InputScaling
 from .settings import Settings
 
 MAX_WEIGHTS = 1 << 24  # more than the flash of a board holds
@@ -18,6 +24,8 @@ _MANY_INPUTS = 64
 
 def output_layer(data: Dataset, settings: Settings) -> tuple[int, Activation]:
     """Its size and activation."""
+    if compared := settings.compared(data.description.task):
+        return settings.front[compared - 1].sizes.outputs, settings.output or "linear"
     if data.description.task != "classify":
         return (data.x if data.y is None else data.y).shape[1], settings.output or "linear"
     classes, activation = len(data.description.labels), settings.output or "softmax"
@@ -26,10 +34,15 @@ def output_layer(data: Dataset, settings: Settings) -> tuple[int, Activation]:
 
 def initial_layers(
     data: Dataset, samples: Samples, settings: Settings, random: np.random.Generator
-) -> list[Dense]:
-    hidden = _hidden_sizes(data, samples) if settings.hidden is None else list(settings.hidden)
+) -> list[FloatOperation]:
+    """Those of `settings.front`, and then new dense ones."""
+    inputs = _front_outputs(settings.front, data.x.shape[1])
     width, output = output_layer(data, settings)
-    sizes = [data.x.shape[1], *hidden, width]
+    if settings.hidden is not None:
+        hidden = list(settings.hidden)
+    else:
+        hidden = _hidden_sizes(data, samples, settings, inputs)
+    sizes = [inputs, *hidden, width]
     if (count := sum(a * b for a, b in pairwise(sizes))) > MAX_WEIGHTS:
         raise UmlpError(f"{count:,} weights will fit no board: choose smaller hidden layers")
     activations = [*_hidden_activations(data, hidden, settings), output]
@@ -41,24 +54,60 @@ def initial_layers(
         )
         values = random.uniform(-spread, spread, (outputs, inputs + 1)).astype(np.float32)
         layers.append(Dense(values[:, :-1], values[:, -1] * settings.bias, activation))
-    # No gradient reaches these, and random weights would act when such an input first moves.
-    layers[0].weights[:, samples.scaling.constant] = 0
-    return layers
+    if not settings.front:
+        # No gradient reaches these, and random weights would act when such an input first moves.
+        layers[0].weights[:, samples.scaling.constant] = 0
+    return [*settings.front, *layers]
 
 
-def _hidden_sizes(data: Dataset, samples: Samples) -> list[int]:
-    many = data.x.shape[1] >= _MANY_INPUTS
+def chosen_bits(layers: Sequence[FloatOperation], settings: Settings) -> tuple[int, ...]:
+    """For each layer with weights; none if the choice is the quantizer's."""
+    weighted = [layer for layer in layers if isinstance(layer, Weighted)]
+    return () if settings.bits is None else checked_bits(settings.bits, len(weighted))
+
+
+def finished(
+    layers: Sequence[FloatOperation], about: Description, encoding: Encoding, settings: Settings
+) -> FloatModel:
+    """Trained layers, with the scaling that they need."""
+    inputs, (first, *rest) = encoding.inputs, layers
+    if isinstance(first, Dense):
+        first = _for_stored_scaling(first, inputs)
+    scaling = inputs.stored, encoding.outputs, inputs.low, inputs.high
+    return FloatModel([first, *rest], about, *scaling, settings.compared(about.task))
+
+
+def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
+    stored, centred = inputs.stored, inputs.centred
+    factor = float(stored.std[0] / centred.std[0])  # the same in every column, so grids survive
+    bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
+    grid = None if layer.grid is None else layer.grid * factor
+    return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
+
+
+def _front_outputs(front: Sequence[FloatOperation], inputs: int) -> int:
+    if not front:
+        return inputs
+    counts = checked_tensors(front)
+    if counts[0] != inputs:
+        raise UmlpError(f"the front takes {counts[0]} inputs, and the data has {inputs}")
+    return counts[-1]
+
+
+def _hidden_sizes(data: Dataset, samples: Samples, settings: Settings, inputs: int) -> list[int]:
+    many = inputs >= _MANY_INPUTS
     if data.description.task == "anomaly":
+        fixed = settings.front[: settings.compared("anomaly")]
         side = 64 if many else 32
-        return [side, _code_size(samples), side]
+        return [side, _code_size(samples, fixed), side]
     return [64] if many else [32, 32]
 
 
-def _code_size(samples: Samples) -> int:
+def _code_size(samples: Samples, fixed: Sequence[FloatOperation]) -> int:
     """An autoencoder's narrowest layer: the directions that hold 90% of the variance."""
     rows = samples.some(512)
     x, _, _ = next(samples.batches(rows, len(rows)))
-    x = x.clip(-4, 4)  # or a glitch would be a direction
+    x = graph.run(fixed, x).last.clip(-4, 4)  # or a glitch would be a direction
     x -= x.mean(axis=0)
     variances = np.linalg.eigvalsh(x @ x.T)[::-1].clip(0).cumsum()
     directions = 1 + int(np.searchsorted(variances, 0.9 * variances[-1]))
@@ -68,7 +117,8 @@ def _code_size(samples: Samples) -> int:
 def _hidden_activations(data: Dataset, hidden: list[int], settings: Settings) -> list[Activation]:
     activations: list[Activation] = [settings.activation or "relu"] * len(hidden)
     if data.description.task == "anomaly":
-        if min(hidden, default=math.inf) >= max(inputs := data.x.shape[1], 2):
+        inputs, _ = output_layer(data, settings)
+        if min(hidden, default=math.inf) >= max(inputs, 2):
             raise UmlpError(
                 f"an anomaly model needs a hidden layer narrower than its {inputs} inputs,"
                 " or it learns to copy anomalies too"

@@ -11,15 +11,14 @@ from ..data import Dataset
 from ..data.splitting import Split
 from ..data.windows import overlapped
 from ..errors import UmlpError
-from ..network import Dense, FloatModel, Floats, Scaling
-from ..quantization.checks import checked_bits
+from ..network import FloatModel, Floats, Scaling
 from . import defaults
 from .descent import Descent, Epoch, Outcome
-from .layout import initial_layers, output_layer
+from .layout import chosen_bits, finished, initial_layers, output_layer
 from .quality import Answers
-from .rounding import with_grid
+from .rounding import needs_grids, with_grids
 from .samples import Encoding, Samples
-from .scaling import InputScaling, fit_outputs, unscaled
+from .scaling import fit_outputs, unscaled
 from .settings import Settings
 
 
@@ -85,36 +84,35 @@ class Folds:
 
     def _prepared(self, recipe: Recipe, block: int) -> _Prepared:
         """Recipes that differ only in their network share this, which is slow for wide samples."""
-        key = recipe.overlap, recipe.broad_targets, recipe.settings.extremes, block
+        settings = recipe.settings
+        key = recipe.overlap, recipe.broad_targets, settings.extremes, settings.front, block
         if self._latest is None or self._latest[0] != key:
             training, held_out = self.splits[block]
             training = overlapped(training) if recipe.overlap else training
             outputs = _output_scaling(training, recipe)
-            encoding = Encoding(training, self.data, outputs, recipe.settings)
+            encoding = Encoding(training, self.data, outputs, settings)
             samples = encoding.samples(training), encoding.samples(held_out)
             self._latest = key, _Prepared(training, encoding, *samples)
         return self._latest[1]
 
     def _descend(self, recipe: Recipe, block: int) -> Fold:
         training, encoding, samples, held_out = self._prepared(recipe, block)
-        settings, inputs = recipe.settings, encoding.inputs
+        settings, about = recipe.settings, self.data.description
         random = np.random.default_rng(settings.seed)
         layers = initial_layers(training, samples, settings, random)
-        widths = () if settings.bits is None else checked_bits(settings.bits, len(layers))
+        widths = chosen_bits(layers, settings)
         plan = defaults.plan(training, settings)
         plan = plan if recipe.stops_early else replace(plan, patience=None)
-        descent = Descent(samples, held_out, random, settings.progress)
+        compared = settings.compared(about.task)
+        descent = Descent(samples, held_out, random, settings.progress, compared)
         title = f"block {block + 1} of {len(self)}" if len(held_out) else "all samples"
         # The matrices are small: more threads gain little, and on a busy machine lose a lot.
         with threadpool_limits(1, "blas"):
             outcome = descent.run(layers, plan, f"{title}, weight decay {plan.weight_decay:.2g}")
             stopped_at = outcome.epochs_kept if outcome.epochs_kept < plan.epochs else None
-            if 4 in widths:
+            if needs_grids(widths):
                 outcome = _adapted_to_4_bits(outcome, widths, descent)
-        layers = [_for_stored_scaling(outcome.layers[0], inputs), *outcome.layers[1:]]
-        network = FloatModel(
-            layers, self.data.description, inputs.stored, encoding.outputs, inputs.low, inputs.high
-        )
+        network = finished(outcome.layers, about, encoding, settings)
         split, costs = self.splits[block], [outcome.losses]
         if network.description.task == "classify" and len(held_out):
             is_missed = Answers.of(network, split.held_out).classes != split.held_out.y
@@ -132,17 +130,6 @@ def _output_scaling(training: Dataset, recipe: Recipe) -> Scaling:
 
 
 def _adapted_to_4_bits(trained: Outcome, widths: Sequence[int], descent: Descent) -> Outcome:
-    layers = [
-        with_grid(layer) if bits == 4 else layer
-        for layer, bits in zip(trained.layers, widths, strict=True)
-    ]
+    layers = with_grids(trained.layers, widths)
     adapted = descent.run(layers, defaults.rounding_plan(trained.plan), "4-bit weights")
     return replace(adapted, history=trained.history + adapted.history)
-
-
-def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
-    stored, centred = inputs.stored, inputs.centred
-    factor = float(stored.std[0] / centred.std[0])  # the same in every column, so grids survive
-    bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
-    grid = None if layer.grid is None else layer.grid * factor
-    return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)

@@ -11,11 +11,15 @@ from ..widths import TINY, WIDTHS
 _LEVELS = TINY.top
 
 
+def needs_grids(bits: Sequence[int]) -> bool:
+    return any(WIDTHS[each].needs_training for each in bits)
+
+
 def with_grids(layers: Sequence[FloatOperation], bits: Sequence[int]) -> list[FloatOperation]:
     """With a grid for each layer whose width needs one. `bits` is for those that have weights."""
     widths = (WIDTHS[each] for each in bits)
     return [
-        with_grid(layer) if isinstance(layer, Weighted) and next(widths).needs_training else layer
+        _with_grid(layer) if isinstance(layer, Weighted) and next(widths).needs_training else layer
         for layer in layers
     ]
 
@@ -35,7 +39,7 @@ def keep_in_range(layer: Weighted) -> None:
         np.maximum(by_row, -limit, out=by_row)
 
 
-def with_grid(layer: Weighted) -> Weighted:
+def _with_grid(layer: Weighted) -> Weighted:
     """Give each row the step that rounds it with least error; a fine one clips its extremes."""
     weights = layer.rows
     peaks = np.abs(weights).max(axis=1).clip(1e-12)

@@ -80,7 +80,9 @@ class Encoding:
             self.inputs = fit_inputs(training, whole, saturate=settings.extremes == "saturate")
         else:
             self.inputs = raw_inputs(training.x.shape[1])
-        if task == "anomaly":
+        if settings.front:  # which may be unable to absorb the difference afterwards
+            self.inputs.centred = self.inputs.stored
+        if task == "anomaly" and not settings.compared(task):
             self.outputs = self.inputs.stored
 
     def samples(self, data: Dataset) -> Samples:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import takewhile
 from numbers import Integral
 from typing import Any, Literal, get_args
 
@@ -13,6 +14,7 @@ from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
 
 from ..description import ACTIVATIONS, Activation, Task
 from ..errors import UmlpError
+from ..operation import FloatOperation, Weighted
 from .backprop import Loss
 from .optimizers import Optimizer, Schedule
 
@@ -46,8 +48,11 @@ class Settings:
     patience: int | None = None
     seed: int = 0
     progress: bool = False
+    front: Sequence[FloatOperation] = field(default=(), hash=False)
 
     def __post_init__(self) -> None:
+        if self.front is None or np.iterable(self.front):
+            object.__setattr__(self, "front", tuple(self.front or ()))
         self._choice("activation", HIDDEN_ACTIVATIONS)
         self._choice("output", ACTIVATIONS)
         self._choice("loss", get_args(Loss))
@@ -61,6 +66,11 @@ class Settings:
         for name in ("momentum", "validation"):
             self._require(name, "from 0 to under 1", lambda value: 0 <= value < 1)
         self._require("seed", "a whole number from 0 up", lambda seed: _whole(seed, 0))
+        self._require(
+            "front",
+            "a list of operations",
+            lambda ops: all(isinstance(o, FloatOperation) for o in ops),
+        )
         self._require("balance", "from 0 to 1", lambda value: 0 <= value <= 1)
         self._require("weight_decay", "0 or more", lambda value: 0 <= value < math.inf)
         self._require(
@@ -75,6 +85,11 @@ class Settings:
     def standardizes(self, task: Task) -> bool:
         """Whether targets are scaled by their deviation."""
         return self.scale and task != "classify" and self.output in (None, "linear")
+
+    def compared(self, task: Task) -> int:
+        """The tensor that an anomaly model reproduces: the last before any with weights."""
+        fixed = takewhile(lambda layer: not isinstance(layer, Weighted), self.front)
+        return len(list(fixed)) if task == "anomaly" else 0
 
     def _choice(self, name: str, choices: Sequence[str]) -> None:
         self._require(name, "one of " + ", ".join(choices), lambda value: value in choices)
