@@ -58,8 +58,8 @@ def has_backward(layer):
     return type(layer).backward is not FloatOperation.backward
 
 
-def quantized(kind, bits):
-    for seed in SEEDS:
+def quantized(kind, bits, seeds=SEEDS):
+    for seed in seeds:
         network, x = around(kind, seed, is_first=seed % 2 == 1)
         yield network, quantize(network, x, bits=bits), x
 
@@ -125,7 +125,7 @@ def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
 
 def test_a_board_gives_the_hosts_integers(kind, device):
     files, expected = {}, []
-    cases = [case for bits in WIDTHS for case in quantized(kind, bits)]
+    cases = [case for bits in WIDTHS for case in quantized(kind, bits, range(bits, bits + 4))]
     for index, (_, model, x) in enumerate(cases):
         rows = np.float32([x[0], 0 * x[0], 9 * x[1], np.full_like(x[0], 9), np.full_like(x[0], -9)])
         files |= {f"{index}.umlp": model.to_bytes(), f"{index}.x": rows.tobytes()}
