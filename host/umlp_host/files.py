@@ -7,9 +7,6 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
-from umlp.model.layout import MAGIC
-
-from . import model_file
 from .errors import UmlpError
 
 # Matplotlib signs a PNG, an SVG and a PDF. A JPEG has only the 120 dots an inch of umlp's plots.
@@ -34,24 +31,6 @@ def holds_data(path: Path) -> bool:
 def starts_with(path: Path, *signatures: bytes) -> bool:
     with path.open("rb") as file:
         return file.read(max(map(len, signatures))).startswith(signatures)
-
-
-def check_model_destination(path: Path) -> None:
-    """Refuse to replace anything but an ordinary model, which the host can make again."""
-    check_folder(path)
-    if not holds_data(path):
-        return
-    advice = "give -o another name, or remove the file first"
-    if not starts_with(path, MAGIC):
-        if _followed(path).suffix == ".umlp":
-            return  # no command takes such a file for data or for a source model
-        raise UmlpError(f"{path} exists and is not a model: {advice}")
-    try:
-        present = model_file.read(path.read_bytes())
-    except UmlpError as error:
-        raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
-    if present.origin or present.learned:
-        raise UmlpError(f"{path} holds what a board learned or saved: {advice}")
 
 
 def check_plot_destination(path: Path, data: Sequence[Path]) -> None:

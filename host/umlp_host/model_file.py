@@ -2,11 +2,14 @@
 
 import io
 import json
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from umlp.files import checking, reading, writing
 from umlp.model import records
+from umlp.model.layout import MAGIC
 from umlp.model.queries import changed, labels_of
 from umlp.model.sections import label_section
 from umlp.ops import layers_of
@@ -15,6 +18,7 @@ from umlp.runtime.planning import plan
 from . import graph, ops
 from .description import TASKS, Description
 from .errors import UmlpError
+from .files import check_folder, holds_data, starts_with
 from .operation import IntegerOperation, Narrowing
 
 
@@ -99,6 +103,24 @@ def read(stored: bytes) -> Contents:
         model.header.learned,
         model.header.compared,
     )
+
+
+def check_model_destination(path: Path) -> None:
+    """Refuse to replace anything but an ordinary model, which the host can make again."""
+    check_folder(path)
+    if not holds_data(path):
+        return
+    advice = "give -o another name, or remove the file first"
+    if not starts_with(path, MAGIC):
+        if Path(os.path.realpath(path)).suffix == ".umlp":
+            return  # no command takes such a file for data or for a source model
+        raise UmlpError(f"{path} exists and is not a model: {advice}")
+    try:
+        present = read(path.read_bytes())
+    except UmlpError as error:
+        raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
+    if present.origin or present.learned:
+        raise UmlpError(f"{path} holds what a board learned or saved: {advice}")
 
 
 def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operation:

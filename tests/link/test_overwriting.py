@@ -10,7 +10,8 @@ import pytest
 
 from link import models
 from umlp_host import UmlpError
-from umlp_host.files import check_model_destination, write_atomically
+from umlp_host.files import write_atomically
+from umlp_host.model_file import check_model_destination
 from umlp_tools.commands.results import save_checked
 
 

@@ -8,10 +8,10 @@ import click
 
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
-from umlp_host.files import check_model_destination
 from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, read_source
 from umlp_host.importers.layouts import LAYOUTS, Layout
+from umlp_host.model_file import check_model_destination
 
 from .data_options import reading_options, report_notes
 from .results import output_option, save_checked, sizes_of, write_table

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from umlp_host import UmlpError
-from umlp_host.files import check_model_destination, holds_data, write_atomically
+from umlp_host.files import holds_data, write_atomically
+from umlp_host.model_file import check_model_destination
 
 from ..learning import Settings, learn
 from ..link.board import connect

@@ -15,7 +15,8 @@ import umlp_tools
 from umlp_host import Model, UmlpError, load, plots
 from umlp_host.data import Dataset, read_for
 from umlp_host.data.sources import expand
-from umlp_host.files import check_model_destination, check_plot_destination, holds_data
+from umlp_host.files import check_plot_destination, holds_data
+from umlp_host.model_file import check_model_destination
 
 from .data_options import report_notes
 

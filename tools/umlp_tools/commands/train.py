@@ -13,8 +13,8 @@ from umlp_host import UmlpError, plots
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.sources import expand
 from umlp_host.data.splitting import has_named_groups
-from umlp_host.files import check_model_destination
 from umlp_host.footprint import LIBRARY_RAM, footprint
+from umlp_host.model_file import check_model_destination
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
