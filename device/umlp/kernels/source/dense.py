@@ -107,8 +107,8 @@ def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], i
 
 def pack_group(group: Group, four: int, total: int) -> int:
     """Store the inputs as x2 + (x0 << 16) and x3 + (x1 << 16), and add them up."""
-    crossed = (four << 16) | high_u16(four)
-    even, odd = (crossed >> 1) & 0x7F007F, (crossed >> 9) & 0x7F007F
+    crossed = (four << 15) | shift_right_unsigned(four, 17)  # halves exchanged, and bytes halved
+    even, odd = crossed & 0x7F007F, (crossed >> 8) & 0x7F007F
     group.even, group.odd = even, odd
     return total + high_u16((even + odd) * 0x10001)
 

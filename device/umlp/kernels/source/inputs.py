@@ -41,7 +41,7 @@ from .state import BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE_FIELD, Known, State
 from .tensors import byte_of
 
 _MOST = 0x3FFFFFFF
-_UNREAD = 0x7FFFFFFF  # a reading that could not be read. No other becomes as large.
+_NOT_A_NUMBER = 2048  # as a power, which no number has
 _FAILED = -1
 
 
@@ -108,7 +108,7 @@ def _scale(
     item: int,
     size: int,
     kind: int,
-    fixed: Callable[[int, int, int, Known], int],
+    fixed: Callable[[int, int, int, Known], tuple[int, bool]],
     is_quick: bool,
     as_bytes: int,
 ) -> int:
@@ -120,12 +120,14 @@ def _scale(
     target, multiplier, offset, clipped = job.target, job.multiplier, job.offset, 0
     scaling, maps_end = InputMap(job.maps), job.maps + job.maps_size
     while item != end:
-        reading = fixed(item, kind, (scaling.gain_and_exponent & 255) - 128, known)
+        reading, is_read = fixed(item, kind, (scaling.gain_and_exponent & 255) - 128, known)
+        if not is_read:
+            break
         base, span = scaling.base, scaling.span
         distance = reading - base
         if below(span, distance):
-            if is_quick or reading == _UNREAD:
-                return _FAILED
+            if is_quick:
+                break
             distance = 0 if distance < 0 else span
             clipped += 1
         gain_and_exponent, first = scaling.gain_and_exponent, scaling.first
@@ -140,35 +142,39 @@ def _scale(
         scaling = InputMap(address_of(scaling) + size_of(InputMap))
         if address_of(scaling) == maps_end:
             scaling = InputMap(job.maps)
-    return clipped
+    return clipped if item == end else _FAILED
 
 
-# Each of these gives floor(reading * 2**exponent), saturated to 31 bits, or else _UNREAD.
+# Each of these gives floor(reading * 2**exponent), saturated to 31 bits, and whether it could read
+# the item.
 
 
-def _quick_byte(item: int, kind: int, exponent: int, known: Known) -> int:
-    return load_u8(item) << exponent if below(exponent, 23) else _UNREAD
+def _quick_byte(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
+    if not below(exponent, 23):
+        return 0, False
+    return load_u8(item) << exponent, True
 
 
-def _quick_float(item: int, kind: int, exponent: int, known: Known) -> int:
+def _quick_float(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
     if kind == OBJECTS:
         item = load_word(item)
         if not is_a(item, known.single_type):
-            return _UNREAD
+            return 0, False
         item += WORD
     bits = load_i32(item)
     power = (bits >> 23) & 255
     shift = 150 - power - exponent
-    number = (bits & 0x7FFFFF) + 0x800000
-    fixed = (-number if bits < 0 else number) >> (shift & 31)
     if not below(power - 1, 254) or not below(shift - 1, 31):  # too large, or too small
-        fixed = _UNREAD if bits else 0
-    return fixed
+        return 0, bits == 0
+    number = (bits & 0x7FFFFF) + 0x800000
+    return (-number if bits < 0 else number) >> shift, True
 
 
-def _any_item(item: int, kind: int, exponent: int, known: Known) -> int:
+def _any_item(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
     number, power = _number_and_power(item, kind, known)
-    return _UNREAD if power == _UNREAD else _fixed(number, exponent + power)
+    if power == _NOT_A_NUMBER:
+        return 0, False
+    return _fixed(number, exponent + power), True
 
 
 def _fixed(number: int, exponent: int) -> int:
@@ -194,7 +200,7 @@ def _number_and_power(item: int, kind: int, known: Known) -> tuple[int, int]:
         elif is_a(thing, known.double_type):
             item, kind = thing + value_of(known.double_offset), DOUBLE
         else:
-            return 0, _UNREAD
+            return 0, _NOT_A_NUMBER
     if kind == SINGLE:
         return _single(load_i32(item))
     if kind == DOUBLE:
@@ -211,7 +217,7 @@ def _single(bits: int) -> tuple[int, int]:
     elif number == 0:  # infinity
         number, power = 1, 1024
     else:
-        return 0, _UNREAD
+        return 0, _NOT_A_NUMBER
     return -number if bits < 0 else number, power - 150
 
 
@@ -220,7 +226,7 @@ def _double(high: int, low: int) -> tuple[int, int]:
     number = ((high & 0xFFFFF) << 10) | shift_right_unsigned(low, 22)
     rest, power = low & 0x3FFFFF, (high >> 20) & 2047
     if power == 2047 and (number | rest) != 0:
-        return 0, _UNREAD
+        return 0, _NOT_A_NUMBER
     if power != 0:
         number += 1 << 30
     if high < 0:

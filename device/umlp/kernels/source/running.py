@@ -157,11 +157,13 @@ def _run_all(programs: Sequence) -> int:
 
 def _run_from(step: Step) -> tuple[int, Step]:
     """The status of the first step that is not DONE, and that step."""
-    while step.code:
-        status = call(step.code, address_of(step) + size_of(Step))
+    code = step.code
+    while code:
+        status = call(code, address_of(step) + size_of(Step))
         if status != DONE:
             return status, step
         step = _after(step)
+        code = step.code
     return DONE, step
 
 

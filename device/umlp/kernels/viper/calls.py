@@ -4,327 +4,316 @@ import micropython
 @micropython.viper
 def take(a: int) -> int:
  b = c = 0
- g = a
+ f = a
+ x = 0
  y = 0
  z = 0
  aa = 0
- ab = 0
- ac = 0
- l = int(32767) << 16 | 65535
  r = 8388607
  s = 8388608
- v = 1048575
- u = 4194303
- w = int(16384) << 16
- b = ptr32(ptr32(g)[0] + (ptr32(g)[1] << 2))[0]
- a = ptr32(g)[5]
- e = ptr32(ptr32(g)[0])[4]
+ u = 1048575
+ t = 4194303
+ v = int(16384) << 16
+ c = ptr32(ptr32(f)[0] + (ptr32(f)[1] << 2))[0]
+ a = ptr32(f)[5]
+ d = ptr32(ptr32(f)[0])[4]
  while 1:
-  if 3 & b:
+  if 3 & c:
    i = 0
    j = 0
-   e = 0
+   d = 0
   else:
-   f = ptr32(b)[0]
-   if f == ptr32(e)[7]:
-    i = 2 if ptr32(b)[1] == a else 0
+   b = ptr32(c)[0]
+   if b == ptr32(d)[7]:
+    i = 2 if ptr32(c)[1] == a else 0
     j = 4
-    e = 8 + b
+    d = 8 + c
    else:
-    c = 0
-    if f == ptr32(e)[2] or f == ptr32(e)[3]:
+    e = 0
+    if b == ptr32(d)[2] or b == ptr32(d)[3]:
      i = 66
      j = 1
-    elif f == ptr32(e)[6]:
+    elif b == ptr32(d)[6]:
      i = 2
      j = 4
-    elif f == ptr32(e)[4] or f == ptr32(e)[5]:
-     i = ptr32(b)[1] & 127
-     f = i | 32
-     if f == 102:
+    elif b == ptr32(d)[4] or b == ptr32(d)[5]:
+     i = ptr32(c)[1] & 127
+     b = i | 32
+     if b == 102:
       j = 4
-     elif f == 104:
+     elif b == 104:
       j = 2
-     elif f == 98:
+     elif b == 98:
       j = 1
-     elif f == 105 or f == 108:
+     elif b == 105 or b == 108:
       j = 4
-     elif f == 100:
+     elif b == 100:
       j = 8
      else:
       i = 66 if i == 1 else 0
       j = 1
-     c = (int(uint(ptr32(b)[1]) >> 8) if ptr32(b)[0] == ptr32(e)[5] else 0) * j
+     e = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(d)[5] else 0) * j
     else:
      i = 0
      j = 0
-     e = 0
+     d = 0
      break
-    if ptr32(b)[2] != a:
+    if ptr32(c)[2] != a:
      i = 0
-    e = ptr32(b)[3] + c
+    d = ptr32(c)[3] + e
   break
- f = -1
+ c = -1
  if i == 66:
+  x = 1
+ else:
   y = 1
- else:
-  z = 1
- if y:
-  if ptr32(g)[9]:
+ if x:
+  if ptr32(f)[9]:
    while 1:
-    b = ptr32(g)[4]
-    if not ptr32(g)[6]:
-     a = e
-     f = ptr32(g)[5] + e
-     while a < f:
-      ptr16(b)[0] = ptr8(a)[0] << 7
-      b = 2 + b
-      a = 1 + a
-    elif e & 3:
-     f = -1
-     break
-    else:
-     a = e
-     f = ptr32(g)[5] + e
-     while a < f:
-      ptr32(b)[0] = ptr32(a)[0]
-      b = 4 + b
-      a = 4 + a
-    f = 0
-    break
-  elif ptr32(g)[6]:
-   a = e
-   ad = 0
-   while 1:
-    n = ptr32(g)[5] + a
-    d = ptr32(g)[4]
-    m = ptr32(g)[7]
-    k = ptr32(g)[8]
-    f = 0
-    b = ptr32(g)[2]
-    h = ptr32(g)[2] + ptr32(g)[3]
-    while a != n:
-     c = ptr8(b)[4] - 128
-     c = (ptr8(a)[0] << c if uint(c) < uint(23) else int(32767) << 16 | 65535) - ptr32(b)[0]
-     if uint(ptr16(b)[4]) < uint(c):
-      f = -1
-      ad = 1
-      break
-     c = ((ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * c >> 15)) * m + k >> 15
-     if c >> 8:
-      c = int(uint((-1 ^ c) >> 31) >> 24)
-     ptr8(d)[0] = c
-     d = d + 1
-     a = 1 + a
-     b = 12 + b
-     if b == h:
-      b = ptr32(g)[2]
-    if ad:
-     break
-    break
- if z:
-  if i == 2 or i == 102:
-   a = e
-   n = ptr32(g)[6]
-   ae = 0
-   while 1:
-    p = ptr32(g)[5] * j + a
-    x = ptr32(ptr32(g)[0])[4]
-    c = ptr32(g)[4]
-    q = ptr32(g)[7]
-    t = ptr32(g)[8]
-    f = 0
-    b = ptr32(g)[2]
-    o = ptr32(g)[2] + ptr32(g)[3]
-    while a != p:
-     d = a
-     k = ptr8(b)[4] - 128
-     while 1:
-      if i == 2:
-       d = ptr32(d)[0]
-       if d & 3 or ptr32(d)[0] != ptr32(x)[8]:
-        d = l
-        break
-       d = d + 4
-      h = ptr32(d)[0]
-      m = h >> 23 & 255
-      k = 150 - m - k
-      d = (h & r) + s
-      d = (0 - d if h < 0 else d) >> (k & 31)
-      if uint(m - 1) >= uint(254) or uint(k - 1) >= uint(31):
-       d = int(32767) << 16 | 65535 if h else 0
-      break
-     d = d - ptr32(b)[0]
-     if uint(ptr16(b)[4]) < uint(d):
-      f = -1
-      ae = 1
-      break
-     d = (ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * d >> 15)
-     if n:
-      d = d * q + t >> 15
-      if d >> 8:
-       d = int(uint((d ^ -1) >> 31) >> 24)
-      ptr8(c)[0] = d
-      c = 1 + c
-     else:
-      ptr16(c)[0] = d
+    c = ptr32(f)[4]
+    if not ptr32(f)[6]:
+     a = d
+     b = ptr32(f)[5] + d
+     while a < b:
+      ptr16(c)[0] = ptr8(a)[0] << 7
       c = 2 + c
-     a = j + a
-     b = 12 + b
-     if b == o:
-      b = ptr32(g)[2]
-    if ae:
+      a = 1 + a
+    elif d & 3:
+     c = -1
      break
+    else:
+     a = d
+     b = ptr32(f)[5] + d
+     while a < b:
+      ptr32(c)[0] = ptr32(a)[0]
+      c = 4 + c
+      a = 4 + a
+    c = 0
     break
- if f == -1 and i:
-  aa = 1
- else:
-  ab = 1
- if aa:
-  k = ptr32(g)[6]
- if aa:
-  ac = 1
- if ac:
-  n = ptr32(g)[5] * j + e
-  t = ptr32(ptr32(g)[0])[4]
-  d = ptr32(g)[4]
-  p = ptr32(g)[7]
-  o = ptr32(g)[8]
-  f = 0
-  b = ptr32(g)[2]
-  m = ptr32(g)[2] + ptr32(g)[3]
- if ac:
-  af = 0
-  while 1:
-   while e != n:
-    h = ptr8(b)[4] - 128
-    c = e
-    a = i
+  elif ptr32(f)[6]:
+   b = d
+   h = ptr32(f)[5] + b
+   e = ptr32(f)[4]
+   m = ptr32(f)[7]
+   l = ptr32(f)[8]
+   n = 0
+   c = ptr32(f)[2]
+   k = ptr32(f)[2] + ptr32(f)[3]
+   while b != h:
+    a = ptr8(c)[4] - 128
+    if uint(a) >= uint(23):
+     a = 0
+     g = 0
+    else:
+     a = ptr8(b)[0] << a
+     g = 1
+    if not g:
+     break
+    a = a - ptr32(c)[0]
+    if uint(ptr16(c)[4]) < uint(a):
+     break
+    a = ((ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * a >> 15)) * m + l >> 15
+    if a >> 8:
+     a = int(uint((-1 ^ a) >> 31) >> 24)
+    ptr8(e)[0] = a
+    e = e + 1
+    b = 1 + b
+    c = 12 + c
+    if c == k:
+     c = ptr32(f)[2]
+   c = n if b == h else -1
+ if y:
+  if i == 2 or i == 102:
+   a = d
+   m = ptr32(f)[6]
+   k = ptr32(f)[5] * j + a
+   q = ptr32(ptr32(f)[0])[4]
+   e = ptr32(f)[4]
+   o = ptr32(f)[7]
+   n = ptr32(f)[8]
+   p = 0
+   c = ptr32(f)[2]
+   l = ptr32(f)[2] + ptr32(f)[3]
+   while a != k:
+    b = a
+    h = ptr8(c)[4] - 128
     while 1:
-     if a == 104:
-      c = ptr16(c)[0] << 16 >> 16
-      a = 0
+     if i == 2:
+      b = ptr32(b)[0]
+      if 3 & b or ptr32(b)[0] != ptr32(q)[8]:
+       b = 0
+       g = 0
+       break
+      b = 4 + b
+     g = ptr32(b)[0]
+     b = g >> 23 & 255
+     h = 150 - b - h
+     if uint(b - 1) >= uint(254) or uint(h - 1) >= uint(31):
+      b = 0
+      g = 1 if not g else 0
      else:
-      if a == 2:
-       a = ptr32(c)[0]
-       if 1 & a:
-        c = a >> 1
-        a = 0
-        break
-       if not 3 & a and ptr32(a)[0] == ptr32(t)[8]:
-        c = 4 + a
-        a = 102
-       elif not 3 & a and ptr32(a)[0] == ptr32(t)[9]:
-        c = (ptr32(t)[10] >> 1) + a
-        a = 100
-       else:
-        c = 0
-        a = l
-        break
-      if a == 102:
-       a = ptr32(c)[0]
-       while 1:
-        c = r & a
-        q = a >> 23 & 255
-        if uint(q - 1) < uint(254):
-         c = s + c
-        elif not q:
-         q = 1
-        elif not c:
-         c = 1
-         q = 1024
-        else:
-         c = 0
-         a = l
-         break
-        c = 0 - c if a < 0 else c
-        a = q - 150
-        break
-      elif a == 100:
-       a = ptr32(c)[1]
-       q = ptr32(c)[0]
-       c = (v & a) << 10 | int(uint(q) >> 22)
-       x = q & u
-       q = a >> 20 & 2047
-       if q == 2047 and x | c:
-        c = 0
-        a = l
-       else:
-        if q:
-         c = w + c
-        if a < 0:
-         c = 0 - c - 1 if x else 0 - c
-        a = q - 1053
-      else:
-       if a == 66:
-        c = ptr8(c)[0]
-        a = 0
-       elif a == 98:
-        c = ptr8(c)[0] << 24 >> 24
-        a = 0
-       elif a == 72:
-        c = ptr16(c)[0]
-        a = 0
-       else:
-        c = ptr32(c)[0]
-        if c < 0 and not 32 & a:
-         c = int(uint(c) >> 1)
-         a = 1
-        else:
-         a = 0
+      b = (g & r) + s
+      b = (0 - b if g < 0 else b) >> h
+      g = 1
      break
-    if a == l:
-     a = l
+    if not g:
+     break
+    b = b - ptr32(c)[0]
+    if uint(ptr16(c)[4]) < uint(b):
+     break
+    b = (ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * b >> 15)
+    if m:
+     b = o * b + n >> 15
+     if b >> 8:
+      b = int(uint((-1 ^ b) >> 31) >> 24)
+     ptr8(e)[0] = b
+     e = e + 1
     else:
-     a = h + a
-     if a < 0:
-      a = 0 - a
-      if 31 < a:
-       a = 31
-      a = c >> a
-     elif 30 >= a and uint((c >> 30 - a) + 1) < uint(2):
-      a = c << a
-     elif not c:
-      a = 0
-     else:
-      a = 1073741823 if 0 < c else int(-16384) << 16
-    h = ptr16(b)[4]
-    c = a - ptr32(b)[0]
-    if uint(h) < uint(c):
-     if a == l:
-      f = -1
-      ac = 0
-      af = 1
-      break
-     c = 0 if c < 0 else h
-     f = f + 1
-    a = (ptr16(b)[5] << 16 >> 16) + ((ptr32(b)[1] >> 8) * c >> 15)
-    if k:
-     a = p * a + o >> 15
-     if a >> 8:
-      a = int(uint((-1 ^ a) >> 31) >> 24)
-     ptr8(d)[0] = a
-     d = d + 1
-    else:
-     ptr16(d)[0] = a
-     d = d + 2
-    e = e + j
-    b = 12 + b
-    if b == m:
-     b = ptr32(g)[2]
-   if af:
-    break
-   break
- if ac:
-  pass
- if aa:
-  pass
- if f == -1:
-  b = -1 if not ptr32(g)[1] else -2
+     ptr16(e)[0] = b
+     e = e + 2
+    a = j + a
+    c = 12 + c
+    if c == l:
+     c = ptr32(f)[2]
+   c = p if a == k else -1
+ if c == -1 and i:
+  z = 1
  else:
-  ptr32(ptr32(g)[0] + 8)[0] = (f << 1) + 1
-  b = 0
- return b
+  aa = 1
+ if z:
+  m = ptr32(f)[6]
+  k = ptr32(f)[5] * j + d
+  q = ptr32(ptr32(f)[0])[4]
+  e = ptr32(f)[4]
+  o = ptr32(f)[7]
+  n = ptr32(f)[8]
+  h = 0
+  c = ptr32(f)[2]
+  l = ptr32(f)[2] + ptr32(f)[3]
+ if z:
+  while d != k:
+   g = ptr8(c)[4] - 128
+   b = d
+   a = i
+   while 1:
+    if a == 104:
+     b = ptr16(b)[0] << 16 >> 16
+     a = 0
+    else:
+     if a == 2:
+      a = ptr32(b)[0]
+      if 1 & a:
+       b = a >> 1
+       a = 0
+       break
+      if not 3 & a and ptr32(a)[0] == ptr32(q)[8]:
+       b = 4 + a
+       a = 102
+      elif not 3 & a and ptr32(a)[0] == ptr32(q)[9]:
+       b = (ptr32(q)[10] >> 1) + a
+       a = 100
+      else:
+       b = 0
+       a = 2048
+       break
+     if a == 102:
+      a = ptr32(b)[0]
+      while 1:
+       b = r & a
+       p = a >> 23 & 255
+       if uint(p - 1) < uint(254):
+        b = s + b
+       elif not p:
+        p = 1
+       elif not b:
+        b = 1
+        p = 1024
+       else:
+        b = 0
+        a = 2048
+        break
+       b = 0 - b if a < 0 else b
+       a = p - 150
+       break
+     elif a == 100:
+      a = ptr32(b)[1]
+      p = ptr32(b)[0]
+      b = (u & a) << 10 | int(uint(p) >> 22)
+      w = p & t
+      p = a >> 20 & 2047
+      if p == 2047 and w | b:
+       b = 0
+       a = 2048
+      else:
+       if p:
+        b = v + b
+       if a < 0:
+        b = 0 - b - 1 if w else 0 - b
+       a = p - 1053
+     else:
+      if a == 66:
+       b = ptr8(b)[0]
+       a = 0
+      elif a == 98:
+       b = ptr8(b)[0] << 24 >> 24
+       a = 0
+      elif a == 72:
+       b = ptr16(b)[0]
+       a = 0
+      else:
+       b = ptr32(b)[0]
+       if b < 0 and not 32 & a:
+        b = int(uint(b) >> 1)
+        a = 1
+       else:
+        a = 0
+    break
+   if a == 2048:
+    a = 0
+    b = 0
+   else:
+    a = g + a
+    if a < 0:
+     a = 0 - a
+     if 31 < a:
+      a = 31
+     a = b >> a
+    elif 30 >= a and uint((b >> 30 - a) + 1) < uint(2):
+     a = b << a
+    elif not b:
+     a = 0
+    else:
+     a = 1073741823 if 0 < b else int(-16384) << 16
+    b = 1
+   if not b:
+    break
+   b = ptr16(c)[4]
+   a = a - ptr32(c)[0]
+   if uint(b) < uint(a):
+    a = 0 if a < 0 else b
+    h = h + 1
+   a = (ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * a >> 15)
+   if m:
+    a = o * a + n >> 15
+    if a >> 8:
+     a = int(uint((-1 ^ a) >> 31) >> 24)
+    ptr8(e)[0] = a
+    e = e + 1
+   else:
+    ptr16(e)[0] = a
+    e = e + 2
+   d = d + j
+   c = 12 + c
+   if c == l:
+    c = ptr32(f)[2]
+ if z:
+  c = h if d == k else -1
+ if c == -1:
+  c = -1 if not ptr32(f)[1] else -2
+ else:
+  ptr32(ptr32(f)[0] + 8)[0] = (c << 1) + 1
+  c = 0
+ return c
 
 @micropython.viper
 def choose(a: int) -> int:

@@ -35,9 +35,9 @@ def list_bytes(a: int) -> int:
   a = ptr32(b)[0] & i
   if a:
    ptr32(c)[0] = d
-   a = a << 16 | int(uint(a) >> 16)
-   e = a >> 1 & h
-   a = a >> 9 & h
+   a = a << 15 | int(uint(a) >> 17)
+   e = h & a
+   a = a >> 8 & h
    ptr32(4 + c)[0] = e
    ptr32(8 + c)[0] = a
    f = int(uint((e + a) * l) >> 16) + f
