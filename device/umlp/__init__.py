@@ -17,5 +17,7 @@ def load(path: str, stream: "bool | None" = None) -> Network:
 def create(*sizes: "Any", **options: "Any") -> Network:
     """A new network to train on the board. docs/device-api.md lists the options."""
     with importing:
-        net: Network = borrow("learn.create", "create", *sizes, **options)
+        model, is_biased = borrow("learn.create", "create", *sizes, **options)
+        net: Network = borrow("opening", "network_of", model, None)
+    net.runner.is_biased = is_biased
     return net

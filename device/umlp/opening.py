@@ -42,7 +42,7 @@ def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Netw
     """None if the model is to be streamed."""
     try:
         placed = borrow("runtime.weights", "in_memory", file, model, stream)
-        return placed and _network(placed, None)
+        return placed and network_of(placed, None)
     except MemoryError:
         if stream is False:
             raise
@@ -51,10 +51,10 @@ def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Netw
 
 def _streamed(file: "BinaryIO", path: str, model: "Model") -> "Network":
     model = borrow("runtime.weights", "in_file", model)
-    return _network(*borrow("runtime.streaming", "streamed", file, path, model))
+    return network_of(*borrow("runtime.streaming", "streamed", file, path, model))
 
 
-def _network(model: "Model", stream: "Any") -> "Network":
+def network_of(model: "Model", stream: "Any") -> "Network":
     runner = Runner(count_of(model.tensors[0]), new_state(), running)
     if stream:
         runner.stream, runner.on_pause = stream, stream.read

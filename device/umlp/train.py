@@ -1,16 +1,17 @@
-"""Training on the board. A board that only predicts never imports this."""
+"""Training on the board. A board that only predicts never imports this.
+
+learn/backward.py is where backpropagation is put together, and kernels/source/learning.py has its
+arithmetic.
+"""
+
+import gc
 
 from .kernels.state import BAD_ANSWER
 from .model.records import CLASSIFY, SIGMOID, SOFTMAX
-from .modules import importing
+from .modules import borrow, importing
 
 with importing:
-    from .kernels import link_steps, shortcut
-    from .learn.backward import Backward
-    from .learn.batch import Batch
-    from .learn.rates import Rates
-    from .learn.targets import Targets
-    from .learn.widen import heap_needed, make_trainable, trainable_depth
+    from .learn.lesson import Choices, Lesson
 
 if False:
     from typing import Any
@@ -28,8 +29,6 @@ class Trainer:
     wild target counts for little.
     """
 
-    _batch: "Batch | None" = None
-
     def __init__(
         self,
         net: "Network",
@@ -40,7 +39,7 @@ class Trainer:
         seed: int = 1,
     ) -> None:
         runner = self._runner = net.runner
-        depth = trainable_depth(runner.model)
+        depth = _trainable_depth(runner.model.operations)
         if not 0 < (depth if last is None else last) <= depth:
             raise ValueError("last must be from 1 to %d" % depth)
         if not 0 < batch < 65536:
@@ -51,62 +50,62 @@ class Trainer:
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
         _check_rate(rate or 0)
         first = len(runner.model.operations) - (last or depth)
+        choices = Choices(first, batch, is_entropy, rate is None, seed)
         with importing:
-            needed = heap_needed(runner.model, first, batch)
-            try:
-                runner.hold(self._take_over, first, batch, (rate, is_entropy, seed))
-            except MemoryError:
-                raise MemoryError(needed)  # noqa: B904
+            self._lesson: Lesson = runner.hold(_take_over, choices, self.step, None)
+        self.rate = _DEFAULT_RATE if rate is None else rate
+        # Like a network's methods, `step` is hidden behind a shortcut where there is one.
+        self.step = self._lesson.step  # type: ignore[method-assign]
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
         """Learn from one sample. `y` is a class, targets in real units, or None for anomalies."""
-        self._runner.hold(_step, self, x, y)
+        self._runner.hold(_step, self._lesson, x, y)
 
     @property
     def rate(self) -> float:
-        return self._rates.rate
+        return self._lesson.rates.rate
 
     @rate.setter
     def rate(self, rate: float) -> None:
         _check_rate(rate)
-        self._rates.set(rate)
+        self._lesson.rates.set(rate)
 
     @property
     def loss(self) -> float:
         """The loss on the last sample, before its update."""
-        return self._targets.loss()
-
-    def _take_over(self, runner: "Runner", first: int, batch: int, choices: "Any") -> None:
-        rate, is_entropy, seed = choices
-        runner.programs.pop("step", []).clear()  # which ends the trainer before
-        arena, forward = make_trainable(runner, first, batch)
-        self._targets = targets = Targets(runner, arena, is_entropy)
-        self._rates = Rates(runner, first, batch, _DEFAULT_RATE if rate is None else rate)
-        backward = Backward(arena, first, targets, self._rates, seed, rate is None)
-        steps = list(backward.find_deltas())
-        if batch > 1:
-            self._batch = Batch(backward, batch)
-        else:
-            steps += backward.update(backward.layers)
-        learn = link_steps(steps + [backward.count_step(runner.state)], backward.owners)
-        # A step: set the targets, run forward, go backward and move the weights.
-        self._programs = runner.programs["step"] = [targets.program] + forward + [learn]
-        if not self._batch and targets.is_plain:
-            self.step = shortcut(runner, "step", self.step, "y", None)  # type: ignore[method-assign]
+        return self._lesson.targets.loss()
 
 
-def _step(runner: "Runner", trainer: Trainer, x: "Sample", y: "Any") -> None:
-    programs, targets = trainer._programs, trainer._targets
+def _take_over(runner: "Runner", choices: Choices, step: "Any", _: None) -> Lesson:
+    gc.collect()
+    free = gc.mem_free()  # type: ignore[attr-defined]
+    model, needed = borrow("learn.widen", "widened", runner, choices, free)
+    try:
+        lesson: Lesson = borrow("learn.preparing", "prepare", runner, model, choices, step)
+    except MemoryError:
+        raise MemoryError(needed)  # noqa: B904
+    return lesson
+
+
+def _step(runner: "Runner", lesson: Lesson, x: "Sample", y: "Any") -> None:
+    programs, targets = lesson.programs, lesson.targets
     if not programs:
         raise ValueError("a newer Trainer has taken over this network")
-    answer = targets.answer_for(y)
-    programs[0] = targets.program
+    answer = targets.answer_for(y, programs)
     if runner.run(programs, x, answer) == BAD_ANSWER:
         answer = targets.as_floats(answer)
         if runner.run(programs, x, answer) == BAD_ANSWER:
             raise ValueError("a target is beyond what this network can output (output_range)")
-    if trainer._batch:
-        runner.run(trainer._batch.programs_for_sample(), x, None)
+    if lesson.batch:
+        runner.run(lesson.batch.programs_for_sample(), x, None)
+
+
+def _trainable_depth(operations: "list[Any]") -> int:
+    """How many dense layers end the model, each reading the one before."""
+    for depth, operation in enumerate(reversed(operations)):
+        if (operation.kind, operation.sources) != ("dense", (len(operations) - 1 - depth,)):
+            return depth
+    return len(operations)
 
 
 def _check_rate(rate: float) -> None:

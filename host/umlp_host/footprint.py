@@ -8,7 +8,7 @@ from .model import Model
 
 LIBRARY_RAM = 14_000
 """The heap that the compiled library holds once a model is loaded."""
-LOADING_RAM = 8_000
+LOADING_RAM = 10_000
 """What `umlp.load` needs beyond that, and gives back."""
 
 

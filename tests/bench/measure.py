@@ -1,5 +1,6 @@
 """Runs one model on an emulated board, checks its results, and says what a call costs."""
 
+import re
 from statistics import mean
 from typing import NamedTuple
 
@@ -36,6 +37,7 @@ loaded = used()
 """
 _TRAINING = """
 from umlp.train import Trainer
+Trainer(umlp.create([1, 2], input_range=(0, 1)))  # the same for training
 ready = used()
 trainer = Trainer(net, last={last})
 trained = used()
@@ -77,7 +79,10 @@ def inference(
     files = device.library(library)
     device.erase()
     # As source, the whole library would leave no room in flash for net D.
-    device.put({f"lib/umlp/{path}": files[path] for path in files if "learn" not in path})
+    needed = (path for path in files if not re.search("learn|plain|remote|server|train", path))
+    if device.target.kernel == "plain":
+        needed = files
+    device.put({f"lib/umlp/{path}": files[path] for path in needed})
     rows, setup = _prepare(device, model, rows, form, stream)
     statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
     measured = _measure(device, setup, statements, "loaded - imported", **options)

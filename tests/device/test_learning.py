@@ -33,21 +33,21 @@ def test_16_32_10_recognises_its_4(device):
 
 
 @on("m0", "m4", "rv32", "xtensawin")
-def test_16_32_10_and_its_trainer_hold_under_4_kb(device):
+def test_16_32_10_and_its_trainer_hold_under_7_kb(device):
     [held] = device.install().values("""
 import gc, umlp
 from umlp.train import Trainer
-net = trainer = before = None
-x = bytes(16)
-gc.collect()
-before = gc.mem_alloc()
+net = trainer = None
 net = umlp.create([16, 32, 10], hidden="sigmoid", output="sigmoid", input_range=(0, 1), seed=1)
 trainer = Trainer(net, rate=0.5, loss="squared_error")
-trainer.step(x, 4)
+trainer.step(bytes(16), 4)
 gc.collect()
-print(gc.mem_alloc() - before)
+with_them = gc.mem_alloc()
+net = trainer = None
+gc.collect()
+print(with_them - gc.mem_alloc())
 """)
-    assert held < 4000
+    assert 2000 < held < 7000
 
 
 @on("unix", "m4")

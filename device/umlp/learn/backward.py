@@ -18,6 +18,7 @@ from ..kernels import kernel
 from ..model.records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX
 from ..ops import layers_of, padded
 from ..runtime.endings import softmax_step
+from .aiming import least_limit
 from .scales import output_fraction, weight_fraction
 
 if False:
@@ -26,14 +27,13 @@ if False:
     from ..kernels.state import Step
     from ..ops.dense import Layer
     from ..runtime.arena import Arena
-    from .rates import Rates
-    from .targets import Targets
+    from .lesson import Choices, Lesson
 
 learning = kernel("learning")
 dense = kernel("dense")
 
-_MEMORY = "<iiii"  # the kernel's Memory record, whose second field seeds the rounding
-_MEMORY_SIZE = 16
+_MEMORY_SIZE = 16  # of the kernel's Memory record
+_RANDOM_AT = 4
 _ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
 _NO_LIMIT = 65535  # no miss is larger
 
@@ -44,29 +44,28 @@ _CLASSES_ALLOWANCE = 10
 
 
 class Backward:
-    """For the layers from `first` on. Here they are numbered from 0."""
+    """For the layers from `choices.first` on. Here they are numbered from 0."""
 
-    def __init__(
-        self,
-        arena: "Arena",
-        first: int,
-        targets: "Targets",
-        rates: "Rates",
-        seed: int,
-        is_restrained: bool,
-    ) -> None:
-        self.model, self.targets, self.rates = arena.model, targets, rates
-        self.arena, self.is_restrained = arena, is_restrained
+    def __init__(self, arena: "Arena", lesson: "Lesson", choices: "Choices") -> None:
+        self.arena, self.model, self.choices = arena, arena.model, choices
+        self.targets, self.rates, first = lesson.targets, lesson.rates, choices.first
         self.layers: list[Layer] = list(layers_of(arena.model))[first:]
         # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
         self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
         # One buffer holds the memory, then each layer's deltas followed by their fraction bits.
         sizes = [padded(2 * layer.outputs + 2) for layer in self.layers]
         self.memory = bytearray(_MEMORY_SIZE + sum(sizes))
-        struct.pack_into(_MEMORY, self.memory, 0, 0, (seed * 2654435761) & 0x3FFFFFFF, 0, 0)
+        struct.pack_into("<i", self.memory, _RANDOM_AT, (choices.seed * 2654435761) & 0x3FFFFFFF)
         self.all_deltas = memoryview(self.memory)[_MEMORY_SIZE:]
         self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
-        self.owners = arena.memory, self.memory, rates.memory, targets.memory
+        self.owners = arena.memory, self.memory, self.rates.memory, self.targets.misses
+
+    def steps(self, state: object) -> "Iterator[Step]":
+        """All that follows the forward pass. In a batch, the update comes later."""
+        yield from self.find_deltas()
+        if self.choices.batch == 1:
+            yield from self.update(self.layers)
+        yield learning.count_step, state
 
     def find_deltas(self) -> "Iterator[Step]":
         errors, last = self.arena.scratch, len(self.layers) - 1
@@ -95,7 +94,7 @@ class Backward:
                         shift,
                     )
                 gained = weight_fraction(layer) - shift
-            if self.is_restrained:
+            if self.choices.is_restrained:
                 yield self._restraint(index)
 
     def update(self, layers: "list[Layer]") -> "Iterator[Step]":
@@ -113,17 +112,14 @@ class Backward:
                 size, row_gains = layer.tile_size, gains[4 * row :]
                 yield learning.update, block, rows, size, row_gains, inputs, groups, memory
 
-    def count_step(self, state: object) -> "Step":
-        return learning.count_step, state
-
     def _output_errors(self, errors: memoryview) -> "Iterator[Step]":
         targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
         is_softmax = self.layers[-1].operation.activation == SOFTMAX
         if is_softmax:
             yield softmax_step(self.arena)
-        is_limited = self.is_restrained and not self._gives_class_shares()
-        limit = targets.least_limit() if is_limited else _NO_LIMIT
-        misses = targets.misses()
+        is_limited = self.choices.is_restrained and not self._gives_class_shares()
+        limit = least_limit(targets) if is_limited else _NO_LIMIT
+        misses = targets.misses
         yield learning.subtract, targets.values, outputs, count, misses, errors, self.memory, limit
         if is_softmax and not targets.is_entropy:
             yield learning.centre, errors, outputs, count

@@ -3,8 +3,6 @@
 import struct
 from math import ldexp, sqrt
 
-from ..assembling import network_for
-from ..kernels import new_state, running
 from ..memory import CODE_HEAP
 from ..model.layout import MAX_LAYERS, MAX_WIDTH
 from ..model.queries import changed, count_of
@@ -24,19 +22,15 @@ from ..model.records import (
     Tensor,
 )
 from ..model.sections import input_map, label_section, output_map
+from ..modules import borrow
 from ..ops import layers_of
 from ..ops.dense import SETTINGS, WIDE
-from ..runtime.footprint import heap_needed
-from ..runtime.linking import link_body
-from ..runtime.planning import plan
-from ..runtime.runner import Runner
 from .rows import write_rows
 from .scales import weight_fraction, wide_twin, z_fraction
 
 if False:
     from collections.abc import Iterator, Sequence
 
-    from ..network import Network
     from ..ops.dense import Layer
 
     Range = tuple[float | Sequence[float], float | Sequence[float]]
@@ -60,8 +54,8 @@ def create(
     seed: int = 1,
     spread: "float | None" = None,
     bias: bool = True,
-) -> "Network":
-    """docs/device-api.md describes the options."""
+) -> "tuple[Model, bool]":
+    """The model, and whether its biases may move. docs/device-api.md describes the options."""
     if not (1 < len(sizes) <= MAX_LAYERS + 1 and 0 < min(sizes) <= max(sizes) <= MAX_WIDTH):
         raise ValueError("sizes must be 2 to 33 numbers from 1 to 16384")
     names = [hidden] * (len(sizes) - 2) if isinstance(hidden, str) else list(hidden)
@@ -77,16 +71,12 @@ def create(
         raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
     activations = [_ACTIVATIONS.index(name) for name in names + [output]]
     model = _without_weights(sizes, activations, input_range, output_range, labels)
+    needed = CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
-        runner = Runner(sizes[0], new_state(), running)
-        if not bias:
-            runner.is_biased = False
-        return network_for(runner, model, *link_body(runner, model))
     except MemoryError:
-        for operation in model.operations:
-            operation.blocks.clear()
-    raise MemoryError(CODE_HEAP + heap_needed(model, False))
+        raise MemoryError(needed)  # noqa: B904
+    return model, bias
 
 
 def _without_weights(
@@ -113,7 +103,7 @@ def _without_weights(
     )
     model = Model(Header(task, 0, 0, 0.0, 0, 0), sections, tensors, [], operations, 0, 0)
     model = changed(model, operations=[wide_twin(layer).operation for layer in layers_of(model)])
-    return changed(model, places=plan(model))
+    return changed(model, places=borrow("runtime.planning", "plan", model))
 
 
 def _bounds(limits: "Range", count: int) -> "list[tuple[float, float]]":

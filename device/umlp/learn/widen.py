@@ -1,77 +1,56 @@
 """Makes a network's last dense layers trainable, by widening their weights to 16 bits."""
 
-import gc
-
 from ..model.queries import changed
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
-from ..runtime.arena import Arena
-from ..runtime.endings import link_methods
-from ..runtime.linking import arena_size, link_body
-from ..runtime.planning import plan
 from .rows import read_rows, write_rows
 from .scales import MOST_POWER, ROW_MULTIPLIER, power, wide_twin
 
 if False:
     from collections.abc import Iterable, Iterator, Sequence
-    from typing import Any
 
     from ..model.records import Model
     from ..ops.dense import Layer
     from ..runtime.runner import Runner
+    from .lesson import Choices
 
+_SETTING_UP = 20000  # the heap that the borrowed code takes
 _HALF_WIDENED = "memory ran out while widening this network: load it again"
 
 
-def trainable_depth(model: "Model") -> int:
-    """How many dense layers end the model, each reading the one before."""
-    for depth, operation in enumerate(reversed(model.operations)):
-        if (operation.kind, operation.sources) != ("dense", (len(model.operations) - 1 - depth,)):
-            return depth
-    return len(model.operations)
-
-
-def make_trainable(runner: "Runner", first: int, batch: int) -> "tuple[Arena, list[Any]]":
-    """Widen the layers from `first` on, and link the network anew. Returns the arena and body."""
+def widened(runner: "Runner", choices: "Choices", free: int) -> "tuple[Model, int]":
+    """The model with trainable layers, and how much of the `free` heap a Trainer needs."""
     model = runner.model
-    layers = list(layers_of(model))[first:]
-    twins = [_twin_for(runner, layer) for layer in layers]
-    needed, spare = heap_needed(model, first, batch), sum(map(_spare_bytes, layers))
-    gc.collect()
-    free = gc.mem_free()  # type: ignore[attr-defined]
-    if spare and free < needed:
-        raise MemoryError
-    # With no room for both, narrow weights are freed as they are read. The file still has them.
-    is_tight = spare > 0 and free < needed + spare
-    if is_tight:
-        runner.fault = _HALF_WIDENED
-        for programs in runner.programs.values():
-            programs.clear()  # they would keep the weights alive
-    operations = model.operations[:first]
-    for layer, twin in zip(layers, twins):
-        if twin:
-            write_rows(twin, _rescaled(runner, layer, twin, is_tight and _spare_bytes(layer) > 0))
-        operations.append((twin or layer).operation)
-    model = changed(model, operations=operations)
-    # Going backward needs each trained layer's inputs again.
-    model = changed(model, places=plan(model, range(first, len(model.tensors))))
-    memory, body = link_body(runner, model)
-    arena = Arena(model, memory, runner.stream)
-    link_methods(runner, arena, body)
-    runner.fault = None
-    return arena, body
+    layers = list(layers_of(model))[choices.first :]
+    needed, spare = _heap_needed(layers, choices.batch), sum(map(_spare_bytes, layers))
+    try:
+        twins = [_twin_for(runner, layer) for layer in layers]
+        if spare and free < needed:
+            raise MemoryError
+        # With no room for both, narrow weights are freed as they are read. The file still has them.
+        is_tight = spare > 0 and free < needed + spare
+        if is_tight:
+            runner.fault = _HALF_WIDENED
+            for programs in runner.programs.values():
+                programs.clear()  # they would keep the weights alive
+        for layer, twin in zip(layers, twins):
+            if twin:
+                consume = is_tight and _spare_bytes(layer) > 0
+                write_rows(twin, _rescaled(runner, layer, twin, consume))
+    except MemoryError:
+        raise MemoryError(needed)  # noqa: B904
+    trained = [(twin or layer).operation for layer, twin in zip(layers, twins)]
+    return changed(model, operations=model.operations[: choices.first] + trained), needed
 
 
-def heap_needed(model: "Model", first: int, batch: int) -> int:
-    """An upper estimate of the free heap that a Trainer needs on a 32-bit board."""
-    layers = list(layers_of(model))[first:]
+def _heap_needed(layers: "list[Layer]", batch: int) -> int:
+    """An upper estimate, for a 32-bit board."""
     weights = sum(sum(wide_twin(layer).block_sizes()) for layer in layers)
     sample = sum(2 * (layer.inputs + layer.outputs) + 192 for layer in layers)
-    held = weights + 6 * layers[-1].outputs
+    held = weights + 6 * layers[-1].outputs + max(layer.scratch_size() for layer in layers)
     if batch > 1:
         held += min(weights, batch * sample) + 2048
-    at_work = max(4 * layer.inputs + max(layer.block_sizes()) for layer in layers)
-    at_work += arena_size(model) + 3072 + 1024 * len(layers)
+    at_work = _SETTING_UP + 4 * max(layer.inputs for layer in layers) + 1024 * len(layers)
     return int(held + held // 32 + sample + at_work - sum(map(_spare_bytes, layers)))
 
 

@@ -24,7 +24,7 @@ _PIXEL_MULTIPLIER = 256
 def arena_size(model: "Model") -> int:
     """The tensors, and scratch for any one layer. Outputs pass through it too, as floats."""
     floats = 4 * max(count_of(model.tensors[-1]), 2)
-    return tensors_size(model) + max(floats, max(each.scratch_size() for each in layers_of(model)))  # type: ignore[no-any-return]
+    return tensors_size(model) + max(floats, max(each.scratch_size() for each in layers_of(model)))
 
 
 def link_body(runner: "Runner", model: "Model") -> "tuple[bytearray, list[Any]]":

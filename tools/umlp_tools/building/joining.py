@@ -29,9 +29,12 @@ JOINED = {
     "stream": "runtime.stream",
     "streaming": "runtime.streaming",
     "saving": "model.checksum files.writing runtime.saving",
-    "rows": "model.sections learn.scales learn.rows",
-    "creating": "learn.create",
-    "learning": "learn.backward learn.batch learn.rates learn.targets learn.widen",
+    "rows": "learn.scales learn.rows",
+    "creating": "model.sections learn.create",
+    "lesson": "learn.rates learn.targets learn.lesson",
+    "widen": "learn.widen",
+    "aiming": "model.sections learn.aiming",
+    "preparing": "learn.backward learn.batching learn.preparing",
     "server": "model.checksum remote.frames remote.storage server",
 }
 _DOCUMENTED = ("umlp", "umlp.network", "umlp.train", "umlp.window", "umlp.server")
