@@ -1,8 +1,13 @@
-"""Takes a model's inputs from a pandas DataFrame or Series by name."""
+"""Takes a model's inputs from a pandas DataFrame or Series by name, and from text by category."""
 
+import unicodedata
+from collections.abc import Sequence
 from typing import Any
 
-from .description import Description
+import numpy as np
+from numpy.typing import NDArray
+
+from .description import MOST_CATEGORIES, Categories, Description
 from .errors import UmlpError
 
 
@@ -12,23 +17,74 @@ def column_names(x: Any) -> tuple[str, ...]:
 
 
 def by_name(x: Any, about: Description) -> Any:
-    """`x` with just the model's features, in their order, if both have names."""
+    """`x` with just the model's columns, in their order if both have names, and text as inputs."""
     is_series = hasattr(x, "iloc") and x.ndim == 1
     names = _texts(x.index) if is_series else column_names(x)
-    if not names or not about.features or about.window > 1 or names == about.features:
+    if about.window > 1 or (names and names == about.features):
         return x
-    spell = _tidy if {*map(_tidy, about.features)} <= {*map(_tidy, names)} else _folded
+    if names and about.features:
+        order = _places(names, about.columns)
+        x = x.iloc[order].infer_objects() if is_series else x.iloc[:, order]
+    if about.categories:
+        cells = x if isinstance(x, np.ndarray) else np.asarray(x, object)
+        has_text = cells.dtype.kind in "OU" or bool(names)
+        if has_text and cells.shape[-1:] == (len(about.categories),):
+            return encoded(cells, about.categories, about.columns)
+    return x
+
+
+def categories_in(x: Any) -> Categories:
+    """Of a DataFrame's columns. One of text that spells numbers is numbers."""
+    found: list[list[str] | None] = []
+    for title, column in x.items() if hasattr(x, "columns") and hasattr(x, "iloc") else ():
+        try:
+            column.astype(float)
+            found.append(None)
+        except (TypeError, ValueError):
+            names = sorted({_tidy(str(cell)) for cell in column.dropna().unique()})
+            if len(names) > min(MOST_CATEGORIES, len(column) / 2):
+                raise UmlpError(
+                    f"column {title!r} holds {len(names):,} different texts, such as"
+                    f" {names[0]!r}, too many for categories: drop it, or make it numbers"
+                ) from None
+            found.append(names)
+    return found
+
+
+def encoded(x: Any, categories: Categories, titles: Sequence[str]) -> NDArray[Any]:
+    """One row or several, with each category as an input of its own."""
+    cells, blocks = np.asarray(x, object), []
+    for at, names in enumerate(categories):
+        column = cells[..., at, None]
+        if not names:
+            blocks.append(column)
+            continue
+        spelled = {cell: _tidy(str(cell)) for cell in set(column.flat)}
+        if unknown := sorted(set(spelled.values()) - set(names)):
+            raise UmlpError(
+                f"column {titles[at] if titles else at + 1} holds {unknown[0]!r}, not one of"
+                f" {', '.join(names)}: mend or remove those rows"
+            )
+        places = np.array([names.index(spelled[cell]) for cell in column.flat])
+        blocks.append(places.reshape(column.shape) == np.arange(len(names)))
+    try:
+        return np.concatenate([block.astype(float) for block in blocks], axis=-1)
+    except (TypeError, ValueError) as error:
+        raise UmlpError(f"a column of numbers holds something else: {error}") from error
+
+
+def _places(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    spell = _tidy if {*map(_tidy, wanted)} <= {*map(_tidy, names)} else _folded
     places: dict[str, list[int]] = {}
     for at, name in enumerate(names):
         places.setdefault(spell(name), []).append(at)
-    for feature in about.features:
+    for feature in wanted:
         if len(found := places.get(spell(feature), [])) != 1:
             raise UmlpError(
                 f"the model needs one column named {feature!r}, and there are {len(found)}:"
                 " rename the columns, or pass .to_numpy() to use them in the order they are in"
             )
-    order = [places[spell(feature)][0] for feature in about.features]
-    return x.iloc[order].infer_objects() if is_series else x.iloc[:, order]
+    return [places[spell(feature)][0] for feature in wanted]
 
 
 def _texts(names: Any) -> tuple[str, ...]:
@@ -36,7 +92,7 @@ def _texts(names: Any) -> tuple[str, ...]:
 
 
 def _tidy(name: str) -> str:
-    return " ".join(name.split())
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _folded(name: str) -> str:

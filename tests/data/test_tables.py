@@ -1,8 +1,10 @@
 """Tables as people save them, and as serial lines damage them."""
 
+import contextlib
 import gzip
 import os
 import random
+import re
 
 import numpy as np
 import pytest
@@ -51,20 +53,8 @@ SAVED = {
 SAVED["quoted decimal commas"] = SAVED["quoted decimal commas"].replace(".", ",")
 
 
-def pretend_large(patch):
-    """Each file is read in one piece, which holds the layout, but is then parsed by pandas."""
-    patch.setattr(parsing, "LARGE", 0)
-    patch.setattr(
-        sources.Source, "read", lambda self, size=None, read=sources.Source.read: read(self)
-    )
-
-
-@pytest.fixture(params=["small", "large"])
-def read(request, tmp_path, monkeypatch):
-    """Reads text as a small file is read, and as a large one is."""
-    if request.param == "large":
-        pretend_large(monkeypatch)
-
+@pytest.fixture
+def read(tmp_path):
     def read(text, **options):
         path = tmp_path / "t.csv"
         path.write_bytes(text if isinstance(text, bytes) else text.encode())
@@ -137,26 +127,24 @@ def test_decimal_commas_that_come_late(read):
         "1.5,2,caf\0",
     ],
 )
-def test_a_damaged_row_is_reported_by_file_and_line(read, damaged, at, header):
+def test_a_damaged_row_is_skipped_and_told_by_file_and_line(read, damaged, at, header):
     rows = BODY.splitlines()
     rows.insert(at, damaged)
-    with pytest.raises(UmlpError, match=rf"t\.csv, line {at + 1 + header}:"):
-        read("\n".join([HEADER] * header + rows))
+    dataset = read("\n".join([HEADER] * header + rows))
+    assert (dataset.x.tolist(), dataset.y.tolist()) == (X, [0, 1, 0, 1])
+    assert re.match(rf"Skipped 1 of 5 rows:\n.*t\.csv, line {at + 1 + header}:", dataset.notes[0])
 
 
 def test_lines_count_blank_rows_and_breaks_in_cells(read):
-    with pytest.raises(UmlpError, match="line 9: column load is empty"):
-        read(CLEAN + '\n1,2,"two\nlines"\n3,,café\n')
-
-
-def test_every_damaged_row_is_counted(read):
-    with pytest.raises(UmlpError, match=r"line 6.*\n(.*\n){4}  and 2 more"):
-        read(CLEAN + "1,,café\n" * 7)
+    dataset = read(CLEAN + '\n1,2,"two\nlines"\n3,,café\n')
+    assert "line 9: column load is empty" in dataset.notes[0]
+    assert "two lines" in dataset.description.labels
 
 
 def test_a_damaged_target_does_not_turn_numbers_into_classes(read):
-    with pytest.raises(UmlpError, match=r"line 4: column y holds '3\.1\.2'"):
-        read("x,y\n1,0.5\n5,1.5\n2,3.1.2\n3,2.5\n")
+    dataset = read("x,y\n1,0.5\n5,1.5\n2,3.1.2\n3,2.5\n")
+    assert dataset.y.tolist() == [[0.5], [1.5], [2.5]]
+    assert "line 4: column y holds '3.1.2'" in dataset.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -219,16 +207,47 @@ def test_a_label_may_start_with_a_hash(read, labels):
 
 
 def test_a_cut_label_is_pointed_out(read):
-    assert "line 14: the only 'caf'" in read(CLEAN + BODY * 2 + "1,2,caf").notes[0]
+    assert "line 14: the only 'caf'" in read(CLEAN + BODY * 2 + "1,2,caf\n").notes[0]
+
+
+def test_a_capture_that_is_stopped_inside_a_label(read):
+    dataset = read(CLEAN + "1,2,café\n1,2,caf")
+    assert (len(dataset), dataset.description.labels) == (5, ("café", "茶"))
+    assert "line 7: the line is cut" in dataset.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "separator"),
+    [("cp1252", ";"), ("utf-16", "\t"), ("utf-16-be", "\t"), ("utf-8-sig", ",")],
+)
+def test_excels_encodings(read, encoding, separator):
+    text = CLEAN.replace("茶", "thé €").replace("temp", "°C").replace(",", separator)
+    text = ("\ufeff" if encoding == "utf-16-be" else "") + text.replace("\n", "\r\n")
+    dataset = read(text.encode(encoding))
+    assert dataset.x.tolist() == X
+    assert dataset.description.features == ("°C", "load")
+    assert dataset.description.labels == ("café", "thé €")
+
+
+@pytest.mark.parametrize("separator", [",", " "])
+@pytest.mark.parametrize("names", [["1", "2", "3", "4"], ["9", "2", "40", "7"], [*"wxyz"]])
+def test_the_header_of_r_is_one_name_short(read, names, separator):
+    rows = [f'"{name}",{row}' for name, row in zip(names, BODY.splitlines(), strict=True)]
+    dataset = read("\n".join(['"temp","load","kind"', *rows]).replace(",", separator))
+    assert (dataset.x.tolist(), dataset.description.features) == (X, ("temp", "load"))
+
+
+def test_a_table_with_no_numbers(read):
+    body = "sun,calm,yes\nrain,calm,yes\nsun,gale,no\nrain,gale,no\nsun,gale,yes\n"
+    for text in (body, "sky,wind,sail\n" + body):
+        assert read(text).x[:, 1::2].tolist() == [[1, 0], [0, 0], [1, 1], [0, 1], [1, 1]]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "empty"),
-        (HEADER, "no rows of numbers"),
-        (CLEAN.replace("茶", "thé").encode("cp1252"), "line 2: not UTF-8"),
-        (CLEAN.encode("utf-16"), "not UTF-8"),
+        (HEADER, "no rows of data"),
         (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
         (CLEAN.replace("1200", '"1,200"'), "thousands separator"),
         (SEMICOLONS.replace(".", ",").replace("1200", "1.200"), "thousands separator"),
@@ -236,15 +255,18 @@ def test_a_cut_label_is_pointed_out(read):
         ("a;b\n1.200;x\n15;y\n", "thousands separator"),
         ("a;b\n1 200,5;2 100\n1 300,5;3 100\n", "thousands separator"),
         ("a,y\n" + "".join(f"{n % 3},{n}.5 kg\n" for n in range(9)), "line 2: .* a quantity"),
+        (CLEAN.replace("-3.25", "(3.25)"), "line 3: .* may be negative"),
+        (CLEAN.replace("-3.25", "3.25-"), "line 3: .* may be negative"),
         ("temp\n21,5\n19,25\n", "decimal commas"),
         ("21,50\n19,05\n", "decimal commas"),
         ("1,5\n-0,5\n", "decimal commas"),
         ("a,b\n" + BODY, "2 names but the rows have 3"),
-        ("a,b,c,d\n" + BODY, "line 2: 3 cells, not 4"),
+        ("a,b,c,d\n" + BODY, "line 2: the line is cut"),
         ("when,x,y\n10:00,1,2.5\n10:01,3,1.5\nTotal,4,4\n", "line 4: a row of totals"),
-        ("[10:15:02] 1.5,2,a\n[10:15:03] 2.5,1,b\n", "column 1 holds text"),
+        ("[10:15:02] 1.5,2,a\n[10:15:03] 2.5,1,b\n", "column 1 holds 2 different texts"),
         pytest.param("1," * 600_000, "over the limit", id="one endless line"),
-        ("sex,age,ill\nm,30,1\nf,40,0\n", "--ignore sex"),
+        pytest.param(CLEAN * 50 + "1" * 4_000_000, "over the limit", id="a late endless line"),
+        pytest.param(gzip.compress(bytes(4_000_000)), "over the limit", id="zeros"),
         ("label,a,b\n0,5,1\n1,3,1\n1,2,0\n", "--label label or --label b"),
         ("a,b\n1,x\n2,x\n", "every sample has the label 'x'"),
     ],
@@ -256,7 +278,6 @@ def test_refusals_name_the_cause(read, text, message):
 
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end):
-    monkeypatch.setattr(parsing, "LARGE", 100)
     monkeypatch.setattr(parsing, "BLOCK", 17)
     text = CLEAN + "".join(f"\n{BODY}" for _ in range(30))
     path = tmp_path / "t.csv"
@@ -264,8 +285,7 @@ def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end
     assert read_training(path).x.tolist() == X * 31
     assert len(read_training(path, ignore="kind", task="anomaly", window=3)) == 31
     path.write_text(text + "1,,café\n" + BODY * 9, "utf-8", newline=end)
-    with pytest.raises(UmlpError, match="line 156: column load is empty"):
-        read_training(path)
+    assert "line 156: column load is empty" in read_training(path).notes[0]
 
 
 def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
@@ -285,26 +305,30 @@ def test_workbook(tmp_path):
     assert (dataset.x.tolist(), dataset.description.labels) == (X[:2], ("7", "a, b"))
 
 
-def outcome(path, large):
-    with pytest.MonkeyPatch.context() as patch:
-        if large:
-            pretend_large(patch)
-        try:
-            dataset = read_training(path)
-        except UmlpError as error:
-            return str(error)
-    assert np.isfinite(dataset.x).all()
-    return dataset.x.tolist(), dataset.y.tolist(), dataset.description
-
-
 @pytest.mark.parametrize("text", [CLEAN, BODY, SAVED["decimal commas"], CLEAN.replace(",", " ")])
-def test_edited_text_is_read_or_refused_alike_by_both_parsers(tmp_path, text):
-    chance = random.Random(0)
-    for _ in range(int(os.environ.get("UMLP_TABLE_EDITS", 100))):
+def test_edited_text_is_read_or_refused(read, text):
+    chance, accepted = random.Random(0), 0
+    for _ in range(int(os.environ.get("UMLP_TABLE_EDITS", 60))):
         edited = list(text)
         for _ in range(chance.randint(1, 4)):
-            edited[chance.randrange(len(text))] = chance.choice([*',;"\n\t .-1e#', ""])
-        (tmp_path / "t.csv").write_text("".join(edited), "utf-8")
-        assert outcome(tmp_path / "t.csv", True) == outcome(tmp_path / "t.csv", False), "".join(
-            edited
-        )
+            edited[chance.randrange(len(text))] = chance.choice([*',;"\n\r\t\0 .-1e#', ""])
+        with contextlib.suppress(UmlpError):
+            assert np.isfinite(read("".join(edited)).x).all()
+            accepted += 1
+    assert accepted
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_damaged_lines_cost_no_other_row(read, monkeypatch, seed):
+    monkeypatch.setattr(parsing, "BLOCK", 300)
+    chance = random.Random(seed)
+    rows = [[chance.randint(-999, 999) / 8 for _ in range(3)] for _ in range(150)]
+    lines = [",".join([*map(str, row), chance.choice("ab")]) for row in rows]
+    damaged = chance.sample(range(150), 12)
+    for at in damaged:
+        line = lines[at]
+        forms = [line[:-3], line + line, '"' + line, "\0" + line, "x" + line, line + ",,7"]
+        lines[at] = chance.choice([*forms, line.partition(",")[2]])
+    dataset = read("x,y,z,kind\n" + "\n".join(lines) + "\n")
+    assert dataset.x.tolist() == [row for at, row in enumerate(rows) if at not in damaged]
+    assert dataset.notes[0].startswith("Skipped 12 of 150 rows")

@@ -1,5 +1,6 @@
 """The `umlp` command: finds its subcommands, and turns a user's mistake into a short message."""
 
+import errno
 import importlib
 import io
 import sys
@@ -23,6 +24,7 @@ COMMANDS = {
     "bench": "bench",
     "boards": "boards",
 }
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Commands(click.Group):
@@ -44,10 +46,15 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except UmlpError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException(
+                f"out of memory ({str(error) or 'no detail'}): use fewer rows, columns or classes"
+            ) from error
         except OSError as error:
-            if error.filename is None:
+            if error.filename is None and error.errno not in _NO_ROOM:
                 raise
-            raise click.ClickException(f"{error.filename}: {error.strerror}") from error
+            place = error.filename or "cannot write the output"
+            raise click.ClickException(f"{place}: {error.strerror}") from error
 
 
 @click.group(cls=Commands)

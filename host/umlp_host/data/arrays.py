@@ -15,7 +15,7 @@ from ..errors import UmlpError
 from .column import Column
 from .dataset import Array
 from .labels import words
-from .sources import Source, check_size, open_source
+from .sources import check_size, open_source, read_all
 from .table import Table
 
 _IDX = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")
@@ -42,8 +42,8 @@ def is_array(start: bytes) -> bool:
     return start.startswith((b"\x93NUMPY", b"PK\x03\x04")) or bool(_IDX.match(start))
 
 
-def parse_array(source: Source) -> Part:
-    path, content = source.path, source.read()
+def parse_array(path: Path, source: io.BufferedReader) -> Part:
+    content = read_all(path, source)
     try:
         part = Part(path, _idx(content)) if _IDX.match(content) else _numpy(path, content)
     except UmlpError:
@@ -73,13 +73,23 @@ def pair(parts: list[Part], *, may_guess: bool) -> list[Part]:
     return [given.get(part, part) for part in parts if part not in labels]
 
 
+def has_edge_impulse_labels(y: Array | None) -> bool:
+    """Whether its rows are a class from 1, a recording's number, and a window's start and end."""
+    if y is None or y.shape[1:] != (4,) or y.dtype.kind not in "iu":
+        return False
+    classes, recordings, starts, ends = y.T
+    has_one_class_each = len(np.unique(y[:, :2], axis=0)) == len(np.unique(recordings))
+    is_one_length = np.ptp(ends - starts) == 0 and ends[0] >= starts[0]
+    return bool(classes.min() >= 1 and has_one_class_each and is_one_length)
+
+
 def _with_neighbour(part: Part) -> Part:
     """With the labels that lie beside it under MNIST's naming, if they do."""
     path = part.path.with_name(re.sub(r"images(\W)idx3", r"labels\1idx1", part.path.name))
     if path == part.path or not path.exists():
         return part
     with open_source(path) as source:
-        return _checked(Part(part.path, part.x, parse_array(source).x))
+        return _checked(Part(part.path, part.x, parse_array(path, source).x))
 
 
 def _checked(part: Part) -> Part:

@@ -3,11 +3,7 @@
 import math
 import re
 import unicodedata
-from collections.abc import Sequence
 
-import numpy as np
-
-from .dataset import Array
 from .labels import name_of
 
 _NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?(\d+([.,\uff0e]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
@@ -18,6 +14,8 @@ _DATE = re.compile(
 _READING = re.compile(r"([\]>]\s*-?[\d.]+|\s-?\d+\.\d+)\s*$")
 _QUANTITY = re.compile(r"(\W{0,3}|[A-Z]{3} )\d[\d.,\s]*\D{0,8}")
 _MISSING = re.compile(r"|\?|[-+]?(nan|inf)|#?n/a|#[\w/]+[!?]", re.IGNORECASE)
+NO_READING = ("NA", "None", "null", "NULL", "ovf", "-")  # Arduino prints "ovf" for overflow
+_TRUTHS = {"true": 1.0, "false": 0.0}
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.\s']\d{3})+([.,]\d+)?")
 # What float() needs. It would read "1_2" as 12.
 _SPELLING = {
@@ -40,24 +38,30 @@ def is_missing(cell: object) -> bool:
     return isinstance(cell, str) and bool(_MISSING.fullmatch(cell.strip()))
 
 
+def is_no_reading(cell: object) -> bool:
+    """Whether it stands for a missing number, though it could be the name of a class."""
+    return is_missing(cell) or cell in NO_READING
+
+
 def is_quantity(cell: object) -> bool:
     """Whether it is a number with a unit or a currency sign."""
     return isinstance(cell, str) and bool(_QUANTITY.fullmatch(cell))
 
 
+def starts_with_number(cell: str) -> bool:
+    return bool(re.match(r"(\W{0,3}|[A-Z]{3} )\d", cell))
+
+
+def other_notation(cell: str) -> str:
+    """How a number is written that is not read, since it could be misread. Empty for others."""
+    if re.fullmatch(r"\(\d[\d.,]*\)|\d[\d.,]*-", cell):
+        return "may be negative: save numbers with the minus sign first"
+    return "may have a thousands separator: save numbers without one" if has_thousands(cell) else ""
+
+
 def has_thousands(cell: str) -> bool:
     """Whether it could be a number with its thousands set apart."""
     return bool(_THOUSANDS.fullmatch(cell.strip()))
-
-
-def numbers(cells: Sequence[str], decimal: str) -> Array | None:
-    """The cells as floats, unless one is no finite number."""
-    try:
-        spelled = "\0".join(cells).translate(_SPELLING[decimal]).split("\0")
-        values = np.array(spelled, np.float64)
-    except ValueError:
-        return None
-    return values if np.isfinite(values).all() else None
 
 
 def value(cell: str, decimal: str) -> float | str:
@@ -68,14 +72,5 @@ def value(cell: str, decimal: str) -> float | str:
     return number if math.isfinite(number) else name_of(cell)
 
 
-def fault(cell: object) -> str:
-    """Why a cell is no use as a number."""
-    if not isinstance(cell, str):
-        return f"holds {cell:g}, which is too large or NaN"
-    if not cell:
-        return "is empty"
-    if has_thousands(cell):
-        return f"holds {cell!r}, which may have a thousands separator: save numbers without one"
-    if looks_numeric(cell):
-        return f"holds {cell!r}: fused cells, or a decimal mark unlike the rest of the file's"
-    return f"holds {cell[:40]!r}, which is not a number"
+def as_number(cell: float | str) -> float:
+    return _TRUTHS.get(cell.casefold(), math.nan) if isinstance(cell, str) else cell

@@ -1,50 +1,78 @@
 """Decides which columns of the training tables are the features and the label."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ..description import Description, Task
+from ..description import MOST_CATEGORIES, Description, Task, input_names
 from ..errors import UmlpError
+from .categories import categories_of, inputs_of
+from .cells import NO_READING, is_no_reading, starts_with_number
 from .dataset import Array, Dataset, check_classes, check_width
-from .labels import LABEL_TITLES
+from .gaps import Gaps, commonest_word
+from .labels import LABEL_TITLES, refuse
 from .options import Options, Remembered
 from .suspects import sift
-from .table import Table, join
-from .targets import lone_labels, similar_labels, targets_of, task_of
+from .table import Table, join, quoted
+from .targets import label_notes, similar_labels, targets_of, task_of
 from .windows import cut
 
+_NO_SLIP = 0.001  # of the rows: a word that is this common among numbers is meant
 
-def training_set(tables: list[Table], task: Task | None, options: Options) -> Dataset:
-    table = join([tables[0], *(_aligned(other, tables[0]) for other in tables[1:])])
-    ignored, kept = table.find(options.ignore), table.find(options.keep)
-    label, group = table.find(options.label), table.find(options.group)
+
+def training_set(
+    tables: list[Table], task: Task | None, options: Options, classes: Sequence[str]
+) -> Dataset:
+    """`classes` has the class of each table, if no column is the label."""
+    whole = join(_aligned(tables))
+    ignored, kept = whole.find(options.ignore), whole.find(options.keep)
+    label, group = whole.find(options.label), whole.find(options.group)
     if set(group) & set(label):
         raise UmlpError("--group and --label name the same column: a group is a person or machine")
-    ignored += group
-    is_assumed = not (label or options.label_from_file or task == "anomaly")
-    if is_assumed:
-        label = [_last_column(table, ignored)]
-    task = task or task_of(table, label)
-    y, labels = (None, ()) if task == "anomaly" else targets_of(table, label, task)
-    doubts: list[str] = []
-    if y is not None and y.ndim == 1 and len(label) == 1:
-        doubts = similar_labels(labels) + lone_labels(table, y, labels)
-    check_classes(y, labels)
+    gaps = Gaps(whole, options.codes, ignored)
+    if not (label or classes or task == "anomaly"):
+        label = [_last_column(whole.without(gaps.rows([])), ignored + group)]
+    target = [] if task == "anomaly" else label
+    rest = [at for at in range(whole.width) if at not in {*label, *ignored, *group}]
+    texts = _find_gaps(gaps, rest, kept)
+    for at in group:
+        gaps.check_names(at, is_label=True)
+    task = task_of(gaps, target, task)
 
-    rest = [at for at in range(table.width) if at not in label and at not in ignored]
+    # Gaps in a column that is left out cost no rows, so the features are chosen first.
+    filled = [at for at in rest if at in gaps.found and gaps.found[at].mean() < 0.5]
+    sound = whole.without(gaps.rows(target + filled))
+    y, labels = targets_of(sound, target, task, classes)
     is_curve = task == "regress" and not options.window
-    features, notes = sift(table, rest, kept, y, is_curve=is_curve)
-    _check_features(table, features, label[0] if is_assumed else None)
+    features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
+    faults = _faults(gaps, sound, features, texts, doubts, kept)
+    refuse(faults + _label_faults(sound, features, texts - {*kept}, label, options))
 
-    remembered = _remembered(table, features, label, options)
-    if group:
-        remembered["group"] = group
-    names = tuple(map(table.name, features)) if table.names else ()
-    about = Description(task, labels, names, reading=dict(remembered))
-    where = replace(table, columns=[]).where  # without keeping the cells in memory
-    notes = [*table.notes, *doubts, *notes]
-    dataset = Dataset(table.numbers(features), y, about, notes=tuple(notes), where=where)
+    used = target + group + features
+    table = gaps.noted(used).without(gaps.rows(used))
+    if gaps.found or len(table) < len(whole):
+        y, labels = targets_of(table, target, task, classes)
+    check_classes(y, labels)
+    if task == "classify":
+        notes = label_notes(gaps, table, target, np.asarray(y), labels, classes) + notes
+    categories = [categories_of(table.columns[at]) if at in texts else None for at in features]
+    for names in filter(None, categories):
+        notes += similar_labels(names, "categories")
+    if label and not options.label and any(categories):
+        notes.append("The label is the last column. If a column of text is meant, give --label.")
+
+    remembered = _remembered(table, features, label, group, options)
+    if any(categories):
+        remembered["categories"] = categories
+    titles = input_names([*map(table.name, features)], categories) if table.names else ()
+    dataset = Dataset(
+        inputs_of(table, features, categories),
+        y,
+        Description(task, labels, titles, reading=dict(remembered)),
+        notes=(*table.notes, *notes),
+        where=replace(table, columns=[]).where,  # without keeping the cells in memory
+    )
     if not group:
         return cut(dataset, table.opens, options.window, options.hop)
     groups = _groups(table, group)
@@ -55,18 +83,29 @@ def training_set(tables: list[Table], task: Task | None, options: Options) -> Da
 
 def _groups(table: Table, columns: list[int]) -> Array:
     """A number for each row, shared by the rows that agree in those columns."""
-    codes = np.array([table.columns[at].distinct()[1] for at in columns])
+    spelled = [table.columns[at].names() for at in columns]
+    codes = [np.unique(names, return_inverse=True)[1][rows] for names, rows in spelled]
     return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
 
 
-def _aligned(table: Table, first: Table) -> Table:
-    """With its columns in the order of the first file's."""
-    if table.width != first.width:
-        raise UmlpError(
-            f"{table.paths[0]} has {table.width} columns but {first.paths[0]} has {first.width}:"
-            " training files must have the same columns"
-        )
-    return table.pick(table.match(first.names)) if table.names and first.names else table
+def _aligned(tables: list[Table]) -> list[Table]:
+    """With their columns in the order of the first that has a header."""
+    first = next((table for table in tables if table.names), tables[0])
+    aligned, faults = [], []
+    for table in tables:
+        try:
+            if table.width != first.width:
+                raise UmlpError(
+                    f"{table.paths[0]} has {table.width} columns but {first.paths[0]} has"
+                    f" {first.width}: training files must have the same columns"
+                )
+            is_same = table.names in (first.names, ())
+            picked = table if is_same else table.pick(table.match(first.names))
+            aligned.append(replace(picked, names=first.names, places=()))
+        except UmlpError as error:
+            faults.append(str(error))
+    refuse(faults)
+    return aligned
 
 
 def _last_column(table: Table, ignored: list[int]) -> int:
@@ -74,9 +113,9 @@ def _last_column(table: Table, ignored: list[int]) -> int:
     columns = [at for at in range(table.width) if at not in ignored]
     if not columns:
         raise UmlpError("every column is ignored")
-    varied = [at for at in columns if not table.columns[at].is_one_text] or columns
-    last = columns[-1] if table.columns[varied[-1]].is_numeric else varied[-1]
-    if len(table.paths) > 1 and table.columns[last].is_numeric:
+    varied = next((at for at in columns[::-1] if not table.columns[at].is_one_text), columns[-1])
+    last = columns[-1] if table.columns[varied].holds_numbers else varied
+    if len(table.paths) > 1 and not table.columns[last].has(_is_name).any():
         raise UmlpError(
             "several tables of numbers are ambiguous: give --label-from-file if each file"
             " holds one class, or else --label COLUMN"
@@ -86,28 +125,93 @@ def _last_column(table: Table, ignored: list[int]) -> int:
     return last
 
 
-def _check_features(table: Table, features: list[int], assumed_label: int | None) -> None:
-    if not features:
-        raise UmlpError(
-            f"{table.paths[0]} has no column of numbers besides the label:"
-            " give --label-from-file if each file holds one class"
-        )
-    check_width(len(features))
-    for at in features:
-        name, column = table.title(at), table.columns[at]
-        if not column.holds_numbers:
+def _is_name(word: str) -> bool:
+    return not is_no_reading(word) and any(map(str.isalpha, word))
+
+
+def _find_gaps(gaps: Gaps, columns: list[int], kept: list[int]) -> set[int]:
+    """Checks those columns, and gives the ones that hold text."""
+    texts = set()
+    for at in columns:
+        column = gaps.table.columns[at]
+        if column.holds_numbers and not (at in kept and _meant_word(gaps, at)):
+            gaps.check_numbers(at)
+        else:
+            texts.add(at)
+            if not column.holds_dates:
+                gaps.check_names(at)
+    return texts
+
+
+def _meant_word(gaps: Gaps, at: int) -> str:
+    word, count = commonest_word(gaps.table.columns[at], [*gaps.codes, *NO_READING])
+    return word if count >= max(2, _NO_SLIP * len(gaps.table)) else ""
+
+
+def _faults(
+    gaps: Gaps,
+    table: Table,
+    features: list[int],
+    texts: set[int],
+    doubts: dict[int, str],
+    kept: list[int],
+) -> list[str]:
+    """Each column that the user must decide on, then the options that settle them all."""
+    doubts, words = dict(doubts), []
+    for at in [*features, *doubts]:
+        column = table.columns[at]
+        if at not in texts:
+            if word := _meant_word(gaps, at):
+                doubts[at] = f"holds {word!r} among its numbers"
+                words.append(word)
+        elif at not in kept:
+            names = set(column.names()[0])
+            if len(names) > min(MOST_CATEGORIES, len(column) / 2):
+                doubts[at] = f"holds {len(names):,} different texts, such as {column[0]!r}"
+            elif 2 * sum(map(starts_with_number, names)) > len(names):
+                doubts[at] = f"holds text that may be an amount, such as {column[0]!r}"
+    if not doubts:
+        if not features:
             raise UmlpError(
-                f"{table.where(0)}: column {name} holds text, such as {column[0]!r}:"
-                f" give --label {name} if it is the label, or else --ignore {name}"
+                f"{table.paths[0]} has no features besides the label:"
+                " give --label-from-file if each file holds one class"
             )
-        if assumed_label is not None and name.casefold() in LABEL_TITLES:
-            last = table.title(assumed_label)
-            if last.casefold() not in LABEL_TITLES:
-                raise UmlpError(f"which is the label? Give --label {name} or --label {last}")
+        check_width(len(features))
+        return []
+    facts = "; ".join(f"column {table.title(at)} {doubts[at]}" for at in sorted(doubts))
+    ignoring = table.pasted([*(gaps.ignored or ()), *sorted(doubts)])
+    keeping = table.pasted([*kept, *sorted(doubts)])
+    advice = f"Give --ignore {ignoring} to leave that out, or --keep {keeping} if the board will"
+    has_text = bool(words or texts.intersection(doubts))
+    advice += " have it as an input" + (", with each text a category." if has_text else ".")
+    if words:
+        codes = quoted(",".join(dict.fromkeys([*gaps.codes, *words])))
+        advice += f" Give --missing {codes} if that stands for no reading."
+    return [f"{table.paths[0]}: {facts}.", advice]
+
+
+def _label_faults(
+    table: Table, features: list[int], texts: set[int], label: list[int], options: Options
+) -> list[str]:
+    """The features that are likelier the label, if the user has not named that."""
+    if options.label or any(table.name(at).casefold() in LABEL_TITLES for at in label):
+        return []
+    kept = table.find(options.keep)
+    may_be_numbers = bool(label) or options.classes_by == "folder"
+    return [
+        f"Which is the label? Give --label {table.pasted([at])}"
+        + (f" or --label {table.pasted(label)}." if label else f", or --keep {table.pasted([at])}.")
+        for at in features
+        if at not in kept
+        and (
+            (table.name(at).casefold() in LABEL_TITLES and (may_be_numbers or at in texts))
+            or (at in texts and at == table.width - 1)
+        )
+    ]
 
 
 def _remembered(
-    table: Table, features: list[int], label: list[int], options: Options
+    table: Table, features: list[int], label: list[int], group: list[int], options: Options
 ) -> Remembered:
     remembered = Remembered(columns=table.width)
     if label:
@@ -116,8 +220,10 @@ def _remembered(
         remembered["label_names"] = [table.name(at) for at in label]
     if left_out := sorted(set(range(table.width)) - {*features, *label}):
         remembered["left_out"] = left_out
-    if options.label_from_file:
-        remembered["label_from_file"] = True
+    if group:
+        remembered["group"] = group
+    if options.codes:
+        remembered["missing"] = options.codes
     if options.hop:
         remembered["hop"] = options.hop
     return remembered

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp.model.layout import MAX_WIDTH
 
-from ..description import TASKS, Description, Task
+from ..description import TASKS, Description, Task, input_names
 from ..errors import UmlpError
-from ..frames import column_names
+from ..frames import categories_in, column_names, encoded
 from .labels import encode_classes, implied_task
 
 Array = NDArray[Any]
@@ -41,6 +41,8 @@ class Dataset:
     """For windows, the position of each one's first reading, which tells those that overlap."""
     log: Log | None = field(default=None, kw_only=True)
     """For windows cut with no hop given, so that training can cut more between them."""
+    answered: Array | None = field(default=None, kw_only=True)
+    """If unlabelled rows or windows were skipped: for each of all, whether it is a sample."""
     notes: tuple[str, ...] = ()
     """What reading left out and why, for the user to see."""
     where: Callable[[int], str] | None = None
@@ -88,7 +90,11 @@ def from_arrays(
 
     `labels` names the outputs or the classes; `y` then holds those names or their indices.
     """
-    rows, features = samples(x), features or column_names(x)
+    categories = categories_in(x)
+    features = features or column_names(x)
+    if any(categories):
+        x, features = encoded(x, categories, features), input_names(features, categories)
+    rows = samples(x)
     if task not in (None, *TASKS):
         raise UmlpError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     if features and rows.shape[1] != len(features):
@@ -104,7 +110,9 @@ def from_arrays(
         task = task or implied_task(given)
         targets, names = encode_targets(given, task, names)
         check_classes(targets, names)
-    return Dataset(rows, targets, Description(task, names, tuple(features)), kept_together)
+    reading = {"categories": categories} if any(categories) else {}
+    about = Description(task, names, tuple(features), reading=reading)
+    return Dataset(rows, targets, about, kept_together)
 
 
 def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...]]:

@@ -104,6 +104,13 @@ def listed(names: tuple[str, ...] | list[str], most: int = 12) -> str:
     return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
 
 
+def refuse(faults: list[str], most: int = 20) -> None:
+    """Stop if there are faults, naming them all so that one run is enough to mend them."""
+    if faults:
+        more = [f"and {len(faults) - most:,} more"] if len(faults) > most else []
+        raise UmlpError("\n".join([*faults[:most], *more]))
+
+
 def _numbered_classes(known: tuple[str, ...]) -> dict[int | None, int]:
     """The class that alone has a number for its name; if none has one, the class at that index."""
     numbers = [whole_number(name) for name in known]

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from ..errors import UmlpError
-from .cells import has_thousands, is_date, is_missing, looks_numeric
+from .cells import has_thousands, is_date, is_no_reading, looks_numeric
 from .labels import LABEL_TITLES, name_of
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie
@@ -27,7 +27,7 @@ class Layout:
     names: tuple[str, ...]
     """Empty if there is no header."""
     kinds: tuple[str, ...]
-    """What each column starts with: "number", "date" or "text"."""
+    """What each column starts with: "number", "date" or "text", such as a label."""
     start: int
     """The index of the first line of data."""
     skipped: tuple[int, ...]
@@ -46,17 +46,22 @@ def find_layout(lines: list[str], text: bytes) -> Layout:
     rows = splits[separator]
     body = _body(rows)
     if not body:
-        raise UmlpError("it holds no rows of numbers" if rows else "it is empty")
+        raise UmlpError("it holds no rows of data" if rows else "it is empty")
     columns = list(zip(*body.values(), strict=True))
     kinds = [*map(_kind, columns)]
     start, header = _start_and_header(rows, body, [kind == "number" for kind in kinds])
     names = () if header is None else tuple(map(name_of, _uncommented(rows[header])))
     above = rows.get(start - 1, [])
+    if not names and len(above) == len(kinds) - 1 and _names_rows(columns[0], lines[start]):
+        header, names = start - 1, ("", *map(name_of, above))
     if not names and separator != " " and above and not above[0].startswith("#"):
         _refuse_doubtful_title(above, start, body, separator)
     if not names and separator == "," and _has_decimal_tails(list(body.values())):
         raise UmlpError(f"its rows {_TWO_OR_ONE}")
     kinds += ["text"] * (len(names) - len(kinds))
+    for at in (0, len(columns) - 1):  # likely classes, whose spelling matters
+        if all(len(cell) < 3 and cell.isdecimal() for cell in columns[at]):
+            kinds[at] = "text"
     skipped = tuple(at for at in rows if at < start and at != header)
     decimal = _decimal_mark(columns, separator, text)
     return Layout(separator, decimal, names, tuple(kinds), start, skipped)
@@ -85,8 +90,9 @@ def _split(lines: list[str], separator: str) -> Rows:
 
 
 def _body(rows: Rows) -> Rows:
-    """The rows that hold numbers and have the prevailing width."""
-    rows = {at: row for at, row in rows.items() if any(map(looks_numeric, row))}
+    """The rows that hold numbers, if any do, and have the prevailing width."""
+    numeric = {at: row for at, row in rows.items() if any(map(looks_numeric, row))}
+    rows = rows if not numeric and len(rows) > 1 else numeric
     counts = Counter(map(len, rows.values()))
     width = max(counts, key=lambda width: (counts[width] > 1, width * counts[width]), default=0)
     return {at: row for at, row in rows.items() if len(row) == width}
@@ -101,7 +107,7 @@ def _fit(rows: Rows) -> tuple[bool, float]:
 
 
 def _kind(column: tuple[str, ...]) -> str:
-    if 2 * sum(map(looks_numeric, column)) >= len(column):
+    if 2 * sum(map(looks_numeric, column)) >= max(1, sum(not is_no_reading(c) for c in column)):
         return "number"
     return "date" if is_date(column[-1]) else "text"
 
@@ -111,13 +117,15 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
     if _has_numbers_for_names(body[first], [body[at] for at in later]):
         return first + 1, first
     texts = {cell for at in later for cell in body[at] if cell and not looks_numeric(cell)}
+    if not any(map(looks_numeric, body[first])):  # a table of categories alone
+        return (first + 1, first) if texts.isdisjoint(body[first]) else (first, None)
 
     def is_sound(row: Row) -> bool:
         return all(looks_numeric(c) for c, wanted in zip(row, numeric, strict=True) if wanted)
 
     def is_data(row: Row) -> bool:
         """True of a damaged row too, which must be reported and not taken for a title."""
-        values = sum(looks_numeric(c) or is_date(c) or (is_missing(c) and c != "") for c in row)
+        values = sum(looks_numeric(c) or is_date(c) or is_no_reading(c) for c in row if c)
         return 2 * values >= len(row) or row[-1] in texts
 
     sound = next((at for at in body if is_sound(body[at])), first)
@@ -146,6 +154,13 @@ def _has_numbers_for_names(row: Row, later: list[Row]) -> bool:
     # A short row of whole numbers could count up by chance.
     stands_out = texts or len(row) > 16 or all("." in "".join(other) for other in later)
     return bool(counts_up and stands_out) or any(text.casefold() in LABEL_TITLES for text in texts)
+
+
+def _names_rows(cells: tuple[str, ...], line: str) -> bool:
+    """Whether it is the column of row names that R writes, and leaves out of the header."""
+    is_quoted = line.startswith('"') and all(c.isdecimal() or not looks_numeric(c) for c in cells)
+    counts = cells == tuple(str(at + 1) for at in range(len(cells)))
+    return counts or (is_quoted and len(set(cells)) == len(cells))
 
 
 def _uncommented(row: Row) -> Row:

@@ -1,5 +1,6 @@
 """Finds, in new tables, the columns that a model takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import cast
 
@@ -7,13 +8,14 @@ import numpy as np
 
 from ..description import Description
 from ..errors import UmlpError
+from .categories import inputs_of, places_in
 from .dataset import Dataset
-from .labels import LABEL_TITLES
+from .gaps import Gaps
+from .labels import LABEL_TITLES, refuse
 from .options import Options, Remembered
-from .sources import class_of
 from .suspects import sift
 from .table import Table, join
-from .targets import targets_of
+from .targets import check_targets, targets_of
 from .windows import cut
 
 
@@ -25,36 +27,75 @@ class _Columns:
 
 
 def matching_set(
-    tables: list[Table], about: Description, inputs: int, options: Options, labelled: bool
+    tables: list[Table],
+    about: Description,
+    inputs: int,
+    options: Options,
+    classes: Sequence[str],
+    labelled: bool,
 ) -> Dataset:
+    """`classes` has the class of each table, if the paths give one."""
     window = about.window or options.window or _evident_window(tables[0], inputs)
     if inputs % (window or 1) or options.window not in (0, window):
         raise UmlpError(f"--window {options.window} does not suit a model with {inputs} inputs")
-    width = inputs // (window or 1)
-    found = [_columns(table, about, width, options, labelled) for table in tables]
-    has_label = all(columns.label for columns in found)
-    if labelled and not has_label and not _files_name_classes(tables, about, options):
-        path = next(t.paths[0] for t, c in zip(tables, found, strict=True) if not c.label)
-        raise UmlpError(f"{path} has no label column: add it, or give --label-from-file")
+    width = len(about.categories) or inputs // (window or 1)
+    found, faults = [], []
+    for table in tables:
+        try:
+            found.append(_columns(table, about, width, options, labelled))
+            if labelled and not (found[-1].label or classes):
+                raise UmlpError(
+                    f"{table.paths[0]} has no label column: add it, name it with --label, or give"
+                    " --label-from-file"
+                )
+        except UmlpError as error:
+            faults.append(str(error))
+    refuse(faults)
 
-    picks = [columns.features + columns.label * has_label for columns in found]
+    has_label = all(columns.label for columns in found)
+    picks = [columns.features + (columns.label if has_label else []) for columns in found]
     table = join([table.pick(pick) for table, pick in zip(tables, picks, strict=True)])
-    label = range(width, table.width)
-    y, opens = None, table.opens
-    if labelled:
-        y, labels = targets_of(table, label, about.task, about.labels)
-        about = replace(about, labels=labels)
-    elif window and label and about.task == "classify":
-        opens = opens | (np.diff(table.columns[width].written()[1], prepend=-1) != 0)
-    dataset = Dataset(table.numbers(range(width)), y, about, notes=table.notes + found[0].notes)
-    return cut(dataset, opens, window, options.hop)
+    table = replace(table, notes=table.notes + found[0].notes)
+    features, label = range(width), range(width, table.width)
+    gaps = Gaps(table, options.codes)
+    for at, names in zip(features, about.categories or [None] * width, strict=True):
+        if names:
+            gaps.check_categories(at, names)
+        else:
+            gaps.check_numbers(at)
+    if not labelled:
+        return _unlabelled(gaps, about, width, window, options.hop)
+    check_targets(gaps, label, about.task)
+    table = gaps.noted(range(table.width)).without(gaps.rows(range(table.width)))
+    y, labels = targets_of(table, label, about.task, classes, about.labels)
+    x, about = inputs_of(table, features, about.categories), replace(about, labels=labels)
+    return cut(Dataset(x, y, about, notes=table.notes), table.opens, window, options.hop)
+
+
+def _unlabelled(
+    gaps: Gaps, about: Description, width: int, window: int, hop: int | None
+) -> Dataset:
+    """Samples are made of all the rows, so that those with a gap can be told by their place."""
+    table, lost = gaps.noted(range(width), is_limited=False), gaps.rows(range(width))
+    opens = table.opens.copy()
+    if window and table.width > width and about.task == "classify":
+        opens[~lost] |= np.diff(table.columns[width].written()[1][~lost], prepend=-1) != 0
+    x = inputs_of(table, range(width), about.categories)
+    x[lost] = np.nan
+    dataset = cut(Dataset(x, None, about, notes=table.notes), opens, window, hop)
+    if not lost.any():
+        return dataset
+    is_whole = np.asarray(~np.isnan(dataset.x).any(axis=1))
+    if not is_whole.any():
+        raise UmlpError("\n".join([*table.notes, "Every window has one of those rows."]))
+    return replace(dataset.take(is_whole), answered=is_whole)
 
 
 def _columns(
     table: Table, about: Description, width: int, options: Options, labelled: bool
 ) -> _Columns:
     label, ignored = table.find(options.label), table.find(options.ignore)
-    if table.names and len(about.features) == width:
+    if table.names and len(about.columns) == width:
         columns = _by_name(table, about, label)
     else:
         rest = [at for at in range(table.width) if at not in label and at not in ignored]
@@ -62,18 +103,18 @@ def _columns(
         # Training files without their label may be as wide as the features with one.
         if not ways or not ways[0].label:
             ways += _as_usual(table, rest, label, width, about)
-        columns = _only_way(table, ways, width, labelled)
-    return replace(columns, label=[]) if options.label_from_file else columns
+        columns = _only_way(table, ways, about, width, labelled)
+    return replace(columns, label=[]) if options.label_from_file or options.classes_by else columns
 
 
 def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
     names = about.reading.get("label_names", [])
     if not label and {n.casefold() for n in names} <= {n.casefold() for n in table.names}:
-        label = table.match([*about.features, *names])[len(about.features) :]
+        label = table.match([*about.columns, *names])[len(about.columns) :]
     if not (label or names or about.labels):  # trained with no label, as an anomaly model is
-        others = sorted(set(range(table.width)) - set(table.match(about.features)))
+        others = sorted(set(range(table.width)) - set(table.match(about.columns)))
         label = [at for at in others if table.name(at).casefold() in LABEL_TITLES][:1]
-    return _Columns(table.match(about.features), label)
+    return _Columns(table.match(about.columns), label)
 
 
 def _as_trained(rest: list[int], remembered: Remembered) -> list[_Columns]:
@@ -98,7 +139,15 @@ def _as_usual(
         rest = [at for at in rest if at not in label]
     if len(rest) > width:
         is_curve = about.task == "regress"
-        features, reasons = sift(table, rest[:-1], None, None, is_curve=is_curve)
+        whole = table.without(table.garbled)
+        features, reasons, doubts = sift(whole, rest[:-1], [], None, is_curve=is_curve)
+        if doubts:
+            facts = "; ".join(f"column {table.title(at)} {why}" for at, why in doubts.items())
+            ignored = [at for at in range(table.width) if at not in {*rest, *label}]
+            raise UmlpError(
+                f"{table.paths[0]}: {facts}. Give --ignore {table.pasted([*ignored, *doubts])} to"
+                " leave that out, or name the label with --label"
+            )
         if width <= len(features) + 1 < len(rest):
             rest, notes = features + rest[-1:], reasons
     label_width = len(about.labels) if about.task == "regress" and about.labels else 1
@@ -107,16 +156,22 @@ def _as_usual(
     return []
 
 
-def _only_way(table: Table, ways: list[_Columns], width: int, labelled: bool) -> _Columns:
+def _only_way(
+    table: Table, ways: list[_Columns], about: Description, width: int, labelled: bool
+) -> _Columns:
     path = table.paths[0]
     if not ways:
         raise UmlpError(
             f"{path} has {table.width} columns but the model takes {width}:"
             " name any others with --ignore and --label, or give --window for a log"
         )
-    ways = [w for w in ways if all(table.columns[at].holds_numbers for at in w.features)] or ways[
-        :1
-    ]
+    categories = about.categories or [None] * width
+
+    def suits(at: int, names: list[str] | None) -> bool:
+        column = table.columns[at]
+        return bool((places_in(column, names) >= 0).any()) if names else column.holds_numbers
+
+    ways = [way for way in ways if all(map(suits, way.features, categories))] or ways[:1]
     ways = [way for way in ways if way.label or not labelled] or ways
     if ways[0].features != ways[-1].features:
         raise UmlpError(f"{path} has one column too many: name it with --ignore or --label")
@@ -128,10 +183,3 @@ def _evident_window(table: Table, inputs: int) -> int:
     lengths = np.diff(np.flatnonzero(table.opens), append=len(table))
     is_evident = len(lengths) > 1 and table.width < inputs
     return int(lengths[0]) if is_evident and (lengths * table.width == inputs).all() else 0
-
-
-def _files_name_classes(tables: list[Table], about: Description, options: Options) -> bool:
-    if options.label_from_file or about.reading.get("label_from_file"):
-        return True
-    named = all(class_of(table.paths[0], about.labels) in about.labels for table in tables)
-    return named and about.task == "classify" and not any(map(str.isdecimal, about.labels))

@@ -2,31 +2,47 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ..errors import UmlpError
+from .labels import name_of
 
 Columns = str | Sequence[str | int] | None
 """Names, numbers counting from 1, or ranges such as "2-5"; in one string, separated by commas."""
+Codes = str | Sequence[str | float] | None
+"""The numbers or words that stand for no reading; in one string, separated by commas."""
+ClassesBy = Literal["name", "prefix", "folder"]
 
 
 @dataclass(frozen=True)
 class Options:
     label: Columns = None
     label_from_file: bool = False
+    classes_by: ClassesBy | None = None
+    """Which part of a file's path is its class, where the names leave a doubt."""
     ignore: Columns = None
     keep: Columns = None
     """Features, even if they look like a counter, a clock or the label."""
     group: Columns = None
     """Not features: they tell whose each row is, such as a person's or a machine's."""
+    missing: Codes = None
     window: int = 0
     hop: int | None = None
     resize: tuple[int, int] | None = None
     """The width and height to scale images to."""
 
     def __post_init__(self) -> None:
-        if self.label and self.label_from_file:
-            raise UmlpError("give --label or --label-from-file, not both")
+        if self.label and (self.label_from_file or self.classes_by):
+            raise UmlpError("give --label or else --label-from-file or --classes-by, not both")
+
+    @property
+    def codes(self) -> list[str]:
+        given = self.missing.split(",") if isinstance(self.missing, str) else self.missing
+        return [name_of(code) for code in given or ()]
+
+    @property
+    def needs_table(self) -> bool:
+        return any((self.window, self.hop, self.label, self.ignore, self.group, self.missing))
 
 
 class Given(TypedDict, total=False):
@@ -34,6 +50,8 @@ class Given(TypedDict, total=False):
 
     label: Columns
     label_from_file: bool
+    classes_by: ClassesBy | None
+    missing: Codes
     ignore: Columns
     keep: Columns
     group: Columns
@@ -52,6 +70,10 @@ class Remembered(TypedDict, total=False):
     group: list[int]
     """The columns that gave `Dataset.groups`. They are among those left out."""
     label_from_file: bool
+    label_from_folder: bool
+    missing: list[str]
+    categories: list[list[str] | None]
+    """See `Description.categories`."""
     hop: int
     image: list[int]
     """Width, height and channels."""

@@ -1,243 +1,248 @@
-"""Turns a text file or a workbook into a Table."""
+"""Turns text into a Table. pandas parses it, once the lines that are no rows are blanked."""
 
-import codecs
-import csv
 import io
-import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+from bs4 import UnicodeDammit
 
 from ..errors import UmlpError
-from ..extras import require
+from . import cells, formats
 from .column import Column, Distinct
-from .comments import without_comments
 from .dataset import Array
-from .labels import distinct, name_of
-from .layout import Layout, find_layout, trimmed
-from .sources import Source
-from .table import Table, damage
+from .labels import name_of
+from .layout import Layout, find_layout
+from .sources import MAX_LINE, read_all
+from .table import Table
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
-MAX_LINE = 1 << 20
-LARGE = 2_000_000
-"""Bytes. A smaller table is read in less time than pandas takes to import."""
 BLOCK = 400_000
 """Bytes parsed at once for each column: few enough for a narrow table to stay in cache."""
 
-_CACHED = 1 << 16  # bytes that numpy scans at once without leaving the cache
-_WRAPPED_ROWS = (
-    re.compile(rb"(?m)^\d\d:\d\d:\d\d\.\d+ -> (.*)"),  # by Arduino's serial monitor
-    re.compile(rb"(?m)^[(\[]([-\d.].*,.*)[)\]]\r?$"),  # by print(reading)
-)
+_ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after any byte-order mark; the last never fails
+_HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 100, 1 << 15, 12
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
-
-Block = tuple[list[Column], Array]
-"""Columns, and each row's line number."""
+_TYPES = {"text": "category", "date": object}
 
 
-def parse_table(source: Source) -> Table:
-    path = source.path
-    text = _first_sheet(source) if path.suffix.lower() in WORKBOOKS else _read(source, LARGE)
-    head = _head(path, text)
-    try:
-        layout = find_layout(head, text)
-    except UmlpError as error:
-        raise UmlpError(f"{path}: {error}") from error
-    is_large = len(text) > LARGE or bool(source.peek())
-    faults: list[str] = []
-    blocks, has_hashes = [], False
-    for block, line in _blocks(text, source, layout):
-        has_hashes |= b"#" in block
-        clean = _parse_clean(block, line, layout) if is_large else None
-        blocks.append(clean or _parse_any(_decode(path, block, line), line, layout, faults))
-    if faults:
-        raise damage([f"{path}, {fault}" for fault in faults], len(faults))
-    blocks = [block for block in blocks if len(block[1])]
-    columns = [Column.join([block[0][at] for block in blocks]) for at in range(layout.width)]
-    table = Table.of(path, columns, np.concatenate([block[1] for block in blocks]), layout.names)
-    if has_hashes:
-        table = without_comments(table)
-    _refuse_totals(table)
-    if not layout.skipped:
-        return table
-    numbers = ", ".join(str(at + 1) for at in layout.skipped)
-    note = f"{path}: skipped the text above the data on line {numbers}."
-    return replace(table, notes=(note, *table.notes))
+class _Block(NamedTuple):
+    columns: list[Column]
+    lines: Array
+    garbled: Array
 
 
-def _read(source: Source, size: int) -> bytes:
-    """The next whole rows."""
-    text = source.read(size).removeprefix(codecs.BOM_UTF8)
-    if b'"' in text and text.count(b'"') % 2:  # it ends inside a quoted cell
-        text += source.read()
+def parse_table(path: Path, source: io.BufferedReader) -> Table:
+    if formats.is_json(path):
+        return formats.edge_impulse_table(path, read_all(path, source))
+    if path.suffix.lower() in formats.WORKBOOKS:
+        content = formats.first_sheet(path, read_all(path, source))
+    else:
+        _check_line(path, source.peek())  # before the rest of an endless one is read
+        content = read_all(path, source)
+    decoded = UnicodeDammit(content or b"\n", user_encodings=_ENCODINGS)
+    is_utf8, notes = decoded.original_encoding == "utf-8", []
+    text = decoded.markup if is_utf8 else str(decoded.unicode_markup).encode()
+    if decoded.original_encoding in _ENCODINGS[1:]:
+        notes.append(f"{path} is not UTF-8, so it was read as Windows-1252.")
+    del content, decoded
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    for wrapped in _WRAPPED_ROWS:
-        if wrapped.search(text, 0, 4096):
-            text = wrapped.sub(rb"\1", text)
-    return text
+    text = formats.unwrapped(text)
+    head = _head(path, text)
+    try:
+        text, layout = formats.plotted(head, text) or (text, find_layout(head, text))
+    except UmlpError as error:
+        raise UmlpError(f"{path}: {error}") from error
+    if layout.skipped:
+        numbers = ", ".join(str(at + 1) for at in layout.skipped)
+        notes.append(f"{path}: skipped the text above the data on line {numbers}.")
+
+    blocks = [_parse(block, line, layout) for block, line in _blocks(path, text, layout)]
+    if not any(len(block.lines) for block in blocks):
+        raise UmlpError(f"{path}: it holds no rows of data")
+    parts, lines, garbled = zip(*blocks, strict=True)
+    columns = [Column.join(column) for column in zip(*parts, strict=True)]
+    table = Table.of(path, columns, np.concatenate(lines), layout.names)
+    table = replace(table, garbled=np.concatenate(garbled), notes=tuple(notes))
+    table.garbled[-1] |= not text.endswith(b"\n") and _ends_in_cut_word(columns[-1])
+    _refuse_totals(table)
+    table = table.without(_repeats_header(table))
+    return _without_comments(table) if b"#" in text else table
+
+
+def _check_line(path: Path, start: bytes) -> None:
+    if len(start) > MAX_LINE and not re.search(rb"[\r\n]", start[:MAX_LINE]):
+        raise UmlpError(f"{path}: a line is over the limit of 1 MiB: save one sample a line")
 
 
 def _head(path: Path, text: bytes) -> list[str]:
     """Enough lines to show the layout."""
-    lines = list(itertools.islice(io.BytesIO(text), 100))
-    if any(len(line) > MAX_LINE for line in lines):
-        raise UmlpError(f"{path}: a line is over the limit of 1 MiB: save one sample a line")
-    enough = lines if sum(map(len, lines)) < 1 << 15 else lines[:12]
-    return _decode(path, b"".join(enough), 1).split("\n")
+    file = io.BytesIO(text)
+    lines = [file.readline(MAX_LINE + 1) for _ in range(_HEAD_LINES)]
+    _check_line(path, max(lines, key=len))
+    enough = lines if sum(map(len, lines)) < _HEAD_BYTES else lines[:_FEWEST_HEAD_LINES]
+    return b"".join(enough).decode().split("\n")
 
 
-def _decode(path: Path, text: bytes, line: int) -> str:
+def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[tuple[bytes, range]]:
+    """The data in pieces of whole rows, each with the numbers of its lines."""
+    file, line = io.BytesIO(text), layout.start + 1
+    for _ in range(layout.start):
+        file.readline()
+    while block := file.read(BLOCK * min(layout.width, 100)):
+        _check_line(path, rest := file.readline(MAX_LINE + 1))
+        block += rest
+        if b'"' in block and _count(block, '"') % 2:  # it may end inside a quoted cell
+            closing = text.find(b'"', file.tell(), file.tell() + MAX_LINE)
+            block += file.read(max(0, closing - file.tell())) + file.readline()
+        block += b"" if block.endswith(b"\n") else b"\n"
+        lines = range(line, line + _count(block, "\n"))
+        yield block, lines
+        line = lines.stop
+
+
+def _count(text: bytes, character: str) -> int:
+    """Several times faster than `bytes.count`."""
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
+
+
+def _parse(text: bytes, lines: range, layout: Layout) -> _Block:
+    types = {at: _TYPES[kind] for at, kind in enumerate(layout.kinds) if kind in _TYPES}
+    garbled = np.zeros(len(lines), bool)
     try:
-        # A NUL is valid UTF-8, but means binary data or a write that a power cut left unfinished.
-        return text.replace(b"\0", b"\xff").decode()
-    except UnicodeDecodeError as error:
-        line += text.count(b"\n", 0, error.start)
-        raise UmlpError(
-            f"{path}, line {line}: not UTF-8 text:"
-            " save the table as CSV UTF-8, or delete the line if it is noise"
-        ) from error
+        frame = _frame(text, layout, types)
+        is_regular = b"\0" not in text and _is_regular(frame, len(lines), layout.width)
+    except pd.errors.ParserError:
+        is_regular = False
+    if not is_regular:
+        text = _only_rows(text, layout, garbled)
+        frame = _frame(text, layout, types)
+    is_row = frame[layout.width - 1].notna().to_numpy()
+    if not is_row.all():
+        is_row = frame.notna().to_numpy().any(axis=1) | garbled
+        frame = frame[is_row]
+    columns = [
+        _column(series, kind, layout.decimal, partial(_written, text, layout, at, is_row))
+        for kind, (at, series) in zip(layout.kinds, frame.items(), strict=False)
+    ]
+    return _Block(columns, np.flatnonzero(is_row) + lines.start, garbled[is_row])
 
 
-def _first_sheet(source: Source) -> bytes:
-    path, content = source.path, source.read()
-    calamine = require("python_calamine", "sheets", "reading a workbook")
-    try:
-        sheet = calamine.load_workbook(io.BytesIO(content)).get_sheet_by_index(0)
-    except calamine.CalamineError as error:
-        raise UmlpError(f"{path}: not a readable workbook ({error}): save it again") from error
-    text = io.StringIO()
-    # A sheet holds 7 as 7.0, and shows it as 7.
-    csv.writer(text, lineterminator="\n").writerows(
-        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
-        for row in sheet.to_python(skip_empty_area=False)
-    )
-    return text.getvalue().encode()
-
-
-def _blocks(text: bytes, source: Source, layout: Layout) -> Iterator[tuple[bytes, int]]:
-    """The data in pieces that start with a row, each with the number of its first line."""
-    text, line = text.split(b"\n", layout.start)[-1], layout.start + 1
-    while text:
-        block = text.lstrip(b"\r\n")
-        yield block, line + text.count(b"\n", 0, len(text) - len(block))
-        line += int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-        text = _read(source, BLOCK * min(layout.width, 100))
-
-
-def _parse_any(text: str, line: int, layout: Layout, faults: list[str]) -> Block:
-    """Parse row by row, adding to `faults` the rows that do not fit."""
-    reader = csv.reader(
-        io.StringIO(text, None), delimiter=layout.separator, skipinitialspace=True, strict=True
-    )
-    rows, lines, first, width = [], [], line, layout.width
-    try:
-        for row in reader:
-            if len(row) == width and row[-1].strip() and not _is_header(row, layout):
-                rows.append(row)
-                lines.append(line)
-            elif (filled := trimmed(row)) and not _is_header(filled, layout):
-                if len(filled) <= width <= len(row):
-                    rows.append(row[:width])
-                    lines.append(line)
-                elif not row[0].startswith("#"):
-                    shown = layout.separator.join(row)[:80]
-                    faults.append(f"line {line}: {len(filled)} cells, not {width}: {shown!r}")
-            line = first + reader.line_num
-    except csv.Error as error:
-        faults.append(f"line {line}: a stray quotation mark or an overlong cell ({error})")
-    columns = [Column.parse(column, layout.decimal) for column in zip(*rows, strict=True)]
-    return columns, np.array(lines, np.intp)
-
-
-def _is_header(row: list[str], layout: Layout) -> bool:
-    """A logger writes its header again each time that it starts."""
-    names = layout.names
-    return bool(names) and row[-1].strip() == names[-1] and tuple(map(name_of, row)) == names
-
-
-def _parse_clean(text: bytes, line: int, layout: Layout) -> Block | None:
-    """Parse with pandas, which is far faster. None if anything needs a closer look."""
-    import pandas as pd
-
-    try:
-        kinds = enumerate(layout.kinds)
-        frame = _frame(text, layout, dtype={at: object for at, k in kinds if k != "number"} or None)
-    except ValueError:
-        return None
-    if b"\0" in text or (b'"' in text and len(frame) != len(text.splitlines())):
-        return None
-    parsed = [series.to_numpy() for _, series in frame.items()]
-    is_row = pd.notna(parsed[0])
-    kept = slice(None) if is_row.all() else is_row
-    if len(parsed) < layout.width or any(pd.notna(v).any() for v in parsed[layout.width :]):
-        return None
-    columns = []
-    for at, (kind, values) in enumerate(zip(layout.kinds, parsed, strict=False)):
-        if kind == "text":
-            codes, texts = pd.factorize(values)
-            is_filled = codes >= 0
-            column = Column.parse_coded(texts.tolist(), codes[kept], layout.decimal)
-        elif kind == "date" or (values.dtype.kind in "if" and not np.isinf(values).any()):
-            is_filled, column = pd.notna(values), Column.of(values[kept])
-            if kind != "date":
-                written = partial(_written, text, layout, at, column.values, kept)
-                column = Column(column.values, None, written)
-        else:
-            return None
-        if not np.array_equal(is_filled, is_row):
-            return None
-        columns.append(column)
-    return columns, np.flatnonzero(is_row) + line
-
-
-def _frame(text: bytes, layout: Layout, **options: Any) -> Any:
-    import pandas as pd
-
+def _frame(text: bytes, layout: Layout, types: dict[int, Any], **options: Any) -> Any:
+    """A row for each line. One with too few cells is padded, and one with too many is an error."""
+    # The first row is ours. It gives pandas the width, with any separators that end each line,
+    # and stops it from taking text for numbers or truths.
+    row = [b"x" if at in types else b"0" for at in range(layout.width)]
+    separator, first = layout.separator.encode(), text[: text.find(b"\n")].rstrip(b"\r")
+    ending = first[len(first.rstrip(separator)) :][:_HEAD_LINES]
     return pd.read_csv(
-        io.BytesIO(text),
+        io.BytesIO(b"".join([separator.join(row), ending, b"\n", text])),
         sep=layout.separator,
         decimal=layout.decimal,
         header=None,
-        skipinitialspace=layout.separator == " " or b'"' in text,  # slower: only if needed
+        dtype=types or None,
+        skipinitialspace=b" " in text,  # slower: only if needed
         skip_blank_lines=False,
         keep_default_na=False,
         na_values=[""],
         low_memory=False,  # or it would miss an overlong row at the start of a chunk
         **options,
-    )
+    ).iloc[1:]
 
 
-def _written(text: bytes, layout: Layout, at: int, values: Array, rows: Array | slice) -> Distinct:
-    """How a column of numbers is spelled. Parsing it again is needless for plain whole numbers."""
-    has_marks = any(mark.encode() in text for mark in (layout.decimal, "+", "e", "E"))
-    is_exact = np.abs(values).max(initial=0) < 2**53
-    if is_exact and not has_marks and not _has_needless_zeros(text):
-        return distinct(values)
-    codes, texts = _frame(text, layout, usecols=[at], dtype=object)[at][rows].factorize()
-    return texts.tolist(), codes
+def _is_regular(frame: Any, lines: int, width: int) -> bool:
+    """Whether each line surely was one whole row, or blank."""
+    if len(frame) != lines or any(frame[at].notna().any() for at in frame.columns[width:]):
+        return False
+    is_short = frame[width - 1].isna().to_numpy()
+    return not (is_short.any() and frame[is_short].notna().to_numpy().any())
 
 
-def _has_needless_zeros(text: bytes) -> bool:
-    """Whether a number is spelled like "07" or "-0". A pattern would take longer than parsing."""
-    characters = np.frombuffer(text, np.uint8)
-    for start in range(0, len(text), _CACHED):
-        piece = characters[start : start + _CACHED + 2]
-        is_digit, is_zero = piece - ord("0") < 10, piece == ord("0")
-        leads = is_zero[1:-1] & is_digit[2:] & ~is_digit[:-2]
-        if leads.any() or (is_zero[1:] & (piece[:-1] == ord("-"))).any():
-            return True
-    return bool(re.match(rb"0\d", text))
+def _only_rows(text: bytes, layout: Layout, garbled: Array) -> bytes:
+    """With each whole row on one line, and other lines blank. Marks those that were `garbled`."""
+    mark = re.escape(layout.separator.encode())
+    padding, least = (b"", b"+") if layout.separator == " " else (b" *+", b"*")
+    in_quotes, plain = rb'"(?:[^"\0]|"")*+"' + padding, rb'(?!")[^%s\r\n\0]%s+' % (mark, least)
+    cell = rb" *+(?:%s|%s)" % (in_quotes, plain)
+    row = rb"%s(?:%s%s){%d}" % (cell, mark, cell, layout.width - 1)
+    kept: list[bytes] = []
+    for whole, other in re.findall(rb"(%s)[%s \t]*+\r?\n|(.*)\n" % (row, mark), text):
+        is_comment = other.startswith(b"#") and not other.startswith(b"#N/A")
+        garbled[len(kept)] = not is_comment and bool(other.strip(b" \t\r" + mark[-1:]))
+        kept += [whole.replace(b"\n", b" "), *[b""] * whole.count(b"\n")]
+    return b"\n".join([*kept, b""])
+
+
+def _column(series: Any, kind: str, decimal: str, written: Any) -> Column:
+    if kind == "date":
+        return Column.of(series.to_numpy(object, na_value=""))
+    if series.dtype.kind not in "if":
+        return Column.parse(*_spelled(series), decimal)
+    values = series.to_numpy(np.float64)
+    is_empty = np.isnan(values)
+    return Column(values, written, [""], np.where(is_empty, 0, -1) if is_empty.any() else None)
+
+
+def _spelled(series: Any) -> Distinct:
+    codes, found = series.factorize()
+    texts = [*map(str, found.tolist())]
+    return (texts, codes) if codes.min(initial=0) == 0 else (["", *texts], codes + 1)
+
+
+def _written(text: bytes, layout: Layout, at: Any, rows: Array) -> Distinct:
+    """How a column of numbers is spelled."""
+    return _spelled(_frame(text, layout, {at: "category"}, usecols=[at])[at][rows])
+
+
+def _ends_in_cut_word(column: Column) -> bool:
+    """Whether the last cell is only the start of the one above, as when a capture is stopped."""
+    last = column[-1]
+    if not isinstance(last, str) or column.holds_dates:
+        return False
+    before = column[-2] if len(column) > 1 else ""
+    if not (last and isinstance(before, str) and before.startswith(last)):
+        return False
+    return bool(column.has(last.__eq__).sum() == 1 and column.has(before.__eq__).sum() > 1)
+
+
+def _repeats_header(table: Table) -> Array:
+    """A logger writes its header again each time that it starts."""
+    named = [(n, c) for n, c in zip(table.names, table.columns, strict=False) if n]
+    named = [(name, column) for name, column in named if not cells.looks_numeric(name)]
+    if not named or any(column.is_numeric for _, column in named):
+        return np.zeros(len(table), bool)
+    return np.asarray(np.all([column.has(name.__eq__) for name, column in named], axis=0))
+
+
+def _without_comments(table: Table) -> Table:
+    """A line that starts with # is a comment, unless the # is part of a name such as "#1"."""
+    first, notes = table.columns[0], []
+    # A spreadsheet's #N/A is a missing cell, and no comment.
+    is_comment = first.has(lambda word: word.startswith("#") and not cells.is_missing(word))
+    if (is_comment | table.garbled).all() or not is_comment.any():
+        return table
+    others = first.take(np.flatnonzero(~is_comment))
+    marked = sorted({first[row] for row in np.flatnonzero(is_comment).tolist()})
+    has_names = not (others.holds_numbers or others.holds_dates)
+    if has_names and not others.has({word.lstrip("# ") for word in marked}.__contains__).any():
+        is_comment = first.has(lambda word: word.startswith("# "))
+        if names := [word for word in marked if not word.startswith("# ")]:
+            notes.append(f"Read {names[0]!r} as a name. For a comment, put a space after the #.")
+    if len(skipped := table.lines[is_comment]):
+        notes.append(
+            f"{table.paths[0]}: skipped {len(skipped):,} of {len(table):,} rows as # comments,"
+            f" the first on line {skipped[0]}."
+        )
+    return replace(table.without(is_comment), notes=(*table.notes, *notes))
 
 
 def _refuse_totals(table: Table) -> None:
     column = table.columns[0]
     word = name_of(column[-1]).casefold().rstrip(":")
-    if word in _TOTALS and len(table) > 1 and column[-1] not in column[:-1].tolist():
-        raise damage([f"{table.where(-1)}: a row of totals is not a sample"], 1)
+    if word in _TOTALS and len(table) > 1 and column.has(column[-1].__eq__).sum() == 1:
+        raise UmlpError(f"{table.where(-1)}: a row of totals is not a sample: delete it")

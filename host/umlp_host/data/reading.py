@@ -9,35 +9,42 @@ import numpy as np
 
 from ..description import Description, Task
 from ..errors import UmlpError
-from .arrays import Part, is_array, pair, parse_array
+from . import folders
+from .arrays import Part, has_edge_impulse_labels, is_array, pair, parse_array
 from .choosing import training_set
 from .dataset import Array, Dataset, encode_targets, from_arrays, samples
-from .images import has_images, read_images
-from .labels import numbered
+from .formats import WORKBOOKS
+from .images import read_images
+from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
 from .matching import matching_set
-from .options import Given, Options, Remembered
-from .parsing import WORKBOOKS, parse_table
-from .shapes import check_order
-from .sources import Paths, class_of, expand, open_source
+from .options import ClassesBy, Given, Options, Remembered
+from .shapes import check_order, shape_text
+from .sources import Paths, expand, open_source
 from .table import Table
+
+_GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file"
 
 
 def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Given]) -> Dataset:
     """Read files to train on. The description remembers how, for `read_for`."""
-    options = Options(**given)
-    files = _open(expand(paths), options, None, may_guess=task != "anomaly")
-    if files.tables or any(
-        (options.window, options.hop, options.label, options.ignore, options.group)
-    ):
-        return training_set(files.as_tables(), task, files.naming_labels(options))
-    x, y = files.stacked(options.label_from_file)
-    if y is None and task != "anomaly":
-        raise UmlpError(f"{files.parts[0].path} has no labels: {_GIVE_LABELS}")
-    if options.label_from_file:
-        files.remembered["label_from_file"] = True
-    dataset = from_arrays(x, y, task)
-    about = replace(dataset.description, reading=dict(files.remembered))
-    return replace(dataset, description=about, notes=files.notes)
+    options, named = Options(**given), expand(paths)
+    may_guess = task != "anomaly" and not any(path.is_dir() for path in named)
+    files = _open(named, options, None, task, may_guess=may_guess)
+    by = None if task == "anomaly" else _classes_by(files, named, options, task)
+    classes = folders.classes_of(files.paths, by) if by else []
+    if files.tables or options.needs_table:
+        options = files.naming_labels(replace(options, classes_by=by))
+        dataset = training_set(files.as_tables(), task, options, classes)
+    else:
+        x, y = files.stacked(classes)
+        if y is None and task != "anomaly":
+            raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
+        dataset = from_arrays(x, y, task, groups=files.groups)
+    if by:
+        files.remembered["label_from_folder" if by == "folder" else "label_from_file"] = True
+    about = replace(dataset.description, reading=dataset.description.reading | files.remembered)
+    notes = files.notes + dataset.notes + _lone_classes(dataset, task)
+    return replace(dataset, description=about, notes=notes)
 
 
 def read_for(
@@ -55,59 +62,56 @@ def read_for(
     A model with no labels of its own needs `outputs`: its classes are then numbered from 0.
     """
     options, remembered = Options(**given), description.reading
+    options = replace(options, missing=[*remembered.get("missing", ()), *options.codes])
     labelled = labelled and description.task != "anomaly"
     if outputs and not description.labels:
         description = replace(description, labels=numbered(description.task, outputs))
-    from_file = options.label_from_file or "label_from_file" in remembered
     if remembered.get("resize"):
         options = replace(options, resize=tuple(remembered["image"][:2]))
-    files = _open(expand(paths), options, inputs, may_guess=not from_file)
-    if files.tables or (files.parts[0].x.ndim <= 2 and files.parts[0].x[0].size != inputs):
+    by_name = options.label_from_file or "label_from_file" in remembered
+    by_path = bool(by_name or options.classes_by or "label_from_folder" in remembered)
+    files = _open(expand(paths), options, inputs, description.task, may_guess=not by_path)
+    classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
+    x = None if files.tables else files.parts[0].x
+    if x is None or (x.ndim <= 2 and (x[0].size != inputs or options.missing)):
         options = files.naming_labels(options)
-        dataset = matching_set(files.as_tables(), description, inputs, options, labelled)
+        dataset = matching_set(files.as_tables(), description, inputs, options, classes, labelled)
         if window := dataset.description.window:
             check_order("a window", (window, inputs // window), remembered)
-        return dataset
+        return replace(dataset, notes=files.notes + dataset.notes)
 
-    x, y = files.stacked(from_file, description.labels)
+    shape, (x, y) = x.shape[1:], files.stacked(classes)
     size, trained = files.remembered.get("image"), remembered.get("image")
     if x.shape[1] != inputs or (size and trained and size != trained):
-        found, wanted = (
-            "x".join(map(str, shape))
-            for shape in (size or files.parts[0].x.shape[1:], trained or [inputs])
-        )
+        found, wanted = shape_text(size or shape), shape_text(trained or [inputs])
         fix = ": give --resize WIDTHxHEIGHT" if size else ""
-        raise UmlpError(f"{files.parts[0].path} has {found} values a sample, not {wanted}{fix}")
+        raise UmlpError(f"{files.paths[0]} has {found} values a sample, not {wanted}{fix}")
     for part in files.parts:
         check_order(f"a sample of {part.path}", part.x.shape[1:], remembered)
     if not labelled:
-        shape = files.parts[0].x.shape[1:]
         return Dataset(x, None, description, notes=files.notes, sample_shape=shape)
     if y is None:
-        raise UmlpError(f"{files.parts[0].path} has no labels: {_GIVE_LABELS}")
+        raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
     y, labels = encode_targets(y, description.task, description.labels)
     return Dataset(x, y, replace(description, labels=labels), notes=files.notes)
 
 
-_GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file"
-
-
 @dataclass
 class _Files:
-    """Either tables or parts."""
+    """Either tables or parts, one for each path."""
 
+    paths: list[Path]
     tables: list[Table]
     parts: list[Part]
+    notes: tuple[str, ...]
     remembered: Remembered = field(default_factory=Remembered)
-    notes: tuple[str, ...] = ()
+    groups: Array | None = None
 
-    def stacked(self, from_file: bool, known: Sequence[str] = ()) -> tuple[Array, Array | None]:
+    def stacked(self, classes: Sequence[str]) -> tuple[Array, Array | None]:
         xs = [samples(part.x, f"{part.path}: x") for part in self.parts]
         ys = [
-            np.full(len(part.x), class_of(part.path, known))
-            if from_file and part.y is None
-            else part.y
-            for part in self.parts
+            np.full(len(part.x), classes[at]) if classes and part.y is None else part.y
+            for at, part in enumerate(self.parts)
         ]
         try:
             labels = [y for y in ys if y is not None]
@@ -118,28 +122,93 @@ class _Files:
 
     def as_tables(self) -> list[Table]:
         if any(part.x.ndim > 2 for part in self.parts):
-            raise UmlpError("--label, --ignore, --window and --hop apply to tables, not images")
+            raise UmlpError("options for columns, rows and windows apply to tables, not images")
         return self.tables or [part.table() for part in self.parts]
 
     def naming_labels(self, options: Options) -> Options:
         """The options, with an array's `y` as the label of its table."""
-        if self.tables or self.parts[0].y is None or options.label or options.label_from_file:
+        is_named = options.label or options.label_from_file or options.classes_by
+        if self.tables or self.parts[0].y is None or is_named:
             return options
         inputs, outputs = self.parts[0].x[0].size, np.size(self.parts[0].y[0])
         return replace(options, label=f"{inputs + 1}-{inputs + outputs}")
 
 
-def _open(paths: list[Path], options: Options, inputs: int | None, *, may_guess: bool) -> _Files:
-    if any(map(has_images, paths)):
-        part, remembered, notes = read_images(paths, options.resize, inputs)
-        return _Files([], [part], remembered, notes)
-    tables, parts = [], []
+def _open(
+    named: list[Path], options: Options, inputs: int | None, task: Task | None, *, may_guess: bool
+) -> _Files:
+    paths, notes = folders.files_in(named)
+    if folders.suffix_of(paths[0]) in folders.IMAGES:
+        x, remembered = read_images(paths, options.resize, inputs)
+        return _Files(paths, [], [*map(Part, paths, x[:, None])], notes, remembered)
+    tables, parts, faults = [], [], []
     for path in paths:
-        with open_source(path) as source:
-            if is_array(source.peek()) and path.suffix.lower() not in WORKBOOKS:
-                parts.append(parse_array(source))
-            else:
-                tables.append(parse_table(source))
+        try:
+            with open_source(path) as source:
+                if is_array(source.peek()) and path.suffix.lower() not in WORKBOOKS:
+                    parts.append(parse_array(path, source))
+                else:
+                    from .parsing import parse_table  # pandas is slow to import
+
+                    tables.append(parse_table(path, source))
+        except UmlpError as error:
+            faults.append(str(error))
+    refuse(faults)
     if tables and parts:
         raise UmlpError(f"{tables[0].paths[0]} is a table and {parts[0].path} is not: use one kind")
-    return _Files(tables, pair(parts, may_guess=may_guess and not options.label_from_file))
+    parts = pair(parts, may_guess=may_guess and not (options.label_from_file or options.classes_by))
+    files = _Files([part.path for part in parts] or paths, tables, parts, notes)
+    if parts and task != "regress" and all(has_edge_impulse_labels(part.y) for part in parts):
+        ys = [np.asarray(part.y) for part in parts]
+        files.parts = [replace(part, y=y[:, 0]) for part, y in zip(parts, ys, strict=True)]
+        files.groups = np.concatenate([y[:, 1] for y in ys])
+        files.notes += ("The labels are Edge Impulse's, so their first column is the class.",)
+    return files
+
+
+def _classes_by(
+    files: _Files, named: list[Path], options: Options, task: Task | None
+) -> ClassesBy | None:
+    """The part of each file's path that is its class; None if the labels are in the files."""
+    are_images = "image" in files.remembered
+    if options.classes_by or options.label or (files.parts and files.parts[0].y is not None):
+        return options.classes_by or ("name" if options.label_from_file else None)
+    has_folders = len({*map(folders.folder_of, files.paths)}) > 1
+    is_tree = has_folders and any(path.is_dir() for path in named)
+    if are_images and (has_folders or not options.label_from_file):
+        return "folder"
+    if options.label_from_file:
+        return folders.evident_part(files.paths, is_tree=is_tree, are_samples=are_images)
+    return "folder" if is_tree and task != "regress" else None
+
+
+def _known_classes(
+    files: _Files, about: Description, options: Options, by_name: bool, by_path: bool
+) -> list[str]:
+    """The class of each file, if its path is to give one."""
+    if options.classes_by:
+        return folders.classes_of(files.paths, options.classes_by)
+    by_folder = "label_from_folder" in about.reading or "image" in files.remembered
+    if not about.labels:  # as of an anomaly model, which can be scored on any classes
+        by_folder |= len({*map(folders.folder_of, files.paths)}) > 1
+    folder_first = by_folder and not by_name
+    found = [folders.known_class(p, about.labels, folder_first=folder_first) for p in files.paths]
+    # Numbers in the names of files are seldom classes, unless the user says so.
+    are_named = {*found} <= {*about.labels} and not any(map(str.isdecimal, about.labels))
+    return found if by_path or by_folder or (are_named and about.task == "classify") else []
+
+
+def _lone_classes(dataset: Dataset, task: Task | None) -> tuple[str, ...]:
+    """A note, or a stop, if most classes have one sample, from which no class can be learned."""
+    if dataset.y is None or dataset.description.task != "classify":
+        return ()
+    names = dataset.description.labels
+    lone = [names[at] for at in np.flatnonzero(np.bincount(dataset.y) == 1)]
+    if len(lone) < 3 or 2 * len(lone) <= len(names):
+        return ()
+    facts = f"{len(lone):,} of the {len(names):,} classes have one sample each: {listed(lone, 5)}."
+    if task is None and len(lone) > MOST_NUMBERED_CLASSES:
+        raise UmlpError(
+            f"{facts} Check --label or --classes-by, or give --task classify if that is meant"
+        )
+    return (facts,)

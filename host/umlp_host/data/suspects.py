@@ -5,12 +5,10 @@ like a clock, a counter or the label stops the command, since it may be a real s
 """
 
 import math
-import shlex
 from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import UmlpError
 from .column import Column
 from .dataset import Array
 from .labels import words
@@ -42,6 +40,7 @@ class _Reason(NamedTuple):
 _TIME, _COUNTER = _Reason("holds a timestamp"), _Reason("numbers the rows")
 _LEAK, _EMPTY = _Reason("repeats the label"), _Reason("is empty")
 _REMARK = _Reason("holds one text throughout")
+_ROW_NAMES = _Reason("names the rows")
 _LIKE_TIME = _Reason("rises like a clock", is_certain=False)
 _LIKE_COUNTER = _Reason("may number the rows", is_certain=False)
 _LIKE_LEAK = _Reason("has one value for each class, so it may repeat the label", is_certain=False)
@@ -49,16 +48,16 @@ _AXES = (None, _TIME, _COUNTER, _LIKE_TIME, _LIKE_COUNTER)
 
 
 def sift(
-    table: Table, columns: list[int], kept: list[int] | None, y: Array | None, *, is_curve: bool
-) -> tuple[list[int], list[str]]:
-    """The features among `columns`, and a note on each column left out or in doubt.
+    table: Table, columns: list[int], kept: list[int], y: Array | None, *, is_curve: bool
+) -> tuple[list[int], list[str], dict[int, str]]:
+    """The features among `columns`, notes on those left out, and the doubts about any others.
 
-    `kept` is None for a command that has no --keep. `y` is class indices or rows of targets.
+    `y` is class indices or rows of targets.
     `is_curve` says that the rows may be points along a curve, so that a sorted column is likelier
     its x than a clock.
     """
-    leaks, wanted = _Leaks(y), kept or []
-    reasons = {at: None if at in wanted else _reason(table, at, leaks, is_curve) for at in columns}
+    leaks = _Leaks(y)
+    reasons = {at: None if at in kept else _reason(table, at, leaks, is_curve) for at in columns}
     numeric = {at for at in columns if table.columns[at].is_numeric}
     axes = [at for at in columns if reasons[at] in _AXES]
     if numeric.issuperset(axes) and _is_grid([table.columns[at].values for at in axes]):
@@ -66,12 +65,11 @@ def sift(
     possible = {at for at in numeric if not (why := reasons[at]) or not why.is_certain}
     if numeric and len(possible) <= 1 and all(reasons.values()):
         reasons[max(possible or numeric)] = None  # the only feature is a feature
-    if doubts := {at: why for at, why in reasons.items() if why and not why.is_certain}:
-        raise _question(table, doubts, can_keep=kept is not None)
+    doubts = {at: why.text for at, why in reasons.items() if why and not why.is_certain}
     features = [at for at in columns if not reasons[at]]
     notes = [
         f"Left out column {table.title(at)}, which {reason.text}"
-        + (f" (--keep {_pasted(table, [at])} makes it a feature)." if at in numeric else ".")
+        + (f" (--keep {table.pasted([at])} makes it a feature)." if at in numeric else ".")
         for at, reason in reasons.items()
         if reason and (table.name(at) or reason != _EMPTY)
     ]
@@ -80,24 +78,10 @@ def sift(
         for at in features
         if len(features) > 1
         and at in numeric
-        and at not in wanted
+        and at not in kept
         and _only_rises(table.columns[at].values)
     ]
-    return features, notes
-
-
-def _question(table: Table, doubts: dict[int, _Reason], *, can_keep: bool) -> UmlpError:
-    facts = "; ".join(f"column {table.title(at)} {why.text}" for at, why in doubts.items())
-    names = _pasted(table, list(doubts))
-    otherwise = f"--keep {names}" if can_keep else "name the label with --label"
-    return UmlpError(
-        f"{table.paths[0]}: {facts}. Give --ignore {names} to leave that out, or {otherwise}"
-        " if it is a reading that the board will have"
-    )
-
-
-def _pasted(table: Table, columns: list[int]) -> str:
-    return shlex.quote(",".join(map(table.title, columns)))
+    return features, notes, doubts
 
 
 class _Leaks:
@@ -116,11 +100,11 @@ class _Leaks:
 
     def _repeats(self, column: Column, y: Array, rows: slice) -> bool:
         if y.ndim == 2:
-            equal = column.is_numeric and np.isclose(y[rows].T, column[rows], 1e-6, 0).all(axis=1)
-            return bool(np.any(equal))
-        values = column[self.examples]
+            return bool(np.isclose(y[rows].T, column.values[rows], 1e-6, 0).all(axis=1).any())
+        cells = column.values if column.is_numeric else column.written()[1]
+        values = cells[self.examples]
         is_one_each = len(set(values.tolist())) == len(values) <= len(column) / 2
-        return is_one_each and bool((values[y[rows]] == column[rows]).all())
+        return is_one_each and bool((values[y[rows]] == cells[rows]).all())
 
 
 def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | None:
@@ -137,7 +121,8 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | N
         # A switch that tells the classes apart has one value for each, too.
         return _LIKE_LEAK if leaks.are_classes and column.holds_numbers else _LEAK
     if not column.is_numeric:
-        return None
+        is_key = bool(table.names) and (not name or bool(_KEY_NAMES.intersection(name[-1:])))
+        return _ROW_NAMES if is_key and len(column.written()[0]) == len(column) > 2 else None
     return _as_counter(table, at, is_curve) or _as_clock(table, at, is_curve)
 
 

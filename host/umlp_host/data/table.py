@@ -1,5 +1,8 @@
 """Columns of cells that know which file and line they came from."""
 
+import os
+import shlex
+import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -7,13 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import UmlpError
-from . import cells
 from .column import Column
 from .dataset import Array
 from .labels import listed, name_of
 from .options import Columns
-
-_MOST_SHOWN = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Table:
     lines: Array
     opens: Array
     """Whether each row is the first of a recording."""
+    garbled: Array
+    """Whether each row is a cut or garbled line, whose cells are left empty."""
     notes: tuple[str, ...] = ()
     places: Sequence[int] = ()
     """Where the columns lie in the file, once some have been picked."""
@@ -38,7 +40,8 @@ class Table:
         steps = np.diff(lines)
         # A blank line after every row comes from doubled line ends, and separates nothing.
         opens = np.append(True, steps > (2 if (steps > 1).all() else 1))
-        return cls(names, columns, [path], np.zeros(len(lines), np.intp), lines, opens)
+        files, garbled = np.zeros(len(lines), np.intp), np.zeros(len(lines), bool)
+        return cls(names, columns, [path], files, lines, opens, garbled)
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -86,25 +89,33 @@ class Table:
         picked = [self.columns[at] for at in columns]
         return replace(self, names=names, columns=picked, places=columns)
 
-    def numbers(self, columns: Sequence[int]) -> Array:
-        """Those columns as float32 rows. Any cell that is no number is an error."""
-        with np.errstate(over="ignore"):
-            values = np.array([self.columns[at].floats() for at in columns], np.float32).T
-        if not (sound := np.isfinite(values)).all():
-            self.refuse(~sound, columns)
-        return np.ascontiguousarray(values)
+    def without(self, dropped: Array) -> "Table":
+        """Without the marked rows. Each ends a recording, so that no window spans the gap."""
+        if not dropped.any():
+            return self
+        rows = np.flatnonzero(~dropped)
+        return replace(
+            self,
+            columns=[column.take(rows) for column in self.columns],
+            files=self.files[rows],
+            lines=self.lines[rows],
+            opens=(self.opens | np.append(True, dropped[:-1]))[rows],
+            garbled=self.garbled[rows],
+        )
 
-    def refuse(self, damaged: Array, columns: Sequence[int]) -> None:
-        """Report the marked cells, if any. `damaged` has a column for each of `columns`."""
-        if not damaged.any():
-            return
-        faults = []
-        rows = np.flatnonzero(damaged.any(axis=1))
-        for row in rows[:_MOST_SHOWN]:
-            at = columns[damaged[row].argmax()]
-            fault = cells.fault(self.columns[at][row])
-            faults.append(f"{self.where(row)}: column {self.title(at)} {fault}")
-        raise damage(faults, len(rows))
+    def numbers(self, columns: Sequence[int]) -> Array:
+        """Those columns as float32 rows."""
+        with np.errstate(over="ignore"):
+            values = np.array([self.columns[at].values for at in columns], np.float32)
+        return np.ascontiguousarray(values.T)
+
+    def pasted(self, columns: Sequence[int]) -> str:
+        """Those columns as an option takes them, ready for a shell."""
+        titles = [
+            str(at + 1) if "," in title or self.names.count(title) > 1 else title
+            for at, title in {at: self.title(at) for at in columns}.items()
+        ]
+        return quoted(",".join(titles))
 
     def _find(self, wanted: str) -> Sequence[int]:
         first, _, last = wanted.partition("-")
@@ -118,10 +129,8 @@ class Table:
         return self.match([wanted])
 
 
-def damage(faults: list[str], count: int) -> UmlpError:
-    more = [f"and {count - _MOST_SHOWN:,} more"] if count > _MOST_SHOWN else []
-    heading = "mend or delete " + ("this row:" if count == 1 else "these rows:")
-    return UmlpError("\n  ".join([heading, *faults[:_MOST_SHOWN], *more]))
+def quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def join(tables: Sequence[Table]) -> Table:
@@ -135,5 +144,6 @@ def join(tables: Sequence[Table]) -> Table:
         files=np.repeat(np.arange(len(tables)), [len(table) for table in tables]),
         lines=np.concatenate([table.lines for table in tables]),
         opens=np.concatenate([table.opens for table in tables]),
+        garbled=np.concatenate([table.garbled for table in tables]),
         notes=tuple(note for table in tables for note in table.notes),
     )

@@ -10,103 +10,137 @@ from ..errors import UmlpError
 from . import cells
 from .column import Column, Distinct
 from .dataset import Array
+from .gaps import Gaps, commonest_word
 from .labels import (
     MOST_NUMBERED_CLASSES,
     UnknownLabel,
+    distinct,
     encode_classes,
     implied_task,
     listed,
-    name_of,
     whole_number,
 )
-from .sources import class_of
-from .table import Table
+from .table import Table, quoted
 
 
-def task_of(table: Table, columns: Sequence[int]) -> Task:
-    """The task that the label columns imply. A damaged number does not make the rest text."""
-    if len(columns) != 1:
-        return "regress" if columns else "classify"
-    column = table.columns[columns[0]]
-    if column.is_numeric:
-        task = implied_task(column.values)
-        if task == "regress":
-            _refuse_versions(table, columns[0])
+def task_of(gaps: Gaps, columns: Sequence[int], task: Task | None) -> Task:
+    """The task, which the label columns imply unless it is given. Checks them for gaps."""
+    table = gaps.table
+    if len(columns) != 1 or task:
+        task = task or ("regress" if columns else "classify")
+        check_targets(gaps, columns, task)
         return task
-    found, codes = column.distinct()
-    is_text, counts = np.array([isinstance(cell, str) for cell in found]), np.bincount(codes)
-    if 2 * counts[is_text].sum() < len(column):
-        numbers = np.array(found, object)[~is_text].astype(float)
-        is_damage = is_text & ((counts == 1) | (implied_task(numbers) == "regress"))
-        try:
-            table.refuse(is_damage[codes, None], columns)
-        except UmlpError as error:
-            raise UmlpError(f"{error}\nIf the labels name classes, give --task classify.") from None
-    elif len(found) > min(MOST_NUMBERED_CLASSES, max(5, len(column) / 2)):
-        is_quantity = np.array([*map(cells.is_quantity, found)])
-        if is_quantity.mean() > 0.5:
-            row = int(is_quantity[codes].argmax())
-            raise UmlpError(
-                f"{table.where(row)}: the label {column[row]!r} looks like a quantity:"
-                " save plain numbers, or give --task classify"
-            )
+    (at,), column = columns, table.columns[columns[0]]
+    word, count = commonest_word(column, [*gaps.codes, "NA"]) if column.holds_numbers else ("", 0)
+    is_even = bool(word) and 2 * np.isnan(column.values).sum() >= len(column)
+    if column.holds_numbers and count < 2 and not is_even:  # damage does not make the rest text
+        gaps.check_numbers(at)
+        lost = gaps.rows(columns)
+        numbers = column.take(np.flatnonzero(~lost)) if lost.any() else column
+        implied = implied_task(numbers.values)
+        if implied == "regress":
+            _refuse_versions(numbers, table.title(at))
+        return implied
+    gaps.check_names(at, is_label=True)
+    amounts = column.values[np.isfinite(column.values)]
+    if word and 2 * len(amounts) > len(column) and implied_task(amounts) == "regress":
+        raise UmlpError(
+            f"column {table.title(at)} holds {word!r} among its numbers: give --task classify if"
+            f" they all name classes, or --missing {quoted(word)} if it stands for no reading"
+        )
+    names = set(column.words)
+    is_varied = len(names) > min(MOST_NUMBERED_CLASSES, max(5, len(column) / 2))
+    if is_varied and 2 * sum(map(cells.is_quantity, names)) > len(names):
+        row = int(column.has(cells.is_quantity).argmax())
+        raise UmlpError(
+            f"{table.where(row)}: the label {column[row]!r} looks like a quantity:"
+            " save plain numbers, or give --task classify"
+        )
     return "classify"
 
 
+def check_targets(gaps: Gaps, columns: Sequence[int], task: Task) -> None:
+    table = gaps.table
+    for at in columns:
+        if task == "classify" and len(columns) == 1:
+            gaps.check_names(at, is_label=True)
+        elif table.columns[at].holds_numbers:
+            gaps.check_numbers(at)
+        else:
+            raise UmlpError(
+                f"{table.where(0)}: a regression's target must be a number, but column"
+                f" {table.title(at)} holds {table.columns[at][0]!r}: check --label and --task"
+            )
+
+
 def targets_of(
-    table: Table, columns: Sequence[int], task: Task, known: tuple[str, ...] = ()
-) -> tuple[Array, tuple[str, ...]]:
-    """Dataset.y, and the names of the classes or outputs. With no columns, files name classes."""
+    table: Table,
+    columns: Sequence[int],
+    task: Task,
+    classes: Sequence[str],
+    known: tuple[str, ...] = (),
+) -> tuple[Array | None, tuple[str, ...]]:
+    """Dataset.y, and the names of the classes or outputs. With no columns, each file's class."""
+    if task == "anomaly":
+        return None, ()
     if task == "regress":
         if not columns:
             raise UmlpError("a file's name gives a class, not a target: use --label COLUMN")
-        for at in columns:
-            if not table.columns[at].holds_numbers:
-                raise UmlpError(
-                    f"{table.where(0)}: a regression's target must be a number, but column"
-                    f" {table.title(at)} holds {table.columns[at][0]!r}: check --label and --task"
-                )
         return table.numbers(columns), known or tuple(filter(None, map(table.name, columns)))
     if len(columns) > 1:
         return encode_classes(table.numbers(columns), known or tuple(map(table.title, columns)))
     if columns:
         found, codes = _class_names(table.columns[columns[0]], known)
-        table.refuse(np.array([*map(cells.is_missing, found)])[codes, None], columns)
     else:
-        found, codes = [class_of(path, known) for path in table.paths], table.files
+        files, codes = distinct(table.files)
+        found = [classes[file] for file in files]
     try:
-        classes, names = encode_classes(np.array(found, object), known)
+        indices, names = encode_classes(np.array(found, object), known)
     except UnknownLabel as error:
         row = int(np.argmax(codes == error.sample))
-        place = table.where(row) if columns else table.paths[error.sample]
+        place = table.where(row) if columns else table.paths[table.files[row]]
         raise UmlpError(f"{place}: {error}") from error
-    return classes[codes], names
+    return indices[codes], names
 
 
-def similar_labels(names: tuple[str, ...]) -> list[str]:
+def label_notes(
+    gaps: Gaps,
+    table: Table,
+    columns: Sequence[int],
+    y: Array,
+    names: tuple[str, ...],
+    classes: Sequence[str],
+) -> list[str]:
+    """On classes that may be slips, and those that went with the skipped rows."""
+    notes = similar_labels(names, "classes") if len(columns) == 1 else []
+    counts = np.bincount(y)
+    for lone in np.flatnonzero(counts == 1)[:5] if counts.max() >= 5 else ():
+        notes.append(f"{table.where(int(np.argmax(y == lone)))}: the only {names[lone]!r}. A slip?")
+    if "NA" in names:
+        notes.append("'NA' is a class. If it stands for no label, give --missing NA.")
+    if len(table) < len(gaps.table):
+        labelled = gaps.table.without(gaps.rows(columns))
+        if lost := sorted({*targets_of(labelled, columns, "classify", classes)[1]} - {*names}):
+            notes.append(f"Every row of {listed(lost)} was skipped, so the model will lack that.")
+    return notes
+
+
+def similar_labels(names: Sequence[str], what: str) -> list[str]:
     """Notes on classes that may be one label typed in several ways."""
     alike: dict[object, list[str]] = {}
     for name in names:
         number, gist = whole_number(name), unicodedata.normalize("NFKC", name).casefold()
         alike.setdefault(gist.rstrip(".") if number is None else number, []).append(repr(name))
     return [
-        f"{listed(group)} are different classes. If they are one, spell them alike."
+        f"{listed(group)} are different {what}. If they are one, spell them alike."
         for group in alike.values()
         if len(group) > 1
     ][:5]
 
 
-def lone_labels(table: Table, y: Array, names: tuple[str, ...]) -> list[str]:
-    """Notes on labels seen once among common ones, as a slip or a cut line leaves them."""
-    counts = np.bincount(y)
-    lone = np.flatnonzero(counts == 1)[:5] if counts.max() >= 5 else ()
-    return [f"{table.where(int(np.argmax(y == c)))}: the only {names[c]!r}. A slip?" for c in lone]
-
-
 def _class_names(column: Column, known: tuple[str, ...]) -> Distinct:
     """Labels as written, but "1" for "1.0" where a program saved every label as a float."""
-    found, codes = column.written()
-    names = [name_of(cell) for cell in found]
+    names, codes = column.names()
     if not column.is_numeric or set(names) <= set(known):
         return names, codes
     numbers = [whole_number(name.replace(",", ".")) for name in names]
@@ -115,18 +149,18 @@ def _class_names(column: Column, known: tuple[str, ...]) -> Distinct:
     return [n if n.isdecimal() else str(v) for n, v in zip(names, numbers, strict=True)], codes
 
 
-def _refuse_versions(table: Table, at: int) -> None:
+def _refuse_versions(column: Column, title: str) -> None:
     """A few labels such as 2.1 and 2.10 may be names, which a regression would merge."""
-    column = table.columns[at]
-    if any(len(np.unique(v)) > MOST_NUMBERED_CLASSES for v in (column[:1000], column.values)):
+    some = column.values[:1000]
+    if any(len(np.unique(values)) > MOST_NUMBERED_CLASSES for values in (some, column.values)):
         return
-    found, codes = column.written()
+    found, codes = column.names()
     values = np.empty(len(found))
     values[codes] = column.values
     spellings: dict[float, str] = {}
-    for value, name in zip(values.tolist(), map(name_of, found), strict=True):
+    for value, name in zip(values.tolist(), found, strict=True):
         if (other := spellings.setdefault(value, name)) != name:
             raise UmlpError(
-                f"column {table.title(at)} holds both {other} and {name}: give --task classify"
+                f"column {title} holds both {other} and {name}: give --task classify"
                 " if those are different classes, or else --task regress"
             )

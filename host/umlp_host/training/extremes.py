@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from .. import spread
 from ..data import Dataset
+from ..data.table import quoted
 from ..errors import UmlpError
 from ..model import Model
 from ..network import Floats
@@ -16,7 +17,9 @@ _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
 _RARE = 0.04  # of a column's readings; more are learned as normal behaviour
 _LONG_TAILED = 3  # times the deviation of the usual targets
+_FEWEST_LEVELS = 5  # fewer are settings, which may lie any distance apart
 _MOST_SHOWN = 5
+_MOST_CODES_SHOWN = 20
 
 
 def extreme_readings(data: Dataset) -> NDArray[np.intp]:
@@ -34,6 +37,50 @@ def extreme_readings(data: Dataset) -> NDArray[np.intp]:
 def blinding(data: Dataset) -> NDArray[np.bool_]:
     """Which readings could lift an anomaly threshold out of reach. They need not be very far."""
     return spread.far_out(data.x, data.description.window, spread.ODD)
+
+
+def refuse_codes(data: Dataset) -> None:
+    """Stop if a feature or a target repeats one value far outside all its others."""
+    window, found = data.description.window or 1, []
+    if not are_pixels(data):
+        is_new = np.ones((len(data), window), bool)
+        if data.starts is not None:  # overlapping windows hold a reading several times
+            steps = np.abs(np.diff(data.starts, prepend=-window))
+            is_new = np.arange(window) >= window - steps[:, None]
+        readings, places = data.x.reshape(len(data), window, -1)[is_new], np.argwhere(is_new)
+        for channel, column in enumerate(readings.T):
+            for code, rows in _codes(column):
+                sample, reading = places[rows[0]]
+                at = reading * readings.shape[1] + channel
+                found.append((code, data.describe(sample, at), len(rows)))
+    if data.y is not None and data.description.task == "regress":
+        for at, column in enumerate(data.y.T):
+            for code, rows in _codes(column):
+                found.append((code, data.describe_target(rows[0], at), len(rows)))
+    if found:
+        declared = data.description.reading.get("missing", [])
+        codes = quoted(",".join(dict.fromkeys([*declared, *(code for code, _, _ in found)])))
+        lines = [f"{first}, as in {count:,} rows" for _, first, count in found[:_MOST_CODES_SHOWN]]
+        heading = "one value repeats far outside all the others, as a sensor's error code does:"
+        advice = f"Give --missing {codes} to skip those rows, or --extremes keep if it is real."
+        raise UmlpError("\n  ".join([heading, *lines]) + f"\n{advice}")
+
+
+def _codes(column: Floats) -> list[tuple[str, NDArray[np.intp]]]:
+    """Each repeated value at an end of the column with a wide gap before it, and its rows."""
+    for end in (column.min(), column.max()):
+        rows = np.flatnonzero(column == end)
+        if end == 0 or not 1 < len(rows) < len(column):  # zero is "off"
+            continue
+        others = np.delete(column, rows).astype(float)
+        bottom, top = spread.middle(others[:: 1 + len(others) // 20_000])
+        nearest = others.min() if end < bottom else others.max()
+        reach = max(top - nearest, nearest - bottom, spread.USUAL * (top - bottom))
+        if abs(end - nearest) > reach and len(np.unique(others)) >= _FEWEST_LEVELS:
+            rest = np.flatnonzero(column != end)
+            further = [(code, rest[at]) for code, at in _codes(column[rest])]
+            return [(str(end).removesuffix(".0"), rows), *further]
+    return []
 
 
 def far_targets(y: Floats) -> NDArray[np.bool_]:

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 import numpy as np
 
 from umlp_host.data import Dataset
 from umlp_host.data.labels import listed
+from umlp_host.data.options import ClassesBy
 from umlp_host.description import TASKS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -32,6 +33,16 @@ _READING = [
         help="The label or targets, by name or by number from 1.  [default: the last column]",
     ),
     click.option("--label-from-file", is_flag=True, help="Each file holds the class of its name."),
+    click.option(
+        "--classes-by",
+        type=click.Choice(get_args(ClassesBy)),
+        help="Each file's class is its whole name, the name before a dot or number, or its folder.",
+    ),
+    click.option(
+        "--missing",
+        metavar="CODES",
+        help="Numbers or words that stand for no reading, such as -200,ERR. Such rows are skipped.",
+    ),
     click.option("--ignore", metavar="COLUMNS", help="Columns that are not features."),
     click.option(
         "--window",
@@ -50,7 +61,9 @@ _READING = [
 ]
 _TRAINING = [
     click.option(
-        "--keep", metavar="COLUMNS", help="Features that look like a counter, clock or the label."
+        "--keep",
+        metavar="COLUMNS",
+        help="Features that look like a counter, a clock, the label or free text.",
     ),
     click.option(
         "--group",
@@ -114,4 +127,4 @@ def _label(reading: dict[str, Any]) -> str:
         return listed(reading.get("label_names", [])) or f"column {numbers}"
     if "label_from_file" in reading:
         return "the file's name"
-    return "the folder's name" if "image" in reading else "y"
+    return "the folder's name" if "label_from_folder" in reading else "y"

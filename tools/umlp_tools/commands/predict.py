@@ -1,15 +1,21 @@
 """umlp predict"""
 
+import csv
+import io
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import click
+import numpy as np
+from numpy.typing import NDArray
 
 from umlp_host.evaluation import class_columns, csv_text
 
 from .data_options import data_argument, reading_options
 from .results import Samples, model_argument, port_option, run, write
 
+_ROWS_AT_ONCE = 4096
 _METHODS = {"classify": ("classify", "predict"), "regress": ("predict",), "anomaly": ("score",)}
 
 
@@ -36,5 +42,16 @@ def command(model_path: Path, data: tuple[str, ...], port: str | None, **reading
             verdicts = (scores > model.threshold).astype(int)
             labels = ("normal", "anomaly")
             text = csv_text(("label", "score"), scores[:, None], "%.6g", labels, verdicts)
-    for piece in text:
+    answered = samples.dataset.answered
+    for piece in text if answered is None else _with_empty_rows(text, answered):
         write(piece)
+
+
+def _with_empty_rows(text: Iterator[str], answered: NDArray[np.bool_]) -> Iterator[str]:
+    """With a row of empty cells for each one that was skipped, so that rows keep their places."""
+    yield (header := next(text))
+    # Readers pass over a blank line, so a lone empty cell is quoted.
+    empty = ("," * (len(next(csv.reader([header]))) - 1) or '""') + "\n"
+    rows = (row for piece in text for row in io.StringIO(piece))
+    for part in np.array_split(answered, 1 + len(answered) // _ROWS_AT_ONCE):
+        yield "".join([next(rows) if is_answered else empty for is_answered in part])

@@ -1,0 +1,86 @@
+"""Tables that are not plain rows of cells: workbooks, Edge Impulse's JSON, what boards print."""
+
+import csv
+import io
+import json
+import re
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import UmlpError
+from ..extras import require
+from .cells import looks_numeric
+from .column import Column
+from .labels import name_of
+from .layout import Layout
+from .table import Table
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
+
+_WRAPPED_ROWS = (
+    re.compile(rb"(?m)^\d\d:\d\d:\d\d\.\d+ -> (.*)"),  # by Arduino's serial monitor
+    re.compile(rb"(?m)^[(\[]([-\d.].*,.*)[)\]]\r?$"),  # by print(reading)
+)
+_VALUE = r": *([^\s,:]+)"
+_PAIR = re.compile(rf"([^\W\d][^:,\t]{{0,40}}){_VALUE}(?:[,\s]+|$)")
+
+
+def unwrapped(text: bytes) -> bytes:
+    for wrapped in _WRAPPED_ROWS:
+        if wrapped.search(text, 0, 4096):
+            text = wrapped.sub(rb"\1", text)
+    return text
+
+
+def plotted(head: list[str], text: bytes) -> tuple[bytes, Layout] | None:
+    """If most lines are like "x:1,y:2", for Arduino's serial plotter, the plain rows of values."""
+    lines = [line.strip() for line in head if line.strip()]
+    rows = [_PAIR.findall(line) for line in lines if ":" in line and not _PAIR.sub("", line)]
+    rows = [row for row in rows if any(looks_numeric(value) for _, value in row)]
+    if 2 * len(rows) <= len(lines):
+        return None
+    ((names, _),) = Counter(tuple(name for name, _ in row) for row in rows).most_common(1)
+    pairs = r"[, \t]+".join(re.escape(name) + _VALUE for name in names)
+    found = re.findall(rf"(?m)^ *{pairs}[, \t]*\r?$|^(.*)".encode(), text)
+    # Any other line gets a NUL, which marks it as garbled even if it has the right commas.
+    plain = [b"\0" if other.strip() else b",".join(values) for *values, other in found]
+    layout = Layout(",", ".", tuple(map(name_of, names)), ("number",) * len(names), 0, ())
+    return b"\n".join(plain), layout
+
+
+def first_sheet(path: Path, content: bytes) -> bytes:
+    """As CSV."""
+    calamine = require("python_calamine", "sheets", "reading a workbook")
+    try:
+        sheet = calamine.load_workbook(io.BytesIO(content)).get_sheet_by_index(0)
+    except calamine.CalamineError as error:
+        raise UmlpError(f"{path}: not a readable workbook ({error}): save it again") from error
+    text = io.StringIO()
+    # A sheet holds 7 as 7.0, and shows it as 7.
+    csv.writer(text, lineterminator="\n").writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
+    return text.getvalue().encode()
+
+
+def is_json(path: Path) -> bool:
+    return path.name.lower().endswith((".json", ".json.gz"))
+
+
+def edge_impulse_table(path: Path, content: bytes) -> Table:
+    """A recording in Edge Impulse's data acquisition format. Its readings count as lines."""
+    try:
+        payload = json.loads(content)["payload"]
+        names = tuple(name_of(sensor["name"]) for sensor in payload["sensors"])
+        values = np.array(payload["values"], float).reshape(len(payload["values"]), len(names))
+        if not values.size:
+            raise ValueError("no readings")
+    except (KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
+        raise UmlpError(
+            f"{path} is not a recording in Edge Impulse's JSON, whose payload has sensors and"
+            f" values ({error}): save other data as CSV"
+        ) from error
+    return Table.of(path, [*map(Column.of, values.T)], np.arange(len(values)) + 1, names)

@@ -1,0 +1,149 @@
+"""Recordings whose classes are in the names of files and folders."""
+
+import json
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from umlp_host import UmlpError
+from umlp_host.data import read_for, read_training
+from umlp_host.data.sources import path_order
+
+ROWS = np.array([[3, 1.5], [-2, 0.25], [7, -4], [1, 9]])
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def save(names):
+    """Each file holds ROWS, or is one image."""
+    paths = [Path(name) for name in names.split()]
+    for path in paths:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.suffix == ".npy":
+            np.save(path, ROWS)
+        elif path.suffix == ".png":
+            Image.new("L", (2, 1)).save(path)
+        elif path.suffix == ".json":
+            sensors = [{"name": name, "units": "g"} for name in "xy"]
+            path.write_text(json.dumps({"payload": {"sensors": sensors, "values": ROWS.tolist()}}))
+        else:
+            np.savetxt(path, ROWS, delimiter=",", header="x,y", comments="")
+    return paths
+
+
+def classes(dataset):
+    return [dataset.description.labels[at] for at in dataset.y]
+
+
+@pytest.mark.parametrize("options", [{}, {"label_from_file": True}])
+@pytest.mark.parametrize("kind", ["csv", "npy", "json"])
+def test_a_subfolder_for_each_class(kind, options):
+    save(" ".join(f"set/{c}/000{n}.{kind}" for c in ("idle", "wave") for n in (1, 2)))
+    save("set/index.csv set/idle/README.txt set/wave/plot.png")
+    dataset = read_training("set", window=4, **options)
+    assert classes(dataset) == ["idle", "idle", "wave", "wave"]
+    assert dataset.x.tolist() == [ROWS.ravel().tolist()] * 4
+    assert "Left out 3 other files" in dataset.notes[0]
+    save(f"new/wave/idle.{kind}")
+    assert classes(read_for(dataset.description, 8, "new", labelled=True)) == ["wave"]
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        ("idle.1001.csv idle.1002.csv wave.1011.csv", ("idle", "wave")),
+        ("idle.1.json wave.a1b2.ingestion.json", ("idle", "wave")),
+        ("idle_1.png idle_2.png wave3.png", ("idle", "wave")),
+        ("gesture_1.csv gesture_2.csv", ("gesture_1", "gesture_2")),
+        ("2.1.csv 2.10.csv 3.1.csv", ("2.1", "2.10", "3.1")),
+        ("mon/idle.csv mon/wave.csv tue/idle.csv", ("idle", "wave")),
+    ],
+)
+def test_classes_in_names(names, labels):
+    dataset = read_training(save(names), label_from_file=True)
+    assert dataset.description.labels == labels
+    again = read_for(dataset.description, 2, names.split(), labelled=True)
+    assert classes(again) == classes(dataset)
+
+
+@pytest.mark.parametrize(
+    ("names", "by", "labels"),
+    [
+        ("fan_1.csv fan_2.csv off.csv", "prefix", ("fan", "off")),
+        ("idle/01.csv wave/01.csv wave/02.csv", "folder", ("idle", "wave")),
+        ("idle/take1.csv wave/take2.csv", "folder", ("idle", "wave")),
+    ],
+)
+def test_names_that_could_mean_either_need_the_option(names, by, labels):
+    paths = save(names)
+    with pytest.raises(UmlpError, match=f"--classes-by {by} for {', '.join(labels)}, or"):
+        read_training(paths, label_from_file=True)
+    assert read_training(paths, classes_by=by).description.labels == labels
+    assert {*classes(read_training(paths, classes_by="name"))} == {path.stem for path in paths}
+
+
+def test_a_later_file_starts_with_its_class():
+    about = read_training(save("punch.csv flex.csv"), label_from_file=True).description
+    for path in save("punch_test.csv test_punch.csv Punch2.csv punch.flex.csv punch/7.csv"):
+        assert {*classes(read_for(about, 2, path, labelled=True))} == {"punch"}
+    for path in save("not_punch.csv noPunch.csv punchy.csv"):
+        with pytest.raises(UmlpError, match=f"'{path.stem}' is not one of the model's"):
+            read_for(about, 2, path, labelled=True)
+
+
+def test_folders_of_tables_with_their_own_labels_are_no_classes():
+    for path in save("set/train/a.csv set/test/a.csv"):
+        path.write_text("x,kind\n1,up\n5,down\n2,up\n7,down\n")
+    with pytest.raises(UmlpError, match="--label kind"):
+        read_training("set")
+    assert read_training("set", label="kind").description.labels == ("down", "up")
+
+
+def test_classes_of_one_sample_are_never_taken_silently():
+    paths = save(" ".join(f"{letter}.csv" for letter in "abcdefghijklmnopqrstuvwxyz"))
+    options = {"label_from_file": True, "window": 4}
+    assert "5 of the 5 classes have one sample" in read_training(paths[:5], **options).notes[-1]
+    with pytest.raises(UmlpError, match=r"26 of the 26 classes .* --task classify"):
+        read_training(paths, **options)
+    assert len(read_training(paths, task="classify", **options)) == 26
+
+
+def test_every_bad_file_is_named():
+    for name in ("a.csv", "b.json", "c/1.png", "c/2.png"):
+        save(name)[0].write_text("")
+    with pytest.raises(UmlpError, match=r"a\.csv: it is empty\nb\.json is not a recording"):
+        read_training(["a.csv", *save("fine.csv"), "b.json"])
+    with pytest.raises(UmlpError, match=r"1\.png: not a readable .*\n.*2\.png"):
+        read_training("c")
+
+
+def test_order_is_the_same_on_every_system():
+    names = ["a/2.png", "a/10.png", "a b/1.png", "a1/1.png", "aB/1.png", "e\u0301/1.png", "é/2.png"]
+    orders = [
+        [path.as_posix() for path in sorted(map(kind, names[::-1]), key=path_order)]
+        for kind in (PurePosixPath, PureWindowsPath)
+    ]
+    assert orders[0] == orders[1] == [names[at] for at in (0, 1, 3, 2, 4, 5, 6)]
+
+
+def test_edge_impulses_labels():
+    np.save("x.npy", ROWS)
+    np.save("y.npy", [[1, 70, 0, 200], [1, 70, 100, 300], [2, 75, 0, 200], [2, 76, 0, 200]])
+    dataset = read_training(["x.npy", "y.npy"])
+    assert (classes(dataset), dataset.groups.tolist()) == ([*"1122"], [70, 70, 75, 76])
+    assert classes(read_for(dataset.description, 2, ["x.npy", "y.npy"], labelled=True)) == [*"1122"]
+    assert read_training(["x.npy", "y.npy"], task="regress").y.shape == (4, 4)
+
+
+@pytest.mark.parametrize("form", ["x:{},y:{}", "x: {}\ty: {}", "10:15:02.417 -> x:{} y:{} "])
+def test_lines_for_arduinos_plotter(form):
+    lines = [form.format(*row) for row in ROWS]
+    Path("t.txt").write_text("\r\n".join(["5,y:1", *lines, *lines, "y:3,x:8", ""]))
+    dataset = read_training("t.txt", task="anomaly")
+    assert (dataset.x.tolist(), dataset.description.features) == (ROWS.tolist() * 2, ("x", "y"))
+    assert dataset.notes[0].startswith("Skipped 2 of 10 rows")
