@@ -37,7 +37,14 @@ JOINED = {
     "preparing": "learn.backward learn.batching learn.preparing",
     "server": "model.checksum remote.frames remote.storage server",
 }
-_DOCUMENTED = ("umlp", "umlp.network", "umlp.train", "umlp.window", "umlp.server")
+_DOCUMENTED = (
+    "umlp",
+    "umlp.categories",
+    "umlp.network",
+    "umlp.train",
+    "umlp.window",
+    "umlp.server",
+)
 
 
 def joined(sources: dict[str, str]) -> dict[str, str]:

@@ -7,7 +7,7 @@ import click
 
 from umlp_host import Model, graph, load
 from umlp_host.data.labels import listed
-from umlp_host.description import ACTIVATIONS
+from umlp_host.description import ACTIVATIONS, input_names
 from umlp_host.footprint import LIBRARY_RAM, footprint
 
 from .results import json_option, model_argument, write, write_json, write_table
@@ -32,6 +32,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "outputs": model.outputs,
         "labels": about.labels,
         "features": about.features,
+        "categories": about.categories,
+        "missing": about.reading.get("missing", []),
         "window": about.window,
         "hop": about.reading.get("hop", about.window),
         "input_low": low.tolist(),
@@ -88,6 +90,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Labels": listed(facts["labels"], 40),
+        "Missing": listed(facts["missing"]),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",
         "Reproduces": facts["compared"] and "what layer {compared} gives".format_map(facts),
         "Learned": facts["learned"] and f"{facts['learned']:,} steps on a board",
@@ -99,8 +102,10 @@ def _show(facts: dict[str, Any]) -> None:
     write("\n")
     layers = [{"Layer": at} | _layer_cells(layer) for at, layer in enumerate(facts["layers"], 1)]
     write_table([list(layers[0]), *(list(layer.values()) for layer in layers)])
-    if len(low) <= _MOST_FEATURES_SHOWN:
+    if len(low) <= _MOST_FEATURES_SHOWN or facts["categories"]:
         write("\n")
-        ranges = zip(facts["features"] or range(1, len(low) + 1), low, high, strict=False)
+        numbers = [str(at + 1) for at in range(len(low))]
+        names = facts["features"] or input_names(numbers, facts["categories"]) or numbers
+        ranges = zip(names, low, high, strict=False)
         rows = [[name, f"{least:.5g}", f"{most:.5g}"] for name, least, most in ranges]
-        write_table([["Feature", "Lowest", "Highest"], *rows])
+        write_table([["Inputs, in order", "Lowest", "Highest"], *rows])
