@@ -97,6 +97,17 @@ def test_all_doubtful_columns_are_named_with_advice_that_can_be_pasted():
     assert "Features: x\n" in umlp(f"train t.csv --epochs 30 --hidden 0 {advice}").stderr
 
 
+@pytest.mark.parametrize("column", ["b", "y"])
+def test_a_code_stops_training_until_it_is_declared(column):
+    columns, lost = {"a": A, "b": B, "y": A - B / 2}, ROW % 50 < 9
+    write(columns | {column: np.where(lost, -200, columns[column])})
+    assert "--missing -200 " in umlp("train t.csv", status=1).stderr
+    umlp("train t.csv --missing -200 --hidden 0")
+    result = umlp("eval model.umlp t.csv --json")
+    assert "Skipped 18 of 100" in result.stderr
+    assert '"samples": 82' in result.stdout
+
+
 def test_codes_are_all_named_at_once_and_counted_once_in_windows():
     write({"a": np.select([ROW < 9, ROW < 12, ROW > 96], [-200, -9999, 999.9], A), "b": B})
     with pytest.raises(

@@ -60,7 +60,7 @@ def test_glitches_that_spoil_the_model_stop_training_until_told_to_saturate(task
 @pytest.mark.parametrize("task", TARGETS)
 @pytest.mark.parametrize("size", [20, 200])
 def test_smaller_glitches_stay_in_range_and_leave_the_other_rows_right(task, size):
-    x, y = glitched(X, 0.003, size)[:ROWS], TARGETS[task]
+    x, y = glitched(X, 0.003, size + X)[:ROWS], TARGETS[task]
     assert not model_of(x, y[:ROWS], epochs=1).clipped(x).any()
     assert error(X, y, lambda _, y: (x, y)) < {"classify": 0.03, "regress": 0.08}[task]
 
@@ -128,7 +128,7 @@ def test_rows_of_a_code_for_failure():
     def failed(x, y):
         return np.where(RARE[:ROWS, None], -9999, x), np.where(RARE[:ROWS], -9999, y)
 
-    with pytest.raises(UmlpError, match=r"error code.*\n  y\[0, 0\] is -9999"):
+    with pytest.raises(UmlpError, match=r"(?s)error code.*y\[0, 0\] is -9999"):
         error(X, TARGETS["regress"], failed)
 
 
@@ -199,7 +199,7 @@ def test_anomalies_of_every_kind_pass_the_threshold_and_normal_rows_do_not():
 @pytest.mark.parametrize("size", [30, 1e6])
 def test_glitches_in_normal_data_do_not_blind_the_detector(size):
     clean, normal = machine(2000, 0), machine(1000, 1)
-    x = glitched(clean, 0.003, size * clean.std(axis=0))
+    x = glitched(clean, 0.003, size * clean.std(axis=0) + clean)
     with pytest.raises(UmlpError, match="spoil the model"):
         model_of(x)
     model = model_of(x, extremes="saturate")

@@ -17,7 +17,7 @@ from ..operation import Weighted
 from ..ops.dense import Shape, layer_size
 from ..quantization import quantize
 from ..quantization.checks import checked_bits
-from .extremes import extreme_readings, far_targets
+from .extremes import extreme_readings, refuse_codes
 from .quality import merit
 from .run import Run
 from .settings import Settings
@@ -42,8 +42,10 @@ def trials(
     """
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
-    if not settings.extremes and (len(extreme_readings(data)) or _has_far_targets(data)):
-        fit(data, settings, validate)  # stops if they would spoil the model
+    if not settings.extremes:
+        refuse_codes(data)
+        if len(extreme_readings(data)):
+            fit(data, settings, validate)  # stops if they would spoil the model
     settings = replace(settings, extremes=settings.extremes or "keep")
     untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
     probe = fit(data, replace(untrained, bits=None, progress=False))
@@ -83,10 +85,6 @@ def best(tried: Iterable[Trial]) -> Trial:
     if whole.size <= trial.size and not whole.choice.fidelity.harm:
         trial = whole
     return replace(trial, choice=replace(trial.choice, reason="the best within the budget"))
-
-
-def _has_far_targets(data: Dataset) -> bool:
-    return data.description.task == "regress" and bool(far_targets(np.asarray(data.y)).any())
 
 
 def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:

@@ -17,7 +17,7 @@ _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
 _RARE = 0.04  # of a column's readings; more are learned as normal behaviour
 _LONG_TAILED = 3  # times the deviation of the usual targets
-_FEWEST_LEVELS = 5  # fewer are settings, which may lie any distance apart
+_FEWEST_LEVELS = 5  # fewer may be settings, any distance apart, unless the odd one is negative
 _MOST_SHOWN = 5
 _MOST_CODES_SHOWN = 20
 
@@ -62,7 +62,10 @@ def refuse_codes(data: Dataset) -> None:
         codes = quoted(",".join(dict.fromkeys([*declared, *(code for code, _, _ in found)])))
         lines = [f"{first}, as in {count:,} rows" for _, first, count in found[:_MOST_CODES_SHOWN]]
         heading = "one value repeats far outside all the others, as a sensor's error code does:"
-        advice = f"Give --missing {codes} to skip those rows, or --extremes keep if it is real."
+        advice = (
+            f"Give --missing {codes} to skip those rows. If it is real, give --extremes keep,"
+            " or --extremes saturate if its size does not matter."
+        )
         raise UmlpError("\n  ".join([heading, *lines]) + f"\n{advice}")
 
 
@@ -76,7 +79,8 @@ def _codes(column: Floats) -> list[tuple[str, NDArray[np.intp]]]:
         bottom, top = spread.middle(others[:: 1 + len(others) // 20_000])
         nearest = others.min() if end < bottom else others.max()
         reach = max(top - nearest, nearest - bottom, spread.USUAL * (top - bottom))
-        if abs(end - nearest) > reach and len(np.unique(others)) >= _FEWEST_LEVELS:
+        levels = 2 if end < 0 <= nearest else _FEWEST_LEVELS
+        if abs(end - nearest) > reach and len(np.unique(others)) >= levels:
             rest = np.flatnonzero(column != end)
             further = [(code, rest[at]) for code, at in _codes(column[rest])]
             return [(str(end).removesuffix(".0"), rows), *further]
@@ -89,13 +93,6 @@ def far_targets(y: Floats) -> NDArray[np.bool_]:
     return np.asarray(spread.far_out(y, 0, spread.USUAL) & is_long_tailed)
 
 
-def codes_among(y: Floats, far: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """The far targets of each output that repeat one number, as a sensor's error code does."""
-    far = far & (y != 0)  # zero is "off"
-    values = [column[rows] for column, rows in zip(y.T, far.T, strict=True)]
-    return np.asarray(far & np.array([len(v) > 1 and (v == v[0]).all() for v in values]))
-
-
 def is_spoiled(kept: Model, saturating: Model, data: Dataset, unit: Floats) -> bool:
     """Whether `kept` misses clearly more of `data`. `unit` is each target's deviation."""
     harm = _misses(kept, data, unit) - _misses(saturating, data, unit)
@@ -104,26 +101,15 @@ def is_spoiled(kept: Model, saturating: Model, data: Dataset, unit: Floats) -> b
 
 
 def refuse_readings(data: Dataset, readings: NDArray[np.intp]) -> UmlpError:
-    return _refusal(
-        "these readings lie so far from the rest that they spoil the model:",
-        [data.describe(sample, at) for sample, at in readings[:1000]],
-        "--extremes saturate if their size does not matter, or --extremes keep if it does",
-    )
-
-
-def refuse_targets(data: Dataset, targets: NDArray[np.intp]) -> UmlpError:
-    return _refusal(
-        "these targets repeat one number far from the rest, as an error code does:",
-        [data.describe_target(sample, at) for sample, at in targets[:1000]],
-        "--extremes keep if they are real",
-    )
-
-
-def _refusal(heading: str, values: list[str], options: str) -> UmlpError:
-    lines = list(dict.fromkeys(values))  # overlapping windows hold a reading several times
+    # Overlapping windows hold a reading several times.
+    lines = list(dict.fromkeys(data.describe(sample, at) for sample, at in readings[:1000]))
     more = ["and more"] if len(lines) > _MOST_SHOWN else []
-    listing = "\n  ".join([heading, *lines[:_MOST_SHOWN], *more])
-    return UmlpError(f"{listing}\nMend or delete them, or give {options}.")
+    heading = "these readings lie so far from the rest that they spoil the model:"
+    return UmlpError(
+        "\n  ".join([heading, *lines[:_MOST_SHOWN], *more])
+        + "\nMend or delete them, or give --extremes saturate if their size does not matter,"
+        " or --extremes keep if it does."
+    )
 
 
 def _misses(model: Model, data: Dataset, unit: Floats) -> Floats:

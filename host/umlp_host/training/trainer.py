@@ -55,6 +55,8 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
 
     The run's network is trained without the first block; `on_all_rows` gives the one to keep.
     """
+    if settings.scale and not settings.extremes:
+        extremes.refuse_codes(data)
     far = _far_targets(data, settings)
     folds = Folds(data, _splits(data, settings, validate, far))
     training, held_out = folds.splits[0]
@@ -131,10 +133,7 @@ def _far_targets(data: Dataset, settings: Settings) -> NDArray[np.bool_]:
     """Which targets are far out, with a column for each output; no column if none is scaled."""
     if data.y is None or not settings.standardizes(data.description.task):
         return np.zeros((len(data), 0), bool)
-    far = extremes.far_targets(data.y)
-    if not settings.extremes and (codes := extremes.codes_among(data.y, far)).any():
-        raise extremes.refuse_targets(data, np.argwhere(codes))
-    return far
+    return extremes.far_targets(data.y)
 
 
 def _learnable_far_targets(recipe: Recipe, folds: Folds, far: NDArray[np.bool_]) -> tuple[int, ...]:
