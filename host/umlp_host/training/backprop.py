@@ -113,8 +113,8 @@ def _losses_and_errors(
     if last.activation == "sigmoid":
         return (np.logaddexp(0, z) - targets * z).sum(axis=1), miss
     if last.activation == "softmax":
-        rows, top = np.arange(len(z)), z.argmax(axis=1)
-        log_total = z[rows, top] - np.log(outputs[rows, top])
+        top = z.argmax(axis=1) + np.arange(0, z.size, z.shape[1])  # flat indices are faster
+        log_total = z.take(top) - np.log(outputs.take(top))
         return log_total - (targets * z).sum(axis=1), miss
     raise UmlpError(
         f"cross-entropy needs a sigmoid or softmax output, not {last.activation}: use squared_error"

@@ -47,13 +47,14 @@ class Dense(Foldable):
         return Sizes(((inputs,),), (outputs,), self.weights.size, self.weights.size)
 
     def forward(self, *sources: Floats) -> Floats:
-        return sources[0] @ self.weights.T + self.bias
+        sums: Floats = np.dot(sources[0], self.weights.T)  # quicker to call than @
+        return sums + self.bias
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
-        return (error @ self.weights,)
+        return (error.dot(self.weights),)
 
     def gradient(self, error: Floats, *sources: Floats) -> Gradient:
-        return Gradient(error.T @ sources[0], np.add.reduce(error))
+        return Gradient(error.T.dot(sources[0]), np.add.reduce(error))
 
     def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
         weights = self.weights.astype(float)
