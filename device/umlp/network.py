@@ -5,12 +5,13 @@ from array import array
 from .kernels.state import CLIPPED, LEARNED
 from .model.records import ANOMALY, CLASSIFY
 from .modules import borrow, importing
+from .runtime.runner import Runner
 
 if False:
     from collections.abc import Sequence
     from typing import Any
 
-    from .runtime.runner import Runner, Sample
+    from .runtime.runner import Sample
 
 
 class Network:
@@ -18,7 +19,7 @@ class Network:
     `compare` behind shortcuts, which call these methods only for anything unusual.
     """
 
-    runner: "Runner"
+    runner: Runner
     inputs: int
     outputs: int
     task: int

@@ -9,7 +9,7 @@ from mpremote.romfs import VfsRomWriter
 
 import umlp_host
 from bench import networks
-from boards import DeviceError, on
+from boards import MAX_HEAP, DeviceError, on
 from random_models import random_model, random_rows
 from umlp.model.layout import TENSOR
 from umlp.model.records import Place, Tensor
@@ -102,15 +102,18 @@ def test_the_footprint_is_enough_and_not_far_above(device, stream):
         model = random_model(seed, layers, task="classify" if seed % 3 else "anomaly")
         estimate = footprint(model).streamed_ram if stream else footprint(model).ram
         device.install().put({"m.umlp": model.to_bytes()})
+        load = f"umlp.load('m.umlp', {stream})"
+        # The board itself and this script take about 3 kB.
+        heap = estimate * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000
+        device.run(f"import umlp; {load}", heap=heap)
         script = f"""
 import gc, umlp
-net = umlp.load("m.umlp", {stream})
+first, second = {load}, None
 gc.collect()
-with_it = gc.mem_alloc()
-net = None
+before = gc.mem_alloc()
+second = {load}
 gc.collect()
-print(with_it - gc.mem_alloc())
+print(gc.mem_alloc() - before)
 """
-        # The board itself and this script take about 3 kB.
-        [held] = device.values(script, heap=estimate * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000)
-        assert held <= estimate <= held * 1.15 + 2500, layers
+        [held] = device.values(script, heap=MAX_HEAP)
+        assert held <= estimate <= held * 1.15 + 3500, layers

@@ -6,7 +6,8 @@ import random
 import struct
 
 import umlp
-from umlp import frames, server
+from umlp import server
+from umlp.remote import frames
 
 LOAD = struct.pack(server.LOAD, 16, 3, 1040, 512) + b"/m.umlp"
 

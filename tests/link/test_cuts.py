@@ -35,6 +35,7 @@ def pairs(tmp_path, monkeypatch):
         library = building.library(device.target) | {"kept.py": b""}
         old_library = library | {"edition.py": b"NAME = 'old'", "stale.py": b""}
         new_library = library | {"edition.py": b"NAME = 'new'", "kernels/added.py": bytes(900)}
+        new_library["ops/added.py"] = b""  # copying a board's files would lose an empty folder
         old = models.make(tmp_path / "m.umlp", [16, 12, 3])
         files = models.flashed(device, old, old_library) | {"main.py": b"pass"}
         new = models.make(tmp_path / "m.umlp", [16, 20, 3], seed=1)

@@ -12,7 +12,8 @@ from link.models import put
 PORT = ("--port", "virtual")
 SET_THRESHOLD = b"import umlp\nnet = umlp.load('m.umlp')\nnet.threshold = 1e3\nnet.save('m.umlp')"
 CREATE = b"""\
-from umlp.train import Trainer, create
+from umlp import create
+from umlp.train import Trainer
 net = create([5, 2], input_range=(0, 1))
 trainer = Trainer(net)
 for _ in range(%d):
