@@ -54,7 +54,7 @@ def test_the_same_command_gives_the_same_file(folder):
         ("--hidden 6 --bits 4,8", "4-6-3 at 4,8 bits"),
         ("--hidden 0 --bits 16", "4-3 at 16 bits"),
         ("--label c,d --ignore kind", "RMSE"),
-        ("--task anomaly --ignore kind", "1 normal sample in 151"),
+        ("--task anomaly --ignore kind", "1 normal sample in 31"),
         ("--validation 0", "none were held out"),
     ],
 )

@@ -172,7 +172,7 @@ def detector(x, **settings):
 def test_the_threshold_of_a_network_that_has_memorized_its_rows_holds_for_new_ones(random):
     x = random.normal(size=(2150, 40))
     assert flagged(detector(x[:150], epochs=150, validation=0), x[150:]) > 0.3
-    assert flagged(detector(x[:150], epochs=150), x[150:]) < 0.05
+    assert flagged(detector(x[:150], epochs=150), x[150:]) < 0.08
 
 
 def test_a_mode_that_fills_one_stretch_of_the_log_does_not_blind_the_threshold(random):

@@ -16,7 +16,7 @@ _SMALL = (16,)
 # Weight decay times the number of rows, strongest first. Few noisy rows need a hundred times the
 # decay of few exact ones, and only a trial tells.
 _STRENGTHS = (1500, 400, 100, 10)
-_LINEAR_STRENGTHS = (300, 30, 1)
+_LINEAR_STRENGTHS = (100, 10, 1)
 _MIDDLE_STRENGTH = 100
 _MOST_DECAY = 5.0
 _UNTRIED_DECAY = 0.01  # with nothing held out

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data import Dataset
 from ..data.splitting import Split
+from ..model import Model
 from ..network import FloatModel
 from ..quantization import Choice, choose
 from ..quantization.precision import anomaly_threshold
@@ -83,12 +84,17 @@ class Run:
             return choose(self.network, data.x, data.y, bits=bits)
         choice = choose(self.network, data.x, bits=bits, held_out=self._normal(self.judged_on))
         if not len(self.held_out) and (folds := self.folds):
-            # A network scores its own training samples too low. So each sample is also scored by
-            # the fold that did not train on it.
-            scores = [fold.network.score(self._normal(fold.split.held_out).x) for fold in folds]
-            unseen = anomaly_threshold(np.concatenate(scores))
-            choice.model.threshold = max(choice.model.threshold, unseen)
+            # The median, or the one oddest sample of a small set would decide.
+            choice.model.threshold = median_high(self._threshold(choice.model, f) for f in folds)
         return choice
+
+    def _threshold(self, model: Model, fold: Fold) -> float:
+        """What one block asks for.
+
+        `model` was trained on the block, and may score it too low. The fold's network was not.
+        """
+        x = self._normal(fold.split.held_out).x
+        return max(anomaly_threshold(scorer.score(x)) for scorer in (fold.network, model))
 
     def _normal(self, samples: Dataset) -> Dataset:
         """Those that set an anomaly threshold."""

@@ -167,8 +167,7 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     if len(trial.answers) > 1:
         click.echo(f"  blocks   {_spread(trial.answers)}")
     if model.description.task == "anomaly":
-        about = _about_threshold(run, len(answers.outputs))
-        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{about}")
+        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
     streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
     click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
@@ -213,10 +212,11 @@ def _spread(blocks: list[Answers]) -> str:
     return f"{name} from {_figure(name, min(values))} to {_figure(name, max(values))}"
 
 
-def _about_threshold(run: Run, samples: int) -> str:
+def _about_threshold(run: Run) -> str:
     if not run.folds:
         return ", which is too low, as it comes from the training samples"
-    return f", as about 1 normal sample in {min(200, samples + 1)} has"
+    block = len(run.folds[0].split.held_out)
+    return f", as about 1 normal sample in {min(200, block + 1)} has"
 
 
 def _network(trial: Trial) -> str:
