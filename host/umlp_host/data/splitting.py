@@ -104,7 +104,7 @@ def _dealt(sizes: Array, fraction: float, seed: int, rounds: int) -> Array:
     skipped = int((seed % turns) * max(fraction * len(sizes) / rounds, 1))
     order = np.roll(np.arange(len(sizes))[::-1], -skipped)
     middles = (sizes[order].cumsum() - sizes[order] / 2) / sizes.sum()
-    places = (middles * rounds % 1 / fraction).astype(np.intp)
+    places = ((middles * rounds + _ROUNDING) % 1 / fraction).astype(np.intp)
     if (places == places[0]).all():
         places[-1] += 1  # something must be left to train on
     blocks = np.empty(len(sizes), np.intp)
