@@ -1,13 +1,17 @@
 """Host training beside scikit-learn: PYTHONPATH=tests python -m bench.host [PART...]
 
-The parts are speed, growth, fashion and tables. Times are CPU time on one thread.
+The parts are speed, growth, commands, fashion and tables. Times are CPU time on one thread.
 """
 
+import subprocess
 import sys
+import tempfile
 import time
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from sklearn.neural_network import MLPClassifier
 from threadpoolctl import threadpool_limits
 
@@ -21,6 +25,15 @@ from umlp_host.training import Settings, best, fit, trials
 GOAL = 0.88
 MOST_EPOCHS = 60
 ONE_RUN = {"hidden": [64], "validation": 0, "weight_decay": 0.15}  # as scikit-learn: no trials
+TABLE_OPTIONS = {"classes": [], "regression": [], "anomalies": ["--task", "anomaly"]}
+# The peak comes from Linux's own record, as getrusage's starts at that of the parent.
+MEASURED = """
+import pathlib, sys, time
+from umlp_tools.cli import main
+main(sys.argv[1:], standalone_mode=False)
+peak = pathlib.Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]
+print(time.process_time(), peak, file=sys.stderr)
+"""
 
 
 def fitted(samples, settings):
@@ -100,6 +113,42 @@ def fashion():
     return score(f"budget 16k, {seconds:.0f} s", chosen.choice.model) >= 0.87 and met
 
 
+def commands():
+    """`train`, `eval` and `predict` as processes, on made-up tables of two sizes."""
+    met = True
+    for name, options in TABLE_OPTIONS.items():
+        costs = []
+        for rows in (10_000, 100_000):
+            with tempfile.TemporaryDirectory() as folder:
+                table, model = Path(folder, "table.csv"), Path(folder, "model.umlp")
+                made_up_table(name, rows).to_csv(table, index=False)
+                runs = ("train", table, "-o", model, *options), ("eval", model, table)
+                costs.append([cost_of(*run) for run in (*runs, ("predict", model, table))])
+            shown = (f"{seconds:.1f} s and {megabytes:.0f} MB" for seconds, megabytes in costs[-1])
+            print(f"{name}, {rows:,} rows: train, eval and predict take {', '.join(shown)}")
+        met &= costs[0][0][0] < 10 and (np.divide(costs[1], costs[0]) <= 10).all()
+    return met
+
+
+def made_up_table(name, rows):
+    random = np.random.default_rng(7)
+    x = random.normal(size=(rows, 20)).round(4)
+    table = pd.DataFrame(x).add_prefix("s")
+    if name == "classes":
+        table["label"] = (np.abs(x[:, :5]) + random.normal(0, 0.3, (rows, 5))).argmax(axis=1)
+    elif name == "regression":
+        table["y"] = np.sin(2 * x[:, 0]) + x[:, 1] * x[:, 2] + random.normal(0, 0.2, rows)
+    return table
+
+
+def cost_of(*arguments):
+    """The CPU seconds and peak megabytes of a command."""
+    command = [sys.executable, "-c", MEASURED, *map(str, arguments)]
+    ended = subprocess.run(command, check=True, capture_output=True, text=True)
+    seconds, kilobytes = ended.stderr.split()[-2:]
+    return float(seconds), int(kilobytes) / 1000
+
+
 def tables():
     ratios = []
     for name in small_tables.NAMES:
@@ -111,7 +160,7 @@ def tables():
 
 
 def main(names):
-    parts = {part.__name__: part for part in (speed, growth, fashion, tables)}
+    parts = {part.__name__: part for part in (speed, growth, commands, fashion, tables)}
     with threadpool_limits(1):
         missed = [name for name in names or parts if not parts[name]()]
     return f"missed: {', '.join(missed)}" if missed else 0
