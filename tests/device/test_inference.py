@@ -61,7 +61,8 @@ def test_random_models(device):
 def test_viper_compiled_on_the_board(device):
     device.install("source")
     assert "viper" in device.run("from umlp import kernels; print(kernels.folder)")
-    check(device, [random_model(seed) for seed in range(100, 120)])
+    for first in (100, 110):  # the source leaves little room in flash
+        check(device, [random_model(seed) for seed in range(first, first + 10)])
 
 
 @on("unix", "unix-1.19")

@@ -32,9 +32,13 @@ class Memory:
 
 def import_everything():
     """The library's files are out of reach once the volume is swapped."""
-    for name in os.listdir("lib/umlp"):
-        if name.endswith(".mpy") and name != "__init__.mpy":
-            __import__("umlp." + name[:-4])
+    for folder in ("files", "runtime", "learn", "ops", "model"):
+        for name in os.listdir("lib/umlp/" + folder):
+            if name != "__init__.py":
+                __import__("umlp." + folder + "." + name[:-3])
+    for name in ("opening", "assembling", "train"):
+        __import__("umlp." + name)
+    umlp.kernels.kernel("streaming")
 
 
 def fresh_volume(memory, model):

@@ -137,7 +137,8 @@ def test_old_and_new_firmware_inflate(device):
 def test_mutated_requests_get_an_answer_or_an_error(device, small):
     cases = int(os.environ.get("UMLP_FRAME_CASES", 5000)) // (1 if device.name == "unix" else 10)
     script = Path(__file__).with_name("fuzz_frames.py")
-    device.put(models.flashed(device, small) | {script.name: script.read_bytes()})
+    library = device.library("source")  # in which the fuzzer can reach the modules by name
+    device.put(models.flashed(device, small, library) | {script.name: script.read_bytes()})
     code = f"import fuzz_frames; fuzz_frames.fuzz({cases}, seed=1)"
     (kinds,) = device.values(code, heap=900_000, timeout=60 + cases // 50)
     print(kinds)
