@@ -187,6 +187,10 @@ class FloatOperation(Operation):
         """Why no file can hold it, as a phrase that follows "layer 2"; empty if one can."""
         return ""
 
+    def fitted(self, values: Floats) -> Self:
+        """Before any weights, it may take figures from its source's values on the training rows."""
+        return self
+
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
         """Add the nodes of `forward`, and give the name of their result."""
         raise UmlpError(f"a {self.kind} operation cannot be exported to ONNX")

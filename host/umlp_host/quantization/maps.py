@@ -1,5 +1,6 @@
 """Input and output maps: between real units and 16-bit values."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -30,7 +31,8 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
 
 def own_fraction(model: FloatModel) -> int:
     """The most fraction bits that hold all the model's scaled inputs."""
-    return fraction_for(float(np.abs(model.scale([model.low, model.high])).max()))
+    peak = float(np.abs(model.scale([model.low, model.high])).max())
+    return fraction_for(math.nextafter(peak, 0))  # so that exactly 32767 steps fit
 
 
 def spread(model: FloatModel) -> tuple[bytes, int]:

@@ -9,6 +9,7 @@ from ..data import Dataset
 from ..data.splitting import has_named_groups
 from .backprop import Loss
 from .descent import Plan
+from .front import fixed_part
 from .layout import output_layer
 from .settings import Settings
 
@@ -39,6 +40,8 @@ def _is_truth_table(data: Dataset) -> bool:
 def plan(data: Dataset, settings: Settings) -> Plan:
     """How to train on `data`, with a default for whatever the settings leave open."""
     rows, inputs = data.x.shape
+    if fixed := fixed_part(settings.front):
+        inputs = fixed[-1].sizes.outputs
     batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
     steps_each = math.ceil(rows / batch)
     epochs = settings.epochs or _epochs(steps_each, inputs)

@@ -13,7 +13,8 @@ from ..description import Activation, Description
 from ..errors import UmlpError
 from ..network import Dense, FloatModel
 from ..operation import FloatOperation, Weighted
-from ..quantization.checks import checked_bits, checked_tensors
+from ..quantization.checks import checked_bits
+from .front import described, fixed_part
 from .samples import Encoding, Samples
 from .scaling import InputScaling
 from .settings import Settings
@@ -35,8 +36,8 @@ def output_layer(data: Dataset, settings: Settings) -> tuple[int, Activation]:
 def initial_layers(
     data: Dataset, samples: Samples, settings: Settings, random: np.random.Generator
 ) -> list[FloatOperation]:
-    """Those of `settings.front`, and then new dense ones."""
-    inputs = _front_outputs(settings.front, data.x.shape[1])
+    """Those of `settings.front` that `samples` have yet to go through, and new dense ones."""
+    inputs = settings.front[-1].sizes.outputs if settings.front else data.x.shape[1]
     width, output = output_layer(data, settings)
     if settings.hidden is not None:
         hidden = list(settings.hidden)
@@ -57,7 +58,7 @@ def initial_layers(
     if not settings.front:
         # No gradient reaches these, and random weights would act when such an input first moves.
         layers[0].weights[:, samples.scaling.constant] = 0
-    return [*settings.front, *layers]
+    return [*settings.front[len(fixed_part(settings.front)) :], *layers]
 
 
 def chosen_bits(layers: Sequence[FloatOperation], settings: Settings) -> tuple[int, ...]:
@@ -71,10 +72,13 @@ def finished(
 ) -> FloatModel:
     """Trained layers, with the scaling that they need."""
     inputs, (first, *rest) = encoding.inputs, layers
-    if isinstance(first, Dense):
+    if isinstance(first, Dense) and not encoding.fixed:
         first = _for_stored_scaling(first, inputs)
     scaling = inputs.stored, encoding.outputs, inputs.low, inputs.high
-    return FloatModel([first, *rest], about, *scaling, settings.compared(about.task))
+    about = described(about, settings.front)
+    return FloatModel(
+        [*encoding.fixed, first, *rest], about, *scaling, settings.compared(about.task)
+    )
 
 
 def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
@@ -85,19 +89,10 @@ def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
     return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
 
 
-def _front_outputs(front: Sequence[FloatOperation], inputs: int) -> int:
-    if not front:
-        return inputs
-    counts = checked_tensors(front)
-    if counts[0] != inputs:
-        raise UmlpError(f"the front takes {counts[0]} inputs, and the data has {inputs}")
-    return counts[-1]
-
-
 def _hidden_sizes(data: Dataset, samples: Samples, settings: Settings, inputs: int) -> list[int]:
     many = inputs >= _MANY_INPUTS
     if data.description.task == "anomaly":
-        fixed = settings.front[: settings.compared("anomaly")]
+        fixed = settings.front[len(fixed_part(settings.front)) : settings.compared("anomaly")]
         side = 64 if many else 32
         return [side, _code_size(samples, fixed), side]
     return [64] if many else [32, 32]

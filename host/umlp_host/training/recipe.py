@@ -103,7 +103,7 @@ class Folds:
         widths = chosen_bits(layers, settings)
         plan = defaults.plan(training, settings)
         plan = plan if recipe.stops_early else replace(plan, patience=None)
-        compared = settings.compared(about.task)
+        compared = 0 if encoding.fixed else settings.compared(about.task)
         descent = Descent(samples, held_out, random, settings.progress, compared)
         title = f"block {block + 1} of {len(self)}" if len(held_out) else "all samples"
         # The matrices are small: more threads gain little, and on a busy machine lose a lot.

@@ -9,8 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset
+from ..errors import UmlpError
 from ..network import Floats, Scaling
-from .scaling import InputScaling, fit_inputs, raw_inputs
+from ..quantization.checks import checked_tensors
+from . import front
+from .scaling import InputScaling, raw_inputs
 from .settings import Settings
 
 Batch = tuple[Floats, Floats, Floats]
@@ -76,14 +79,23 @@ class Encoding:
             counts = np.bincount(y, minlength=len(training.description.labels))
             emphasis = counts.clip(1) ** -float(settings.balance)
             self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
+        inputs = training.x.shape[1]
+        if settings.front and (taken := checked_tensors(settings.front)[0]) != inputs:
+            raise UmlpError(f"the front takes {taken} inputs, and the data has {inputs}")
         if settings.scale:
-            self.inputs = fit_inputs(training, whole, saturate=settings.extremes == "saturate")
+            saturate = settings.extremes == "saturate"
+            self.inputs = front.input_scaling(settings.front, training, whole, saturate=saturate)
         else:
-            self.inputs = raw_inputs(training.x.shape[1])
+            self.inputs = raw_inputs(inputs)
         if settings.front:  # which may be unable to absorb the difference afterwards
             self.inputs.centred = self.inputs.stored
         if task == "anomaly" and not settings.compared(task):
             self.outputs = self.inputs.stored
+        self.fixed = front.fixed_part(settings.front)
+        """The operations that samples have been through, before the layers that are trained."""
+        if self.fixed:
+            self.fixed, features = front.computed(self.fixed, training.x, self._scaled)
+            self._training = training.x, features
 
     def samples(self, data: Dataset) -> Samples:
         targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
@@ -91,7 +103,17 @@ class Encoding:
             emphasis = self._class_emphasis[data.y]
         elif targets is not None and self._standardized and self._is_huber:
             targets = targets.clip(-_HUBER_HORIZON, _HUBER_HORIZON)
-        return Samples(data.x, targets, emphasis, self.inputs, self._standardized)
+        if not self.fixed:
+            return Samples(data.x, targets, emphasis, self.inputs, self._standardized)
+        x, features = self._training
+        if data.x is not x:
+            _, features = front.computed(self.fixed, data.x, self._scaled)
+        scaling = raw_inputs(features.shape[1])
+        return Samples(features, targets, emphasis, scaling, self._standardized)
+
+    def _scaled(self, x: NDArray[Any]) -> Floats:
+        low, high = self.inputs.low.astype(np.float32), self.inputs.high.astype(np.float32)
+        return _scale(x.astype(np.float32).clip(low, high), self.inputs.stored)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:

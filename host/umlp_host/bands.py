@@ -1,0 +1,192 @@
+"""From frames of a signal to the logarithms of their bands, in floats and in a board's integers.
+
+The operations `mel` and `spectrum` share this. docs/features.md describes the arithmetic.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from umlp.model.bands import fft_size, table_sizes
+
+from .operation import Floats
+from .reference import Integers
+
+LOG_FRACTION = 10
+"""The fraction bits of every logarithm."""
+
+_WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 14, 14, 13, 8
+_LN_2 = 22713  # with 15 fraction bits
+_VALUES_AT_ONCE = 1 << 17  # keeps the frames in cache
+
+
+class Tables(NamedTuple):
+    """What a file holds, so that a board needs no trigonometry."""
+
+    window: Integers
+    """Its rising half, without the zero that begins it."""
+    twiddles: Integers
+    splits: Integers
+    order: Integers
+    """Where the transform leaves each bin, in bytes."""
+    counts: Integers
+    """How many bins lie below the first edge, and then between each edge and the next."""
+    weights: Integers
+    """How far each bin lies from the edge below it to the edge above."""
+
+    @classmethod
+    def of(cls, frame: int, edges: Floats) -> "Tables":
+        """`edges` are in cycles a reading. Band i rises from edge i and falls to edge i + 2."""
+        size = fft_size(frame)
+        points = size // 2
+        window = np.minimum(np.rint(_hann(frame)[1 : frame // 2 + 1] * 2**_WINDOW_BITS), 32767)
+        twiddles = _turns(np.outer(np.arange(points // 4), [2, 1, 3]) / points, _TWIDDLE_BITS)
+        splits = _turns(np.arange(1, points // 2 + 1) / size, _SPLIT_BITS)
+        bits = np.arange(points.bit_length() - 1)
+        order = 8 * ((np.arange(points)[:, None] >> bits) & 1) @ (1 << bits[::-1])
+        places = np.interp(np.arange(points) / size, edges, np.arange(len(edges)), left=-1)
+        steps = np.rint(places * 2**_WEIGHT_BITS).astype(np.int64)
+        counts = np.bincount((steps[1:] >> _WEIGHT_BITS) + 1, minlength=len(edges))[: len(edges)]
+        return cls(window.astype(np.int64), twiddles, splits, order, counts, steps & 255)
+
+    def pack(self) -> bytes:
+        parts = (table.astype(code).tobytes() for table, code in zip(self, _TYPES, strict=True))
+        stored = b"".join(parts)
+        return stored + bytes(-len(stored) % 4)
+
+    @classmethod
+    def unpack(cls, stored: bytes, frame: int, bands: int) -> "Tables":
+        tables, at = [], 0
+        for size, code in zip(table_sizes(frame, bands), _TYPES, strict=True):
+            tables.append(np.frombuffer(stored[at : at + size], code).astype(np.int64))
+            at += size
+        return cls(*tables)
+
+
+_TYPES = ("<u2", "<i2", "<u2", "<u2", "<u2", "u1")
+
+
+def frames_of(signals: Floats | Integers, frame: int, hop: int) -> Floats:
+    """A view, with the last axis cut into whole frames."""
+    return sliding_window_view(signals, frame, axis=-1)[..., ::hop, :]  # type: ignore[return-value]
+
+
+def log_bands(frames: Floats, edges: Floats, floor: float) -> Floats:
+    """For each frame, the natural logarithm of each triangular band's sum of magnitudes."""
+    frame = frames.shape[-1]
+    size, precision = fft_size(frame), np.result_type(frames, np.float32)
+    window, bins = _hann(frame).astype(precision), np.fft.rfftfreq(size)
+    peaks = np.eye(len(edges))[1:-1]
+    triangles = np.array([np.interp(bins, edges, peak) for peak in peaks], precision).T
+    pieces = np.array_split(frames, 1 + frames.size // _VALUES_AT_ONCE)
+    sums = np.concatenate([np.abs(np.fft.rfft(each * window, size)) @ triangles for each in pieces])
+    logs: Floats = np.log(np.maximum(sums, floor))
+    return logs
+
+
+def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
+    """`log_bands` as a board computes it: with no floor, and `band_offset` yet to be added."""
+    *outer, frame = frames.shape
+    half = tables.window
+    window = np.concatenate([[0], half, half[::-1][1 - frame % 2 :]])
+    # A frame to a column, so that every pass works on long rows.
+    values: Integers = np.zeros((fft_size(frame), math.prod(outer)), np.int32)
+    values[:frame] = (frames * window).reshape(-1, frame).T
+    used = np.bitwise_or.reduce(values ^ (values >> 31), axis=0)
+    shift = np.maximum(np.frexp(used)[1] - _FRAME_BITS, 0)
+    values >>= shift
+    real, imaginary = _transform(values[0::2].copy(), values[1::2].copy(), tables.twiddles)
+    sums = _band_sums(_magnitudes(real, imaginary, tables), tables)
+    return logarithm(sums, shift).T.reshape(*outer, len(sums))
+
+
+def band_offset(frame: int, fraction: int) -> int:
+    """What turns `integer_log_bands` into real units, for readings with `fraction` bits."""
+    quarterings = (fft_size(frame).bit_length() - 3) // 2
+    return fixed_log(2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - _WEIGHT_BITS - fraction))
+
+
+def fixed_log(value: float) -> int:
+    return round(math.ldexp(math.log(value), LOG_FRACTION))
+
+
+def logarithm(values: Integers, exponent: Integers | int = 0) -> Integers:
+    """The natural logarithm of value * 2**exponent, for 32-bit values. Zero's is very low."""
+    length = np.frexp(values)[1].astype(np.int64)
+    rest = ((values << (32 - length)) >> 16) & 32767
+    bulge = (rest * (32768 - rest)) >> 15
+    bend = (bulge * (13858 - ((rest * 5220) >> 15))) >> 15
+    binary = ((length - 1 + exponent) << LOG_FRACTION) + ((rest + bend + 16) >> 5)
+    return np.where(values > 0, (binary * _LN_2 + 16384) >> 15, -(1 << 20))
+
+
+def _hann(frame: int) -> Floats:
+    return np.sin(np.pi * np.arange(frame) / frame) ** 2
+
+
+def _turns(shares: Floats, bits: int) -> Integers:
+    """The cosine and sine of each share of a circle."""
+    pairs = np.stack([np.cos(2 * np.pi * shares), np.sin(2 * np.pi * shares)], axis=-1)
+    return np.asarray(np.rint(pairs * 2**bits), np.int64).ravel()
+
+
+def _transform(real: Integers, imaginary: Integers, twiddles: Integers) -> tuple[Integers, ...]:
+    """In place, by radix 4, into bit-reversed order. Each pass with twiddles divides by four."""
+    span, count = real.shape
+    turns = twiddles.astype(np.int32).reshape(-1, 3, 2, 1)
+    while span >= 4:
+        span //= 4
+        re, im = (part.reshape(-1, 4, span, count).swapaxes(0, 1) for part in (real, imaginary))
+        sum_re, sum_im, odd_re, odd_im = re[0] + re[2], im[0] + im[2], re[1] + re[3], im[1] + im[3]
+        gap_re, gap_im, lag_re, lag_im = re[0] - re[2], im[0] - im[2], re[1] - re[3], im[1] - im[3]
+        re[0], im[0] = sum_re + odd_re, sum_im + odd_im
+        re[1], im[1] = sum_re - odd_re, sum_im - odd_im
+        re[2], im[2] = gap_re + lag_im, gap_im - lag_re
+        re[3], im[3] = gap_re - lag_im, gap_im + lag_re
+        if span > 1:
+            re[0], im[0] = (re[0] + 2) >> 2, (im[0] + 2) >> 2
+            for at, (cos, sin) in enumerate(turns.transpose(1, 2, 0, 3), 1):
+                re[at], im[at] = (
+                    (re[at] * cos + im[at] * sin + 32768) >> 16,
+                    (im[at] * cos - re[at] * sin + 32768) >> 16,
+                )
+            turns = turns[::4]
+    if span == 2:
+        for part in (real, imaginary):
+            part[0::2], part[1::2] = part[0::2] + part[1::2], part[0::2] - part[1::2]
+    return real, imaginary
+
+
+def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers:
+    """Of the real signal's bins from 1 up, from the transform of its readings taken in pairs."""
+    points = len(real)
+    order = (tables.order >> 3) & (points - 1)
+    low, high = order[1 : points // 2 + 1], order[: points // 2 - 1 : -1]
+    cos, sin = tables.splits.astype(np.int32).reshape(-1, 2, 1).swapaxes(0, 1)
+    even_re, even_im = real[low] + real[high], imaginary[low] - imaginary[high]
+    odd_re, odd_im = imaginary[low] + imaginary[high], real[high] - real[low]
+    turned_re = (odd_re * cos + odd_im * sin) >> _SPLIT_BITS
+    turned_im = (odd_im * cos - odd_re * sin) >> _SPLIT_BITS
+    real[low] = _length(even_re + turned_re, even_im + turned_im)
+    real[high] = _length(even_re - turned_re, even_im - turned_im)
+    return real.take(order[1:], axis=0)
+
+
+def _length(real: Integers, imaginary: Integers) -> Integers:
+    """Within 1%, as the higher of two planes."""
+    real, imaginary = np.abs(real), np.abs(imaginary)
+    long, short = np.maximum(real, imaginary), np.minimum(real, imaginary)
+    lengths: Integers = np.maximum(127 * long + 25 * short, 107 * long + 72 * short)
+    return (lengths + 64) >> 7
+
+
+def _band_sums(magnitudes: Integers, tables: Tables) -> Integers:
+    ends = np.minimum(tables.counts.cumsum(), len(magnitudes))
+    sums, rising = [], np.zeros(magnitudes.shape[1], np.int64)
+    for start, end in zip(ends, ends[1:], strict=False):  # noqa: RUF007
+        between, weights = magnitudes[start:end].astype(np.int64), tables.weights[1:][start:end]
+        sums.append(rising + (2**_WEIGHT_BITS - weights) @ between)
+        rising = weights @ between
+    return np.asarray(np.array(sums[1:]) & 0xFFFFFFFF)

@@ -1,0 +1,88 @@
+"""Signal features, as lists of operations for `train(..., front=...)`.
+
+docs/features.md describes them. Each list ends by standardizing the features, with figures that
+training fits. Leave that last operation out for a network that was trained elsewhere.
+"""
+
+import math
+
+from umlp.model.bands import fft_size
+
+from .errors import UmlpError
+from .operation import FloatOperation
+from .ops.cepstrum import Float as Cepstrum
+from .ops.mel import Float as Mel
+from .ops.relative import Float as Relative
+from .ops.spectrum import STATISTICS
+from .ops.spectrum import Float as Spectrum
+from .ops.standardize import Float as Standardize
+
+__all__ = ["STATISTICS", "Cepstrum", "Mel", "Relative", "Spectrum", "mel", "spectrum"]
+
+_HOPS_A_CLIP = 25
+_LONGEST_HOP = 1024
+_SPECTRUM_FRAME = 512
+_DECIBEL = math.log(10) / 20  # as a natural logarithm
+
+
+def mel(
+    samples: int,
+    rate: int,
+    *,
+    frame: int | None = None,
+    hop: int | None = None,
+    bands: int = 20,
+    coefficients: int = 0,
+    low: float = 60,
+    high: float | None = None,
+    depth: float | None = 60,
+    floor: float = 1e-4,
+) -> list[FloatOperation]:
+    """A log-mel spectrogram of clips of `samples` 16-bit values, at `rate` of them a second.
+
+    A `frame` of samples begins every `hop`; by default a clip has about 24 that overlap. Each gives
+    `bands` values between `low` and `high` hertz, or that many cepstral `coefficients` of them.
+    Bands are relative to the clip's loudest, and at most `depth` decibels below it. With
+    `depth=None` they keep their own level. No band is under `floor`, where full scale is 1.
+    """
+    if hop is None:
+        hop = frame // 2 if frame else min(max(samples // _HOPS_A_CLIP, 16), _LONGEST_HOP)
+    if frame is None:
+        frame = min(fft_size(hop + hop // 4), samples)
+    first = Mel(samples, rate, frame, hop, bands, low, rate / 2 if high is None else high, floor)
+    front = [_checked(first)]
+    if depth is not None:
+        front.append(_checked(Relative(first.sizes.outputs, depth * _DECIBEL)))
+    if coefficients:
+        front.append(_checked(Cepstrum(first.frames, bands, coefficients)))
+    return [*front, Standardize(front[-1].sizes.outputs, coefficients or bands)]
+
+
+def spectrum(
+    rows: int,
+    channels: int = 1,
+    *,
+    bands: int | None = None,
+    frame: int | None = None,
+    hop: int | None = None,
+) -> list[FloatOperation]:
+    """For each channel of a window of `rows` readings, the `STATISTICS` and then log FFT `bands`.
+
+    The bands are evenly spaced up to half the rate; by default there are up to 32. A window longer
+    than `frame` readings, by default 512, gives their average over frames that begin every `hop`.
+    """
+    if frame is None:
+        frame = min(rows, _SPECTRUM_FRAME)
+    if hop is None:  # frames overlap by half or more, and the last ends with the window
+        hops = max(math.ceil(2 * (rows - frame) / max(frame, 1)), 1)
+        hop = max((rows - frame) // hops, 1)
+    if bands is None:
+        bands = min(max(frame // 4, 1), 32)
+    first = _checked(Spectrum(rows, channels, frame, hop, bands))
+    return [first, Standardize(first.sizes.outputs, first.sizes.outputs)]
+
+
+def _checked(operation: FloatOperation) -> FloatOperation:
+    if fault := operation.fault():
+        raise UmlpError(f"{operation.kind} {fault}")
+    return operation

@@ -1,0 +1,115 @@
+"""A log-mel spectrogram of one channel: a row of bands for each frame."""
+
+import math
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from umlp.model.bands import LONGEST_FRAME, MOST_BANDS, can_analyse
+from umlp.ops import mel as on_board
+
+from .. import bands as analysis
+from ..bands import LOG_FRACTION, Tables
+from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
+from ..reference import Integers
+
+
+@dataclass
+class Float(FloatOperation):
+    """ln(max(floor, band)), where a band is a triangle of a Hann window's FFT magnitudes."""
+
+    kind = "mel"
+
+    samples: int
+    rate: int
+    """Samples a second. `low` and `high` are in hertz."""
+    frame: int
+    hop: int
+    bands: int
+    low: float
+    high: float
+    floor: float = 1e-4
+
+    @property
+    def frames(self) -> int:
+        return (self.samples - self.frame) // self.hop + 1
+
+    @property
+    def edges(self) -> Floats:
+        """In hertz, evenly spaced on HTK's mel scale. Band i peaks at edge i + 1."""
+        return np.geomspace(700 + self.low, 700 + self.high, self.bands + 2) - 700
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(takes=((self.samples,),), gives=(self.frames * self.bands,))
+
+    def fault(self) -> str:
+        if not can_analyse(self.frame, self.hop, self.bands, self.samples):
+            return (
+                f"needs a frame of 2 to {min(self.samples, LONGEST_FRAME)} samples, a hop of"
+                f" 1 to 65535, and 1 to {MOST_BANDS} bands"
+            )
+        if not 0 <= self.low < self.high <= self.rate / 2 < 2**30:
+            return f"needs low and high in order, from 0 to {self.rate / 2:g} Hz"
+        if not 1e-12 <= self.floor <= 1e12:
+            return "needs a floor from 1e-12 to 1e12"
+        if self.sources not in ((), (0,)):
+            return "is a mel operation, which can read only the model's input"
+        return ""
+
+    def forward(self, *sources: Floats) -> Floats:
+        clips = sources[0].reshape(-1, self.samples)
+        frames = analysis.frames_of(clips, self.frame, self.hop)
+        logs = analysis.log_bands(frames, self.edges / self.rate, self.floor)
+        return logs.reshape(*sources[0].shape[:-1], self.sizes.outputs)
+
+    def quantized(self, request: Request) -> "Integer":
+        offset = analysis.band_offset(self.frame, request.sources[0].fraction)
+        framing = self.frame, self.hop, self.bands, analysis.fixed_log(self.floor), offset
+        settings = on_board.Settings(*framing, self.rate, self.low, self.high)
+        return Integer(self.samples, settings, Tables.of(self.frame, self.edges / self.rate))
+
+    @classmethod
+    def dequantized(cls, layer: "Integer", fractions: Sequence[int]) -> Self:
+        frame, hop, bands, floor, _, rate, low, high = layer.settings
+        least = math.exp(floor / 2**LOG_FRACTION)
+        return cls(layer.samples, rate, frame, hop, bands, low, high, least)
+
+    @classmethod
+    def example(cls, random: np.random.Generator) -> Self:
+        frame, hop, spare, bands = random.integers((40, 10, 0, 4), (140, 160, 200, 9)).tolist()
+        return cls(frame + spare, 16000, frame, hop, bands, 100, 7000)
+
+
+@dataclass
+class Integer(IntegerOperation):
+    kind = "mel"
+
+    samples: int
+    settings: on_board.Settings
+    tables: Tables
+
+    @property
+    def sizes(self) -> Sizes:
+        return Float.dequantized(self, ()).sizes
+
+    @property
+    def coding(self) -> Coding:
+        return Coding(LOG_FRACTION)
+
+    def __call__(self, *sources: Integers) -> Integers:
+        settings = self.settings
+        frames: Any = analysis.frames_of(sources[0], settings.frame, settings.hop)
+        logs: Integers = analysis.integer_log_bands(frames, self.tables) + settings.offset
+        return logs.clip(settings.floor, 32767).reshape(len(logs), -1)
+
+    def pack(self) -> Packed:
+        return Packed(struct.pack(on_board.SETTINGS, *self.settings), self.tables.pack())
+
+    @classmethod
+    def unpack(cls, layer: Any, weights: bytes) -> Self:
+        settings = layer.settings
+        return cls(layer.samples, settings, Tables.unpack(weights, settings.frame, settings.bands))

@@ -1,0 +1,70 @@
+"""Each value less the sample's highest, down to a depth. For logarithms, that cancels a gain."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
+from ..reference import Integers
+
+
+@dataclass
+class Float(FloatOperation):
+    kind = "relative"
+
+    count: int
+    depth: float
+
+    @property
+    def sizes(self) -> Sizes:
+        return Sizes(takes=((self.count,),), gives=(self.count,))
+
+    def fault(self) -> str:
+        return "" if 0 < self.depth < np.inf else "needs a depth above 0"
+
+    def forward(self, *sources: Floats) -> Floats:
+        values: Floats = sources[0] - sources[0].max(axis=-1, keepdims=True)
+        return np.maximum(values, -self.depth)
+
+    def quantized(self, request: Request) -> "Integer":
+        fraction = request.sources[0].fraction
+        return Integer(self.count, fraction, min(round(self.depth * 2.0**fraction), 32767))
+
+    @classmethod
+    def dequantized(cls, layer: "Integer", fractions: Sequence[int]) -> Self:
+        return cls(layer.count, layer.depth * 2.0**-layer.fraction)
+
+    @classmethod
+    def example(cls, random: np.random.Generator) -> Self:
+        return cls(int(random.integers(2, 20)), random.uniform(1, 3))
+
+
+@dataclass
+class Integer(IntegerOperation):
+    kind = "relative"
+
+    count: int
+    fraction: int
+    depth: int
+
+    @property
+    def sizes(self) -> Sizes:
+        return Float(self.count, self.depth).sizes
+
+    @property
+    def coding(self) -> Coding:
+        return Coding(self.fraction)
+
+    def __call__(self, *sources: Integers) -> Integers:
+        values: Integers = sources[0] - sources[0].max(axis=-1, keepdims=True)
+        return np.maximum(values, -self.depth)
+
+    def pack(self) -> Packed:
+        return Packed(settings=struct.pack("<i", self.depth))
+
+    @classmethod
+    def unpack(cls, layer: Any, weights: bytes) -> Self:
+        return cls(layer.count, layer.target.fraction, layer.depth)
