@@ -147,3 +147,9 @@ def test_lines_for_arduinos_plotter(form):
     dataset = read_training("t.txt", task="anomaly")
     assert (dataset.x.tolist(), dataset.description.features) == (ROWS.tolist() * 2, ("x", "y"))
     assert dataset.notes[0].startswith("Skipped 2 of 10 rows")
+
+
+def test_too_many_classes_are_refused_before_training():
+    np.savez("t.npz", x=np.zeros((30_000, 1)), y=np.arange(30_000) % 10_000)
+    with pytest.raises(UmlpError, match="10,000 classes times 30,000 samples is over the limit"):
+        read_training("t.npz", task="classify")

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from .labels import name_of
 
@@ -24,6 +25,7 @@ _SPELLING = {
 }
 
 
+@lru_cache(1 << 14)  # finding a layout asks about each cell several times
 def looks_numeric(cell: str) -> bool:
     """Whether it could be a number, under any decimal mark."""
     return bool(_NUMBER.fullmatch(cell)) or has_thousands(cell)

@@ -46,6 +46,8 @@ class Column:
 
     @classmethod
     def join(cls, parts: Sequence["Column"]) -> "Column":
+        if len(parts) == 1:
+            return parts[0]
         spellings = [part.written for part in parts]
 
         @cache
@@ -123,6 +125,7 @@ def _is_numeral(cell: object) -> bool:
 
 def _joined(parts: Sequence[tuple[Any, Array]]) -> tuple[Array, Array]:
     """Several lists of values as one, and their codes as indices into it. -1 stays -1."""
-    offsets = np.cumsum([0] + [len(values) for values, _ in parts])
-    codes = [np.where(c < 0, -1, c + by) for (_, c), by in zip(parts, offsets, strict=False)]
-    return np.concatenate([np.asarray(v, object) for v, _ in parts]), np.concatenate(codes)
+    offsets = np.cumsum([0] + [len(values) for values, _ in parts[:-1]])
+    codes = np.concatenate([codes for _, codes in parts])
+    np.add(codes, np.repeat(offsets, [len(codes) for _, codes in parts]), codes, where=codes >= 0)
+    return np.concatenate([np.asarray(values, object) for values, _ in parts]), codes

@@ -10,6 +10,7 @@ from .cells import has_thousands, is_date, is_no_reading, looks_numeric
 from .labels import LABEL_TITLES, name_of
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie
+_ENOUGH_CELLS = 8  # to tell small whole numbers from readings
 _TWO_OR_ONE = (
     "may be two columns, or one with decimal commas:"
     " name both columns, or save it with decimal points"
@@ -60,7 +61,7 @@ def find_layout(lines: list[str], text: bytes) -> Layout:
         raise UmlpError(f"its rows {_TWO_OR_ONE}")
     kinds += ["text"] * (len(names) - len(kinds))
     for at in (0, len(columns) - 1):  # likely classes, whose spelling matters
-        if all(len(cell) < 3 and cell.isdecimal() for cell in columns[at]):
+        if all(len(cell) < 3 and cell.isdecimal() for cell in columns[at][-_ENOUGH_CELLS:]):
             kinds[at] = "text"
     skipped = tuple(at for at in rows if at < start and at != header)
     decimal = _decimal_mark(columns, separator, text)
@@ -107,7 +108,8 @@ def _fit(rows: Rows) -> tuple[bool, float]:
 
 
 def _kind(column: tuple[str, ...]) -> str:
-    if 2 * sum(map(looks_numeric, column)) >= max(1, sum(not is_no_reading(c) for c in column)):
+    others = [cell for cell in column if not looks_numeric(cell)]
+    if len(column) - len(others) >= max(1, sum(not is_no_reading(cell) for cell in others)):
         return "number"
     return "date" if is_date(column[-1]) else "text"
 

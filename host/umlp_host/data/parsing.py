@@ -26,6 +26,7 @@ BLOCK = 400_000
 
 _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after any byte-order mark; the last never fails
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 100, 1 << 15, 12
+_WIDE = 100  # columns
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _TYPES = {"text": "category", "date": object}
 
@@ -94,7 +95,7 @@ def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[tuple[bytes, ra
     file, line = io.BytesIO(text), layout.start + 1
     for _ in range(layout.start):
         file.readline()
-    while block := file.read(BLOCK * min(layout.width, 100)):
+    while block := file.read(BLOCK * min(layout.width, _WIDE)):
         _check_line(path, rest := file.readline(MAX_LINE + 1))
         block += rest
         if b'"' in block and _count(block, '"') % 2:  # it may end inside a quoted cell
@@ -139,14 +140,15 @@ def _frame(text: bytes, layout: Layout, types: dict[int, Any], **options: Any) -
     # and stops it from taking text for numbers or truths.
     row = [b"x" if at in types else b"0" for at in range(layout.width)]
     separator, first = layout.separator.encode(), text[: text.find(b"\n")].rstrip(b"\r")
-    ending = first[len(first.rstrip(separator)) :][:_HEAD_LINES]
+    ending = first[len(first.rstrip(separator)) :][:_WIDE]
+    is_padded = separator == b" " or separator + b" " in first or b'"' in text
     return pd.read_csv(
         io.BytesIO(b"".join([separator.join(row), ending, b"\n", text])),
         sep=layout.separator,
         decimal=layout.decimal,
         header=None,
-        dtype=types or None,
-        skipinitialspace=b" " in text,  # slower: only if needed
+        dtype=types if types and layout.width < _WIDE else None,  # it costs per column
+        skipinitialspace=is_padded,  # slower, so only where it matters
         skip_blank_lines=False,
         keep_default_na=False,
         na_values=[""],

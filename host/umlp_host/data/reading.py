@@ -22,6 +22,8 @@ from .shapes import check_order, shape_text
 from .sources import Paths, expand, open_source
 from .table import Table
 
+# Training holds a number for each class of each sample.
+_MANY_CLASSES, _MOST_CLASS_SAMPLES = 100, 80_000_000
 _GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file"
 
 
@@ -43,7 +45,7 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     if by:
         files.remembered["label_from_folder" if by == "folder" else "label_from_file"] = True
     about = replace(dataset.description, reading=dataset.description.reading | files.remembered)
-    notes = files.notes + dataset.notes + _lone_classes(dataset, task)
+    notes = files.notes + dataset.notes + _class_sizes(dataset, task)
     return replace(dataset, description=about, notes=notes)
 
 
@@ -198,11 +200,16 @@ def _known_classes(
     return found if by_path or by_folder or (are_named and about.task == "classify") else []
 
 
-def _lone_classes(dataset: Dataset, task: Task | None) -> tuple[str, ...]:
-    """A note, or a stop, if most classes have one sample, from which no class can be learned."""
+def _class_sizes(dataset: Dataset, task: Task | None) -> tuple[str, ...]:
+    """Stop for too many classes. Note or stop if most have one sample, which teaches no class."""
     if dataset.y is None or dataset.description.task != "classify":
         return ()
     names = dataset.description.labels
+    if len(names) > _MANY_CLASSES and len(names) * len(dataset) > _MOST_CLASS_SAMPLES:
+        raise UmlpError(
+            f"{len(names):,} classes times {len(dataset):,} samples is over the limit of"
+            f" {_MOST_CLASS_SAMPLES:,}: check --label, or use fewer classes or samples"
+        )
     lone = [names[at] for at in np.flatnonzero(np.bincount(dataset.y) == 1)]
     if len(lone) < 3 or 2 * len(lone) <= len(names):
         return ()

@@ -17,7 +17,7 @@ Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 MAX_BYTES = 1 << 30
 MAX_LINE = 1 << 20
-_PEEKED = MAX_LINE + 1
+_PEEKED, _PIECE = MAX_LINE + 1, 1 << 26
 
 
 def expand(paths: Paths) -> list[Path]:
@@ -55,9 +55,11 @@ def open_source(path: Path) -> Iterator[io.BufferedReader]:
 
 
 def read_all(path: Path, source: io.BufferedReader) -> bytes:
-    content = source.read(MAX_BYTES + 1)
-    check_size(path, len(content))
-    return content
+    pieces = []
+    while piece := source.read(_PIECE):
+        pieces.append(piece)
+        check_size(path, sum(map(len, pieces)))
+    return b"".join(pieces)
 
 
 def check_size(what: object, size: int) -> None:
