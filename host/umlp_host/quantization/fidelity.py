@@ -18,6 +18,7 @@ from .calibration import Range, rows_to_run
 _MOST_ACCURACY_LOST = 0.01
 _MOST_OF_A_CLASS_LOST = 0.1
 _FEWEST_ROWS_LOST = 3  # of one class; fewer may be luck
+_MOST_PROBABILITIES = 2_000_000  # held at once, in several copies
 _MOST_ERROR_ADDED = 0.05
 _LEAST_AGREEMENT = 0.995
 MOST_DEVIATION = 0.01
@@ -52,7 +53,8 @@ class Judge:
     ) -> None:
         if y is not None and len(np.atleast_1d(y)) != len(x):
             raise UmlpError(f"there are {len(x)} rows but {len(np.atleast_1d(y))} labels")
-        chosen = rows_to_run(original, len(x), most=10_000)
+        classes = max(1, len(original.description.labels))
+        chosen = rows_to_run(original, len(x), most=min(10_000, _MOST_PROBABILITIES // classes))
         self.original, self.x = original, x[chosen]
         ends = _run(original, self.x, limits)
         self.expected = _in_real_units(original, ends.last)

@@ -19,6 +19,7 @@ from ..network import FloatModel, Floats
 
 _WORTHWHILE_GAIN = 0.05  # of balanced accuracy
 _VALUES_AT_ONCE = 1 << 18
+_MOST_RANKED = 2_000_000  # outputs; ranking makes several copies of them
 _RARE = 0.25  # of the commonest class's samples
 
 
@@ -34,7 +35,8 @@ class Answers:
 
     @classmethod
     def of(cls, model: FloatModel | Model, data: Dataset) -> "Answers":
-        step = 1 + _VALUES_AT_ONCE // data.x.shape[1]  # a float model makes doubles of them all
+        width = max(data.x.shape[1], len(data.description.labels))
+        step = 1 + _VALUES_AT_ONCE // width  # a float model makes doubles of them all
         pieces = (data.take(slice(at, at + step)) for at in range(0, len(data), step))
         return cls.joined([cls._of_piece(model, piece) for piece in pieces])
 
@@ -47,7 +49,7 @@ class Answers:
             return cls(task, data.y, model.predict(data.x))
         if isinstance(model, FloatModel):
             outputs = model.predict(data.x)
-            return cls(task, data.y, outputs, model.classes_of(outputs))
+            return cls(task, data.y, outputs.astype(np.float32), model.classes_of(outputs))
         integers = model.forward(data.x)
         outputs = class_columns(model, model.predictions_of(integers))
         return cls(task, data.y, outputs, model.classes_of(integers))
@@ -96,7 +98,7 @@ def is_guessing(answers: Answers) -> bool:
     """
     if answers.truth is None:
         return False
-    step = 1 + len(answers.truth) // 10_000
+    step = 1 + max(len(answers.truth) // 10_000, answers.outputs.size // _MOST_RANKED)
     truth, outputs = answers.truth[::step], answers.outputs[::step]
     if answers.task == "classify":
         truth = np.equal.outer(truth, np.arange(outputs.shape[1]))

@@ -20,6 +20,8 @@ from umlp_host.model_file import check_model_destination
 
 from .data_options import report_notes
 
+_OUTPUTS_AT_ONCE = 1 << 17  # a softmax makes several 64-bit copies of them
+
 model_argument = click.argument(
     "model_path", metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path)
 )
@@ -90,7 +92,9 @@ def run(
     names = methods[model.description.task]
     if names == ("classify", "predict"):
         outputs = model.forward(x)
-        return samples, [model.classes_of(outputs), model.predictions_of(outputs)]
+        pieces = np.array_split(outputs, 1 + outputs.size // _OUTPUTS_AT_ONCE)
+        predictions = np.concatenate([*map(model.predictions_of, pieces)])
+        return samples, [model.classes_of(outputs), predictions]
     return samples, [getattr(model, name)(x) for name in names]
 
 
