@@ -5,7 +5,7 @@ from array import array
 from .kernels import shortcut
 from .kernels.state import ABSENT
 from .model.queries import count_of, labels_of
-from .model.records import CLASSIFY
+from .model.records import ANOMALY, CLASSIFY
 from .network import Network
 from .runtime.arena import Arena
 from .runtime.endings import link_methods
@@ -24,6 +24,8 @@ def network_for(runner: "Runner", model: "Model", memory: bytearray, body: "list
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs
     net.labels = labels_of(model) or range(classes)
+    if net.task == ANOMALY:
+        net.score_unit = 1 / net.outputs / 4 ** model.tensors[header.compared].fraction
     net.streamed = runner.stream is not None
     runner.bad_answer = "out must be an array('f') of %d" % net.outputs
     net.result = array("h", bytes(2 * net.outputs))

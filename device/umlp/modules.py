@@ -32,7 +32,7 @@ class _OneAtATime:
 
     def __enter__(self) -> None:
         if self.owner == _thread_number():
-            raise RuntimeError("busy: a callback cannot load or save within a load or save")
+            raise RuntimeError("busy: already loading or saving")
         _acquire()
         self.owner = _thread_number()
 

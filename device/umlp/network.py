@@ -27,6 +27,7 @@ class Network:
     window: int
     streamed: bool
     threshold: float
+    score_unit: float
     result: "array[int]"
     """What `forward` returns."""
 
@@ -51,8 +52,7 @@ class Network:
     def score(self, x: "Sample") -> float:
         """An anomaly model's mean squared error. Above `threshold` is an anomaly."""
         low, high = self.compare(x, array("i", (0, 0)))
-        fraction = self.runner.model.tensors[self.runner.model.header.compared].fraction
-        return float((low + float(high) * 65536) / self.outputs / 4**fraction)
+        return (low + 65536.0 * high) * self.score_unit
 
     def compare(self, x: "Sample", totals: "array[int]") -> "array[int]":
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
@@ -63,12 +63,12 @@ class Network:
     @property
     def clipped(self) -> int:
         """How many inputs of the last call lay beyond the model's range, and saturated."""
-        return int(self.runner.state[CLIPPED])
+        return self.runner.state[CLIPPED]  # type: ignore[no-any-return]
 
     @property
     def learned(self) -> int:
         """The training steps that it has taken on boards."""
-        return int(self.runner.model.header.learned + self.runner.state[LEARNED])
+        return self.runner.model.header.learned + self.runner.state[LEARNED]  # type: ignore[no-any-return]
 
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""

@@ -67,8 +67,9 @@ def _print_heap(device):
     measured = measure.inference(device, model, rows[:1], cycles=False)
     beyond = measured.held - len(model.to_bytes())
     print(f"The library holds {measured.library:,} bytes (budget {budgets.LIBRARY_HEAP:,}).")
-    peak = measure.library_peak(device, networks.byte_case("C")[0])
-    print(f"It takes {peak:,} at its peak (budget {budgets.LIBRARY_PEAK:,}).")
+    small = networks.byte_case("C")[0]
+    peak, free = measure.library_peak(device, small), measure.least_free_heap(device, small)
+    print(f"It holds {peak:,} at its peak (budget {budgets.LIBRARY_PEAK:,}), and needs {free:,}.")
     print(f"Net A holds its file plus {beyond:,} bytes (budget {budgets.HEAP_BEYOND_FILE:,}).")
 
 

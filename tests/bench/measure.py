@@ -42,18 +42,28 @@ ready = used()
 trainer = Trainer(net, last={last})
 trained = used()
 """
-_PEAK = """
-import gc
-umlp = net = with_it = None
+_FIRST_LOAD = """
+import gc, micropython
+umlp = net = with_it = most = empty = free = None
+def watch(_):  # it runs at every branch that the interpreter takes
+    global most
+    gc.collect()
+    most = max(most, gc.mem_alloc())
+    if net is None:
+        micropython.schedule(watch, None)
 gc.collect()
+most = empty = gc.mem_alloc()
 free = gc.mem_free()
+if {is_watched}:
+    micropython.schedule(watch, None)
 import umlp
 net = umlp.load("m.umlp")
 gc.collect()
 with_it = gc.mem_alloc()
-net = None
+net = False
 gc.collect()
-print(free - (with_it - gc.mem_alloc()))
+network = with_it - gc.mem_alloc()
+print((most - empty - network, free - network))
 """
 
 
@@ -123,14 +133,21 @@ def _measure(device, setup, statements, held, heap=MAX_HEAP, cycles=True):
 
 
 def library_peak(device, model):
-    """The least free heap in which a first `load` works, less what the network then holds."""
+    """The most that is held during a first `load`, less what the network then holds."""
+    device.install().put({"m.umlp": model.to_bytes()})
+    [(peak, _)] = device.values(_FIRST_LOAD.format(is_watched=True), heap=40_000, timeout=300)
+    return peak
+
+
+def least_free_heap(device, model):
+    """What a first `load` must find free, less what the network then holds. Gaps count here."""
     device.install().put({"m.umlp": model.to_bytes()})
     fails, works = 16_000, 64_000
     while works - fails > 128:
         heap = (fails + works) // 32 * 16
         try:
-            [peak] = device.values(_PEAK, heap=heap)
+            [(_, free)] = device.values(_FIRST_LOAD.format(is_watched=False), heap=heap)
             works = heap
         except DeviceError:
             fails = heap
-    return peak
+    return free

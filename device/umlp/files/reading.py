@@ -19,6 +19,7 @@ from ..model.layout import (
 from ..model.records import Header, Model, Operation, Place, Tensor
 from .damage import require
 from .parts import read_record, read_sections
+from .version1 import read_version_1
 
 if False:
     from typing import BinaryIO
@@ -32,8 +33,6 @@ def read(file: "BinaryIO") -> Model:
     checksum = _read_checksum(file, end)
     file.seek(PREAMBLE_SIZE)
     if version == 1:
-        from .version1 import read_version_1
-
         return read_version_1(file, count, end, checksum)
     header = Header(*read_record(file, HEADER))
     if read_record(file, SECTION_COUNT)[0] != _SECTIONS:

@@ -24,6 +24,7 @@ _NO_LEAK = 65536
 _LIST_HEAD = 16
 _NARROW_ENTRY = 12
 _WIDE_ENTRY = 2
+_BEYOND_LIST = 16
 
 
 class Layer:
@@ -61,9 +62,11 @@ class Layer:
         yield padded(6 * self.outputs)
 
     def scratch_size(self) -> int:
-        """The rows' sums, and then the list of groups, which some kernels read a word past."""
+        """The rows' sums, and then the list of groups, which some kernels read past."""
         entry = _WIDE_ENTRY if self.bits == WIDE else _NARROW_ENTRY
-        return int(4 * padded(self.outputs) + _LIST_HEAD + padded(entry * self.groups) + 4)
+        return int(
+            4 * padded(self.outputs) + _LIST_HEAD + padded(entry * self.groups) + _BEYOND_LIST
+        )
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
         """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""

@@ -16,6 +16,8 @@ if False:
 
 calls = kernel("calls")
 
+_MOST = 32767
+
 
 def link_methods(runner: "Runner", arena: "Arena", body: "list[Any]") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
@@ -45,7 +47,7 @@ def _endings(state: object, arena: "Arena") -> "Iterator[tuple[str, list[Step]]]
 
     if model.header.task == CLASSIFY:
         half = 1 << (SHARE_FRACTION - 1) if activation == SIGMOID else 0
-        yield "classify", [(calls.choose, state, result, count, half)]
+        yield "classify", [(calls.choose, state, result, count, half if count == 1 else _MOST)]
     if model.header.task == ANOMALY:
         compare = calls.compare, arena.tensor(model.header.compared), result, count, scratch
         yield "compare", [compare, (calls.deliver, state, scratch, ord("i"), 4, 2)]

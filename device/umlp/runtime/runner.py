@@ -45,7 +45,7 @@ class Runner:
         claimed = self.running.claim(self.state)
         try:
             if not claimed:
-                raise RuntimeError("busy: give each thread or callback its own network")
+                raise RuntimeError("busy: another call is using this network")
             if self.fault:
                 raise ValueError(self.fault)
             result = job(self, first, second, third)

@@ -17,10 +17,9 @@ JOINED = {
     "curves": "model.curves",
     "kernels": "kernels.native kernels.machine kernels.tier kernels",
     "kernels.plain.calls": "kernels.plain.inputs kernels.plain.outputs kernels.plain.calls",
-    "recovery": "files.recovery",
-    "reading": "model.checksum files.damage files.parts files.reading",
+    "reading": "model.checksum files.recovery files.damage files.parts files.version1"
+    " files.reading",
     "checking": "files.damage files.checking",
-    "version1": "files.version1",
     "planning": "runtime.planning",
     "footprint": "runtime.footprint",
     "weights": "runtime.weights",
@@ -28,7 +27,7 @@ JOINED = {
     "assembling": "runtime.arena runtime.endings assembling",
     "stream": "runtime.stream",
     "streaming": "runtime.streaming",
-    "saving": "model.checksum files.writing runtime.saving",
+    "saving": "model.checksum files.recovery files.writing runtime.saving",
     "rows": "learn.scales learn.rows",
     "creating": "model.sections learn.create",
     "lesson": "learn.rates learn.targets learn.lesson",
@@ -97,7 +96,8 @@ class _Package:
         _refuse_clashes(home, body)
         # Without any constant, MicroPython would point the module's table of them at the next
         # object in the heap, which could then never be freed.
-        return shrinking.source_of(body) + "\n_ = (0,)\n"
+        has_constant = any(_is_long_text(node) for each in body for node in ast.walk(each))
+        return shrinking.source_of(body) + ("\n" if has_constant else "\n_ = (0,)\n")
 
     def home_of(self, name: str, seen_from: str) -> str:
         homes = [home for home, parts in self.members.items() if name in parts]
@@ -139,6 +139,11 @@ class _Imports(ast.NodeTransformer):
                 home = self.package.home_of(_full(node.value), self.home)
                 return ast.Constant(home.removeprefix("umlp."))
         return node
+
+
+def _is_long_text(node: ast.AST) -> bool:
+    """MicroPython keeps shorter strings among the names."""
+    return isinstance(node, ast.Constant) and isinstance(node.value, str) and len(node.value) > 24
 
 
 def _refuse_clashes(home: str, body: list[ast.stmt]) -> None:

@@ -30,6 +30,7 @@ from .intrinsics import (
 from .state import DONE
 from .tensors import byte_of
 
+ROWS_AT_ONCE = 2
 _MOST_SUM = 0x3FFFFFFF
 _NO_LEAK = 65536
 
@@ -87,7 +88,12 @@ class ListBytes(Record):
 def list_bytes(job: ListBytes) -> int:
     total = list_groups(job, 2 * job.bits, pack_group)
     job.groups.start = -(total << (job.bits - 1))
+    end_list(Group(job.groups.end))
     return DONE
+
+
+def end_list(after_last: Group) -> None:
+    """Only a DSP core's loops read beyond the list."""
 
 
 def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], int]) -> int:
@@ -269,10 +275,13 @@ def finish_bytes(job: FinishBytes) -> int:
     multipliers = biases + 4 * job.count
     multiplier, offset = job.multiplier, job.offset
     zero = byte_of(0, multiplier, offset)
-    for target in range(job.target, job.target + job.count):
-        z = _rescaled(sums, multipliers, biases, shift)
-        store_8(target, relu_byte(z, multiplier, offset, zero))
-        sums, multipliers, biases = sums + 4, multipliers + 2, biases + 4
+    # An odd count does one row too many, within the padding that each buffer has.
+    for target in range(job.target, job.target + job.count, ROWS_AT_ONCE):
+        for row in unrolled(ROWS_AT_ONCE):
+            z = _rescaled(sums, multipliers, biases, row, shift)
+            store_8(target, relu_byte(z, multiplier, offset, zero), row)
+        sums, biases = sums + 4 * ROWS_AT_ONCE, biases + 4 * ROWS_AT_ONCE
+        multipliers += 2 * ROWS_AT_ONCE
     return DONE
 
 
@@ -299,7 +308,7 @@ def finish_values(job: FinishValues) -> int:
     sums, biases, shift, leak = job.sums, job.records, job.shift, job.leak
     multipliers = biases + 4 * job.count
     for target in range(job.target, job.target + 2 * job.count, 2):
-        z = _rescaled(sums, multipliers, biases, shift)
+        z = _rescaled(sums, multipliers, biases, 0, shift)
         if z >= 0:
             z = saturate_unsigned(z, 15)
         elif leak == 0:
@@ -311,9 +320,10 @@ def finish_values(job: FinishValues) -> int:
     return DONE
 
 
-def _rescaled(total: int, multiplier: int, bias: int, shift: int) -> int:
-    """A row's `z`, from the addresses of its sum, its multiplier and its bias."""
-    return (multiply_q16(load_i32(total), load_u16(multiplier)) + load_i32(bias)) >> shift
+def _rescaled(sums: int, multipliers: int, biases: int, row: int, shift: int) -> int:
+    """A row's `z`."""
+    scaled = multiply_q16(load_i32(sums, row), load_u16(multipliers, row))
+    return (scaled + load_i32(biases, row)) >> shift
 
 
 class Squash(Record):

@@ -26,12 +26,18 @@ from .intrinsics import (
 from .state import DONE
 from .tensors import byte_of
 
+ROWS_AT_ONCE = 1  # loads here step their own addresses
+
 
 def pack_group(group: Group, four: int, total: int) -> int:
     """Store the inputs as x0 + (x2 << 16) and x1 + (x3 << 16), and add them up."""
     even, odd = (four >> 1) & 0x7F007F, (four >> 9) & 0x7F007F
     group.even, group.odd = even, odd
     return smlad(even + odd, 0x10001, total)
+
+
+def end_list(after_last: Group) -> None:
+    after_last.offset, after_last.even, after_last.odd = 0, 0, 0
 
 
 def tile8(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
@@ -52,19 +58,18 @@ def tile8(weights: int, group: Group, end: int, start: int) -> tuple[int, int, i
 def tile4(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
     sum0 = sum1 = sum2 = sum3 = start
     offset = group.offset
-    for at_once in unrolled((2, 1)):
-        stop = end - size_of(Group) * (at_once - 1)
-        while below(address_of(group), stop):
-            for index in unrolled(at_once):
-                rows = weights + offset
-                even, odd = following(group, index).even, following(group, index).odd
-                rows01, rows23 = load_i32(rows, 0), load_i32(rows, 1)
-                offset = following(group, index + 1).offset
-                sum0 = _add_row4(sum0, rows01, 0, even, odd)
-                sum1 = _add_row4(sum1, rows01, 4, even, odd)
-                sum2 = _add_row4(sum2, rows23, 0, even, odd)
-                sum3 = _add_row4(sum3, rows23, 4, even, odd)
-            group = following(group, at_once)
+    # Two groups at a time. The last may be the empty one that `end_list` adds.
+    while below(address_of(group), end):
+        for index in unrolled(2):
+            rows = weights + offset
+            even, odd = following(group, index).even, following(group, index).odd
+            rows01, rows23 = load_i32(rows, 0), load_i32(rows, 1)
+            offset = following(group, index + 1).offset
+            sum0 = _add_row4(sum0, rows01, 0, even, odd)
+            sum1 = _add_row4(sum1, rows01, 4, even, odd)
+            sum2 = _add_row4(sum2, rows23, 0, even, odd)
+            sum3 = _add_row4(sum3, rows23, 4, even, odd)
+        group = following(group, 2)
     return sum0, sum1, sum2, sum3
 
 

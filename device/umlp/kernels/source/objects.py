@@ -60,14 +60,14 @@ def locate(thing: int, count: int, known: Known) -> tuple[int, int, int]:
         return NOT_A_SEQUENCE, 0, 0
     sequence = Sequence(thing)
     its_type = sequence.type
-    if its_type == known.tuple_type:
-        kind = OBJECTS if Tuple(thing).length == count else NOT_A_SEQUENCE
-        return kind, WORD, thing + size_of(Tuple)
     skipped = 0
     if its_type == known.bytes_type or its_type == known.bytearray_type:
         kind, size = BYTE, 1
     elif its_type == known.list_type:
         kind, size = OBJECTS, WORD
+    elif its_type == known.tuple_type:
+        kind = OBJECTS if Tuple(thing).length == count else NOT_A_SEQUENCE
+        return kind, WORD, thing + size_of(Tuple)
     elif its_type == known.array_type or its_type == known.memoryview_type:
         kind, size = _item_of(sequence.form & 127)
         skipped = _skipped_items(sequence, known) * size

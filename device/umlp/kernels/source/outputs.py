@@ -24,7 +24,7 @@ class Choose(Record):
     values: int
     count: int
     half: int
-    """What a lone output must exceed to mean class 1."""
+    """What a lone output must exceed to mean class 1. With more outputs, none can."""
 
 
 @step
@@ -37,7 +37,7 @@ def choose(job: Choose) -> int:
         if value > best:
             best, best_at = value, at
     index = (best_at - values) >> 1
-    if job.count == 1 and best > job.half:
+    if best > job.half:
         index = 1
     job.state.answer = small_int(index)
     return DONE

@@ -77,6 +77,7 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
     """A whole call such as `net.classify(x)`, with no Python in it."""
     own = Instance(load_word(arguments)).contents
     answer = _second_argument(own, count, keywords, arguments)
+    counts = (count - 1) | (keywords << 8)  # as the method takes them, without this shortcut
     if answer != _NOTHING:
         state = State(own.state.items)
         claimed = _claim(state)
@@ -88,8 +89,9 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
             _release(state, claimed)
             if status == DONE:
                 return answer
+    fallback = Instance(load_word(arguments)).contents.fallback
     call_function = _of_micropython(function, _CALL_FUNCTION)
-    return call(call_function, own.fallback, (count - 1) | (keywords << 8), arguments + WORD)
+    return call(call_function, fallback, counts, arguments + WORD)
 
 
 @method

@@ -24,43 +24,43 @@ def take(a: int) -> int:
    d = 0
   else:
    b = ptr32(c)[0]
-   if b == ptr32(d)[7]:
+   e = 0
+   if b == ptr32(d)[2] or b == ptr32(d)[3]:
+    i = 66
+    j = 1
+   elif b == ptr32(d)[6]:
+    i = 2
+    j = 4
+   elif b == ptr32(d)[7]:
     i = 2 if ptr32(c)[1] == a else 0
     j = 4
     d = 8 + c
-   else:
-    e = 0
-    if b == ptr32(d)[2] or b == ptr32(d)[3]:
-     i = 66
-     j = 1
-    elif b == ptr32(d)[6]:
-     i = 2
+    break
+   elif b == ptr32(d)[4] or b == ptr32(d)[5]:
+    i = ptr32(c)[1] & 127
+    b = i | 32
+    if b == 102:
      j = 4
-    elif b == ptr32(d)[4] or b == ptr32(d)[5]:
-     i = ptr32(c)[1] & 127
-     b = i | 32
-     if b == 102:
-      j = 4
-     elif b == 104:
-      j = 2
-     elif b == 98:
-      j = 1
-     elif b == 105 or b == 108:
-      j = 4
-     elif b == 100:
-      j = 8
-     else:
-      i = 66 if i == 1 else 0
-      j = 1
-     e = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(d)[5] else 0) * j
+    elif b == 104:
+     j = 2
+    elif b == 98:
+     j = 1
+    elif b == 105 or b == 108:
+     j = 4
+    elif b == 100:
+     j = 8
     else:
-     i = 0
-     j = 0
-     d = 0
-     break
-    if ptr32(c)[2] != a:
-     i = 0
-    d = ptr32(c)[3] + e
+     i = 66 if i == 1 else 0
+     j = 1
+    e = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(d)[5] else 0) * j
+   else:
+    i = 0
+    j = 0
+    d = 0
+    break
+   if ptr32(c)[2] != a:
+    i = 0
+   d = ptr32(c)[3] + e
   break
  c = -1
  if i == 66:
@@ -331,7 +331,7 @@ def choose(a: int) -> int:
    f = a
   a = 2 + a
  a = f - e >> 1
- if ptr32(g)[2] == 1 and ptr32(g)[3] < c:
+ if ptr32(g)[3] < c:
   a = 1
  ptr32(ptr32(g)[0] + 4)[0] = (a << 1) + 1
  return 0

@@ -184,29 +184,40 @@ def finish_bytes(a: int) -> int:
  d = ptr32(a)[2]
  h = ptr32(a)[3]
  e = (ptr32(a)[1] << 2) + d
- k = ptr32(a)[5]
- j = ptr32(a)[6]
- g = j >> 15
+ j = ptr32(a)[5]
+ i = ptr32(a)[6]
+ g = i >> 15
  if g >> 8:
   g = int(uint((g ^ -1) >> 31) >> 24)
  c = ptr32(a)[4]
- i = ptr32(a)[4] + ptr32(a)[1]
- while c < i:
+ k = ptr32(a)[4] + ptr32(a)[1]
+ while c < k:
   b = ptr32(f)[0]
   a = ptr16(e)[0]
-  b = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[0] >> h
-  a = g
-  if 0 < b:
-   if 32767 < b:
-    b = 32767
-   a = k * b + j >> 15
-   if a >> 8:
-    a = int(uint((-1 ^ a) >> 31) >> 24)
-  ptr8(c)[0] = a
-  f = f + 4
-  e = e + 2
-  d = d + 4
-  c = 1 + c
+  a = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[0] >> h
+  b = g
+  if 0 < a:
+   if 32767 < a:
+    a = 32767
+   b = j * a + i >> 15
+   if b >> 8:
+    b = int(uint((-1 ^ b) >> 31) >> 24)
+  ptr8(c)[0] = b
+  b = ptr32(f)[1]
+  a = ptr16(e)[1]
+  a = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[1] >> h
+  b = g
+  if 0 < a:
+   if 32767 < a:
+    a = 32767
+   b = j * a + i >> 15
+   if b >> 8:
+    b = int(uint((-1 ^ b) >> 31) >> 24)
+  ptr8(1 + c)[0] = b
+  f = f + 8
+  d = d + 8
+  e = e + 4
+  c = 2 + c
  return 0
 
 @micropython.viper

@@ -27,43 +27,43 @@ def add(a: int) -> int:
     c = 0
    else:
     e = ptr32(c)[0]
-    if e == ptr32(a)[7]:
+    f = 0
+    if e == ptr32(a)[2] or e == ptr32(a)[3]:
+     e = 66
+     h = 1
+    elif e == ptr32(a)[6]:
+     e = 2
+     h = 4
+    elif e == ptr32(a)[7]:
      e = 2 if ptr32(c)[1] == b else 0
      h = 4
      c = 8 + c
-    else:
-     f = 0
-     if e == ptr32(a)[2] or e == ptr32(a)[3]:
-      e = 66
-      h = 1
-     elif e == ptr32(a)[6]:
-      e = 2
+     break
+    elif e == ptr32(a)[4] or e == ptr32(a)[5]:
+     e = ptr32(c)[1] & 127
+     h = e | 32
+     if h == 102:
       h = 4
-     elif e == ptr32(a)[4] or e == ptr32(a)[5]:
-      e = ptr32(c)[1] & 127
-      h = e | 32
-      if h == 102:
-       h = 4
-      elif h == 104:
-       h = 2
-      elif h == 98:
-       h = 1
-      elif h == 105 or h == 108:
-       h = 4
-      elif h == 100:
-       h = 8
-      else:
-       e = 66 if e == 1 else 0
-       h = 1
-      f = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(a)[5] else 0) * h
+     elif h == 104:
+      h = 2
+     elif h == 98:
+      h = 1
+     elif h == 105 or h == 108:
+      h = 4
+     elif h == 100:
+      h = 8
      else:
-      e = 0
-      h = 0
-      c = 0
-      break
-     if ptr32(c)[2] != b:
-      e = 0
-     c = ptr32(c)[3] + f
+      e = 66 if e == 1 else 0
+      h = 1
+     f = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(a)[5] else 0) * h
+    else:
+     e = 0
+     h = 0
+     c = 0
+     break
+    if ptr32(c)[2] != b:
+     e = 0
+    c = ptr32(c)[3] + f
    break
  if r:
   if not e:
