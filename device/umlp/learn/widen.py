@@ -25,7 +25,8 @@ def widened(runner: "Runner", choices: "Choices", free: int) -> "tuple[Model, in
     needed, spare = _heap_needed(layers, choices.batch), sum(map(_spare_bytes, layers))
     try:
         twins = [_twin_for(runner, layer) for layer in layers]
-        if spare and free < needed:
+        # Linking needs the most, and by then the last narrow blocks are free too.
+        if spare and free < needed - 2 * BLOCK:
             raise MemoryError
         # With no room for both, narrow weights are freed as they are read. The file still has them.
         is_tight = spare > 0 and free < needed + spare
