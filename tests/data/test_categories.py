@@ -85,13 +85,14 @@ def test_info_shows_the_order(model, tmp_path):
 
 
 @on("unix", "m0")
-def test_a_board_encodes_as_the_host_does_without_allocating(device, model):
+@pytest.mark.parametrize("stream", [False, True])
+def test_a_board_encodes_as_the_host_does_without_allocating(device, model, stream):
     device = device.install()
     device.put({"m.umlp": model.to_bytes()})
     inputs, classes, errors = device.values(f"""
 import micropython, umlp
 from umlp.categories import Encoder
-net = umlp.load("m.umlp")
+net = umlp.load("m.umlp", stream={stream})
 encoder = Encoder(net)
 rows = {FRAME[:12].to_numpy().tolist()}
 def encode_all():

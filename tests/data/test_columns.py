@@ -38,6 +38,7 @@ def write(tmp_path):
         ("time (s)", np.sort(A), KIND, True, "timestamp"),
         ("timestamp", RANDOM.permutation(TICKS), KIND, True, "timestamp"),
         ("when", [f"2024-03-01 10:00:{s:02}" for s in COUNT], KIND, False, "timestamp"),
+        ("Ora", [f"{at % 24:02}.00.00" for at in COUNT], KIND, True, "timestamp"),
         ("order date", 45000 + RANDOM.integers(0, 9, ROWS), KIND, True, "timestamp"),
         ("uptime", COUNT**2, TARGET, True, "timestamp"),
         ("name", KIND, (KIND == "cat") * 1, False, "repeats the label"),

@@ -89,12 +89,13 @@ def test_all_doubtful_columns_are_named_with_advice_that_can_be_pasted():
         "n": 700 + ROW,
         "level": np.where(ROW % 9, B.astype(str), "ERR"),
         "old": B,
-        "y": KIND,
+        "cabin": np.where(ROW % 5, "", KIND),
+        "y": np.where(A > 20, "up", "down"),
     }
     message = umlp(f"train {write(columns)} --ignore old", status=1).stderr
     assert "--missing ERR" in message
     advice = re.search(r"Give (--ignore .*) to leave", message)[1]
-    assert "Features: x\n" in umlp(f"train t.csv --epochs 30 --hidden 0 {advice}").stderr
+    assert "Features: x\n" in umlp(f"train t.csv --hidden 0 {advice}").stderr
 
 
 @pytest.mark.parametrize("column", ["b", "y"])

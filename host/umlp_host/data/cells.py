@@ -10,7 +10,8 @@ from .labels import name_of
 _NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?(\d+([.,\uff0e]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _DATE = re.compile(
     r"\W?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d\d?\.\d\d?\.\d{4}"
-    r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d)"
+    r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d"
+    r"|\d\d\.\d\d\.\d\d$)"
 )
 _READING = re.compile(r"([\]>]\s*-?[\d.]+|\s-?\d+\.\d+)\s*$")
 _QUANTITY = re.compile(r"(\W{0,3}|[A-Z]{3} )\d[\d.,\s]*\D{0,8}")

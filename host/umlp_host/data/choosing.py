@@ -178,6 +178,9 @@ def _faults(
             )
         check_width(len(features))
         return []
+    for at in gaps.found.keys() & features:  # these would stop the next run
+        if (share := gaps.found[at].mean()) > gaps.limit:
+            doubts.setdefault(at, f"is missing in {share:.0%} of the rows")
     facts = "; ".join(f"column {table.title(at)} {doubts[at]}" for at in sorted(doubts))
     ignoring = table.pasted([*(gaps.ignored or ()), *sorted(doubts)])
     keeping = table.pasted([*kept, *sorted(doubts)])

@@ -32,6 +32,11 @@ class Gaps:
     found: dict[int, Array] = field(default_factory=dict)
     categories: dict[int, Sequence[str]] = field(default_factory=dict)
 
+    @property
+    def limit(self) -> float:
+        """The share of the rows that may be skipped."""
+        return MOST_SKIPPED_IF_DECLARED if self.codes else MOST_SKIPPED
+
     def check_numbers(self, at: int) -> None:
         column = self.table.columns[at]
         is_sound = column.values.min() >= -_LARGEST and column.values.max() <= _LARGEST
@@ -76,9 +81,8 @@ class Gaps:
             return table
         self._refuse_notations(columns)
         share = f"{count:,} of {len(table):,} rows"
-        limit = MOST_SKIPPED_IF_DECLARED if self.codes else MOST_SKIPPED
-        if is_limited and count > max(1, limit * len(table)):
-            self._stop(f"{share} cannot be used, and the limit is {limit:.0%}", lost, columns)
+        if is_limited and count > max(1, self.limit * len(table)):
+            self._stop(f"{share} cannot be used, and the limit is {self.limit:.0%}", lost, columns)
         note = self._listing(f"Skipped {share}", lost, columns)
         return replace(table, notes=(*table.notes, note))
 

@@ -63,7 +63,7 @@ def parse_table(path: Path, source: io.BufferedReader) -> Table:
         numbers = ", ".join(str(at + 1) for at in layout.skipped)
         notes.append(f"{path}: skipped the text above the data on line {numbers}.")
 
-    blocks = [_parse(block, line, layout) for block, line in _blocks(path, text, layout)]
+    blocks = list(_blocks(path, text, layout))
     if not any(len(block.lines) for block in blocks):
         raise UmlpError(f"{path}: it holds no rows of data")
     parts, lines, garbled = zip(*blocks, strict=True)
@@ -90,29 +90,34 @@ def _head(path: Path, text: bytes) -> list[str]:
     return b"".join(enough).decode().split("\n")
 
 
-def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[tuple[bytes, range]]:
-    """The data in pieces of whole rows, each with the numbers of its lines."""
-    file, line = io.BytesIO(text), layout.start + 1
+def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[_Block]:
+    """The data, parsed in pieces of whole rows."""
+
+    def line_end(at: int) -> int:
+        _check_line(path, text[at : at + MAX_LINE + 1])
+        return text.find(b"\n", at) + 1 or len(text)
+
+    start, line = 0, layout.start + 1
     for _ in range(layout.start):
-        file.readline()
-    while block := file.read(BLOCK * min(layout.width, _WIDE)):
-        _check_line(path, rest := file.readline(MAX_LINE + 1))
-        block += rest
-        if b'"' in block and _count(block, '"') % 2:  # it may end inside a quoted cell
-            closing = text.find(b'"', file.tell(), file.tell() + MAX_LINE)
-            block += file.read(max(0, closing - file.tell())) + file.readline()
-        block += b"" if block.endswith(b"\n") else b"\n"
-        lines = range(line, line + _count(block, "\n"))
-        yield block, lines
-        line = lines.stop
+        start = line_end(start)
+    while start < len(text):
+        end = line_end(start + BLOCK * min(layout.width, _WIDE))
+        if text.find(b'"', start, end) >= 0 and _count(text[start:end], '"') % 2:
+            # It may end inside a quoted cell.
+            end = line_end(max(end, text.find(b'"', end, end + MAX_LINE)))
+        piece = memoryview(text)[start:end]
+        lines = range(line, line + _count(piece[:-1], "\n") + 1)
+        yield _parse(piece, lines, layout)
+        start, line = end, lines.stop
 
 
-def _count(text: bytes, character: str) -> int:
+def _count(text: bytes | memoryview, character: str) -> int:
     """Several times faster than `bytes.count`."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
 
 
-def _parse(text: bytes, lines: range, layout: Layout) -> _Block:
+def _parse(piece: bytes | memoryview, lines: range, layout: Layout) -> _Block:
+    text = bytes(piece)  # the columns keep only the view
     types = {at: _TYPES[kind] for at, kind in enumerate(layout.kinds) if kind in _TYPES}
     garbled = np.zeros(len(lines), bool)
     try:
@@ -121,14 +126,14 @@ def _parse(text: bytes, lines: range, layout: Layout) -> _Block:
     except pd.errors.ParserError:
         is_regular = False
     if not is_regular:
-        text = _only_rows(text, layout, garbled)
+        piece = text = _only_rows(text.removesuffix(b"\n") + b"\n", layout, garbled)
         frame = _frame(text, layout, types)
     is_row = frame[layout.width - 1].notna().to_numpy()
     if not is_row.all():
         is_row = frame.notna().to_numpy().any(axis=1) | garbled
         frame = frame[is_row]
     columns = [
-        _column(series, kind, layout.decimal, partial(_written, text, layout, at, is_row))
+        _column(series, kind, layout.decimal, partial(_written, piece, layout, at, is_row))
         for kind, (at, series) in zip(layout.kinds, frame.items(), strict=False)
     ]
     return _Block(columns, np.flatnonzero(is_row) + lines.start, garbled[is_row])
@@ -139,7 +144,7 @@ def _frame(text: bytes, layout: Layout, types: dict[int, Any], **options: Any) -
     # The first row is ours. It gives pandas the width, with any separators that end each line,
     # and stops it from taking text for numbers or truths.
     row = [b"x" if at in types else b"0" for at in range(layout.width)]
-    separator, first = layout.separator.encode(), text[: text.find(b"\n")].rstrip(b"\r")
+    separator, first = layout.separator.encode(), io.BytesIO(text).readline().rstrip(b"\r\n")
     ending = first[len(first.rstrip(separator)) :][:_WIDE]
     is_padded = separator == b" " or separator + b" " in first or b'"' in text
     return pd.read_csv(
@@ -196,9 +201,9 @@ def _spelled(series: Any) -> Distinct:
     return (texts, codes) if codes.min(initial=0) == 0 else (["", *texts], codes + 1)
 
 
-def _written(text: bytes, layout: Layout, at: Any, rows: Array) -> Distinct:
+def _written(text: bytes | memoryview, layout: Layout, at: Any, rows: Array) -> Distinct:
     """How a column of numbers is spelled."""
-    return _spelled(_frame(text, layout, {at: "category"}, usecols=[at])[at][rows])
+    return _spelled(_frame(bytes(text), layout, {at: "category"}, usecols=[at])[at][rows])
 
 
 def _ends_in_cut_word(column: Column) -> bool:
