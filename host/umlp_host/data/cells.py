@@ -3,13 +3,15 @@
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from .labels import name_of
 
 _NUMBER = re.compile(r"\s*[-+\N{MINUS SIGN}]?(\d+([.,\uff0e]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 _DATE = re.compile(
     r"\W?(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?([-/])\d\d?\2\d{2,4}|\d\d?\.\d\d?\.\d{4}"
-    r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d)"
+    r"|\d\d?[- ][^\W\d]{3,}[- ]\d{2,4}|([^\W\d]{3,},? )+ ?\d\d?,? \d\d|\d+:\d\d"
+    r"|\d\d\.\d\d\.\d\d$)"
 )
 _READING = re.compile(r"([\]>]\s*-?[\d.]+|\s-?\d+\.\d+)\s*$")
 _QUANTITY = re.compile(r"(\W{0,3}|[A-Z]{3} )\d[\d.,\s]*\D{0,8}")
@@ -24,6 +26,7 @@ _SPELLING = {
 }
 
 
+@lru_cache(1 << 14)  # finding a layout asks about each cell several times
 def looks_numeric(cell: str) -> bool:
     """Whether it could be a number, under any decimal mark."""
     return bool(_NUMBER.fullmatch(cell)) or has_thousands(cell)
