@@ -138,7 +138,8 @@ def _transform(real: Integers, imaginary: Integers, twiddles: Integers) -> tuple
     turns = twiddles.astype(np.int32).reshape(-1, 3, 2, 1)
     while span >= 4:
         span //= 4
-        re, im = (part.reshape(-1, 4, span, count).swapaxes(0, 1) for part in (real, imaginary))
+        shape = len(real) // (4 * span), 4, span, count
+        re, im = (part.reshape(shape).swapaxes(0, 1) for part in (real, imaginary))
         sum_re, sum_im, odd_re, odd_im = re[0] + re[2], im[0] + im[2], re[1] + re[3], im[1] + im[3]
         gap_re, gap_im, lag_re, lag_im = re[0] - re[2], im[0] - im[2], re[1] - re[3], im[1] - im[3]
         re[0], im[0] = sum_re + odd_re, sum_im + odd_im

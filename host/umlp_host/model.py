@@ -116,8 +116,8 @@ class Model(model_file.Contents):
         self, x: ArrayLike, compute: Callable[[NDArray[Any]], NDArray[Any]]
     ) -> NDArray[Any]:
         rows = self.checked(x)
-        widest = graph.widest(self.layers)
-        pieces = np.array_split(np.atleast_2d(rows), 1 + len(rows) * widest // _VALUES_AT_ONCE)
+        table, at_once = np.atleast_2d(rows), max(_VALUES_AT_ONCE // graph.widest(self.layers), 1)
+        pieces = np.split(table, range(at_once, len(table), at_once))
         results = [compute(piece) for piece in pieces]
         return np.concatenate(results) if rows.ndim == 2 else np.asarray(results[0][0])
 

@@ -151,6 +151,8 @@ class FloatOperation(Operation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear",)
     """Those that its kernel can apply."""
+    takes_readings: ClassVar[bool] = False
+    """Whether a board gives it the caller's readings, which must then share one scaling."""
 
     activation: Activation = "linear"
     slope: float = 0.01

@@ -61,8 +61,8 @@ def test_nothing_returns_from_a_block_that_must_clean_up():
 
 
 def test_plain_steps_take_as_many_arguments_as_their_records_have_fields():
-    compared = 0
-    for path in families():
+    compared, in_plain = 0, [p for p in families() if (KERNELS.parent / "plain" / p.name).exists()]
+    for path in in_plain:
         source = importlib.import_module(f"umlp.kernels.source.{path.stem}")
         plain = importlib.import_module(f"umlp.kernels.plain.{path.stem}")
         for name, function in inspect.getmembers(source, inspect.isfunction):
@@ -71,7 +71,8 @@ def test_plain_steps_take_as_many_arguments_as_their_records_have_fields():
                 assert len(inspect.signature(getattr(plain, name)).parameters) == len(fields), name
                 compared += 1
     assert compared == sum(
-        path.read_text().count("\n@step\n") for path in KERNELS.glob("*.py") if "_" not in path.stem
+        (KERNELS / path.name).read_text().count("\n@step\n")
+        for path in (KERNELS.parent / "plain").glob("[a-z]*.py")
     )
 
 

@@ -4,8 +4,8 @@ import struct
 
 from ..model.layout import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP
 from ..model.queries import count_of, labels_of
-from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, TANH
-from ..ops import layer_class, layer_of, size_in_arena
+from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, UNHELD
+from ..ops import layer_class, layer_of, size_in_arena, takes_readings
 from .damage import require
 
 if False:
@@ -39,6 +39,11 @@ def _check_operation(model: "Model", index: int) -> None:
         require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
     layer = layer_of(model, index)
     require(layer.is_sound(), "layer")
+    if takes_readings(layer):  # then nothing else can have them
+        readers = [each for each in model.operations if 0 in each.sources]
+        is_compared = model.header.task == ANOMALY and model.header.compared == 0
+        require(index == 0 and len(readers) == 1 and not is_compared, "layer")
+        require(len(model.sections.input_maps) == MAP_SIZE, "scaling")
     require(sum(layer.block_sizes()) == len(operation.blocks[0]), "size")
 
 
@@ -73,7 +78,8 @@ def _check_places(model: "Model") -> None:
     unshared = sum(size_in_arena(tensor, False) for tensor in model.tensors)
     for index, place in enumerate(places):
         is_within = _end(model, index) <= min(unshared, MAX_ARENA)
-        require(place.at % 4 == 0 and is_within and place.is_bytes in (0, 1), "arena")
+        forms = (UNHELD,) if index == 0 and takes_readings(layer_of(model, 0)) else (0, 1)
+        require(place.at % 4 == 0 and is_within and place.is_bytes in forms, "arena")
     for index in range(last):
         layer = layer_of(model, index)
         require(layer.gives_bytes or not places[index + 1].is_bytes, "arena")
@@ -85,6 +91,8 @@ def _check_places(model: "Model") -> None:
 
 
 def _check_readable(model: "Model", source: int, takes_bytes: bool, last_written: int) -> None:
+    if model.places[source].is_bytes == UNHELD:
+        return
     start, end = model.places[source].at, _end(model, source)
     require(takes_bytes or not model.places[source].is_bytes, "arena")
     for later in range(source + 1, last_written + 1):

@@ -3,6 +3,8 @@
 SHORTEST_FRAME = 2
 LONGEST_FRAME = 4096
 MOST_BANDS = 256
+LARGEST_OFFSET = 1 << 20  # of a logarithm
+POINT = 8  # the bytes of scratch for each pair of readings
 
 
 def fft_size(frame: int) -> int:

@@ -24,6 +24,8 @@ SOFTMAX = 5
 
 SHARE_FRACTION = 15  # the fraction bits of what the last three give
 
+UNHELD = 2  # a Place's `is_bytes` for an input that its operation reads from the caller
+
 # The last two are of the file that a model was read from, and 0 if there was none.
 Model = namedtuple("Model", "header sections tensors places operations checksum sections_at")
 Header = namedtuple("Header", "task compared window threshold origin learned")

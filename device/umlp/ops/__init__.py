@@ -6,6 +6,7 @@ A layer is an operation joined with its tensors. dense.py shows what one must of
 from collections import namedtuple
 
 from ..model.queries import count_of
+from ..model.records import UNHELD
 from ..modules import module
 
 if False:
@@ -44,4 +45,9 @@ def padded(count: int) -> int:
 
 def size_in_arena(tensor: "Tensor", is_bytes: int) -> int:
     """Kernels read four items at a time, so there is room for a whole number of fours."""
-    return padded(count_of(tensor)) * (1 if is_bytes else 2)
+    return 0 if is_bytes == UNHELD else padded(count_of(tensor)) * (1 if is_bytes else 2)
+
+
+def takes_readings(layer: "Any") -> bool:
+    """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
+    return hasattr(layer, "reading_steps")

@@ -1,9 +1,85 @@
 """Each channel's statistics and log bands: what they need, and the steps that compute them."""
 
+import struct
+from array import array
 from collections import namedtuple
+
+from ..kernels import kernel
+from ..model.bands import LARGEST_OFFSET, POINT, can_analyse, fft_size, tables_size
+from ..model.queries import count_of
+from ..model.records import LINEAR
+
+if False:
+    from collections.abc import Iterator
+
+    from ..kernels.state import Step
+    from ..model.records import Block, Operation, Tensor
+    from . import Slot
 
 SETTINGS = "<4Hhh3i"
 Settings = namedtuple(
     "Settings", "channels frame hop bands floor fraction band_offset peak_offset deviation_offset"
 )
 STATISTICS = 4
+MOST_ROWS = 65535
+MOST_FRAMES = 1024  # in all channels: each is a step
+
+_UNPAUSED_POINTS = 2048  # about 5 ms on a Pico
+
+
+class Layer:
+    SOURCES = 1
+    SETTINGS_SIZE = 24
+    takes_bytes = gives_bytes = False
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        self.operation, self.source, self.target = operation, sources[0], target
+        self.settings = given = Settings(*struct.unpack(SETTINGS, operation.settings))
+        self.rows = count_of(self.source) // (given.channels or 1)
+        self.frames = (self.rows - given.frame) // (given.hop or 1) + 1
+        self.points = fft_size(given.frame) // 2
+
+    def is_sound(self) -> bool:
+        given = self.settings
+        offsets = given.band_offset, given.peak_offset, given.deviation_offset
+        return bool(
+            can_analyse(given.frame, given.hop, given.bands, self.rows)
+            and self.rows <= MOST_ROWS
+            and self.frames * given.channels <= MOST_FRAMES
+            and count_of(self.source) == self.rows * given.channels
+            and count_of(self.target) == (STATISTICS + given.bands) * given.channels
+            and abs(given.fraction) <= 32
+            and given.floor > -32768
+            and max(map(abs, offsets)) <= LARGEST_OFFSET
+            and self.operation.activation == LINEAR
+        )
+
+    def block_sizes(self) -> "list[int]":
+        return [tables_size(self.settings.frame, self.settings.bands)]
+
+    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+        return block
+
+    def scratch_size(self) -> int:
+        return int(POINT * self.points + 4 * self.settings.bands)
+
+    def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
+        steps, given, plan = kernel("spectrum"), self.settings, self._plan()
+        if given.channels * self.frames * self.points > _UNPAUSED_POINTS:
+            # This leaves the call to Python, which serves callbacks after every few steps.
+            yield kernel("streaming").pause, 1, 0
+        for channel in range(given.channels):
+            readings = sources[0].memory[2 * channel :]
+            features = target.memory[2 * channel * (STATISTICS + given.bands) :]
+            yield steps.survey, plan, readings, scratch, features
+            for frame in range(self.frames):
+                start = readings[2 * given.channels * given.hop * frame :]
+                yield steps.add_frame, plan, start, scratch, self.operation.blocks[0]
+            yield steps.average, plan, readings, scratch, features
+
+    def _plan(self) -> "array[int]":
+        """The kernel's record of that name."""
+        given = self.settings
+        analysis = given.frame, self.points, given.bands, given.floor, given.band_offset
+        window = self.rows, 2 * given.channels, self.frames, given.fraction
+        return array("i", analysis + window + (given.peak_offset, given.deviation_offset, 0))

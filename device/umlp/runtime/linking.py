@@ -5,7 +5,7 @@ import gc
 from ..kernels import kernel
 from ..kernels.state import SAMPLE
 from ..model.queries import count_of
-from ..ops import layers_of
+from ..ops import layers_of, takes_readings
 from .arena import Arena, tensors_size
 
 if False:
@@ -36,8 +36,13 @@ def link_body(runner: "Runner", model: "Model") -> "tuple[bytearray, list[Any]]"
 
 
 def _body(state: object, arena: Arena) -> "Iterator[Step]":
-    yield _take(state, arena)
     for index, layer in enumerate(layers_of(arena.model)):
+        if takes_readings(layer):
+            input_map = arena.model.sections.input_maps
+            yield from layer.reading_steps(state, input_map, arena.slot(1), arena.scratch)
+            continue
+        if index == 0:
+            yield _take(state, arena)
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 

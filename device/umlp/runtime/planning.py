@@ -4,8 +4,8 @@ The host plans a model when it writes one. A board plans only what no host has: 
 version 1, one that it creates, and one that it is about to train.
 """
 
-from ..model.records import ANOMALY, Place
-from ..ops import layers_of, size_in_arena
+from ..model.records import ANOMALY, UNHELD, Place
+from ..ops import layers_of, size_in_arena, takes_readings
 
 if False:
     from collections.abc import Sequence
@@ -18,12 +18,14 @@ def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
     last = len(model.operations)
     # The last tensor to be written while each is still needed, and whether it can be bytes.
     needed_until = list(range(last + 1))
-    as_bytes = [True]
+    as_bytes: list[int] = [True]
     for index, layer in enumerate(layers_of(model)):
         as_bytes.append(layer.gives_bytes)
         for source in layer.operation.sources:
             needed_until[source] = index + 1
             as_bytes[source] = as_bytes[source] and layer.takes_bytes
+            if takes_readings(layer):
+                as_bytes[source] = UNHELD
     compared = [model.header.compared] if model.header.task == ANOMALY else []
     for index in [last] + compared + list(kept):
         needed_until[index], as_bytes[index] = last, False

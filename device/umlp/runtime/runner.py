@@ -17,7 +17,7 @@ if False:
 class Runner:
     model: "Model"
     stream: "Stream | None" = None
-    on_pause: "Callable[[int], None] | None" = None
+    on_pause: "Callable[[int], object]" = bool  # which does nothing
     fault: "str | None" = None
     """Why it can no longer be used."""
     is_biased = True

@@ -88,7 +88,7 @@ class Integer(IntegerOperation):
         sums = sources[0].reshape(-1, self.cosines.shape[1]) @ self.cosines.T
         wrapped = (sums + (1 << self.shift >> 1)).astype(np.int32).astype(np.int64)
         values: Integers = (wrapped >> self.shift).clip(-32767, 32767)
-        return values.reshape(len(sources[0]), -1)
+        return values.reshape(len(sources[0]), self.sizes.outputs)
 
     def pack(self) -> Packed:
         coefficients, bands = self.cosines.shape

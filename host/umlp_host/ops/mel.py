@@ -22,6 +22,7 @@ class Float(FloatOperation):
     """ln(max(floor, band)), where a band is a triangle of a Hann window's FFT magnitudes."""
 
     kind = "mel"
+    takes_readings = True
 
     samples: int
     rate: int
@@ -56,8 +57,8 @@ class Float(FloatOperation):
             return f"needs low and high in order, from 0 to {self.rate / 2:g} Hz"
         if not 1e-12 <= self.floor <= 1e12:
             return "needs a floor from 1e-12 to 1e12"
-        if self.sources not in ((), (0,)):
-            return "is a mel operation, which can read only the model's input"
+        if self.frames > on_board.MOST_FRAMES:
+            return f"has {self.frames} frames; the limit is {on_board.MOST_FRAMES}"
         return ""
 
     def forward(self, *sources: Floats) -> Floats:
@@ -104,7 +105,7 @@ class Integer(IntegerOperation):
         settings = self.settings
         frames: Any = analysis.frames_of(sources[0], settings.frame, settings.hop)
         logs: Integers = analysis.integer_log_bands(frames, self.tables) + settings.offset
-        return logs.clip(settings.floor, 32767).reshape(len(logs), -1)
+        return logs.clip(settings.floor, 32767).reshape(len(logs), self.sizes.outputs)
 
     def pack(self) -> Packed:
         return Packed(struct.pack(on_board.SETTINGS, *self.settings), self.tables.pack())

@@ -43,7 +43,7 @@ class Float(FloatOperation):
     @property
     def sizes(self) -> Sizes:
         outputs = self.channels * (len(STATISTICS) + self.bands)
-        return Sizes(takes=((self.rows * self.channels,),), gives=(outputs,))
+        return Sizes(takes=((self.rows, 1, self.channels),), gives=(outputs,))
 
     def fault(self) -> str:
         if not can_analyse(self.frame, self.hop, self.bands, self.rows):
@@ -51,6 +51,9 @@ class Float(FloatOperation):
                 f"needs a frame of 2 to {min(self.rows, LONGEST_FRAME)} readings, a hop of"
                 f" 1 to 65535, and 1 to {MOST_BANDS} bands"
             )
+        frames = self.channels * ((self.rows - self.frame) // self.hop + 1)
+        if not 0 < frames <= on_board.MOST_FRAMES:
+            return f"has {frames} frames in all its channels; the limit is {on_board.MOST_FRAMES}"
         return "" if 1e-12 <= self.floor <= 1e12 else "needs a floor from 1e-12 to 1e12"
 
     def forward(self, *sources: Floats) -> Floats:
@@ -121,7 +124,7 @@ class Integer(IntegerOperation):
             spreads.clip(settings.floor, 32767),
             _rounded_mean(logs.clip(settings.floor, 32767), axis=-2),
         ]
-        return np.concatenate(features, axis=-1).reshape(len(signals), -1)
+        return np.concatenate(features, axis=-1).reshape(len(signals), self.sizes.outputs)
 
     def pack(self) -> Packed:
         return Packed(struct.pack(on_board.SETTINGS, *self.settings), self.tables.pack())

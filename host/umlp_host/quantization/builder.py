@@ -50,6 +50,8 @@ class Builder:
 
     def __init__(self, model: FloatModel, x: NDArray[Any], ranges: Sequence[Range] | None) -> None:
         low, high = input_limits(model, x)
+        if model.layers[0].takes_readings:
+            low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
         self.model = stretched(replace(model, low=low, high=high))
         self.task = model.description.task
         self.x = x[calibration_rows(model, x, most=4096)]

@@ -31,6 +31,13 @@ def checked_model(model: FloatModel) -> FloatModel:
         raise UmlpError(
             f"an anomaly model needs as many outputs as {what}: {outputs} for {compared}"
         )
+    if (first := model.layers[0]).takes_readings:
+        if about.task == "anomaly" and model.compared == 0:
+            raise UmlpError(
+                f"an anomaly model must reproduce what {first.kind} gives: set compared"
+            )
+        if np.ptp(model.inputs.mean) or np.ptp(model.inputs.std):
+            raise UmlpError(f"all the inputs of {first.kind} must have the same scaling")
     names = max(outputs, 2) if about.task == "classify" else outputs
     if len(about.labels) not in (0, names):
         raise UmlpError(f"the model needs {names} labels, not {len(about.labels)}")
@@ -68,6 +75,8 @@ def checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
     for number, layer in enumerate(layers, 1):
         if fault := layer.fault() or _fault(layer, number == len(layers)):
             raise UmlpError(f"layer {number} {fault}")
+        if layer.takes_readings and (number > 1 or graph.readers(layers, 0) != [0]):
+            raise UmlpError(f"{layer.kind} must come first, and be all that reads the input")
     shapes = graph.shapes(layers)
     for tensor, shape in enumerate(shapes):
         if not 0 < min(shape) <= max(shape) <= _LONGEST_SIDE:

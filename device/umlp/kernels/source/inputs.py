@@ -81,7 +81,7 @@ def take(job: Take) -> int:
     elif kind == OBJECTS or kind == SINGLE:
         clipped = _scale(job, items, size, kind, _quick_float, True, job.as_bytes)
     if clipped == _FAILED and kind != NOT_A_SEQUENCE:
-        clipped = _scale(job, items, size, kind, _any_item, False, job.as_bytes)
+        clipped = _scale(job, items, size, kind, any_item, False, job.as_bytes)
     if clipped == _FAILED:
         return BAD_SAMPLE if job.field == SAMPLE_FIELD else BAD_ANSWER
     job.state.clipped = small_int(clipped)
@@ -170,7 +170,7 @@ def _quick_float(item: int, kind: int, exponent: int, known: Known) -> tuple[int
     return (-number if bits < 0 else number) >> shift, True
 
 
-def _any_item(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
+def any_item(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
     number, power = _number_and_power(item, kind, known)
     if power == _NOT_A_NUMBER:
         return 0, False

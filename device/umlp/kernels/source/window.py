@@ -7,12 +7,14 @@ from .intrinsics import (
     i32,
     load_i16,
     load_i32,
+    load_u8,
     load_u16,
     load_word,
     step,
     store_32,
 )
 from .objects import (
+    BYTE,
     NOT_A_SEQUENCE,
     OBJECTS,
     SHORT,
@@ -59,25 +61,36 @@ def add(job: Add) -> int:
     if sample == 0:
         return BAD_ANSWER
     if progress.filled == job.size:
-        _keep_last(sample, job.kept, job.size)
-        progress.filled, progress.waiting = job.kept, job.pause
-    if progress.waiting:
-        progress.waiting -= 1
-    else:
-        start = sample + 4 * progress.filled
-        for at in range(start, start + 4 * job.channels, 4):
-            if not _store(at, reading, kind, state.known):
-                return BAD_SAMPLE
-            reading += size
-        if progress.filled or job.level == 0 or _reaches(job, sample):
-            progress.filled += job.channels
+        keep_last(job, sample)
+    if not take_reading(job, sample, reading, kind, size):
+        return BAD_SAMPLE
     state.answer = state.known.true if progress.filled == job.size else state.known.false
     return DONE
 
 
-def _keep_last(sample: int, kept: int, size: int) -> None:
-    source = sample + 4 * (size - kept)
-    for at in range(sample, sample + 4 * kept, 4):
+def keep_last(job: Add, sample: int) -> None:
+    """Begin the next sample."""
+    move(sample, sample + 4 * (job.size - job.kept), job.kept)
+    job.progress.filled, job.progress.waiting = job.kept, job.pause
+
+
+def take_reading(job: Add, sample: int, reading: int, kind: int, size: int) -> bool:
+    progress = job.progress
+    if progress.waiting:
+        progress.waiting -= 1
+        return True
+    start = sample + 4 * progress.filled
+    for at in range(start, start + 4 * job.channels, 4):
+        if not _store(at, reading, kind, job.state.known):
+            return False
+        reading += size
+    if progress.filled or job.level == 0 or _reaches(job, sample):
+        progress.filled += job.channels
+    return True
+
+
+def move(target: int, source: int, count: int) -> None:
+    for at in range(target, target + 4 * count, 4):
         store_32(at, load_i32(source))
         source += 4
 
@@ -93,9 +106,14 @@ def _store(at: int, item: int, kind: int, known: Known) -> bool:
     if kind == SINGLE:
         store_32(at, load_i32(item))
         return True
-    if kind != SHORT and kind != OBJECTS:
+    if kind == SHORT:
+        number = load_i16(item)
+    elif kind == OBJECTS:
+        number = value_of(item)
+    elif kind == BYTE:
+        number = load_u8(item)
+    else:
         return False
-    number = load_i16(item) if kind == SHORT else value_of(item)
     if not below(abs(number), 1 << 24):
         return False
     store_32(at, single_bits(number, 0))

@@ -1,0 +1,131 @@
+"""One channel's statistics, and the average of its frames' log bands."""
+
+from .bands import LOG_FRACTION, POINT, Analysis, analyse, bounded, logarithm
+from .intrinsics import (
+    Record,
+    address_of,
+    high_u16,
+    i32,
+    load_i16,
+    load_i32,
+    shift_right_unsigned,
+    step,
+    store_16,
+    store_32,
+)
+from .state import DONE
+
+_STATISTICS = 4
+
+
+class Plan(Record):
+    """../../ops/spectrum.py makes one. It begins as an `Analysis`."""
+
+    frame: i32
+    points: i32
+    bands: i32
+    floor: i32
+    offset: i32
+    rows: i32
+    stride: i32
+    """The bytes from one of a channel's readings to the next."""
+    frames: i32
+    fraction: i32
+    peak_offset: i32
+    deviation_offset: i32
+    mean: i32
+    """Of the channel in hand."""
+
+
+class Channel(Record):
+    plan: Plan
+    readings: int
+    scratch: int
+    """The points, and then each band's total."""
+    features: int
+
+
+@step
+def survey(job: Channel) -> int:
+    """The statistics, which come first."""
+    plan, how = job.plan, Analysis(address_of(job.plan))
+    at, stride, total, lowest, highest = job.readings, plan.stride, 0, 32767, -32767
+    for _ in range(plan.rows):
+        reading = load_i16(at)
+        total += reading
+        lowest, highest = min(lowest, reading), max(highest, reading)
+        at += stride
+    mean = _rounded_mean(total, plan.rows)
+    plan.mean = mean
+    left = min(LOG_FRACTION - plan.fraction, 15)
+    scaled = mean << left if left > 0 else mean >> -left
+    store_16(job.features, min(max(scaled, -32767), 32767))
+    for index in range(1, _STATISTICS):
+        if index == 1:
+            size, exponent = _squares(job.readings, stride, plan.rows, mean)
+        else:
+            size, exponent = highest - mean if index == 2 else mean - lowest, 0
+        log = logarithm(size, exponent)
+        log = (log >> 1) + plan.deviation_offset if index == 1 else log + plan.peak_offset
+        store_16(job.features, bounded(how, log), index)
+    for band in range(plan.bands):
+        store_32(_totals(plan, job.scratch), 0, band)
+    return DONE
+
+
+class Frame(Record):
+    plan: Plan
+    readings: int
+    scratch: int
+    tables: int
+
+
+@step
+def add_frame(job: Frame) -> int:
+    plan, how = job.plan, Analysis(address_of(job.plan))
+    totals = _totals(plan, job.scratch)
+    analyse(how, job.tables, job.scratch, job.readings, plan.stride, plan.mean, _add, totals)
+    return DONE
+
+
+@step
+def average(job: Channel) -> int:
+    plan = job.plan
+    for band in range(plan.bands):
+        total = load_i32(_totals(plan, job.scratch), band)
+        store_16(job.features, _rounded_mean(total, plan.frames), _STATISTICS + band)
+    return DONE
+
+
+def _totals(plan: Plan, scratch: int) -> int:
+    return scratch + POINT * plan.points
+
+
+def _add(at: int, band: int) -> int:
+    store_32(at, load_i32(at) + band)
+    return at + 4
+
+
+def _squares(at: int, stride: int, rows: int, mean: int) -> tuple[int, int]:
+    """The sum of the squared deviations, as an unsigned 32-bit number and a power of two."""
+    high, low = 0, 0
+    for _ in range(rows):
+        deviation = load_i16(at) - mean
+        square = deviation * deviation
+        high += high_u16(square)
+        low += square & 0xFFFF
+        at += stride
+    high += high_u16(low)
+    if high_u16(high):
+        return high, 16
+    return (high << 16) | (low & 0xFFFF), 0
+
+
+def _rounded_mean(total: int, count: int) -> int:
+    """Of up to 65,535 16-bit values, by long division once they are made positive."""
+    rest, mean = total + (count >> 1) + (count << 15), 0
+    for bit in range(15, -1, -1):
+        if shift_right_unsigned(rest, bit) >= count:
+            rest -= count << bit
+            mean += 1 << bit
+    return mean - 32768
