@@ -3,7 +3,7 @@
 import contextlib
 import json
 import re
-from pathlib import Path
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -215,8 +215,7 @@ def test_an_anomaly_models_eval_gives_the_detection_rate_of_each_label(random):
 
 def test_the_occupancy_log_carries_over_to_other_weeks(shared_data):
     for name in ("datatraining", "datatest", "datatest2"):
-        text = (shared_data / "occupancy" / f"{name}.txt").read_text()
-        Path(f"{name}.csv").write_text('"id",' + text)
+        shutil.copy(shared_data / "occupancy" / f"{name}.txt", f"{name}.csv")
     assert umlp("train datatraining.csv").exit_code == 0
     for name in ("datatest", "datatest2"):
         assert json.loads(umlp(f"eval model.umlp {name}.csv --json").stdout)["accuracy"] >= 0.96
