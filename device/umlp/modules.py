@@ -20,9 +20,7 @@ try:
 except ImportError:  # there is one thread, so all of these need only return 0
     _acquire = _release = _thread_number = int  # type: ignore[assignment]
 
-# Networks go on using these.
-_KERNELS = "umlp.kernels."
-_STREAM = "umlp.runtime.stream"
+_KERNELS = "umlp.kernels."  # these stay, since programs point into their code
 
 
 class _OneAtATime:
@@ -62,14 +60,16 @@ def borrow(name: str, function: str, *arguments: object, **options: object) -> "
     """
     before = list(sys.modules)
     try:
-        result = getattr(module(name), function)(*arguments, **options)
+        borrowed = module(name)
+        result = getattr(borrowed, function)(*arguments, **options)
+        if "umlp." + name not in before:
+            # Or a stray word that looks like a pointer to one function could keep all of it alive.
+            getattr(borrowed, "__dict__", {}).clear()
     finally:
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            stays = name in before or name == _STREAM or name.startswith(_KERNELS)
-            if name.startswith("umlp.") and not stays:
-                # Emptied, or a stray word that looked like a pointer could keep all of it alive.
-                getattr(sys.modules.pop(name), "__dict__", {}).clear()
+            if name.startswith("umlp.") and name not in before and not name.startswith(_KERNELS):
                 package, child = name.rsplit(".", 1)
+                del sys.modules[name]
                 if hasattr(sys.modules[package], child):
                     delattr(sys.modules[package], child)
     return result

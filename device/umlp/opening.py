@@ -57,6 +57,6 @@ def _streamed(file: "BinaryIO", path: str, model: "Model") -> "Network":
 def network_of(model: "Model", stream: "Any") -> "Network":
     runner = Runner(count_of(model.tensors[0]), new_state(), running)
     if stream:
-        runner.stream, runner.on_pause = stream, stream.read
+        runner.stream, runner.on_pause = stream, stream.on_pause
     memory, body = borrow("runtime.linking", "link_body", runner, model)
     return borrow("assembling", "network_for", runner, model, memory, body)  # type: ignore[no-any-return]

@@ -45,7 +45,7 @@ class Trainer:
         if not 0 < batch < 65536:
             raise ValueError("batch must be from 1 to 65535")
         gives_shares = runner.model.operations[-1].activation in (SIGMOID, SOFTMAX)
-        is_entropy = loss == "cross_entropy" if loss else gives_shares and net.task == CLASSIFY
+        is_entropy = (loss == "cross_entropy") if loss else (gives_shares and net.task == CLASSIFY)
         if loss not in (None, "squared_error") and not (is_entropy and gives_shares):
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
         _check_rate(rate or 0)
@@ -54,11 +54,14 @@ class Trainer:
         with importing:
             self._lesson: Lesson = runner.hold(_take_over, choices, self.step, None)
         self.rate = _DEFAULT_RATE if rate is None else rate
-        # Like a network's methods, `step` is hidden behind a shortcut where there is one.
-        self.step = self._lesson.step  # type: ignore[method-assign]
+        if type(self) is Trainer:  # a shortcut would pass over a subclass's own `step`
+            self.step = self._lesson.step  # type: ignore[method-assign]
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
-        """Learn from one sample. `y` is a class, targets in real units, or None for anomalies."""
+        """Learn from one sample. `y` is a class, targets in real units, or None for anomalies.
+
+        As with a network's methods, a shortcut calls this only for anything unusual.
+        """
         self._runner.hold(_step, self._lesson, x, y)
 
     @property
@@ -91,7 +94,10 @@ def _step(runner: "Runner", lesson: Lesson, x: "Sample", y: "Any") -> None:
     programs, targets = lesson.programs, lesson.targets
     if not programs:
         raise ValueError("a newer Trainer has taken over this network")
-    answer = targets.answer_for(y, programs)
+    if not targets.program_for(y):  # real targets, which most classifiers never get
+        with importing:
+            borrow("learn.aiming", "for_reals", targets)
+    programs[0], answer = targets.program_for(y), targets.answer_for(y)
     if runner.run(programs, x, answer) == BAD_ANSWER:
         answer = targets.as_floats(answer)
         if runner.run(programs, x, answer) == BAD_ANSWER:

@@ -58,16 +58,13 @@ class Window:
         watched = array("H", iter(watch))
         step = _add, runner.state, self._progress, channels, size, kept, pause, level
         runner.programs["add"] = [link_steps([step + (watched, len(watched))], ())]
-        self.add = shortcut(runner, "add", self.add, ABSENT, self._sample)  # type: ignore[method-assign]
+        if type(self) is Window:  # a shortcut would pass over a subclass's own `add`
+            self.add = shortcut(runner, "add", self.add, ABSENT, self._sample)  # type: ignore[method-assign]
 
     def reset(self) -> None:
         """Forget the readings so far, as after a gap in them."""
-        self._runner.hold(_forget, self._progress, None, None)
+        self._progress[0] = self._progress[1] = 0
 
     def add(self, reading: "Sequence[float]") -> bool:
         """Take a value for each channel. If True, `sample` is whole until the next call."""
         return self._runner.call("add", reading, self._sample)  # type: ignore[no-any-return]
-
-
-def _forget(runner: Runner, progress: "array[int]", second: None, third: None) -> None:
-    progress[0] = progress[1] = 0

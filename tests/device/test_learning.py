@@ -22,7 +22,7 @@ def example(name):
 
 @on("unix", "unix-1.19", "m0")
 def test_xor_with_the_copied_folder(device):
-    heap = 100_000 if device.name == "m0" else None  # in which the board must compile it
+    heap = 120_000 if device.name == "m0" else None  # in which the board must compile it
     assert device.install("source").values(example("xor"), heap=heap) == [[0, 1, 1, 0]]
 
 

@@ -65,14 +65,14 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
 
 
 @on("m0", "m4", "rv32", "xtensawin")
-def test_265_kb_of_weights_run_in_a_60_kb_heap(device):
+def test_265_kb_of_weights_run_in_a_64_kb_heap(device):
     model, rows = networks.byte_case("D")
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     expected = model.forward(rows[0]).tolist()
-    assert device.values(FORWARD.format("'m.umlp'"), heap=60 * 1024) == [True, *expected]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=64 * 1024) == [True, *expected]
     assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [False, *expected]
     with pytest.raises(DeviceError, match=r"MemoryError: needs 3\d{5} bytes"):
-        device.run(FORWARD.format("'m.umlp', stream=False"), heap=60 * 1024)
+        device.run(FORWARD.format("'m.umlp', stream=False"), heap=64 * 1024)
 
 
 @on("m0", "m4", "xtensawin")

@@ -265,8 +265,8 @@ except ValueError as error:
     print(repr(str(error)))
 """)
     changed = "the model's file has changed: load it again"
-    # A PC keeps a removed file for whoever has it open.
-    assert outcome == changed or (device.name == "unix" and outcome == forward(X, LARGE))
+    # A removed file lasts until its space is used again, and on a PC for as long as it is open.
+    assert outcome == changed or ("write" not in change and outcome == forward(X, LARGE))
 
 
 @on("unix", "m0")
@@ -275,6 +275,7 @@ except ValueError as error:
     [
         "net.save('copy'); os.remove('copy')",
         "net.save('./m.umlp')",
+        "os.rename('m.umlp', 'old.umlp'); net.save('new.umlp'); os.remove('old.umlp')",
         "os.mkdir('other'); os.chdir('other'); net.save('m.umlp'); os.remove('m.umlp')",
         "file = open('m.umlp', 'rb').read(); os.remove('m.umlp'); open('m.umlp', 'wb').write(file)",
     ],
@@ -312,3 +313,46 @@ def test_what_a_board_saves_says_where_it_came_from(board):
     saved = Model.from_bytes(board.get("m.umlp"))
     assert (saved.threshold, saved.learned) == (2.5, 0)
     assert saved.origin == int.from_bytes(MODEL.to_bytes()[-4:], "little")
+
+
+@on("unix", "m4", "m0plain")
+def test_a_subclass_keeps_its_own_methods(device):
+    calls = device.install().values("""
+import umlp
+from umlp.train import Trainer
+from umlp.window import Window
+
+class Counting(Trainer):
+    def step(self, x, y=None):
+        print(repr("step"))
+        super().step(x, y)
+
+class Doubling(Window):
+    def add(self, reading):
+        return super().add([2 * value for value in reading])
+
+net = umlp.create(sizes=[2, 2], input_range=(0, 4))
+Counting(net).step([0, 1], 0)
+window = Doubling(net, rows=1)
+print(net.learned, window.add([1, 2]), list(window.sample), sep=",")
+""")
+    assert calls == ["step", (1, True, [2, 4])]
+
+
+@on("unix")
+def test_a_thread_can_import_the_trainer_while_another_loads(board):
+    assert board.values(f"""{START}
+import _thread, time
+loaded = []
+def load():
+    for _ in range(20):
+        loaded.append(list(umlp.load("m.umlp").forward(x)))
+_thread.start_new_thread(load, ())
+time.sleep_ms(2)
+from umlp.train import Trainer
+net = umlp.load("m.umlp")
+Trainer(net).step(x, 0)
+for _ in range(2000):
+    time.sleep_ms(10 * (len(loaded) < 20))
+print(net.learned, loaded, sep=",")
+""") == [(1, [forward(X)] * 20)]

@@ -20,6 +20,11 @@ def exists(path: str) -> bool:
         return False
 
 
+def absolute(path: str) -> str:
+    """So that it names the same file after `os.chdir`."""
+    return path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path
+
+
 def _is_whole(path: str) -> bool:
     """A first save may have been cut at any time before the rename."""
     with open(path, "rb") as file:

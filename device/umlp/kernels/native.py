@@ -18,7 +18,10 @@ KNOWN = _SEQUENCES + _FLOATS + (None, False, True)  # source/state.py names the 
 
 def state_with(claims: object) -> "Any":
     """An array of objects, so that a step can find where they are."""
-    return array("O", [None, None, 0, 0, KNOWN, int(sys.platform == "rp2"), claims])
+    sample = answer = None
+    clipped = learned = 0
+    has_two_cores = int(sys.platform == "rp2")
+    return array("O", [sample, answer, clipped, learned, KNOWN, has_two_cores, claims])
 
 
 def word_of(

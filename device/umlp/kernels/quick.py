@@ -28,20 +28,22 @@ def _answered(parts: object, sample: object, answer: object) -> object:
     lock = state[_CLAIMS]
     if not lock.acquire(0):
         return parts
-    state[_SAMPLE] = sample
-    state[_ANSWER] = answer
     status = 1  # with no programs, there is no answer
-    for program in parts[_PROGRAMS]:
-        for step, arguments in program[0]:
-            status = int(step(arguments))
+    try:  # on the unix port, Ctrl-C can strike anywhere
+        state[_SAMPLE] = sample
+        state[_ANSWER] = answer
+        for program in parts[_PROGRAMS]:
+            for step, arguments in program[0]:
+                status = int(step(arguments))
+                if status:
+                    break
             if status:
                 break
-        if status:
-            break
-    answer = state[_ANSWER]
-    state[_SAMPLE] = None
-    state[_ANSWER] = None
-    lock.release()
+        answer = state[_ANSWER]
+    finally:
+        state[_SAMPLE] = None
+        state[_ANSWER] = None
+        lock.release()
     return parts if status else answer
 
 

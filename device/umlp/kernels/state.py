@@ -17,4 +17,4 @@ DONE = 0
 BAD_SAMPLE = -1
 BAD_ANSWER = -2
 
-ABSENT = 0  # a shortcut's parameter or default, where it has none
+ABSENT = -1  # a shortcut's parameter or default, where it has none

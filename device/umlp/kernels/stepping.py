@@ -7,7 +7,7 @@ if False:
     from typing import Any
 
 # By whether the claim succeeded. An `if` would give Ctrl-C a chance to skip the release.
-_RELEASES = (id, type(allocate_lock()).release)
+_RELEASES = {True: type(allocate_lock()).release, False: id}
 
 
 def run(program: "Any", on_pause: "Any") -> int:

@@ -31,7 +31,8 @@ def aim(targets: "Targets", runner: "Runner", arena: "Arena") -> "Any":
     targets.values = memoryview(targets.misses)[4 * targets.count :]
     if model.header.task == ANOMALY:  # it should reproduce what it was given
         targets.values = arena.tensor(model.header.compared)
-        return link_steps([], ())
+        targets.for_reals = link_steps([], ())
+        return targets.for_reals
     return _for_classes(targets) if model.header.task == CLASSIFY else for_reals(targets)
 
 

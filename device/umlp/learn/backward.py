@@ -1,6 +1,6 @@
 """Backpropagation, as kernel steps. kernels/source/learning.py has the arithmetic of each.
 
-After the forward pass, for each layer from the last to the first:
+The last layer's errors are targets - outputs. Then, for each layer from the last to the first:
 
     deltas = errors * slope of the activation
     errors of the layer before = sum over rows of weights * delta
@@ -9,17 +9,18 @@ and then for each layer:
 
     weights += rate * delta * inputs
     bias    += rate * delta
+
+At the default rate, `restrain` first shrinks the deltas of any layer whose step would overshoot.
 """
 
 import struct
-from math import frexp
 
 from ..kernels import kernel
 from ..model.records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX
 from ..ops import layers_of, padded
 from ..runtime.endings import softmax_step
 from .aiming import least_limit
-from .scales import output_fraction, weight_fraction
+from .scales import bit_length, output_fraction, weight_fraction
 
 if False:
     from collections.abc import Iterator
@@ -32,9 +33,12 @@ if False:
 learning = kernel("learning")
 dense = kernel("dense")
 
-_MEMORY_SIZE = 16  # of the kernel's Memory record
+_CARRIED_SIZE = 16  # of the kernel's Carried record
 _RANDOM_AT = 4
 _ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
+_SQUARE_SHIFT = 14  # `restrain` drops this many bits of each square
+_GROUP_ERRORS_SIZE = 16  # four 32-bit errors
+_SEED_SPREADER = 2654435761  # so that near seeds give unlike numbers
 _NO_LIMIT = 65535  # no miss is larger
 
 # How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
@@ -52,13 +56,14 @@ class Backward:
         self.layers: list[Layer] = list(layers_of(arena.model))[first:]
         # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
         self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
-        # One buffer holds the memory, then each layer's deltas followed by their fraction bits.
+        # One buffer holds what is carried, then each layer's deltas and their fraction bits.
         sizes = [padded(2 * layer.outputs + 2) for layer in self.layers]
-        self.memory = bytearray(_MEMORY_SIZE + sum(sizes))
-        struct.pack_into("<i", self.memory, _RANDOM_AT, (choices.seed * 2654435761) & 0x3FFFFFFF)
-        self.all_deltas = memoryview(self.memory)[_MEMORY_SIZE:]
+        self.carried = bytearray(_CARRIED_SIZE + sum(sizes))
+        random = (choices.seed * _SEED_SPREADER) & 0x3FFFFFFF
+        struct.pack_into("<i", self.carried, _RANDOM_AT, random)
+        self.all_deltas = memoryview(self.carried)[_CARRIED_SIZE:]
         self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
-        self.owners = arena.memory, self.memory, self.rates.memory, self.targets.misses
+        self.owners = arena.memory, self.carried, self.rates.memory, self.targets.misses
 
     def steps(self, state: object) -> "Iterator[Step]":
         """All that follows the forward pass. In a batch, the update comes later."""
@@ -79,38 +84,31 @@ class Backward:
                 leak = layer.slope_below_zero()
                 yield learning.slope, errors, outputs, layer.outputs, activation, leak
                 gained -= 1
-            yield learning.normalize, errors, deltas, layer.outputs, self.memory, gained
+            yield learning.normalize, errors, deltas, layer.outputs, self.carried, gained
             if index > 0:
-                shift = frexp(layer.outputs)[1]  # so that the sum over the rows fits
-                yield learning.clear, errors, 16 * layer.groups
+                shift = bit_length(layer.outputs)  # so that the sum over the rows fits
+                yield learning.clear, errors, _GROUP_ERRORS_SIZE * layer.groups
                 for block, row, rows in layer.runs():
-                    yield (
-                        learning.spread,
-                        block,
-                        rows,
-                        deltas[2 * row :],
-                        errors,
-                        layer.groups,
-                        shift,
-                    )
+                    row_deltas = deltas[2 * row :]
+                    yield learning.pass_back, block, rows, row_deltas, errors, layer.groups, shift
                 gained = weight_fraction(layer) - shift
             if self.choices.is_restrained:
                 yield self._restraint(index)
 
     def update(self, layers: "list[Layer]") -> "Iterator[Step]":
         """Move the weights of `layers`, the trained ones or copies of them, by the deltas."""
-        gains, memory = self.arena.scratch, self.memory
+        gains, carried = self.arena.scratch, self.carried
         for index, layer in enumerate(layers):
             deltas, inputs, count = self.deltas[index], self.tensors[index], layer.outputs
             biases, groups = layer.operation.blocks[-1], layer.list_in(self.arena.scratch)
             # A row's gain is rate * delta.
             yield learning.clear, gains, 4 * count
-            yield learning.descend, deltas, count, self.rates.of_weights(index), memory, gains
-            yield learning.descend, deltas, count, self.rates.of_biases(index), memory, biases
+            yield learning.descend, deltas, count, self.rates.of_weights(index), carried, gains
+            yield learning.descend, deltas, count, self.rates.of_biases(index), carried, biases
             yield dense.list_values, inputs, layer.groups, groups  # a zero input moves no weight
             for block, row, rows in layer.runs():
                 size, row_gains = layer.tile_size, gains[4 * row :]
-                yield learning.update, block, rows, size, row_gains, inputs, groups, memory
+                yield learning.update, block, rows, size, row_gains, inputs, groups, carried
 
     def _output_errors(self, errors: memoryview) -> "Iterator[Step]":
         targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
@@ -120,7 +118,7 @@ class Backward:
         is_limited = self.choices.is_restrained and not self._gives_class_shares()
         limit = least_limit(targets) if is_limited else _NO_LIMIT
         misses = targets.misses
-        yield learning.subtract, targets.values, outputs, count, misses, errors, self.memory, limit
+        yield learning.subtract, targets.values, outputs, count, misses, errors, self.carried, limit
         if is_softmax and not targets.is_entropy:
             yield learning.centre, errors, outputs, count
 
@@ -129,13 +127,21 @@ class Backward:
         if self._gives_class_shares():
             allowance = _CLASSES_ALLOWANCE
         else:  # a hidden layer should not try to mend every one of many outputs
-            allowance = _ALLOWANCE - (0 if is_last else frexp(self.layers[-1].outputs)[1])
+            allowance = _ALLOWANCE - (0 if is_last else bit_length(self.layers[-1].outputs))
         # The fraction bits of the inputs' squared length, in which a bias counts as an input of 1.
-        squared = 2 * layer.source.fraction - 14
+        squared = 2 * layer.source.fraction - _SQUARE_SHIFT
         bias_input = 1 << min(squared, 29) if squared > 0 else 0
-        inputs = self.tensors[index], layer.inputs, bias_input
-        deltas = self.deltas[index], layer.outputs, self.memory
-        return (learning.restrain,) + inputs + deltas + (allowance + squared, int(is_last))
+        return (
+            learning.restrain,
+            self.tensors[index],
+            layer.inputs,
+            bias_input,
+            self.deltas[index],
+            layer.outputs,
+            self.carried,
+            allowance + squared,
+            int(is_last),
+        )
 
     def _gives_class_shares(self) -> bool:
         is_share = self.layers[-1].operation.activation in (SIGMOID, SOFTMAX)

@@ -12,7 +12,7 @@ class Rates:
     rate: float
 
     def __init__(self, fractions: "list[int | None]", batch: int) -> None:
-        """For each layer, the fraction bits of a row's gain and of its bias; None if that stays."""
+        """Two for each layer: the fraction bits of a row's gain, then of its bias if that moves."""
         self._fractions, self._batch = fractions, batch
         self.memory = bytearray(_RATE_SIZE * len(fractions))
 

@@ -4,6 +4,7 @@ A number with `k` fraction bits stands for itself / 2**k.
 """
 
 import struct
+from math import frexp
 
 from ..model.records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, Operation
 from ..ops.dense import SETTINGS, WIDE, Layer
@@ -14,6 +15,11 @@ if False:
 # z = sum(weights * inputs) / 2**power + bias, where this row multiplier takes 2 of the power.
 ROW_MULTIPLIER = 16384
 MOST_POWER = 26
+
+
+def bit_length(number: int) -> int:
+    """MicroPython's ints have no such method."""
+    return frexp(number)[1]
 
 
 def z_fraction(layer: Layer) -> int:

@@ -4,7 +4,6 @@ import struct
 from math import log
 
 from ..model.records import ANOMALY, SIGMOID
-from ..modules import borrow, importing
 from ..runtime.runner import as_floats
 
 if False:
@@ -35,17 +34,16 @@ class Targets:
     are_numbers = False
     """Whether some label is a number that is also another class's index."""
 
-    def answer_for(self, y: "Any", programs: "list[Any]") -> "Any":
-        """`y` as a kernel takes it. Its kind of target decides the first of `programs`."""
+    def program_for(self, y: "Any") -> "Any":
+        """What sets `values` from this kind of `y`, if that has been linked."""
+        return self.for_classes if self._is_class(y) else self.for_reals
+
+    def answer_for(self, y: "Any") -> "Any":
+        """`y` as that program takes it."""
         if self.runner.model.header.task == ANOMALY:
             return None
-        if self.for_classes and type(y) in _CLASS_TYPES:
-            programs[0] = self.for_classes
+        if self._is_class(y):
             return self._index_of(y)
-        if not self.for_reals:  # most classifiers never need it
-            with importing:
-                borrow("learn.aiming", "for_reals", self)
-        programs[0] = self.for_reals
         if type(y) in _CLASS_TYPES or type(y) is float:
             self.number[0] = y
             return self.number
@@ -72,6 +70,9 @@ class Targets:
             elif t:
                 total -= t * log(max(y, least))
         return total
+
+    def _is_class(self, y: "Any") -> bool:
+        return bool(self.for_classes) and type(y) in _CLASS_TYPES
 
     def _index_of(self, y: "Any") -> int:
         classes = max(self.count, 2)

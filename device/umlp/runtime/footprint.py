@@ -17,7 +17,7 @@ _PER_LAYER = 400
 _PER_BLOCK = 80
 _PER_LABEL = 32
 _PER_STREAM = 2600  # with its code
-_PER_STREAMED_BLOCK = 64
+_PER_STREAMED_BLOCK = 100
 
 
 def heap_needed(model: "Model", streamed: bool) -> int:

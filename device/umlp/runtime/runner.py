@@ -40,7 +40,10 @@ class Runner:
     def hold(
         self, job: "Callable[..., Any]", first: object, second: object, third: object
     ) -> "Any":
-        """Do job(self, first, second, third) while no callback or thread can use the network."""
+        """Do job(self, first, second, third) while no callback or thread can use the network.
+
+        There are always three arguments, since `*arguments` would allocate.
+        """
         # Ctrl-C strikes only at a branch, so none stands before the `try` or in the `finally`.
         claimed = self.running.claim(self.state)
         try:

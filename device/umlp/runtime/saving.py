@@ -3,7 +3,7 @@
 import os
 import struct
 
-from ..files.recovery import UNFINISHED, exists, recover
+from ..files.recovery import UNFINISHED, absolute, exists, recover
 from ..files.writing import write
 from ..kernels.state import LEARNED
 from ..model.layout import CHECKSUM_SIZE
@@ -39,7 +39,7 @@ def _save(runner: "Runner", path: str, threshold: float, moved: "dict[int, int]"
         try:
             os.rename(path + UNFINISHED, path)
         finally:
-            _follow(stream, checksum, moved)
+            _follow(stream, path, checksum, moved)
     else:
         os.rename(path + UNFINISHED, path)
 
@@ -65,8 +65,10 @@ def _write(runner: "Runner", file: "BinaryIO", model: "Model", moved: "dict[int,
     return write(file, model, stored)
 
 
-def _follow(stream: "Stream", checksum: int, moved: "dict[int, int]") -> None:
+def _follow(stream: "Stream", path: str, checksum: int, moved: "dict[int, int]") -> None:
     """Open the stream's own file again. If that is now the saved one, its blocks have moved."""
+    if not exists(stream.path):  # it was renamed while open
+        stream.path = absolute(path)
     stream.reopen()
     stream.file.seek(-CHECKSUM_SIZE, 2)
     if stream.file.read(CHECKSUM_SIZE) == struct.pack("<I", checksum):

@@ -1,8 +1,8 @@
 """Sets up the stream for a model whose weights stay in its file."""
 
-import os
 from array import array
 
+from ..files.recovery import absolute
 from ..kernels import kernel, link_steps, running
 from ..model.layout import LARGE_MAPS
 from ..model.queries import changed
@@ -32,11 +32,12 @@ def streamed(file: "BinaryIO", path: str, model: "Model") -> "tuple[Model, Strea
 def _stream(file: "BinaryIO", path: str, blocks: "list[range]") -> Stream:
     stream, steps = Stream(), kernel("streaming")
     stream.file, stream.blocks = file, blocks
-    stream.path = path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path
+    stream.path = absolute(path)
+    stream.sizes = array("I", [len(block) for block in blocks])
     stream.positions = array("I", [block.start for block in blocks])
     largest = max([len(block) for block in blocks] + [4])  # a model may have no weights
     stream.buffer, stream.cell = bytearray(largest), array("i", [0])
     stream.digesting = link_steps([(steps.digest, stream.buffer, stream.cell)], ())
-    stream.run, stream.pause = running.run, steps.pause
+    stream.run, stream.steps = running.run, steps
     stream.digests = array("i", [stream.digest(index) for index in range(len(blocks))])
     return stream

@@ -26,7 +26,7 @@ JOINED = {
     "linking": "runtime.arena runtime.linking",
     "assembling": "runtime.arena runtime.endings assembling",
     "stream": "runtime.stream",
-    "streaming": "runtime.streaming",
+    "streaming": "files.recovery runtime.streaming",
     "saving": "model.checksum files.recovery files.writing runtime.saving",
     "rows": "learn.scales learn.rows",
     "creating": "model.sections learn.create",
@@ -39,6 +39,7 @@ JOINED = {
 _DOCUMENTED = (
     "umlp",
     "umlp.categories",
+    "umlp.learn.create",
     "umlp.network",
     "umlp.train",
     "umlp.window",

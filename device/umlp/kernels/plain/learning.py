@@ -9,7 +9,7 @@ from . import MOST, clamp, load, store
 if False:
     from typing import Any
 
-# Where each field lies in `memory`.
+# Where each field lies in `carried`.
 _FRACTION = 0
 _RANDOM = 4
 _LAST_SIZE = 8
@@ -42,16 +42,16 @@ def subtract(
     count: int,
     misses: "Any",
     errors: "Any",
-    memory: "Any",
+    carried: "Any",
     least_limit: int,
 ) -> None:
-    usual = _get(memory, _USUAL_MISS)
+    usual = _get(carried, _USUAL_MISS)
     limit = max(least_limit, 4 * usual)
     missed = [a - b for a, b in zip(load("h", targets, count), load("h", values, count))]
     store("i", misses, missed)
     store("i", errors, (clamp(miss, -limit, limit) << 14 for miss in missed))
-    _put(memory, _USUAL_MISS, usual + ((min(max(map(abs, missed)), limit) - usual) >> 3))
-    _put(memory, _FRACTION, 0)
+    _put(carried, _USUAL_MISS, usual + ((min(max(map(abs, missed)), limit) - usual) >> 3))
+    _put(carried, _FRACTION, 0)
 
 
 def centre(errors: "Any", shares: "Any", count: int) -> None:
@@ -73,17 +73,17 @@ def slope(errors: "Any", values: "Any", count: int, activation: int, leak: int) 
         _put(errors, 4 * index, (_get(errors, 4 * index) * min(factor, 32767)) >> 16)
 
 
-def normalize(errors: "Any", deltas: "Any", count: int, memory: "Any", gained: int) -> None:
+def normalize(errors: "Any", deltas: "Any", count: int, carried: "Any", gained: int) -> None:
     numbers = load("i", errors, count)
     peak = max(map(abs, numbers))
     excess = _bits(peak) - 14 if peak else 0
     up, down = max(-excess, 0), max(excess, 0)
     store("h", deltas, (((error << up) + ((1 << down) >> 1)) >> down for error in numbers))
-    _put(memory, _FRACTION, _get(memory, _FRACTION) + gained - excess)
-    pack_into("<h", deltas, 2 * count, _get(memory, _FRACTION))
+    _put(carried, _FRACTION, _get(carried, _FRACTION) + gained - excess)
+    pack_into("<h", deltas, 2 * count, _get(carried, _FRACTION))
 
 
-def spread(
+def pass_back(
     weights: "Any", rows: int, deltas: "Any", errors: "Any", groups: int, shift: int
 ) -> None:
     totals = list(load("i", errors, 4 * groups))
@@ -100,20 +100,20 @@ def restrain(
     bias_input: int,
     deltas: "Any",
     count: int,
-    memory: "Any",
+    carried: "Any",
     allowance: int,
     is_last: int,
 ) -> None:
     (fraction,) = load("h", deltas, 1, 2 * count)
     size = _bits(_squares(deltas, count)) - 2 * fraction
     if is_last:
-        _put(memory, _LAST_SIZE, size)
+        _put(carried, _LAST_SIZE, size)
     inputs_size = _bits(bias_input + _squares(inputs, input_count))
-    excess = inputs_size + size - _get(memory, _LAST_SIZE) - allowance
+    excess = inputs_size + size - _get(carried, _LAST_SIZE) - allowance
     pack_into("<h", deltas, 2 * count, fraction + max(excess, 0))
 
 
-def descend(deltas: "Any", count: int, rate: "Any", memory: "Any", totals: "Any") -> None:
+def descend(deltas: "Any", count: int, rate: "Any", carried: "Any", totals: "Any") -> None:
     multiplier, shift = load("h", rate, 2)
     shift += load("h", deltas, 1, 2 * count)[0]
     early, shift = clamp(shift - 30, 0, 30), min(shift, 30)
@@ -122,7 +122,7 @@ def descend(deltas: "Any", count: int, rate: "Any", memory: "Any", totals: "Any"
         if not change:
             continue
         if shift >= 0:
-            change = ((change >> early) + (_draw(memory) >> (30 - shift))) >> shift
+            change = ((change >> early) + (_draw(carried) >> (30 - shift))) >> shift
         for _ in range(-shift):
             if -(1 << 29) <= change < (1 << 29):
                 change *= 2
@@ -130,7 +130,7 @@ def descend(deltas: "Any", count: int, rate: "Any", memory: "Any", totals: "Any"
 
 
 def update(
-    weights: "Any", rows: int, size: int, gains: "Any", inputs: "Any", groups: "Any", memory: "Any"
+    weights: "Any", rows: int, size: int, gains: "Any", inputs: "Any", groups: "Any", carried: "Any"
 ) -> None:
     values = load("h", inputs, size // 2)
     active = [column for column, value in enumerate(values) if value]
@@ -139,7 +139,7 @@ def update(
         while rest:
             gain = clamp(rest, -32768, 32767)
             rest -= gain
-            dither = _draw(memory) >> 14
+            dither = _draw(carried) >> 14
             for column in active:
                 at = row * size + 2 * column
                 weight = unpack_from("<h", weights, at)[0] + (
@@ -172,6 +172,6 @@ def _bits(number: int) -> int:
     return len(bin(number)) - 2 if number else 0
 
 
-def _draw(memory: "Any") -> int:
-    _put(memory, _RANDOM, (_get(memory, _RANDOM) * 1664525 + 1013904223) & MOST)
-    return _get(memory, _RANDOM)
+def _draw(carried: "Any") -> int:
+    _put(carried, _RANDOM, (_get(carried, _RANDOM) * 1664525 + 1013904223) & MOST)
+    return _get(carried, _RANDOM)

@@ -24,12 +24,13 @@ from .intrinsics import (
 from .objects import is_small_int, small_int, value_of
 from .state import BAD_ANSWER, DONE, State
 
+_LEAKY_RELU = 2  # and 1 is ReLU, whose leak is 0
 _SIGMOID = 3
 _TANH = 4
 _MOST_GAIN = 1 << 20
 
 
-class Memory(Record):
+class Carried(Record):
     """What one step of training leaves for the next."""
 
     fraction: i32
@@ -94,7 +95,7 @@ class Subtract(Record):
     count: int
     misses: int
     errors: int
-    memory: Memory
+    carried: Carried
     least_limit: int
 
 
@@ -104,8 +105,8 @@ def subtract(job: Subtract) -> int:
 
     An error is at most `least_limit`, or four times the recent misses if that is more.
     """
-    targets, values, misses, memory = job.targets, job.values, job.misses, job.memory
-    limit = max(job.least_limit, 4 * memory.usual_miss)
+    targets, values, misses, carried = job.targets, job.values, job.misses, job.carried
+    limit = max(job.least_limit, 4 * carried.usual_miss)
     largest = 0
     for errors in range(job.errors, job.errors + 4 * job.count, 4):
         miss = load_i16(targets) - load_i16(values)
@@ -114,8 +115,8 @@ def subtract(job: Subtract) -> int:
         largest = max(largest, size)
         store_32(errors, (-size if miss < 0 else size) << 14)
         targets, values, misses = targets + 2, values + 2, misses + 4
-    memory.usual_miss += (largest - memory.usual_miss) >> 3
-    memory.fraction = 0
+    carried.usual_miss += (largest - carried.usual_miss) >> 3
+    carried.fraction = 0
     return DONE
 
 
@@ -156,13 +157,13 @@ def slope(job: Slope) -> int:
     below_zero = min(job.leak >> 1, 32767)
     for at in range(job.errors, job.errors + 4 * job.count, 4):
         y = load_i16(values)
-        if activation < _SIGMOID:
+        if activation <= _LEAKY_RELU:
             factor = 32767 if y > 0 else below_zero
         elif activation == _SIGMOID:
             factor = (y * (32768 - y)) >> 15
         elif activation == _TANH:
             factor = min(32768 - ((y * y) >> 15), 32767)
-        else:
+        else:  # softmax, after `centre`
             factor = y
         store_32(at, multiply_q16(load_i32(at), factor))
         values += 2
@@ -173,7 +174,7 @@ class Normalize(Record):
     errors: int
     deltas: int
     count: int
-    memory: Memory
+    carried: Carried
     gained: int
     """The fraction bits that the errors have gained since the last deltas."""
 
@@ -191,12 +192,20 @@ def normalize(job: Normalize) -> int:
     for at in range(job.errors, end, 4):
         store_16(deltas, ((load_i32(at) << up) + half) >> down)
         deltas += 2
-    job.memory.fraction += job.gained - excess
-    store_16(deltas, job.memory.fraction)
+    job.carried.fraction += job.gained - excess
+    _set_fraction(job.deltas, job.count, job.carried.fraction)
     return DONE
 
 
-class Spread(Record):
+def _fraction_of(deltas: int, count: int) -> int:
+    return load_i16(deltas, count)
+
+
+def _set_fraction(deltas: int, count: int, fraction: int) -> None:
+    store_16(deltas, fraction, count)
+
+
+class PassBack(Record):
     weights: int
     rows: int
     deltas: int
@@ -206,7 +215,7 @@ class Spread(Record):
 
 
 @step
-def spread(job: Spread) -> int:
+def pass_back(job: PassBack) -> int:
     """Add these rows' share to the errors of the layer before."""
     row, shift = job.weights, job.shift
     end = job.errors + 16 * job.groups
@@ -229,7 +238,7 @@ class Restrain(Record):
     bias_input: int
     deltas: int
     count: int
-    memory: Memory
+    carried: Carried
     allowance: int
     is_last: int
 
@@ -241,14 +250,14 @@ def restrain(job: Restrain) -> int:
     An update takes rate * |inputs|**2 * |deltas|**2 / |last deltas|**2 of the error away. Sizes
     here are the bits in those squares.
     """
-    fraction = load_i16(job.deltas, job.count)
+    fraction = _fraction_of(job.deltas, job.count)
     size = _bits(_squares(job.deltas, job.count)) - 2 * fraction
     if job.is_last:
-        job.memory.last_size = size
+        job.carried.last_size = size
     inputs_size = _bits(job.bias_input + _squares(job.inputs, job.input_count))
-    excess = inputs_size + size - job.memory.last_size - job.allowance
+    excess = inputs_size + size - job.carried.last_size - job.allowance
     if excess > 0:
-        store_16(job.deltas, fraction + excess, job.count)
+        _set_fraction(job.deltas, job.count, fraction + excess)
     return DONE
 
 
@@ -278,15 +287,15 @@ class Descend(Record):
     deltas: int
     count: int
     rate: Rate
-    memory: Memory
+    carried: Carried
     totals: int
 
 
 @step
 def descend(job: Descend) -> int:
     """Add rate * delta to each 32-bit total, rounded at random so that small changes add up."""
-    totals, random, multiplier = job.totals, job.memory.random, job.rate.multiplier
-    shift = job.rate.shift + load_i16(job.deltas, job.count)
+    totals, random, multiplier = job.totals, job.carried.random, job.rate.multiplier
+    shift = job.rate.shift + _fraction_of(job.deltas, job.count)
     early = 0
     if shift > 30:
         early, shift = min(shift - 30, 30), 30
@@ -300,7 +309,7 @@ def descend(job: Descend) -> int:
                 change = _doubled(change, -shift)
             store_32(totals, saturate_signed(load_i32(totals) + change, 31))
         totals += 4
-    job.memory.random = random
+    job.carried.random = random
     return DONE
 
 
@@ -324,7 +333,7 @@ class Update(Record):
     gains: int
     inputs: int
     groups: Groups
-    memory: Memory
+    carried: Carried
 
 
 @step
@@ -338,8 +347,8 @@ def update(job: Update) -> int:
         while rest:  # more than once only for a gain that outgrows 16 bits
             gain = saturate_signed(rest, 16)
             rest -= gain
-            random = _following(job.memory.random)
-            job.memory.random = random
+            random = _following(job.carried.random)
+            job.carried.random = random
             dither = random >> 14
             entry, end = first_entry(groups), groups.end
             while entry != end:

@@ -17,7 +17,8 @@ from .intrinsics import (
 from .objects import Sequence, small_int, value_of
 from .state import DONE, State
 
-_NOTHING = 1  # the small int 0
+_ABSENT = -1  # as an object, this is the small int -1
+_FIRST_FLAG = 1
 _NO_PROGRAMS = 1
 _RP2_CORE_NUMBER = 0xD0000000  # the CPUID register of an RP2040 or RP2350
 
@@ -78,14 +79,14 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
     own = Instance(load_word(arguments)).contents
     answer = _second_argument(own, count, keywords, arguments)
     counts = (count - 1) | (keywords << 8)  # as the method takes them, without this shortcut
-    if answer != _NOTHING:
+    if answer != _ABSENT:
         state = State(own.state.items)
         claimed = _claim(state)
         if claimed:
             state.sample, state.answer = load_word(arguments, 1), answer
             status = _run_all(own.programs)
             answer = state.answer
-            state.sample, state.answer = _NOTHING, _NOTHING  # or they could never be freed
+            state.sample, state.answer = _ABSENT, _ABSENT  # or they could never be freed
             _release(state, claimed)
             if status == DONE:
                 return answer
@@ -120,7 +121,7 @@ def release(function: int, count: int, keywords: int, arguments: int) -> int:
     claimed = value_of(load_word(arguments, 1))
     if claimed:
         _release(State(Sequence(load_word(arguments)).items), claimed)
-    return _NOTHING
+    return _ABSENT
 
 
 @method
@@ -141,11 +142,11 @@ def _second_argument(own: Shortcut, count: int, keywords: int, arguments: int) -
     if keywords == 0:
         if count == 2:
             return own.default
-        if count == 3 and own.parameter != _NOTHING:
+        if count == 3 and own.parameter != _ABSENT:
             return load_word(arguments, 2)
     elif keywords == 1 and count == 2 and load_word(arguments, 2) == own.parameter:
         return load_word(arguments, 3)
-    return _NOTHING
+    return _ABSENT
 
 
 def _run_all(programs: Sequence) -> int:
@@ -180,13 +181,14 @@ def _after(step: Step) -> Step:
 
 def _claim(state: State) -> int:
     """The number of the flag that this call has raised, or 0."""
-    flags = address_of(state) + size_of(State) - WORD
-    mine = 1 if state.has_two_cores == _NOTHING else 1 + load_i32(_RP2_CORE_NUMBER)
+    flags, mine, other = _flags(state), _FIRST_FLAG, _FIRST_FLAG + 1
+    if state.has_two_cores != small_int(0) and load_i32(_RP2_CORE_NUMBER):
+        mine, other = _FIRST_FLAG + 1, _FIRST_FLAG
     if load_u8(flags, mine):
         return 0
     store_8(flags, 1, mine)
     fence()
-    if load_u8(flags, 3 - mine):
+    if load_u8(flags, other):
         store_8(flags, 0, mine)
         return 0
     return mine
@@ -194,4 +196,9 @@ def _claim(state: State) -> int:
 
 def _release(state: State, claimed: int) -> None:
     fence()
-    store_8(address_of(state) + size_of(State) - WORD, 0, claimed)
+    store_8(_flags(state), 0, claimed)
+
+
+def _flags(state: State) -> int:
+    """The address of `state.claims`, its last field."""
+    return address_of(state) + size_of(State) - WORD

@@ -18,24 +18,41 @@ def pause(job: Pause) -> int:
     return job.number
 
 
+class Verify(Record):
+    number: int
+    spare: int
+    block: int
+    size: int
+    digest: int
+
+
+@step
+def verify(job: Verify) -> int:
+    """Pause if a block is no longer what it was."""
+    return DONE if _digest_of(job.block, job.size) == job.digest else job.number
+
+
 class Digest(Record):
     block: int
     cell: int
-    """Holds the block's size in bytes, and then its digest: 30 bits, to be a small int."""
+    """Holds the block's size in bytes, and then its digest."""
 
 
 @step
 def digest(job: Digest) -> int:
-    """Tells whether a block is still what it was."""
-    at, total = job.block, 0
-    end = at + load_i32(job.cell)
-    for at_once in unrolled((8, 1)):
+    store_32(job.cell, _digest_of(job.block, load_i32(job.cell)))
+    return DONE
+
+
+def _digest_of(block: int, size: int) -> int:
+    """It has 30 bits, to be a small int."""
+    at, end, total = block, block + size, 0
+    for at_once in unrolled((16, 1)):
         stop = end - 4 * (at_once - 1)
         while below(at, stop):
             total = _add_words(total, at, at_once)
             at += 4 * at_once
-    store_32(job.cell, (total ^ (total >> 15)) & 0x3FFFFFFF)
-    return DONE
+    return (total ^ (total >> 15)) & 0x3FFFFFFF
 
 
 def _add_words(total: int, at: int, count: int) -> int:

@@ -104,7 +104,7 @@ def slope(a: int) -> int:
  f = ptr32(a)[0] + (ptr32(a)[2] << 2)
  while b < f:
   a = ptr16(c)[0] << 16 >> 16
-  if e < 3:
+  if 2 >= e:
    a = 32767 if 0 < a else g
   elif e == 3:
    a = (32768 - a) * a >> 15
@@ -121,11 +121,11 @@ def slope(a: int) -> int:
 @micropython.viper
 def normalize(a: int) -> int:
  b = c = 0
- g = a
- d = ptr32(g)[1]
- e = ptr32(g)[0] + (ptr32(g)[2] << 2)
+ f = a
+ d = ptr32(f)[1]
+ e = ptr32(f)[0] + (ptr32(f)[2] << 2)
  c = 0
- a = ptr32(g)[0]
+ a = ptr32(f)[0]
  while a < e:
   b = ptr32(a)[0]
   if b < 0:
@@ -163,19 +163,19 @@ def normalize(a: int) -> int:
  b = h
  if b < 0:
   b = 0
- f = 1 << b >> 1
- a = ptr32(g)[0]
+ g = 1 << b >> 1
+ a = ptr32(f)[0]
  while a < e:
-  ptr16(d)[0] = (ptr32(a)[0] << c) + f >> b
+  ptr16(d)[0] = (ptr32(a)[0] << c) + g >> b
   d = d + 2
   a = 4 + a
- a = ptr32(g)[3]
- ptr32(a)[0] = ptr32(a)[0] + (ptr32(g)[4] - h)
- ptr16(d)[0] = ptr32(ptr32(g)[3])[0]
+ a = ptr32(f)[3]
+ ptr32(a)[0] = ptr32(a)[0] + (ptr32(f)[4] - h)
+ ptr16(ptr32(f)[1] + (ptr32(f)[2] << 1))[0] = ptr32(ptr32(f)[3])[0]
  return 0
 
 @micropython.viper
-def spread(a: int) -> int:
+def pass_back(a: int) -> int:
  b = c = 0
  h = a
  g = ptr32(h)[0]
