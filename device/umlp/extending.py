@@ -32,8 +32,8 @@ def link_blocks(runner: "Runner", cursor: "array[int]", add: "Step", sample: "An
 
 def link_features(
     runner: "Runner", net: "Runner", cursor: "array[int]", hop: int, pause: int, trigger: float
-) -> "tuple[array[int], array[int], array[int]]":
-    """Gives the window's sample, its progress, and the progress at which a signal starts."""
+) -> "tuple[array[int], array[int]]":
+    """Gives the window's sample, and the record of its progress."""
     layer, input_map = layer_of(net.model, 0), net.model.sections.input_maps
     frame_hop = layer.settings.hop
     if hop < layer.samples and hop % frame_hop:
@@ -54,7 +54,7 @@ def link_features(
             (listening.publish, state, listener, features, hop, kept, pause, level),
         )
         runner.programs[name] = [link_steps(steps, ())]
-    return array("h", features), listener, array("i", listener)
+    return array("h", features), listener
 
 
 def _in_memory(net: "Runner", block: "Any", second: None, third: None) -> "Any":

@@ -69,17 +69,19 @@ class Window:
             if is_mel:
                 timing = self._cursor, hop, pause, trigger or 0
                 linked = borrow("extending", "link_features", runner, net.runner, *timing)
-                self._sample, self._progress, self._start = linked
+                self._sample, self._progress = linked
             else:
                 self._link_add(size, max(rows - hop, 0) * channels, pause, trigger or 0, watch)
         if bits and not is_mel:
             runner.hold(_link_blocks, self, None, None)
-        self.sample = self._sample
-        self.add = shortcut(runner, "add", self.add, ABSENT, self._sample)  # type: ignore[method-assign]
+        self.sample, self._start = self._sample, bytes(self._progress)
+        self._all = "%ds" % len(self._start)
+        if type(self) is Window:  # a shortcut would pass over a subclass's own `add`
+            self.add = shortcut(runner, "add", self.add, ABSENT, self._sample)  # type: ignore[method-assign]
 
     def reset(self) -> None:
         """Forget the readings so far, as after a gap in them."""
-        self._runner.hold(_forget, self._progress, self._start, None)
+        struct.pack_into(self._all, self._progress, 0, self._start)  # with no callback in between
 
     def add(self, reading: "Sequence[float]") -> bool:
         """Take a value for each channel. If True, `sample` is whole until the next call."""
@@ -95,16 +97,11 @@ class Window:
         runner, watched = self._runner, array("H", iter(watch))
         self._sample = array("f", bytes(4 * size))
         # Values in the sample, and readings to ignore.
-        self._progress, self._start = array("i", (0, 0)), array("i", (0, 0))
+        self._progress = array("i", (0, 0))
         (level,) = struct.unpack("i", struct.pack("f", trigger))
         sizes = runner.inputs, size, kept, pause
         self._add = (runner.state, self._progress) + sizes + (level, watched, len(watched))
         runner.programs["add"] = [link_steps([(kernel("window").add,) + self._add], ())]
-
-
-def _forget(runner: Runner, progress: "array[int]", start: "array[int]", _: None) -> None:
-    for index in range(len(start)):  # a slice would allocate
-        progress[index] = start[index]
 
 
 def _link_blocks(runner: Runner, window: Window, second: None, third: None) -> None:

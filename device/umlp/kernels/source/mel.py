@@ -175,7 +175,7 @@ def frame_bands(job: Frame) -> int:
         return DONE
     readings = job.scratch + POINT * listener.points
     how, row = Analysis(address_of(listener)), job.features + 2 * listener.written
-    if listener.written >= 0:
+    if below(listener.written, listener.count):
         analyse(how, job.tables, job.scratch, readings, 2, 0, _store, row)
     listener.written += listener.bands
     listener.filled -= listener.hop

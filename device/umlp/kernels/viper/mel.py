@@ -363,7 +363,7 @@ def frame_bands(a: int) -> int:
   v = ptr32(e)[2] + (ptr32(t)[1] << 3)
   x = ptr32(e)[3] + (ptr32(t)[16] << 1)
  if aa:
-  if ptr32(t)[16] >= 0:
+  if uint(ptr32(t)[16]) < uint(ptr32(t)[7]):
    ab = 1
   else:
    ac = 1
