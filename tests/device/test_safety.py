@@ -234,9 +234,12 @@ print(list(net.forward(x)))
 
 LARGE = random_model(5, [24, 400, 5], 8, "classify", pixels=True)
 CHURN = """
-for count in range(130):  # until the filesystem has used the old file's blocks again
+try:  # fill a board's flash, so that the old file's blocks are used again
     with open("log", "wb") as file:
-        file.write(bytes([count]) * 4000)
+        for count in range(256):
+            file.write(bytes([count]) * 4000)
+except OSError:
+    pass
 """
 
 
@@ -265,8 +268,8 @@ except ValueError as error:
     print(repr(str(error)))
 """)
     changed = "the model's file has changed: load it again"
-    # A removed file lasts until its space is used again, and on a PC for as long as it is open.
-    assert outcome == changed or ("write" not in change and outcome == forward(X, LARGE))
+    # A PC keeps a removed file for whoever has it open.
+    assert outcome == changed or (device.name == "unix" and outcome == forward(X, LARGE))
 
 
 @on("unix", "m0")
