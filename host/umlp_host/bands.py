@@ -19,6 +19,7 @@ LOG_FRACTION = 10
 
 _WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 14, 14, 13, 8
 _LN_2 = 22713  # with 15 fraction bits
+_LENGTH_GAIN = 1.0092
 _VALUES_AT_ONCE = 1 << 17  # keeps the frames in cache
 
 
@@ -105,7 +106,8 @@ def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
 def band_offset(frame: int, fraction: int) -> int:
     """What turns `integer_log_bands` into real units, for readings with `fraction` bits."""
     quarterings = (fft_size(frame).bit_length() - 3) // 2
-    return fixed_log(2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - _WEIGHT_BITS - fraction))
+    unit = 2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - _WEIGHT_BITS - fraction)
+    return fixed_log(unit / _LENGTH_GAIN)
 
 
 def fixed_log(value: float) -> int:
@@ -176,11 +178,11 @@ def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers
 
 
 def _length(real: Integers, imaginary: Integers) -> Integers:
-    """Within 1%, as the higher of two planes."""
-    real, imaginary = np.abs(real), np.abs(imaginary)
+    """As the higher of two planes: within 1.2% of the true length times `_LENGTH_GAIN`."""
+    real, imaginary = real ^ (real >> 31), imaginary ^ (imaginary >> 31)
     long, short = np.maximum(real, imaginary), np.minimum(real, imaginary)
-    lengths: Integers = np.maximum(127 * long + 25 * short, 107 * long + 72 * short)
-    return (lengths + 64) >> 7
+    lengths: Integers = np.maximum(32 * long + 6 * short, 27 * long + 18 * short)
+    return (lengths + 32) >> 5
 
 
 def _band_sums(magnitudes: Integers, tables: Tables) -> Integers:

@@ -185,7 +185,7 @@ for x in (clip, window.sample[:]):
 
 @on("unix", "m0")
 def test_callbacks_are_served_during_a_clip_and_a_block_and_told_to_wait(device):
-    model = mel_model()
+    model = mel_model(frame=128, hop=4)
     found = prepared(device, model).values(f"""{PRELUDE}
 window, clip, seen = Window(net), signal[:300], []
 def meddle(call):

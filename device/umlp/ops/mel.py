@@ -5,7 +5,7 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..model.bands import LARGEST_OFFSET, POINT, can_analyse, fft_size, tables_size
+from ..model.bands import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 from ..model.queries import count_of
 from ..model.records import LINEAR
 
@@ -63,7 +63,8 @@ class Layer:
     ) -> "Iterator[Step]":
         steps, listener, cursor = kernel("mel"), self.listener(input_map), array("i", (0, 0, 0))
         gather = steps.gather, state, listener, cursor, scratch, self.samples
-        yield steps.begin, state, 0, listener, cursor, target.memory
+        pause = int(self.frames * self.points > UNPAUSED_POINTS)
+        yield steps.begin, state, 0, listener, cursor, target.memory, pause
         for _ in range(self.frames):
             yield gather
             yield steps.frame_bands, listener, self.operation.blocks[0], scratch, target.memory

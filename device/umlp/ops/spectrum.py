@@ -5,7 +5,7 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..model.bands import LARGEST_OFFSET, POINT, can_analyse, fft_size, tables_size
+from ..model.bands import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 from ..model.queries import count_of
 from ..model.records import LINEAR
 
@@ -23,8 +23,6 @@ Settings = namedtuple(
 STATISTICS = 4
 MOST_ROWS = 65535
 MOST_FRAMES = 1024  # in all channels: each is a step
-
-_UNPAUSED_POINTS = 2048  # about 5 ms on a Pico
 
 
 class Layer:
@@ -65,7 +63,7 @@ class Layer:
 
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
         steps, given, plan = kernel("spectrum"), self.settings, self._plan()
-        if given.channels * self.frames * self.points > _UNPAUSED_POINTS:
+        if given.channels * self.frames * self.points > UNPAUSED_POINTS:
             # This leaves the call to Python, which serves callbacks after every few steps.
             yield kernel("streaming").pause, 1, 0
         for channel in range(given.channels):

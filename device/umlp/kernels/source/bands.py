@@ -83,16 +83,18 @@ def _window(how: Analysis, weight: int, points: int, early: int, stride: int, me
     for at in range(points + 4 * frame, end, 4):
         store_32(at, 0)
     store_32(points, 0)
-    late, front, back = early + stride * frame, points, points + 4 * frame
+    late, front, back = early + stride * (frame - 1), points + 4, points + 4 * (frame - 1)
+    early += stride
     for _ in range(frame >> 1):
         share = load_u16(weight)
         weight += 2
+        first, last = load_i16(early), load_i16(late)
         early += stride
-        front += 4
-        used |= _put(front, (load_i16(early) - mean) * share)
         late -= stride
+        used |= _put(front, (first - mean) * share)
+        front += 4
+        used |= _put(back, (last - mean) * share)
         back -= 4
-        used |= _put(back, (load_i16(late) - mean) * share)
     shift = max(32 - _FRAME_BITS - leading_zeros(used), 0)
     for at in range(points, end, 2 * POINT):
         first, second = load_i32(at), load_i32(at, 1)
@@ -141,24 +143,24 @@ def _butterfly(a: int, quarter: int, turns: int, is_turned: bool) -> None:
     d = c + quarter
     even_re, gap_re, lag_re = _fold(a, b, c, d, 0, is_turned)
     even_im, gap_im, lag_im = _fold(a, b, c, d, 1, is_turned)
-    _turn(b, even_re, even_im, turns, is_turned)
-    _turn(c, gap_re + lag_im, gap_im - lag_re, turns + 4, is_turned)
-    _turn(d, gap_re - lag_im, gap_im + lag_re, turns + 8, is_turned)
+    _turn(b, even_re, even_im, turns, 0, is_turned)
+    _turn(c, gap_re + lag_im, gap_im - lag_re, turns, 2, is_turned)
+    _turn(d, gap_re - lag_im, gap_im + lag_re, turns, 4, is_turned)
 
 
 def _fold(a: int, b: int, c: int, d: int, part: int, is_turned: bool) -> tuple[int, int, int]:
     """For the real or imaginary parts: stores their sum, and gives their three differences."""
     first, third = load_i32(a, part), load_i32(c, part)
-    even, gap = first + third, first - third
     second, fourth = load_i32(b, part), load_i32(d, part)
+    even, gap = first + third, first - third
     odd, lag = second + fourth, second - fourth
     store_32(a, (even + odd + 2) >> 2 if is_turned else even + odd, part)
     return even - odd, gap, lag
 
 
-def _turn(at: int, real: int, imaginary: int, turn: int, is_turned: bool) -> None:
+def _turn(at: int, real: int, imaginary: int, turns: int, index: int, is_turned: bool) -> None:
     if is_turned:
-        cos, sin = load_i16(turn), load_i16(turn, 1)
+        cos, sin = load_i16(turns, index), load_i16(turns, index + 1)
         store_32(at, (real * cos + imaginary * sin + 32768) >> 16)
         store_32(at, (imaginary * cos - real * sin + 32768) >> 16, 1)
     else:
@@ -186,13 +188,13 @@ def _magnitudes(points: int, count: int, split: int, order: int) -> None:
 
 
 def _length(real: int, imaginary: int) -> int:
-    """Within 1%, as the higher of two planes."""
-    long, short = abs(real), abs(imaginary)
-    if short > long:
-        long, short = short, long
-    if 47 * short > 20 * long:
-        return (107 * long + 72 * short + 64) >> 7
-    return (127 * long + 25 * short + 64) >> 7
+    """Within 1.2%, as the higher of two planes. It has no branch, since half would be taken."""
+    real, imaginary = real ^ (real >> 31), imaginary ^ (imaginary >> 31)
+    gap = real - imaginary
+    gap &= gap >> 31
+    long, short = real - gap, 3 * (imaginary + gap)
+    excess = (short << 2) - 5 * long
+    return long + (((excess & ~(excess >> 31)) + (short << 1) + 32) >> 5)
 
 
 def _sum_bands(
@@ -212,9 +214,10 @@ def _sum_bands(
         stop = min(at + load_u16(counts, edge), how.points)
         total, upper = 0, 0
         while at != stop:
-            magnitude = load_i32(points + (load_u16(order, at) & within))
+            place, weight = load_u16(order, at), load_u8(weights, at)
+            magnitude = load_i32(points + (place & within))
             total += magnitude
-            upper += magnitude * load_u8(weights, at)
+            upper += magnitude * weight
             at += 1
         if edge > 1:
             band = logarithm(low_i32(rising + (total << 8) - upper), shift)

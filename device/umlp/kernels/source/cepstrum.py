@@ -1,6 +1,6 @@
 """The cosine transform of each frame's bands."""
 
-from .intrinsics import Record, load_i16, low_i32, step, store_16
+from .intrinsics import Record, below, load_i16, low_i32, step, store_16, unrolled
 from .state import DONE
 
 
@@ -20,10 +20,13 @@ def cepstrum(job: Cepstrum) -> int:
     for _ in range(job.frames):
         cosine, end = job.cosines, row + 2 * job.bands
         for _ in range(job.coefficients):
-            total = (1 << job.shift) >> 1
-            for at in range(row, end, 2):
-                total += load_i16(at) * load_i16(cosine)
-                cosine += 2
+            total, at = (1 << job.shift) >> 1, row
+            for at_once in unrolled((4, 1)):
+                while below(at + 2 * (at_once - 1), end):
+                    for index in unrolled(at_once):
+                        total += load_i16(at, index) * load_i16(cosine, index)
+                    at += 2 * at_once
+                    cosine += 2 * at_once
             store_16(target, min(max(low_i32(total) >> job.shift, -32767), 32767))
             target += 2
         row = end

@@ -6,11 +6,24 @@ Readings go straight from the caller's buffer to the frame, so no clip is ever h
 from .bands import POINT, Analysis, analyse
 from .cursor import ANY_LENGTH, BAD_BLOCK, NEEDS_FLOATS, Cursor, open_block
 from .inputs import any_item
-from .intrinsics import Record, address_of, below, i16, i32, load_i16, load_u16, step, store_16, u16
+from .intrinsics import (
+    Record,
+    address_of,
+    below,
+    i16,
+    i32,
+    load_i16,
+    load_i32,
+    load_u16,
+    step,
+    store_16,
+    store_32,
+    u16,
+    unrolled,
+)
 from .objects import NOT_A_SEQUENCE, SHORT, array_items, small_int
 from .state import BAD_SAMPLE, DONE, Known, State
 
-_PAUSE = 1
 _LOWEST = -32767
 
 
@@ -57,13 +70,15 @@ class Begin(Record):
     listener: Listener
     cursor: Cursor
     features: int
+    pause: int
+    """1 for a long clip, and otherwise DONE."""
 
 
 @step
 def begin(job: Begin) -> int:
     """Take a window's features as they are, or get ready for a clip.
 
-    The pause leaves a clip to Python, which serves callbacks after every few frames.
+    The pause leaves a long clip to Python, which serves callbacks after every few frames.
     """
     state, listener = job.state, job.listener
     listener.remaining, listener.filled, listener.written, listener.clipped = 0, 0, 0, 0
@@ -75,7 +90,7 @@ def begin(job: Begin) -> int:
             state.clipped = small_int(0)
             return DONE
     listener.remaining, job.cursor.at = listener.samples, 0
-    return _PAUSE
+    return job.pause
 
 
 class Gather(Record):
@@ -114,21 +129,22 @@ def gather(job: Gather) -> int:
 
 
 def _copy(listener: Listener, item: int, size: int, count: int, frame: int) -> None:
-    at, clipped = frame + 2 * listener.filled, 0
-    between = min(max(-listener.filled, 0), count)
+    """The input map changes only -32768, which saturates."""
+    between, clipped = min(max(-listener.filled, 0), count), 0
     for _ in range(between):
-        if load_i16(item) < _LOWEST:
-            clipped += 1
+        clipped -= (load_i16(item) - _LOWEST) >> 31
         item += size
-    at += 2 * between
-    for _ in range(count - between):
-        value = load_i16(item)
-        if value < _LOWEST:
-            value = _LOWEST
-            clipped += 1
-        store_16(at, value)
-        item += size
-        at += 2
+    at, left = frame + 2 * (listener.filled + between), count - between
+    for at_once in unrolled((4, 1)):
+        while left >= at_once:
+            for index in unrolled(at_once):
+                value = load_i16(item)
+                item += size
+                short_by = (value - _LOWEST) >> 31
+                store_16(at, value - short_by, index)
+                clipped -= short_by
+            at += 2 * at_once
+            left -= at_once
     listener.filled += count
     listener.remaining -= count
     listener.clipped += clipped
@@ -189,6 +205,12 @@ def _store(at: int, band: int) -> int:
 
 
 def move_features(target: int, source: int, count: int) -> None:
-    for at in range(source, source + 2 * count, 2):
-        store_16(target, load_u16(at))
-        target += 2
+    """Or any 16-bit values, to a lower address or to another buffer."""
+    if ((target | source) & 3) == 0:
+        while count >= 4:
+            first, second = load_i32(source), load_i32(source, 1)
+            store_32(target, first)
+            store_32(target, second, 1)
+            source, target, count = source + 8, target + 8, count - 4
+    for index in range(count):
+        store_16(target, load_u16(source, index), index)

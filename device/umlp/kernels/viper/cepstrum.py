@@ -15,10 +15,14 @@ def cepstrum(a: int) -> int:
   while 0 < e:
    c = 1 << ptr32(g)[6] >> 1
    a = h
-   while a < d:
+   while uint(6 + a) < uint(d):
+    c = (ptr16(a)[0] << 16 >> 16) * (ptr16(b)[0] << 16 >> 16) + c + (ptr16(a)[1] << 16 >> 16) * (ptr16(b)[1] << 16 >> 16) + (ptr16(a)[2] << 16 >> 16) * (ptr16(b)[2] << 16 >> 16) + (ptr16(a)[3] << 16 >> 16) * (ptr16(b)[3] << 16 >> 16)
+    a = 8 + a
+    b = 8 + b
+   while uint(a) < uint(d):
     c = (ptr16(a)[0] << 16 >> 16) * (ptr16(b)[0] << 16 >> 16) + c
-    b = 2 + b
     a = 2 + a
+    b = 2 + b
    a = c >> ptr32(g)[6]
    if a < -32767:
     a = -32767

@@ -23,15 +23,15 @@ def check_sample(a: int) -> int:
 @micropython.viper
 def publish(a: int) -> int:
  b = c = 0
- e = a
- f = ptr32(e)[0]
- d = ptr32(e)[1]
- if ptr32(d)[14]:
-  ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[12]
+ f = a
+ g = ptr32(f)[0]
+ e = ptr32(f)[1]
+ if ptr32(e)[14]:
+  ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[12]
   return 0
- a = ptr32(f)[1]
- c = ptr32(d)[8]
- b = ptr32(f)[4]
+ a = ptr32(g)[1]
+ c = ptr32(e)[8]
+ b = ptr32(g)[4]
  if 3 & a:
   b = 0
  else:
@@ -43,30 +43,46 @@ def publish(a: int) -> int:
    b = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 1)
  if not b:
   return -2
- a = ptr32(e)[2]
- c = (ptr32(d)[8] << 1) + a
- while a < c:
-  ptr16(b)[0] = ptr16(a)[0]
-  b = 2 + b
-  a = 2 + a
- if ptr32(e)[3] >= ptr32(d)[6]:
-  ptr32(d + 56)[0] = ptr32(d)[6]
-  ptr32(d + 60)[0] = 0
-  ptr32(d + 64)[0] = 0
-  a = ptr32(e)[6]
-  ptr32(d + 68)[0] = ptr32(e)[5]
-  ptr32(d + 72)[0] = a
+ c = ptr32(f)[2]
+ d = ptr32(e)[8]
+ if not (b | c) & 3:
+  while d >= 4:
+   a = ptr32(c)[1]
+   ptr32(b)[0] = ptr32(c)[0]
+   ptr32(4 + b)[0] = a
+   c = 8 + c
+   b = 8 + b
+   d = d - 4
+ a = 0
+ while a < d:
+  ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
+  a = 1 + a
+ if ptr32(f)[3] >= ptr32(e)[6]:
+  ptr32(e + 56)[0] = ptr32(e)[6]
+  ptr32(e + 60)[0] = 0
+  ptr32(e + 64)[0] = 0
+  a = ptr32(f)[6]
+  ptr32(e + 68)[0] = ptr32(f)[5]
+  ptr32(e + 72)[0] = a
  else:
-  b = ptr32(e)[2]
-  a = ptr32(e)[2] + (ptr32(d)[7] - ptr32(e)[4] << 1)
-  c = (ptr32(e)[4] << 1) + a
-  while a < c:
-   ptr16(b)[0] = ptr16(a)[0]
-   b = 2 + b
-   a = 2 + a
-  a = ptr32(e)[4]
-  ptr32(d + 56)[0] = ptr32(e)[3]
-  ptr32(d + 64)[0] = a
- ptr32(d + 76)[0] = 0
- ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[13]
+  b = ptr32(f)[2]
+  c = ptr32(f)[2] + (ptr32(e)[7] - ptr32(f)[4] << 1)
+  d = ptr32(f)[4]
+  if not (b | c) & 3:
+   while d >= 4:
+    a = ptr32(c)[1]
+    ptr32(b)[0] = ptr32(c)[0]
+    ptr32(4 + b)[0] = a
+    c = 8 + c
+    b = 8 + b
+    d = d - 4
+  a = 0
+  while a < d:
+   ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
+   a = 1 + a
+  a = ptr32(f)[4]
+  ptr32(e + 56)[0] = ptr32(f)[3]
+  ptr32(e + 64)[0] = a
+ ptr32(e + 76)[0] = 0
+ ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[13]
  return 0

@@ -114,292 +114,283 @@ def survey(a: int) -> int:
 @micropython.viper
 def add_frame(a: int) -> int:
  b = c = 0
- e = a
+ d = a
  x = -1048576
- j = ptr32(e)[0]
- v = ptr32(e)[0]
- w = ptr32(e)[2] + (ptr32(j)[1] << 3)
- i = ptr32(e)[3]
- r = ptr32(e)[2]
- k = ptr32(j)[6]
- h = ptr32(j)[11]
- g = i
- a = ptr32(e)[1]
- j = ptr32(v)[0]
- b = 0
- d = (ptr32(v)[1] << 3) + r
- e = (j << 2) + r
- while e < d:
-  ptr32(e)[0] = 0
-  e = e + 4
+ f = ptr32(d)[0]
+ v = ptr32(d)[0]
+ w = ptr32(d)[2] + (ptr32(f)[1] << 3)
+ l = ptr32(d)[3]
+ r = ptr32(d)[2]
+ k = ptr32(f)[6]
+ i = ptr32(f)[11]
+ h = l
+ e = ptr32(d)[1]
+ f = ptr32(v)[0]
+ a = 0
+ c = (ptr32(v)[1] << 3) + r
+ d = (f << 2) + r
+ while d < c:
+  ptr32(d)[0] = 0
+  d = d + 4
  ptr32(r)[0] = 0
- f = k * j + a
- c = r
- n = (j << 2) + r
- m = j >> 1
+ b = (f - 1) * k + e
+ g = r + 4
+ n = (f << 2) + r - 4
+ e = e + k
+ m = f >> 1
  while 0 < m:
-  e = ptr16(g)[0]
-  g = g + 2
-  a = k + a
-  c = 4 + c
-  j = ((ptr16(a)[0] << 16 >> 16) - h) * e
-  ptr32(c)[0] = j
-  f = f - k
+  d = ptr16(h)[0]
+  h = h + 2
+  f = ptr16(e)[0] << 16 >> 16
+  j = ptr16(b)[0] << 16 >> 16
+  e = e + k
+  b = b - k
+  f = (f - i) * d
+  ptr32(g)[0] = f
+  g = g + 4
+  d = (j - i) * d
+  ptr32(n)[0] = d
+  a = f >> 31 ^ f | a | d >> 31 ^ d
   n = n - 4
-  e = ((ptr16(f)[0] << 16 >> 16) - h) * e
-  ptr32(n)[0] = e
-  b = j >> 31 ^ j | b | e >> 31 ^ e
   m = m - 1
- j = 32
- e = int(uint(b) >> 16)
- if e:
-  b = e
-  j = 16
- e = int(uint(b) >> 8)
- if e:
-  b = e
-  j = j - 8
- e = int(uint(b) >> 4)
- if e:
-  b = e
-  j = j - 4
- e = int(uint(b) >> 2)
- if e:
-  b = e
-  j = j - 2
- e = int(uint(b) >> 1)
- if e:
-  b = e
-  j = j - 1
- u = 18 - (j - b)
+ f = 32
+ d = int(uint(a) >> 16)
+ if d:
+  a = d
+  f = 16
+ d = int(uint(a) >> 8)
+ if d:
+  a = d
+  f = f - 8
+ d = int(uint(a) >> 4)
+ if d:
+  a = d
+  f = f - 4
+ d = int(uint(a) >> 2)
+ if d:
+  a = d
+  f = f - 2
+ d = int(uint(a) >> 1)
+ if d:
+  a = d
+  f = f - 1
+ u = 18 - (f - a)
  if u < 0:
   u = 0
- e = r
- while e < d:
-  a = ptr32(e)[1]
-  b = ptr32(e)[2]
-  j = ptr32(e)[3]
-  ptr32(e)[0] = ptr32(e)[0] >> u
-  ptr32(e + 4)[0] = a >> u
-  ptr32(e + 8)[0] = b >> u
-  ptr32(e + 12)[0] = j >> u
-  e = e + 16
- t = (ptr32(v)[0] & -2) + i
- e = ptr32(v)[1]
- s = (e << 3) + r
- n = e << 1
+ d = r
+ while d < c:
+  a = ptr32(d)[1]
+  e = ptr32(d)[2]
+  f = ptr32(d)[3]
+  ptr32(d)[0] = ptr32(d)[0] >> u
+  ptr32(d + 4)[0] = a >> u
+  ptr32(d + 8)[0] = e >> u
+  ptr32(d + 12)[0] = f >> u
+  d = d + 16
+ t = (ptr32(v)[0] & -2) + l
+ d = ptr32(v)[1]
+ s = (d << 3) + r
+ n = d << 1
  q = 12
  while 8 < n:
-  e = r
-  while e != s:
-   j = t
-   p = e + n
-   while e != p:
-    a = e + n
-    b = n + a
-    m = n + b
-    k = ptr32(e)[0]
-    g = ptr32(b)[0]
-    h = k + g
-    c = ptr32(a)[0]
-    f = ptr32(m)[0]
-    d = f + c
-    ptr32(e)[0] = h + d + 2 >> 2
-    h = h - d
-    k = k - g
-    f = c - f
-    i = ptr32(e)[1]
-    c = ptr32(b)[1]
-    o = i + c
-    d = ptr32(a)[1]
-    g = ptr32(m)[1]
-    l = d + g
-    ptr32(e + 4)[0] = o + l + 2 >> 2
+  d = r
+  while d != s:
+   f = t
+   p = d + n
+   while d != p:
+    a = d + n
+    e = n + a
+    m = e + n
+    k = ptr32(d)[0]
+    h = ptr32(e)[0]
+    b = ptr32(a)[0]
+    g = ptr32(m)[0]
+    i = k + h
+    c = g + b
+    ptr32(d)[0] = i + c + 2 >> 2
+    i = i - c
+    k = k - h
+    g = b - g
+    j = ptr32(d)[1]
+    b = ptr32(e)[1]
+    c = ptr32(a)[1]
+    h = ptr32(m)[1]
+    o = j + b
+    l = h + c
+    ptr32(d + 4)[0] = o + l + 2 >> 2
     l = o - l
-    c = i - c
-    g = d - g
-    i = ptr16(j)[0] << 16 >> 16
-    d = ptr16(j)[1] << 16 >> 16
-    ptr32(a)[0] = h * i + l * d + 32768 >> 16
-    ptr32(4 + a)[0] = l * i - h * d + 32768 >> 16
-    d = k + g
-    i = c - f
-    a = j + 4
-    h = ptr16(a)[0] << 16 >> 16
-    a = ptr16(a)[1] << 16 >> 16
-    ptr32(b)[0] = d * h + i * a + 32768 >> 16
-    ptr32(4 + b)[0] = i * h - d * a + 32768 >> 16
-    a = k - g
-    c = f + c
-    b = j + 8
-    f = ptr16(b)[0] << 16 >> 16
-    b = ptr16(b)[1] << 16 >> 16
-    ptr32(m)[0] = f * a + c * b + 32768 >> 16
-    ptr32(m + 4)[0] = f * c - a * b + 32768 >> 16
-    e = e + 8
-    j = j + q
-   e = n * 3 + e
+    b = j - b
+    h = c - h
+    j = ptr16(f)[0] << 16 >> 16
+    c = ptr16(f)[1] << 16 >> 16
+    ptr32(a)[0] = i * j + l * c + 32768 >> 16
+    ptr32(4 + a)[0] = l * j - i * c + 32768 >> 16
+    c = k + h
+    j = b - g
+    i = ptr16(f)[2] << 16 >> 16
+    a = ptr16(f)[3] << 16 >> 16
+    ptr32(e)[0] = i * c + j * a + 32768 >> 16
+    ptr32(e + 4)[0] = j * i - c * a + 32768 >> 16
+    a = k - h
+    b = g + b
+    g = ptr16(f)[4] << 16 >> 16
+    e = ptr16(f)[5] << 16 >> 16
+    ptr32(m)[0] = g * a + e * b + 32768 >> 16
+    ptr32(m + 4)[0] = g * b - e * a + 32768 >> 16
+    d = d + 8
+    f = f + q
+   d = n * 3 + d
   n = n >> 2
   q = q << 2
  if n == 8:
-  e = r
-  while e < s:
-   b = e + 8
-   j = 8 + b
-   a = j + 8
-   c = ptr32(e)[0]
-   f = ptr32(j)[0]
-   h = f + c
-   n = ptr32(b)[0]
+  d = r
+  while d < s:
+   e = d + 8
+   f = e + 8
+   a = f + 8
+   b = ptr32(d)[0]
+   g = ptr32(f)[0]
+   n = ptr32(e)[0]
    m = ptr32(a)[0]
-   d = n + m
-   ptr32(e)[0] = h + d
-   c = c - f
+   i = g + b
+   c = n + m
+   ptr32(d)[0] = i + c
+   b = b - g
    m = n - m
-   l = ptr32(e)[1]
-   n = ptr32(j)[1]
+   l = ptr32(d)[1]
+   n = ptr32(f)[1]
+   j = ptr32(e)[1]
+   g = ptr32(a)[1]
    k = l + n
-   i = ptr32(b)[1]
-   f = ptr32(a)[1]
-   g = i + f
-   ptr32(e + 4)[0] = k + g
+   h = j + g
+   ptr32(d + 4)[0] = k + h
    n = l - n
-   f = i - f
-   ptr32(b)[0] = h - d
-   ptr32(4 + b)[0] = k - g
-   ptr32(j)[0] = f + c
-   ptr32(j + 4)[0] = n - m
-   ptr32(a)[0] = c - f
+   g = j - g
+   ptr32(e)[0] = i - c
+   ptr32(e + 4)[0] = k - h
+   ptr32(f)[0] = g + b
+   ptr32(f + 4)[0] = n - m
+   ptr32(a)[0] = b - g
    ptr32(4 + a)[0] = n + m
-   e = e + 32
+   d = d + 32
  else:
-  e = r
-  while e < s:
-   b = ptr32(e)[0]
-   j = ptr32(e)[2]
-   ptr32(e)[0] = j + b
-   ptr32(e + 8)[0] = b - j
-   b = ptr32(e)[1]
-   j = ptr32(e)[3]
-   ptr32(e + 4)[0] = j + b
-   ptr32(e + 12)[0] = b - j
-   e = e + 16
- b = ptr32(v)[1] * 3 + t
- n = (ptr32(v)[1] << 1) + b
- e = ptr32(v)[1]
- a = n
- l = (e << 3) - 8
- m = (e << 1) + a
- while a != m:
-  a = 2 + a
-  m = m - 2
-  c = (ptr16(a)[0] & l) + r
-  f = (ptr16(m)[0] & l) + r
-  e = ptr32(c)[0]
-  j = ptr32(f)[0]
-  k = e + j
-  i = j - e
-  j = ptr32(c)[1]
-  e = ptr32(f)[1]
-  h = j - e
-  j = j + e
-  d = ptr16(b)[0]
-  e = ptr16(b)[1]
-  b = 4 + b
-  g = j * d + i * e >> 13
-  d = i * d - j * e >> 13
-  e = h + d
-  j = k + g
-  if j < 0:
-   j = 0 - j
-  if e < 0:
-   e = 0 - e
-  if j < e:
-   i = j
-   j = e
-   e = i
-  if j * 20 < e * 47:
-   e = j * 107 + e * 72 + 64 >> 7
-  else:
-   e = j * 127 + e * 25 + 64 >> 7
-  ptr32(c)[0] = e
-  e = h - d
-  j = k - g
-  if j < 0:
-   j = 0 - j
-  if e < 0:
-   e = 0 - e
-  if j < e:
-   c = j
-   j = e
-   e = c
-  if j * 20 < e * 47:
-   e = j * 107 + e * 72 + 64 >> 7
-  else:
-   e = j * 127 + e * 25 + 64 >> 7
-  ptr32(f)[0] = e
- d = (ptr32(v)[1] << 1) + n
- f = (ptr32(v)[2] << 1) + d + 4
- c = (ptr32(v)[1] << 3) - 8
+  d = r
+  while d < s:
+   e = ptr32(d)[0]
+   f = ptr32(d)[2]
+   ptr32(d)[0] = e + f
+   ptr32(d + 8)[0] = e - f
+   e = ptr32(d)[1]
+   f = ptr32(d)[3]
+   ptr32(d + 4)[0] = e + f
+   ptr32(d + 12)[0] = e - f
+   d = d + 16
+ a = ptr32(v)[1] * 3 + t
+ n = (ptr32(v)[1] << 1) + a
+ d = ptr32(v)[1]
+ m = n
+ l = (d << 3) - 8
+ g = (d << 1) + m
+ while m != g:
+  m = m + 2
+  g = g - 2
+  h = (ptr16(m)[0] & l) + r
+  b = (ptr16(g)[0] & l) + r
+  d = ptr32(h)[0]
+  f = ptr32(b)[0]
+  j = d + f
+  k = f - d
+  f = ptr32(h)[1]
+  d = ptr32(b)[1]
+  c = f - d
+  f = f + d
+  e = ptr16(a)[0]
+  d = ptr16(a)[1]
+  a = 4 + a
+  i = f * e + k * d >> 13
+  k = k * e - f * d >> 13
+  e = j + i
+  f = k + c
+  e = e >> 31 ^ e
+  f = f >> 31 ^ f
+  d = e - f
+  d = d >> 31 & d
+  e = e - d
+  d = (f + d) * 3
+  f = (d << 2) - e * 5
+  ptr32(h)[0] = (((f >> 31 ^ -1) & f) + (d << 1) + 32 >> 5) + e
+  e = j - i
+  f = c - k
+  e = e >> 31 ^ e
+  f = f >> 31 ^ f
+  d = e - f
+  d = d >> 31 & d
+  e = e - d
+  d = (f + d) * 3
+  f = (d << 2) - e * 5
+  ptr32(b)[0] = (((f >> 31 ^ -1) & f) + (d << 1) + 32 >> 5) + e
+ c = (ptr32(v)[1] << 1) + n
+ g = (ptr32(v)[2] << 1) + c + 4
+ b = (ptr32(v)[1] << 3) - 8
  k = 0
- e = ptr16(d)[0] + 1
- j = ptr32(v)[1]
- if j < e:
-  e = j
- g = 1
- h = ptr32(v)[2] + 2
- while g < h:
-  m = ptr16((g << 1) + d)[0] + e
-  j = ptr32(v)[1]
-  if j < m:
-   m = j
+ d = ptr16(c)[0] + 1
+ f = ptr32(v)[1]
+ if f < d:
+  d = f
+ h = 1
+ i = ptr32(v)[2] + 2
+ while h < i:
+  m = ptr16((h << 1) + c)[0] + d
+  f = ptr32(v)[1]
+  if f < m:
+   m = f
   a = 0
-  b = 0
-  while e != m:
-   j = ptr32((ptr16((e << 1) + n)[0] & c) + r)[0]
-   a = j + a
-   b = ptr8(f + e)[0] * j + b
-   e = e + 1
-  if 1 < g:
-   k = (a << 8) + k - b
+  e = 0
+  while d != m:
+   f = ptr32((ptr16((d << 1) + n)[0] & b) + r)[0]
+   a = f + a
+   e = ptr8(g + d)[0] * f + e
+   d = d + 1
+  if 1 < h:
+   k = (a << 8) + k - e
    m = 32
    a = k
-   j = int(uint(a) >> 16)
-   if j:
-    a = j
+   f = int(uint(a) >> 16)
+   if f:
+    a = f
     m = 16
-   j = int(uint(a) >> 8)
-   if j:
-    a = j
+   f = int(uint(a) >> 8)
+   if f:
+    a = f
     m = m - 8
-   j = int(uint(a) >> 4)
-   if j:
-    a = j
+   f = int(uint(a) >> 4)
+   if f:
+    a = f
     m = m - 4
-   j = int(uint(a) >> 2)
-   if j:
-    a = j
+   f = int(uint(a) >> 2)
+   if f:
+    a = f
     m = m - 2
-   j = int(uint(a) >> 1)
-   if j:
-    a = j
+   f = int(uint(a) >> 1)
+   if f:
+    a = f
     m = m - 1
-   j = m - a
-   if j == 32:
-    j = x
+   f = m - a
+   if f == 32:
+    f = x
    else:
-    a = int(uint(k << j) >> 16) & 32767
-    j = ((31 - j + u << 10) + ((((32768 - a) * a >> 15) * (13858 - (5220 * a >> 15)) >> 15) + a + 16 >> 5)) * 22713 + 16384 >> 15
-   j = ptr32(v)[4] + j
+    a = int(uint(k << f) >> 16) & 32767
+    f = ((31 - f + u << 10) + ((((32768 - a) * a >> 15) * (13858 - (5220 * a >> 15)) >> 15) + a + 16 >> 5)) * 22713 + 16384 >> 15
+   f = ptr32(v)[4] + f
    a = ptr32(v)[3]
-   if j < a:
-    j = a
-   if 32767 < j:
-    j = 32767
-   ptr32(w)[0] = ptr32(w)[0] + j
+   if f < a:
+    f = a
+   if 32767 < f:
+    f = 32767
+   ptr32(w)[0] = ptr32(w)[0] + f
    w = w + 4
-  k = b
-  g = g + 1
+  k = e
+  h = h + 1
  return 0
 
 @micropython.viper
