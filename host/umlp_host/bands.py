@@ -17,7 +17,7 @@ from .reference import Integers
 LOG_FRACTION = 10
 """The fraction bits of every logarithm."""
 
-_WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 14, 14, 13, 8
+_WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 15, 13, 12, 8
 _LN_2 = 22713  # with 15 fraction bits
 _LENGTH_GAIN = 1.0092
 _VALUES_AT_ONCE = 1 << 17  # keeps the frames in cache
@@ -152,8 +152,8 @@ def _transform(real: Integers, imaginary: Integers, twiddles: Integers) -> tuple
             re[0], im[0] = (re[0] + 2) >> 2, (im[0] + 2) >> 2
             for at, (cos, sin) in enumerate(turns.transpose(1, 2, 0, 3), 1):
                 re[at], im[at] = (
-                    (re[at] * cos + im[at] * sin + 32768) >> 16,
-                    (im[at] * cos - re[at] * sin + 32768) >> 16,
+                    (re[at] * cos + im[at] * sin + 16384) >> 15,
+                    (im[at] * cos - re[at] * sin + 16384) >> 15,
                 )
             turns = turns[::4]
     if span == 2:
@@ -182,7 +182,7 @@ def _length(real: Integers, imaginary: Integers) -> Integers:
     real, imaginary = real ^ (real >> 31), imaginary ^ (imaginary >> 31)
     long, short = np.maximum(real, imaginary), np.minimum(real, imaginary)
     lengths: Integers = np.maximum(32 * long + 6 * short, 27 * long + 18 * short)
-    return (lengths + 32) >> 5
+    return (lengths + 31) >> 5
 
 
 def _band_sums(magnitudes: Integers, tables: Tables) -> Integers:

@@ -31,7 +31,7 @@ def mel(
     *,
     frame: int | None = None,
     hop: int | None = None,
-    bands: int = 20,
+    bands: int = 16,
     coefficients: int = 0,
     low: float = 60,
     high: float | None = None,

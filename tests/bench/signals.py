@@ -22,19 +22,18 @@ LISTENING_HEAP = 80_000
 
 _LISTENER = """
 import gc
-from array import array
 import umlp
 from umlp.window import Window
 net = umlp.load("m.umlp", stream=False)
 window = Window(net, hop=3200, bits=32)
-block = bytearray(4 * 320)
+block = bytearray(4 * 160)
 with open("block", "rb") as file:
     file.readinto(block)
 def listen(blocks):
     for _ in range(blocks):
         if window.extend(block):
             net.classify(window.sample)
-listen(50)
+listen(100)
 """
 
 
@@ -86,12 +85,12 @@ def frame(device):
 
 
 def listening(device):
-    """To 16 kHz from an I2S microphone, with the default features, and five answers a second."""
-    model = model_of(features.mel(16000, 16000), hidden=[64], outputs=10)
-    block = sounds(1, 320).astype("<i4") << 16
+    """To 16 kHz in 10 ms blocks of I2S, with the default features, and five answers a second."""
+    model = model_of(features.mel(16000, 16000), hidden=[64, 64], outputs=10)
+    block = sounds(1, 160).astype("<i4") << 16
     device.install().put({"m.umlp": model.to_bytes(), "block": block.tobytes()})
-    [fifth] = costs(device, _LISTENER, ["listen(10)"], heap=MAX_HEAP)
-    heap = int(device.resume("gc.collect(); print(gc.mem_alloc())"))
+    [fifth] = costs(device, _LISTENER, ["listen(20)"], heap=MAX_HEAP)
+    heap = int(device.run(_LISTENER + "gc.collect(); print(gc.mem_alloc())", heap=MAX_HEAP))
     return Listening(5 * (fifth.cycles or fifth.instructions), fifth.allocated, heap)
 
 

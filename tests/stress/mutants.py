@@ -14,6 +14,8 @@ from umlp_host import Model
 from umlp_host.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape, pack
 
+from .feature_mutants import with_features
+
 _WIDTHS = (1, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 17)
 _EDGES = [0, 1, 2, 3, 4, 5, 6, 12, 17, 31, 33] + [
     (1 << bits) + step for bits in (3, 4, 5, 7, 8, 14, 15, 16, 24, 30, 31) for step in (-1, 0)
@@ -32,13 +34,17 @@ _NOTES = (
 def mutant(number):
     """The same number always gives the same file."""
     rng = random.Random(number)
-    stored, front = _stored(rng, _sound_model(rng))
+    model = _sound_model(rng)
+    if number % 3 == 0:
+        model = with_features(rng, model)
+    stored, front = _stored(rng, model)
     for _ in range(rng.choice((0, 1, 1, 1, 2, 3))):
         # Most checks are of the front of a file, so most changes go there.
         reach = min(rng.choice((front, front, len(stored))), len(stored))
         at = rng.randrange(reach or 1)
         if rng.random() < 0.25:  # or in an operation's record
-            at = max(min(stored.find(b"dense", at) + rng.randrange(32), len(stored) - 1), 0)
+            kind = rng.choice(model.layers).kind.encode()
+            at = max(min(stored.find(kind, at) + rng.randrange(48), len(stored) - 1), 0)
         rng.choice(_CHANGES)(rng, stored, at)
     if len(stored) >= 12 and rng.random() < 0.98:
         struct.pack_into("<I", stored, 8, len(stored) + 4)
@@ -99,12 +105,14 @@ def _stored(rng, model):
     planned = model.planned()
     notes = rng.choice(_NOTES) if rng.random() < 0.2 else b""
     planned = changed(planned, sections=planned.sections._replace(notes=notes))
-    if rng.random() < 0.3:
+    if rng.random() < 0.3 and model.layers[0].kind == "dense":
         front = _front_of_version_1(model, planned)
         return bytearray(front + b"".join(map(pack, model.layers))), len(front)
     file = io.BytesIO()
     writing.write(file, planned)
-    return bytearray(file.getvalue()[:-4]), file.getvalue().index(b"dense") + 32
+    return bytearray(file.getvalue()[:-4]), file.getvalue().index(
+        model.layers[0].kind.encode()
+    ) + 32
 
 
 def _front_of_version_1(model, planned):

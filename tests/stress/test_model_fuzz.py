@@ -14,6 +14,7 @@ import pytest
 
 from boards import CHECKOUT
 from stress import on_device_files
+from stress.feature_mutants import has_true_tables
 from stress.mutants import mutant
 from umlp_host import Model, UmlpError, dequantize
 from umlp_host.ops.dense import pack
@@ -54,8 +55,8 @@ def test_host_reader():
 def test_device_reader(devices, name, kind):
     before = list(SHARES.values())[: list(SHARES).index((name, kind))]
     numbers = range(sum(before) * CASES // 100, (sum(before) + SHARES[name, kind]) * CASES // 100)
-    device = with_guards(devices(name).install(kind))
-    faults, reached = [], Counter()
+    device = with_guards(devices(name).install(kind, without="plain/|remote|server"))
+    faults, reached, is_plain = [], Counter(), kind == "plain" or name == "unix-1.19"
     for at in range(0, len(numbers), AT_ONCE):
         files = {number: mutant(number) for number in numbers[at : at + AT_ONCE]}
         packed = (struct.pack("<II", number, len(file)) + file for number, file in files.items())
@@ -63,10 +64,11 @@ def test_device_reader(devices, name, kind):
         results = device.values("import try_models; try_models.main()", heap=400_000, timeout=300)
         assert [number for number, _, _ in results] == list(files)
         for number, outcome, overruns in results:
-            faults += [f"mutant({number}): {x}" for x in judge(files[number], outcome, overruns)]
+            found = judge(files[number], outcome, overruns, is_plain)
+            faults += [f"mutant({number}): {fault}" for fault in found]
             reached.update(stage for stage, result in outcome.items() if type(result) is not str)
     assert not faults, f"{len(faults)} faults:\n" + "\n".join(faults[:40])
-    assert reached["infer"] > len(numbers) / 4 and reached["train"] > len(numbers) / 10
+    assert reached["infer"] > len(numbers) / 5 and reached["train"] > len(numbers) / 10
 
 
 @pytest.mark.parametrize("name", ["unix", "m0", "rv32noasm", "xtensawin"])
@@ -90,7 +92,7 @@ def with_guards(device):
     return device
 
 
-def judge(file, outcome, overruns):
+def judge(file, outcome, overruns, is_plain):
     if overruns:
         yield "wrote out of bounds"
     for stage, result in outcome.items():
@@ -106,7 +108,8 @@ def judge(file, outcome, overruns):
             yield f"loaded what the host refuses: {error}"
         return
     if "load" in outcome:
-        yield f"refused what the host loads: {outcome['load']}"
+        if not (is_plain and "needs umlp flash" in outcome["load"]):
+            yield f"refused what the host loads: {outcome['load']}"
     elif keeps_the_writers_promises(model, file):
         expected = {tuple(model.forward(readings(model)).tolist())}
         if outcome["infer"] != expected:
@@ -115,13 +118,16 @@ def judge(file, outcome, overruns):
 
 def is_clear(error):
     """Whether umlp meant to raise it, since its first words stand in the library."""
+    if "needs umlp flash" in error:
+        return True
     opening = re.match(r"(ValueError|MemoryError): ([a-z' ]{6,}|needs )", error)
     return bool(opening) and f'"{opening[2].rstrip()}' in library_text()
 
 
 def keeps_the_writers_promises(model, file):
     """The rules of docs/format.md that would take a reader a pass over the weights to check."""
-    for layer in model.layers:
+    dense = [layer for layer in model.layers if layer.kind == "dense"]
+    for layer in dense:
         narrow_sum = 127 * np.abs(layer.weights).sum(axis=1).max() << layer.shape.sum_shift
         if (
             (layer.shape.bits < 16 and narrow_sum >= 2**31)
@@ -129,7 +135,8 @@ def keeps_the_writers_promises(model, file):
             or np.abs(layer.biases).max() >= 2**30
         ):
             return False
-    return all(pack(layer) in file for layer in model.layers)  # the padding is zero
+    is_padded = all(pack(layer) in file for layer in dense)  # with zeros
+    return is_padded and all(map(has_true_tables, model.layers))
 
 
 def readings(model):

@@ -25,7 +25,7 @@ class Layer:
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         self.operation, self.source, self.target = operation, sources[0], target
-        self.bands, self.coefficients, self.shift = struct.unpack("<HHi", operation.settings)
+        self.bands, self.coefficients, self.shift, _ = struct.unpack("<4H", operation.settings)
         self.frames = count_of(self.source) // (self.bands or 1)
 
     def is_sound(self) -> bool:
@@ -33,7 +33,7 @@ class Layer:
             0 < self.coefficients <= self.bands <= MOST_BANDS
             and count_of(self.source) == self.frames * self.bands
             and count_of(self.target) == self.frames * self.coefficients
-            and 0 <= self.shift <= _LARGEST_SHIFT
+            and self.shift <= _LARGEST_SHIFT
             and self.operation.activation == LINEAR
         )
 

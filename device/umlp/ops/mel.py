@@ -18,7 +18,7 @@ if False:
 
 SETTINGS = "<3Hhiiff"
 Settings = namedtuple("Settings", "frame hop bands floor offset rate low high")
-MOST_FRAMES = 1024  # each is two steps
+MOST_FRAMES = 1024  # each is a step
 
 # input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.
 _PLAIN_MAP = b"\x01\x80\xff\xff\x80\x00\x80\x00\xfe\xff\x01\x80"
@@ -56,28 +56,28 @@ class Layer:
         return block
 
     def scratch_size(self) -> int:
-        return int(POINT * self.points + 2 * self.settings.frame)
+        return int(POINT * self.points + 2 * max(self.settings.frame - self.settings.hop, 0))
 
     def reading_steps(
         self, state: object, input_map: bytes, target: "Slot", scratch: memoryview
     ) -> "Iterator[Step]":
-        steps, listener, cursor = kernel("mel"), self.listener(input_map), array("i", (0, 0, 0))
-        gather = steps.gather, state, listener, cursor, scratch, self.samples
+        steps, listener = kernel("mel"), self.listener(input_map, 0)
+        buffers = self.operation.blocks[0], target.memory
         pause = int(self.frames * self.points > UNPAUSED_POINTS)
-        yield steps.begin, state, 0, listener, cursor, target.memory, pause
-        for _ in range(self.frames):
-            yield gather
-            yield steps.frame_bands, listener, self.operation.blocks[0], scratch, target.memory
-        yield gather  # the readings after the last frame, which must be numbers too
+        yield steps.begin, state, 0, listener, target.memory, pause
+        # The last takes the readings after the last frame, which must be numbers too.
+        for _ in range(self.frames + 1):
+            yield (steps.listen, state, listener, scratch, self.samples) + buffers
 
-    def listener(self, input_map: bytes) -> "array[int]":
+    def listener(self, input_map: bytes, bits: int) -> "array[int]":
         """The kernel's record of that name."""
         given, ending = self.settings, self.ending(input_map)
         analysis = given.frame, self.points, given.bands, given.floor, given.offset
         clip = given.hop, self.samples, self.count, self.count + len(ending)
         signature = ending[0] + (ending[1] << 15)
-        scaling = (int(input_map == _PLAIN_MAP),) + struct.unpack("<3i", input_map)
-        return array("i", analysis + clip + (signature,) + scaling + (0,) * _CHANGING_FIELDS)
+        scaling = (int(input_map == _PLAIN_MAP),) + struct.unpack("<iii", input_map)
+        fixed = (0, 0, bits) + analysis + clip + (signature,) + scaling
+        return array("i", fixed + (0,) * _CHANGING_FIELDS)
 
     def ending(self, input_map: bytes) -> "list[int]":
         """What follows the features in a window's sample, so that only a like model takes them."""

@@ -22,12 +22,12 @@ class Layer:
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         self.operation, self.source, self.target = operation, sources[0], target
         self.count = count_of(target)
-        (self.depth,) = struct.unpack("<i", operation.settings)
+        (self.depth,) = struct.unpack("<I", operation.settings)
 
     def is_sound(self) -> bool:
         return (
             count_of(self.source) == self.count
-            and 0 <= self.depth < 32768
+            and self.depth < 32768
             and self.operation.activation == LINEAR
         )
 

@@ -18,12 +18,12 @@ _LARGEST_SHIFT = 30
 
 class Layer:
     SOURCES = 1
-    SETTINGS_SIZE = 4
+    SETTINGS_SIZE = 8
     takes_bytes = gives_bytes = False
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         self.operation, self.source, self.target = operation, sources[0], target
-        self.period, self.shift = struct.unpack("<HH", operation.settings)
+        self.period, self.shift, _, _ = struct.unpack("<4H", operation.settings)
         self.count = count_of(target)
 
     def is_sound(self) -> bool:

@@ -93,7 +93,7 @@ class Integer(IntegerOperation):
     def pack(self) -> Packed:
         coefficients, bands = self.cosines.shape
         stored = self.cosines.astype("<i2").tobytes()
-        settings = struct.pack("<HHi", bands, coefficients, self.shift)
+        settings = struct.pack("<4H", bands, coefficients, self.shift, 0)
         return Packed(settings, stored + bytes(-len(stored) % 4))
 
     @classmethod

@@ -63,7 +63,7 @@ class Integer(IntegerOperation):
         return np.maximum(values, -self.depth)
 
     def pack(self) -> Packed:
-        return Packed(settings=struct.pack("<i", self.depth))
+        return Packed(settings=struct.pack("<I", self.depth))
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:

@@ -104,7 +104,7 @@ class Integer(IntegerOperation):
 
     def pack(self) -> Packed:
         pairs = np.column_stack([self.means, self.gains]).astype("<i2")
-        return Packed(struct.pack("<HH", len(self.means), self.shift), pairs.tobytes())
+        return Packed(struct.pack("<4H", len(self.means), self.shift, 0, 0), pairs.tobytes())
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:

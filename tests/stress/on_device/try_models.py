@@ -7,6 +7,7 @@ from array import array
 
 import umlp
 from umlp.train import Trainer
+from umlp.window import Window
 
 CLASSIFY, ANOMALY = 0, 2
 
@@ -40,7 +41,19 @@ def train(net, number):
 def save(net):
     net.save("saved.umlp")
     again = umlp.load("saved.umlp")
+    if net.runner.model.operations[0].kind != "dense":
+        return list(again.forward(readings(net.inputs))) == list(net.forward(readings(net.inputs)))
     return [list(row) for row in again.weights(0)] == [list(row) for row in net.weights(0)]
+
+
+def listen(net, number):
+    """Whether a window's first sample gives what its clip gives. Later ones must only be safe."""
+    clip, step = readings(net.inputs), net.runner.model.operations[0].settings[2:4]
+    window = Window(net, (None, struct.unpack("<H", step)[0] * (1 + number % 5))[number >> 2 & 1])
+    is_same = window.extend(clip) and list(net.forward(window.sample)) == list(net.forward(clip))
+    for _ in range(3):
+        window.extend(array("h", clip[1:]))
+    return is_same
 
 
 def attempt(action, *arguments):
@@ -55,6 +68,8 @@ def try_model(number):
     if isinstance(net, str):
         return {"load": net}
     outcome = {"infer": attempt(infer, net), "train": attempt(train, net, number)}
+    if net.runner.model.operations[0].kind == "mel":
+        outcome["listen"] = attempt(listen, net, number)
     if number % 11 == 0:
         outcome["save"] = attempt(save, net)
     net.close()

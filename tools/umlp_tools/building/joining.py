@@ -34,6 +34,10 @@ JOINED = {
     "widen": "learn.widen",
     "aiming": "model.sections learn.aiming",
     "preparing": "learn.backward learn.batching learn.preparing",
+    "ops.mel": "model.bands ops.mel",
+    "ops.spectrum": "model.bands ops.spectrum",
+    "windowing": "windows.linking",
+    "features": "windows.features",
     "server": "model.checksum remote.frames remote.storage server",
 }
 _DOCUMENTED = (

@@ -23,9 +23,9 @@ from .intrinsics import (
 POINT = 8  # bytes
 LOG_FRACTION = 10
 
-_FRAME_BITS = 14
-_SPLIT_BITS = 13
-_TWIDDLES = 12  # bytes for each butterfly: three cosines and sines, with 14 fraction bits
+_FRAME_BITS = 15
+_SPLIT_BITS = 12
+_TWIDDLES = 12  # bytes for each butterfly: three cosines and sines, with 13 fraction bits
 _LN_2 = 22713  # with 15 fraction bits
 _LOG_OF_ZERO = -(1 << 20)
 
@@ -76,25 +76,32 @@ def bounded(how: Analysis, value: int) -> int:
     return min(max(value, how.floor), 32767)
 
 
-def _window(how: Analysis, weight: int, points: int, early: int, stride: int, mean: int) -> int:
-    """Fill the points from both ends, and shift them down to 14 bits. Gives that shift."""
-    frame, used = how.frame, 0
+def _window(how: Analysis, weight: int, points: int, reading: int, stride: int, mean: int) -> int:
+    """Fill the points, and shift them down to 15 bits. Gives that shift.
+
+    The readings may lie side by side at the end of the points: each is read before it is covered.
+    """
+    at, used, count, direction = points, 0, how.frame >> 1, 2
+    reading += stride
+    store_32(at, 0)
+    at += 4
+    for _ in range(2):  # up the table of weights, and down again
+        for at_once in unrolled((4, 1)):
+            while count >= at_once:
+                for index in unrolled(at_once):
+                    value = (load_i16(reading) - mean) * load_u16(weight)
+                    reading += stride
+                    weight += direction
+                    store_32(at, value, index)
+                    used |= value ^ (value >> 31)
+                at += 4 * at_once
+                count -= at_once
+        count, direction = (how.frame - 1) >> 1, -2
+        weight -= 4 - 2 * (how.frame & 1)
     end = points + POINT * how.points
-    for at in range(points + 4 * frame, end, 4):
+    while at != end:
         store_32(at, 0)
-    store_32(points, 0)
-    late, front, back = early + stride * (frame - 1), points + 4, points + 4 * (frame - 1)
-    early += stride
-    for _ in range(frame >> 1):
-        share = load_u16(weight)
-        weight += 2
-        first, last = load_i16(early), load_i16(late)
-        early += stride
-        late -= stride
-        used |= _put(front, (first - mean) * share)
-        front += 4
-        used |= _put(back, (last - mean) * share)
-        back -= 4
+        at += 4
     shift = max(32 - _FRAME_BITS - leading_zeros(used), 0)
     for at in range(points, end, 2 * POINT):
         first, second = load_i32(at), load_i32(at, 1)
@@ -104,12 +111,6 @@ def _window(how: Analysis, weight: int, points: int, early: int, stride: int, me
         store_32(at, third >> shift, 2)
         store_32(at, fourth >> shift, 3)
     return shift
-
-
-def _put(at: int, value: int) -> int:
-    """Gives the bits that the value needs."""
-    store_32(at, value)
-    return value ^ (value >> 31)
 
 
 def _transform(points: int, count: int, twiddles: int) -> None:
@@ -161,8 +162,8 @@ def _fold(a: int, b: int, c: int, d: int, part: int, is_turned: bool) -> tuple[i
 def _turn(at: int, real: int, imaginary: int, turns: int, index: int, is_turned: bool) -> None:
     if is_turned:
         cos, sin = load_i16(turns, index), load_i16(turns, index + 1)
-        store_32(at, (real * cos + imaginary * sin + 32768) >> 16)
-        store_32(at, (imaginary * cos - real * sin + 32768) >> 16, 1)
+        store_32(at, (real * cos + imaginary * sin + 16384) >> 15)
+        store_32(at, (imaginary * cos - real * sin + 16384) >> 15, 1)
     else:
         store_32(at, real)
         store_32(at, imaginary, 1)
@@ -194,7 +195,7 @@ def _length(real: int, imaginary: int) -> int:
     gap &= gap >> 31
     long, short = real - gap, 3 * (imaginary + gap)
     excess = (short << 2) - 5 * long
-    return long + (((excess & ~(excess >> 31)) + (short << 1) + 32) >> 5)
+    return long + (((excess & ~(excess >> 31)) + (short << 1) + 31) >> 5)
 
 
 def _sum_bands(

@@ -1,8 +1,8 @@
 """Adds a block of readings to a window that keeps them as they are."""
 
 from .cursor import ANY_LENGTH, BAD_BLOCK, NEEDS_FLOATS, Cursor, open_block
-from .intrinsics import Record, address_of, step
-from .objects import NOT_A_SEQUENCE, SINGLE, array_items
+from .intrinsics import Record, address_of, load_i16, step, store_32
+from .objects import NOT_A_SEQUENCE, SHORT, SINGLE, array_items, single_bits
 from .state import BAD_ANSWER, BAD_SAMPLE, DONE, State
 from .window import Add, Progress, keep_last, move, take_reading
 
@@ -39,6 +39,11 @@ def extend(job: Extend) -> int:
         return BAD_ANSWER
     if progress.filled == job.size:
         keep_last(Add(address_of(job)), job.work)
+    if progress.waiting == 0 and (progress.filled or job.level == 0):
+        count = max(min(length - at, job.size - progress.filled), 0)
+        if _take_run(job.work + 4 * progress.filled, items + size * at, size, count, kind):
+            progress.filled += count
+            at += count
     while at < length and progress.filled != job.size:
         if not take_reading(Add(address_of(job)), job.work, items + size * at, kind, size):
             cursor.at = at
@@ -50,6 +55,17 @@ def extend(job: Extend) -> int:
         move(sample, job.work, job.size)
         state.answer = state.known.true
     return DONE
+
+
+def _take_run(target: int, item: int, size: int, count: int, kind: int) -> bool:
+    """The quick way for the usual kinds, when no reading is to be ignored."""
+    if kind == SINGLE:
+        move(target, item, count)
+    elif kind == SHORT:
+        for at in range(target, target + 4 * count, 4):
+            store_32(at, single_bits(load_i16(item), 0))
+            item += size
+    return kind == SINGLE or kind == SHORT
 
 
 def _is_multiple(number: int, factor: int) -> bool:

@@ -15,6 +15,7 @@ from .intrinsics import (
     load_i16,
     load_i32,
     load_u16,
+    size_of,
     step,
     store_16,
     store_32,
@@ -28,8 +29,11 @@ _LOWEST = -32767
 
 
 class Listener(Record):
-    """../../ops/mel.py makes one. It begins as an `Analysis`."""
+    """../../ops/mel.py makes one. It begins as a `Cursor`, and goes on as an `Analysis`."""
 
+    at: i32
+    left: i32
+    bits: i32
     frame: i32
     points: i32
     bands: i32
@@ -68,7 +72,6 @@ class Begin(Record):
     spare: int
     """As in a `pause`."""
     listener: Listener
-    cursor: Cursor
     features: int
     pause: int
     """1 for a long clip, and otherwise DONE."""
@@ -89,42 +92,45 @@ def begin(job: Begin) -> int:
             move_features(job.features, given, listener.count)
             state.clipped = small_int(0)
             return DONE
-    listener.remaining, job.cursor.at = listener.samples, 0
+    listener.remaining, listener.at = listener.samples, 0
     return job.pause
 
 
-class Gather(Record):
+class Listen(Record):
     state: State
     listener: Listener
-    cursor: Cursor
     scratch: int
-    """The points, and then the frame's readings."""
+    """The points, which end with the frame's readings, and then room for two frames' overlap."""
     count: int
+    tables: int
+    features: int
 
 
 @step
-def gather(job: Gather) -> int:
+def listen(job: Listen) -> int:
     """Take readings until they, a frame or the clip end."""
-    state, listener, cursor = job.state, job.listener, job.cursor
+    state, listener = job.state, job.listener
     if listener.remaining == 0:
         return DONE
-    kind, size, items, length = open_block(state.sample, job.count, cursor.bits, state.known)
+    kind, size, items, length = open_block(state.sample, job.count, listener.bits, state.known)
     if kind == NOT_A_SEQUENCE:
         return BAD_BLOCK if job.count == ANY_LENGTH else BAD_SAMPLE
-    at = 0 if job.count == 1 else min(cursor.at, length)
+    at = 0 if job.count == 1 else min(listener.at, length)
     ignored = min(listener.waiting, length - at)
     listener.waiting -= ignored
     at += ignored
-    cursor.at = at
-    frame, first = job.scratch + POINT * listener.points, items + size * at
+    listener.at = at
+    frame, first = _readings(listener, job.scratch), items + size * at
     count = min(length - at, listener.remaining, listener.frame - listener.filled)
     if kind == SHORT and listener.is_plain and listener.level == 0:
         _copy(listener, first, size, count, frame)
     elif not _scale(listener, first, size, count, frame, kind, state.known):
         return NEEDS_FLOATS if job.count == ANY_LENGTH else BAD_SAMPLE
     at += count
-    cursor.at, cursor.left = at, length - at
+    listener.at, listener.left = at, length - at
     state.clipped = small_int(listener.clipped)
+    if listener.filled == listener.frame:
+        _finish_frame(job)
     return DONE
 
 
@@ -176,27 +182,22 @@ def _scale(
     return item == end
 
 
-class Frame(Record):
-    listener: Listener
-    tables: int
-    scratch: int
-    features: int
-
-
-@step
-def frame_bands(job: Frame) -> int:
-    """If the frame is whole, add its bands to the features and move on by a hop."""
+def _finish_frame(job: Listen) -> None:
+    """Add the whole frame's bands to the features, and move on by a hop."""
     listener = job.listener
-    if listener.filled != listener.frame:
-        return DONE
-    readings = job.scratch + POINT * listener.points
-    how, row = Analysis(address_of(listener)), job.features + 2 * listener.written
+    readings, overlap = _readings(listener, job.scratch), listener.frame - listener.hop
+    aside = readings + 2 * listener.frame
+    move_features(aside, readings + 2 * listener.hop, overlap)
+    how, row = Analysis(address_of(listener) + size_of(Cursor)), job.features + 2 * listener.written
     if below(listener.written, listener.count):
         analyse(how, job.tables, job.scratch, readings, 2, 0, _store, row)
+    move_features(readings, aside, overlap)
     listener.written += listener.bands
-    listener.filled -= listener.hop
-    move_features(readings, readings + 2 * listener.hop, listener.filled)
-    return DONE
+    listener.filled = overlap
+
+
+def _readings(listener: Listener, scratch: int) -> int:
+    return scratch + POINT * listener.points - 2 * listener.frame
 
 
 def _store(at: int, band: int) -> int:

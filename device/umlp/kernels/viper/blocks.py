@@ -15,16 +15,16 @@ def extend(a: int) -> int:
  u = 8388608
  y = 1
  if y:
-  m = ptr32(d)[0]
-  n = ptr32(d)[9]
-  r = ptr32(d)[1]
-  a = ptr32(m)[0]
+  o = ptr32(d)[0]
+  p = ptr32(d)[9]
+  q = ptr32(d)[1]
+  a = ptr32(o)[0]
   b = ptr32(d)[11]
-  h = ptr32(n)[2]
-  c = ptr32(m)[4]
+  c = ptr32(p)[2]
+  h = ptr32(o)[4]
   i = b
   if not b and not 3 & a:
-   i = ptr32(a)[1] if ptr32(a)[0] == ptr32(c)[7] else ptr32(a)[2]
+   i = ptr32(a)[1] if ptr32(a)[0] == ptr32(h)[7] else ptr32(a)[2]
   while 1:
    if 3 & a:
     g = 0
@@ -33,18 +33,18 @@ def extend(a: int) -> int:
    else:
     f = ptr32(a)[0]
     e = 0
-    if f == ptr32(c)[2] or f == ptr32(c)[3]:
+    if f == ptr32(h)[2] or f == ptr32(h)[3]:
      g = 66
      f = 1
-    elif f == ptr32(c)[6]:
+    elif f == ptr32(h)[6]:
      g = 2
      f = 4
-    elif f == ptr32(c)[7]:
+    elif f == ptr32(h)[7]:
      g = 2 if ptr32(a)[1] == i else 0
      f = 4
      j = 8 + a
      break
-    elif f == ptr32(c)[4] or f == ptr32(c)[5]:
+    elif f == ptr32(h)[4] or f == ptr32(h)[5]:
      g = ptr32(a)[1] & 127
      f = g | 32
      if f == 102:
@@ -60,7 +60,7 @@ def extend(a: int) -> int:
      else:
       g = 66 if g == 1 else 0
       f = 1
-     e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(c)[5] else 0) * f
+     e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(h)[5] else 0) * f
     else:
      g = 0
      f = 0
@@ -72,10 +72,10 @@ def extend(a: int) -> int:
    break
   if b or not g:
    pass
-  elif not h:
+  elif not c:
    g = 0 if f == 1 else g
   else:
-   a = h >> 3
+   a = c >> 3
    i = i * f
    if g == 2 or a - 1 & i or j & 1 and 1 < a:
     g = 0
@@ -90,8 +90,8 @@ def extend(a: int) -> int:
     f = a
     j = j + a - 2
     i = i >> (a >> 1)
-  q = 1 if not ptr32(d)[11] else 0
-  h = ptr32(n)[0] if q else 0
+  r = 1 if not ptr32(d)[11] else 0
+  h = ptr32(p)[0] if r else 0
   if not g:
    a = 1
   else:
@@ -111,11 +111,11 @@ def extend(a: int) -> int:
   else:
    aa = 1
  if z:
-  a = -3 if q else -1
+  a = -3 if r else -1
  if aa:
-  a = ptr32(m)[1]
+  a = ptr32(o)[1]
   c = ptr32(d)[3]
-  b = ptr32(m)[4]
+  b = ptr32(o)[4]
   if 3 & a:
    l = 0
   else:
@@ -133,7 +133,7 @@ def extend(a: int) -> int:
  if ab:
   a = -2
  if ac:
-  if ptr32(r)[0] == ptr32(d)[3]:
+  if ptr32(q)[0] == ptr32(d)[3]:
    a = ptr32(d)[10]
    b = (ptr32(d)[3] - ptr32(d)[4] << 2) + a
    c = (ptr32(d)[4] << 2) + a
@@ -144,22 +144,78 @@ def extend(a: int) -> int:
    a = ptr32(d)[5]
    ptr32(ptr32(d)[1])[0] = ptr32(d)[4]
    ptr32(ptr32(d)[1] + 4)[0] = a
+  if not ptr32(q)[1] and (ptr32(q)[0] or not ptr32(d)[6]):
+   e = i - h
+   a = ptr32(d)[3] - ptr32(q)[0]
+   if a < e:
+    e = a
+   if e < 0:
+    e = 0
+   a = ptr32(d)[10] + (ptr32(q)[0] << 2)
+   b = f * h + j
+   if g == 102:
+    c = (e << 2) + a
+    while a < c:
+     ptr32(a)[0] = ptr32(b)[0]
+     b = 4 + b
+     a = 4 + a
+   elif g == 104:
+    w = (e << 2) + a
+    while a < w:
+     k = ptr16(b)[0] << 16 >> 16
+     if not k:
+      c = 0
+     else:
+      s = 149
+      if k < 0:
+       k = 0 - k
+       s = 405
+      n = 32
+      m = k
+      c = int(uint(m) >> 16)
+      if c:
+       m = c
+       n = 16
+      c = int(uint(m) >> 8)
+      if c:
+       m = c
+       n = n - 8
+      c = int(uint(m) >> 4)
+      if c:
+       m = c
+       n = n - 4
+      c = int(uint(m) >> 2)
+      if c:
+       m = c
+       n = n - 2
+      c = int(uint(m) >> 1)
+      if c:
+       m = c
+       n = n - 1
+      c = n - m - 8
+      c = (s - c << 23) + (k << c)
+     ptr32(a)[0] = c
+     b = f + b
+     a = 4 + a
+   if g == 102 or g == 104:
+    ptr32(q)[0] = ptr32(q)[0] + e
+    h = h + e
  if ac:
   ad = 0
   while 1:
-   while h < i and ptr32(r)[0] != ptr32(d)[3]:
+   while h < i and ptr32(q)[0] != ptr32(d)[3]:
     s = ptr32(d)[10]
     b = f * h + j
     ae = 0
     while 1:
-     o = ptr32(d)[1]
-     if ptr32(o)[1]:
-      ptr32(o + 4)[0] = ptr32(o)[1] - 1
+     m = ptr32(d)[1]
+     if ptr32(m)[1]:
+      ptr32(m + 4)[0] = ptr32(m)[1] - 1
       a = 1
      else:
-      a = (ptr32(o)[0] << 2) + s
-      p = (ptr32(d)[2] << 2) + a
-      while a < p:
+      a = (ptr32(m)[0] << 2) + s
+      n = (ptr32(d)[2] << 2) + a
+      while a < n:
        c = b
        e = g
        k = ptr32(ptr32(d)[0])[4]
@@ -233,7 +289,7 @@ def extend(a: int) -> int:
        a = 4 + a
       if ae:
        break
-      if ptr32(o)[0]:
+      if ptr32(m)[0]:
        a = 1
       else:
        if not ptr32(d)[6]:
@@ -263,12 +319,12 @@ def extend(a: int) -> int:
          a = 0
          break
       if a:
-       ptr32(o)[0] = ptr32(o)[0] + ptr32(d)[2]
+       ptr32(m)[0] = ptr32(m)[0] + ptr32(d)[2]
       a = 1
      break
     if not a:
-     ptr32(n)[0] = h
-     a = -4 if q else -1
+     ptr32(p)[0] = h
+     a = -4 if r else -1
      y = 0
      aa = 0
      ac = 0
@@ -280,18 +336,18 @@ def extend(a: int) -> int:
    a = i - h
    if a < 0:
     a = 0
-   ptr32(n)[0] = h
-   ptr32(n + 4)[0] = a
-   ptr32(m + 4)[0] = ptr32(ptr32(m)[4])[12]
+   ptr32(p)[0] = h
+   ptr32(p + 4)[0] = a
+   ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[12]
    break
  if ac:
-  if ptr32(r)[0] == ptr32(d)[3]:
+  if ptr32(q)[0] == ptr32(d)[3]:
    a = ptr32(d)[10]
    d = (ptr32(d)[3] << 2) + l
    while l < d:
     ptr32(l)[0] = ptr32(a)[0]
     a = 4 + a
     l = l + 4
-   ptr32(m + 4)[0] = ptr32(ptr32(m)[4])[13]
+   ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[13]
   a = 0
  return a

@@ -7,7 +7,7 @@ def check_sample(a: int) -> int:
  c = a
  b = ptr32(c)[0]
  a = ptr32(b)[1]
- c = ptr32(ptr32(c)[1])[8]
+ c = ptr32(ptr32(c)[1])[11]
  b = ptr32(b)[4]
  if 3 & a:
   a = 0
@@ -26,11 +26,11 @@ def publish(a: int) -> int:
  f = a
  g = ptr32(f)[0]
  e = ptr32(f)[1]
- if ptr32(e)[14]:
+ if ptr32(e)[17]:
   ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[12]
   return 0
  a = ptr32(g)[1]
- c = ptr32(e)[8]
+ c = ptr32(e)[11]
  b = ptr32(g)[4]
  if 3 & a:
   b = 0
@@ -44,7 +44,7 @@ def publish(a: int) -> int:
  if not b:
   return -2
  c = ptr32(f)[2]
- d = ptr32(e)[8]
+ d = ptr32(e)[11]
  if not (b | c) & 3:
   while d >= 4:
    a = ptr32(c)[1]
@@ -57,16 +57,16 @@ def publish(a: int) -> int:
  while a < d:
   ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
   a = 1 + a
- if ptr32(f)[3] >= ptr32(e)[6]:
-  ptr32(e + 56)[0] = ptr32(e)[6]
-  ptr32(e + 60)[0] = 0
-  ptr32(e + 64)[0] = 0
+ if ptr32(f)[3] >= ptr32(e)[9]:
+  ptr32(e + 68)[0] = ptr32(e)[9]
+  ptr32(e + 72)[0] = 0
+  ptr32(e + 76)[0] = 0
   a = ptr32(f)[6]
-  ptr32(e + 68)[0] = ptr32(f)[5]
-  ptr32(e + 72)[0] = a
+  ptr32(e + 80)[0] = ptr32(f)[5]
+  ptr32(e + 84)[0] = a
  else:
   b = ptr32(f)[2]
-  c = ptr32(f)[2] + (ptr32(e)[7] - ptr32(f)[4] << 1)
+  c = ptr32(f)[2] + (ptr32(e)[10] - ptr32(f)[4] << 1)
   d = ptr32(f)[4]
   if not (b | c) & 3:
    while d >= 4:
@@ -81,8 +81,8 @@ def publish(a: int) -> int:
    ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
    a = 1 + a
   a = ptr32(f)[4]
-  ptr32(e + 56)[0] = ptr32(f)[3]
-  ptr32(e + 64)[0] = a
- ptr32(e + 76)[0] = 0
+  ptr32(e + 68)[0] = ptr32(f)[3]
+  ptr32(e + 76)[0] = a
+ ptr32(e + 88)[0] = 0
  ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[13]
  return 0
