@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..errors import UmlpError
 from .cells import has_thousands, is_date, is_no_reading, looks_numeric
@@ -128,7 +129,9 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
     def is_data(row: Row) -> bool:
         """True of a damaged row too, which must be reported and not taken for a title."""
         values = sum(looks_numeric(c) or is_date(c) or is_no_reading(c) for c in row if c)
-        return 2 * values >= len(row) or row[-1] in texts
+        # A header may end in the name of a class, as "temp,load,fault" does.
+        is_all_names = not values and len({*row} - {""}) >= len(numeric)
+        return 2 * values >= len(row) or (row[-1] in texts and not is_all_names)
 
     sound = next((at for at in body if is_sound(body[at])), first)
     above = [at for at in rows if at < sound]
@@ -146,16 +149,27 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
 
 
 def _has_numbers_for_names(row: Row, later: list[Row]) -> bool:
-    """Whether it is a header such as "400,410,420,class", or pandas' "0,1,2,3"."""
+    """Whether it is a header such as "400,410,420,fruit", or pandas' "0,1,2,3"."""
     seen = {cell for other in later for cell in other}
     numbers = [cell for cell in row if looks_numeric(cell)]
     texts = {cell for cell in row if cell and not looks_numeric(cell)}
     if not later or row in later or texts & seen:
         return False
+    have_fractions = all("." in "".join(other) for other in later)
+    if texts and have_fractions and _rise_evenly(numbers):
+        return True
     counts_up = len(row) > 3 and numbers == [*map(str, range(len(numbers)))]
     # A short row of whole numbers could count up by chance.
-    stands_out = texts or len(row) > 16 or all("." in "".join(other) for other in later)
+    stands_out = texts or len(row) > 16 or have_fractions
     return bool(counts_up and stands_out) or any(text.casefold() in LABEL_TITLES for text in texts)
+
+
+def _rise_evenly(numbers: Row) -> bool:
+    """Whether they are three or more whole numbers in even steps, as wavelengths may be."""
+    if len(numbers) < 3 or not all(map(str.isdecimal, numbers)):
+        return False
+    steps = [after - before for before, after in pairwise(map(float, numbers))]
+    return min(steps) == max(steps) > 0
 
 
 def _names_rows(cells: tuple[str, ...], line: str) -> bool:
