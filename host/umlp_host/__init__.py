@@ -18,6 +18,7 @@ _HOMES = {
     "quantize": "quantization",
     "train": "training",
 }
+_DOCUMENTED_MODULES = ("data", "footprint", "quantization", "training")
 
 if TYPE_CHECKING:
     from .exporting import export as export
@@ -34,6 +35,8 @@ else:
     __all__ = ["UmlpError", *_HOMES]
 
     def __getattr__(name: str) -> object:
+        if name in _DOCUMENTED_MODULES:
+            return importlib.import_module(f".{name}", __name__)
         if name not in _HOMES:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)

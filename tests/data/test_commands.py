@@ -166,4 +166,11 @@ def test_using_a_model_imports_nothing_that_makes_one():
     code = "from umlp_tools.commands import evaluate, predict\nimport sys; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True)
     assert not re.search(r"umlp_host\.(training|quantization|importers|exporting)", loaded)
+    assert not {"pandas", "bs4"} & {*loaded.split()}  # slow to import, and only tables need them
     assert all(callable(getattr(umlp_host, name)) for name in umlp_host.__all__)
+
+
+def test_documented_modules_need_no_import_of_their_own():
+    names = "footprint.footprint", "data.read_training", "quantization.choose", "training.fit"
+    code = "import umlp_host\n" + "\n".join(f"umlp_host.{name}" for name in names)
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
