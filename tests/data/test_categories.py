@@ -39,7 +39,7 @@ def write(tmp_path):
 
 @pytest.mark.parametrize("header", [True, False])
 def test_each_category_is_an_input(write, header):
-    dataset = read_training(write(FRAME.assign(kind=KIND), header=header))
+    dataset = read_training(write(FRAME.assign(kind=KIND), header=header), label="4")
     assert np.array_equal(dataset.x, X)
     assert dataset.description.features == (INPUTS if header else ())
     later = write(FRAME[["sex", "mass", "site"]][:1] if header else FRAME[:1], header=header)
@@ -65,6 +65,16 @@ def test_a_word_among_numbers_is_a_category_if_kept(write):
 def test_a_last_column_of_text_is_not_taken_for_a_feature_unasked(write):
     with pytest.raises(UmlpError, match="--label sex, or --keep sex"):
         read_training(write(FRAME), task="anomaly")
+
+
+def test_a_first_column_of_text_may_be_the_label(write):
+    path = write(FRAME[["site", "sex", "mass"]])
+    with pytest.raises(UmlpError, match=r"first and holds text.*--label site or --label mass"):
+        read_training(path)
+    assert read_training(path, label="site").description.labels == ("dock", "yard", "Île")
+    for settled in ({"label": "mass"}, {"task": "regress"}, {"keep": "site"}):
+        assert read_training(path, **settled).description.labels == ("mass",)
+    assert read_training(write(FRAME.assign(target=KIND))).description.features == INPUTS
 
 
 def test_data_frames(model):

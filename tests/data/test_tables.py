@@ -237,10 +237,25 @@ def test_the_header_of_r_is_one_name_short(read, names, separator):
     assert (dataset.x.tolist(), dataset.description.features) == (X, ("temp", "load"))
 
 
+@pytest.mark.parametrize("header", ["a,b,c,fault", "400,410,420,state", "1,2,3,state"])
+def test_a_header_that_resembles_a_row(read, header):
+    dataset = read(header + "\n1.5,7,3,ok\n2.5,4,9,fault\n0.5,6,2,ok\n3.5,5,8,fault\n")
+    assert dataset.description.features == tuple(header.split(",")[:3])
+    assert (dataset.y.tolist(), dataset.notes) == ([1, 0, 1, 0], ())
+
+
+@pytest.mark.parametrize("name", ["id", "timestamp", "ms"])
+def test_a_last_clock_or_counter_is_no_label_unless_named(read, name):
+    text = f"a,b,{name}\n" + "".join(f"{at * 7 % 5},{at % 3},{at}\n" for at in range(30))
+    with pytest.raises(UmlpError, match=f"the last column, {name}, .*: give --label"):
+        read(text)
+    assert read(text, label=name).description.labels == (name,)
+
+
 def test_a_table_with_no_numbers(read):
     body = "sun,calm,yes\nrain,calm,yes\nsun,gale,no\nrain,gale,no\nsun,gale,yes\n"
     for text in (body, "sky,wind,sail\n" + body):
-        assert read(text).x[:, 1::2].tolist() == [[1, 0], [0, 0], [1, 1], [0, 1], [1, 1]]
+        assert read(text, label="3").x[:, 1::2].tolist() == [[1, 0], [0, 0], [1, 1], [0, 1], [1, 1]]
 
 
 @pytest.mark.parametrize(

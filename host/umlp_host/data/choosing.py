@@ -13,7 +13,7 @@ from .dataset import Array, Dataset, check_classes, check_width
 from .gaps import Gaps, commonest_word
 from .labels import LABEL_TITLES, refuse
 from .options import Options, Remembered
-from .suspects import sift
+from .suspects import as_clock_or_counter, sift
 from .table import Table, join, quoted
 from .targets import label_notes, similar_labels, targets_of, task_of
 from .windows import cut
@@ -38,7 +38,7 @@ def training_set(
     texts = _find_gaps(gaps, rest, kept)
     for at in group:
         gaps.check_names(at, is_label=True)
-    task = task_of(gaps, target, task)
+    is_regression_asked, task = task == "regress", task_of(gaps, target, task)
 
     # Gaps in a column that is left out cost no rows, so the features are chosen first.
     filled = [at for at in rest if at in gaps.found and gaps.found[at].mean() < 0.5]
@@ -47,7 +47,8 @@ def training_set(
     is_curve = task == "regress" and not options.window
     features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
     faults = _faults(gaps, sound, features, texts, doubts, kept)
-    refuse(faults + _label_faults(sound, features, texts - {*kept}, label, options))
+    may_be_label = set() if is_regression_asked else texts - {*kept}
+    refuse(faults + _label_faults(sound, features, may_be_label, label, options))
 
     used = target + group + features
     table = gaps.noted(used).without(gaps.rows(used))
@@ -122,6 +123,9 @@ def _last_column(table: Table, ignored: list[int]) -> int:
         )
     if table.columns[last].holds_dates:
         raise UmlpError(f"the last column, {table.title(last)}, is a time: give --label COLUMN")
+    is_curve = len(columns) <= 2
+    if not is_curve and (why := as_clock_or_counter(table, last)):
+        raise UmlpError(f"the last column, {table.title(last)}, {why}: give --label COLUMN")
     return last
 
 
@@ -201,15 +205,21 @@ def _label_faults(
         return []
     kept = table.find(options.keep)
     may_be_numbers = bool(label) or options.classes_by == "folder"
+
+    def reason(at: int) -> str | None:
+        if table.name(at).casefold() in LABEL_TITLES and (may_be_numbers or at in texts):
+            return "is named like one"
+        if at in texts and at == table.width - 1:
+            return "is last and holds text"
+        if at in texts and label and at == features[0]:
+            return "comes first and holds text"
+        return None
+
     return [
-        f"Which is the label? Give --label {table.pasted([at])}"
+        f"Which is the label? Column {table.title(at)} {why}. Give --label {table.pasted([at])}"
         + (f" or --label {table.pasted(label)}." if label else f", or --keep {table.pasted([at])}.")
         for at in features
-        if at not in kept
-        and (
-            (table.name(at).casefold() in LABEL_TITLES and (may_be_numbers or at in texts))
-            or (at in texts and at == table.width - 1)
-        )
+        if at not in kept and (why := reason(at))
     ]
 
 

@@ -84,6 +84,12 @@ def sift(
     return features, notes, doubts
 
 
+def as_clock_or_counter(table: Table, at: int) -> str | None:
+    """What the column does, if it is surely one of those."""
+    reason = _reason(table, at, _Leaks(None), is_curve=True)
+    return reason.text if reason in (_TIME, _COUNTER) else None
+
+
 class _Leaks:
     """The columns that equal a target, or have one value for each class and no other."""
 
