@@ -8,7 +8,8 @@ CHECKOUT = Path(__file__).parents[2]
 def test_every_quoted_message_is_in_the_code():
     strings = [
         node.value
-        for path in (CHECKOUT / "tools").rglob("*.py")
+        for folder in ("tools", "device")
+        for path in (CHECKOUT / folder).rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Constant) and isinstance(node.value, str)
     ]
