@@ -9,7 +9,7 @@ import umlp_host
 from link import models
 from umlp_host.data.dataset import from_arrays
 from umlp_tools import connect
-from umlp_tools.learning import Outcome, Settings, _quality, learn
+from umlp_tools.learning import Outcome, Settings, _new_threshold, _quality, learn
 
 PORT = ("--port", "virtual")
 
@@ -234,12 +234,19 @@ def test_a_new_site_is_judged_by_the_threshold_that_it_gave(folder, umlp, tmp_pa
     assert umlp("predict", model, rows, *PORT).stdout.count("anomaly") == figures["anomalies"]
 
 
+def test_scores_of_samples_that_were_trained_on_count_for_more():
+    network = SimpleNamespace(score=lambda x: x)
+    seen, unseen = SimpleNamespace(x=np.array([1.0, 1, 4])), SimpleNamespace(x=np.array([2.0, 2]))
+    assert _new_threshold(network, seen, unseen) == pytest.approx(8, rel=1e-3)
+    assert _new_threshold(network, unseen, seen) == pytest.approx(4, rel=1e-3)
+
+
 def test_an_anomaly_model_learns_without_labels_and_gets_a_new_threshold(folder, umlp, tmp_path):
     made = models.make(tmp_path / "m.umlp", [5, 3, 5], task="anomaly")
     umlp("learn", made.path, save(tmp_path / "rows.npz", made.x), *PORT)
     tuned = umlp_host.load(folder / "m.umlp")
     assert tuned.score(made.x).mean() < made.model.score(made.x).mean()
-    assert tuned.threshold == pytest.approx(tuned.score(made.x).max(), rel=1e-3)
+    assert 1 < tuned.threshold / tuned.score(made.x).max() < 2
     assert tuned.threshold != pytest.approx(made.model.threshold, rel=1e-2)
 
 

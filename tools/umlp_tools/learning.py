@@ -18,6 +18,7 @@ _HELD_OUT = 0.15
 _HIGHER_IS_BETTER = ("accuracy", "balanced accuracy")
 _ORDINARY_SHARE = 0.9  # of the errors; the rest may come from bad targets
 _LARGEST_OUTPUT = 32700  # a little under the most, as the board rounds a target
+_SAMPLES_PER_ALARM = 200  # as anomaly_threshold sets it
 
 Quality = dict[str, float]
 
@@ -75,14 +76,26 @@ def learn(
     if outcome.is_worse:
         network.forget()
     elif model.description.task == "anomaly":
-        # The old threshold was set for the old scores. Among the few held-out samples alone, one
-        # glitch would set the new one.
-        threshold = anomaly_threshold(network.score(dataset.x))
-        tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}.")
+        threshold = _new_threshold(network, training, held_out)
+        tell(
+            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, which about 1 "
+            f"normal sample in {min(_SAMPLES_PER_ALARM, len(dataset) + 1)} passes."
+        )
         network.save(threshold)
     else:
         network.save()
     return outcome
+
+
+def _new_threshold(network: Network, training: Dataset, held_out: Dataset) -> float:
+    """From all the samples, since among the few held-out ones a single glitch would set it.
+
+    A model scores what it trained on too low, so those scores are raised to the others' level.
+    """
+    seen, unseen = network.score(training.x), network.score(held_out.x)
+    if 0 < np.median(seen) < np.median(unseen):
+        seen = seen * (np.median(unseen) / np.median(seen))
+    return anomaly_threshold(np.concatenate([seen, unseen]))
 
 
 def _targets(dataset: Dataset) -> NDArray[Any] | None:
