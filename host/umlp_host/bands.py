@@ -31,7 +31,7 @@ class Tables(NamedTuple):
     twiddles: Integers
     splits: Integers
     order: Integers
-    """Where the transform leaves each bin, in bytes."""
+    """Where the transform leaves each bin up to the middle one, in bytes."""
     counts: Integers
     """How many bins lie below the first edge, and then between each edge and the next."""
     weights: Integers
@@ -46,7 +46,7 @@ class Tables(NamedTuple):
         twiddles = _turns(np.outer(np.arange(points // 4), [2, 1, 3]) / points, _TWIDDLE_BITS)
         splits = _turns(np.arange(1, points // 2 + 1) / size, _SPLIT_BITS)
         bits = np.arange(points.bit_length() - 1)
-        order = 8 * ((np.arange(points)[:, None] >> bits) & 1) @ (1 << bits[::-1])
+        order = 8 * ((np.arange(points // 2 + 1)[:, None] >> bits) & 1) @ (1 << bits[::-1])
         places = np.interp(np.arange(points) / size, edges, np.arange(len(edges)), left=-1)
         steps = np.rint(places * 2**_WEIGHT_BITS).astype(np.int64)
         counts = np.bincount((steps[1:] >> _WEIGHT_BITS) + 1, minlength=len(edges))[: len(edges)]
@@ -166,7 +166,7 @@ def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers
     """Of the real signal's bins from 1 up, from the transform of its readings taken in pairs."""
     points = len(real)
     order = (tables.order >> 3) & (points - 1)
-    low, high = order[1 : points // 2 + 1], order[: points // 2 - 1 : -1]
+    low, high = order[1:], points - 1 - order[:-1]
     cos, sin = tables.splits.astype(np.int32).reshape(-1, 2, 1).swapaxes(0, 1)
     even_re, even_im = real[low] + real[high], imaginary[low] - imaginary[high]
     odd_re, odd_im = imaginary[low] + imaginary[high], real[high] - real[low]
@@ -174,7 +174,8 @@ def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers
     turned_im = (odd_im * cos - odd_re * sin) >> _SPLIT_BITS
     real[low] = _length(even_re + turned_re, even_im + turned_im)
     real[high] = _length(even_re - turned_re, even_im - turned_im)
-    return real.take(order[1:], axis=0)
+    lower = order[:-1] & ~1
+    return real.take(np.concatenate([lower[1:], lower + 1]), axis=0)
 
 
 def _length(real: Integers, imaginary: Integers) -> Integers:

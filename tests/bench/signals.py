@@ -1,5 +1,6 @@
 """What signal features cost on emulated boards. `python -m bench.signals` prints the figures."""
 
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -109,16 +110,13 @@ window, reading = Window(net), [0.5] * {channels}
 def main():
     others = {
         "mel, 1 s at 8 kHz": features.mel(8000, 8000),
-        "mel, 400 by 160, 13 coefficients": features.mel(
-            2000, 16000, frame=400, hop=160, bands=26, coefficients=13
-        ),
         "spectrum, 512": features.spectrum(512),
         "spectrum, 119 by 6": features.spectrum(119, 6),
         "spectrum, 3000": features.spectrum(3000),
     }
-    for name in FRAME_BUDGETS:
+    for name in sys.argv[1:] or FRAME_BUDGETS:
         with open_device(name) as device:
-            print(name, "frame", frame(device), "add", adding(device), listening(device))
+            print(name, "frame", frame(device).cost, "add", adding(device), listening(device))
             for title, front in others.items():
                 print(f"    {title}: {call(device, model_of(front)).cost:,}")
 

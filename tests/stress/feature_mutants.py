@@ -6,7 +6,6 @@ import numpy as np
 
 from umlp.model.bands import LARGEST_OFFSET
 from umlp.model.sections import input_map
-from umlp.ops import mel as mel_on_board
 from umlp.ops import spectrum as spectrum_on_board
 from umlp_host.bands import Tables
 from umlp_host.ops import cepstrum, mel, relative, spectrum, standardize
@@ -52,7 +51,7 @@ def has_true_tables(layer):
 
 def _mel(rng, frames, bands):
     frame, hop, samples = _framing(rng, frames)
-    settings = mel_on_board.Settings(frame, hop, bands, _floor(rng), _offset(rng), 8000, 0, 4000)
+    settings = mel.Settings(frame, hop, bands, _floor(rng), _offset(rng), 8000, 0, 4000)
     return mel.Integer(samples, settings, _some_tables(rng, frame, bands))
 
 

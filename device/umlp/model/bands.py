@@ -19,7 +19,7 @@ def fft_size(frame: int) -> int:
 def table_sizes(frame: int, bands: int) -> "tuple[int, ...]":
     """The bytes of the window, twiddles, splits, order, counts and weights, which lie in a row."""
     points = fft_size(frame) // 2
-    return 2 * (frame // 2), 3 * points, 2 * points, 2 * points, 2 * (bands + 2), points
+    return 2 * (frame // 2), 3 * points, 2 * points, points + 2, 2 * (bands + 2), points
 
 
 def tables_size(frame: int, bands: int) -> int:

@@ -16,8 +16,8 @@ if False:
     from ..model.records import Block, Operation, Tensor
     from . import Slot
 
-SETTINGS = "<3Hhiiff"
-Settings = namedtuple("Settings", "frame hop bands floor offset rate low high")
+SETTINGS = "<3Hhi"  # the rate and the limits in hertz follow, which only a host reads
+Settings = namedtuple("Settings", "frame hop bands floor offset")
 MOST_FRAMES = 1024  # each is a step
 
 # input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.
@@ -32,20 +32,19 @@ class Layer:
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         self.operation, self.source, self.target = operation, sources[0], target
-        self.settings = given = Settings(*struct.unpack(SETTINGS, operation.settings))
-        self.samples, self.count = count_of(self.source), count_of(target)
-        self.frames = (self.samples - given.frame) // (given.hop or 1) + 1
+        self.settings = given = Settings(*struct.unpack_from(SETTINGS, operation.settings))
+        self.inputs, self.count = count_of(self.source), count_of(target)
+        self.frames = (self.inputs - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
     def is_sound(self) -> bool:
         given = self.settings
         return bool(
-            can_analyse(given.frame, given.hop, given.bands, self.samples)
+            can_analyse(given.frame, given.hop, given.bands, self.inputs)
             and self.frames <= MOST_FRAMES
             and self.count == self.frames * given.bands
             and given.floor > -32768
             and abs(given.offset) <= LARGEST_OFFSET
-            and 0 <= given.low < given.high <= given.rate
             and self.operation.activation == LINEAR
         )
 
@@ -67,13 +66,13 @@ class Layer:
         yield steps.begin, state, 0, listener, target.memory, pause
         # The last takes the readings after the last frame, which must be numbers too.
         for _ in range(self.frames + 1):
-            yield (steps.listen, state, listener, scratch, self.samples) + buffers
+            yield (steps.listen, state, listener, scratch, self.inputs) + buffers
 
     def listener(self, input_map: bytes, bits: int) -> "array[int]":
         """The kernel's record of that name."""
         given, ending = self.settings, self.ending(input_map)
         analysis = given.frame, self.points, given.bands, given.floor, given.offset
-        clip = given.hop, self.samples, self.count, self.count + len(ending)
+        clip = given.hop, self.inputs, self.count, self.count + len(ending)
         signature = ending[0] + (ending[1] << 15)
         scaling = (int(input_map == _PLAIN_MAP),) + struct.unpack("<iii", input_map)
         fixed = (0, 0, bits) + analysis + clip + (signature,) + scaling
@@ -85,4 +84,4 @@ class Layer:
         for byte in self.operation.settings + input_map:
             low, high = (low * 251 + byte) % 32749, (high * 241 + byte) % 32719
         # The sample is never as long as a clip.
-        return [low, high, 0] if self.count + 2 == self.samples else [low, high]
+        return [low, high, 0] if self.count + 2 == self.inputs else [low, high]

@@ -23,13 +23,13 @@ def link_features(
     """Gives the window's sample, and the record that is both its progress and its cursor."""
     layer, input_map = layer_of(net.model, 0), net.model.sections.input_maps
     frame_hop = layer.settings.hop
-    if hop < layer.samples and hop % frame_hop:
+    if hop < layer.inputs and hop % frame_hop:
         raise ValueError("hop must be a multiple of %d, the model's own" % frame_hop)
     kept = (layer.frames - hop // frame_hop) * layer.settings.bands
     exponent = (struct.unpack(INPUT_MAP, input_map)[1] & 255) - 128
     level = ceil(min(ldexp(trigger, exponent), _HIGHEST_LEVEL))
     listener, scratch = layer.listener(input_map, bits), bytearray(layer.scratch_size())
-    listener[_CHANGING_AT:] = array("i", (layer.samples, 0, 0, 0, level, 0))
+    listener[_CHANGING_AT:] = array("i", (layer.inputs, 0, 0, 0, level, 0))
     features = array("h", bytes(2 * layer.count)) + array("h", layer.ending(input_map))
     tables = net.hold(_in_memory, layer.operation.blocks[0], None, None)
     mel, listening, state = kernel("mel"), kernel("listening"), runner.state

@@ -4,7 +4,7 @@ import math
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,6 +15,21 @@ from .. import bands as analysis
 from ..bands import LOG_FRACTION, Tables
 from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
 from ..reference import Integers
+
+_SETTINGS = on_board.SETTINGS + "iff"
+
+
+class Settings(NamedTuple):
+    """What a board reads, and then how the tables were made."""
+
+    frame: int
+    hop: int
+    bands: int
+    floor: int
+    offset: int
+    rate: int
+    low: float
+    high: float
 
 
 @dataclass
@@ -70,7 +85,7 @@ class Float(FloatOperation):
     def quantized(self, request: Request) -> "Integer":
         offset = analysis.band_offset(self.frame, request.sources[0].fraction)
         framing = self.frame, self.hop, self.bands, analysis.fixed_log(self.floor), offset
-        settings = on_board.Settings(*framing, self.rate, self.low, self.high)
+        settings = Settings(*framing, self.rate, self.low, self.high)
         return Integer(self.samples, settings, Tables.of(self.frame, self.edges / self.rate))
 
     @classmethod
@@ -90,7 +105,7 @@ class Integer(IntegerOperation):
     kind = "mel"
 
     samples: int
-    settings: on_board.Settings
+    settings: Settings
     tables: Tables
 
     @property
@@ -108,9 +123,9 @@ class Integer(IntegerOperation):
         return logs.clip(settings.floor, 32767).reshape(len(logs), self.sizes.outputs)
 
     def pack(self) -> Packed:
-        return Packed(struct.pack(on_board.SETTINGS, *self.settings), self.tables.pack())
+        return Packed(struct.pack(_SETTINGS, *self.settings), self.tables.pack())
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        settings = layer.settings
-        return cls(layer.samples, settings, Tables.unpack(weights, settings.frame, settings.bands))
+        settings = Settings(*struct.unpack(_SETTINGS, layer.operation.settings))
+        return cls(layer.inputs, settings, Tables.unpack(weights, settings.frame, settings.bands))

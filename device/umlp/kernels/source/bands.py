@@ -171,11 +171,11 @@ def _turn(at: int, real: int, imaginary: int, turns: int, index: int, is_turned:
 
 def _magnitudes(points: int, count: int, split: int, order: int) -> None:
     """Bins k and count - k of the real signal come from those points, and replace them."""
-    within, mirrored = POINT * (count - 1), order + 2 * count
-    while order != mirrored:
+    within, end = POINT * (count - 1), order + count
+    while order != end:
+        # With its bits reversed or not, count - k is the complement of k - 1.
+        high, low = points + (~load_u16(order) & within), points + (load_u16(order, 1) & within)
         order += 2
-        mirrored -= 2
-        low, high = points + (load_u16(order) & within), points + (load_u16(mirrored) & within)
         low_re, high_re = load_i32(low), load_i32(high)
         even_re, odd_im = low_re + high_re, high_re - low_re
         low_im, high_im = load_i32(low, 1), load_i32(high, 1)
@@ -207,19 +207,24 @@ def _sum_bands(
     target: int,
 ) -> None:
     """A bin's weight is its share of the band that is rising. The one that falls has the rest."""
-    counts = order + 2 * how.points
+    counts = order + how.points + 2
     weights = counts + 2 * (how.bands + 2)
-    within, rising = POINT * (how.points - 1), 0
+    within, rising, half = POINT * (how.points - 1), 0, how.points >> 1
     at = min(1 + load_u16(counts), how.points)
     for edge in range(1, how.bands + 2):
         stop = min(at + load_u16(counts, edge), how.points)
         total, upper = 0, 0
         while at != stop:
-            place, weight = load_u16(order, at), load_u8(weights, at)
-            magnitude = load_i32(points + (place & within))
-            total += magnitude
-            upper += magnitude * weight
-            at += 1
+            # A bin of the upper half lies one point after its twin of the lower.
+            is_upper = at >= half
+            places, end = (order - 2 * half, stop) if is_upper else (order, min(stop, half))
+            first, mask = points + POINT if is_upper else points, within - POINT
+            while at != end:
+                place, weight = load_u16(places, at), load_u8(weights, at)
+                magnitude = load_i32(first + (place & mask))
+                total += magnitude
+                upper += magnitude * weight
+                at += 1
         if edge > 1:
             band = logarithm(low_i32(rising + (total << 8) - upper), shift)
             target = deliver(target, bounded(how, band + how.offset))

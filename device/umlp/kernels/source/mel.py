@@ -187,11 +187,11 @@ def _finish_frame(job: Listen) -> None:
     listener = job.listener
     readings, overlap = _readings(listener, job.scratch), listener.frame - listener.hop
     aside = readings + 2 * listener.frame
-    move_features(aside, readings + 2 * listener.hop, overlap)
+    _move_readings(aside, readings + 2 * listener.hop, overlap)
     how, row = Analysis(address_of(listener) + size_of(Cursor)), job.features + 2 * listener.written
     if below(listener.written, listener.count):
         analyse(how, job.tables, job.scratch, readings, 2, 0, _store, row)
-    move_features(readings, aside, overlap)
+    _move_readings(readings, aside, overlap)
     listener.written += listener.bands
     listener.filled = overlap
 
@@ -205,13 +205,17 @@ def _store(at: int, band: int) -> int:
     return at + 2
 
 
-def move_features(target: int, source: int, count: int) -> None:
-    """Or any 16-bit values, to a lower address or to another buffer."""
+def _move_readings(target: int, source: int, count: int) -> None:
     if ((target | source) & 3) == 0:
         while count >= 4:
             first, second = load_i32(source), load_i32(source, 1)
             store_32(target, first)
             store_32(target, second, 1)
             source, target, count = source + 8, target + 8, count - 4
+    move_features(target, source, count)
+
+
+def move_features(target: int, source: int, count: int) -> None:
+    """Or any 16-bit values, to a lower address or to another buffer."""
     for index in range(count):
         store_16(target, load_u16(source, index), index)

@@ -45,14 +45,6 @@ def publish(a: int) -> int:
   return -2
  c = ptr32(f)[2]
  d = ptr32(e)[11]
- if not (b | c) & 3:
-  while d >= 4:
-   a = ptr32(c)[1]
-   ptr32(b)[0] = ptr32(c)[0]
-   ptr32(4 + b)[0] = a
-   c = 8 + c
-   b = 8 + b
-   d = d - 4
  a = 0
  while a < d:
   ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
@@ -68,14 +60,6 @@ def publish(a: int) -> int:
   b = ptr32(f)[2]
   c = ptr32(f)[2] + (ptr32(e)[10] - ptr32(f)[4] << 1)
   d = ptr32(f)[4]
-  if not (b | c) & 3:
-   while d >= 4:
-    a = ptr32(c)[1]
-    ptr32(b)[0] = ptr32(c)[0]
-    ptr32(4 + b)[0] = a
-    c = 8 + c
-    b = 8 + b
-    d = d - 4
   a = 0
   while a < d:
    ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]

@@ -27,14 +27,6 @@ def begin(a: int) -> int:
   if (ptr16((ptr32(a)[10] << 1) + b)[0] << 16 >> 16) + (ptr16((ptr32(a)[10] << 1) + b)[1] << 16 >> 16 << 15) == ptr32(a)[12]:
    c = ptr32(c)[3]
    d = ptr32(a)[10]
-   if not (c | b) & 3:
-    while d >= 4:
-     a = ptr32(b)[1]
-     ptr32(c)[0] = ptr32(b)[0]
-     ptr32(4 + c)[0] = a
-     b = 8 + b
-     c = 8 + c
-     d = d - 4
    a = 0
    while a < d:
     ptr16((a << 1) + c)[0] = ptr16((a << 1) + b)[0]
@@ -63,12 +55,12 @@ def listen(a: int) -> int:
  n = 8388607
  o = 8388608
  m = 1048575
- d = 4194303
+ e = 4194303
  p = int(16384) << 16
  z = -1048576
  ae = 1
  if ae:
-  j = ptr32(l)[0]
+  i = ptr32(l)[0]
   g = ptr32(l)[1]
  if ae:
   if not ptr32(g)[17]:
@@ -76,37 +68,37 @@ def listen(a: int) -> int:
   else:
    ag = 1
  if af:
-  b = 0
+  a = 0
  if ag:
-  b = ptr32(j)[0]
-  c = ptr32(l)[3]
-  e = ptr32(g)[2]
-  a = ptr32(j)[4]
-  h = c
-  if not c and not 3 & b:
-   h = ptr32(b)[1] if ptr32(b)[0] == ptr32(a)[7] else ptr32(b)[2]
+  a = ptr32(i)[0]
+  d = ptr32(l)[3]
+  f = ptr32(g)[2]
+  b = ptr32(i)[4]
+  h = d
+  if not d and not 3 & a:
+   h = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
   while 1:
-   if 3 & b:
-    f = 0
+   if 3 & a:
+    c = 0
     k = 0
-    b = 0
+    a = 0
    else:
-    f = ptr32(b)[0]
-    i = 0
-    if f == ptr32(a)[2] or f == ptr32(a)[3]:
-     f = 66
+    c = ptr32(a)[0]
+    j = 0
+    if c == ptr32(b)[2] or c == ptr32(b)[3]:
+     c = 66
      k = 1
-    elif f == ptr32(a)[6]:
-     f = 2
+    elif c == ptr32(b)[6]:
+     c = 2
      k = 4
-    elif f == ptr32(a)[7]:
-     f = 2 if ptr32(b)[1] == h else 0
+    elif c == ptr32(b)[7]:
+     c = 2 if ptr32(a)[1] == h else 0
      k = 4
-     b = 8 + b
+     a = 8 + a
      break
-    elif f == ptr32(a)[4] or f == ptr32(a)[5]:
-     f = ptr32(b)[1] & 127
-     k = f | 32
+    elif c == ptr32(b)[4] or c == ptr32(b)[5]:
+     c = ptr32(a)[1] & 127
+     k = 32 | c
      if k == 102:
       k = 4
      elif k == 104:
@@ -118,260 +110,260 @@ def listen(a: int) -> int:
      elif k == 100:
       k = 8
      else:
-      f = 66 if f == 1 else 0
+      c = 66 if c == 1 else 0
       k = 1
-     i = (int(uint(ptr32(b)[1]) >> 8) if ptr32(b)[0] == ptr32(a)[5] else 0) * k
+     j = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * k
     else:
-     f = 0
+     c = 0
      k = 0
-     b = 0
+     a = 0
      break
-    if ptr32(b)[2] != h:
-     f = 0
-    b = ptr32(b)[3] + i
+    if ptr32(a)[2] != h:
+     c = 0
+    a = ptr32(a)[3] + j
    break
-  if c or not f:
+  if d or not c:
    pass
-  elif not e:
-   f = 0 if k == 1 else f
+  elif not f:
+   c = 0 if k == 1 else c
   else:
-   c = e >> 3
+   d = f >> 3
    h = h * k
-   if f == 2 or c - 1 & h or 1 & b and 1 < c:
-    f = 0
+   if c == 2 or d - 1 & h or 1 & a and 1 < d:
+    c = 0
     k = 0
-    b = 0
+    a = 0
     h = 0
-   elif c == 1:
-    f = 66
+   elif d == 1:
+    c = 66
     k = 1
    else:
-    f = 104
-    k = c
-    b = b + c - 2
-    h = h >> (c >> 1)
+    c = 104
+    k = d
+    a = d + a - 2
+    h = h >> (d >> 1)
  if ag:
-  if not f:
+  if not c:
    ah = 1
   else:
    ai = 1
  if ah:
-  b = -3 if not ptr32(l)[3] else -1
+  a = -3 if not ptr32(l)[3] else -1
  if ai:
   if ptr32(l)[3] == 1:
-   e = 0
+   f = 0
   else:
-   e = ptr32(g)[0]
-   if h < e:
-    e = h
-  c = ptr32(g)[20]
-  a = h - e
-  if a < c:
-   c = a
-  ptr32(g + 80)[0] = ptr32(g)[20] - c
-  e = e + c
-  ptr32(g)[0] = e
+   f = ptr32(g)[0]
+   if h < f:
+    f = h
+  d = ptr32(g)[20]
+  b = h - f
+  if b < d:
+   d = b
+  ptr32(g + 80)[0] = ptr32(g)[20] - d
+  f = f + d
+  ptr32(g)[0] = f
   t = ptr32(l)[2] + (ptr32(g)[4] << 3) - (ptr32(g)[3] << 1)
-  b = k * e + b
-  i = h - e
-  c = ptr32(g)[17]
-  if c < i:
-   i = c
-  c = ptr32(g)[3] - ptr32(g)[18]
-  if c < i:
-   i = c
+  a = k * f + a
+  j = h - f
+  d = ptr32(g)[17]
+  if d < j:
+   j = d
+  d = ptr32(g)[3] - ptr32(g)[18]
+  if d < j:
+   j = d
  if ai:
-  if f == 104 and ptr32(g)[13] and not ptr32(g)[21]:
+  if c == 104 and ptr32(g)[13] and not ptr32(g)[21]:
    aj = 1
   else:
    ak = 1
  if aj:
-  c = 0 - ptr32(g)[18]
-  if c < 0:
-   c = 0
-  if i < c:
-   c = i
-  a = 0
-  f = c
-  while 0 < f:
-   a = a - ((ptr16(b)[0] << 16 >> 16) + 32767 >> 31)
-   b = k + b
-   f = f - 1
-  n = (ptr32(g)[18] + c << 1) + t
-  d = i - c
-  while d >= 4:
-   c = ptr16(b)[0] << 16 >> 16
-   b = k + b
-   f = 32767 + c >> 31
-   ptr16(n)[0] = c - f
-   a = a - f
-   c = ptr16(b)[0] << 16 >> 16
-   b = k + b
-   f = 32767 + c >> 31
-   ptr16(n + 2)[0] = c - f
-   a = a - f
-   c = ptr16(b)[0] << 16 >> 16
-   b = k + b
-   f = 32767 + c >> 31
-   ptr16(n + 4)[0] = c - f
-   a = a - f
-   c = ptr16(b)[0] << 16 >> 16
-   b = k + b
-   f = 32767 + c >> 31
-   ptr16(n + 6)[0] = c - f
-   a = a - f
+  d = 0 - ptr32(g)[18]
+  if d < 0:
+   d = 0
+  if j < d:
+   d = j
+  b = 0
+  c = d
+  while 0 < c:
+   b = b - ((ptr16(a)[0] << 16 >> 16) + 32767 >> 31)
+   a = k + a
+   c = c - 1
+  n = (ptr32(g)[18] + d << 1) + t
+  e = j - d
+  while e >= 4:
+   d = ptr16(a)[0] << 16 >> 16
+   a = k + a
+   c = d + 32767 >> 31
+   ptr16(n)[0] = d - c
+   b = b - c
+   d = ptr16(a)[0] << 16 >> 16
+   a = k + a
+   c = d + 32767 >> 31
+   ptr16(n + 2)[0] = d - c
+   b = b - c
+   d = ptr16(a)[0] << 16 >> 16
+   a = k + a
+   c = d + 32767 >> 31
+   ptr16(n + 4)[0] = d - c
+   b = b - c
+   d = ptr16(a)[0] << 16 >> 16
+   a = k + a
+   c = d + 32767 >> 31
+   ptr16(n + 6)[0] = d - c
+   b = b - c
    n = n + 8
-   d = d - 4
-  while d >= 1:
-   c = ptr16(b)[0] << 16 >> 16
-   b = k + b
-   f = 32767 + c >> 31
-   ptr16(n)[0] = c - f
-   a = a - f
+   e = e - 4
+  while e >= 1:
+   d = ptr16(a)[0] << 16 >> 16
+   a = k + a
+   c = d + 32767 >> 31
+   ptr16(n)[0] = d - c
+   b = b - c
    n = n + 2
-   d = d - 1
-  ptr32(g + 72)[0] = ptr32(g)[18] + i
-  ptr32(g + 68)[0] = ptr32(g)[17] - i
-  ptr32(g + 88)[0] = ptr32(g)[22] + a
+   e = e - 1
+  ptr32(g + 72)[0] = ptr32(g)[18] + j
+  ptr32(g + 68)[0] = ptr32(g)[17] - j
+  ptr32(g + 88)[0] = ptr32(g)[22] + b
  if ak:
-  ab = ptr32(j)[4]
+  ab = ptr32(i)[4]
   q = ptr32(g)[18]
   r = ptr32(g)[21]
   v = ptr32(g)[22]
   y = ptr32(g)[14]
   u = ptr16(g + 64)[0]
   x = ptr16(g + 66)[0] << 16 >> 16
-  s = k * i + b
+  s = k * j + a
   w = ptr32(g)[15] >> 8
   aa = ptr8(g + 60)[0] - 128
  if ak:
-  while b != s:
-   a = b
-   c = f
+  while a != s:
+   b = a
+   d = c
    while 1:
-    if c == 104:
-     a = ptr16(a)[0] << 16 >> 16
-     c = 0
+    if d == 104:
+     b = ptr16(b)[0] << 16 >> 16
+     d = 0
     else:
-     if c == 2:
-      c = ptr32(a)[0]
-      if 1 & c:
-       a = c >> 1
-       c = 0
+     if d == 2:
+      d = ptr32(b)[0]
+      if d & 1:
+       b = d >> 1
+       d = 0
        break
-      if not 3 & c and ptr32(c)[0] == ptr32(ab)[8]:
-       a = 4 + c
-       c = 102
-      elif not 3 & c and ptr32(c)[0] == ptr32(ab)[9]:
-       a = (ptr32(ab)[10] >> 1) + c
-       c = 100
+      if not d & 3 and ptr32(d)[0] == ptr32(ab)[8]:
+       b = d + 4
+       d = 102
+      elif not d & 3 and ptr32(d)[0] == ptr32(ab)[9]:
+       b = (ptr32(ab)[10] >> 1) + d
+       d = 100
       else:
-       a = 0
-       c = 2048
+       b = 0
+       d = 2048
        break
-     if c == 102:
-      c = ptr32(a)[0]
+     if d == 102:
+      d = ptr32(b)[0]
       while 1:
-       a = n & c
-       ac = c >> 23 & 255
+       b = d & n
+       ac = d >> 23 & 255
        if uint(ac - 1) < uint(254):
-        a = o + a
+        b = o + b
        elif not ac:
         ac = 1
-       elif not a:
-        a = 1
+       elif not b:
+        b = 1
         ac = 1024
        else:
-        a = 0
-        c = 2048
+        b = 0
+        d = 2048
         break
-       a = 0 - a if c < 0 else a
-       c = ac - 150
+       b = 0 - b if d < 0 else b
+       d = ac - 150
        break
-     elif c == 100:
-      c = ptr32(a)[1]
-      ac = ptr32(a)[0]
-      a = (m & c) << 10 | int(uint(ac) >> 22)
-      ad = ac & d
-      ac = c >> 20 & 2047
-      if ac == 2047 and ad | a:
-       a = 0
-       c = 2048
+     elif d == 100:
+      d = ptr32(b)[1]
+      ac = ptr32(b)[0]
+      b = (d & m) << 10 | int(uint(ac) >> 22)
+      ad = ac & e
+      ac = d >> 20 & 2047
+      if ac == 2047 and ad | b:
+       b = 0
+       d = 2048
       else:
        if ac:
-        a = p + a
-       if c < 0:
-        a = 0 - a - 1 if ad else 0 - a
-       c = ac - 1053
+        b = p + b
+       if d < 0:
+        b = 0 - b - 1 if ad else 0 - b
+       d = ac - 1053
      else:
-      if c == 66:
-       a = ptr8(a)[0]
-       c = 0
-      elif c == 98:
-       a = ptr8(a)[0] << 24 >> 24
-       c = 0
-      elif c == 72:
-       a = ptr16(a)[0]
-       c = 0
+      if d == 66:
+       b = ptr8(b)[0]
+       d = 0
+      elif d == 98:
+       b = ptr8(b)[0] << 24 >> 24
+       d = 0
+      elif d == 72:
+       b = ptr16(b)[0]
+       d = 0
       else:
-       a = ptr32(a)[0]
-       if a < 0 and not 32 & c:
-        a = int(uint(a) >> 1)
-        c = 1
+       b = ptr32(b)[0]
+       if b < 0 and not d & 32:
+        b = int(uint(b) >> 1)
+        d = 1
        else:
-        c = 0
+        d = 0
     break
-   if c == 2048:
-    c = 0
-    a = 0
+   if d == 2048:
+    d = 0
+    b = 0
    else:
-    c = aa + c
-    if c < 0:
-     c = 0 - c
-     if 31 < c:
-      c = 31
-     c = a >> c
-    elif 30 >= c and uint((a >> 30 - c) + 1) < uint(2):
-     c = a << c
-    elif not a:
-     c = 0
+    d = aa + d
+    if d < 0:
+     d = 0 - d
+     if 31 < d:
+      d = 31
+     d = b >> d
+    elif 30 >= d and uint((b >> 30 - d) + 1) < uint(2):
+     d = b << d
+    elif not b:
+     d = 0
     else:
-     c = 1073741823 if 0 < a else int(-16384) << 16
-    a = 1
-   if not a:
+     d = 1073741823 if 0 < b else int(-16384) << 16
+    b = 1
+   if not b:
     break
-   b = k + b
-   a = c
-   if a < 0:
-    a = 0 - a
-   if a >= r:
-    c = c - y
-    if uint(u) < uint(c):
-     c = 0 if c < 0 else u
+   a = k + a
+   b = d
+   if b < 0:
+    b = 0 - b
+   if b >= r:
+    d = d - y
+    if uint(u) < uint(d):
+     d = 0 if d < 0 else u
      v = v + 1
-    a = q
-    if a < 0:
-     a = 0
-    ptr16((a << 1) + t)[0] = (w * c >> 15) + x
+    b = q
+    if b < 0:
+     b = 0
+    ptr16((b << 1) + t)[0] = (d * w >> 15) + x
     q = q + 1
     r = 0
-  if b == s:
+  if a == s:
    ptr32(g + 68)[0] = ptr32(g)[17] - (q - ptr32(g)[18])
    ptr32(g + 72)[0] = q
    ptr32(g + 84)[0] = r
    ptr32(g + 88)[0] = v
  if ak:
-  if b != s:
-   b = -4 if not ptr32(l)[3] else -1
+  if a != s:
+   a = -4 if not ptr32(l)[3] else -1
    ae = 0
    ag = 0
    ai = 0
    ak = 0
  if ai:
-  e = e + i
-  ptr32(g)[0] = e
-  ptr32(g + 4)[0] = h - e
-  ptr32(j + 8)[0] = (ptr32(g)[22] << 1) + 1
+  f = f + j
+  ptr32(g)[0] = f
+  ptr32(g + 4)[0] = h - f
+  ptr32(i + 8)[0] = (ptr32(g)[22] << 1) + 1
  if ai:
   if ptr32(g)[18] == ptr32(g)[3]:
    al = 1
@@ -382,21 +374,21 @@ def listen(a: int) -> int:
   u = ptr32(l)[2] + (ptr32(y)[4] << 3) - (ptr32(y)[3] << 1)
   ab = ptr32(y)[3] - ptr32(y)[8]
   v = (ptr32(y)[3] << 1) + u
-  f = v
-  c = (ptr32(y)[8] << 1) + u
-  a = ab
-  if not (f | c) & 3:
-   while a >= 4:
-    b = ptr32(c)[1]
-    ptr32(f)[0] = ptr32(c)[0]
-    ptr32(f + 4)[0] = b
+  c = v
+  d = (ptr32(y)[8] << 1) + u
+  b = ab
+  if not (d | c) & 3:
+   while b >= 4:
+    a = ptr32(d)[1]
+    ptr32(c)[0] = ptr32(d)[0]
+    ptr32(4 + c)[0] = a
+    d = d + 8
     c = 8 + c
-    f = f + 8
-    a = a - 4
-  b = 0
-  while b < a:
-   ptr16((b << 1) + f)[0] = ptr16((b << 1) + c)[0]
-   b = 1 + b
+    b = b - 4
+  a = 0
+  while a < b:
+   ptr16((a << 1) + c)[0] = ptr16((a << 1) + d)[0]
+   a = 1 + a
   w = y + 12
   aa = ptr32(l)[5] + (ptr32(y)[19] << 1)
  if al:
@@ -407,313 +399,325 @@ def listen(a: int) -> int:
  if an:
   h = ptr32(l)[4]
   r = ptr32(l)[2]
-  f = h
+  c = h
   k = r
-  a = 0
+  b = 0
   n = ptr32(w)[0] >> 1
   g = 2
-  c = u + 2
+  d = u + 2
   ptr32(k)[0] = 0
   k = k + 4
-  d = 2
-  while 0 < d:
+  e = 2
+  while 0 < e:
    while n >= 4:
-    b = (ptr16(c)[0] << 16 >> 16) * ptr16(f)[0]
-    c = 2 + c
-    f = f + g
-    ptr32(k)[0] = b
-    a = b >> 31 ^ b | a
-    b = (ptr16(c)[0] << 16 >> 16) * ptr16(f)[0]
-    c = 2 + c
-    f = f + g
-    ptr32(k + 4)[0] = b
-    a = b >> 31 ^ b | a
-    b = (ptr16(c)[0] << 16 >> 16) * ptr16(f)[0]
-    c = 2 + c
-    f = f + g
-    ptr32(k + 8)[0] = b
-    a = b >> 31 ^ b | a
-    b = (ptr16(c)[0] << 16 >> 16) * ptr16(f)[0]
-    c = 2 + c
-    f = f + g
-    ptr32(k + 12)[0] = b
-    a = b >> 31 ^ b | a
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
+    ptr32(k)[0] = a
+    b = a >> 31 ^ a | b
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
+    ptr32(k + 4)[0] = a
+    b = a >> 31 ^ a | b
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
+    ptr32(k + 8)[0] = a
+    b = a >> 31 ^ a | b
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
+    ptr32(k + 12)[0] = a
+    b = a >> 31 ^ a | b
     k = k + 16
     n = n - 4
    while n >= 1:
-    b = (ptr16(c)[0] << 16 >> 16) * ptr16(f)[0]
-    c = 2 + c
-    f = f + g
-    ptr32(k)[0] = b
-    a = b >> 31 ^ b | a
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
+    ptr32(k)[0] = a
+    b = a >> 31 ^ a | b
     k = k + 4
     n = n - 1
    n = ptr32(w)[0] - 1 >> 1
    g = -2
-   f = f - (4 - ((ptr32(w)[0] & 1) << 1))
-   d = d - 1
-  f = (ptr32(w)[1] << 3) + r
-  while k != f:
+   c = c - (4 - ((ptr32(w)[0] & 1) << 1))
+   e = e - 1
+  c = (ptr32(w)[1] << 3) + r
+  while k != c:
    ptr32(k)[0] = 0
    k = k + 4
-  c = 32
-  b = int(uint(a) >> 16)
-  if b:
-   a = b
-   c = 16
-  b = int(uint(a) >> 8)
-  if b:
-   a = b
-   c = c - 8
-  b = int(uint(a) >> 4)
-  if b:
-   a = b
-   c = c - 4
-  b = int(uint(a) >> 2)
-  if b:
-   a = b
-   c = c - 2
-  b = int(uint(a) >> 1)
-  if b:
-   a = b
-   c = c - 1
-  x = 17 - (c - a)
+  d = 32
+  a = int(uint(b) >> 16)
+  if a:
+   b = a
+   d = 16
+  a = int(uint(b) >> 8)
+  if a:
+   b = a
+   d = d - 8
+  a = int(uint(b) >> 4)
+  if a:
+   b = a
+   d = d - 4
+  a = int(uint(b) >> 2)
+  if a:
+   b = a
+   d = d - 2
+  a = int(uint(b) >> 1)
+  if a:
+   b = a
+   d = d - 1
+  x = 17 - (d - b)
   if x < 0:
    x = 0
-  b = r
-  while b < f:
-   k = ptr32(b)[1]
-   a = ptr32(b)[2]
-   c = ptr32(b)[3]
-   ptr32(b)[0] = ptr32(b)[0] >> x
-   ptr32(4 + b)[0] = k >> x
-   ptr32(8 + b)[0] = a >> x
-   ptr32(12 + b)[0] = c >> x
-   b = 16 + b
+  a = r
+  while a < c:
+   k = ptr32(a)[1]
+   b = ptr32(a)[2]
+   d = ptr32(a)[3]
+   ptr32(a)[0] = ptr32(a)[0] >> x
+   ptr32(4 + a)[0] = k >> x
+   ptr32(8 + a)[0] = b >> x
+   ptr32(12 + a)[0] = d >> x
+   a = 16 + a
   t = (ptr32(w)[0] & -2) + h
-  b = ptr32(w)[1]
-  s = (b << 3) + r
-  n = b << 1
+  a = ptr32(w)[1]
+  s = (a << 3) + r
+  n = a << 1
   q = 12
  if an:
   while 8 < n:
-   b = r
-   while b != s:
-    f = t
-    p = n + b
-    while b != p:
-     a = n + b
-     c = n + a
-     k = n + c
-     l = ptr32(b)[0]
-     h = ptr32(c)[0]
-     d = ptr32(a)[0]
+   a = r
+   while a != s:
+    c = t
+    p = n + a
+    while a != p:
+     b = n + a
+     d = n + b
+     k = d + n
+     l = ptr32(a)[0]
+     h = ptr32(d)[0]
+     e = ptr32(b)[0]
      g = ptr32(k)[0]
-     i = l + h
-     e = d + g
-     ptr32(b)[0] = i + e + 2 >> 2
-     i = i - e
+     j = l + h
+     f = e + g
+     ptr32(a)[0] = j + f + 2 >> 2
+     j = j - f
      l = l - h
-     g = d - g
-     j = ptr32(b)[1]
-     d = ptr32(c)[1]
-     e = ptr32(a)[1]
+     g = e - g
+     i = ptr32(a)[1]
+     e = ptr32(d)[1]
+     f = ptr32(b)[1]
      h = ptr32(k)[1]
-     o = j + d
-     m = e + h
-     ptr32(4 + b)[0] = o + m + 2 >> 2
+     o = i + e
+     m = f + h
+     ptr32(4 + a)[0] = o + m + 2 >> 2
      m = o - m
-     d = j - d
-     h = e - h
-     j = ptr16(f)[0] << 16 >> 16
-     e = ptr16(f)[1] << 16 >> 16
-     ptr32(a)[0] = i * j + m * e + 16384 >> 15
-     ptr32(4 + a)[0] = m * j - i * e + 16384 >> 15
-     e = l + h
-     j = d - g
-     i = ptr16(f)[2] << 16 >> 16
-     a = ptr16(f)[3] << 16 >> 16
-     ptr32(c)[0] = e * i + j * a + 16384 >> 15
-     ptr32(4 + c)[0] = j * i - e * a + 16384 >> 15
-     a = l - h
-     d = d + g
-     g = ptr16(f)[4] << 16 >> 16
-     c = ptr16(f)[5] << 16 >> 16
-     ptr32(k)[0] = g * a + d * c + 16384 >> 15
-     ptr32(k + 4)[0] = d * g - a * c + 16384 >> 15
-     b = 8 + b
-     f = f + q
-    b = n * 3 + b
+     e = i - e
+     h = f - h
+     i = ptr16(c)[0] << 16 >> 16
+     f = ptr16(c)[1] << 16 >> 16
+     ptr32(b)[0] = j * i + m * f + 16384 >> 15
+     ptr32(4 + b)[0] = m * i - j * f + 16384 >> 15
+     f = l + h
+     i = e - g
+     j = ptr16(c)[2] << 16 >> 16
+     b = ptr16(c)[3] << 16 >> 16
+     ptr32(d)[0] = f * j + i * b + 16384 >> 15
+     ptr32(d + 4)[0] = i * j - f * b + 16384 >> 15
+     b = l - h
+     e = e + g
+     g = ptr16(c)[4] << 16 >> 16
+     d = ptr16(c)[5] << 16 >> 16
+     ptr32(k)[0] = g * b + e * d + 16384 >> 15
+     ptr32(k + 4)[0] = e * g - d * b + 16384 >> 15
+     a = 8 + a
+     c = q + c
+    a = n * 3 + a
    n = n >> 2
    q = q << 2
  if an:
   if n == 8:
-   b = r
-   while b < s:
-    c = 8 + b
-    f = 8 + c
-    a = f + 8
-    d = ptr32(b)[0]
-    g = ptr32(f)[0]
-    n = ptr32(c)[0]
-    k = ptr32(a)[0]
-    i = d + g
-    e = n + k
-    ptr32(b)[0] = i + e
-    d = d - g
+   a = r
+   while a < s:
+    d = 8 + a
+    c = d + 8
+    b = 8 + c
+    e = ptr32(a)[0]
+    g = ptr32(c)[0]
+    n = ptr32(d)[0]
+    k = ptr32(b)[0]
+    j = e + g
+    f = n + k
+    ptr32(a)[0] = j + f
+    e = e - g
     k = n - k
-    m = ptr32(b)[1]
-    n = ptr32(f)[1]
-    j = ptr32(c)[1]
-    g = ptr32(a)[1]
+    m = ptr32(a)[1]
+    n = ptr32(c)[1]
+    i = ptr32(d)[1]
+    g = ptr32(b)[1]
     l = m + n
-    h = j + g
-    ptr32(4 + b)[0] = l + h
+    h = i + g
+    ptr32(4 + a)[0] = l + h
     n = m - n
-    g = j - g
-    ptr32(c)[0] = i - e
-    ptr32(4 + c)[0] = l - h
-    ptr32(f)[0] = d + g
-    ptr32(f + 4)[0] = n - k
-    ptr32(a)[0] = d - g
-    ptr32(4 + a)[0] = n + k
-    b = 32 + b
+    g = i - g
+    ptr32(d)[0] = j - f
+    ptr32(d + 4)[0] = l - h
+    ptr32(c)[0] = e + g
+    ptr32(4 + c)[0] = n - k
+    ptr32(b)[0] = e - g
+    ptr32(4 + b)[0] = n + k
+    a = 32 + a
   else:
-   b = r
-   while b < s:
-    c = ptr32(b)[0]
-    f = ptr32(b)[2]
-    ptr32(b)[0] = f + c
-    ptr32(8 + b)[0] = c - f
-    c = ptr32(b)[1]
-    f = ptr32(b)[3]
-    ptr32(4 + b)[0] = f + c
-    ptr32(12 + b)[0] = c - f
-    b = 16 + b
-  a = ptr32(w)[1] * 3 + t
-  n = (ptr32(w)[1] << 1) + a
-  b = ptr32(w)[1]
-  k = n
-  m = (b << 3) - 8
-  g = (b << 1) + k
+   a = r
+   while a < s:
+    d = ptr32(a)[0]
+    c = ptr32(a)[2]
+    ptr32(a)[0] = d + c
+    ptr32(8 + a)[0] = d - c
+    d = ptr32(a)[1]
+    c = ptr32(a)[3]
+    ptr32(4 + a)[0] = d + c
+    ptr32(12 + a)[0] = d - c
+    a = 16 + a
+  k = ptr32(w)[1] * 3 + t
+  j = (ptr32(w)[1] << 1) + k
+  a = ptr32(w)[1]
+  b = j
+  i = (a << 3) - 8
+  m = b + a
  if an:
-  while k != g:
-   k = k + 2
-   g = g - 2
-   h = (ptr16(k)[0] & m) + r
-   d = (ptr16(g)[0] & m) + r
-   b = ptr32(h)[0]
-   f = ptr32(d)[0]
-   j = f + b
-   l = f - b
-   f = ptr32(h)[1]
-   b = ptr32(d)[1]
-   e = f - b
-   f = f + b
-   c = ptr16(a)[0]
-   b = ptr16(a)[1]
-   a = 4 + a
-   i = f * c + l * b >> 12
-   l = l * c - f * b >> 12
-   c = j + i
-   f = e + l
+  while b != m:
+   n = ((ptr16(b)[0] ^ -1) & i) + r
+   g = (ptr16(b)[1] & i) + r
+   b = 2 + b
+   a = ptr32(g)[0]
+   c = ptr32(n)[0]
+   f = a + c
+   e = c - a
+   c = ptr32(g)[1]
+   a = ptr32(n)[1]
+   h = c - a
+   c = c + a
+   d = ptr16(k)[0]
+   a = ptr16(k)[1]
+   k = k + 4
+   l = d * c + e * a >> 12
+   e = e * d - c * a >> 12
+   d = f + l
+   c = h + e
+   d = d >> 31 ^ d
    c = c >> 31 ^ c
-   f = f >> 31 ^ f
-   b = c - f
-   b = b >> 31 & b
-   c = c - b
-   b = (f + b) * 3
-   f = (b << 2) - 5 * c
-   ptr32(h)[0] = (((f >> 31 ^ -1) & f) + (b << 1) + 31 >> 5) + c
-   c = j - i
-   f = e - l
+   a = d - c
+   a = a >> 31 & a
+   d = d - a
+   a = (c + a) * 3
+   c = (a << 2) - d * 5
+   ptr32(g)[0] = (((c >> 31 ^ -1) & c) + (a << 1) + 31 >> 5) + d
+   d = f - l
+   c = h - e
+   d = d >> 31 ^ d
    c = c >> 31 ^ c
-   f = f >> 31 ^ f
-   b = c - f
-   b = b >> 31 & b
-   c = c - b
-   b = (f + b) * 3
-   f = (b << 2) - 5 * c
-   ptr32(d)[0] = (((f >> 31 ^ -1) & f) + (b << 1) + 31 >> 5) + c
-  e = (ptr32(w)[1] << 1) + n
-  g = (ptr32(w)[2] << 1) + e + 4
-  d = (ptr32(w)[1] << 3) - 8
-  l = 0
-  b = ptr16(e)[0] + 1
-  f = ptr32(w)[1]
-  if f < b:
-   b = f
-  h = 1
-  i = ptr32(w)[2] + 2
+   a = d - c
+   a = a >> 31 & a
+   d = d - a
+   a = (c + a) * 3
+   c = (a << 2) - d * 5
+   ptr32(n)[0] = (((c >> 31 ^ -1) & c) + (a << 1) + 31 >> 5) + d
+  p = ptr32(w)[1] + j + 2
+  h = (ptr32(w)[2] << 1) + p + 4
+  i = (ptr32(w)[1] << 3) - 8
+  o = 0
+  f = ptr32(w)[1] >> 1
+  a = ptr16(p)[0] + 1
+  c = ptr32(w)[1]
+  if c < a:
+   a = c
+  m = 1
+  q = ptr32(w)[2] + 2
  if an:
-  while h < i:
-   k = ptr16((h << 1) + e)[0] + b
-   f = ptr32(w)[1]
-   if f < k:
-    k = f
-   a = 0
-   c = 0
-   while b != k:
-    f = ptr32((ptr16((b << 1) + n)[0] & d) + r)[0]
-    a = f + a
-    c = ptr8(g + b)[0] * f + c
-    b = 1 + b
-   if 1 < h:
-    l = (a << 8) + l - c
-    k = 32
-    a = l
-    f = int(uint(a) >> 16)
-    if f:
-     a = f
-     k = 16
-    f = int(uint(a) >> 8)
-    if f:
-     a = f
-     k = k - 8
-    f = int(uint(a) >> 4)
-    if f:
-     a = f
-     k = k - 4
-    f = int(uint(a) >> 2)
-    if f:
-     a = f
-     k = k - 2
-    f = int(uint(a) >> 1)
-    if f:
-     a = f
-     k = k - 1
-    f = k - a
-    if f == 32:
-     f = z
+  while m < q:
+   l = ptr16((m << 1) + p)[0] + a
+   c = ptr32(w)[1]
+   if c < l:
+    l = c
+   b = 0
+   d = 0
+   while a != l:
+    c = 1 if a >= f else 0
+    if c:
+     n = j - (f << 1)
+     k = l
     else:
-     a = int(uint(l << f) >> 16) & 32767
-     f = ((31 - f + x << 10) + ((((32768 - a) * a >> 15) * (13858 - (5220 * a >> 15)) >> 15) + a + 16 >> 5)) * 22713 + 16384 >> 15
-    f = ptr32(w)[4] + f
-    a = ptr32(w)[3]
-    if f < a:
-     f = a
-    if 32767 < f:
-     f = 32767
-    ptr16(aa)[0] = f
+     k = l
+     if f < k:
+      k = f
+     n = j
+    e = r + 8 if c else r
+    g = i - 8
+    while a != k:
+     c = ptr32((ptr16((a << 1) + n)[0] & g) + e)[0]
+     b = b + c
+     d = ptr8(h + a)[0] * c + d
+     a = 1 + a
+   if 1 < m:
+    n = (b << 8) + o - d
+    k = 32
+    b = n
+    c = int(uint(b) >> 16)
+    if c:
+     b = c
+     k = 16
+    c = int(uint(b) >> 8)
+    if c:
+     b = c
+     k = k - 8
+    c = int(uint(b) >> 4)
+    if c:
+     b = c
+     k = k - 4
+    c = int(uint(b) >> 2)
+    if c:
+     b = c
+     k = k - 2
+    c = int(uint(b) >> 1)
+    if c:
+     b = c
+     k = k - 1
+    c = k - b
+    if c == 32:
+     c = z
+    else:
+     b = int(uint(n << c) >> 16) & 32767
+     c = ((31 - c + x << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
+    c = ptr32(w)[4] + c
+    b = ptr32(w)[3]
+    if c < b:
+     c = b
+    if 32767 < c:
+     c = 32767
+    ptr16(aa)[0] = c
     aa = aa + 2
-   l = c
-   h = h + 1
+   o = d
+   m = m + 1
  if al:
-  f = ab
+  c = ab
   if not (u | v) & 3:
-   while f >= 4:
-    b = ptr32(v)[1]
+   while c >= 4:
+    a = ptr32(v)[1]
     ptr32(u)[0] = ptr32(v)[0]
-    ptr32(u + 4)[0] = b
+    ptr32(u + 4)[0] = a
     v = v + 8
     u = u + 8
-    f = f - 4
-  b = 0
-  while b < f:
-   ptr16((b << 1) + u)[0] = ptr16((b << 1) + v)[0]
-   b = 1 + b
+    c = c - 4
+  a = 0
+  while a < c:
+   ptr16((a << 1) + u)[0] = ptr16((a << 1) + v)[0]
+   a = 1 + a
   ptr32(y + 76)[0] = ptr32(y)[19] + ptr32(y)[5]
   ptr32(y + 72)[0] = ab
  if ai:
-  b = 0
- return b
+  a = 0
+ return a

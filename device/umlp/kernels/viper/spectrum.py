@@ -114,302 +114,313 @@ def survey(a: int) -> int:
 @micropython.viper
 def add_frame(a: int) -> int:
  b = c = 0
- c = a
  x = -1048576
- f = ptr32(c)[0]
- u = ptr32(c)[0]
- w = ptr32(c)[2] + (ptr32(f)[1] << 3)
- d = ptr32(c)[3]
- r = ptr32(c)[2]
- b = ptr32(f)[6]
- h = ptr32(f)[11]
- f = d
+ c = ptr32(a)[0]
+ u = ptr32(a)[0]
+ w = ptr32(a)[2] + (ptr32(c)[1] << 3)
+ f = ptr32(a)[3]
+ r = ptr32(a)[2]
+ d = ptr32(c)[6]
+ h = ptr32(c)[11]
+ c = f
  k = r
- a = 0
+ b = 0
  n = ptr32(u)[0] >> 1
  g = 2
- e = ptr32(c)[1] + b
+ e = ptr32(a)[1] + d
  ptr32(k)[0] = 0
  k = k + 4
  l = 2
  while 0 < l:
   while n >= 4:
-   c = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(f)[0]
-   e = e + b
-   f = f + g
-   ptr32(k)[0] = c
-   a = c >> 31 ^ c | a
-   c = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(f)[0]
-   e = e + b
-   f = f + g
-   ptr32(k + 4)[0] = c
-   a = c >> 31 ^ c | a
-   c = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(f)[0]
-   e = e + b
-   f = f + g
-   ptr32(k + 8)[0] = c
-   a = c >> 31 ^ c | a
-   c = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(f)[0]
-   e = e + b
-   f = f + g
-   ptr32(k + 12)[0] = c
-   a = c >> 31 ^ c | a
+   a = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(c)[0]
+   e = e + d
+   c = g + c
+   ptr32(k)[0] = a
+   b = a >> 31 ^ a | b
+   a = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(c)[0]
+   e = e + d
+   c = g + c
+   ptr32(k + 4)[0] = a
+   b = a >> 31 ^ a | b
+   a = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(c)[0]
+   e = e + d
+   c = g + c
+   ptr32(k + 8)[0] = a
+   b = a >> 31 ^ a | b
+   a = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(c)[0]
+   e = e + d
+   c = g + c
+   ptr32(k + 12)[0] = a
+   b = a >> 31 ^ a | b
    k = k + 16
    n = n - 4
   while n >= 1:
-   c = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(f)[0]
-   e = e + b
-   f = f + g
-   ptr32(k)[0] = c
-   a = c >> 31 ^ c | a
+   a = ((ptr16(e)[0] << 16 >> 16) - h) * ptr16(c)[0]
+   e = e + d
+   c = g + c
+   ptr32(k)[0] = a
+   b = a >> 31 ^ a | b
    k = k + 4
    n = n - 1
   n = ptr32(u)[0] - 1 >> 1
   g = -2
-  f = f - (4 - ((ptr32(u)[0] & 1) << 1))
+  c = c - (4 - ((ptr32(u)[0] & 1) << 1))
   l = l - 1
- f = (ptr32(u)[1] << 3) + r
- while k != f:
+ c = (ptr32(u)[1] << 3) + r
+ while k != c:
   ptr32(k)[0] = 0
   k = k + 4
  e = 32
- c = int(uint(a) >> 16)
- if c:
-  a = c
+ a = int(uint(b) >> 16)
+ if a:
+  b = a
   e = 16
- c = int(uint(a) >> 8)
- if c:
-  a = c
+ a = int(uint(b) >> 8)
+ if a:
+  b = a
   e = e - 8
- c = int(uint(a) >> 4)
- if c:
-  a = c
+ a = int(uint(b) >> 4)
+ if a:
+  b = a
   e = e - 4
- c = int(uint(a) >> 2)
- if c:
-  a = c
+ a = int(uint(b) >> 2)
+ if a:
+  b = a
   e = e - 2
- c = int(uint(a) >> 1)
- if c:
-  a = c
+ a = int(uint(b) >> 1)
+ if a:
+  b = a
   e = e - 1
- v = 17 - (e - a)
+ v = 17 - (e - b)
  if v < 0:
   v = 0
- c = r
- while c < f:
-  k = ptr32(c)[1]
-  a = ptr32(c)[2]
-  e = ptr32(c)[3]
-  ptr32(c)[0] = ptr32(c)[0] >> v
-  ptr32(4 + c)[0] = k >> v
-  ptr32(8 + c)[0] = a >> v
-  ptr32(12 + c)[0] = e >> v
-  c = 16 + c
- t = (ptr32(u)[0] & -2) + d
- c = ptr32(u)[1]
- s = (c << 3) + r
- n = c << 1
+ a = r
+ while a < c:
+  k = ptr32(a)[1]
+  b = ptr32(a)[2]
+  e = ptr32(a)[3]
+  ptr32(a)[0] = ptr32(a)[0] >> v
+  ptr32(4 + a)[0] = k >> v
+  ptr32(8 + a)[0] = b >> v
+  ptr32(12 + a)[0] = e >> v
+  a = 16 + a
+ t = (ptr32(u)[0] & -2) + f
+ a = ptr32(u)[1]
+ s = (a << 3) + r
+ n = a << 1
  q = 12
  while 8 < n:
-  c = r
-  while c != s:
-   f = t
-   p = n + c
-   while c != p:
-    a = n + c
-    e = n + a
+  a = r
+  while a != s:
+   c = t
+   p = n + a
+   while a != p:
+    b = n + a
+    e = n + b
     k = e + n
-    l = ptr32(c)[0]
+    l = ptr32(a)[0]
     h = ptr32(e)[0]
-    b = ptr32(a)[0]
+    d = ptr32(b)[0]
     g = ptr32(k)[0]
-    i = l + h
-    d = g + b
-    ptr32(c)[0] = i + d + 2 >> 2
-    i = i - d
+    j = l + h
+    f = d + g
+    ptr32(a)[0] = j + f + 2 >> 2
+    j = j - f
     l = l - h
-    g = b - g
-    j = ptr32(c)[1]
-    b = ptr32(e)[1]
-    d = ptr32(a)[1]
+    g = d - g
+    i = ptr32(a)[1]
+    d = ptr32(e)[1]
+    f = ptr32(b)[1]
     h = ptr32(k)[1]
-    o = j + b
-    m = d + h
-    ptr32(4 + c)[0] = o + m + 2 >> 2
+    o = i + d
+    m = f + h
+    ptr32(4 + a)[0] = o + m + 2 >> 2
     m = o - m
-    b = j - b
-    h = d - h
-    j = ptr16(f)[0] << 16 >> 16
-    d = ptr16(f)[1] << 16 >> 16
-    ptr32(a)[0] = i * j + m * d + 16384 >> 15
-    ptr32(4 + a)[0] = m * j - i * d + 16384 >> 15
-    d = l + h
-    j = b - g
-    i = ptr16(f)[2] << 16 >> 16
-    a = ptr16(f)[3] << 16 >> 16
-    ptr32(e)[0] = d * i + j * a + 16384 >> 15
-    ptr32(e + 4)[0] = j * i - d * a + 16384 >> 15
-    a = l - h
-    b = g + b
-    g = ptr16(f)[4] << 16 >> 16
-    e = ptr16(f)[5] << 16 >> 16
-    ptr32(k)[0] = g * a + e * b + 16384 >> 15
-    ptr32(k + 4)[0] = g * b - e * a + 16384 >> 15
-    c = 8 + c
-    f = f + q
-   c = n * 3 + c
+    d = i - d
+    h = f - h
+    i = ptr16(c)[0] << 16 >> 16
+    f = ptr16(c)[1] << 16 >> 16
+    ptr32(b)[0] = j * i + m * f + 16384 >> 15
+    ptr32(4 + b)[0] = m * i - j * f + 16384 >> 15
+    f = l + h
+    i = d - g
+    j = ptr16(c)[2] << 16 >> 16
+    b = ptr16(c)[3] << 16 >> 16
+    ptr32(e)[0] = f * j + i * b + 16384 >> 15
+    ptr32(e + 4)[0] = i * j - f * b + 16384 >> 15
+    b = l - h
+    d = d + g
+    g = ptr16(c)[4] << 16 >> 16
+    e = ptr16(c)[5] << 16 >> 16
+    ptr32(k)[0] = g * b + d * e + 16384 >> 15
+    ptr32(k + 4)[0] = d * g - e * b + 16384 >> 15
+    a = 8 + a
+    c = q + c
+   a = n * 3 + a
   n = n >> 2
   q = q << 2
  if n == 8:
-  c = r
-  while c < s:
-   e = 8 + c
-   f = e + 8
-   a = f + 8
-   b = ptr32(c)[0]
-   g = ptr32(f)[0]
+  a = r
+  while a < s:
+   e = 8 + a
+   c = e + 8
+   b = 8 + c
+   d = ptr32(a)[0]
+   g = ptr32(c)[0]
    n = ptr32(e)[0]
-   k = ptr32(a)[0]
-   i = g + b
-   d = n + k
-   ptr32(c)[0] = i + d
-   b = b - g
+   k = ptr32(b)[0]
+   j = d + g
+   f = n + k
+   ptr32(a)[0] = j + f
+   d = d - g
    k = n - k
-   m = ptr32(c)[1]
-   n = ptr32(f)[1]
-   j = ptr32(e)[1]
-   g = ptr32(a)[1]
+   m = ptr32(a)[1]
+   n = ptr32(c)[1]
+   i = ptr32(e)[1]
+   g = ptr32(b)[1]
    l = m + n
-   h = j + g
-   ptr32(4 + c)[0] = l + h
+   h = i + g
+   ptr32(4 + a)[0] = l + h
    n = m - n
-   g = j - g
-   ptr32(e)[0] = i - d
+   g = i - g
+   ptr32(e)[0] = j - f
    ptr32(e + 4)[0] = l - h
-   ptr32(f)[0] = g + b
-   ptr32(f + 4)[0] = n - k
-   ptr32(a)[0] = b - g
-   ptr32(4 + a)[0] = n + k
-   c = 32 + c
+   ptr32(c)[0] = d + g
+   ptr32(4 + c)[0] = n - k
+   ptr32(b)[0] = d - g
+   ptr32(4 + b)[0] = n + k
+   a = 32 + a
  else:
-  c = r
-  while c < s:
-   e = ptr32(c)[0]
-   f = ptr32(c)[2]
-   ptr32(c)[0] = e + f
-   ptr32(8 + c)[0] = e - f
-   e = ptr32(c)[1]
-   f = ptr32(c)[3]
-   ptr32(4 + c)[0] = e + f
-   ptr32(12 + c)[0] = e - f
-   c = 16 + c
- a = ptr32(u)[1] * 3 + t
- n = (ptr32(u)[1] << 1) + a
+  a = r
+  while a < s:
+   e = ptr32(a)[0]
+   c = ptr32(a)[2]
+   ptr32(a)[0] = e + c
+   ptr32(8 + a)[0] = e - c
+   e = ptr32(a)[1]
+   c = ptr32(a)[3]
+   ptr32(4 + a)[0] = e + c
+   ptr32(12 + a)[0] = e - c
+   a = 16 + a
+ k = ptr32(u)[1] * 3 + t
+ j = (ptr32(u)[1] << 1) + k
+ a = ptr32(u)[1]
+ b = j
+ i = (a << 3) - 8
+ m = b + a
+ while b != m:
+  n = ((ptr16(b)[0] ^ -1) & i) + r
+  g = (ptr16(b)[1] & i) + r
+  b = 2 + b
+  a = ptr32(g)[0]
+  c = ptr32(n)[0]
+  f = a + c
+  d = c - a
+  c = ptr32(g)[1]
+  a = ptr32(n)[1]
+  h = c - a
+  c = c + a
+  e = ptr16(k)[0]
+  a = ptr16(k)[1]
+  k = k + 4
+  l = e * c + d * a >> 12
+  d = d * e - c * a >> 12
+  e = f + l
+  c = h + d
+  e = e >> 31 ^ e
+  c = c >> 31 ^ c
+  a = e - c
+  a = a >> 31 & a
+  e = e - a
+  a = (c + a) * 3
+  c = (a << 2) - e * 5
+  ptr32(g)[0] = (((c >> 31 ^ -1) & c) + (a << 1) + 31 >> 5) + e
+  e = f - l
+  c = h - d
+  e = e >> 31 ^ e
+  c = c >> 31 ^ c
+  a = e - c
+  a = a >> 31 & a
+  e = e - a
+  a = (c + a) * 3
+  c = (a << 2) - e * 5
+  ptr32(n)[0] = (((c >> 31 ^ -1) & c) + (a << 1) + 31 >> 5) + e
+ p = ptr32(u)[1] + j + 2
+ h = (ptr32(u)[2] << 1) + p + 4
+ i = (ptr32(u)[1] << 3) - 8
+ o = 0
+ f = ptr32(u)[1] >> 1
+ a = ptr16(p)[0] + 1
  c = ptr32(u)[1]
- k = n
- m = (c << 3) - 8
- g = (c << 1) + k
- while k != g:
-  k = k + 2
-  g = g - 2
-  h = (ptr16(k)[0] & m) + r
-  b = (ptr16(g)[0] & m) + r
-  c = ptr32(h)[0]
-  f = ptr32(b)[0]
-  j = f + c
-  l = f - c
-  f = ptr32(h)[1]
-  c = ptr32(b)[1]
-  d = f - c
-  f = f + c
-  e = ptr16(a)[0]
-  c = ptr16(a)[1]
-  a = 4 + a
-  i = f * e + l * c >> 12
-  l = l * e - f * c >> 12
-  e = j + i
-  f = d + l
-  e = e >> 31 ^ e
-  f = f >> 31 ^ f
-  c = e - f
-  c = c >> 31 & c
-  e = e - c
-  c = (f + c) * 3
-  f = (c << 2) - e * 5
-  ptr32(h)[0] = (((f >> 31 ^ -1) & f) + (c << 1) + 31 >> 5) + e
-  e = j - i
-  f = d - l
-  e = e >> 31 ^ e
-  f = f >> 31 ^ f
-  c = e - f
-  c = c >> 31 & c
-  e = e - c
-  c = (f + c) * 3
-  f = (c << 2) - e * 5
-  ptr32(b)[0] = (((f >> 31 ^ -1) & f) + (c << 1) + 31 >> 5) + e
- d = (ptr32(u)[1] << 1) + n
- g = (ptr32(u)[2] << 1) + d + 4
- b = (ptr32(u)[1] << 3) - 8
- l = 0
- c = ptr16(d)[0] + 1
- f = ptr32(u)[1]
- if f < c:
-  c = f
- h = 1
- i = ptr32(u)[2] + 2
- while h < i:
-  k = ptr16((h << 1) + d)[0] + c
-  f = ptr32(u)[1]
-  if f < k:
-   k = f
-  a = 0
+ if c < a:
+  a = c
+ m = 1
+ q = ptr32(u)[2] + 2
+ while m < q:
+  l = ptr16((m << 1) + p)[0] + a
+  c = ptr32(u)[1]
+  if c < l:
+   l = c
+  b = 0
   e = 0
-  while c != k:
-   f = ptr32((ptr16((c << 1) + n)[0] & b) + r)[0]
-   a = f + a
-   e = ptr8(g + c)[0] * f + e
-   c = 1 + c
-  if 1 < h:
-   l = (a << 8) + l - e
-   k = 32
-   a = l
-   f = int(uint(a) >> 16)
-   if f:
-    a = f
-    k = 16
-   f = int(uint(a) >> 8)
-   if f:
-    a = f
-    k = k - 8
-   f = int(uint(a) >> 4)
-   if f:
-    a = f
-    k = k - 4
-   f = int(uint(a) >> 2)
-   if f:
-    a = f
-    k = k - 2
-   f = int(uint(a) >> 1)
-   if f:
-    a = f
-    k = k - 1
-   f = k - a
-   if f == 32:
-    f = x
+  while a != l:
+   c = 1 if a >= f else 0
+   if c:
+    n = j - (f << 1)
+    k = l
    else:
-    a = int(uint(l << f) >> 16) & 32767
-    f = ((31 - f + v << 10) + ((((32768 - a) * a >> 15) * (13858 - (5220 * a >> 15)) >> 15) + a + 16 >> 5)) * 22713 + 16384 >> 15
-   f = ptr32(u)[4] + f
-   a = ptr32(u)[3]
-   if f < a:
-    f = a
-   if 32767 < f:
-    f = 32767
-   ptr32(w)[0] = ptr32(w)[0] + f
+    k = l
+    if f < k:
+     k = f
+    n = j
+   d = r + 8 if c else r
+   g = i - 8
+   while a != k:
+    c = ptr32((ptr16((a << 1) + n)[0] & g) + d)[0]
+    b = b + c
+    e = ptr8(h + a)[0] * c + e
+    a = 1 + a
+  if 1 < m:
+   n = (b << 8) + o - e
+   k = 32
+   b = n
+   c = int(uint(b) >> 16)
+   if c:
+    b = c
+    k = 16
+   c = int(uint(b) >> 8)
+   if c:
+    b = c
+    k = k - 8
+   c = int(uint(b) >> 4)
+   if c:
+    b = c
+    k = k - 4
+   c = int(uint(b) >> 2)
+   if c:
+    b = c
+    k = k - 2
+   c = int(uint(b) >> 1)
+   if c:
+    b = c
+    k = k - 1
+   c = k - b
+   if c == 32:
+    c = x
+   else:
+    b = int(uint(n << c) >> 16) & 32767
+    c = ((31 - c + v << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
+   c = ptr32(u)[4] + c
+   b = ptr32(u)[3]
+   if c < b:
+    c = b
+   if 32767 < c:
+    c = 32767
+   ptr32(w)[0] = ptr32(w)[0] + c
    w = w + 4
-  l = e
-  h = h + 1
+  o = e
+  m = m + 1
  return 0
 
 @micropython.viper
