@@ -29,6 +29,16 @@ class Description:
     """How the training files were read, so that later files are read alike. Stored as JSON."""
 
     @property
+    def sample_rate(self) -> int:
+        """Of the audio that it takes; 0 for other data."""
+        return int(self.reading.get("sample_rate", 0))
+
+    @property
+    def takes_clips(self) -> bool:
+        """Whether a sample is a whole sound, such as a word, and not a window on a long one."""
+        return "clips" in self.reading
+
+    @property
     def categories(self) -> Categories:
         """Empty if every column is a number."""
         return list(self.reading.get("categories", ()))

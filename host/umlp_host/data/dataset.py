@@ -29,7 +29,7 @@ class Log(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Dataset:
     x: Array
-    """One row a sample: uint8 for images, else float32."""
+    """One row a sample: uint8 for images, int16 for audio, else float32."""
     y: Array | None
     """Class indices, float32 rows of targets, or None."""
     description: Description
@@ -156,10 +156,10 @@ def check_classes(y: Array | None, names: tuple[str, ...]) -> None:
         )
 
 
-def check_width(width: int) -> None:
-    if width > MAX_WIDTH:
+def check_width(width: int, most: int = MAX_WIDTH) -> None:
+    if width > most:
         raise UmlpError(
-            f"a sample has {width:,} values and the limit is {MAX_WIDTH:,}:"
+            f"a sample has {width:,} values and the limit is {most:,}:"
             " use fewer columns, a shorter window or smaller images"
         )
 

@@ -13,8 +13,10 @@ from .options import ClassesBy
 from .sources import path_order
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
+AUDIO = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff")
+_TABLES = (".csv", ".tsv", ".txt", ".log", ".dat", ".json", *WORKBOOKS)
 # The kinds of file that are looked for in a folder. It is read for its commonest kind.
-_KINDS = (IMAGES, (".npy", ".npz"), (".csv", ".tsv", ".txt", ".log", ".dat", ".json", *WORKBOOKS))
+_KINDS = (IMAGES, AUDIO, (".npy", ".npz"), _TABLES)
 _BEFORE_CLASS = r"(?:(?:test|testing|train|training|val|validation|eval|\d+) )*"
 
 
@@ -40,7 +42,7 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
     else:
         return paths, ()
     if not files:
-        raise UmlpError(f"{paths[0]} holds no images, tables or arrays")
+        raise UmlpError(f"{paths[0]} holds no images, tables, arrays or audio")
     others = sorted(set(found) - set(files), key=path_order)
     return files, tuple(f"Left out {len(others):,} other files, such as {o}." for o in others[:1])
 

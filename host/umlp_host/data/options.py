@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, TypedDict
 
 from ..errors import UmlpError
+from .audio import HIGHEST_RATE
 from .labels import name_of
 
 Columns = str | Sequence[str | int] | None
@@ -30,10 +31,18 @@ class Options:
     hop: int | None = None
     resize: tuple[int, int] | None = None
     """The width and height to scale images to."""
+    sample_rate: int | None = None
+    """What to resample audio to."""
+    clip: float | None = None
+    """The seconds that a sample takes of each audio clip."""
 
     def __post_init__(self) -> None:
         if self.label and (self.label_from_file or self.classes_by):
             raise UmlpError("give --label or else --label-from-file or --classes-by, not both")
+        if self.sample_rate is not None and not 1 <= self.sample_rate <= HIGHEST_RATE:
+            raise UmlpError(f"--sample-rate must be from 1 to {HIGHEST_RATE:,}")
+        if self.clip is not None and not self.clip > 0:
+            raise UmlpError("--clip must be above 0 seconds")
 
     @property
     def codes(self) -> list[str]:
@@ -58,6 +67,8 @@ class Given(TypedDict, total=False):
     window: int
     hop: int | None
     resize: tuple[int, int] | None
+    sample_rate: int | None
+    clip: float | None
 
 
 class Remembered(TypedDict, total=False):
@@ -78,5 +89,9 @@ class Remembered(TypedDict, total=False):
     image: list[int]
     """Width, height and channels."""
     resize: bool
+    sample_rate: int
+    """Of audio."""
+    clips: bool
+    """Whether each audio file is one sample."""
     shape: list[int]
     """Of an imported model's sample, if that is not a plain row."""

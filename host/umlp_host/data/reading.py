@@ -19,12 +19,14 @@ from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
 from .matching import matching_set
 from .options import ClassesBy, Given, Options, Remembered
 from .shapes import check_order, shape_text
+from .sounds import matching_sounds, training_sounds
 from .sources import Paths, expand, open_source
 from .table import Table
 
 # Training holds a number for each class of each sample.
 _MANY_CLASSES, _MOST_CLASS_SAMPLES = 100, 80_000_000
 _GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file"
+_LABEL_AUDIO = "put each class in a folder of its name, or give --label-from-file"
 
 
 def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Given]) -> Dataset:
@@ -34,7 +36,11 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     files = _open(named, options, None, task, may_guess=may_guess)
     by = None if task == "anomaly" else _classes_by(files, named, options, task)
     classes = folders.classes_of(files.paths, by) if by else []
-    if files.tables or options.needs_table:
+    if files.are_audio:
+        dataset = training_sounds(files.paths, classes, task, options)
+    elif options.sample_rate or options.clip:
+        raise UmlpError("--sample-rate and --clip apply only to audio")
+    elif files.tables or options.needs_table:
         options = files.naming_labels(replace(options, classes_by=by))
         dataset = training_set(files.as_tables(), task, options, classes)
     else:
@@ -74,6 +80,11 @@ def read_for(
     by_path = bool(by_name or options.classes_by or "label_from_folder" in remembered)
     files = _open(expand(paths), options, inputs, description.task, may_guess=not by_path)
     classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
+    if files.are_audio:
+        dataset = matching_sounds(files.paths, classes, description, inputs, options)
+        if labelled and dataset.y is None:
+            raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_AUDIO}")
+        return replace(dataset, notes=files.notes + dataset.notes)
     x = None if files.tables else files.parts[0].x
     if x is None or (x.ndim <= 2 and (x[0].size != inputs or options.missing)):
         options = files.naming_labels(options)
@@ -100,7 +111,7 @@ def read_for(
 
 @dataclass
 class _Files:
-    """Either tables or parts, one for each path."""
+    """Either tables or parts, one for each path. Audio has neither, and is read later."""
 
     paths: list[Path]
     tables: list[Table]
@@ -108,6 +119,10 @@ class _Files:
     notes: tuple[str, ...]
     remembered: Remembered = field(default_factory=Remembered)
     groups: Array | None = None
+
+    @property
+    def are_audio(self) -> bool:
+        return folders.suffix_of(self.paths[0]) in folders.AUDIO
 
     def stacked(self, classes: Sequence[str]) -> tuple[Array, Array | None]:
         xs = [samples(part.x, f"{part.path}: x") for part in self.parts]
@@ -143,6 +158,8 @@ def _open(
     if folders.suffix_of(paths[0]) in folders.IMAGES:
         x, remembered = read_images(paths, options.resize, inputs)
         return _Files(paths, [], [*map(Part, paths, x[:, None])], notes, remembered)
+    if folders.suffix_of(paths[0]) in folders.AUDIO:
+        return _Files(paths, [], [], notes)
     tables, parts, faults = [], [], []
     for path in paths:
         try:
@@ -180,7 +197,12 @@ def _classes_by(
     if are_images and (has_folders or not options.label_from_file):
         return "folder"
     if options.label_from_file:
-        return folders.evident_part(files.paths, is_tree=is_tree, are_samples=are_images)
+        are_samples = are_images or (files.are_audio and not options.window)
+        return folders.evident_part(files.paths, is_tree=is_tree, are_samples=are_samples)
+    if files.are_audio:
+        if not has_folders:
+            raise UmlpError(f"the audio has no labels: {_LABEL_AUDIO}, or give --task anomaly")
+        return "folder"
     return "folder" if is_tree and task != "regress" else None
 
 

@@ -9,6 +9,8 @@ from .dataset import Array, Dataset, Log, check_width
 from .labels import listed
 from .sources import check_size
 
+LONGEST_WINDOW = 65535  # values
+
 _STEPS_IN_WINDOW = 8  # finer steps give windows too alike to teach more
 # Beyond these, more windows cost time and memory for little gain.
 _ENOUGH_WINDOWS, _ENOUGH_VALUES = 10_000, 1 << 23
@@ -26,7 +28,7 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
     if window < 1 or hop < 1:
         raise UmlpError("--hop needs --window, and both must be at least 1")
     x, y, about = readings.x, readings.y, readings.description
-    check_width(window * x.shape[1])
+    check_width(window * x.shape[1], LONGEST_WINDOW)
     if y is not None and y.ndim == 1:
         opens = opens | np.append(True, y[1:] != y[:-1])
     firsts = np.flatnonzero(opens)

@@ -10,7 +10,7 @@ import numpy as np
 from umlp_host.data import Dataset
 from umlp_host.data.labels import listed
 from umlp_host.data.options import ClassesBy
-from umlp_host.description import TASKS
+from umlp_host.description import TASKS, Description
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -70,6 +70,18 @@ _TRAINING = [
         metavar="COLUMN",
         help="Names each row's person or machine. Whole ones are held out.",
     ),
+    click.option(
+        "--sample-rate",
+        type=int,
+        metavar="HZ",
+        help="Resample audio to this.  [default: the files' lowest; for clips at most 16000]",
+    ),
+    click.option(
+        "--clip",
+        type=float,
+        metavar="SECONDS",
+        help="The length of a sample of audio clips.  [default: room for 98% of them]",
+    ),
     click.option("--task", type=click.Choice(TASKS), help="[default: what the label implies]"),
 ]
 
@@ -108,11 +120,18 @@ def report_notes(dataset: Dataset) -> None:
         click.echo(note, err=True)
 
 
+def audio_text(about: Description) -> str:
+    kind, seconds = "clips" if about.takes_clips else "windows", about.window / about.sample_rate
+    return f"audio at {about.sample_rate:,} Hz, in {kind} of {about.window:,} ({seconds:.3g} s)"
+
+
 def _features(dataset: Dataset) -> str:
     about, reading = dataset.description, dataset.description.reading
     if "image" in reading:
         width, height, channels = reading["image"]
         return f"{width}x{height} {'grey' if channels == 1 else 'RGB'} pixels"
+    if about.sample_rate:
+        return audio_text(about)
     if "columns" not in reading:
         return f"{dataset.x.shape[1]} values"
     unused = reading.get("label", []) + reading.get("left_out", [])

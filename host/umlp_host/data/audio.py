@@ -1,0 +1,116 @@
+"""Reads audio files as the 16-bit values that a board's microphone would give."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from ..errors import UmlpError
+from .dataset import Array
+from .labels import listed, refuse
+from .sources import check_size
+
+FULL_SCALE = 32768
+HIGHEST_RATE = 1_000_000  # samples a second
+
+_STEREO = 2
+_CANCELLED = 0.01  # of the channels' power, left in their mean
+
+
+class Header(NamedTuple):
+    path: Path
+    rate: int
+    channels: int
+    length: int
+
+
+class Recordings(NamedTuple):
+    sounds: list[Array]
+    """For each file, int16 with a row for each moment and a column for each channel."""
+    notes: tuple[str, ...]
+    """Everything that reading changed."""
+
+
+def headers_of(paths: list[Path]) -> list[Header]:
+    import soundfile
+
+    headers, faults = [], []
+    for path in paths:
+        try:
+            with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+                headers.append(Header(path, sound.samplerate, sound.channels, sound.frames))
+        except soundfile.LibsndfileError as error:
+            faults.append(_unreadable(path, error.error_string))
+    faults += [f"{each.path} holds no sound: remove it" for each in headers if not each.length]
+    refuse(faults)
+    return headers
+
+
+def read_sounds(headers: list[Header], rate: int) -> Recordings:
+    """At `rate` samples a second. Stereo becomes mono; more channels are a sensor's, and stay."""
+    values = sum(each.length * each.channels * max(rate / each.rate, 1) for each in headers)
+    check_size("the audio", int(values) * np.dtype(np.int16).itemsize)
+    sounds, too_loud = [], []
+    for header in headers:
+        sound = _mixed(header.path, _decoded(header.path))
+        if np.abs(sound).max() > 1:
+            too_loud.append(header)
+        sounds.append(as_16_bits(_resampled(sound, header.rate, rate) * FULL_SCALE))
+        if sounds[-1].shape[1] != sounds[0].shape[1]:
+            raise UmlpError(
+                f"{header.path} has {header.channels} channels and {headers[0].path} has"
+                f" {headers[0].channels}: record them alike"
+            )
+    stereo = [each for each in headers if each.channels == _STEREO]
+    resampled = [each for each in headers if each.rate != rate]
+    rates = listed([f"{each:,}" for each in sorted({header.rate for header in resampled})])
+    changes = (
+        (f"Resampled from {rates} to {rate:,} Hz", resampled),
+        ("Mixed stereo to mono", stereo),
+        ("Clipped values beyond full scale", too_loud),
+    )
+    notes = tuple(
+        f"{change} in {len(files):,} of {len(headers):,} files, such as {files[0].path}."
+        for change, files in changes
+        if files
+    )
+    return Recordings(sounds, notes)
+
+
+def as_16_bits(values: Array) -> Array:
+    return np.asarray(np.rint(values).clip(-FULL_SCALE, FULL_SCALE - 1), np.int16)
+
+
+def _decoded(path: Path) -> Array:
+    """With full scale at 1."""
+    import soundfile
+
+    try:
+        with path.open("rb") as file:
+            sound, _ = soundfile.read(file.fileno(), dtype="float32", always_2d=True, closefd=False)
+    except soundfile.LibsndfileError as error:
+        raise UmlpError(_unreadable(path, error.error_string)) from error
+    if not (sound.size and np.isfinite(sound).all()):
+        raise UmlpError(f"{path} is damaged: it holds no sound, or values that are not numbers")
+    return np.asarray(sound)
+
+
+def _mixed(path: Path, sound: Array) -> Array:
+    if sound.shape[1] != _STEREO:
+        return sound
+    mono: Array = sound.mean(axis=1, keepdims=True)
+    if np.square(mono).mean() < _CANCELLED * np.square(sound).mean():
+        raise UmlpError(f"the two channels of {path} cancel each other: save one of them as mono")
+    return mono
+
+
+def _resampled(sound: Array, rate: int, wanted: int) -> Array:
+    if rate == wanted:
+        return sound
+    import soxr
+
+    return np.asarray(soxr.resample(sound, rate, wanted))
+
+
+def _unreadable(path: Path, why: str) -> str:
+    return f"{path}: not readable audio ({why.rstrip('.')}): save it as WAV, or remove it"
