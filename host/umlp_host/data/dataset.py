@@ -16,6 +16,8 @@ from .labels import encode_classes, implied_task
 
 Array = NDArray[Any]
 
+LONGEST_WINDOW = 65535  # values; more than a dense layer takes, as features may come first
+
 
 class Log(NamedTuple):
     """The readings that windows were cut from."""
@@ -85,16 +87,23 @@ def from_arrays(
     *,
     features: Sequence[str] = (),
     groups: ArrayLike | None = None,
+    window: int = 0,
+    rate: int = 0,
 ) -> Dataset:
     """Check samples and their targets, and work out the task unless it is given.
 
-    `labels` names the outputs or the classes; `y` then holds those names or their indices.
+    `labels` names the outputs or the classes; `y` then holds those names or their indices. A row
+    is `window` readings. With a `rate` it is audio: a clip, unless `window` is given.
     """
     categories = categories_in(x)
     features = features or column_names(x)
     if any(categories):
         x, features = encoded(x, categories, features), input_names(features, categories)
-    rows = samples(x)
+    rows = samples(x, most=LONGEST_WINDOW if window or rate else MAX_WIDTH)
+    if min(window, rate) < 0 or rows.shape[1] % (window or 1):
+        raise UmlpError(f"{rows.shape[1]} inputs do not make a window of {window} at {rate} Hz")
+    if rate and ((rows % 1).any() or np.abs(rows).max() > 1 << 15):
+        raise UmlpError("audio must be whole 16-bit values: multiply floats by 32767, and round")
     if task not in (None, *TASKS):
         raise UmlpError(f"the task must be one of {', '.join(TASKS)}, not {task!r}")
     if features and rows.shape[1] != len(features):
@@ -110,8 +119,11 @@ def from_arrays(
         task = task or implied_task(given)
         targets, names = encode_targets(given, task, names)
         check_classes(targets, names)
-    reading = {"categories": categories} if any(categories) else {}
-    about = Description(task, names, tuple(features), reading=reading)
+    reading: dict[str, Any] = {"categories": categories} if any(categories) else {}
+    if rate:
+        reading = {"sample_rate": int(rate)} | ({} if window else {"clips": True})
+        window = window or rows.shape[1]
+    about = Description(task, names, () if window else tuple(features), window, reading)
     return Dataset(rows, targets, about, kept_together)
 
 
@@ -125,7 +137,7 @@ def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array,
     return targets, names
 
 
-def samples(values: ArrayLike, name: str = "x") -> Array:
+def samples(values: ArrayLike, name: str = "x", most: int = MAX_WIDTH) -> Array:
     """One flat row of finite numbers a sample."""
     try:
         rows = np.asarray(values)
@@ -139,7 +151,7 @@ def samples(values: ArrayLike, name: str = "x") -> Array:
     if rows.ndim == 0 or rows.size == 0:
         raise UmlpError(f"{name} holds no samples")
     rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
-    check_width(rows.shape[1])
+    check_width(rows.shape[1], most)
     if rows.dtype != np.uint8 and not np.isfinite([rows.min(), rows.max()]).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise UmlpError(

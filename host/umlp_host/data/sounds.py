@@ -10,10 +10,10 @@ import numpy as np
 from ..description import Description, Task
 from ..errors import UmlpError
 from .audio import headers_of, read_sounds
-from .dataset import Array, Dataset, check_classes, encode_targets
+from .dataset import LONGEST_WINDOW, Array, Dataset, check_classes, encode_targets
 from .options import Options, Remembered
 from .sources import check_size
-from .windows import LONGEST_WINDOW, cut
+from .windows import cut
 
 _SPEECH_RATE = 16_000  # more costs a board time and RAM, and adds little to a word
 _WHOLE_CLIPS = 0.98  # the share that a sample has room for, so that no stray long one decides

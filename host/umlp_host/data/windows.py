@@ -5,11 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import UmlpError
-from .dataset import Array, Dataset, Log, check_width
+from .dataset import LONGEST_WINDOW, Array, Dataset, Log, check_width
 from .labels import listed
 from .sources import check_size
-
-LONGEST_WINDOW = 65535  # values
 
 _STEPS_IN_WINDOW = 8  # finer steps give windows too alike to teach more
 # Beyond these, more windows cost time and memory for little gain.
@@ -90,7 +88,7 @@ def overlapped(dataset: Dataset) -> Dataset:
 
 def may_be_triggered(dataset: Dataset) -> bool:
     """Whether the log could be recordings of one window each, with no breaks marked between."""
-    if dataset.log is None:
+    if dataset.log is None or dataset.description.sample_rate:
         return False
     lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
     return bool(lengths.max() > window > 1 and not (lengths % window).any())

@@ -17,11 +17,12 @@ from ..operation import Weighted
 from ..ops.dense import Shape, layer_size
 from ..quantization import quantize
 from ..quantization.checks import checked_bits
+from . import contest, signals
 from .extremes import extreme_readings, refuse_codes
 from .quality import merit
 from .run import Run
 from .settings import Settings
-from .trainer import fit
+from .trainer import chosen_features, fit
 from .trial import Trial
 
 Sizes = tuple[int, ...]
@@ -33,6 +34,10 @@ _WIDEST = 128  # more seldom helps, and a board pays for it in time
 _RECORDS = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)  # of a layer
 
 
+class _TooSmall(UmlpError):
+    """No model fits the budget."""
+
+
 def trials(
     data: Dataset, budget: int, settings: Settings, validate: Dataset | None = None
 ) -> Iterator[Trial]:
@@ -42,13 +47,31 @@ def trials(
     """
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
-    if not settings.extremes:
+    if not (settings.extremes or data.description.sample_rate):
         refuse_codes(data)
         if len(extreme_readings(data)):
             fit(data, settings, validate)  # stops if they would spoil the model
     settings = replace(settings, extremes=settings.extremes or "keep")
+    verdict = chosen_features(data, settings, validate)
+    try:
+        yield from _trials(data, budget, settings, validate, verdict)
+    except _TooSmall:
+        if verdict.kind != "raw" or contest.evident(data, settings):
+            raise
+        verdict = contest.Verdict("spectrum", "as no model on raw readings fits the budget")
+        yield from _trials(data, budget, settings, validate, verdict)
+
+
+def _trials(
+    data: Dataset,
+    budget: int,
+    settings: Settings,
+    validate: Dataset | None,
+    features: contest.Verdict,
+) -> Iterator[Trial]:
+    settings = signals.with_features(settings, features.kind, data)
     untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
-    probe = fit(data, replace(untrained, bits=None, progress=False))
+    probe = fit(data, replace(untrained, bits=None, progress=False, augment=False))
     sizer = _Sizer(probe, len(settings.front))
     if not (kinds := list(_kinds(probe, settings))):
         raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
@@ -59,12 +82,13 @@ def trials(
             fitting.setdefault(family(widest), bits)
     if not fitting:
         least = min(sizer(family(1), bits) for family, bits in kinds)
-        raise UmlpError(
+        raise _TooSmall(
             f"no model for this data fits {budget:,} bytes: the smallest takes {least:,}."
             " Raise the budget, or use fewer features"
         )
     for hidden, bits in fitting.items():
-        trial = Trial.of(fit(data, replace(settings, hidden=hidden, bits=bits), validate))
+        run = fit(data, replace(settings, hidden=hidden, bits=bits), validate)
+        trial = Trial.of(replace(run, features=features.text))
         if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
             yield trial
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .. import graph
 from ..data import Dataset
+from ..data.audio import FULL_SCALE
 from ..description import Description
 from ..errors import UmlpError
 from ..features import Mel, Spectrum
@@ -17,7 +18,6 @@ from ..network import Floats, Scaling
 from ..operation import FloatOperation, Weighted
 from .scaling import InputScaling, fit_inputs
 
-_FULL_SCALE = 32768
 _VALUES_AT_ONCE = 1 << 20
 
 
@@ -29,11 +29,16 @@ def fixed_part(front: Sequence[FloatOperation]) -> tuple[FloatOperation, ...]:
 
 
 def described(about: Description, front: Sequence[FloatOperation]) -> Description:
-    """A spectrum's inputs are a window, whether or not the data said so."""
+    """A spectrum's inputs are a window and mel's are audio, whether or not the data said so."""
     if front and isinstance(front[0], Spectrum):
         if about.window not in (0, front[0].rows):
             raise UmlpError(f"the spectrum takes {front[0].rows} readings, not {about.window}")
         return replace(about, window=front[0].rows)
+    if front and isinstance(front[0], Mel):
+        if about.sample_rate not in (0, front[0].rate):
+            raise UmlpError(f"mel takes {front[0].rate} Hz, and the audio has {about.sample_rate}")
+        audio = {} if about.sample_rate else {"sample_rate": front[0].rate, "clips": True}
+        return replace(about, window=front[0].samples, reading=about.reading | audio)
     return about
 
 
@@ -65,10 +70,10 @@ def computed(
 def _sound_scaling(x: NDArray[Any]) -> InputScaling:
     """Every bit of a 16-bit sample is kept, however loud the training clips were."""
     peak = max(-float(x.min()), float(x.max()))
-    if not 1 < peak <= _FULL_SCALE:
+    if not 1 < peak <= FULL_SCALE:
         raise UmlpError(
             f"mel takes 16-bit samples, from -32768 to 32767, and these reach {peak:g}: scale them"
         )
     ones = np.ones(x.shape[1])
-    scaling, limit = Scaling(0 * ones, _FULL_SCALE * ones), (_FULL_SCALE - 1) * ones
+    scaling, limit = Scaling(0 * ones, FULL_SCALE * ones), (FULL_SCALE - 1) * ones
     return InputScaling(scaling, scaling, -limit, limit, np.zeros(len(ones), bool))

@@ -12,7 +12,7 @@ from ..data.splitting import Split
 from ..data.windows import overlapped
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
-from . import defaults
+from . import defaults, signals
 from .descent import Descent, Epoch, Outcome
 from .layout import chosen_bits, finished, initial_layers, output_layer
 from .quality import Answers
@@ -91,8 +91,8 @@ class Folds:
             training = overlapped(training) if recipe.overlap else training
             outputs = _output_scaling(training, recipe)
             encoding = Encoding(training, self.data, outputs, settings)
-            samples = encoding.samples(training), encoding.samples(held_out)
-            self._latest = key, _Prepared(training, encoding, *samples)
+            samples = signals.training_samples(training, encoding, settings)
+            self._latest = key, _Prepared(training, encoding, samples, encoding.samples(held_out))
         return self._latest[1]
 
     def _descend(self, recipe: Recipe, block: int) -> Fold:
@@ -101,7 +101,7 @@ class Folds:
         random = np.random.default_rng(settings.seed)
         layers = initial_layers(training, samples, settings, random)
         widths = chosen_bits(layers, settings)
-        plan = defaults.plan(training, settings)
+        plan = defaults.plan(signals.outline(training, settings), settings)
         plan = plan if recipe.stops_early else replace(plan, patience=None)
         compared = 0 if encoding.fixed else settings.compared(about.task)
         descent = Descent(samples, held_out, random, settings.progress, compared)

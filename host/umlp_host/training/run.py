@@ -1,6 +1,7 @@
 """What training gives: a network, and the evidence of how good it is."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from statistics import median_high
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..model import Model
 from ..network import FloatModel
 from ..quantization import Choice, choose
 from ..quantization.precision import anomaly_threshold
-from . import extremes
+from . import extremes, signals
 from .descent import Epoch
 from .recipe import Fold, Folds, Recipe
 from .settings import Settings
@@ -25,6 +26,8 @@ class Run:
     """Samples that `network` was not trained on; there may be none."""
     recipe: Recipe
     blocks: Folds
+    features: str = ""
+    """Which were taken and why, as a phrase for the user; empty if the data is no signal."""
 
     @classmethod
     def of(cls, recipe: Recipe, blocks: Folds) -> "Run":
@@ -78,8 +81,12 @@ class Run:
         network = Folds(data, [whole]).train(recipe, 0).network
         return replace(self, network=network, training=data, held_out=whole.held_out)
 
+    @cached_property
+    def calibration(self) -> Dataset:
+        return signals.calibration(self.data, self.settings)
+
     def quantized(self) -> Choice:
-        data, bits = self.data, self.settings.bits
+        data, bits = self.calibration, self.settings.bits
         if data.y is not None:
             return choose(self.network, data.x, data.y, bits=bits)
         choice = choose(self.network, data.x, bits=bits, held_out=self._normal(self.judged_on))

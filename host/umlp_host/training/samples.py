@@ -1,7 +1,7 @@
 """Turns a data set into scaled batches, without ever holding a scaled copy of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from ..errors import UmlpError
 from ..network import Floats, Scaling
 from ..quantization.checks import checked_tensors
 from . import front
+from .augmenting import NO_CLASS
 from .scaling import InputScaling, raw_inputs
 from .settings import Settings
 
@@ -34,6 +35,16 @@ class Samples:
     scaling: InputScaling
     tempered: bool
     """Whether far-out samples count less, so that their large gradients cannot drown the rest."""
+
+    @staticmethod
+    def joined(parts: "list[Samples]") -> "Samples":
+        targets = [part.targets for part in parts if part.targets is not None]
+        return replace(
+            parts[0],
+            x=np.concatenate([part.x for part in parts]),
+            targets=np.concatenate(targets) if targets else None,
+            emphasis=np.concatenate([part.emphasis for part in parts]),
+        )
 
     def __len__(self) -> int:
         return len(self.x)
@@ -100,7 +111,7 @@ class Encoding:
     def samples(self, data: Dataset) -> Samples:
         targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
         if self._class_emphasis is not None:
-            emphasis = self._class_emphasis[data.y]
+            emphasis = np.where(data.y == NO_CLASS, emphasis, self._class_emphasis[data.y])
         elif targets is not None and self._standardized and self._is_huber:
             targets = targets.clip(-_HUBER_HORIZON, _HUBER_HORIZON)
         if not self.fixed:
@@ -123,7 +134,9 @@ class Encoding:
                 return _scale(y.copy(), self.outputs)
         # A lone output stands for the second of two classes.
         classes = np.arange(len(self._class_emphasis))[-len(self.outputs.mean) :]
-        return np.asarray(np.equal.outer(y, classes), np.float32)
+        targets = np.asarray(np.equal.outer(y, classes), np.float32)
+        targets[y == NO_CLASS] = 1 / len(self._class_emphasis)
+        return targets
 
 
 def _scale(x: Floats, scaling: Scaling) -> Floats:

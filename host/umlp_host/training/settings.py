@@ -19,8 +19,10 @@ from .backprop import Loss
 from .optimizers import Optimizer, Schedule
 
 Extremes = Literal["keep", "saturate"]
+FeatureKind = Literal["raw", "spectrum", "mel"]
 
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
+FEATURE_CHOICES = ("auto", *get_args(FeatureKind))
 
 
 @dataclass(frozen=True)
@@ -49,10 +51,15 @@ class Settings:
     seed: int = 0
     progress: bool = False
     front: Sequence[FloatOperation] = field(default=(), hash=False)
+    features: FeatureKind | Literal["auto"] = "auto"
+    augment: bool = True
 
     def __post_init__(self) -> None:
         if self.front is None or np.iterable(self.front):
             object.__setattr__(self, "front", tuple(self.front or ()))
+        self._choice("features", FEATURE_CHOICES)
+        if self.front and self.features not in ("auto", "raw"):
+            raise UmlpError("give features or front, not both: a front can begin with features")
         self._choice("activation", HIDDEN_ACTIVATIONS)
         self._choice("output", ACTIVATIONS)
         self._choice("loss", get_args(Loss))

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..data import Dataset, from_arrays
-from ..data.dataset import encode_targets, samples
+from ..data.dataset import LONGEST_WINDOW, check_width, encode_targets, samples
 from ..data.splitting import Split, has_named_groups, rotations
 from ..data.windows import may_be_triggered, overlapped
 from ..description import Task
 from ..errors import UmlpError
 from ..frames import by_name
 from ..network import FloatModel
-from . import candidates, defaults, extremes
+from . import candidates, contest, defaults, extremes, signals
 from .recipe import Fold, Folds, Recipe
 from .run import Run
 from .scaling import fit_outputs
@@ -35,16 +35,23 @@ def train(
     labels: Sequence[str] | None = None,
     group: ArrayLike | None = None,
     validate: Dataset | tuple[ArrayLike, ArrayLike | None] | None = None,
+    window: int = 0,
+    sample_rate: int = 0,
     **settings: Any,
 ) -> FloatModel:
     """Train on rows in raw units. The other keywords are the fields of `Settings`.
 
     `group` names each row's person or machine, so that whole ones are held out. `validate` is
-    `(x, y)` to hold out instead; the network is never trained on those.
+    `(x, y)` to hold out instead; the network is never trained on those. A row is a signal if it
+    is `window` readings, or a clip of 16-bit audio at `sample_rate`.
     """
     if isinstance(x, Dataset) and group is not None:
         raise UmlpError("a dataset has its own groups: give group= to read_training instead")
-    data = x if isinstance(x, Dataset) else from_arrays(x, y, task, labels, groups=group)
+    if isinstance(x, Dataset) and (window or sample_rate):
+        raise UmlpError("a dataset has its own window and rate: give them to read_training instead")
+    data = x
+    if not isinstance(data, Dataset):
+        data = from_arrays(data, y, task, labels, groups=group, window=window, rate=sample_rate)
     if validate is not None and not isinstance(validate, Dataset):
         validate = _like(data, validate)
     return fit(data, Settings(**settings), validate).on_all_rows().network
@@ -55,8 +62,30 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
 
     The run's network is trained without the first block; `on_all_rows` gives the one to keep.
     """
+    if data.description.sample_rate:  # a loud sound is no glitch, and full scale no error code
+        settings = replace(settings, extremes=settings.extremes or "keep")
     if settings.scale and not settings.extremes:
         extremes.refuse_codes(data)
+    verdict = chosen_features(data, settings, validate)
+    run = _fit(data, signals.with_features(settings, verdict.kind, data), validate)
+    return replace(run, features=verdict.text)
+
+
+def chosen_features(data: Dataset, settings: Settings, validate: Dataset | None) -> contest.Verdict:
+    if verdict := contest.evident(data, settings):
+        return verdict
+    raw, spectrum = (signals.with_features(settings, kind, data) for kind in ("raw", "spectrum"))
+    folds = Folds(data, _splits(data, raw, validate, _far_targets(data, settings)))
+    if not len(folds.splits[0].held_out):
+        return contest.untried(data)
+    overlaps = (True, False) if may_be_triggered(data) else (True,)
+    ways = [_pilot(Recipe(raw, overlap), folds) for overlap in overlaps]
+    return contest.tried(ways, _pilot(Recipe(spectrum), folds), folds)
+
+
+def _fit(data: Dataset, settings: Settings, validate: Dataset | None) -> Run:
+    if not settings.front:
+        check_width(data.x.shape[1])
     far = _far_targets(data, settings)
     folds = Folds(data, _splits(data, settings, validate, far))
     training, held_out = folds.splits[0]
@@ -74,8 +103,11 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
             recipe, overlap=simplest_good(ways, len(folds), folds.costs, slack).overlap
         )
 
+    if signals.is_augmented(data, settings):
+        # Clean held-out clips cannot show what a smaller network loses on shifted and noisy ones.
+        return Run.of(replace(_pilot(recipe, folds), stops_early=bool(settings.patience)), folds)
     training = overlapped(training) if recipe.overlap else training
-    recipes = candidates.candidates(recipe, training, folds)
+    recipes = candidates.candidates(recipe, signals.outline(training, settings), folds)
     return Run.of(simplest_good(recipes, len(folds), folds.costs, slack), folds)
 
 
@@ -84,7 +116,7 @@ def _like(data: Dataset, given: object) -> Dataset:
     about = data.description
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise UmlpError("validate must be a dataset or (x, y), with None for an anomaly model's y")
-    x, y = samples(by_name(given[0], about), "validate's x"), given[1]
+    x, y = samples(by_name(given[0], about), "validate's x", LONGEST_WINDOW), given[1]
     if data.y is None or y is None:
         return Dataset(x, None, about)
     return Dataset(x, encode_targets(np.atleast_1d(y), about.task, about.labels)[0], about)
@@ -106,7 +138,8 @@ def _splits(
             "no group can be held out: record two people or machines for a class, or leave out"
             " --group and --ignore that column"
         )
-    blocks = candidates.affordable_blocks(overlapped(first.training), settings)
+    training = signals.outline(overlapped(first.training), settings)
+    blocks = candidates.affordable_blocks(training, settings)
     return [first, *islice(splits, blocks - 1)]
 
 
@@ -126,7 +159,8 @@ def _check_validation(data: Dataset, settings: Settings, validate: Dataset) -> N
 def _pilot(recipe: Recipe, folds: Folds) -> Recipe:
     """The recipe with the usual network and decay."""
     training = folds.splits[0].training
-    return candidates.with_usual_decay(recipe, overlapped(training) if recipe.overlap else training)
+    training = overlapped(training) if recipe.overlap else training
+    return candidates.with_usual_decay(recipe, signals.outline(training, recipe.settings))
 
 
 def _far_targets(data: Dataset, settings: Settings) -> NDArray[np.bool_]:

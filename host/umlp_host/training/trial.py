@@ -37,7 +37,8 @@ class Trial:
         for fold in run.folds:
             model: Model = self.choice.model
             if fold.network is not run.network:
-                model = quantize(fold.network, run.data.x, run.data.y, bits=self.choice.bits)
+                rows = run.calibration
+                model = quantize(fold.network, rows.x, rows.y, bits=self.choice.bits)
             answers.append(Answers.of(model, fold.split.held_out))
         return answers or [Answers.of(self.choice.model, run.training)]
 

@@ -18,7 +18,7 @@ from umlp_host.model_file import check_model_destination
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
-from umlp_host.training.settings import HIDDEN_ACTIVATIONS, Extremes
+from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Extremes
 
 from .data_options import data_argument, data_options, report, report_notes
 from .results import check_plot, output_option, save_checked, sizes_of
@@ -44,6 +44,19 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 @data_argument
 @output_option
 @data_options
+@click.option(
+    "--features",
+    type=click.Choice(FEATURE_CHOICES),
+    default=Settings.features,
+    show_default=True,
+    help="What the network sees of a window or a clip of audio.",
+)
+@click.option(
+    "--augment/--no-augment",
+    default=Settings.augment,
+    show_default=True,
+    help="Also train on shifted, louder, quieter and noisy copies of audio clips.",
+)
 @click.option(
     "--hidden", metavar="SIZES", callback=_numbers, help="Hidden layers, such as 64,32; 0 for none."
 )
@@ -109,8 +122,8 @@ def command(
 ) -> None:
     """Train a network on DATA, quantize it and save it.
 
-    DATA is tables, a folder of images for each class, IDX files, or .npz with x and y. Options
-    with no default are chosen from the data.
+    DATA is tables, a folder of images or audio files for each class, IDX files, or .npz with x and
+    y. Options with no default are chosen from the data.
     """
     chosen = {
         field.name: options.pop(field.name) for field in fields(Settings) if field.name in options
@@ -160,6 +173,8 @@ def _search(dataset: Dataset, budget: int, settings: Settings, held_out: Dataset
 def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     run, model = trial.run, trial.choice.model
     answers, needs = Answers.joined(trial.answers), footprint(model)
+    if run.features:
+        click.echo(f"Signal:   {run.features}")
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
     click.echo(f"Quality:  on {_judged_on(run, validate)}")
     click.echo(f"  float    {_figures(trial.float_figures)}")

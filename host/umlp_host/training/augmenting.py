@@ -1,0 +1,138 @@
+"""Copies of audio clips as a live microphone would hear them: shifted, louder, quieter, noisy."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from ..data import Dataset
+from ..data.audio import FULL_SCALE
+from ..data.dataset import Array
+
+NO_CLASS = -1
+"""In place of a class, for a sound of which the network should be unsure."""
+
+_ENOUGH_ROWS, _MOST_COPIES = 15_000, 100
+_STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
+_VALUES_AT_ONCE = 1 << 20
+
+_LEAST_SHIFT = 0.1  # seconds each way: half the step of a board that looks five times a second
+_CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
+_GAIN_DB = (-18.0, 12.0)
+_NOISE_DB = (-50.0, -10.0)  # against the clip
+_NOISY_SHARE = 0.75
+_BACKGROUND_DB = (-80.0, -15.0)  # against full scale
+_NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on
+_NOISE_LENGTH = 1 << 17
+_RUMBLE_HZ = 50  # below this, noise grows no stronger
+
+
+def copies_of(clips: int) -> int:
+    """Fewer of many clips, which vary enough by themselves."""
+    return min(max(_ENOUGH_ROWS // clips, _STRAYS_EVERY + 1), _MOST_COPIES)
+
+
+class Augmenter:
+    def __init__(self, clips: Dataset, seed: int) -> None:
+        self._clips, self._random = clips, np.random.default_rng(seed)
+        self._rate, self._length = clips.description.sample_rate, clips.x.shape[1]
+
+    def copies(self, count: int) -> Iterator[Dataset]:
+        """In pieces: the clips as they are, and then changed, `count` times in all."""
+        x, y, about = self._clips.x, self._clips.y, self._clips.description
+        step = 1 + _VALUES_AT_ONCE // self._length
+        for start in range(0, len(x), step):
+            clips = x[start : start + step].astype(np.float32)
+            targets = None if y is None else y[start : start + step]
+            yield Dataset(clips, targets, about)
+            marks = _marks(clips)
+            for number in range(1, count):
+                if about.task != "classify":  # their level may be the answer
+                    yield Dataset(_shifted(clips, self._shifts(marks), "reflect"), targets, about)
+                elif number % (_STRAYS_EVERY + 1) == _STRAYS_EVERY:
+                    yield Dataset(self._strays(clips, marks), np.full(len(clips), NO_CLASS), about)
+                else:
+                    moved = _shifted(clips, self._shifts(marks), "constant")
+                    yield Dataset(self._heard(moved, clips.std(axis=1)), targets, about)
+
+    def _shifts(self, marks: Array) -> Array:
+        """As far as leaves each sound whole, and at least as far as a stream needs."""
+        start, _, end = marks
+        least = min(_LEAST_SHIFT * self._rate, self._length / 4)
+        earliest, latest = -np.maximum(start, least), np.maximum(self._length - end, least)
+        return np.asarray(self._random.uniform(earliest, latest), int)
+
+    def _strays(self, clips: Array, marks: Array) -> Array:
+        """Sounds that are on their way into a sample or out of it, made-up ones, and plain noise."""
+        count, (start, middle, end) = len(clips), marks
+        leaving = -self._random.uniform(middle, end + 1)
+        coming = self._length - self._random.uniform(start - 1, middle)
+        shifts = np.where(self._random.random(count) < 0.5, leaving, coming).astype(int)
+        sounds, levels = _shifted(clips, shifts, "constant"), clips.std(axis=1)
+        kinds = self._random.choice(("part", "made up", "noise"), count, p=(0.6, 0.25, 0.15))
+        is_made_up, is_noise = kinds == "made up", kinds == "noise"
+        sounds[is_made_up] = self._made_up(int(is_made_up.sum())) * levels[is_made_up, None]
+        sounds = self._heard(sounds, levels)
+        quiet = int(is_noise.sum())
+        sounds[is_noise] = np.rint(
+            self._noise(quiet) * FULL_SCALE * self._factors(_BACKGROUND_DB, quiet)
+        )
+        return sounds.clip(-FULL_SCALE, FULL_SCALE - 1)
+
+    def _made_up(self, count: int) -> Array:
+        """Knocks, hisses, beeps and whistles, each with a deviation of 1."""
+
+        def drawn(low: float, high: float) -> Array:
+            return np.exp(self._random.uniform(*np.log([low, high]), (count, 1))).astype(np.float32)
+
+        time = np.linspace(0, 1, self._length, dtype=np.float32)
+        since = time - self._random.uniform(-0.2, 0.9, (count, 1)).astype(np.float32)
+        lasting = drawn(0.02, 1)
+        fading = np.exp(-np.abs(since) / lasting)
+        envelope = np.where(self._random.random((count, 1)) < 0.5, fading, since < lasting)
+        cycles, glide = drawn(0.02, 0.4) * self._length, drawn(0.8, 1.2) - 1
+        tones = np.sin(2 * np.pi * cycles * time * (1 + glide * time / 2))
+        sounds = np.where(self._random.random((count, 1)) < 0.4, tones, self._noise(count))
+        sounds = np.where(since >= 0, sounds * envelope, 0)
+        return np.asarray(sounds / sounds.std(axis=1, keepdims=True).clip(1e-6))
+
+    def _heard(self, sounds: Array, levels: Array) -> Array:
+        """In another room, through another microphone."""
+        count = len(sounds)
+        noisiness = levels[:, None] * self._factors(_NOISE_DB, count)
+        noisiness[self._random.random(count) > _NOISY_SHARE] = 0
+        sounds += self._noise(count) * noisiness
+        sounds *= self._factors(_GAIN_DB, count)
+        return np.asarray(np.rint(sounds, out=sounds).clip(-FULL_SCALE, FULL_SCALE - 1, out=sounds))
+
+    def _factors(self, decibels: tuple[float, float], count: int) -> Array:
+        return np.asarray(10 ** (self._random.uniform(*decibels, (count, 1)) / 20), np.float32)
+
+    def _noise(self, count: int) -> Array:
+        """Rows of any colour, with a deviation of about 1."""
+        colours, places = (self._random.integers(n, size=count) for n in self._noises.shape[:2])
+        return np.asarray(self._noises[colours, places])
+
+    @cached_property
+    def _noises(self) -> Array:
+        """By colour, then by where it starts. Taking stretches is quicker than making each."""
+        white = np.fft.rfft(self._random.normal(size=(len(_NOISE_SLOPES), _NOISE_LENGTH)))
+        hertz = np.fft.rfftfreq(_NOISE_LENGTH, 1 / self._rate).clip(_RUMBLE_HZ)
+        noises = np.fft.irfft(white * hertz ** np.array(_NOISE_SLOPES)[:, None])
+        noises /= noises.std(axis=1, keepdims=True)
+        return sliding_window_view(noises.astype(np.float32), self._length, axis=1)
+
+
+def _marks(clips: Array) -> Array:
+    """Where each clip's sound starts, has its middle and ends."""
+    energy = np.square(clips - clips.mean(axis=1, keepdims=True)).cumsum(axis=1)
+    return np.array([(energy < share * energy[:, -1:]).sum(axis=1) for share in _CORE])
+
+
+def _shifted(clips: Array, shifts: Array, filling: str) -> Array:
+    """Each clip later by its shift. `filling` is np.pad's mode, for what that uncovers."""
+    reach, offsets = int(np.abs(shifts).max()), clips.mean(axis=1, keepdims=True).round()
+    padded = np.pad(clips - offsets, ((0, 0), (reach, reach)), filling)  # type: ignore[call-overload]
+    stretches = sliding_window_view(padded, clips.shape[1], axis=1)
+    return np.asarray(stretches[np.arange(len(clips)), reach - shifts] + offsets)

@@ -1,0 +1,65 @@
+"""The features that can be asked for by name, and what training on them involves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .. import features
+from ..data import Dataset
+from ..errors import UmlpError
+from ..operation import FloatOperation
+from .augmenting import Augmenter, copies_of
+from .front import fixed_part
+from .samples import Encoding, Samples
+from .settings import FeatureKind, Settings
+
+_CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
+
+
+def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
+    """With nothing left to choose: the features have become a front."""
+    return replace(settings, features="raw", front=settings.front or _front(kind, data))
+
+
+def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
+    about, inputs = data.description, data.x.shape[1]
+    if kind == "raw":
+        return []
+    if kind == "mel":
+        if not about.sample_rate or about.window != inputs:
+            raise UmlpError("mel features are for mono audio: use --features spectrum")
+        return features.mel(inputs, about.sample_rate)
+    if not about.window:
+        raise UmlpError("a spectrum is made of consecutive readings: give --window")
+    return features.spectrum(about.window, inputs // about.window)
+
+
+def is_augmented(data: Dataset, settings: Settings) -> bool:
+    return settings.augment and data.description.takes_clips and bool(fixed_part(settings.front))
+
+
+def training_samples(training: Dataset, encoding: Encoding, settings: Settings) -> Samples:
+    """Copies are made only of what a split leaves to train on, so none is of a held-out clip."""
+    if not is_augmented(training, settings):
+        return encoding.samples(training)
+    copies = Augmenter(training, settings.seed).copies(copies_of(len(training)))
+    return Samples.joined([encoding.samples(copy) for copy in copies])
+
+
+def outline(training: Dataset, settings: Settings) -> Dataset:
+    """A stand-in with the size of what the weights are trained on: enough to plan the work."""
+    if not (fixed := fixed_part(settings.front)):
+        return training
+    rows = len(training) * (copies_of(len(training)) if is_augmented(training, settings) else 1)
+    return replace(training, x=np.broadcast_to(np.float32(0), (rows, fixed[-1].sizes.outputs)))
+
+
+def calibration(data: Dataset, settings: Settings) -> Dataset:
+    """Samples that show the quantizer every level that the network was trained for."""
+    if data.y is None or not is_augmented(data, settings):
+        return data
+    some = data.take(slice(None, None, 1 + len(data) // _CALIBRATED_CLIPS))
+    copies = list(Augmenter(some, settings.seed).copies(_CALIBRATED_COPIES))
+    x = np.concatenate([copy.x.astype(np.int16) for copy in copies])
+    y = np.concatenate([np.asarray(copy.y) for copy in copies])
+    return Dataset(x, y, data.description)
