@@ -1,10 +1,12 @@
 """Pictures of training and of results. They need the `plot` extra."""
 
 import io
+import math
 import os
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +19,8 @@ from .files import check_folder, write_atomically
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+    from .spectra import Spectra
 
 File = str | os.PathLike[str]
 
@@ -80,6 +84,25 @@ def scores(values: NDArray[Any], threshold: float, path: File) -> None:
         axes.legend()
 
 
+def spectra(found: "Spectra", path: File) -> None:
+    """A spectrogram for each class, or for each channel a curve for each class."""
+    classes = dict(islice(found.decibels.items(), _MOST_CLASSES_NAMED))
+    levels = np.array(list(classes.values()))
+    if found.seconds is None:
+        with _panels(min(levels.shape[1], _MOST_PANELS), path) as panels:
+            for at, axes in enumerate(panels):
+                curves = axes.plot(found.frequencies, levels[:, at].T)
+                axes.set(title=found.channels[at], xlabel=found.unit, ylabel="dB")
+            panels[0].legend(curves, list(classes), fontsize="small")
+        return
+    shades: dict[str, Any] = {"vmin": levels.min(), "vmax": levels.max(), "rasterized": True}
+    with _panels(len(classes), path, inches=2.6) as panels:
+        for axes, (name, frames) in zip(panels, classes.items(), strict=True):
+            mesh = axes.pcolormesh(found.seconds, found.frequencies, frames.T, **shades)
+            axes.set(title=name, xlabel="seconds", ylabel=found.unit)
+        panels[0].figure.colorbar(mesh, ax=panels, label="dB")
+
+
 @contextmanager
 def _panels(count: int, path: File, inches: float = 4.5) -> Iterator[list["Axes"]]:
     check(path)
@@ -89,8 +112,10 @@ def _panels(count: int, path: File, inches: float = 4.5) -> Iterator[list["Axes"
     # Users' names stay text: "$" starts no formula, and an SVG leaves their script to its viewer.
     with rc_context({"text.parse_math": False, "svg.fonttype": "none"}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((count * inches * 1.1, inches), layout="constrained")
-        yield list(figure.subplots(1, count, squeeze=False)[0])
+        rows = math.ceil(count / _MOST_PANELS)
+        columns = math.ceil(count / rows)
+        figure = Figure((columns * inches * 1.1, rows * inches), layout="constrained")
+        yield [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
         picture = io.BytesIO()
         figure.savefig(picture, format=Path(path).suffix[1:].lower(), dpi=120)
     write_atomically(Path(path), picture.getvalue())

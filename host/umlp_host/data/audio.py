@@ -37,7 +37,10 @@ def headers_of(paths: list[Path]) -> list[Header]:
     headers, faults = [], []
     for path in paths:
         try:
-            with path.open("rb") as file, soundfile.SoundFile(file.fileno(), closefd=False) as sound:
+            with (
+                path.open("rb") as file,
+                soundfile.SoundFile(file.fileno(), closefd=False) as sound,
+            ):
                 headers.append(Header(path, sound.samplerate, sound.channels, sound.frames))
         except soundfile.LibsndfileError as error:
             faults.append(_unreadable(path, error.error_string))

@@ -151,4 +151,6 @@ def _windows(
     opens = np.zeros(lengths.sum() + 1, bool)
     opens[lengths.cumsum() - lengths] = True
     targets = None if y is None else np.repeat(y, lengths, axis=0)
-    return cut(Dataset(np.concatenate(sounds), targets, about, notes=notes), opens[:-1], window, hop)
+    return cut(
+        Dataset(np.concatenate(sounds), targets, about, notes=notes), opens[:-1], window, hop
+    )

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..description import Task
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
+from ..operation import FloatOperation
 from ..quantization import Choice
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
@@ -65,6 +66,12 @@ class Imported:
                 "--input-mean and --input-std, and give typical data or a narrower --input-range"
             )
         return _conversion(choice, compared_with, trials, sum(plan.added))
+
+    def with_front(self, front: Sequence[FloatOperation]) -> FloatModel:
+        """The network behind the features that it was trained on, for `umlp_host.quantize`."""
+        from .fronts import with_front  # which loads training
+
+        return with_front(self.model, front)
 
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
         """What to compare on, by name."""

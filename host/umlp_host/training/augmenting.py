@@ -13,14 +13,14 @@ from ..data.dataset import Array
 NO_CLASS = -1
 """In place of a class, for a sound of which the network should be unsure."""
 
-_ENOUGH_ROWS, _MOST_COPIES = 15_000, 100
+_ENOUGH_ROWS, _MOST_COPIES = 36_000, 100
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
 _VALUES_AT_ONCE = 1 << 20
 
 _LEAST_SHIFT = 0.1  # seconds each way: half the step of a board that looks five times a second
 _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
 _GAIN_DB = (-18.0, 12.0)
-_NOISE_DB = (-50.0, -10.0)  # against the clip
+_NOISE_DB = (-40.0, -3.0)  # against the clip
 _NOISY_SHARE = 0.75
 _BACKGROUND_DB = (-80.0, -15.0)  # against full scale
 _NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on

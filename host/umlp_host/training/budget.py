@@ -69,7 +69,7 @@ def _trials(
     validate: Dataset | None,
     features: contest.Verdict,
 ) -> Iterator[Trial]:
-    settings = signals.with_features(settings, features.kind, data)
+    settings = replace(signals.with_features(settings, features.kind, data), hidden=settings.hidden)
     untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
     probe = fit(data, replace(untrained, bits=None, progress=False, augment=False))
     sizer = _Sizer(probe, len(settings.front))

@@ -47,7 +47,8 @@ def input_scaling(
 ) -> InputScaling:
     """All of a signal's readings share a scaling, or it would bend their spectrum."""
     if front and isinstance(front[0], Mel):
-        return _sound_scaling(whole.x)
+        _check_sound(whole.x)
+        return sound_scaling(whole.x.shape[1])
     about = described(whole.description, front)
     training, whole = (replace(data, description=about) for data in (training, whole))
     return fit_inputs(training, whole, saturate=saturate)
@@ -67,13 +68,16 @@ def computed(
     return tuple(fitted), values.astype(np.float32, copy=False)
 
 
-def _sound_scaling(x: NDArray[Any]) -> InputScaling:
-    """Every bit of a 16-bit sample is kept, however loud the training clips were."""
+def _check_sound(x: NDArray[Any]) -> None:
     peak = max(-float(x.min()), float(x.max()))
     if not 1 < peak <= FULL_SCALE:
         raise UmlpError(
             f"mel takes 16-bit samples, from -32768 to 32767, and these reach {peak:g}: scale them"
         )
-    ones = np.ones(x.shape[1])
+
+
+def sound_scaling(samples: int) -> InputScaling:
+    """Every bit of a 16-bit sample is kept, however loud the training clips were."""
+    ones = np.ones(samples)
     scaling, limit = Scaling(0 * ones, FULL_SCALE * ones), (FULL_SCALE - 1) * ones
     return InputScaling(scaling, scaling, -limit, limit, np.zeros(len(ones), bool))

@@ -13,12 +13,25 @@ from .front import fixed_part
 from .samples import Encoding, Samples
 from .settings import FeatureKind, Settings
 
+_DEPTH_DB = 40  # a room's noise fills what lies further below a sound's peak
+_CLIP_HIDDEN = (64, 64)  # the second layer joins what the first finds at each place in time
+_CLIP_EPOCHS, _CLIP_DECAY = 40, 0.08
 _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
 
 
 def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
-    """With nothing left to choose: the features have become a front."""
-    return replace(settings, features="raw", front=settings.front or _front(kind, data))
+    """The features become a front, and augmented clips get the network that suits them."""
+    settings = replace(settings, features="raw", front=settings.front or _front(kind, data))
+    if not is_augmented(data, settings) or data.description.task != "classify":
+        return settings
+    # No trial chooses these: clean held-out clips cannot show what a stream needs.
+    hidden, decay = settings.hidden, settings.weight_decay
+    if hidden is None and np.size(settings.bits) == 1:
+        hidden = _CLIP_HIDDEN
+    if decay is None and settings.optimizer == "adam":
+        decay = _CLIP_DECAY
+    epochs = settings.epochs or _CLIP_EPOCHS
+    return replace(settings, hidden=hidden, weight_decay=decay, epochs=epochs)
 
 
 def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
@@ -28,7 +41,7 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
     if kind == "mel":
         if not about.sample_rate or about.window != inputs:
             raise UmlpError("mel features are for mono audio: use --features spectrum")
-        return features.mel(inputs, about.sample_rate)
+        return features.mel(inputs, about.sample_rate, depth=_DEPTH_DB)
     if not about.window:
         raise UmlpError("a spectrum is made of consecutive readings: give --window")
     return features.spectrum(about.window, inputs // about.window)

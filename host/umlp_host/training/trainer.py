@@ -103,8 +103,7 @@ def _fit(data: Dataset, settings: Settings, validate: Dataset | None) -> Run:
             recipe, overlap=simplest_good(ways, len(folds), folds.costs, slack).overlap
         )
 
-    if signals.is_augmented(data, settings):
-        # Clean held-out clips cannot show what a smaller network loses on shifted and noisy ones.
+    if signals.is_augmented(data, settings):  # whose fresh copies leave little to overfit
         return Run.of(replace(_pilot(recipe, folds), stops_early=bool(settings.patience)), folds)
     training = overlapped(training) if recipe.overlap else training
     recipes = candidates.candidates(recipe, signals.outline(training, settings), folds)

@@ -9,6 +9,7 @@ from umlp_host import Model, graph, load
 from umlp_host.data.labels import listed
 from umlp_host.description import ACTIVATIONS, input_names
 from umlp_host.footprint import LIBRARY_RAM, footprint
+from umlp_host.spectra import signal_text
 
 from .results import json_option, model_argument, write, write_json, write_table
 
@@ -36,6 +37,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "missing": about.reading.get("missing", []),
         "window": about.window,
         "hop": about.reading.get("hop", about.window),
+        "sample_rate": about.sample_rate or None,
+        "signal": signal_text(model),
         "input_low": low.tolist(),
         "input_high": high.tolist(),
         "threshold": model.threshold if about.task == "anomaly" else None,
@@ -82,6 +85,10 @@ def _layer_cells(layer: dict[str, Any]) -> dict[str, object]:
     }
 
 
+def _audio(rate: int, window: int) -> str:
+    return f"{rate:,} Hz, 16 bits, {window / rate:.3g} s a sample"
+
+
 def _show(facts: dict[str, Any]) -> None:
     low, high = facts["input_low"], facts["input_high"]
     ram = "{ram:,} bytes, or {streamed_ram:,} streamed, and {library_ram:,} for the library"
@@ -89,6 +96,8 @@ def _show(facts: dict[str, Any]) -> None:
         "Task": facts["task"],
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
+        "Audio": facts["sample_rate"] and _audio(facts["sample_rate"], facts["window"]),
+        "Features": facts["signal"],
         "Labels": listed(facts["labels"], 40),
         "Missing": listed(facts["missing"]),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",

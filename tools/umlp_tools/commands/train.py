@@ -15,6 +15,7 @@ from umlp_host.data.sources import expand
 from umlp_host.data.splitting import has_named_groups
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model_file import check_model_destination
+from umlp_host.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
@@ -112,12 +113,18 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option(
     "--plot", type=click.Path(dir_okay=False), help="Draw the learning curves in this file."
 )
+@click.option(
+    "--plot-features",
+    type=click.Path(dir_okay=False),
+    help="Draw each class's spectrum or spectrogram in this file.",
+)
 def command(
     data: tuple[str, ...],
     validate: tuple[str, ...],
     output: Path,
     budget: int | None,
     plot: str | None,
+    plot_features: str | None,
     **options: Any,
 ) -> None:
     """Train a network on DATA, quantize it and save it.
@@ -130,10 +137,14 @@ def command(
     }
     settings = Settings(**chosen, progress=sys.stderr.isatty())
     check_model_destination(output)
-    if plot:
-        check_plot(plot, data + validate)
+    for picture in filter(None, (plot, plot_features)):
+        check_plot(picture, data + validate)
+    if plot and plot == plot_features:
+        raise UmlpError("give --plot and --plot-features different files")
     dataset = read_training(data, **options)
     report(dataset)
+    if plot_features:  # first, as it may show that the data needs mending
+        plots.spectra(class_spectra(dataset, settings.features), plot_features)
     held_out = _read_validation(validate, data, dataset) if validate else None
     if budget is None:
         trial = Trial.of(fit(dataset, settings, held_out).on_all_rows())

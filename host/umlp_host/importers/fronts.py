@@ -1,0 +1,35 @@
+"""Gives a network that was trained on features the operations that make them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import UmlpError
+from ..features import Mel, Standardize
+from ..network import FloatModel, Scaling
+from ..operation import FloatOperation
+from ..training.front import described, sound_scaling
+
+
+def with_front(model: FloatModel, front: Sequence[FloatOperation]) -> FloatModel:
+    """`model`, taking what `front` does. Its own input scaling replaces any that ends `front`."""
+    front = [*front[:-1]] if front and isinstance(front[-1], Standardize) else [*front]
+    count = len(model.low)
+    if not front or front[-1].sizes.outputs != count:
+        given = front[-1].sizes.outputs if front else 0
+        raise UmlpError(f"the front gives {given} features, and the model takes {count}")
+    inputs = front[0].sizes.inputs
+    if isinstance(front[0], Mel):
+        sound = sound_scaling(inputs)
+        scaling, low, high = sound.stored, sound.low, sound.high
+    else:  # readings keep their units, and calibration finds their range
+        scaling, high = Scaling(np.zeros(inputs), np.ones(inputs)), np.full(inputs, np.inf)
+        low = -high
+    mean, std = model.inputs.mean, model.inputs.std
+    period = 1 if np.ptp(mean) == np.ptp(std) == 0 else count
+    front.append(Standardize(count, period, tuple(mean[:period]), tuple(std[:period])))
+    layers = [replace(a, sources=tuple(len(front) + at for at in a.sources)) for a in model.layers]
+    about = described(replace(model.description, features=(), window=0, reading={}), front)
+    compared = len(front) + model.compared if about.task == "anomaly" else 0
+    return FloatModel([*front, *layers], about, scaling, model.outputs, low, high, compared)
