@@ -49,7 +49,7 @@ class Server(Storage):
             self.inbox = bytearray(asked)
         if answered > len(self._outbox):
             self._outbox = bytearray(answered)
-        for code in "fhB":
+        for code in "fhB" if asked > 4 * inputs else "h":  # long rows of audio come only as "h"
             self._array(code, inputs)
         self._array("f", outputs, "outputs")
         before = _heap_in_use()

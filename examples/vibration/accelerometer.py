@@ -1,4 +1,4 @@
-"""Reads an MPU-6050's three accelerations. Its own clock spaces them evenly, as a spectrum needs."""
+"""Reads an MPU-6050's three accelerations. Its clock spaces them evenly, as a spectrum needs."""
 
 import struct
 

@@ -10,7 +10,7 @@ from .data.audio import FULL_SCALE
 from .errors import UmlpError
 from .features import STATISTICS, Cepstrum, Mel, Relative, Spectrum, mel, spectrum
 from .model import Model
-from .network import Floats
+from .operation import FloatOperation, Floats
 
 _DECIBELS = 20 / math.log(10)  # in a natural logarithm's unit
 _MOST_AVERAGED = 200  # samples of a class
@@ -28,10 +28,12 @@ class Spectra(NamedTuple):
 
 def signal_text(model: Model) -> str:
     """Such as "mel: 24 frames of 256 ..."; empty if the model has no signal features."""
-    kinds = {kind.kind: kind for kind in (Mel, Spectrum, Relative, Cepstrum)}
+    kinds: dict[str, type[FloatOperation]] = {
+        kind.kind: kind for kind in (Mel, Spectrum, Relative, Cepstrum)
+    }
     phrases = []
     for layer in model.layers:
-        match layer.kind in kinds and kinds[layer.kind].dequantized(layer, ()):  # type: ignore[attr-defined]
+        match layer.kind in kinds and kinds[layer.kind].dequantized(layer, ()):
             case Mel() as found:
                 phrases.append(
                     f"mel: {found.frames} frames of {found.frame} samples, one every {found.hop};"

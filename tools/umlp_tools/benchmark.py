@@ -25,6 +25,8 @@ def timings(network: Network) -> Iterator[tuple[str, str, Timing]]:
         "array('f')": floats,
         "list of floats": floats,
     }
+    if network.model.description.sample_rate:  # as a microphone gives it
+        forms = {"array('h')": forms["array('h')"]}
     for form, values in forms.items():
         as_list = form.startswith("list")
         once = network.time(method, values, 1, as_list).microseconds

@@ -37,10 +37,7 @@ def headers_of(paths: list[Path]) -> list[Header]:
     headers, faults = [], []
     for path in paths:
         try:
-            with (
-                path.open("rb") as file,
-                soundfile.SoundFile(file.fileno(), closefd=False) as sound,
-            ):
+            with soundfile.SoundFile(path) as sound:
                 headers.append(Header(path, sound.samplerate, sound.channels, sound.frames))
         except soundfile.LibsndfileError as error:
             faults.append(_unreadable(path, error.error_string))
@@ -89,8 +86,7 @@ def _decoded(path: Path) -> Array:
     import soundfile
 
     try:
-        with path.open("rb") as file:
-            sound, _ = soundfile.read(file.fileno(), dtype="float32", always_2d=True, closefd=False)
+        sound, _ = soundfile.read(path, dtype="float32", always_2d=True)
     except soundfile.LibsndfileError as error:
         raise UmlpError(_unreadable(path, error.error_string)) from error
     if not (sound.size and np.isfinite(sound).all()):

@@ -107,7 +107,7 @@ def _clip_length(sounds: list[Array], rate: int, seconds: float | None) -> int:
         seconds = math.ceil(usual * _STEPS_A_SECOND / rate) / _STEPS_A_SECOND
     if seconds * rate > LONGEST_WINDOW:
         raise UmlpError(
-            f"clips of {seconds:g} s are too long, as a sample has at most {LONGEST_WINDOW:,} values."
+            f"clips of {seconds:g} s are over the limit of {LONGEST_WINDOW:,} values."
             " Give --window, such as 1024, to cut recordings into samples, or --clip SECONDS to"
             " take the loudest part of each"
         )
@@ -151,6 +151,5 @@ def _windows(
     opens = np.zeros(lengths.sum() + 1, bool)
     opens[lengths.cumsum() - lengths] = True
     targets = None if y is None else np.repeat(y, lengths, axis=0)
-    return cut(
-        Dataset(np.concatenate(sounds), targets, about, notes=notes), opens[:-1], window, hop
-    )
+    readings = Dataset(np.concatenate(sounds), targets, about, notes=notes)
+    return cut(readings, opens[:-1], window, hop)

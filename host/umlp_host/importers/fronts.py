@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import UmlpError
-from ..features import Mel, Standardize
+from ..features import Mel
 from ..network import FloatModel, Scaling
 from ..operation import FloatOperation
+from ..ops.standardize import Float as Standardize
 from ..training.front import described, sound_scaling
 
 

@@ -13,11 +13,13 @@ from ..data.dataset import Array
 NO_CLASS = -1
 """In place of a class, for a sound of which the network should be unsure."""
 
+LOOKS_A_SECOND = 5
+"""How often a board is expected to classify a live stream."""
+
 _ENOUGH_ROWS, _MOST_COPIES = 36_000, 100
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
 _VALUES_AT_ONCE = 1 << 20
 
-_LEAST_SHIFT = 0.1  # seconds each way: half the step of a board that looks five times a second
 _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
 _GAIN_DB = (-18.0, 12.0)
 _NOISE_DB = (-40.0, -3.0)  # against the clip
@@ -59,12 +61,12 @@ class Augmenter:
     def _shifts(self, marks: Array) -> Array:
         """As far as leaves each sound whole, and at least as far as a stream needs."""
         start, _, end = marks
-        least = min(_LEAST_SHIFT * self._rate, self._length / 4)
+        least = min(self._rate / LOOKS_A_SECOND / 2, self._length / 4)
         earliest, latest = -np.maximum(start, least), np.maximum(self._length - end, least)
         return np.asarray(self._random.uniform(earliest, latest), int)
 
     def _strays(self, clips: Array, marks: Array) -> Array:
-        """Sounds that are on their way into a sample or out of it, made-up ones, and plain noise."""
+        """Sounds on their way into a sample or out of it, made-up ones, and plain noise."""
         count, (start, middle, end) = len(clips), marks
         leaving = -self._random.uniform(middle, end + 1)
         coming = self._length - self._random.uniform(start - 1, middle)
@@ -84,7 +86,7 @@ class Augmenter:
         """Knocks, hisses, beeps and whistles, each with a deviation of 1."""
 
         def drawn(low: float, high: float) -> Array:
-            return np.exp(self._random.uniform(*np.log([low, high]), (count, 1))).astype(np.float32)
+            return np.asarray(low * (high / low) ** self._random.random((count, 1)), np.float32)
 
         time = np.linspace(0, 1, self._length, dtype=np.float32)
         since = time - self._random.uniform(-0.2, 0.9, (count, 1)).astype(np.float32)

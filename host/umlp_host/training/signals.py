@@ -4,15 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
+from umlp.model.bands import fft_size
+
 from .. import features
 from ..data import Dataset
 from ..errors import UmlpError
 from ..operation import FloatOperation
-from .augmenting import Augmenter, copies_of
+from .augmenting import LOOKS_A_SECOND, Augmenter, copies_of
 from .front import fixed_part
 from .samples import Encoding, Samples
 from .settings import FeatureKind, Settings
 
+_FRAMES, _SHORTEST_HOP, _LONGEST_HOP = 25, 16, 1024
 _DEPTH_DB = 40  # a room's noise fills what lies further below a sound's peak
 _CLIP_HIDDEN = (64, 64)  # the second layer joins what the first finds at each place in time
 _CLIP_EPOCHS, _CLIP_DECAY = 40, 0.08
@@ -26,7 +29,7 @@ def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Setti
         return settings
     # No trial chooses these: clean held-out clips cannot show what a stream needs.
     hidden, decay = settings.hidden, settings.weight_decay
-    if hidden is None and np.size(settings.bits) == 1:
+    if hidden is None and not (isinstance(settings.bits, tuple) and len(settings.bits) > 1):
         hidden = _CLIP_HIDDEN
     if decay is None and settings.optimizer == "adam":
         decay = _CLIP_DECAY
@@ -41,10 +44,20 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
     if kind == "mel":
         if not about.sample_rate or about.window != inputs:
             raise UmlpError("mel features are for mono audio: use --features spectrum")
-        return features.mel(inputs, about.sample_rate, depth=_DEPTH_DB)
+        return _mel(inputs, about.sample_rate)
     if not about.window:
         raise UmlpError("a spectrum is made of consecutive readings: give --window")
     return features.spectrum(about.window, inputs // about.window)
+
+
+def _mel(samples: int, rate: int) -> list[FloatOperation]:
+    """A board looks at a stream after a whole number of hops, so they should divide its step."""
+    hop = min(max(samples // _FRAMES, _SHORTEST_HOP), _LONGEST_HOP)
+    step = rate // LOOKS_A_SECOND
+    fitting = [n for n in range(hop * 2 // 3, hop * 3 // 2) if step % n == 0]
+    hop = min(fitting, key=lambda n: max(n / hop, hop / n), default=hop)
+    frame = min(fft_size(hop * 3 // 2), samples)
+    return features.mel(samples, rate, frame=frame, hop=hop, depth=_DEPTH_DB)
 
 
 def is_augmented(data: Dataset, settings: Settings) -> bool:

@@ -74,5 +74,7 @@ def _patterns(model: Model) -> NDArray[Any]:
     shares = np.random.default_rng(0).uniform(-0.05, 1.05, (3, length))
     floats, whole, small = low + shares * (high - low)
     rows = [floats.clip(-3e38, 3e38), whole.round().clip(-32768, 32767), small.round().clip(0, 255)]
+    if model.description.sample_rate:  # audio is sent only as whole numbers
+        rows[0] = floats.round().clip(-32768, 32767)
     exact_in_30_bits = np.array(rows, np.float32).view(np.uint32) & ~np.uint32(3)
     return exact_in_30_bits.view(np.float32)

@@ -45,6 +45,7 @@ class Network:
         """The bytes of the board's file."""
         self._channel, self._files = channel, files
         self._is_loaded = self._is_closed = False
+        self._is_audio = bool(self.model.description.sample_rate)
         self._row_seconds = row_seconds(self.model)
         self._load_seconds = files.seconds_for(2 * len(self.content))
         self.streamed, self.heap = self._load()
@@ -79,7 +80,8 @@ class Network:
         record = np.dtype([field for field in fields if field[0] in methods])
         header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
         seconds = self._row_seconds * max(1, len(methods))
-        replies = self._stream("run", header, packed(rows), len(rows), seconds, record.itemsize)
+        lines = packed(rows, self._is_audio)
+        replies = self._stream("run", header, lines, len(rows), seconds, record.itemsize)
         results = np.frombuffer(b"".join(replies), record)
         widened = {"classify": np.intp, "score": np.float64}
         return {
@@ -119,7 +121,7 @@ class Network:
             targets = targets.astype(np.float32)
         elif not is_anomaly:
             targets = _classes(self.model, targets)
-        lines = map(bytes.__add__, packed(rows), packed(targets))
+        lines = map(bytes.__add__, packed(rows, self._is_audio), packed(targets))
         seconds = self._row_seconds * _TRAINING_COST
         replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
         return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)

@@ -11,15 +11,20 @@ from umlp_host import Model, UmlpError
 _WHOLE = {b"B": "u1", b"b": "i1", b"h": "<i2"}
 _FOR_FLOATS = _WHOLE | {b"f": "<f4"}
 _FOR_INTEGERS = _WHOLE | {b"i": "<i4", b"q": "<i8"}
+_FOR_AUDIO = {b"h": "<i2"}
 _VALUES_AT_ONCE = 1 << 16
 _REQUEST_BYTES = 1024
 _REPLY_BYTES = 512
 _SMALL_OBJECTS = 4000  # with the gaps between them
 
 
-def packed(rows: NDArray[Any]) -> Iterator[bytes]:
-    """Each row of integers or of float32 as its `array` type code, then its values."""
+def packed(rows: NDArray[Any], is_audio: bool = False) -> Iterator[bytes]:
+    """Each row of integers or of float32 as its `array` type code, then its values.
+
+    Audio has one type, since a board has no room for a clip in each.
+    """
     types = _FOR_FLOATS if rows.dtype.kind == "f" else _FOR_INTEGERS
+    types = _FOR_AUDIO if is_audio else types
     for block in np.array_split(rows, 1 + rows.size // _VALUES_AT_ONCE):
         lines = [b""] * len(block)
         left = np.arange(len(block))
@@ -30,6 +35,8 @@ def packed(rows: NDArray[Any]) -> Iterator[bytes]:
             for index, row in zip(left[exact], cast[exact], strict=True):
                 lines[index] = code + row.tobytes()
             left = left[~exact]
+        if len(left) and is_audio:
+            raise UmlpError("audio must be whole numbers from -32768 to 32767")
         if len(left):
             raise UmlpError("an input is too large for a 64-bit integer: pass floats")
         yield from lines
@@ -50,9 +57,10 @@ def batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
 
 
 def longest_request(model: Model) -> int:
-    """In bytes: a full request, or one row of floats with its targets."""
+    """In bytes: a full request, or one row of floats or of audio with its targets."""
     targets = model.outputs if model.description.task == "regress" else 1
-    return max(_REQUEST_BYTES, 4 * (model.inputs + targets)) + 16
+    row = model.inputs * (2 if model.description.sample_rate else 4)
+    return max(_REQUEST_BYTES, row + 4 * targets) + 16
 
 
 def longest_reply(model: Model) -> int:
@@ -63,4 +71,5 @@ def longest_reply(model: Model) -> int:
 def server_heap(model: Model) -> int:
     """What the server holds: two frames, a row of each common type, and the real outputs."""
     frames = longest_request(model) + longest_reply(model)
-    return frames + 7 * model.inputs + 4 * model.outputs + _SMALL_OBJECTS
+    has_floats = longest_request(model) > 4 * model.inputs
+    return frames + (7 if has_floats else 2) * model.inputs + 4 * model.outputs + _SMALL_OBJECTS
