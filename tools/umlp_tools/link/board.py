@@ -97,6 +97,7 @@ class Board:
             self._session.files, path, wanted, force, Path(backup) if backup else None
         )
         must_serve = must_serve or not self._session.has_repl
+        _check_kernels(chosen.model, self.facts)
         _check_ram(chosen.model, self.facts, must_serve)
         if self._network:
             self._network.close()
@@ -155,6 +156,14 @@ class Board:
     def _restart(self, installation: Installation) -> None:
         self._session = Session(self._console, expects_library=True)
         installation.confirm(self._session.files)
+
+
+def _check_kernels(model: Model, facts: Facts) -> None:
+    if facts.target.kernel == "plain" and (kind := model.layers[0].kind) in ("mel", "spectrum"):
+        raise UmlpError(
+            f"this board's firmware runs no native code, which {kind} features need: install "
+            "MicroPython 1.23 or later with native code, or train again with --features raw"
+        )
 
 
 def _ram_needed(model: Model, is_served: bool) -> int:
