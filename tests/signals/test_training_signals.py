@@ -12,6 +12,7 @@ from umlp_host.data import read_training
 from umlp_host.spectra import class_spectra
 from umlp_host.training import Settings, fit
 from umlp_host.training.augmenting import Augmenter
+from umlp_tools.building import Target
 
 RATE = 8000
 QUICK = ("--epochs", 8, "--validation", 0.5)
@@ -148,8 +149,9 @@ def test_a_window_wider_than_a_dense_layer(tmp_path):
     assert "16,384" in umlp("train", train, *options, "--features", "raw", fails=True).stderr
 
 
-def test_flashing_firmware_with_no_native_code_names_raw_features(words, devices, monkeypatch):
-    monkeypatch.setenv("UMLP_MICROPYTHON", str(devices("unix-1.19").executable))
+def test_flashing_with_no_native_code_names_raw_features(words, unix_micropython, monkeypatch):
+    plain = Target.reported(6 | (3 << 8), "any")  # a version of .mpy, and no architecture
+    monkeypatch.setattr(Target, "reported", lambda *_: plain)
     result = umlp("flash", words / "model.umlp", "--port", "virtual", fails=True)
     assert "--features raw" in result.stderr
 
