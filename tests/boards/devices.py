@@ -1,6 +1,7 @@
 """One way to run device code, whether on the unix port or on an emulated board."""
 
 import ast
+import re
 import shutil
 import subprocess
 import tempfile
@@ -18,6 +19,8 @@ from .repl import Crash, Repl
 
 EMULATED = tuple(MACHINES)
 DEVICES = ("unix", "unix-1.19", *EMULATED)
+
+_SIGNALS = "mel|spectrum|cepstrum|relative|standardize|listening|bands"
 
 
 class DeviceError(Exception):
@@ -54,14 +57,18 @@ class Device:
     def get(self, path):
         return self.files()[path]
 
-    def install(self, kind="compiled"):
+    def install(self, kind="compiled", without=_SIGNALS):
         """Erase all files, then install the library.
 
         "compiled" is what `umlp flash` sends, "source" is what mip installs, and "plain" is the
-        source without its viper kernels.
+        source without its viper kernels. All the source would fill an emulated board's flash, so
+        there the paths that match `without` are left out.
         """
         self.erase()
-        self.put({f"lib/umlp/{path}": content for path, content in self.library(kind).items()})
+        files = self.library(kind)
+        if kind == "source" and not isinstance(self, UnixDevice):
+            files = {path: text for path, text in files.items() if not re.search(without, path)}
+        self.put({f"lib/umlp/{path}": content for path, content in files.items()})
         return self
 
     def library(self, kind):
