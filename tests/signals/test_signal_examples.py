@@ -1,7 +1,5 @@
 """The examples of docs/signals.md, from recording to events on emulated boards."""
 
-import threading
-
 import numpy as np
 
 from boards import CHECKOUT, on
@@ -27,6 +25,7 @@ class I2S:
     def readinto(self, buf):
         count = self.file.readinto(buf)
         if count < 2 * len(buf):
+            self.file.seek(0)
             raise EOFError
         return count
 """
@@ -83,17 +82,22 @@ def clatter(random):
     return (ring + random.normal(size=len(time))) * np.exp(-time * random.uniform(8, 40)) * 3000
 
 
-def test_record_saves_exactly_what_the_microphone_heard(start_board, tmp_path):
-    random = np.random.default_rng(0)
+def test_record_saves_exactly_what_the_microphone_heard(start_board, tmp_path, monkeypatch):
+    random, add = np.random.default_rng(0), AudioRecorder.add
     stream = in_a_room([word("up", RATE, random) for _ in range(2)], random, gap=0.7)
-    again = "import time\ntime.sleep(1)\n" + RUN.format("record")
-    board = start_board("m4", files=files("words", I2S, stream) | {"main.py": again.encode()})
-    # A reset once the command is listening makes the board play the stream from its start.
-    reset = threading.Timer(0.7, board.reset)
-    reset.start()
-    umlp("record", "up", "--audio", "-o", tmp_path, "--port", board.port, "--seconds", 5)
-    reset.join()
-    clips = [loaded(path) for path in (tmp_path / "up").iterdir()]
+    repeat = "while True:" + RUN.format("record").replace("\n", "\n    ")
+    board = start_board("m4", files=files("words", I2S, stream) | {"main.py": repeat.encode()})
+
+    def add_until_ctrl_c(recorder, line):
+        add(recorder, line)
+        if len(recorder.files) == 2:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(AudioRecorder, "add", add_until_ctrl_c)
+    options = "-o", tmp_path / "words", "--port", board.port, "--seconds", 100
+    assert "give --audio" in umlp("record", "up", *options, fails=True).stderr
+    assert "1.6 s of up" in umlp("record", "up", "--audio", *options).stdout
+    clips = [loaded(path) for path in (tmp_path / "words" / "up").iterdir()]
     assert len({clip.tobytes() for clip, _ in clips}) == 2
     for clip, rate in clips:
         assert (len(clip), rate) == (CLIP, RATE)

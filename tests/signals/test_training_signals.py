@@ -23,7 +23,7 @@ def words(tmp_path_factory):
     folder = tmp_path_factory.mktemp("words")
     save_words(folder / "test", 4, 22050, seed=1)
     train = save_words(folder / "train", 10, RATE, seed=0)
-    printed = umlp("train", train, "-o", folder / "model.umlp", *QUICK).stdout
+    printed = umlp("train", train, "-o", folder / "model.umlp", "--validation", 0).stdout
     assert "Signal:   mel" in printed
     return folder
 
@@ -90,7 +90,7 @@ def test_a_board_learns_from_clips(words, unix_micropython):
 
 def test_auto_takes_the_spectrum_where_it_is_better_and_says_why(machines, tmp_path):
     model = tmp_path / "model.umlp"
-    printed = umlp("train", machines / "train", "--window", 100, "-o", model, *QUICK).stdout
+    printed = umlp("train", machines / "train", "--window", 500, "-o", model, *QUICK).stdout
     assert "Signal:   spectrum, clearly better on held-out recordings (raw accuracy" in printed
     assert figures(model, machines / "test")["accuracy"] >= 0.98
     assert "spectrum: " in umlp("info", model).stdout
@@ -119,7 +119,7 @@ def test_a_table_with_several_channels_and_an_odd_window(tmp_path):
 
 def test_anomalies(machines, tmp_path):
     model, good = tmp_path / "model.umlp", machines / "train" / "good"
-    printed = umlp("train", good, "--task", "anomaly", "--window", 128, "-o", model, *QUICK).stdout
+    printed = umlp("train", good, "--task", "anomaly", "--window", 128, "-o", model).stdout
     assert "Signal:   spectrum" in printed and "made-up faults" in printed
     rates = {each["label"]: each["rate"] for each in figures(model, machines / "test")["labels"]}
     assert rates["good"] <= 0.15 and rates["loose"] == rates["worn"] == 1
@@ -187,11 +187,11 @@ def test_an_imported_network_gets_the_front_that_it_was_trained_with(words, tmp_
     source = umlp_host.train((bands + 3) / 2, data.y, scale=False, validation=0, epochs=60)
     umlp_host.export(umlp_host.quantize(source, (bands + 3) / 2, bits=16), tmp_path / "net.onnx")
     imported = umlp_host.import_model(tmp_path / "net.onnx", input_mean=-3, input_std=2)
-    model = umlp_host.quantize(imported.with_front(front), data.x)
+    model = imported.with_front(front, data.x)
     assert model.description.sample_rate == RATE
     assert np.abs(model.predict(data.x) - source.predict((bands + 3) / 2)).max() < 0.05
     with pytest.raises(UmlpError, match="the front gives"):
-        imported.with_front(features.mel(data.x.shape[1], RATE, bands=13))
+        imported.with_front(features.mel(data.x.shape[1], RATE, bands=13), data.x)
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from .. import graph
 from ..errors import UmlpError
 from ..features import Mel
-from ..network import FloatModel, Scaling
+from ..network import FloatModel, Floats, Scaling
 from ..operation import FloatOperation
 from ..ops.standardize import Float as Standardize
+from ..quantization.checks import checked_rows
 from ..training.front import described, sound_scaling
 
 
@@ -34,3 +37,9 @@ def with_front(model: FloatModel, front: Sequence[FloatOperation]) -> FloatModel
     about = described(replace(model.description, features=(), window=0, reading={}), front)
     compared = len(front) + model.compared if about.task == "anomaly" else 0
     return FloatModel([*front, *layers], about, scaling, model.outputs, low, high, compared)
+
+
+def features_of(joined: FloatModel, x: ArrayLike, layers: int) -> Floats:
+    """What the last `layers` of a result of `with_front` took as their raw inputs."""
+    features = joined.layers[: -layers - 1]  # without the scaling that follows them
+    return graph.run(features, joined.scale(checked_rows(joined, x))).last

@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..description import Task
 from ..errors import UmlpError
+from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from ..operation import FloatOperation
-from ..quantization import Choice
+from ..quantization import Choice, quantize
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
 from . import formats, layouts, probes, widths
@@ -67,11 +68,17 @@ class Imported:
             )
         return _conversion(choice, compared_with, trials, sum(plan.added))
 
-    def with_front(self, front: Sequence[FloatOperation]) -> FloatModel:
-        """The network behind the features that it was trained on, for `umlp_host.quantize`."""
-        from .fronts import with_front  # which loads training
+    def with_front(
+        self, front: Sequence[FloatOperation], x: ArrayLike, *, bits: int | None = None
+    ) -> Model:
+        """Quantized behind the features that it was trained on, and calibrated on raw rows `x`."""
+        from .fronts import features_of, with_front  # which load training
 
-        return with_front(self.model, front)
+        features = features_of(with_front(self.model, front), x, len(self.model.layers))
+        checked = self.quantize(features, bits=bits)  # against the source
+        samples = self._samples(checked_model(self.model), features)
+        plan = plan_limits(self.model, list(samples.values()), self.original.chain.is_quantized)
+        return quantize(with_front(plan.model, front), x, bits=checked.bits)
 
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
         """What to compare on, by name."""

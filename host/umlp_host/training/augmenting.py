@@ -16,7 +16,7 @@ NO_CLASS = -1
 LOOKS_A_SECOND = 5
 """How often a board is expected to classify a live stream."""
 
-_ENOUGH_ROWS, _MOST_COPIES = 36_000, 100
+_ENOUGH_ROWS, _MOST_COPIES = 36_000, 250
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
 _VALUES_AT_ONCE = 1 << 20
 
@@ -24,7 +24,7 @@ _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, mi
 _GAIN_DB = (-18.0, 12.0)
 _NOISE_DB = (-40.0, -3.0)  # against the clip
 _NOISY_SHARE = 0.75
-_BACKGROUND_DB = (-80.0, -15.0)  # against full scale
+_BACKGROUND_DB = (-120.0, -15.0)  # against full scale; the quietest round to zeros
 _NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on
 _NOISE_LENGTH = 1 << 17
 _RUMBLE_HZ = 50  # below this, noise grows no stronger
@@ -72,7 +72,7 @@ class Augmenter:
         coming = self._length - self._random.uniform(start - 1, middle)
         shifts = np.where(self._random.random(count) < 0.5, leaving, coming).astype(int)
         sounds, levels = _shifted(clips, shifts, "constant"), clips.std(axis=1)
-        kinds = self._random.choice(("part", "made up", "noise"), count, p=(0.6, 0.25, 0.15))
+        kinds = self._random.choice(("part", "made up", "noise"), count, p=(0.55, 0.22, 0.23))
         is_made_up, is_noise = kinds == "made up", kinds == "noise"
         sounds[is_made_up] = self._made_up(int(is_made_up.sum())) * levels[is_made_up, None]
         sounds = self._heard(sounds, levels)
