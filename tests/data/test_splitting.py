@@ -62,7 +62,7 @@ def test_an_imported_models_window_is_taken_from_whole_recordings(tmp_path):
 
 @pytest.mark.parametrize(
     ("window", "message"),
-    [(6, "no recording of b"), (10, "longest recording has 9"), (20_000, "limit is 16,384")],
+    [(6, "no recording of b"), (10, "longest recording has 9"), (70_000, "limit is 65,535")],
 )
 def test_windows_that_cannot_be_filled(tmp_path, window, message):
     with pytest.raises(UmlpError, match=message):

@@ -72,7 +72,7 @@ def tried(raw: list[Recipe], spectrum: Recipe, folds: Folds) -> Verdict:
     blocks = min(len(done[rival]), len(done[spectrum]))
     figure: Callable[[list[Fold]], str] = _faults_found if is_anomaly else _first_figure
     figures = f"raw {figure(done[rival][:blocks])}; spectrum {figure(done[spectrum][:blocks])}"
-    outcome = "no clearly worse" if winner in raw else "clearly better"
+    outcome = "not clearly worse" if winner in raw else "clearly better"
     return Verdict(kind, f"{outcome} on held-out recordings ({figures})")
 
 

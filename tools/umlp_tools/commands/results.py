@@ -122,8 +122,10 @@ def save_checked(model: Model, path: Path, fault: str | None) -> None:
 
 
 def sizes_of(model: Model) -> str:
-    """Such as "784-64-10"."""
-    return "-".join(map(str, [model.inputs, *(layer.sizes.outputs for layer in model.layers)]))
+    """Such as "784-64-10". An operation with no weights shows only if it changes the size."""
+    sizes = [layer.sizes for layer in model.layers]
+    shown = [each.outputs for each in sizes if each.weights or each.outputs != each.inputs]
+    return "-".join(map(str, [model.inputs, *shown]))
 
 
 def write(text: str) -> None:
