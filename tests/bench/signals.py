@@ -1,80 +1,128 @@
-"""The figures of docs/signals.md: `PYTHONPATH=tests python -m bench.signals [FOLDER]`.
+"""What signal features cost on emulated boards. `python -m bench.signals` prints the figures."""
 
-With no argument, the CPU time of the commands on made-up signals. FOLDER has `spoken_digits` and
-`bearings`, each with `train` and `test`, whose accuracy is measured instead.
-"""
-
-import json
-import os
-import sys
-import tempfile
-from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-import umlp_host
-from boards import open_device
-from signals.sounds import loaded, save_machines, save_words, umlp
-from signals.streams import spotted, stream_of, tally
+from boards import MAX_HEAP, open_device
+from boards.cost import costs
+from umlp_host import Dense, FloatModel, features, quantize
+from umlp_host.description import Description
+from umlp_host.network import Scaling
+from umlp_host.training.front import computed
 
-SEEDS = range(3)
+from . import measure
 
+# A 512-point frame to 40 bands and 10 coefficients: modelled cycles on Arm, else instructions.
+FRAME_BUDGETS = {"m4": 55_000, "m0": 105_000, "rv32": 59_000, "xtensawin": round(1.15 * 59_000)}
+FAMILY_HEAP = 6_000
+PICO_CYCLES = 125_000_000
+LISTENING_SHARE = 0.1
+LISTENING_HEAP = 80_000
 
-def timed(*arguments):
-    """The CPU seconds of a command, and of the virtual board if it starts one."""
-    before = os.times()
-    printed = umlp(*arguments).stdout
-    return printed, sum(os.times()[:4]) - sum(before[:4])
-
-
-def accuracy(folder, model):
-    for name, options in (("spoken_digits", ()), ("bearings", ("--window", 512))):
-        for seed in SEEDS:
-            _, seconds = timed(
-                "train", folder / name / "train", "-o", model, "--seed", seed, *options
-            )
-            figures = json.loads(umlp("eval", model, folder / name / "test", "--json").stdout)
-            size = model.stat().st_size
-            print(
-                f"{name}, seed {seed}: {figures['accuracy']:.2%}, {size:,} bytes, {seconds:.0f} s"
-            )
-            if not options:
-                stream(sorted(folder.glob(f"{name}/test/*/*.wav")), model, seed)
-
-
-def stream(paths, model, seed):
-    rate = umlp_host.load(model).description.sample_rate
-    clips, labels = [loaded(path)[0] for path in paths], [path.parent.name for path in paths]
-    for noise_db in (-40, -30, -20):
-        samples, spans = stream_of(clips, rate, np.random.default_rng(seed), noise_db)
-        with open_device("unix") as device:
-            found, others = tally(spotted(device, model, samples, rate), spans, labels, rate)
-        false = len(others) * 60 * rate / len(samples)
-        print(f"  noise at {noise_db} dB: {found:.1%} found, {false:.2f} false a minute")
+_LISTENER = """
+import gc
+from array import array
+import umlp
+from umlp.window import Window
+net = umlp.load("m.umlp", stream=False)
+window = Window(net, hop=3200, bits=32)
+block = bytearray(4 * 320)
+with open("block", "rb") as file:
+    file.readinto(block)
+def listen(blocks):
+    for _ in range(blocks):
+        if window.extend(block):
+            net.classify(window.sample)
+listen(50)
+"""
 
 
-def speed(scratch, model):
-    cases = (
-        ("mel", save_words(scratch / "words", 60, 44100, 0), ("--clip", 1)),
-        ("spectrum", save_machines(scratch / "short", 50_000, 0), ("--window", 300)),
-        ("spectrum", save_machines(scratch / "long", 200_000, 0), ("--window", 6000)),
-    )
-    for kind, data, options in cases:
-        _, training = timed("train", data, "--features", kind, "-o", model, *options)
-        printed, on_host = timed("predict", model, data)
-        umlp("flash", model, "--port", "virtual")
-        _, on_board = timed("predict", model, data, "--port", "virtual")
-        samples, inputs = len(printed.splitlines()) - 1, umlp_host.load(model).inputs
-        print(
-            f"{kind}, {samples:,} samples of {inputs:,}:"
-            f" train {training:.1f} s, predict {on_host:.2f} s, with --port {on_board:.2f} s"
-        )
+class Listening(NamedTuple):
+    cycles: int
+    """In a second."""
+    allocated: int
+    heap: int
+
+
+def sounds(count, samples, seed=0):
+    """16-bit clips of a buzz that glides and swells as a voice does, over faint noise."""
+    random = np.random.default_rng(seed)
+    time = np.arange(samples) / samples
+    pitch, glide, formant = random.uniform((0.006, -0.3, 3), (0.02, 0.3, 12), (count, 3)).T[
+        ..., None
+    ]
+    phase = 2 * np.pi * np.cumsum(pitch * (1 + glide * time), axis=1)
+    buzz = sum(np.sin(n * phase) / (1 + (n - formant) ** 2) for n in range(1, 19))
+    clips = buzz * np.sin(np.pi * time) ** 2 + random.normal(0, 0.01, (count, samples))
+    return np.rint(clips * 29000 / np.abs(clips).max(axis=1, keepdims=True)).astype(np.int16)
+
+
+def model_of(front, hidden=(), outputs=0, task="classify"):
+    """A model for 16-bit signals: `front`, then random dense layers if it is to have `outputs`."""
+    inputs, random = front[0].sizes.inputs, np.random.default_rng(0)
+    x = sounds(8, inputs)
+    layers = list(computed(front, x, lambda raw: raw / 32768)[0])
+    for width in (*hidden, outputs) if outputs else ():
+        before = layers[-1].sizes.outputs
+        weights = random.normal(size=(width, before)) / np.sqrt(before)
+        layers.append(Dense(weights, np.zeros(width), "relu" if width in hidden else "linear"))
+    ones, count = np.ones(inputs), layers[-1].sizes.outputs
+    about = Description(task if outputs else "regress", window=getattr(front[0], "rows", 0))
+    scalings = Scaling(0 * ones, 32768 * ones), Scaling(np.zeros(count), np.ones(count))
+    compared = len(front) if task == "anomaly" else 0
+    network = FloatModel(layers, about, *scalings, -32767 * ones, 32767 * ones, compared)
+    return quantize(network, x, bits=8 if outputs else None)
+
+
+def call(device, model, form="array('h')"):
+    """The whole Python call."""
+    return measure.inference(device, model, sounds(1, model.inputs, seed=1), form)
+
+
+def frame(device):
+    front = features.mel(512, 16000, frame=512, bands=40, coefficients=10, depth=None)
+    return call(device, model_of(front[:-1]))
+
+
+def listening(device):
+    """To 16 kHz from an I2S microphone, with the default features, and five answers a second."""
+    model = model_of(features.mel(16000, 16000), hidden=[64], outputs=10)
+    block = sounds(1, 320).astype("<i4") << 16
+    device.install().put({"m.umlp": model.to_bytes(), "block": block.tobytes()})
+    [fifth] = costs(device, _LISTENER, ["listen(10)"], heap=MAX_HEAP)
+    heap = int(device.resume("gc.collect(); print(gc.mem_alloc())"))
+    return Listening(5 * (fifth.cycles or fifth.instructions), fifth.allocated, heap)
+
+
+def adding(device, channels=6):
+    """`Window.add` of a list of floats."""
+    setup = f"""
+from umlp.window import Window
+class net:
+    inputs, window = 119 * {channels}, 119
+window, reading = Window(net), [0.5] * {channels}
+"""
+    [cost] = costs(device.install(), setup, ["window.add(reading)"])
+    return cost.cycles or cost.instructions
+
+
+def main():
+    others = {
+        "mel, 1 s at 8 kHz": features.mel(8000, 8000),
+        "mel, 400 by 160, 13 coefficients": features.mel(
+            2000, 16000, frame=400, hop=160, bands=26, coefficients=13
+        ),
+        "spectrum, 512": features.spectrum(512),
+        "spectrum, 119 by 6": features.spectrum(119, 6),
+        "spectrum, 3000": features.spectrum(3000),
+    }
+    for name in FRAME_BUDGETS:
+        with open_device(name) as device:
+            print(name, "frame", frame(device), "add", adding(device), listening(device))
+            for title, front in others.items():
+                print(f"    {title}: {call(device, model_of(front)).cost:,}")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        os.environ["UMLP_VIRTUAL_BOARD"] = str(Path(scratch, "board"))
-        if len(sys.argv) > 1:
-            accuracy(Path(sys.argv[1]), Path(scratch, "model.umlp"))
-        else:
-            speed(Path(scratch), Path(scratch, "model.umlp"))
+    main()
