@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import UmlpError
-from .dataset import Array, Dataset, Log, check_width
+from .dataset import LONGEST_WINDOW, Array, Dataset, Log, check_width
 from .labels import listed
 from .sources import check_size
 
@@ -26,7 +26,7 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
     if window < 1 or hop < 1:
         raise UmlpError("--hop needs --window, and both must be at least 1")
     x, y, about = readings.x, readings.y, readings.description
-    check_width(window * x.shape[1])
+    check_width(window * x.shape[1], LONGEST_WINDOW)
     if y is not None and y.ndim == 1:
         opens = opens | np.append(True, y[1:] != y[:-1])
     firsts = np.flatnonzero(opens)
@@ -88,7 +88,7 @@ def overlapped(dataset: Dataset) -> Dataset:
 
 def may_be_triggered(dataset: Dataset) -> bool:
     """Whether the log could be recordings of one window each, with no breaks marked between."""
-    if dataset.log is None:
+    if dataset.log is None or dataset.description.sample_rate:
         return False
     lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
     return bool(lengths.max() > window > 1 and not (lengths % window).any())

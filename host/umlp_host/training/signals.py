@@ -1,0 +1,91 @@
+"""The features that can be asked for by name, and what training on them involves."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from umlp.model.bands import fft_size
+
+from .. import features
+from ..data import Dataset
+from ..errors import UmlpError
+from ..operation import FloatOperation
+from .augmenting import LOOKS_A_SECOND, Augmenter, copies_of
+from .front import fixed_part
+from .samples import Encoding, Samples
+from .settings import FeatureKind, Settings
+
+_FRAMES, _SHORTEST_HOP, _LONGEST_HOP = 25, 16, 1024
+_DEPTH_DB = 40  # a room's noise fills what lies further below a sound's peak
+_CLIP_HIDDEN = (64, 64)  # the second layer joins what the first finds at each place in time
+_CLIP_EPOCHS, _CLIP_DECAY = 40, 0.08
+_CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
+
+
+def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
+    """The features become a front, and augmented clips get the network that suits them."""
+    settings = replace(settings, features="raw", front=settings.front or _front(kind, data))
+    if not is_augmented(data, settings) or data.description.task != "classify":
+        return settings
+    # No trial chooses these: clean held-out clips cannot show what a stream needs.
+    hidden, decay = settings.hidden, settings.weight_decay
+    if hidden is None and not (isinstance(settings.bits, tuple) and len(settings.bits) > 1):
+        hidden = _CLIP_HIDDEN
+    if decay is None and settings.optimizer == "adam":
+        decay = _CLIP_DECAY
+    epochs = settings.epochs or _CLIP_EPOCHS
+    return replace(settings, hidden=hidden, weight_decay=decay, epochs=epochs)
+
+
+def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
+    about, inputs = data.description, data.x.shape[1]
+    if kind == "raw":
+        return []
+    if kind == "mel":
+        if not about.sample_rate or about.window != inputs:
+            raise UmlpError("mel features are for mono audio: use --features spectrum")
+        return _mel(inputs, about.sample_rate)
+    if not about.window:
+        raise UmlpError("a spectrum is made of consecutive readings: give --window")
+    return features.spectrum(about.window, inputs // about.window)
+
+
+def _mel(samples: int, rate: int) -> list[FloatOperation]:
+    """A board looks at a stream after a whole number of hops, so they should divide its step."""
+    hop = min(max(samples // _FRAMES, _SHORTEST_HOP), _LONGEST_HOP)
+    step = rate // LOOKS_A_SECOND
+    fitting = [n for n in range(hop * 2 // 3, hop * 3 // 2) if step % n == 0]
+    hop = min(fitting, key=lambda n: max(n / hop, hop / n), default=hop)
+    frame = min(fft_size(hop * 3 // 2), samples)
+    return features.mel(samples, rate, frame=frame, hop=hop, depth=_DEPTH_DB)
+
+
+def is_augmented(data: Dataset, settings: Settings) -> bool:
+    return settings.augment and data.description.takes_clips and bool(fixed_part(settings.front))
+
+
+def training_samples(training: Dataset, encoding: Encoding, settings: Settings) -> Samples:
+    """Copies are made only of what a split leaves to train on, so none is of a held-out clip."""
+    if not is_augmented(training, settings):
+        return encoding.samples(training)
+    copies = Augmenter(training, settings.seed).copies(copies_of(len(training)))
+    return Samples.joined([encoding.samples(copy) for copy in copies])
+
+
+def outline(training: Dataset, settings: Settings) -> Dataset:
+    """A stand-in with the size of what the weights are trained on: enough to plan the work."""
+    if not (fixed := fixed_part(settings.front)):
+        return training
+    rows = len(training) * (copies_of(len(training)) if is_augmented(training, settings) else 1)
+    return replace(training, x=np.broadcast_to(np.float32(0), (rows, fixed[-1].sizes.outputs)))
+
+
+def calibration(data: Dataset, settings: Settings) -> Dataset:
+    """Samples that show the quantizer every level that the network was trained for."""
+    if data.y is None or not is_augmented(data, settings):
+        return data
+    some = data.take(slice(None, None, 1 + len(data) // _CALIBRATED_CLIPS))
+    copies = list(Augmenter(some, settings.seed).copies(_CALIBRATED_COPIES))
+    x = np.concatenate([copy.x.astype(np.int16) for copy in copies])
+    y = np.concatenate([np.asarray(copy.y) for copy in copies])
+    return Dataset(x, y, data.description)
