@@ -193,9 +193,11 @@ def _length(real: int, imaginary: int) -> int:
     real, imaginary = real ^ (real >> 31), imaginary ^ (imaginary >> 31)
     gap = real - imaginary
     gap &= gap >> 31
-    long, short = real - gap, 3 * (imaginary + gap)
-    excess = (short << 2) - 5 * long
-    return long + (((excess & ~(excess >> 31)) + (short << 1) + 31) >> 5)
+    long, short = real - gap, imaginary + gap
+    thrice = short + (short << 1)
+    # How far 32 * long + 6 * short lies above 27 * long + 18 * short.
+    lead = long + (long << 2) - (thrice << 2)
+    return long + (((thrice << 1) - (lead & (lead >> 31)) + 31) >> 5)
 
 
 def _sum_bands(
