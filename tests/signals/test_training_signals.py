@@ -7,6 +7,7 @@ import pytest
 
 import umlp_host
 from signals.sounds import MACHINES, WORDS, machine, save_machines, save_words, umlp, word
+from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import read_training
 from umlp_host.spectra import class_spectra
@@ -43,7 +44,7 @@ def figures(*arguments):
 def test_words_are_recognised_at_another_rate_and_info_names_the_features(words):
     assert figures(words / "model.umlp", words / "test")["accuracy"] == 1
     printed = umlp("info", words / "model.umlp").stdout
-    assert "8,000 Hz" in printed and "mel: " in printed and "20 log bands" in printed
+    assert "8,000 Hz" in printed and "mel: " in printed and "16 log bands" in printed
 
 
 def test_a_word_is_recognised_anywhere_at_any_level_and_silence_is_no_word(words):
@@ -57,7 +58,7 @@ def test_a_word_is_recognised_anywhere_at_any_level_and_silence_is_no_word(words
         truth.append(labels.index(name))
     assert np.mean(model.classify(rows) == truth) >= 0.95
     quiet = np.rint(random.normal(size=(4, model.inputs)) * [[0], [3], [100], [3000]])
-    assert model.predict(quiet).max() < 0.55
+    assert model.predict(quiet).max() < 1 / len(labels) + _ABOVE_GUESSING  # no Spotter stirs
 
 
 def test_no_copy_is_made_of_a_held_out_clip(words, monkeypatch):
