@@ -65,17 +65,18 @@ class Device:
         there the paths that match `without` are left out.
         """
         self.erase()
-        files = self.library(kind)
-        if kind == "source" and not isinstance(self, UnixDevice):
-            files = {path: text for path, text in files.items() if not re.search(without, path)}
+        files = self.library(kind, without)
         self.put({f"lib/umlp/{path}": content for path, content in files.items()})
         return self
 
-    def library(self, kind):
+    def library(self, kind, without=_SIGNALS):
         if kind == "compiled":
             return building.library(self.target)
         tiers = {"source": ("viper", "plain"), "plain": ("plain",)}[kind]
-        return {path: text.encode() for path, text in sources(*tiers).items()}
+        files = {path: text.encode() for path, text in sources(*tiers).items()}
+        if isinstance(self, UnixDevice) or kind == "plain":
+            return files
+        return {path: text for path, text in files.items() if not re.search(without, path)}
 
     @cached_property
     def target(self):
