@@ -67,9 +67,11 @@ def borrow(name: str, function: str, *arguments: object, **options: object) -> "
             getattr(borrowed, "__dict__", {}).clear()
     finally:
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            if name.startswith("umlp.") and name not in before and not name.startswith(_KERNELS):
+            # An import that runs out of memory can leave its name there with no module.
+            stays = name in before or (name.startswith(_KERNELS) and sys.modules.get(name))
+            if name.startswith("umlp.") and not stays:
                 package, child = name.rsplit(".", 1)
-                del sys.modules[name]
+                sys.modules.pop(name, None)
                 if hasattr(sys.modules[package], child):
                     delattr(sys.modules[package], child)
     return result

@@ -47,7 +47,7 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
     hole = HOLES[heap]
     frees = np.geomspace(hole or LEAST_FREE, MOST_FREE, STEPS).astype(int).tolist()
 
-    def attempt(free, hole):
+    def attempt(free, hole, function=function):
         call = f"attempt({function}, {options}, {INPUTS}, {free}, {hole})"
         return device.values(f"from squeeze import *; {call}")[0]
 
@@ -55,6 +55,7 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
     assert error is None
     as_stored = model.forward(np.arange(INPUTS) * 89 % 256).tolist()
     assert (expected == as_stored) == (function == "load")
+    widened = function == "train" and attempt(MOST_FREE, MOST_FREE, "widen")[1]
 
     faults = []
     for free in frees:
@@ -66,8 +67,8 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
         elif heap == "whole" and int(needed[1]) <= free:
             fault = f"had what it asks for: {error}"
         else:
-            # A Trainer that fails leaves the network as it was, or refusing to run.
-            is_safe = outputs in (None, as_stored) or "load it again" in outputs
+            # A Trainer that fails leaves the network as it was, widened, or refusing to run.
+            is_safe = outputs in (None, as_stored, widened) or "load it again" in outputs
             fault = not is_safe and f"left a network that gives {outputs}"
         faults += [f"with {free} bytes free: {fault}"] if fault else []
     assert not faults, "\n".join(faults)

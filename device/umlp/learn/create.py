@@ -3,7 +3,7 @@
 import struct
 from math import ldexp, sqrt
 
-from ..memory import CODE_HEAP
+from ..memory import MOST_CODE_HEAP
 from ..model.layout import MAX_LAYERS, MAX_WIDTH
 from ..model.queries import changed, count_of
 from ..model.records import (
@@ -71,7 +71,7 @@ def create(
         raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
     activations = [_ACTIVATIONS.index(name) for name in names + [output]]
     model = _without_weights(sizes, activations, input_range, output_range, labels)
-    needed = CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False)
+    needed = MOST_CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
     except MemoryError:

@@ -1,5 +1,6 @@
 """Makes a network's last dense layers trainable, by widening their weights to 16 bits."""
 
+from ..memory import MOST_CODE_HEAP
 from ..model.queries import changed
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
@@ -14,7 +15,6 @@ if False:
     from ..runtime.runner import Runner
     from .lesson import Choices
 
-_SETTING_UP = 20000  # the heap that the borrowed code takes
 _HALF_WIDENED = "memory ran out while widening this network: load it again"
 
 
@@ -51,7 +51,7 @@ def _heap_needed(layers: "list[Layer]", batch: int) -> int:
     held = weights + 6 * layers[-1].outputs + max(layer.scratch_size() for layer in layers)
     if batch > 1:
         held += min(weights, batch * sample) + 2048
-    at_work = _SETTING_UP + 4 * max(layer.inputs for layer in layers) + 1024 * len(layers)
+    at_work = MOST_CODE_HEAP + 4 * max(layer.inputs for layer in layers) + 1024 * len(layers)
     return int(held + held // 32 + sample + at_work - sum(map(_spare_bytes, layers)))
 
 

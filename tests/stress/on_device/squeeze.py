@@ -41,10 +41,15 @@ def train(net, x, last, batch):
     return net
 
 
+def widen(net, x, last, batch):
+    umlp.train.Trainer(net, last=last, batch=batch)
+    return net
+
+
 def attempt(job, options, inputs, free, hole):
     """Prints the MemoryError's text or None, and the outputs of the network if there is one."""
     x = bytes(index * 89 % 256 for index in range(inputs))
-    net = umlp.load("model.umlp") if job is train else None
+    net = umlp.load("model.umlp") if job in (train, widen) else None
     if job is not load:
         __import__("umlp.train")  # the user's own import, which umlp cannot guard
     failure = None
