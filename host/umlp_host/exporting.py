@@ -34,6 +34,8 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
     The only file that this replaces is an earlier export.
     """
     path = Path(path)
+    if (first := model.layers[0].kind) in ("mel", "spectrum"):
+        raise UmlpError(f"{first} features cannot be exported: train again with --features raw")
     match path.suffix.lower():
         case ".onnx":
             content = _onnx(with_saturation(model) if isinstance(model, Model) else model)

@@ -97,8 +97,42 @@ def test_a_sensors_channels_stay_apart_and_windows_stay_within_files(tmp_path):
     assert "100 rows at the ends" in data.notes[0]
 
 
-def test_floats_beyond_full_scale_are_clipped_with_a_note(tmp_path):
-    soundfile.write(tmp_path / "a.wav", tone(8000) * 4, 8000, "FLOAT")
+@pytest.mark.parametrize("values", [tone(8000) * 32767, tone(8000) * 4, 1 + tone(8000) / 100])
+def test_floats_that_clipping_would_spoil_are_refused(tmp_path, values):
+    soundfile.write(tmp_path / "a.wav", values, 8000, "FLOAT")
+    with pytest.raises(UmlpError, match=r"a.wav has values up to .* full scale is 1"):
+        read_one(tmp_path)
+
+
+def test_sound_below_the_16th_bit_is_refused_for_training_and_else_named(tmp_path):
+    about = read_one(save(tmp_path / "exact.wav", np.rint(tone(8000) * 4), 8000)).description
+    soundfile.write(path := tmp_path / "faint.wav", tone(8000) / 10000, 8000, "PCM_24")
+    with pytest.raises(UmlpError, match=r"faint.wav, are too quiet"):
+        read_one(path)
+    assert "faint.wav" in read_for(about, about.window, path, labelled=False).notes[0]
+
+
+@pytest.mark.parametrize("gains", [(1, 0), (0, 1)])
+def test_an_empty_channel_does_not_halve_the_level(tmp_path, gains):
+    values = np.rint(tone(8000) * 9000)
+    data = read_one(save(tmp_path / "a.wav", np.outer(values, gains), 8000))
+    assert data.x[0].tolist() == values.tolist()
+
+
+def test_a_long_clip_that_sets_every_samples_length_is_named(tmp_path):
+    for name, seconds in (("a", 0.3), ("b", 0.3), ("long", 2)):
+        save(tmp_path / f"{name}.wav", tone(8000, seconds) * 9000, 8000)
+    assert "long.wav makes every sample 2 s long" in read_one(tmp_path).notes[0]
+
+
+def test_the_overshoot_of_loud_compressed_sound_is_no_reason_to_refuse_it(tmp_path):
+    noise = np.random.default_rng(0).normal(size=8000).clip(-1, 1)
+    soundfile.write(tmp_path / "a.ogg", noise, 8000)
+    assert "Clipped" in read_one(tmp_path).notes[0]
+
+
+def test_a_slight_overshoot_is_clipped_with_a_note(tmp_path):
+    soundfile.write(tmp_path / "a.wav", tone(8000) * 2.1, 8000, "FLOAT")
     data = read_one(tmp_path)
     assert (data.x.min(), data.x.max()) == (-32768, 32767)
     assert "Clipped" in data.notes[0]
@@ -110,7 +144,7 @@ def test_floats_beyond_full_scale_are_clipped_with_a_note(tmp_path):
         (lambda path: path.write_bytes(b"RIFF" + bytes(9)), {}, "x.wav: not readable audio"),
         (lambda path: save(path, [], 8000), {}, "x.wav holds no sound"),
         (lambda path: soundfile.write(path, [np.nan], 8000, "FLOAT"), {}, "x.wav is damaged"),
-        (lambda path: save(path, np.outer(tone(8000), [999, -999]), 8000), {}, "cancel"),
+        (lambda path: save(path, np.outer(tone(8000), [999, -700]), 8000), {}, "cancel"),
         (lambda path: save(path, np.ones((99, 3)), 8000), {}, "x.wav has 3 channels"),
         (lambda path: save(path, np.ones(80000), 8000), {}, "Give --window"),
         (lambda path: save(path, [1], 8000), {"label": "2"}, "--label does not apply"),

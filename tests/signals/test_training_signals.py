@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import umlp_host
-from signals.sounds import MACHINES, WORDS, machine, save_machines, save_words, umlp, word
+from signals.sounds import MACHINES, WORDS, machine, save, save_machines, save_words, umlp, word
 from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import read_training
@@ -208,3 +208,23 @@ def test_an_imported_network_gets_the_front_that_it_was_trained_with(words, tmp_
 def test_features_that_do_not_suit_the_data(options, message):
     with pytest.raises(UmlpError, match=message):
         umlp_host.train(np.random.default_rng(0).normal(size=(8, 64)), [0, 1] * 4, **options)
+
+
+def test_an_anomaly_model_of_clips_notices_a_louder_or_quieter_sound(tmp_path):
+    random = np.random.default_rng(0)
+
+    def hums(count):
+        phases = np.arange(1600) * 0.3 + random.uniform(0, 6, (count, 1))
+        return 600 * np.sin(phases) + random.normal(0, 150, phases.shape)
+
+    for number, hum in enumerate(hums(30)):
+        save(tmp_path / f"{number}.wav", hum, RATE)
+    umlp("train", tmp_path, "--task", "anomaly", "-o", tmp_path / "m.umlp", *QUICK)
+    model = umlp_host.load(tmp_path / "m.umlp")
+    usual, louder, quieter = (model.score(np.rint(hums(10) * gain)) for gain in (1, 4, 0.25))
+    assert min(louder.min(), quieter.min()) > 2 * usual.max()
+
+
+def test_export_says_how_to_do_without_features(words):
+    with pytest.raises(UmlpError, match="--features raw"):
+        umlp_host.export(umlp_host.load(words / "model.umlp"), words / "model.onnx")

@@ -14,7 +14,12 @@ FULL_SCALE = 32768
 HIGHEST_RATE = 1_000_000  # samples a second
 
 _STEREO = 2
-_CANCELLED = 0.01  # of the channels' power, left in their mean
+_CANCELLED = 0.1  # of the channels' power, left in their mean; unrelated ones leave half
+_MOST_CLIPPED = 0.001  # of a sound's power: enough for the stray peaks that filters leave
+_MOST_CLIPPED_IF_LOSSY = 0.1  # compressing a loud sound makes it overshoot far
+_LOSSY = (".mp3", ".ogg", ".opus")
+_MOST_ROUNDED = 0.01  # of a sound's power, which is what noise 20 dB below it has
+_FAINT_PEAK = 256 / FULL_SCALE  # rounding is measured only below this, as that takes time
 
 
 class Header(NamedTuple):
@@ -29,6 +34,8 @@ class Recordings(NamedTuple):
     """For each file, int16 with a row for each moment and a column for each channel."""
     notes: tuple[str, ...]
     """Everything that reading changed."""
+    faint: list[Header]
+    """The files whose sound lies largely below the 16th bit."""
 
 
 def headers_of(paths: list[Path]) -> list[Header]:
@@ -50,11 +57,14 @@ def read_sounds(headers: list[Header], rate: int) -> Recordings:
     """At `rate` samples a second. Stereo becomes mono; more channels are a sensor's, and stay."""
     values = sum(each.length * each.channels * max(rate / each.rate, 1) for each in headers)
     check_size("the audio", int(values) * np.dtype(np.int16).itemsize)
-    sounds, too_loud = [], []
+    sounds, too_loud, faint = [], [], []
     for header in headers:
         sound = _mixed(header.path, _decoded(header.path))
-        if np.abs(sound).max() > 1:
+        if (peak := np.abs(sound).max()) > 1:
+            _check_overshoot(header.path, sound)
             too_loud.append(header)
+        elif peak < _FAINT_PEAK and _loses(sound, _MOST_ROUNDED):
+            faint.append(header)
         sounds.append(as_16_bits(_resampled(sound, header.rate, rate) * FULL_SCALE))
         if sounds[-1].shape[1] != sounds[0].shape[1]:
             raise UmlpError(
@@ -67,18 +77,34 @@ def read_sounds(headers: list[Header], rate: int) -> Recordings:
     changes = (
         (f"Resampled from {rates} to {rate:,} Hz", resampled),
         ("Mixed stereo to mono", stereo),
-        ("Clipped values beyond full scale", too_loud),
+        ("Clipped peaks beyond full scale", too_loud),
+        ("Lost much of a very faint sound by rounding to 16 bits", faint),
     )
     notes = tuple(
         f"{change} in {len(files):,} of {len(headers):,} files, such as {files[0].path}."
         for change, files in changes
         if files
     )
-    return Recordings(sounds, notes)
+    return Recordings(sounds, notes, faint)
 
 
 def as_16_bits(values: Array) -> Array:
     return np.asarray(np.rint(values).clip(-FULL_SCALE, FULL_SCALE - 1), np.int16)
+
+
+def _loses(sound: Array, share: float) -> bool:
+    """Whether 16 bits would change more than that share of any channel's power."""
+    exact = sound.astype(float) * FULL_SCALE
+    return bool(((as_16_bits(exact) - exact).var(axis=0) > share * exact.var(axis=0)).any())
+
+
+def _check_overshoot(path: Path, sound: Array) -> None:
+    """A float file need not have full scale at 1, and nothing in it says what it has instead."""
+    if _loses(sound, _MOST_CLIPPED_IF_LOSSY if path.suffix.lower() in _LOSSY else _MOST_CLIPPED):
+        raise UmlpError(
+            f"{path} has values up to {np.abs(sound).max():g}, and full scale is 1: divide every"
+            " file by the same number, such as 32768 for 16-bit readings, or save them as integers"
+        )
 
 
 def _decoded(path: Path) -> Array:
@@ -97,8 +123,12 @@ def _decoded(path: Path) -> Array:
 def _mixed(path: Path, sound: Array) -> Array:
     if sound.shape[1] != _STEREO:
         return sound
+    # A lone microphone leaves the other channel at zero, which must not halve its level.
+    has_sound = sound.any(axis=0)
+    if has_sound.any():
+        sound = sound[:, has_sound]
     mono: Array = sound.mean(axis=1, keepdims=True)
-    if np.square(mono).mean() < _CANCELLED * np.square(sound).mean():
+    if mono.var(dtype=float) < _CANCELLED * sound.var(axis=0, dtype=float).mean():
         raise UmlpError(f"the two channels of {path} cancel each other: save one of them as mono")
     return mono
 

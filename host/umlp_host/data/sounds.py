@@ -17,6 +17,7 @@ from .windows import cut
 
 _SPEECH_RATE = 16_000  # more costs a board time and RAM, and adds little to a word
 _WHOLE_CLIPS = 0.98  # the share that a sample has room for, so that no stray long one decides
+_UNEVEN = 3  # times the median length, from which the clip that decides is named
 _STEPS_A_SECOND = 20  # to which a sample's length is rounded up
 
 
@@ -28,7 +29,12 @@ def training_sounds(
     headers = headers_of(paths)
     lowest = min(header.rate for header in headers)  # or the rate could give a class away
     rate = options.sample_rate or (lowest if options.window else min(lowest, _SPEECH_RATE))
-    sounds, notes = read_sounds(headers, rate)
+    sounds, notes, faint = read_sounds(headers, rate)
+    if len(faint) > len(headers) / 2:
+        raise UmlpError(
+            f"{len(faint):,} of {len(headers):,} files, such as {faint[0].path}, are too quiet for"
+            " the 16 bits that a model takes: amplify them all alike, and the board's readings too"
+        )
     reading = Remembered(sample_rate=rate)
     if options.hop:
         reading["hop"] = options.hop
@@ -39,8 +45,8 @@ def training_sounds(
     check_classes(y, about.labels)
     if options.window or options.hop:
         return _windows(sounds, y, about, options.window, options.hop, notes)
-    length = _clip_length(sounds, rate, options.clip)
-    return _clips(paths, sounds, y, replace(about, window=length), notes)
+    length, on_length = _clip_length(paths, sounds, rate, options.clip)
+    return _clips(paths, sounds, y, replace(about, window=length), notes + on_length)
 
 
 def matching_sounds(
@@ -52,7 +58,7 @@ def matching_sounds(
         raise UmlpError(f"{paths[0]} is audio, and the model was not made for audio")
     if options.window not in (0, about.window):
         raise UmlpError(f"--window {options.window} does not suit a window of {about.window}")
-    sounds, notes = read_sounds(headers_of(paths), about.sample_rate)
+    sounds, notes, _ = read_sounds(headers_of(paths), about.sample_rate)
     if (channels := sounds[0].shape[1]) * about.window != inputs:
         wanted = inputs // about.window
         raise UmlpError(f"{paths[0]} gives {channels} channels, and the model takes {wanted}")
@@ -101,17 +107,27 @@ def _targets(classes: Sequence[str], about: Description) -> tuple[Array | None, 
     return y, replace(about, labels=labels)
 
 
-def _clip_length(sounds: list[Array], rate: int, seconds: float | None) -> int:
+def _clip_length(
+    paths: list[Path], sounds: list[Array], rate: int, seconds: float | None
+) -> tuple[int, tuple[str, ...]]:
+    """The values in a sample, and a note if a few long clips made it long."""
+    notes: tuple[str, ...] = ()
     if seconds is None:
-        usual = np.quantile([len(sound) for sound in sounds], _WHOLE_CLIPS, method="higher")
-        seconds = math.ceil(usual * _STEPS_A_SECOND / rate) / _STEPS_A_SECOND
+        lengths = [len(sound) for sound in sounds]
+        room, median = int(np.quantile(lengths, _WHOLE_CLIPS, method="higher")), np.median(lengths)
+        seconds = math.ceil(room * _STEPS_A_SECOND / rate) / _STEPS_A_SECOND
+        if room > _UNEVEN * median:
+            notes = (
+                f"{paths[lengths.index(room)]} makes every sample {seconds:g} s long, though half"
+                f" of the clips last {median / rate:.2g} s or less: see --clip.",
+            )
     if seconds * rate > LONGEST_WINDOW:
         raise UmlpError(
             f"clips of {seconds:g} s are over the limit of {LONGEST_WINDOW:,} values."
             " Give --window, such as 1024, to cut recordings into samples, or --clip SECONDS to"
-            " take the loudest part of each"
+            f" take the loudest part of each. {''.join(notes)}".rstrip()
         )
-    return max(round(seconds * rate), 1)
+    return max(round(seconds * rate), 1), notes
 
 
 def _clips(

@@ -39,7 +39,8 @@ def evident(data: Dataset, settings: Settings) -> Verdict | None:
     if not about.window or settings.front or not settings.scale:
         return Verdict("raw")
     if about.takes_clips:
-        return Verdict("mel", "which suits clips of sound")
+        level = "ignores" if about.task == "classify" else "keeps"
+        return Verdict("mel", f"which suits clips of sound, and {level} their loudness")
     if about.window < _SHORTEST_SPECTRUM:
         return Verdict("raw", f"as a spectrum needs windows of {_SHORTEST_SPECTRUM} or more")
     if data.x.shape[1] > MAX_WIDTH:

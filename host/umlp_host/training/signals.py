@@ -44,20 +44,21 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
     if kind == "mel":
         if not about.sample_rate or about.window != inputs:
             raise UmlpError("mel features are for mono audio: use --features spectrum")
-        return _mel(inputs, about.sample_rate)
+        # A word is the same at any level, but a louder machine may be the very fault or figure.
+        return _mel(inputs, about.sample_rate, _DEPTH_DB if about.task == "classify" else None)
     if not about.window:
         raise UmlpError("a spectrum is made of consecutive readings: give --window")
     return features.spectrum(about.window, inputs // about.window)
 
 
-def _mel(samples: int, rate: int) -> list[FloatOperation]:
+def _mel(samples: int, rate: int, depth: float | None) -> list[FloatOperation]:
     """A board looks at a stream after a whole number of hops, so they should divide its step."""
     hop = min(max(samples // _FRAMES, _SHORTEST_HOP), _LONGEST_HOP)
     step = rate // LOOKS_A_SECOND
     fitting = [n for n in range(hop * 2 // 3, hop * 3 // 2) if step % n == 0]
     hop = min(fitting, key=lambda n: max(n / hop, hop / n), default=hop)
     frame = min(fft_size(hop * 3 // 2), samples)
-    return features.mel(samples, rate, frame=frame, hop=hop, depth=_DEPTH_DB)
+    return features.mel(samples, rate, frame=frame, hop=hop, depth=depth)
 
 
 def is_augmented(data: Dataset, settings: Settings) -> bool:
