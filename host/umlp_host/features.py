@@ -20,7 +20,7 @@ from .ops.standardize import Float as Standardize
 __all__ = ["STATISTICS", "Cepstrum", "Mel", "Relative", "Spectrum", "mel", "spectrum"]
 
 _HOPS_A_CLIP = 25
-_LONGEST_HOP = 1024
+_SHORTEST_HOP, _LONGEST_HOP = 16, 1024
 _SPECTRUM_FRAME = 512
 _DECIBEL = math.log(10) / 20  # as a natural logarithm
 
@@ -46,7 +46,7 @@ def mel(
     `depth=None` they keep their own level. No band is under `floor`, where full scale is 1.
     """
     if hop is None:
-        hop = frame // 2 if frame else min(max(samples // _HOPS_A_CLIP, 16), _LONGEST_HOP)
+        hop = frame // 2 if frame else usual_hop(samples)
     if frame is None:
         frame = min(fft_size(hop + hop // 4), samples)
     first = Mel(samples, rate, frame, hop, bands, low, rate / 2 if high is None else high, floor)
@@ -56,6 +56,11 @@ def mel(
     if coefficients:
         front.append(_checked(Cepstrum(first.frames, bands, coefficients)))
     return [*front, Standardize(front[-1].sizes.outputs, coefficients or bands)]
+
+
+def usual_hop(samples: int) -> int:
+    """Samples from one mel frame's start to the next, for clips of that length."""
+    return min(max(samples // _HOPS_A_CLIP, _SHORTEST_HOP), _LONGEST_HOP)
 
 
 def spectrum(

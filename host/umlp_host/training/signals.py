@@ -15,7 +15,6 @@ from .front import fixed_part
 from .samples import Encoding, Samples
 from .settings import FeatureKind, Settings
 
-_FRAMES, _SHORTEST_HOP, _LONGEST_HOP = 25, 16, 1024
 _DEPTH_DB = 40  # a room's noise fills what lies further below a sound's peak
 _CLIP_HIDDEN = (64, 64)  # the second layer joins what the first finds at each place in time
 _CLIP_EPOCHS, _CLIP_DECAY = 40, 0.08
@@ -53,10 +52,9 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
 
 def _mel(samples: int, rate: int, depth: float | None) -> list[FloatOperation]:
     """A board looks at a stream after a whole number of hops, so they should divide its step."""
-    hop = min(max(samples // _FRAMES, _SHORTEST_HOP), _LONGEST_HOP)
-    step = rate // LOOKS_A_SECOND
-    fitting = [n for n in range(hop * 2 // 3, hop * 3 // 2) if step % n == 0]
-    hop = min(fitting, key=lambda n: max(n / hop, hop / n), default=hop)
+    usual, step = features.usual_hop(samples), rate // LOOKS_A_SECOND
+    divisors = [hop for hop in range(usual * 2 // 3, usual * 3 // 2) if step % hop == 0]
+    hop = min(divisors, key=lambda hop: max(hop / usual, usual / hop), default=usual)  # the nearest
     frame = min(fft_size(hop * 3 // 2), samples)
     return features.mel(samples, rate, frame=frame, hop=hop, depth=depth)
 
