@@ -20,7 +20,7 @@ from .repl import Crash, Repl
 EMULATED = tuple(MACHINES)
 DEVICES = ("unix", "unix-1.19", *EMULATED)
 
-_SIGNALS = "mel|spectrum|cepstrum|relative|standardize|listening|bands|features"
+_SIGNALS = "mel|spectrum|cepstrum|relative|standardize|listening|bands|features|spotter|/blocks"
 
 
 class DeviceError(Exception):

@@ -59,7 +59,7 @@ def test_random_models(device):
 
 @on("m0", "m4", "rv32", "xtensawin")
 def test_viper_compiled_on_the_board(device):
-    device.install("source")
+    device.install("source", without="plain/|learn|remote|server|window|mel|spectrum")
     assert "viper" in device.run("from umlp import kernels; print(kernels.folder)")
     for first in (100, 110):  # the source leaves little room in flash
         check(device, [random_model(seed) for seed in range(first, first + 10)])
@@ -78,13 +78,10 @@ def test_streamed(device):
 @on("unix", "m0", "m3", "m4", "rv32", "xtensawin")
 def test_layers_of_many_blocks(device):
     shapes = ([1030, 9, 3], [130, 101, 70], [3, 1500, 2])
-    models = [
-        random_model(seed, sizes, bits, "classify")
-        for seed, sizes in enumerate(shapes)
-        for bits in (4, 8, 16)
-    ]
-    check(device.install(), models, rows=3)
-    check(device, models, rows=2, stream=True)
+    for seed, sizes in enumerate(shapes):
+        models = [random_model(seed, sizes, bits, "classify") for bits in (4, 8, 16)]
+        check(device.install(), models, rows=3)
+        check(device, models, rows=2, stream=True)
 
 
 @on("unix", "m0", "m4", "rv32", "xtensawin", "lx106")

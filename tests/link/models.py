@@ -40,7 +40,7 @@ def _made(sizes, task="classify", seed=0, bits=8, pixels=False, labels=None):
 
 def flashed(device, made=None, library=None):
     """What flashing would leave on `device`, for a test that need not wait for it."""
-    library = library or building.library(device.target)
+    library = library or building.without_extras(building.library(device.target))
     files = {f"lib/umlp/{name}": content for name, content in library.items()}
     return files | ({made.path.name: made.path.read_bytes()} if made else {})
 

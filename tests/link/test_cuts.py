@@ -32,7 +32,7 @@ def pairs(tmp_path, monkeypatch):
     """`pairs(device)` gives the old pair's files, the new model, and what USE prints for each."""
 
     def make(device):
-        library = building.library(device.target) | {"kept.py": b""}
+        library = building.without_extras(building.library(device.target)) | {"kept.py": b""}
         old_library = library | {"edition.py": b"NAME = 'old'", "stale.py": b""}
         new_library = library | {"edition.py": b"NAME = 'new'", "kernels/added.py": bytes(900)}
         new_library["ops/added.py"] = b""  # copying a board's files would lose an empty folder

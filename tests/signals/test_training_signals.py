@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import umlp_host
+from link import models
 from signals.sounds import MACHINES, WORDS, machine, save, save_machines, save_words, umlp, word
 from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
@@ -148,6 +149,16 @@ def test_a_window_wider_than_a_dense_layer(tmp_path):
     assert "too long for raw" in umlp("train", train, *options).stdout
     assert figures(model, train)["accuracy"] == 1
     assert "16,384" in umlp("train", train, *options, "--features", "raw", fails=True).stderr
+
+
+def test_the_code_for_features_comes_with_their_first_model_and_stays(
+    words, unix_micropython, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("UMLP_VIRTUAL_BOARD", str(tmp_path / "board"))
+    dense, mel = models.make(tmp_path / "dense.umlp", [4, 3, 2]).path, words / "model.umlp"
+    for path, has_features in ((dense, False), (mel, True), (dense, True)):
+        umlp("flash", path, "--port", "virtual")
+        assert (tmp_path / "board/lib/umlp/kernels/mel.mpy").exists() == has_features
 
 
 def test_flashing_with_no_native_code_names_raw_features(words, unix_micropython, monkeypatch):

@@ -3,9 +3,11 @@
 import hashlib
 import io
 import zipfile
+from collections.abc import Mapping
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import TypeVar
 
 from platformdirs import user_cache_path
 
@@ -15,6 +17,9 @@ from .sources import DEVICE, families, sources
 from .target import Target
 
 _OFFERED_BY_A_TIER = "folder, shortcut_for, address, link_steps, new_state, running"
+_FOR_LIVE_FEATURES = {"features", "listening"}
+
+_Content = TypeVar("_Content")
 
 
 def library(target: Target) -> dict[str, bytes]:
@@ -38,6 +43,13 @@ def library(target: Target) -> dict[str, bytes]:
     except OSError:
         pass  # the cache only saves time
     return files
+
+
+def without_extras(files: Mapping[str, _Content]) -> dict[str, _Content]:
+    """The files that dense models need. Each of the others would take a block of flash."""
+    kinds = {path.stem for path in (DEVICE / "ops").glob("[a-z]*.py")}
+    extras = (kinds - {"dense"}) | _FOR_LIVE_FEATURES
+    return {name: content for name, content in files.items() if Path(name).stem not in extras}
 
 
 def _as_source(target: Target) -> dict[str, bytes]:

@@ -104,8 +104,10 @@ class Board:
         self._network = None
         # Nothing can restart a server on a UART, so its library stays as it is.
         library = building.library(self.facts.target) if self._session.has_repl else None
+        content = None if is_there else chosen.content
+        needs_extras = any(layer.kind != "dense" for layer in chosen.model.layers)
         installation = Installation(
-            self._session.files, self.facts, library, path, None if is_there else chosen.content
+            self._session.files, self.facts, library, path, content, needs_extras
         )
         for stray in installation.strays:
             replacing.keep_copy(stray, self.fetch(stray))

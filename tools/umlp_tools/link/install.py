@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from umlp_host.errors import UmlpError
 
+from ..building import without_extras
 from .errors import BoardError
 from .facts import Facts
 from .files import Files, Listing, digest
@@ -37,7 +38,10 @@ log = logging.getLogger("umlp")
 
 
 class Installation:
-    """The changes that give a board `library` and, at `model_path`, `model`. None keeps either."""
+    """The changes that give a board `library` and, at `model_path`, `model`. None keeps either.
+
+    Operations other than dense come with the first model that `needs_extras`, and then stay.
+    """
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class Installation:
         library: Mapping[str, bytes] | None,
         model_path: str,
         model: bytes | None,
+        needs_extras: bool,
     ) -> None:
         self._files, self._model_path, self._model = files, model_path, model
         self._home = home = f"{facts.root}/lib/umlp"
@@ -54,6 +59,8 @@ class Installation:
         self._aside: str | None = None
         self._library = {"/" + name: content for name, content in (library or {}).items()}
         self._installed = self._listing() if library else {}
+        if not needs_extras and without_extras(self._installed) == self._installed:
+            self._library = without_extras(self._library)
         self._shadow = self._find_shadow(facts.folder.rstrip("/")) if library else None
         self._kept = [
             name
