@@ -57,8 +57,9 @@ def test_device_reader(devices, name, kind):
     numbers = range(sum(before) * CASES // 100, (sum(before) + SHARES[name, kind]) * CASES // 100)
     device = with_guards(devices(name).install(kind, without="plain/|remote|server"))
     faults, reached, is_plain = [], Counter(), kind == "plain" or name == "unix-1.19"
-    for at in range(0, len(numbers), AT_ONCE):
-        files = {number: mutant(number) for number in numbers[at : at + AT_ONCE]}
+    at_once = 20 if (name, kind) == ("m0", "source") else AT_ONCE  # the source nearly fills flash
+    for at in range(0, len(numbers), at_once):
+        files = {number: mutant(number) for number in numbers[at : at + at_once]}
         packed = (struct.pack("<II", number, len(file)) + file for number, file in files.items())
         device.put({"cases": b"".join(packed)})
         results = device.values("import try_models; try_models.main()", heap=400_000, timeout=300)
