@@ -4,7 +4,6 @@ A number with `k` fraction bits stands for itself / 2**k.
 """
 
 import struct
-from math import frexp
 
 from ..model.records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, Operation
 from ..ops.dense import SETTINGS, WIDE, Layer
@@ -18,8 +17,8 @@ MOST_POWER = 26
 
 
 def bit_length(number: int) -> int:
-    """MicroPython's ints have no such method."""
-    return frexp(number)[1]
+    """MicroPython's ints have no such method. Zero counts as one bit."""
+    return len(bin(abs(number))) - 2
 
 
 def z_fraction(layer: Layer) -> int:

@@ -5,7 +5,7 @@ from ..model.queries import changed
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
 from .rows import read_rows, write_rows
-from .scales import MOST_POWER, ROW_MULTIPLIER, power, wide_twin
+from .scales import MOST_POWER, ROW_MULTIPLIER, bit_length, power, wide_twin
 
 if False:
     from collections.abc import Iterable, Iterator, Sequence
@@ -73,7 +73,7 @@ def _twin_for(runner: "Runner", layer: "Layer") -> "Layer | None":
         is_uniform = is_uniform and row.gain == ROW_MULTIPLIER
         peak = max(max(row.weights), -min(row.weights)) * row.gain
         if peak:
-            most_power = min(most_power, row.power + 14 - _bits(peak))
+            most_power = min(most_power, row.power + 14 - bit_length(peak))
     twin = wide_twin(layer, most_power)
     return None if is_uniform and twin.operation.settings == layer.operation.settings else twin
 
@@ -88,13 +88,9 @@ def _rescaled(
 
 def _times(weights: "Sequence[int]", gain: int, shift: int) -> "Iterator[int]":
     """Each weight * gain / 2**shift, without the cost of long integers."""
-    excess = max(_bits(gain) - 15, 0)
+    excess = max(bit_length(gain) - 15, 0)
     gain, shift = gain >> excess, shift - excess
     if shift < 0:
         gain, shift = gain << -shift, 0
     half = (1 << shift) >> 1
     return ((weight * gain + half) >> shift for weight in weights)
-
-
-def _bits(number: int) -> int:
-    return len(bin(abs(number))) - 2
