@@ -51,7 +51,7 @@ def device(request, devices):
 
 @pytest.fixture
 def start_board():
-    """`start_board(cpu, heap=, files=)` gives a new Board whose serial port is the test's own."""
+    """`start_board(cpu, heap=, files=, filesystem=)` gives a new Board and its serial port."""
     with ExitStack() as stack:
 
         def start(cpu, **options):

@@ -4,6 +4,7 @@ import pytest
 
 from .board import Board
 from .devices import DEVICES, EMULATED, DeviceError, open_device
+from .flash import NANO_33_BLE, NO_FILESYSTEM, PYBOARD
 from .machines import CHECKOUT, MAX_HEAP, Unavailable
 from .repl import Crash
 
@@ -12,6 +13,9 @@ __all__ = [
     "DEVICES",
     "EMULATED",
     "MAX_HEAP",
+    "NANO_33_BLE",
+    "NO_FILESYSTEM",
+    "PYBOARD",
     "Board",
     "Crash",
     "DeviceError",

@@ -4,20 +4,20 @@ import base64
 import os
 import re
 import socket
+import struct
 import subprocess
 import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from . import flash
+from .flash import ROOMY
 from .machines import (
     DEFAULT_HEAP,
     FLASH,
-    HEAP_WORD,
     MACHINES,
     MAX_HEAP,
     MIN_HEAP,
-    PARTITION_BYTES,
+    SETTINGS,
     TRACED,
     firmware,
     symbol,
@@ -29,8 +29,9 @@ _PROMPT = b"(qemu) "
 class Board:
     """A QEMU process, its serial port and its memory. `files` are in place before it boots."""
 
-    def __init__(self, cpu, heap=DEFAULT_HEAP, files=None):
+    def __init__(self, cpu, heap=DEFAULT_HEAP, files=None, filesystem=ROOMY):
         self.cpu = cpu
+        self.filesystem = filesystem
         self.elf = firmware(cpu)
         self.ram = MACHINES[cpu].ram
         with ExitStack() as stack:
@@ -51,19 +52,25 @@ class Board:
         """Takes effect at the next reset, soft or hard."""
         if not MIN_HEAP <= size <= MAX_HEAP:
             raise ValueError(f"heap must be {MIN_HEAP}..{MAX_HEAP} bytes")
-        self.write(self.ram + HEAP_WORD, size.to_bytes(4, "little"))
+        flash = self.filesystem
+        settings = struct.pack("<4I", size, flash.size, flash.block_bytes, flash.mounts_at_root)
+        self.write(self.ram + SETTINGS, settings)
 
     def files(self):
         """Every file's content by its path, such as "lib/umlp/format.py"."""
-        return flash.files(self.read(self.ram + FLASH, PARTITION_BYTES))
+        return self.filesystem.files(self._image())
 
     def put(self, files, erase=False):
         """Add files behind MicroPython's back. It must have none open, and be reset afterwards."""
+        flash = self.filesystem
         if erase:
-            self._ask(b"memset %#x %#x 0xff" % (self.ram + FLASH, PARTITION_BYTES))
-        before = None if erase else self.read(self.ram + FLASH, PARTITION_BYTES)
-        for offset, block in flash.changes(before, files):
-            self.write(self.ram + FLASH + offset, block)
+            self._ask(b"memset %#x %#x 0xff" % (self.ram + FLASH, flash.size))
+        before = b"\xff" * flash.size if erase else self._image()
+        after = flash.adding(flash.empty() if erase else before, files)
+        for offset in range(0, flash.size, flash.block_bytes):
+            block = slice(offset, offset + flash.block_bytes)
+            if after[block] != before[block]:
+                self.write(self.ram + FLASH + offset, after[block])
 
     def reset(self):
         """A hard reset, or a power cut: files survive it."""
@@ -81,6 +88,9 @@ class Board:
         """Run one command of QEMU's monitor."""
         self._monitor.sendall(command.encode() + b"\n")
         return _receive(self._monitor, _PROMPT).decode()
+
+    def _image(self):
+        return self.read(self.ram + FLASH, self.filesystem.size)
 
     def _ask(self, request):
         """The monitor cannot write memory, but QEMU's qtest protocol can."""

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Builds firmware from Debian's packages alone, as DIRECTORY/BOARD/firmware.elf, and leaves alone
+# Builds firmware from Debian's packages alone, as DIRECTORY/BOARD.elf, and leaves alone
 # what is up to date:  sh build.sh DIRECTORY BOARD...
 set -eu
 port=$(cd "$(dirname "$0")/port" && pwd)
@@ -39,7 +39,7 @@ fetch_libgcc() (
 )
 
 for board; do
-    [ -f "$board/recipe" ] && [ "$(cat "$board/recipe")" = "$recipe" ] && continue
+    [ -f "$board.recipe" ] && [ "$(cat "$board.recipe")" = "$recipe" ] && continue
     echo "Building $board" >&2
     [ -d source/micropython ] || fetch_micropython
     case $board in lx106 | xtensawin) [ -d source/libgcc ] || fetch_libgcc ;; esac
@@ -47,8 +47,7 @@ for board; do
     MAKEFLAGS= make -s -j"$(nproc)" -C "$port" MPY="$work/source/micropython" \
         LIBGCC_SRC="$work/source/libgcc" BOARD="$board" BUILD="$work/objects" >build.log 2>&1 ||
         { tail -30 build.log >&2; exit 1; }
-    mkdir -p "$board"
-    mv objects/firmware.elf "$board"
-    echo "$recipe" >"$board/recipe"
+    mv objects/firmware.elf "$board.elf"
+    echo "$recipe" >"$board.recipe"
 done
 rm -rf download objects build.log

@@ -3,7 +3,7 @@
 import capstone
 import numpy as np
 
-from .machines import FLASH
+from .machines import ROMFS
 
 
 def cycles(board, trace):
@@ -24,7 +24,8 @@ def cycles(board, trace):
 
 
 def _decode(board, addresses):
-    memory = {base: board.read(base, FLASH) for base in (0, board.ram)}
+    # Code lies in the firmware or in the heap, which ends before ROMFS.
+    memory = {base: board.read(base, ROMFS) for base in (0, board.ram)}
     decoder = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
     decoder.detail = True
     code = []

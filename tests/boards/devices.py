@@ -14,13 +14,12 @@ from umlp_tools import building, micropython
 from umlp_tools.building.sources import sources
 
 from .board import Board
+from .flash import ROOMY
 from .machines import DEFAULT_HEAP, MACHINES, ROMFS, Unavailable
 from .repl import Crash, Repl
 
 EMULATED = tuple(MACHINES)
 DEVICES = ("unix", "unix-1.19", *EMULATED)
-
-_SIGNALS = "mel|spectrum|cepstrum|relative|standardize|listening|bands|features|spotter|/blocks"
 
 
 class DeviceError(Exception):
@@ -57,24 +56,23 @@ class Device:
     def get(self, path):
         return self.files()[path]
 
-    def install(self, kind="compiled", without=_SIGNALS):
+    def install(self, kind="compiled", without=None):
         """Erase all files, then install the library.
 
         "compiled" is what `umlp flash` sends, "source" is what mip installs, and "plain" is the
-        source without its viper kernels. All the source would fill an emulated board's flash, so
-        there the paths that match `without` are left out.
+        source without its viper kernels. Source paths that match `without` are left out.
         """
         self.erase()
         files = self.library(kind, without)
         self.put({f"lib/umlp/{path}": content for path, content in files.items()})
         return self
 
-    def library(self, kind, without=_SIGNALS):
+    def library(self, kind, without=None):
         if kind == "compiled":
             return building.library(self.target)
         tiers = {"source": ("viper", "plain"), "plain": ("plain",)}[kind]
         files = {path: text.encode() for path, text in sources(*tiers).items()}
-        if isinstance(self, UnixDevice) or kind == "plain":
+        if without is None or isinstance(self, UnixDevice) or kind == "plain":
             return files
         return {path: text for path, text in files.items() if not re.search(without, path)}
 
@@ -131,8 +129,9 @@ class UnixDevice(Device):
 class EmulatedDevice(Device):
     """One QEMU process, soft-reset for each run, and replaced if it crashes."""
 
-    def __init__(self, name):
+    def __init__(self, name, filesystem=ROOMY):
         super().__init__(name)
+        self.filesystem = filesystem
         self._boot({})
 
     def close(self):
@@ -175,7 +174,7 @@ class EmulatedDevice(Device):
             raise
 
     def _boot(self, files):
-        self.board = Board(self.name)
+        self.board = Board(self.name, filesystem=self.filesystem)
         self._repl = Repl(self.board.serial)
         self.put(files)
 

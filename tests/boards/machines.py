@@ -18,7 +18,7 @@ class Machine(NamedTuple):
 
 _M0 = Machine(
     "qemu-system-arm -M microbit"
-    " -global nrf51-soc.flash-size=1048576 -global nrf51-soc.sram-size=2097152",
+    " -global nrf51-soc.flash-size=1048576 -global nrf51-soc.sram-size=4194304",
     0x20000000,
 )
 _RV32 = Machine("qemu-system-riscv32 -M virt -bios none", 0x80100000)
@@ -38,11 +38,9 @@ MACHINES = {
 TRACED = ("m0", "m4")  # those with a model of their cycles
 
 # Offsets in RAM and sizes, as in port/main.c.
-HEAP_WORD = 0x10000
-FLASH = 0x100000
-ROMFS = 0x180000
-PARTITION_BYTES = 0x80000
-BLOCK_BYTES = 4096
+SETTINGS = 0x10000
+ROMFS, ROMFS_BYTES = 0x100000, 0x100000
+FLASH, FLASH_BYTES = 0x200000, 0x200000
 MIN_HEAP, DEFAULT_HEAP, MAX_HEAP = 8192, 192 * 1024, 0xEF000
 
 
@@ -52,7 +50,7 @@ class Unavailable(Exception):
 
 def firmware(name):
     directory = os.environ.get("UMLP_BOARDS") or CHECKOUT / "build" / "boards"
-    elf = Path(directory, name, "firmware.elf")
+    elf = Path(directory, f"{name}.elf")
     if not elf.exists():
         raise Unavailable(f"the {name} board is not built: run `make boards`")
     return elf

@@ -2,7 +2,7 @@
 # Installs what the emulated boards and their tests need from Debian 12, unless it is there.
 set -eu
 packages="
-    make python3 xz-utils debian-archive-keyring
+    make python3 xz-utils debian-archive-keyring mtools
     qemu-system-arm qemu-system-misc
     gcc-arm-none-eabi libnewlib-arm-none-eabi
     gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf

@@ -2,8 +2,9 @@
 
 import pytest
 
-from boards import EMULATED, Crash, DeviceError, on
+from boards import EMULATED, NANO_33_BLE, NO_FILESYSTEM, PYBOARD, Crash, DeviceError, on
 from boards.cost import costs
+from boards.repl import Repl
 
 
 def test_files_pass_both_ways(device):
@@ -21,6 +22,45 @@ def test_files_pass_both_ways(device):
     assert device.values("import os; print(os.listdir())") == [[]]
 
 
+@on(*EMULATED)
+def test_the_flash_is_roomy_and_apart_from_romfs(device):
+    content = bytes(range(256)) * 7000
+    device.put({"large": content})
+    device.run("import vfs; vfs.rom_ioctl(4, 0, len(vfs.rom_ioctl(2, 0)) - 4, b'last')")
+    assert device.values("import vfs; print(len(vfs.rom_ioctl(2, 0)))") == [1 << 20]
+    assert device.files() == {"large": content}
+
+
+@pytest.mark.parametrize("cpu", ["m4", "xtensawin"])
+@pytest.mark.parametrize(
+    ("filesystem", "block", "kilobytes"), [(NANO_33_BLE, 4096, 64), (PYBOARD, 512, 92)]
+)
+def test_small_filesystems(start_board, cpu, filesystem, block, kilobytes):
+    board = start_board(cpu, filesystem=filesystem)
+    repl = Repl(board.serial)
+    assert board.files() == {}
+    board.put({"lib/deep/long_name.py": b"old"})
+    board.put({"lib/deep/long_name.py": b"NAME = 'A long.name'"})
+    repl.soft_reset()
+    code = (
+        "import os; from deep.long_name import NAME\n"
+        "with open(NAME, 'w') as file: file.write('text')\n"
+        "volume = os.statvfs('.'); print(os.getcwd(), volume[0], volume[0] * volume[2] // 1024)"
+    )
+    assert repl.execute(code, 60) == (f"/flash {block} {kilobytes}\n", "")
+    assert board.files() == {
+        "A long.name": b"text",
+        "lib/deep/long_name.py": b"NAME = 'A long.name'",
+    }
+
+
+def test_a_board_with_no_filesystem(start_board):
+    board = start_board("m4", filesystem=NO_FILESYSTEM)
+    _, traceback = Repl(board.serial).execute("open('new', 'w')", 60)
+    assert "ENODEV" in traceback
+    assert board.files() == {}
+
+
 def test_each_run_is_fresh_and_errors_are_raised(device):
     assert device.run("left = 'é'; print(left)") == "é\n"
     with pytest.raises(DeviceError, match="NameError") as raised:
@@ -31,7 +71,7 @@ def test_each_run_is_fresh_and_errors_are_raised(device):
 
 
 def test_heap_is_as_asked(device):
-    for heap in (20_000, 300_000):
+    for heap in (20_000, 192 * 1024, 300_000):
         [total] = device.values("import gc; print(gc.mem_free() + gc.mem_alloc())", heap=heap)
         assert 0.95 * heap < total <= heap
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from boards.flash import ROOMY
 from link import models
 from link.models import files_in, put
 from link.relay import Relay
@@ -90,7 +91,7 @@ def test_awkward_names_stay_text(start_board, devices, umlp, tmp_path):
 
 
 def test_a_model_too_large_for_flash_is_refused_before_copying(start_board, small):
-    others = {"log.bin": bytes(420_000)}
+    others = {"log.bin": bytes(ROOMY.size - 104_000)}
     board = start_board("m0", files=others)
     refusal = r"needs [\d,]+ bytes of flash, and the board has [\d,]+ free.*--bits 4"
     with connect(board.port) as connected, pytest.raises(UmlpError, match=refusal):

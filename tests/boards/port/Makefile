@@ -38,6 +38,7 @@ ENTRY = _start
 endif
 
 MICROPY_VFS_LFS2 = 1
+MICROPY_VFS_FAT = 1
 QSTR_DEFS = qstrdefsport.h
 include $(TOP)/py/py.mk
 include $(TOP)/extmod/extmod.mk

@@ -1,4 +1,4 @@
-// A MicroPython "board" for QEMU that boots as a Pico does: littlefs at /, boot.py, main.py,
+// A MicroPython "board" for QEMU that boots as a Pico does: a filesystem, boot.py, main.py,
 // Ctrl-C, ROMFS. Its "flash" is RAM outside the heap, so it survives soft and hard resets.
 #include <string.h>
 #include "py/compile.h"
@@ -9,19 +9,23 @@
 #include "py/runtime.h"
 #include "py/stream.h"
 #include "extmod/vfs.h"
-#include "extmod/vfs_lfs.h"
 #include "shared/readline/readline.h"
 #include "shared/runtime/gchelper.h"
 #include "shared/runtime/pyexec.h"
 #include "hw.h"
 
 #define STACK_BYTES (16 * 1024)
-#define HEAP_WORD (RAM_BASE + 0x10000) // the heap's size, which ../board.py writes
+#define SETTINGS ((volatile settings_t *)(RAM_BASE + 0x10000))
 #define HEAP ((char *)RAM_BASE + 0x10010)
-#define FLASH ((uint8_t *)RAM_BASE + 0x100000)
-#define ROMFS ((uint8_t *)RAM_BASE + 0x180000)
-#define PART_BYTES 0x80000
-#define BLOCK 4096
+#define ROMFS ((uint8_t *)RAM_BASE + 0x100000)
+#define ROMFS_BYTES 0x100000
+#define FLASH ((uint8_t *)RAM_BASE + 0x200000)
+
+// ../board.py writes these, and formats the flash, before the board starts.
+typedef struct {
+    uint32_t heap_bytes, flash_bytes, block_bytes;
+    uint32_t mounts_at_root; // or else at /flash
+} settings_t;
 
 // Serial. When the ring is full, bytes wait in the UART and QEMU holds the rest back.
 static volatile uint8_t ring[256], head, tail;
@@ -76,12 +80,12 @@ static void delay_ns(uint64_t ns) {
 void mp_hal_delay_us(mp_uint_t us) { delay_ns(us * 1000ull); }
 void mp_hal_delay_ms(mp_uint_t ms) { delay_ns(ms * 1000000ull); }
 
-// The block device under littlefs.
+// The block device under the filesystem.
 static mp_obj_t flash_copy(size_t n, const mp_obj_t *args, int mode) {
     mp_buffer_info_t b;
     mp_get_buffer_raise(args[2], &b, mode);
-    size_t at = mp_obj_get_int(args[1]) * BLOCK + (n > 3 ? mp_obj_get_int(args[3]) : 0);
-    if (at > PART_BYTES || b.len > PART_BYTES - at) {
+    size_t at = mp_obj_get_int(args[1]) * SETTINGS->block_bytes + (n > 3 ? mp_obj_get_int(args[3]) : 0);
+    if (at > SETTINGS->flash_bytes || b.len > SETTINGS->flash_bytes - at) {
         mp_raise_OSError(MP_EINVAL);
     }
     mode == MP_BUFFER_WRITE ? memcpy(b.buf, FLASH + at, b.len) : memcpy(FLASH + at, b.buf, b.len);
@@ -90,8 +94,14 @@ static mp_obj_t flash_copy(size_t n, const mp_obj_t *args, int mode) {
 static mp_obj_t flash_read(size_t n, const mp_obj_t *args) { return flash_copy(n, args, MP_BUFFER_WRITE); }
 static mp_obj_t flash_write(size_t n, const mp_obj_t *args) { return flash_copy(n, args, MP_BUFFER_READ); }
 static mp_obj_t flash_ioctl(mp_obj_t self, mp_obj_t op_in, mp_obj_t arg) {
-    mp_int_t op = mp_obj_get_int(op_in);
-    return MP_OBJ_NEW_SMALL_INT(op == MP_BLOCKDEV_IOCTL_BLOCK_COUNT ? PART_BYTES / BLOCK : op == MP_BLOCKDEV_IOCTL_BLOCK_SIZE ? BLOCK : 0);
+    switch (mp_obj_get_int(op_in)) {
+        case MP_BLOCKDEV_IOCTL_BLOCK_COUNT:
+            return MP_OBJ_NEW_SMALL_INT(SETTINGS->flash_bytes / SETTINGS->block_bytes);
+        case MP_BLOCKDEV_IOCTL_BLOCK_SIZE:
+            return MP_OBJ_NEW_SMALL_INT(SETTINGS->block_bytes);
+        default:
+            return MP_OBJ_NEW_SMALL_INT(0);
+    }
 }
 static MP_DEFINE_CONST_FUN_OBJ_VAR_BETWEEN(flash_read_obj, 3, 4, flash_read);
 static MP_DEFINE_CONST_FUN_OBJ_VAR_BETWEEN(flash_write_obj, 3, 4, flash_write);
@@ -105,17 +115,26 @@ static MP_DEFINE_CONST_DICT(flash_dict, flash_table);
 static MP_DEFINE_CONST_OBJ_TYPE(flash_type, MP_QSTR_Flash, MP_TYPE_FLAG_NONE, locals_dict, &flash_dict);
 static const mp_obj_base_t flash = { &flash_type };
 
+// Given a block device, mp_vfs_mount finds out whether it holds littlefs or FAT.
 static void mount_flash(void) {
-    mp_obj_t lfs = MP_OBJ_FROM_PTR(&mp_type_vfs_lfs2), dev = MP_OBJ_FROM_PTR(&flash);
-    if (memcmp(FLASH + 8, "littlefs", 8) && memcmp(FLASH + BLOCK + 8, "littlefs", 8)) {
-        mp_call_function_1(mp_load_attr(lfs, MP_QSTR_mkfs), dev);
+    if (!SETTINGS->flash_bytes) {
+        return;
     }
-    mp_obj_t args[] = { mp_call_function_1(lfs, dev), MP_OBJ_NEW_QSTR(MP_QSTR__slash_) };
+    qstr root = SETTINGS->mounts_at_root ? MP_QSTR__slash_ : MP_QSTR__slash_flash;
+    mp_obj_t args[] = { MP_OBJ_FROM_PTR(&flash), MP_OBJ_NEW_QSTR(root) };
     mp_vfs_mount(2, args, (mp_map_t *)&mp_const_empty_map);
-    mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_lib));
+    if (SETTINGS->mounts_at_root) {
+        mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_lib));
+    } else {
+        mp_vfs_chdir(MP_OBJ_NEW_QSTR(root));
+        mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(root));
+        mp_obj_list_append(mp_sys_path, MP_OBJ_NEW_QSTR(MP_QSTR__slash_flash_slash_lib));
+    }
 }
 
-static const MP_DEFINE_MEMORYVIEW_OBJ(romfs, 'B', 0, PART_BYTES, ROMFS);
+uint32_t get_fattime(void) { return 0; } // the board has no calendar
+
+static const MP_DEFINE_MEMORYVIEW_OBJ(romfs, 'B', 0, ROMFS_BYTES, ROMFS);
 
 mp_obj_t mp_vfs_rom_ioctl(size_t n, const mp_obj_t *args) {
     mp_int_t op = mp_obj_get_int(args[0]);
@@ -133,7 +152,7 @@ mp_obj_t mp_vfs_rom_ioctl(size_t n, const mp_obj_t *args) {
             mp_buffer_info_t b;
             mp_get_buffer_raise(args[3], &b, MP_BUFFER_READ);
             size_t at = mp_obj_get_int(args[2]);
-            if (at <= PART_BYTES && b.len <= PART_BYTES - at) {
+            if (at <= ROMFS_BYTES && b.len <= ROMFS_BYTES - at) {
                 memcpy(ROMFS + at, b.buf, b.len);
                 return MP_OBJ_NEW_SMALL_INT(0);
             }
@@ -161,7 +180,7 @@ void board_main(void) {
     hw_init();
     mp_cstack_init_with_sp_here(STACK_BYTES);
     for (;;) {
-        gc_init(HEAP, HEAP + (REG(HEAP_WORD) ? REG(HEAP_WORD) : 192 * 1024));
+        gc_init(HEAP, HEAP + SETTINGS->heap_bytes);
         mp_init();
         readline_init0();
         mount_flash();

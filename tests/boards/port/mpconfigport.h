@@ -53,6 +53,9 @@ void uart_poll(void); // Ctrl-C is seen only by bytecode loops here
 #define MICROPY_PY_MACHINE_SIGNAL (0)
 #define MICROPY_VFS (1)
 #define MICROPY_VFS_ROM (1)
+#define MICROPY_FATFS_ENABLE_LFN (1)
+#define MICROPY_FATFS_LFN_CODE_PAGE 437
+#define MICROPY_FATFS_RPATH (2)
 #define MICROPY_HW_BOARD_NAME "qemu"
 #define MP_NEED_LOG2 (1)
 #define MP_SSIZE_MAX (0x7fffffff)
