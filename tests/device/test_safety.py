@@ -236,8 +236,8 @@ LARGE = random_model(5, [24, 400, 5], 8, "classify", pixels=True)
 CHURN = """
 try:  # fill a board's flash, so that the old file's blocks are used again
     with open("log", "wb") as file:
-        for count in range(256):
-            file.write(bytes([count]) * 4000)
+        for count in range(600):
+            file.write(bytes([count % 256]) * 4000)
 except OSError:
     pass
 """
