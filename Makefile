@@ -59,6 +59,7 @@ test: $(VENV)/has-dev micropython
 boards:
 	sh tests/boards/packages.sh
 	sh tests/boards/build.sh "$(UMLP_BOARDS)" $(BOARDS)
+	sh tests/boards/rp2/build.sh "$(UMLP_BOARDS)/pico"
 
 bench: $(VENV)/has-dev micropython
 	PYTHONPATH=tests $(bin)/python -m bench $(OPTIONS)

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 import fashion_mnist
-from boards import CHECKOUT, DEVICES, Board, Unavailable, open_device
+from boards import CHECKOUT, DEVICES, Board, Pico, Unavailable, open_device
 
 
 @contextmanager
@@ -57,6 +57,18 @@ def start_board():
         def start(cpu, **options):
             with skipped_if_unavailable():
                 return stack.enter_context(Board(cpu, **options))
+
+        yield start
+
+
+@pytest.fixture(scope="module")
+def start_pico():
+    """`start_pico()` gives a new Pico, which runs until the module's last test."""
+    with ExitStack() as stack:
+
+        def start():
+            with skipped_if_unavailable():
+                return stack.enter_context(Pico())
 
         yield start
 

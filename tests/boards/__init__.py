@@ -6,6 +6,7 @@ from .board import Board
 from .devices import DEVICES, EMULATED, DeviceError, open_device
 from .flash import NANO_33_BLE, NO_FILESYSTEM, PYBOARD
 from .machines import CHECKOUT, MAX_HEAP, Unavailable
+from .pico import Pico
 from .repl import Crash
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "Board",
     "Crash",
     "DeviceError",
+    "Pico",
     "Unavailable",
     "on",
     "open_device",

@@ -2,17 +2,17 @@
 
 import click
 
-from . import EMULATED, Board, Unavailable
+from . import EMULATED, Board, Pico, Unavailable
 from .machines import DEFAULT_HEAP
 
 
 @click.command()
-@click.argument("name", type=click.Choice(EMULATED))
-@click.option("--heap", default=DEFAULT_HEAP, show_default=True, help="Bytes of heap.")
+@click.argument("name", type=click.Choice([*EMULATED, "pico"]))
+@click.option("--heap", default=DEFAULT_HEAP, show_default=True, help="Bytes of heap, on QEMU.")
 def main(name, heap):
     """Run an emulated board until interrupted."""
     try:
-        with Board(name, heap) as board:
+        with Pico() if name == "pico" else Board(name, heap) as board:
             click.echo(board.port)
             board.process.wait()
     except Unavailable as error:

@@ -19,7 +19,7 @@ from .machines import (
     MIN_HEAP,
     SETTINGS,
     TRACED,
-    firmware,
+    built,
     symbol,
 )
 
@@ -32,7 +32,7 @@ class Board:
     def __init__(self, cpu, heap=DEFAULT_HEAP, files=None, filesystem=ROOMY):
         self.cpu = cpu
         self.filesystem = filesystem
-        self.elf = firmware(cpu)
+        self.elf = built(f"{cpu}.elf")
         self.ram = MACHINES[cpu].ram
         with ExitStack() as stack:
             self.scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))

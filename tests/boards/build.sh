@@ -2,30 +2,21 @@
 # Builds firmware from Debian's packages alone, as DIRECTORY/BOARD.elf, and leaves alone
 # what is up to date:  sh build.sh DIRECTORY BOARD...
 set -eu
-port=$(cd "$(dirname "$0")/port" && pwd)
+here=$(cd "$(dirname "$0")" && pwd)
+. "$here/debian13.sh"
+port=$here/port
 mkdir -p "$1/source"
 cd "$1"
 shift
 work=$PWD
 
-tarball=micropython_1.25.0+ds.orig.tar.xz
-checksum=7b25be99a502f070b2de81dafc08da7051d992325d6e67daa9045a918fffdbea
 recipe=$(cd "$port" && find . -type f | LC_ALL=C sort | xargs cat | cksum)
 
-# Debian 12 has no MicroPython 1.25, so ask the same mirror for Debian 13's source package, with
-# package lists of our own that leave the system's alone.
-fetch_micropython() (
-    mkdir -p download/lists/partial download/none download/micropython
+fetch_source() (
+    mkdir -p download
     cd download
-    mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')
-    keys=/usr/share/keyrings/debian-archive-keyring.gpg
-    echo "deb-src [signed-by=$keys] $mirror trixie main" >sources.list
-    set -- -qq -o "Dir::Etc::SourceList=$PWD/sources.list" -o "Dir::Etc::SourceParts=$PWD/none" \
-        -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)"
-    apt-get "$@" update
-    apt-get "$@" source --download-only micropython
-    echo "$checksum  $tarball" | sha256sum --check --quiet
-    tar xf "$tarball" -C micropython --strip-components=1
+    fetch_lists deb-src
+    fetch_micropython
     mv micropython ../source
 )
 
@@ -41,7 +32,7 @@ fetch_libgcc() (
 for board; do
     [ -f "$board.recipe" ] && [ "$(cat "$board.recipe")" = "$recipe" ] && continue
     echo "Building $board" >&2
-    [ -d source/micropython ] || fetch_micropython
+    [ -d source/micropython ] || fetch_source
     case $board in lx106 | xtensawin) [ -d source/libgcc ] || fetch_libgcc ;; esac
     rm -rf objects
     MAKEFLAGS= make -s -j"$(nproc)" -C "$port" MPY="$work/source/micropython" \

@@ -48,12 +48,12 @@ class Unavailable(Exception):
     """Something that a test needs is not on this machine. The message says how to get it."""
 
 
-def firmware(name):
-    directory = os.environ.get("UMLP_BOARDS") or CHECKOUT / "build" / "boards"
-    elf = Path(directory, f"{name}.elf")
-    if not elf.exists():
-        raise Unavailable(f"the {name} board is not built: run `make boards`")
-    return elf
+def built(name):
+    """The path of a file that `make boards` makes."""
+    path = Path(os.environ.get("UMLP_BOARDS") or CHECKOUT / "build" / "boards", name)
+    if not path.exists():
+        raise Unavailable(f"{path} is not built: run `make boards`")
+    return path
 
 
 @cache

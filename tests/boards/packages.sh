@@ -7,8 +7,11 @@ packages="
     gcc-arm-none-eabi libnewlib-arm-none-eabi
     gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
     gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
+    cmake gcc libc6-dev bzip2 python3-pip
     dataset-fashion-mnist
 "
+# Debian's npm conflicts with a Node.js from anywhere else, which brings its own.
+command -v npm >/dev/null || packages="$packages nodejs npm"
 
 command -v apt-get >/dev/null || {
     echo "The emulated boards are built from Debian 12's packages, and this system has no apt-get." >&2
