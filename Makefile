@@ -5,7 +5,7 @@
 #   make flash [MODEL=...] [PORT=...]
 #   make predict DATA=... [MODEL=...] [PORT=...]
 #   make test [OPTIONS=...]         pytest, on unix MicroPython and each emulated board built
-#   make boards                     install QEMU and cross compilers, and build the emulated boards
+#   make boards                     install emulators and cross compilers, and build the boards
 #   make bench [OPTIONS=...]        instructions, cycles and heap on the emulated boards
 #   make kernels                    generate the viper kernels and package.json anew
 #   make lint                       ruff and mypy
@@ -18,7 +18,7 @@ DATA =
 PORT =
 OPTIONS =
 UMLP_BOARDS ?= build/boards
-BOARDS = m0 m3 m4 m7 m33 rv32 rv32noasm lx106 xtensawin m0plain
+BOARDS = m0 m3 m4 m7 m33 rv32 rv32noasm lx106 xtensawin m0plain m4packed m7packed
 
 bin = $(VENV)/bin
 umlp = $(bin)/umlp

@@ -8,7 +8,7 @@ from functools import cache
 import pytest
 
 import fashion_mnist
-from boards import CHECKOUT, DEVICES, Board, Pico, Unavailable, open_device
+from boards import CHECKOUT, DEVICES, PACKED, Board, Pico, Unavailable, open_device
 
 
 @contextmanager
@@ -43,9 +43,9 @@ def devices():
         yield erased
 
 
-@pytest.fixture(params=DEVICES)
+@pytest.fixture(params=[name for name in DEVICES if name not in PACKED])
 def device(request, devices):
-    """Each device in turn, with no files. `@boards.on(...)` picks some."""
+    """Each device in turn, with no files. `@boards.on(...)` picks some, or the PACKED ones."""
     return devices(request.param)
 
 

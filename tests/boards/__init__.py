@@ -5,7 +5,7 @@ import pytest
 from .board import Board
 from .devices import DEVICES, EMULATED, DeviceError, open_device
 from .flash import NANO_33_BLE, NO_FILESYSTEM, PYBOARD
-from .machines import CHECKOUT, MAX_HEAP, Unavailable
+from .machines import CHECKOUT, MAX_HEAP, PACKED, Unavailable
 from .pico import Pico
 from .repl import Crash
 
@@ -16,6 +16,7 @@ __all__ = [
     "MAX_HEAP",
     "NANO_33_BLE",
     "NO_FILESYSTEM",
+    "PACKED",
     "PYBOARD",
     "Board",
     "Crash",

@@ -5,18 +5,20 @@ set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 . "$here/debian13.sh"
 port=$here/port
-mkdir -p "$1/source"
+mkdir -p "$1"
 cd "$1"
 shift
 work=$PWD
 
-recipe=$(cd "$port" && find . -type f | LC_ALL=C sort | xargs cat | cksum)
+recipe=$(cd "$here" && find build.sh debian13.sh port -type f | LC_ALL=C sort | xargs cat | cksum)
 
 fetch_source() (
     mkdir -p download
     cd download
     fetch_lists deb-src
     fetch_micropython
+    # From 1.26, a 30-bit float's two missing bits are copies of the next two. See port/Makefile.
+    sed -i '/ - 0x80800000u) & ~3u};$/a num.u |= (num.u >> 2) & REFILLED_BITS;' micropython/py/obj.h
     mv micropython ../source
 )
 
@@ -29,6 +31,8 @@ fetch_libgcc() (
     mv libgcc ../source
 )
 
+rm -rf source
+mkdir source
 for board; do
     [ -f "$board.recipe" ] && [ "$(cat "$board.recipe")" = "$recipe" ] && continue
     echo "Building $board" >&2
@@ -41,4 +45,4 @@ for board; do
     mv objects/firmware.elf "$board.elf"
     echo "$recipe" >"$board.recipe"
 done
-rm -rf download objects build.log
+rm -rf download source objects build.log

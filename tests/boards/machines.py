@@ -21,20 +21,25 @@ _M0 = Machine(
     " -global nrf51-soc.flash-size=1048576 -global nrf51-soc.sram-size=4194304",
     0x20000000,
 )
+_M4 = Machine("qemu-system-arm -M mps2-an386", 0x20000000)
+_M7 = Machine("qemu-system-arm -M mps2-an500", 0x20000000)
 _RV32 = Machine("qemu-system-riscv32 -M virt -bios none", 0x80100000)
 
 MACHINES = {
     "m0": _M0,
     "m3": Machine("qemu-system-arm -M mps2-an385", 0x20000000),
-    "m4": Machine("qemu-system-arm -M mps2-an386", 0x20000000),
-    "m7": Machine("qemu-system-arm -M mps2-an500", 0x20000000),
+    "m4": _M4,
+    "m7": _M7,
     "m33": Machine("qemu-system-arm -M mps2-an505", 0x38000000),
     "rv32": _RV32,
     "rv32noasm": _RV32,
     "lx106": Machine("qemu-system-xtensa -M lx60 -cpu lx106", 0x60100000),
     "xtensawin": Machine("qemu-system-xtensa -M lx60 -cpu de212", 0x60100000),
     "m0plain": _M0,
+    "m4packed": _M4,
+    "m7packed": _M7,
 }
+PACKED = ("m4packed", "m7packed")  # those with 30-bit floats
 TRACED = ("m0", "m4")  # those with a model of their cycles
 
 # Offsets in RAM and sizes, as in port/main.c.

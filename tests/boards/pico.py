@@ -48,8 +48,8 @@ class Pico:
 
     def seconds(self):
         """How long the board has run, by its own clock."""
-        if self.process.poll() is not None:
-            raise Crash(f"the Pico has stopped: {self.process.stderr.read()}")
+        if (status := self.process.poll()) is not None:
+            raise Crash(f"the Pico has stopped with status {status}: {self.process.stderr.read()}")
         milliseconds = os.pread(self._clock.fileno(), _CLOCK_BYTES, 0)
         return int.from_bytes(milliseconds, "little") / 1000
 

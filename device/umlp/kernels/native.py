@@ -10,10 +10,23 @@ if False:
 
 WORD = struct.calcsize("P")
 
-_SEQUENCES = (bytes, bytearray, array, memoryview, list, tuple)
 _HAS_DOUBLES = 1 + 1 / (1 << 29) > 1
-_FLOATS = (None, float, struct.calcsize("Pd") - 8) if _HAS_DOUBLES else (float, None, 0)
-KNOWN = _SEQUENCES + _FLOATS + (None, False, True)  # source/state.py names the items
+# source/state.py names the items.
+KNOWN = (
+    bytes,
+    bytearray,
+    array,
+    memoryview,
+    list,
+    tuple,
+    None if _HAS_DOUBLES else float,
+    float if _HAS_DOUBLES else None,
+    struct.calcsize("Pd") - 8,
+    None,
+    False,
+    True,
+    int(float(0xFFFFFF)) & 3,  # what comes back of a float's last two ones
+)
 
 
 def state_with(claims: object) -> "Any":

@@ -1,7 +1,7 @@
 # make MPY=<MicroPython source tree> BOARD=<name> BUILD=<dir>. ../build.sh runs it.
-# A board is named for its CPU, with `plain` after it for no native emitter or `noasm` for no
-# inline assembler.
-CPU = $(patsubst %plain,%,$(BOARD:%noasm=%))
+# A board is named for its CPU, with `plain` after it for no native emitter, `noasm` for no inline
+# assembler, or `packed` for floats that are packed into 30 bits of an object's word.
+CPU = $(patsubst %packed,%,$(patsubst %plain,%,$(BOARD:%noasm=%)))
 include $(MPY)/py/mkenv.mk
 
 ROM_BASE = 0
@@ -46,6 +46,9 @@ include $(TOP)/extmod/extmod.mk
 CFLAGS += $(ARCH_$(CPU)) -I. -I$(TOP) -I$(BUILD) -std=gnu99 -Wall -Os -DNDEBUG
 CFLAGS += -ffunction-sections -fdata-sections -DRAM_BASE=$(RAM_BASE) -DMICROPY_HW_MCU_NAME='"$(CPU)"'
 CFLAGS += $(if $(filter %plain,$(BOARD)),-DNO_NATIVE) $(if $(filter %noasm,$(BOARD)),-DNO_ASSEMBLER)
+CFLAGS += $(if $(filter %packed,$(BOARD)),-DMICROPY_OBJ_REPR=MICROPY_OBJ_REPR_C)
+# m4packed reads a packed float as MicroPython 1.25 does, and m7packed as later releases do.
+CFLAGS += -DREFILLED_BITS=$(if $(filter m7packed,$(BOARD)),3,0)
 AFLAGS += $(filter -m%,$(ARCH_$(CPU)))
 
 SRC_C = main.c shared/libc/string0.c shared/readline/readline.c shared/timeutils/timeutils.c \

@@ -29,6 +29,7 @@ function fault(cause) {
 }
 
 const ignore = () => {};
+console.warn = ignore; // of the missing second core, at every reset
 chip.onBreak = (code) => fault(`breakpoint ${code}`);
 chip.logger = {
   debug: ignore,

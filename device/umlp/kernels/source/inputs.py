@@ -32,9 +32,11 @@ from .objects import (
     SIGNED,
     SINGLE,
     is_a,
+    is_packed,
     is_small_int,
     locate,
     small_int,
+    unpacked,
     value_of,
 )
 from .state import BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE_FIELD, Known, State
@@ -43,6 +45,7 @@ from .tensors import byte_of
 _MOST = 0x3FFFFFFF
 _NOT_A_NUMBER = 2048  # as a power, which no number has
 _FAILED = -1
+_PACKED = 3  # a kind of item, beside those of objects.py
 
 
 class InputMap(Record):
@@ -195,14 +198,17 @@ def _number_and_power(item: int, kind: int, known: Known) -> tuple[int, int]:
         thing = load_word(item)
         if is_small_int(thing):
             return value_of(thing), 0
-        if is_a(thing, known.single_type):
+        if is_packed(thing):
+            kind = _PACKED
+        elif load_word(thing) == known.single_type:
             item, kind = thing + WORD, SINGLE
-        elif is_a(thing, known.double_type):
+        elif load_word(thing) == known.double_type:
             item, kind = thing + value_of(known.double_offset), DOUBLE
         else:
             return 0, _NOT_A_NUMBER
-    if kind == SINGLE:
-        return _single(load_i32(item))
+    if kind == SINGLE or kind == _PACKED:
+        bits = load_i32(item)
+        return _single(unpacked(bits, known) if kind == _PACKED else bits)
     if kind == DOUBLE:
         return _double(load_i32(item, 1), load_i32(item))
     return _other_integer(item, kind)

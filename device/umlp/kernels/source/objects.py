@@ -18,6 +18,7 @@ INT = 105  # i
 LONG = 108  # l
 SIGNED = 32  # the bit that makes a typecode lower case
 _BYTEARRAY = 1  # the typecode in a view of one
+_PACKED_OFFSET = 0x7F800000  # MICROPY_OBJ_REPR_C takes this from a float, so that NaNs lie near 0
 
 
 class Sequence(Record):
@@ -52,6 +53,17 @@ def value_of(small: int) -> int:
 def is_a(thing: int, its_type: int) -> bool:
     """Never for a small int, or for a float on firmware that packs them into 30 bits."""
     return (thing & 3) == 0 and load_word(thing) == its_type
+
+
+def is_packed(thing: int) -> bool:
+    """Whether it is a 30-bit float, or else a short string, None or a bool."""
+    return (thing & 3) == 2
+
+
+def unpacked(thing: int, known: Known) -> int:
+    """A packed object's bits as a 32-bit float. On any firmware, all but a float give a NaN."""
+    bits = (thing + _PACKED_OFFSET) & ~3
+    return bits | ((bits >> 2) & value_of(known.refilled_bits))
 
 
 def locate(thing: int, count: int, known: Known) -> tuple[int, int, int]:

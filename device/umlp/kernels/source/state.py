@@ -27,6 +27,8 @@ class Known(Record):
     none: int
     false: int
     true: int
+    refilled_bits: int
+    """3 if a 30-bit float's two missing bits are copies of the next two, as from 1.26; else 0."""
 
 
 class State(Record):

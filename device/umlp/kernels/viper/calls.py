@@ -5,15 +5,16 @@ import micropython
 def take(a: int) -> int:
  b = c = 0
  f = a
- x = 0
  y = 0
  z = 0
  aa = 0
+ ab = 0
  r = 8388607
  s = 8388608
- u = 1048575
- t = 4194303
- v = int(16384) << 16
+ t = int(32640) << 16
+ v = 1048575
+ u = 4194303
+ w = int(16384) << 16
  c = ptr32(ptr32(f)[0] + (ptr32(f)[1] << 2))[0]
  a = ptr32(f)[5]
  d = ptr32(ptr32(f)[0])[4]
@@ -64,10 +65,10 @@ def take(a: int) -> int:
   break
  c = -1
  if i == 66:
-  x = 1
- else:
   y = 1
- if x:
+ else:
+  z = 1
+ if y:
   if ptr32(f)[9]:
    while 1:
     c = ptr32(f)[4]
@@ -122,7 +123,7 @@ def take(a: int) -> int:
     if c == k:
      c = ptr32(f)[2]
    c = n if b == h else -1
- if y:
+ if z:
   if i == 2 or i == 102:
    a = d
    m = ptr32(f)[6]
@@ -177,10 +178,10 @@ def take(a: int) -> int:
      c = ptr32(f)[2]
    c = p if a == k else -1
  if c == -1 and i:
-  z = 1
- else:
   aa = 1
- if z:
+ else:
+  ab = 1
+ if aa:
   m = ptr32(f)[6]
   k = ptr32(f)[5] * j + d
   q = ptr32(ptr32(f)[0])[4]
@@ -190,7 +191,7 @@ def take(a: int) -> int:
   h = 0
   c = ptr32(f)[2]
   l = ptr32(f)[2] + ptr32(f)[3]
- if z:
+ if aa:
   while d != k:
    g = ptr8(c)[4] - 128
    b = d
@@ -206,49 +207,54 @@ def take(a: int) -> int:
        b = a >> 1
        a = 0
        break
-      if not 3 & a and ptr32(a)[0] == ptr32(q)[8]:
+      if 3 & a == 2:
+       a = 3
+      elif ptr32(a)[0] == ptr32(q)[8]:
        b = 4 + a
        a = 102
-      elif not 3 & a and ptr32(a)[0] == ptr32(q)[9]:
+      elif ptr32(a)[0] == ptr32(q)[9]:
        b = (ptr32(q)[10] >> 1) + a
        a = 100
       else:
        b = 0
        a = 2048
        break
-     if a == 102:
-      a = ptr32(b)[0]
+     if a == 102 or a == 3:
+      b = ptr32(b)[0]
+      if a == 3:
+       a = t + b & -4
+       b = a >> 2 & ptr32(q)[14] >> 1 | a
       while 1:
-       b = r & a
-       p = a >> 23 & 255
+       a = r & b
+       p = b >> 23 & 255
        if uint(p - 1) < uint(254):
-        b = s + b
+        a = s + a
        elif not p:
         p = 1
-       elif not b:
-        b = 1
+       elif not a:
+        a = 1
         p = 1024
        else:
         b = 0
         a = 2048
         break
-       b = 0 - b if a < 0 else b
+       b = 0 - a if b < 0 else a
        a = p - 150
        break
      elif a == 100:
       a = ptr32(b)[1]
       p = ptr32(b)[0]
-      b = (u & a) << 10 | int(uint(p) >> 22)
-      w = p & t
+      b = (v & a) << 10 | int(uint(p) >> 22)
+      x = p & u
       p = a >> 20 & 2047
-      if p == 2047 and w | b:
+      if p == 2047 and x | b:
        b = 0
        a = 2048
       else:
        if p:
-        b = v + b
+        b = w + b
        if a < 0:
-        b = 0 - b - 1 if w else 0 - b
+        b = 0 - b - 1 if x else 0 - b
        a = p - 1053
      else:
       if a == 66:
@@ -306,7 +312,7 @@ def take(a: int) -> int:
    c = 12 + c
    if c == l:
     c = ptr32(f)[2]
- if z:
+ if aa:
   c = h if d == k else -1
  if c == -1:
   c = -1 if not ptr32(f)[1] else -2

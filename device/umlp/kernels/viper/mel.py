@@ -41,7 +41,6 @@ def begin(a: int) -> int:
 def listen(a: int) -> int:
  b = c = 0
  l = a
- ae = 0
  af = 0
  ag = 0
  ah = 0
@@ -52,24 +51,26 @@ def listen(a: int) -> int:
  am = 0
  an = 0
  ao = 0
+ ap = 0
+ e = int(32640) << 16
  n = 8388607
- o = 8388608
- m = 1048575
- e = 4194303
- p = int(16384) << 16
+ p = 8388608
+ o = 1048575
+ m = 4194303
+ q = int(16384) << 16
  z = -1048576
- ae = 1
- if ae:
+ af = 1
+ if af:
   i = ptr32(l)[0]
   g = ptr32(l)[1]
- if ae:
-  if not ptr32(g)[17]:
-   af = 1
-  else:
-   ag = 1
  if af:
-  a = 0
+  if not ptr32(g)[17]:
+   ag = 1
+  else:
+   ah = 1
  if ag:
+  a = 0
+ if ah:
   a = ptr32(i)[0]
   d = ptr32(l)[3]
   f = ptr32(g)[2]
@@ -142,14 +143,14 @@ def listen(a: int) -> int:
     k = d
     a = d + a - 2
     h = h >> (d >> 1)
- if ag:
-  if not c:
-   ah = 1
-  else:
-   ai = 1
  if ah:
-  a = -3 if not ptr32(l)[3] else -1
+  if not c:
+   ai = 1
+  else:
+   aj = 1
  if ai:
+  a = -3 if not ptr32(l)[3] else -1
+ if aj:
   if ptr32(l)[3] == 1:
    f = 0
   else:
@@ -163,7 +164,7 @@ def listen(a: int) -> int:
   ptr32(g + 80)[0] = ptr32(g)[20] - d
   f = f + d
   ptr32(g)[0] = f
-  t = ptr32(l)[2] + (ptr32(g)[4] << 3) - (ptr32(g)[3] << 1)
+  u = ptr32(l)[2] + (ptr32(g)[4] << 3) - (ptr32(g)[3] << 1)
   a = k * f + a
   j = h - f
   d = ptr32(g)[17]
@@ -172,12 +173,12 @@ def listen(a: int) -> int:
   d = ptr32(g)[3] - ptr32(g)[18]
   if d < j:
    j = d
- if ai:
-  if c == 104 and ptr32(g)[13] and not ptr32(g)[21]:
-   aj = 1
-  else:
-   ak = 1
  if aj:
+  if c == 104 and ptr32(g)[13] and not ptr32(g)[21]:
+   ak = 1
+  else:
+   al = 1
+ if ak:
   d = 0 - ptr32(g)[18]
   if d < 0:
    d = 0
@@ -189,7 +190,7 @@ def listen(a: int) -> int:
    b = b - ((ptr16(a)[0] << 16 >> 16) + 32767 >> 31)
    a = k + a
    c = c - 1
-  n = (ptr32(g)[18] + d << 1) + t
+  n = (ptr32(g)[18] + d << 1) + u
   e = j - d
   while e >= 4:
    d = ptr16(a)[0] << 16 >> 16
@@ -225,19 +226,19 @@ def listen(a: int) -> int:
   ptr32(g + 72)[0] = ptr32(g)[18] + j
   ptr32(g + 68)[0] = ptr32(g)[17] - j
   ptr32(g + 88)[0] = ptr32(g)[22] + b
- if ak:
-  ab = ptr32(i)[4]
-  q = ptr32(g)[18]
-  r = ptr32(g)[21]
-  v = ptr32(g)[22]
-  y = ptr32(g)[14]
-  u = ptr16(g + 64)[0]
-  x = ptr16(g + 66)[0] << 16 >> 16
-  s = k * j + a
-  w = ptr32(g)[15] >> 8
-  aa = ptr8(g + 60)[0] - 128
- if ak:
-  while a != s:
+ if al:
+  ad = ptr32(i)[4]
+  r = ptr32(g)[18]
+  s = ptr32(g)[21]
+  w = ptr32(g)[22]
+  aa = ptr32(g)[14]
+  v = ptr16(g + 64)[0]
+  y = ptr16(g + 66)[0] << 16 >> 16
+  t = k * j + a
+  x = ptr32(g)[15] >> 8
+  ab = ptr8(g + 60)[0] - 128
+ if al:
+  while a != t:
    b = a
    d = c
    while 1:
@@ -251,49 +252,54 @@ def listen(a: int) -> int:
        b = d >> 1
        d = 0
        break
-      if not d & 3 and ptr32(d)[0] == ptr32(ab)[8]:
+      if d & 3 == 2:
+       d = 3
+      elif ptr32(d)[0] == ptr32(ad)[8]:
        b = d + 4
        d = 102
-      elif not d & 3 and ptr32(d)[0] == ptr32(ab)[9]:
-       b = (ptr32(ab)[10] >> 1) + d
+      elif ptr32(d)[0] == ptr32(ad)[9]:
+       b = (ptr32(ad)[10] >> 1) + d
        d = 100
       else:
        b = 0
        d = 2048
        break
-     if d == 102:
-      d = ptr32(b)[0]
+     if d == 102 or d == 3:
+      b = ptr32(b)[0]
+      if d == 3:
+       d = e + b & -4
+       b = d >> 2 & ptr32(ad)[14] >> 1 | d
       while 1:
-       b = d & n
-       ac = d >> 23 & 255
+       d = n & b
+       ac = b >> 23 & 255
        if uint(ac - 1) < uint(254):
-        b = o + b
+        d = d + p
        elif not ac:
         ac = 1
-       elif not b:
-        b = 1
+       elif not d:
+        d = 1
         ac = 1024
        else:
         b = 0
         d = 2048
         break
-       b = 0 - b if d < 0 else b
+       b = 0 - d if b < 0 else d
        d = ac - 150
        break
      elif d == 100:
       d = ptr32(b)[1]
       ac = ptr32(b)[0]
-      b = (d & m) << 10 | int(uint(ac) >> 22)
-      ad = ac & e
+      b = (d & o) << 10 | int(uint(ac) >> 22)
+      ae = ac & m
       ac = d >> 20 & 2047
-      if ac == 2047 and ad | b:
+      if ac == 2047 and ae | b:
        b = 0
        d = 2048
       else:
        if ac:
-        b = p + b
+        b = q + b
        if d < 0:
-        b = 0 - b - 1 if ad else 0 - b
+        b = 0 - b - 1 if ae else 0 - b
        d = ac - 1053
      else:
       if d == 66:
@@ -317,7 +323,7 @@ def listen(a: int) -> int:
     d = 0
     b = 0
    else:
-    d = aa + d
+    d = ab + d
     if d < 0:
      d = 0 - d
      if 31 < d:
@@ -336,40 +342,40 @@ def listen(a: int) -> int:
    b = d
    if b < 0:
     b = 0 - b
-   if b >= r:
-    d = d - y
-    if uint(u) < uint(d):
-     d = 0 if d < 0 else u
-     v = v + 1
-    b = q
+   if b >= s:
+    d = d - aa
+    if uint(v) < uint(d):
+     d = 0 if d < 0 else v
+     w = w + 1
+    b = r
     if b < 0:
      b = 0
-    ptr16((b << 1) + t)[0] = (d * w >> 15) + x
-    q = q + 1
-    r = 0
-  if a == s:
-   ptr32(g + 68)[0] = ptr32(g)[17] - (q - ptr32(g)[18])
-   ptr32(g + 72)[0] = q
-   ptr32(g + 84)[0] = r
-   ptr32(g + 88)[0] = v
- if ak:
-  if a != s:
+    ptr16((b << 1) + u)[0] = (d * x >> 15) + y
+    r = r + 1
+    s = 0
+ if al:
+  if a == t:
+   ptr32(g + 68)[0] = ptr32(g)[17] - (r - ptr32(g)[18])
+   ptr32(g + 72)[0] = r
+   ptr32(g + 84)[0] = s
+   ptr32(g + 88)[0] = w
+  if a != t:
    a = -4 if not ptr32(l)[3] else -1
-   ae = 0
-   ag = 0
-   ai = 0
-   ak = 0
- if ai:
+   af = 0
+   ah = 0
+   aj = 0
+   al = 0
+ if aj:
   f = f + j
   ptr32(g)[0] = f
   ptr32(g + 4)[0] = h - f
   ptr32(i + 8)[0] = (ptr32(g)[22] << 1) + 1
- if ai:
+ if aj:
   if ptr32(g)[18] == ptr32(g)[3]:
-   al = 1
-  else:
    am = 1
- if al:
+  else:
+   an = 1
+ if am:
   y = ptr32(l)[1]
   u = ptr32(l)[2] + (ptr32(y)[4] << 3) - (ptr32(y)[3] << 1)
   ab = ptr32(y)[3] - ptr32(y)[8]
@@ -391,12 +397,12 @@ def listen(a: int) -> int:
    a = 1 + a
   w = y + 12
   aa = ptr32(l)[5] + (ptr32(y)[19] << 1)
- if al:
+ if am:
   if uint(ptr32(y)[19]) < uint(ptr32(y)[10]):
-   an = 1
-  else:
    ao = 1
- if an:
+  else:
+   ap = 1
+ if ao:
   h = ptr32(l)[4]
   r = ptr32(l)[2]
   c = h
@@ -487,7 +493,7 @@ def listen(a: int) -> int:
   s = (a << 3) + r
   n = a << 1
   q = 12
- if an:
+ if ao:
   while 8 < n:
    a = r
    while a != s:
@@ -538,7 +544,7 @@ def listen(a: int) -> int:
     a = n * 3 + a
    n = n >> 2
    q = q << 2
- if an:
+ if ao:
   if n == 8:
    a = r
    while a < s:
@@ -588,7 +594,7 @@ def listen(a: int) -> int:
   b = j
   i = (a << 3) - 8
   m = b + a
- if an:
+ if ao:
   while b != m:
    n = ((ptr16(b)[0] ^ -1) & i) + r
    g = (ptr16(b)[1] & i) + r
@@ -639,7 +645,7 @@ def listen(a: int) -> int:
    a = c
   m = 1
   q = ptr32(w)[2] + 2
- if an:
+ if ao:
   while m < q:
    l = ptr16((m << 1) + p)[0] + a
    c = ptr32(w)[1]
@@ -704,7 +710,7 @@ def listen(a: int) -> int:
     aa = aa + 2
    o = d
    m = m + 1
- if al:
+ if am:
   c = ab
   if not (u | v) & 3:
    while c >= 4:
@@ -720,6 +726,6 @@ def listen(a: int) -> int:
    a = 1 + a
   ptr32(y + 76)[0] = ptr32(y)[19] + ptr32(y)[5]
   ptr32(y + 72)[0] = ab
- if ai:
+ if aj:
   a = 0
  return a
