@@ -88,7 +88,8 @@ def _onnx(model: FloatModel) -> bytes:
 
     def constant(values: Floats) -> str:
         name = f"constant_{len(constants)}"
-        constants.append(onnx.numpy_helper.from_array(values.astype(np.float32), name))
+        stored = values.astype(np.int64 if values.dtype.kind == "i" else np.float32)
+        constants.append(onnx.numpy_helper.from_array(stored, name))
         return name
 
     _add_nodes(model, node)

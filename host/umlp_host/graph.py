@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
+from .byte_operation import ByteFloat
 from .errors import UmlpError
 from .operation import Dimensions, Foldable, Operation
 
@@ -27,6 +28,12 @@ def wiring(layers: Sequence[Operation]) -> list[tuple[int, ...]]:
 def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
     """The indices of the operations that read it."""
     return [index for index, sources in enumerate(wiring(layers)) if tensor in sources]
+
+
+def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
+    """Whether all that read it are convolutions or the like."""
+    found = readers(layers, tensor)
+    return bool(found) and all(isinstance(layers[index], ByteFloat) for index in found)
 
 
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:

@@ -48,7 +48,8 @@ class Contents:
     @property
     def narrowings(self) -> list[Narrowing]:
         """Each tensor's, as its readers have it."""
-        found: dict[int, Narrowing] = {}
+        written = (layer.coding.result_narrowing for layer in self.layers)
+        found = {tensor: each for tensor, each in enumerate(written, 1) if each}
         for layer, sources in zip(self.layers, graph.wiring(self.layers), strict=True):
             for source, narrowing in zip(sources, layer.coding.narrowings, strict=False):
                 if narrowing != Narrowing() and found.setdefault(source, narrowing) != narrowing:

@@ -73,6 +73,8 @@ class Coding(NamedTuple):
     """Of its weights, if it has any."""
     narrowings: tuple[Narrowing, ...] = ()
     """Of each source, if it needs them."""
+    result_narrowing: Narrowing | None = None
+    """Of the tensor that it writes, if it computes bytes."""
 
     @property
     def final_fraction(self) -> int:
@@ -116,6 +118,12 @@ class Source(NamedTuple):
     narrowing: Narrowing
     sample: Callable[[], Integers]
     """Gives its values on the calibration rows."""
+    gain: float = 1.0
+    offset: float = 0.0
+    """Bytes have any step, so the float network's value is `gain * value + offset`.
+
+    Only a kind that computes bytes gets other than 1 and 0 here.
+    """
 
 
 class Request(NamedTuple):
@@ -127,6 +135,8 @@ class Request(NamedTuple):
     fewest: int
     most: int
     """Its values before the activation should get as many fraction bits as fit, within these."""
+    range: tuple[float, float] = (0, 0)
+    """The lowest and highest value that it should be able to give."""
 
 
 class Limits(NamedTuple):
@@ -141,7 +151,7 @@ class Limits(NamedTuple):
 
 
 class OnnxNode(Protocol):
-    def __call__(self, operator: str, *operands: str | Floats, **attributes: Any) -> str:
+    def __call__(self, operator: str, *operands: str | NDArray[Any], **attributes: Any) -> str:
         """Add a node, whose operands are names of values or constants. Gives its result's name."""
 
 

@@ -8,6 +8,7 @@ import pytest
 
 from boards import DeviceError
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, export, ops, quantize
+from umlp_host.byte_operation import ByteFloat
 from umlp_host.description import Description
 from umlp_host.network import Scaling
 from umlp_host.operation import FloatOperation, Weighted
@@ -34,7 +35,8 @@ def around(kind, seed, is_first=False):
     """
     random = np.random.default_rng(seed)
     example = ops.kind(kind).floats.example(random)
-    example = replace(example, activation=random.choice(example.activations).item())
+    activated = replace(example, activation=random.choice(example.activations).item())
+    example = example if activated.fault() else activated
     counts = [int(np.prod(shape)) for shape in example.sizes.takes]
     if (is_first or not has_backward(example)) and len(set(counts)) == 1:
         layers = [replace(example, sources=(0,) * len(counts))]
@@ -68,6 +70,10 @@ def error(actual, expected):
     return np.sqrt(np.square(actual - expected).mean()) / (np.ptp(expected) or 1)
 
 
+def most_error(kind, bits):
+    return MOST_ERROR[min(bits, 8) if issubclass(ops.kind(kind).floats, ByteFloat) else bits]
+
+
 def test_its_names_agree(kind):
     assert [each.kind for each in ops.kind(kind)] == [kind, kind]
     assert kind.isalpha() and kind.islower() and len(kind) <= 12
@@ -97,8 +103,10 @@ def test_gradients_match_finite_differences(kind):
 @pytest.mark.parametrize("bits", WIDTHS)
 def test_integers_follow_the_floats_and_back(kind, bits):
     for network, model, x in quantized(kind, bits):
-        assert error(model.predict(x), network.predict(x)) < MOST_ERROR[bits]
-        assert error(dequantize(model).predict(x), model.predict(x)) < MOST_ERROR[max(bits, 8)]
+        assert error(model.predict(x), network.predict(x)) < most_error(kind, bits)
+        assert error(dequantize(model).predict(x), model.predict(x)) < most_error(
+            kind, max(bits, 8)
+        )
 
 
 @pytest.mark.parametrize("bits", WIDTHS)
@@ -120,7 +128,7 @@ def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
         else:
             export(model, path)
             (results,) = onnxruntime.InferenceSession(path).run(None, {"input": x})
-            assert error(results, model.predict(x)) < MOST_ERROR[16]
+            assert error(results, model.predict(x)) < most_error(kind, 16)
 
 
 def test_a_board_gives_the_hosts_integers(kind, device):

@@ -5,13 +5,13 @@ import json
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from umlp_host.ops.add import Float as Add
 
 import umlp_host
 from boards import on
 from umlp_host import Dense, Model, UmlpError, quantize, train
 from umlp_host.data import from_arrays
 from umlp_host.footprint import footprint
+from umlp_host.ops.add import Float as Add
 from umlp_host.training import Settings, trials
 from umlp_tools.cli import main
 

@@ -6,6 +6,7 @@ VERSION = 2
 MAX_OPERATIONS = 255
 MAX_LAYERS = 32  # of a dense network that umlp makes
 MAX_WIDTH = 16384  # of a dense layer, and of a model's output
+MAX_SIDE = 65535  # of a tensor
 MAX_ARENA = 0x1000000
 
 PREAMBLE = "<4sHHI"  # magic, version, operations, file size

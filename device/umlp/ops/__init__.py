@@ -30,7 +30,9 @@ def layer_class(kind: str) -> "Any":
 def layer_of(model: "Model", index: int) -> "Any":
     operation = model.operations[index]
     sources = [model.tensors[source] for source in operation.sources]
-    return layer_class(operation.kind)(operation, sources, model.tensors[index + 1])
+    layer = layer_class(operation.kind)(operation, sources, model.tensors[index + 1])
+    layer.places = model.places
+    return layer
 
 
 def layers_of(model: "Model") -> "Iterator[Any]":

@@ -1,6 +1,6 @@
 """A whole network as integers, at given widths."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import graph, reference
+from ..byte_operation import AS_IT_IS, FRACTION, UNIT_GRID, ByteFloat, Grid
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
@@ -25,6 +26,7 @@ from ..widths import WIDE, WIDTHS, Width
 from . import maps
 from .calibration import (
     Range,
+    byte_narrowing,
     calibration_rows,
     extent,
     fraction_for,
@@ -39,7 +41,7 @@ from .saturation import stretched
 _HEADROOM = 2
 _REGRESSION_HEADROOM = 6  # its inputs may drift to five times their range
 _OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further still
-_BYTE_NARROWING = Narrowing(256, 0)
+_ROUNDED = AS_IT_IS._replace(offset=1 << 14)
 
 
 class Builder:
@@ -70,30 +72,38 @@ class Builder:
         model, given = self.model, iter(bits)
         layers = list(model.layers)
         widths = [WIDTHS[next(given)] if isinstance(layer, Weighted) else WIDE for layer in layers]
-        input_maps, input_fraction = self._input_maps(widths[0])
+        input_maps, readings = self._readings(widths[0])
         if first := graph.input_absorber(layers):
-            scaling = maps.input_scaling(input_maps, self.x.shape[1], input_fraction)
+            scaling = maps.input_scaling(input_maps, self.x.shape[1], readings.fraction)
             layers[0] = rescaled(first, model.inputs, scaling)
         built: list[IntegerOperation] = []
-        fractions = [input_fraction]
+        fractions = [readings.fraction]
 
         def quantize(index: int, layer: FloatOperation, sources: list[Source]) -> Source:
-            request = Request(sources, widths[index], *self._fractions(index, fractions))
-            integers = replace(layer.quantized(request), sources=layer.sources)
+            bounds = self._fractions(index, fractions)
+            request = Request(sources, widths[index], *bounds, self._range(index))
+            integers = replace(_for_units(layer, sources).quantized(request), sources=layer.sources)
             built.append(integers)
             fractions.append(integers.coding.fraction)
             sample = cache(lambda: integers(*(source.sample() for source in sources)))
+            if isinstance(layer, ByteFloat):
+                return _on_grid(layer.result_grid(request), AS_IT_IS, sample)
             return Source(fractions[-1], self._narrowing(index, fractions[-1]), sample)
 
-        graph.run(layers, self._input(input_maps, input_fraction), quantize)
-        if self.task == "anomaly" and fractions[-1] != fractions[model.compared]:
+        last, compared = graph.run(layers, readings, quantize, model.compared)
+        is_like = (last.fraction, last.gain, last.offset) == (compared.fraction, 1, 0)
+        if self.task == "anomaly" and not (is_like and compared.gain == 1):
             raise UmlpError(
                 f"an anomaly model's outputs cannot take the scale of tensor {model.compared},"
                 " which they reproduce: end it in a linear dense layer"
             )
+        if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.offset:
+            raise UmlpError("a classifier with one output must end in a dense layer")
         about, fraction = model.description, built[-1].coding.final_fraction
-        output_maps = maps.output_maps(model.outputs, fraction, about.window)
-        return Model(built, about, input_fraction, input_maps, output_maps, compared=model.compared)
+        mean, std = model.outputs.mean, model.outputs.std
+        outputs = Scaling(mean + last.offset * std, std * last.gain)
+        output_maps = maps.output_maps(outputs, fraction, about.window)
+        return Model(built, about, fractions[0], input_maps, output_maps, compared=model.compared)
 
     def _fold_constant_inputs(self) -> None:
         """An input whose limits meet is a bias, and its weights must not set a row's scale."""
@@ -142,6 +152,17 @@ class Builder:
         standardized: Floats = (z - centre) / half
         return standardized
 
+    def _readings(self, width: Width) -> tuple[bytes, Source]:
+        """The input maps, and tensor 0."""
+        if self._is_compared(0) or not graph.is_read_as_bytes(self.model.layers, 0):
+            input_maps, fraction = self._input_maps(width)
+            return input_maps, self._input(input_maps, fraction)
+        input_maps, grid = maps.on_grid(self.model)
+        sample = cache(partial(reference.scale_inputs, self.x, input_maps))
+        return input_maps, _on_grid(
+            grid, AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED, sample
+        )
+
     def _input_maps(self, width: Width) -> tuple[bytes, int]:
         model, first = self.model, graph.input_absorber(self.model.layers)
         fraction = maps.own_fraction(model)
@@ -185,21 +206,39 @@ class Builder:
     def _input(self, input_maps: bytes, fraction: int) -> Source:
         sample = cache(partial(reference.scale_inputs, self.x, input_maps))
         if input_maps == maps.BYTE_MAP:
-            return Source(fraction, _BYTE_NARROWING, sample)
+            return Source(fraction, AS_IT_IS, sample)
         ends = reference.scale_inputs(np.array([self.model.low, self.model.high]), input_maps)
         low, high = float(ends.min()), float(ends.max())
         if self._is_compared(0) and not self.given:  # the score still sees what this clips
             seen_low, seen_high = self._widened(*extent(sample()))
             low, high = max(low, seen_low), min(high, seen_high)
-        return Source(fraction, narrowing(low, high), sample)
+        return Source(fraction, self._narrowing_of(0, low, high), sample)
 
     def _narrowing(self, index: int, fraction: int) -> Narrowing:
         """For the outputs of layer `index`."""
-        low, high = self.ranges[index] if self.given else self._widened(*self.ranges[index])
+        low, high = self._range(index)
         activation = self.model.layers[index].activation
         floor = 0 if activation in ("relu", "sigmoid") else -32767
         low, high = np.ldexp([low, high], fraction).clip(floor, 32767)
-        return narrowing(0 if activation == "relu" else low, high)
+        return self._narrowing_of(index + 1, 0 if activation == "relu" else low, high)
+
+    def _narrowing_of(self, tensor: int, low: float, high: float) -> Narrowing:
+        layers = self.model.layers
+        if not any(isinstance(layers[at], ByteFloat) for at in graph.readers(layers, tensor)):
+            return narrowing(low, high)
+        if tensor and layers[tensor - 1].limits:
+            return byte_narrowing(low, high)
+        return byte_narrowing(min(low, 0), max(high, 0))  # padding needs a byte for zero
+
+    def _range(self, index: int) -> Range:
+        """The outputs of layer `index`, with room for those that calibration did not see."""
+        if self.given:
+            return self.ranges[index]
+        low, high = self._widened(*self.ranges[index])
+        layer = self.model.layers[index]
+        if layer.limits and graph.is_read_as_bytes(self.model.layers, index + 1):
+            low, high = np.clip([low, high], *layer.limits.envelope)
+        return low, high
 
     def _widened(self, low: float, high: float) -> Range:
         margin = (high - low) * uncertainty(len(self.x))
@@ -227,3 +266,16 @@ class Builder:
 
     def _peak(self, index: int) -> float:
         return max(map(abs, self.ranges[index]))
+
+
+def _on_grid(grid: Grid, narrowed: Narrowing, sample: Callable[[], reference.Integers]) -> Source:
+    return Source(FRACTION, narrowed, sample, grid.step / UNIT_GRID.step, grid.low)
+
+
+def _for_units(layer: FloatOperation, sources: Sequence[Source]) -> FloatOperation:
+    """The layer, for sources that may be bytes on a grid of their own."""
+    if isinstance(layer, ByteFloat) or all((each.gain, each.offset) == (1, 0) for each in sources):
+        return layer
+    if not isinstance(layer, Foldable):
+        raise UmlpError(f"{layer.kind} cannot follow a convolution, a pool or a sum")
+    return layer.times_inputs(sources[0].gain, sources[0].offset)

@@ -60,6 +60,13 @@ def narrowing(low: float, high: float) -> Narrowing:
     return Narrowing(multiplier, (zero_point << 16) + 32768)
 
 
+def byte_narrowing(low: float, high: float) -> Narrowing:
+    """What rounds low..high to 0..255, with zero on a step."""
+    multiplier = int(np.clip(255 * 32768 // max(high - low, 1), 1, 32767))
+    zero_point = int(np.clip(round(-low * multiplier / 32768), -32767, 32767))
+    return Narrowing(multiplier, (zero_point << 15) + 16384)
+
+
 def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     """Where each raw input saturates: the model's own limits, or else the data's with headroom."""
     low, high = model.low.astype(float), model.high.astype(float)
@@ -76,6 +83,8 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     inputs, window = x.shape[1], model.description.window or 1
+    if graph.is_read_as_bytes(model.layers, 0):
+        return _limits_of_image(model, x)
     readings = x.reshape(len(x) * window, -1)
     low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
     first = graph.input_absorber(model.layers)
@@ -91,6 +100,17 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
             return np.zeros(inputs), np.full(inputs, 255.0)
     headroom = max(_INPUT_HEADROOM, uncertainty(len(x) * window))
     margin = np.where(high > low, (high - low) * headroom, _still_margin(low, high, pull))
+    return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
+
+
+def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
+    """One range for each channel, since a filter may find its pattern anywhere."""
+    inputs = x.shape[1]
+    if x.min() >= 0 and 128 <= x.max() <= 255 and not (x[sample(*x.shape)] % 1).any():
+        return np.zeros(inputs), np.full(inputs, 255.0)
+    readings = x.reshape(-1, model.layers[0].sizes.takes[0][-1])
+    low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
+    margin = (high - low) * max(_INPUT_HEADROOM, uncertainty(len(readings)))
     return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
 
 

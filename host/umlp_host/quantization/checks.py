@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model.layout import MAX_LAYERS, MAX_OPERATIONS, MAX_WIDTH
+from umlp.model.layout import MAX_LAYERS, MAX_OPERATIONS, MAX_SIDE, MAX_WIDTH
 
 from .. import graph
 from ..errors import UmlpError
@@ -16,8 +16,6 @@ from ..frames import by_name
 from ..network import Dense, FloatModel, Scaling
 from ..operation import FloatOperation, Weighted
 from ..widths import WIDTHS
-
-_LONGEST_SIDE = 65535  # of a tensor
 
 
 def checked_model(model: FloatModel) -> FloatModel:
@@ -79,9 +77,9 @@ def checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
             raise UmlpError(f"{layer.kind} must come first, and be all that reads the input")
     shapes = graph.shapes(layers)
     for tensor, shape in enumerate(shapes):
-        if not 0 < min(shape) <= max(shape) <= _LONGEST_SIDE:
+        if not 0 < min(shape) <= max(shape) <= MAX_SIDE:
             size = graph.described(shape)
-            raise UmlpError(f"tensor {tensor} is {size}; a side is 1 to {_LONGEST_SIDE}")
+            raise UmlpError(f"tensor {tensor} is {size}; a side is 1 to {MAX_SIDE}")
         if tensor < len(layers) and not graph.readers(layers, tensor):
             raise UmlpError(f"nothing reads what layer {tensor} gives: check the layers' sources")
     if (outputs := math.prod(shapes[-1])) > MAX_WIDTH:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import graph, ops
+from ..byte_operation import ByteFloat
 from ..model import Model
 from ..network import FloatModel, Floats, Limits
 from . import maps
@@ -33,7 +34,8 @@ def with_saturation(model: Model) -> FloatModel:
     for tensor, layer in enumerate(floats.layers, 1):
         ends = _ends(model, tensor) * 2.0 ** -fractions[tensor]
         low, high = (np.full(layer.sizes.outputs, end) for end in ends)
-        layers.append(replace(layer, limits=Limits(low, high)))
+        has_own = isinstance(layer, ByteFloat)
+        layers.append(layer if has_own else replace(layer, limits=Limits(low, high)))
     return replace(floats, layers=layers)
 
 

@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from umlp.model import sections
 
+from ..byte_operation import FRACTION, UNIT_GRID, Grid
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
 from ..reference import INPUT_MAP, OUTPUT_MAP
@@ -27,6 +30,18 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
     # 16 bits end one step short of a limit such as 1.0, which must not count as saturated.
     low, high = np.clip(model.low, low - unit, low), np.clip(model.high, high, high + unit)
     return _input_maps(low, high, first, last, model)
+
+
+def on_grid(model: FloatModel) -> tuple[bytes, Grid]:
+    """Maps that give 128 times a byte, and which of the model's scaled inputs a byte stands for."""
+    mean, std = model.inputs.mean, model.inputs.std
+    low, high = model.scale([model.low, model.high])
+    is_pixels = not model.low.any() and (model.high == 255).all()
+    if is_pixels and not np.ptp(mean) and not np.ptp(std) and low[0] <= 0 <= high[0]:
+        return BYTE_MAP, Grid(float(low[0]), 1 / float(std[0]))
+    grid = Grid.over(min(float(low.min()), 0), max(float(high.max()), 0))
+    scaling = Scaling(mean + grid.low * std, std * grid.step / UNIT_GRID.step)
+    return own_scale(replace(model, inputs=scaling), FRACTION), grid
 
 
 def own_fraction(model: FloatModel) -> int:
@@ -76,13 +91,14 @@ def _tiled(mean: Floats, std: Floats, count: int) -> Scaling:
 
 def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:
     ends = (low.tolist(), high.tolist(), map(int, first), map(int, last))
-    return _shortest(list(map(sections.input_map, *ends)), model.description.window)
+    pixels = math.prod(model.layers[0].sizes.takes[0][:-1])
+    return _shortest(list(map(cache(sections.input_map), *ends)), pixels, model.description.window)
 
 
-def _shortest(records: Sequence[bytes], window: int) -> bytes:
-    """One map for all, one for each channel of a window, or one each."""
+def _shortest(records: Sequence[bytes], *counts: int) -> bytes:
+    """One map for all; one for each channel, given a count of pixels or readings; or one each."""
     whole = b"".join(records)
-    for repeats in (len(records), window or 1):
+    for repeats in (len(records), *filter(None, counts)):
         if (period := b"".join(records[: len(records) // repeats])) * repeats == whole:
             return period
     return whole

@@ -107,6 +107,7 @@ def choose(
             raise _spoiled_by(np.flatnonzero(is_far), widest)
     if model.description.task == "anomaly":
         built.threshold = anomaly_threshold(built.score(rows))
+    widths = tuple(layer.coding.width.bits for layer in built.layers if layer.coding.width)
     return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
 
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import graph
+from ..byte_operation import ByteFloat
 from ..errors import UmlpError
 from ..network import FloatModel, Limits, Scaling
 from ..operation import Foldable
@@ -16,10 +17,19 @@ from .calibration import fraction_for
 _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit
 
 
+def _needs_no_stretch(model: FloatModel, index: int) -> bool:
+    """Bytes saturate at the ends of their grid, which may be anywhere."""
+    layer = model.layers[index]
+    if layer.limits is None or isinstance(layer, ByteFloat):
+        return True
+    is_uniform = not np.ptp(layer.limits, axis=1).any()
+    return is_uniform and graph.is_read_as_bytes(model.layers, index + 1)
+
+
 def can_stretch(model: FloatModel, index: int) -> bool:
     """Whether scaling alone makes layer `index` saturate at its limits."""
     layer, task = model.layers[index], model.description.task
-    if layer.limits is None:
+    if _needs_no_stretch(model, index):
         return True
     if layer.activation not in ("linear", "relu") or index + 1 == model.compared:
         return False
@@ -37,7 +47,7 @@ def stretched(model: FloatModel) -> FloatModel:
     """The same function, with the limits of each layer that has any at the format's clamps."""
     layers, outputs = list(model.layers), model.outputs
     for index, layer in enumerate(layers):
-        if layer.limits is None:
+        if layer.limits is None or _needs_no_stretch(model, index):
             continue
         if not (isinstance(layer, Foldable) and can_stretch(model, index)):
             raise UmlpError(

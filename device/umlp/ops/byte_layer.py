@@ -1,0 +1,104 @@
+"""What the operations that read and write bytes share. No file can name this module as a kind."""
+
+import struct
+from collections import namedtuple
+
+from ..kernels import kernel
+from ..model.layout import MAX_WIDTH
+from ..model.queries import count_of
+from ..model.records import RELU
+from . import padded
+
+if False:
+    from collections.abc import Iterable, Iterator
+
+    from ..kernels.state import Step
+    from ..model.records import Block, Operation, Place, Tensor
+    from . import Slot
+
+BYTE_MULTIPLIER = 256  # gives a byte back from 128 times itself
+
+# A kernel's size, its strides and the padding. Settings that have one start with it.
+Window = namedtuple("Window", "height width down across top bottom left right")
+WINDOW = "<8H"
+FILTER_SETTINGS = WINDOW + "2H"  # then the byte in the padding, and whether all sums fit 24 bits
+
+
+class ByteLayer:
+    """A kind has `is_safe`, `room` and `byte_steps`, and need not mind how the arena holds tensors."""
+
+    SOURCES = 1
+    takes_bytes = gives_bytes = is_long = True
+    places: "list[Place]"
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        self.operation, self.sources, self.target = operation, sources, target
+        self.source = sources[0]
+
+    def is_safe(self) -> bool:
+        """Whether its kernels can be trusted with these settings and tensors."""
+        raise NotImplementedError
+
+    def room(self) -> int:
+        """The scratch space that its own steps need."""
+        return 0
+
+    def byte_steps(
+        self, sources: "list[memoryview]", target: memoryview, room: memoryview
+    ) -> "Iterable[Step]":
+        raise NotImplementedError
+
+    def is_sound(self) -> bool:
+        keeps_bytes = (self.target.multiplier, self.target.offset) == (BYTE_MULTIPLIER, 0)
+        return keeps_bytes and self.operation.activation <= RELU and self.is_safe()
+
+    def block_sizes(self) -> "Iterable[int]":
+        return ()
+
+    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+        return block
+
+    def scratch_size(self) -> int:
+        """A source that is held as 16-bit values needs room for its bytes."""
+        sources = zip(self.operation.sources, self.sources)
+        copies = (padded(count_of(each)) for at, each in sources if not self.places[at].is_bytes)
+        return sum(copies) + self.room()
+
+    def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
+        buffers = []
+        for slot, tensor in zip(sources, self.sources):
+            if slot.is_bytes:
+                buffers.append(slot.memory)
+                continue
+            count, scaling = count_of(tensor), (tensor.multiplier, tensor.offset)
+            yield (kernel("dense").narrow, slot.memory, scratch, count) + scaling
+            buffers.append(scratch)
+            scratch = scratch[padded(count) :]
+        yield from self.byte_steps(buffers, target.memory, scratch)
+        if not target.is_bytes:
+            yield kernel("widening").widen, target.memory, count_of(self.target)
+
+
+class WindowLayer(ByteLayer):
+    """One that slides a window over an image."""
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        ByteLayer.__init__(self, operation, sources, target)
+        self.window = Window(*struct.unpack_from(WINDOW, operation.settings))
+
+    def has_its_shape(self) -> bool:
+        window, source, target = self.window, self.source, self.target
+        if min(window[:4]) == 0 or window.height * window.width > MAX_WIDTH:
+            return False
+        down = (window.top + source.height + window.bottom - window.height) // window.down
+        across = (window.left + source.width + window.right - window.width) // window.across
+        return bool((target.height, target.width) == (down + 1, across + 1))
+
+    def geometry(self) -> "tuple[int, ...]":
+        """The `Geometry` of kernels/source/geometry.py."""
+        window, source, target = self.window, self.source, self.target
+        rows = source.height, window.height, window.down, window.top, target.height
+        columns = source.width, window.width, window.across, window.left, target.width
+        if source.height == window.height == target.height == 1 and not window.top:
+            rows, columns = columns, rows  # the same bytes, and kernels are quicker downwards
+        return rows + columns + (source.channels, target.channels)

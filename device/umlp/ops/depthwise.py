@@ -1,0 +1,55 @@
+"""A depthwise convolution: what it needs, and the kernel step that computes it."""
+
+import struct
+
+from ..kernels import kernel
+from . import padded
+from .byte_layer import FILTER_SETTINGS, WindowLayer
+
+if False:
+    from collections.abc import Iterator
+
+    from ..kernels.state import Step
+    from ..model.records import Operation, Tensor
+
+_RECORD_SIZE = 12  # a filter's bias, multiplier and limit
+
+
+class Layer(WindowLayer):
+    SETTINGS_SIZE = 20
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        WindowLayer.__init__(self, operation, sources, target)
+        self.fill = struct.unpack(FILTER_SETTINGS, operation.settings)[-2]
+        self.taps = self.window.height * self.window.width
+        self.repeats = target.channels // self.source.channels
+
+    def is_safe(self) -> bool:
+        is_whole = self.target.channels == self.repeats * self.source.channels
+        return bool(self.has_its_shape() and is_whole and self.fill < 256)
+
+    def block_sizes(self) -> "list[int]":
+        return [self.repeats * padded(self.source.channels) * (_RECORD_SIZE + self.taps)]
+
+    def room(self) -> int:
+        """A pixel of padding, and where each tap's pixel lies."""
+        return int(padded(self.source.channels) + 4 * self.taps)
+
+    def byte_steps(
+        self, sources: "list[memoryview]", target: memoryview, room: memoryview
+    ) -> "Iterator[Step]":
+        steps = kernel("depthwise")
+        step = steps.three_by_three if self._slides() else steps.any_window
+        buffers = sources[0], target, self.operation.blocks[0], room
+        yield (step,) + self.geometry() + buffers + (self.fill, self.repeats)
+
+    def _slides(self) -> bool:
+        """Whether it is the usual kind, which has a loop of its own."""
+        window = self.window
+        return bool(
+            window.height == window.width == 3
+            and min(self.source.height, self.source.width) >= 3
+            and window.down <= 2
+            and max(window.top, window.bottom, window.left, window.right) <= 1
+            and (self.fill, self.repeats) == (0, 1)
+        )

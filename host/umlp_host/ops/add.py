@@ -1,0 +1,100 @@
+"""The sum of two tensors, as at the end of a residual block."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.ops import add as on_board
+
+from ..byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from ..errors import UmlpError
+from ..operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
+
+_STEP = 1 << 12  # of the result
+
+
+@dataclass(kw_only=True)
+class Integer(ByteInteger):
+    kind = "add"
+
+    shape: Dimensions
+    multipliers: tuple[int, int]
+    offset: int
+
+    @property
+    def sizes(self) -> Sizes:
+        return Add(self.shape).sizes
+
+    def compute(self, *sources: Bytes) -> NDArray[np.integer]:
+        first, second = (each.astype(np.int32) for each in sources)
+        return (first * self.multipliers[0] + second * self.multipliers[1] + self.offset) >> 12
+
+    def pack(self) -> Packed:
+        return Packed(struct.pack(on_board.SETTINGS, *self.multipliers, self.offset))
+
+    @classmethod
+    def unpack(cls, layer: on_board.Layer, weights: bytes) -> Self:
+        height, width, channels = layer.target[:3]
+        shape = (channels,) if height == width == 1 else (height, width, channels)
+        first, second, offset = layer.scaling
+        fields = cls.unpacked_fields(layer)
+        return cls(shape=shape, multipliers=(first, second), offset=offset, **fields)
+
+
+@dataclass
+class Add(ByteFloat):
+    """It gives `gains[0] * first + gains[1] * second + bias`."""
+
+    kind = "add"
+
+    shape: Dimensions
+    gains: tuple[float, float] = (1.0, 1.0)
+    bias: float = 0.0
+
+    @property
+    def sizes(self) -> Sizes:
+        shape = self.shape[2:] if self.shape[:-1] == (1, 1) else self.shape
+        return Sizes((shape, shape), shape)
+
+    def forward(self, *sources: Floats) -> Floats:
+        return sources[0] * self.gains[0] + sources[1] * self.gains[1] + self.bias
+
+    def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
+        return error * self.gains[0], error * self.gains[1]
+
+    def quantized(self, request: Request) -> Integer:
+        result = self.result_grid(request)
+        given = list(zip(self.gains, map(Grid.of_source, request.sources), strict=True))
+        first, second = (round(gain * grid.step / result.step * _STEP) for gain, grid in given)
+        at_zero = self.bias + sum(gain * grid.low for gain, grid in given)
+        offset = round(((at_zero - result.low) / result.step + 0.5) * _STEP)
+        if not on_board.fits(first, second, offset):
+            raise UmlpError("a sum varies too little for the ranges of its inputs, in 8 bits")
+        fields = self.integer_fields(request)
+        return Integer(shape=self.shape, multipliers=(first, second), offset=offset, **fields)
+
+    @classmethod
+    def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
+        grids, unit = layer.source_grids(fractions), UNIT_GRID.step / _STEP
+        first, second = (unit * layer.multipliers[at] / grids[at].step for at in (0, 1))
+        bias = unit * (layer.offset - _STEP / 2) - first * grids[0].low - second * grids[1].low
+        return cls(layer.shape, (first, second), bias, **layer.float_fields())
+
+    @classmethod
+    def example(cls, random: np.random.Generator) -> Self:
+        return cls(tuple(random.integers(1, 6, 3).tolist()))
+
+    def to_onnx(self, node: OnnxNode, *sources: str) -> str:
+        terms = (
+            source if gain == 1 else node("Mul", source, np.array([gain]))
+            for source, gain in zip(sources, self.gains, strict=True)
+        )
+        total = node("Add", *terms)
+        return node("Add", total, np.array([self.bias])) if self.bias else total
+
+
+Float = Add

@@ -1,0 +1,176 @@
+"""Pooling: each channel's highest or mean value in a window. Padding counts for neither."""
+
+import struct
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.ops import pool as on_board
+
+from ..byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from ..errors import UmlpError
+from ..operation import Floats, OnnxNode, Packed, Request, Sizes
+from ..sliding import Sliding
+
+_STEP = 1 << 13  # of the result, in a mean's offset
+_UNIT_MULTIPLIER = 1 << 22
+
+
+def _sizes(sliding: Sliding) -> Sizes:
+    return Sizes((sliding.shape,), (*sliding.places, sliding.shape[2]))
+
+
+def _highest(sliding: Sliding, values: NDArray[Any], lowest: float) -> NDArray[Any]:
+    return reduce(np.maximum, sliding.tap_views(sliding.padded(values, lowest)))
+
+
+def _totals(sliding: Sliding, values: NDArray[Any]) -> NDArray[Any]:
+    images = sliding.padded(values, 0)
+    if images.shape[1:3] == sliding.kernel:  # a global pool may have thousands of taps
+        return np.asarray(images.sum(axis=(1, 2), keepdims=True))
+    return reduce(np.add, sliding.tap_views(images))
+
+
+def _counts(sliding: Sliding) -> NDArray[np.int64]:
+    """How many taps lie inside the image, at each place."""
+    height, width, _ = sliding.shape
+    return _totals(sliding._replace(shape=(height, width, 1)), np.ones(height * width, np.int64))
+
+
+@dataclass(kw_only=True)
+class Integer(ByteInteger):
+    kind = "pool"
+
+    sliding: Sliding
+    is_max: bool
+    multiplier: int = 0
+    offset: int = 0
+    """With `multiplier`, what takes a mean to the result's grid. A highest byte stays as it is."""
+
+    @property
+    def sizes(self) -> Sizes:
+        return _sizes(self.sliding)
+
+    def compute(self, *sources: Bytes) -> NDArray[np.integer]:
+        if self.is_max:
+            return _highest(self.sliding, sources[0], 0)
+        shares = (1 << 24) // _counts(self.sliding)
+        means = (_totals(self.sliding, sources[0].astype(np.int64)) * shares) >> 17
+        return np.asarray((((means * self.multiplier) >> 16) + self.offset) >> 13)
+
+    def pack(self) -> Packed:
+        fields = *self.sliding.settings, self.is_max, self.multiplier, self.offset
+        return Packed(struct.pack(on_board.SETTINGS, *fields))
+
+    @classmethod
+    def unpack(cls, layer: on_board.Layer, weights: bytes) -> Self:
+        return cls(
+            sliding=Sliding.of_layer(layer),
+            is_max=bool(layer.is_max),
+            multiplier=layer.multiplier,
+            offset=layer.offset,
+            **cls.unpacked_fields(layer),
+        )
+
+
+@dataclass
+class Pool(ByteFloat):
+    """It gives `gain * value + bias`. Only a mean can have an activation or limits."""
+
+    kind = "pool"
+
+    sliding: Sliding
+    is_max: bool
+    gain: float = 1.0
+    bias: float = 0.0
+
+    @classmethod
+    def whole(cls, shape: tuple[int, int, int], is_max: bool = False) -> Self:
+        """One value for each channel of an image."""
+        return cls(Sliding(shape, shape[:2]), is_max)
+
+    @property
+    def sizes(self) -> Sizes:
+        return _sizes(self.sliding)
+
+    def forward(self, *sources: Floats) -> Floats:
+        (values,) = sources
+        if self.is_max:
+            pooled = _highest(self.sliding, values, -np.inf)
+        else:
+            pooled = _totals(self.sliding, values) / _counts(self.sliding).astype(values.dtype)
+        if (self.gain, self.bias) != (1, 0):
+            pooled = pooled * self.gain + self.bias
+        return pooled.reshape(*values.shape[:-1], -1)
+
+    def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
+        (values,), sliding = sources, self.sliding
+        errors = error.reshape(-1, *self.sizes.gives) * self.gain
+        if self.is_max:
+            return (sliding.gathered(self._to_winners(errors, values), values),)
+        share = errors / _counts(sliding).astype(errors.dtype)
+        return (sliding.gathered((share for _ in range(sliding.taps)), values),)
+
+    def result_grid(self, request: Request) -> Grid:
+        if not self.is_max:
+            return super().result_grid(request)
+        given = Grid.of_source(request.sources[0])
+        return Grid(given.low * self.gain + self.bias, given.step * self.gain)
+
+    def quantized(self, request: Request) -> Integer:
+        fields = self.integer_fields(request) | {"sliding": self.sliding, "is_max": self.is_max}
+        if self.is_max:
+            return Integer(**fields)
+        given, result = Grid.of_source(request.sources[0]), self.result_grid(request)
+        multiplier = round(self.gain * given.step / result.step * _UNIT_MULTIPLIER)
+        offset = round(
+            ((self.gain * given.low + self.bias - result.low) / result.step + 0.5) * _STEP
+        )
+        if max(multiplier, abs(offset)) > on_board.MOST:
+            raise UmlpError("a mean varies too little for the range of its input, in 8 bits")
+        return Integer(multiplier=multiplier, offset=offset, **fields)
+
+    @classmethod
+    def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
+        (given,) = layer.source_grids(fractions)
+        ratio, at_zero = layer.multiplier / _UNIT_MULTIPLIER, layer.offset / _STEP - 0.5
+        if layer.is_max:
+            ratio, at_zero = 1, 0
+        gain = ratio * UNIT_GRID.step / given.step
+        bias = at_zero * UNIT_GRID.step - gain * given.low
+        clamps = {} if layer.is_max else layer.float_fields()
+        return cls(layer.sliding, layer.is_max, gain, bias, **clamps)
+
+    @classmethod
+    def example(cls, random: np.random.Generator) -> Self:
+        return cls(Sliding.example(random, most_channels=9), bool(random.integers(2)))
+
+    def fault(self) -> str:
+        (height, width), (top, bottom, left, right) = self.sliding.kernel, self.sliding.padding
+        if max(top, bottom) >= height or max(left, right) >= width:
+            return "has padding as large as its window"
+        if self.gain <= 0 or (self.is_max and (self.limits or self.activation != "linear")):
+            return "can scale a pool only by a positive gain, and clamp only a mean"
+        return self.sliding.fault()
+
+    def to_onnx(self, node: OnnxNode, *sources: str) -> str:
+        pooled = self.sliding.to_onnx(node, "MaxPool" if self.is_max else "AveragePool", sources[0])
+        if (self.gain, self.bias) == (1, 0):
+            return pooled
+        return node("Add", node("Mul", pooled, np.array([self.gain])), np.array([self.bias]))
+
+    def _to_winners(self, errors: Floats, values: Floats) -> Iterator[Floats]:
+        """Each tap's share: all of the error goes to the first that holds the highest value."""
+        images = self.sliding.padded(values, -np.inf)
+        highest = reduce(np.maximum, self.sliding.tap_views(images))
+        for view in self.sliding.tap_views(images):
+            share = errors * (view == highest)
+            errors = errors - share
+            yield share
+
+
+Float = Pool
