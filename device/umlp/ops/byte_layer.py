@@ -1,6 +1,7 @@
 """What the operations that read and write bytes share. No file can name this module as a kind."""
 
 import struct
+from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
@@ -10,7 +11,7 @@ from ..model.records import RELU
 from . import padded
 
 if False:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
 
     from ..kernels.state import Step
     from ..model.records import Block, Operation, Place, Tensor
@@ -21,11 +22,12 @@ BYTE_MULTIPLIER = 256  # gives a byte back from 128 times itself
 # A kernel's size, its strides and the padding. Settings that have one start with it.
 Window = namedtuple("Window", "height width down across top bottom left right")
 WINDOW = "<8H"
+Axis = namedtuple("Axis", "size window stride before places")  # `before` is the padding
 FILTER_SETTINGS = WINDOW + "2H"  # then the byte in the padding, and whether all sums fit 24 bits
 
 
 class ByteLayer:
-    """A kind has `is_safe`, `room` and `byte_steps`, and need not mind how the arena holds tensors."""
+    """A kind has `is_safe`, `room` and `byte_steps`, whichever way the arena holds its tensors."""
 
     SOURCES = 1
     takes_bytes = gives_bytes = is_long = True
@@ -94,11 +96,21 @@ class WindowLayer(ByteLayer):
         across = (window.left + source.width + window.right - window.width) // window.across
         return bool((target.height, target.width) == (down + 1, across + 1))
 
-    def geometry(self) -> "tuple[int, ...]":
-        """The `Geometry` of kernels/source/geometry.py."""
+    def axes(self) -> "tuple[Axis, Axis]":
+        """Down, and across. A series lies in memory as one column would, which is quicker."""
         window, source, target = self.window, self.source, self.target
-        rows = source.height, window.height, window.down, window.top, target.height
-        columns = source.width, window.width, window.across, window.left, target.width
-        if source.height == window.height == target.height == 1 and not window.top:
-            rows, columns = columns, rows  # the same bytes, and kernels are quicker downwards
-        return rows + columns + (source.channels, target.channels)
+        rows = Axis(source.height, window.height, window.down, window.top, target.height)
+        columns = Axis(source.width, window.width, window.across, window.left, target.width)
+        return (columns, rows) if is_series(source.height, window) else (rows, columns)
+
+    def geometry(self) -> "array[int]":
+        """The `Geometry` of kernels/source/images.py."""
+        rows, columns = self.axes()
+        return array(
+            "i", tuple(rows) + tuple(columns) + (self.source.channels, self.target.channels)
+        )
+
+
+def is_series(image_height: int, window: "Sequence[int]") -> bool:
+    height, _, _, _, top, bottom, _, _ = window
+    return image_height == height == 1 and top == bottom == 0

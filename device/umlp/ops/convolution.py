@@ -4,11 +4,12 @@ import struct
 from collections import namedtuple
 
 from ..model.layout import MAX_WIDTH
+from ..model.queries import count_of
 from . import padded
-from .byte_layer import FILTER_SETTINGS, WindowLayer
+from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from ..model.records import Operation, Tensor
 
@@ -18,10 +19,18 @@ Lines = namedtuple("Lines", "count size room")
 _BLOCK = 20_000  # larger than other blocks, since each takes a pass over the whole source
 _RECORD_SIZE = 12  # a filter's bias, multiplier and limit
 _WIDEST_TILE = 16
+_MOST_ROOM = 12_000
+_POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
+# The records of kernels/source/convolution.py. A PC's words have eight bytes.
+_WINDOW_SIZE, _LINE_SIZE, _ENTRY_SIZE = 128, 12, 8
 
 
-def weight_lines(height: int, width: int, channels: int) -> Lines:
-    count, size = height, width * channels
+def weight_lines(image_height: int, window: "Sequence[int]", channels: int) -> Lines:
+    """`window` is the fields of a `Window`."""
+    height, width = window[:2]
+    count, size = (
+        (width, channels) if is_series(image_height, window) else (height, width * channels)
+    )
     return Lines(count, size, size + size % 2)
 
 
@@ -38,7 +47,7 @@ class Layer(WindowLayer):
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         WindowLayer.__init__(self, operation, sources, target)
         self.fill, self.is_small = struct.unpack(FILTER_SETTINGS, operation.settings)[-2:]
-        self.lines = weight_lines(self.window.height, self.window.width, self.source.channels)
+        self.lines = weight_lines(self.source.height, self.window, self.source.channels)
 
     def is_safe(self) -> bool:
         size = self.lines.count * self.lines.size
@@ -48,3 +57,43 @@ class Layer(WindowLayer):
         filter_size = self.lines.count * self.lines.room + _RECORD_SIZE
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
+
+    def room(self) -> int:
+        """Enough for one window, and for a strip if that is small beside the two tensors."""
+        wanted = min((count_of(self.source) + count_of(self.target)) // 2, _MOST_ROOM)
+        return max(self._room_for(1), min(self._room_for(self._span(wanted)), wanted))
+
+    def byte_steps(
+        self, sources: "list[memoryview]", target: memoryview, room: memoryview
+    ) -> "Iterator[Step]":
+        shape, lines = self.geometry(), self.lines
+        rest = lines.size, lines.room, self.fill, self._span(len(room)), room
+        rest += room[padded(lines.room) :], 0, 0, 0
+        runs = filter_runs(self.target.channels, lines)
+        for block, (first, filters) in zip(self.operation.blocks, runs):
+            buffers = shape, sources[0], target[first:], block
+            yield (kernel("convolution").convolve,) + buffers + (filters,) + rest
+
+    def axes(self) -> "tuple[Axis, Axis]":
+        rows, columns = WindowLayer.axes(self)
+        if self.window == _POINTWISE:  # then the image may as well be one column
+            pixels = rows.size * columns.size
+            return Axis(pixels, 1, 1, 0, pixels), Axis(1, 1, 1, 0, 1)
+        return rows, columns
+
+    def _span(self, room: int) -> int:
+        """How many windows a strip can have."""
+        rows = self.axes()[0]
+        if rows.stride > rows.window:  # a strip would have lines that no window reads
+            return 1
+        least = self._room_for(1)
+        most = 1 + max(room - least, 0) // (self._room_for(2) - least)
+        strips = -(-rows.places // most)
+        return int(-(-rows.places // strips))
+
+    def _room_for(self, span: int) -> int:
+        rows, lines = self.axes()[0], self.lines
+        count = (span - 1) * rows.stride + rows.window
+        sums = 4 * padded(next(filter_runs(self.target.channels, lines))[1])
+        listed = (count + 1) * _LINE_SIZE + (count * lines.size + 1) * _ENTRY_SIZE
+        return int(padded(lines.room) + _WINDOW_SIZE + sums + listed)

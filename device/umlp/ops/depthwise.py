@@ -13,6 +13,7 @@ if False:
     from ..model.records import Operation, Tensor
 
 _RECORD_SIZE = 12  # a filter's bias, multiplier and limit
+_WORKING = (0,) * 5  # the fields that the kernel keeps for itself
 
 
 class Layer(WindowLayer):
@@ -41,7 +42,7 @@ class Layer(WindowLayer):
         steps = kernel("depthwise")
         step = steps.three_by_three if self._slides() else steps.any_window
         buffers = sources[0], target, self.operation.blocks[0], room
-        yield (step,) + self.geometry() + buffers + (self.fill, self.repeats)
+        yield (step, self.geometry()) + buffers + (self.fill, self.repeats) + _WORKING
 
     def _slides(self) -> bool:
         """Whether it is the usual kind, which has a loop of its own."""

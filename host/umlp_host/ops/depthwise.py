@@ -36,7 +36,7 @@ def _sums(sliding: Sliding, weights: NDArray[Any], values: NDArray[Any], fill: f
 
 def _group(taps: int) -> np.dtype[np.void]:
     """A file's record for four filters, which read four channels that lie side by side."""
-    return np.dtype([("biases", "<i4", 4), ("scalings", "<i4", (4, 2)), ("taps", "i1", (taps, 4))])
+    return np.dtype([("biases", "<i4", 4), ("taps", "i1", (taps, 4)), ("scalings", "<i4", (4, 2))])
 
 
 class Integer(IntegerFilters):

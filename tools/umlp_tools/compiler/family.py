@@ -62,6 +62,7 @@ class Helper:
 
     path: Path
     node: ast.FunctionDef
+    is_part: bool = False
 
     @cached_property
     def assigned(self) -> set[str]:
@@ -99,7 +100,7 @@ Global = int | tuple[int, ...] | Helper | Layout | BuiltIn
 class Entry(NamedTuple):
     name: str
     kind: str
-    """The decorator: step or method."""
+    """The decorator: step, method or part."""
     helper: Helper
 
 
@@ -120,6 +121,8 @@ class Family:
         self._files: dict[Path, dict[str, Definition | _Import]] = {}
         self._values: dict[Definition, Global] = {}
         self._unfinished: set[Definition] = set()
+        self.called_parts: dict[Helper, str] = {}
+        """The parts that viper code has called so far, each with a name that no other has."""
 
     def entries(self) -> list[Entry]:
         """The steps and methods that the file defines or imports."""
@@ -134,7 +137,7 @@ class Family:
             if kind != self._kind(definition):
                 message = f"`{name}` must have the decorator of the one that it replaces"
                 raise CompileError(definition.path, definition.node.lineno, message)
-            if kind and isinstance(value, Helper):
+            if kind in ("step", "method") and isinstance(value, Helper):
                 found.append(Entry(name, kind, value))
         return found
 
@@ -192,10 +195,10 @@ class Family:
         match definition.node:
             case ast.FunctionDef(decorator_list=[first, *others]):
                 found = self.look_up(definition.path, first) if type(first) is ast.Name else None
-                for kind in ("step", "method"):
+                for kind in ("step", "method", "part"):
                     if found is self.intrinsic(kind) and not others:
                         return kind
-                message = "a function may have one decorator: @step or @method"
+                message = "a function may have one decorator: @step, @method or @part"
                 raise CompileError(definition.path, first.lineno, message)
         return ""
 
@@ -212,8 +215,7 @@ class Family:
         elif path == INTRINSICS and name in _MARKERS:
             value = BuiltIn(name)
         elif isinstance(node, ast.FunctionDef):
-            self._kind(definition)
-            value = Helper(path, node)
+            value = Helper(path, node, self._kind(definition) == "part")
         elif isinstance(node, ast.ClassDef):
             value = self._values[definition] = Layout(name)  # a field may point back to it
             self._lay_out(path, node, value)

@@ -12,7 +12,7 @@ _STORES = {"store_8": Item(1), "store_16": Item(2), "store_32": Item(4)}
 _OPERATIONS = {"below": "ltu", "shift_right_unsigned": "shr"} | {
     name: name for name in ("low_i16", "low_i32")
 }
-_NOT_CALLABLE = {"step", "method", "unrolled", "range"}
+_NOT_CALLABLE = {"step", "method", "part", "unrolled", "range"}
 _MUST_BE_CONSTANT = {"bits", "rotation"}
 # What the last argument may be, when it is a constant.
 _RANGES: dict[str, tuple[Container[int], str]] = {

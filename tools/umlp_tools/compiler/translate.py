@@ -28,6 +28,7 @@ from .tree import (
     If,
     Label,
     Load,
+    Perform,
     Return,
     Store,
     Variable,
@@ -46,7 +47,8 @@ _BINARY: dict[type, str] = {
 }
 _COMPARISONS: dict[type, str] = {ast.Eq: "eq", ast.NotEq: "ne", ast.Lt: "lt", ast.GtE: "ge"}
 _SWAPPED_COMPARISONS: dict[type, str] = {ast.Gt: "lt", ast.LtE: "ge"}
-_PARAMETER_COUNTS = {"step": 1, "method": 4}
+_PARAMETER_COUNTS = {"step": 1, "method": 4, "part": 1}
+CALLS_PARTS = "part"  # among a back end's native names
 _MOST_UNROLLED = 256
 
 
@@ -63,6 +65,8 @@ def translate(family: Family, entry: Entry, native: frozenset[str]) -> Function:
             record = family.record_named(scope.path, each.annotation)
             scope.bind(each, View(record, variable) if record else variable)
         scope.run(entry.helper.node.body)
+        if builder.is_reached and entry.kind == "part":
+            scope.give(0)
         if builder.is_reached:
             raise Refusal(f"`{entry.name}` may end without returning a number")
     return Function(parameters, builder.statements)
@@ -444,7 +448,19 @@ class _Scope:
             caller = caller.caller
         for parameter in _parameters(self.helper):
             self.bind(parameter, with_words(arguments[parameter.arg], self.builder.once))
-        return self.inline()
+        return self.call_part(arguments) if self.helper.is_part else self.inline()
+
+    def call_part(self, arguments: dict[str, Value]) -> None:
+        nodes = ast.walk(self.helper.node)
+        match [*arguments.values(), *(each for each in nodes if isinstance(each, ast.Return))]:
+            case [View(_, address)] if CALLS_PARTS in self.builder.native:
+                called = self.family.called_parts
+                name = called.setdefault(self.helper, f"_{len(called)}{self.helper.node.name}")
+                self.builder.emit(Perform(name, (), (address,)))
+            case [View()]:
+                self.inline()
+            case _:
+                raise Refusal("a part takes one record, and has no `return`")
 
     def match_arguments(
         self, listed: list[Value], named: dict[str | None, Value]

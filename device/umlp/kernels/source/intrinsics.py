@@ -24,6 +24,7 @@ u8 = Annotated[int, "B"]
 i8 = Annotated[int, "b"]
 
 _Function = TypeVar("_Function", bound=Callable[..., int])
+_Part = TypeVar("_Part", bound=Callable[[Any], None])
 
 
 def step(function: _Function) -> _Function:
@@ -33,6 +34,11 @@ def step(function: _Function) -> _Function:
 
 def method(function: _Function) -> _Function:
     """Marks a function that MicroPython calls with (fun, n_args, n_kw, args). Not for viper."""
+    return function
+
+
+def part(function: _Part) -> _Part:
+    """Marks a function of one record that viper calls, and does not inline. It returns nothing."""
     return function
 
 

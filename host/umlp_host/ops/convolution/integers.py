@@ -26,8 +26,8 @@ class IntegerConvolution(IntegerFilters):
         return sums
 
     def pack(self) -> Packed:
-        count, height, width, channels = self.weights.shape
-        lines = on_board.weight_lines(height, width, channels)
+        count, (height, _, channels) = len(self.weights), self.sliding.shape
+        lines = on_board.weight_lines(height, self.sliding.settings, channels)
         weights = self.weights.reshape(count, lines.count, lines.size)
         extra = 0, padded(count) - count
         table = np.pad(weights, (extra, (0, 0), (0, lines.room - lines.size))) + 128

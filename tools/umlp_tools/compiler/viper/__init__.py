@@ -6,7 +6,7 @@ from ..arithmetic import Arithmetic
 from ..errors import CompileError
 from ..family import Entry, Family
 from ..tidy import tidy
-from ..translate import translate
+from ..translate import CALLS_PARTS, translate
 from ..tree import targets, walk
 from .names import shared_names, short_names
 from .reshape import (
@@ -17,7 +17,7 @@ from .reshape import (
     with_plain_breaks,
     with_short_jumps,
 )
-from .writer import Writer
+from .writer import ADDRESS_SHIFT, Writer
 
 
 def viper_module(source: Path, word: int) -> str:
@@ -25,12 +25,17 @@ def viper_module(source: Path, word: int) -> str:
     family = Family(source, word)
     heading = f"# Generated from kernels/source/{source.name} by umlp's compiler. Do not edit.\n"
     functions = [_function(family, each) for each in family.entries() if each.kind == "step"]
+    written = 0
+    while written < len(family.called_parts):  # a part may call more
+        helper, name = list(family.called_parts.items())[written]
+        functions.append(_function(family, Entry(name, "part", helper)))
+        written += 1
     return "\n".join([heading + "import micropython\n", *functions])
 
 
 def _function(family: Family, entry: Entry) -> str:
     name, word = entry.name, family.word
-    (parameter,), body = translate(family, entry, frozenset())
+    (parameter,), body = translate(family, entry, frozenset({CALLS_PARTS}))
     if is_long(body):
         body = with_one_return(body)
     body = tidy(body, Arithmetic(8 * word), lambda assignment: True)
@@ -46,7 +51,9 @@ def _function(family: Family, entry: Entry) -> str:
     # Viper numbers its variables as it meets them, and the parameter is the first.
     first, *others = dict.fromkeys(names.values())
     opening = [" = ".join([*others[:2], "0"])] if others else []
-    if names[parameter] != first:
+    if entry.kind == "part":
+        opening.append(f"{names[parameter]} = {first} << {ADDRESS_SHIFT}")
+    elif names[parameter] != first:
         opening.append(f"{names[parameter]} = {first}")
     lines = [f" {line}" for line in [*opening, *Writer(names, word).block(body)]]
     return "\n".join(["@micropython.viper", f"def {name}({first}: int) -> int:", *lines, ""])

@@ -16,12 +16,15 @@ from ..tree import (
     If,
     Item,
     Load,
+    Perform,
     Return,
     Statement,
     Store,
     Variable,
     While,
 )
+
+ADDRESS_SHIFT = 2  # an argument is an object, and a whole address may be too large for a small int
 
 _CHOICE, _OR, _AND, _COMPARISON, _ATOM = 0, 1, 2, 3, 10
 # Each operator's symbol, and how tightly it binds.
@@ -71,6 +74,8 @@ class Writer:
                 return [*lines, "else:", *self._indented(no)] if self.block(no) else lines
             case While(_, test, body):
                 return [f"while {self._test(test)}:", *self._indented(body)]
+            case Perform(name, _, (address,)):
+                return [f"{name}({self._text(Apply('sar', (address, ADDRESS_SHIFT)))})"]
             case Return(value):
                 return [f"return {self._text(value)}"]
         return ["break"]
