@@ -31,6 +31,6 @@ def kernel(family: str) -> "Any":
 
 def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default: object) -> "Any":
     """The quickest stand-in for `method`. source/running.py describes the arguments."""
-    if runner.stream:
+    if runner.stream or runner.pauses:
         return method
     return shortcut_for(name, (runner.state, runner.programs[name], method, parameter, default))

@@ -30,7 +30,7 @@ class ByteLayer:
     """A kind has `is_safe`, `room` and `byte_steps`, whichever way the arena holds its tensors."""
 
     SOURCES = 1
-    takes_bytes = gives_bytes = is_long = True
+    takes_bytes = gives_bytes = is_slow = True
     places: "list[Place]"
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:

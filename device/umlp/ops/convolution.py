@@ -3,6 +3,7 @@
 import struct
 from collections import namedtuple
 
+from ..kernels import kernel, link_steps, running
 from ..model.layout import MAX_WIDTH
 from ..model.queries import count_of
 from . import padded
@@ -11,7 +12,7 @@ from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 if False:
     from collections.abc import Iterator, Sequence
 
-    from ..model.records import Operation, Tensor
+    from ..model.records import Block, Model, Operation, Tensor
 
 # A window is `count` lines of `size` bytes that lie together. Weights have `room` for each line.
 Lines = namedtuple("Lines", "count size room")
@@ -20,6 +21,7 @@ _BLOCK = 20_000  # larger than other blocks, since each takes a pass over the wh
 _RECORD_SIZE = 12  # a filter's bias, multiplier and limit
 _WIDEST_TILE = 16
 _MOST_ROOM = 12_000
+_WORKING = (0,) * 4  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 # The records of kernels/source/convolution.py. A PC's words have eight bytes.
 _WINDOW_SIZE, _LINE_SIZE, _ENTRY_SIZE = 128, 12, 8
@@ -43,6 +45,7 @@ def filter_runs(filters: int, lines: Lines) -> "Iterator[tuple[int, int]]":
 
 class Layer(WindowLayer):
     SETTINGS_SIZE = 20
+    lender: object = 0
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         WindowLayer.__init__(self, operation, sources, target)
@@ -58,40 +61,65 @@ class Layer(WindowLayer):
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
 
+    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+        if not self._is_paired():
+            return block
+        other, places = bytearray(block), self.lines.count * self.lines.room
+        pitch = len(block) // (places + _RECORD_SIZE)
+        step = kernel("convolution").pair_up, other, block, places, pitch, int(not in_place)
+        running.run(link_steps([step], ()), None)
+        return block if in_place else other
+
+    def borrows_pixels(self, state: object, model: "Model") -> bool:
+        """Whether it will read the caller's bytes. No Python may run after they are checked."""
+        blocks, others = self.operation.blocks, model.operations[1:]
+        is_one_step = len(blocks) == 1 and type(blocks[0]) is not range
+        if is_one_step and not any(0 in other.sources for other in others):
+            self.lender = state
+        return self.lender is state
+
     def room(self) -> int:
         """Enough for one window, and for a strip if that is small beside the two tensors."""
         wanted = min((count_of(self.source) + count_of(self.target)) // 2, _MOST_ROOM)
-        return max(self._room_for(1), min(self._room_for(self._span(wanted)), wanted))
+        return max(self._room_for(1), min(self._room_for(self.axes()[0].places), wanted))
 
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterator[Step]":
-        shape, lines = self.geometry(), self.lines
-        rest = lines.size, lines.room, self.fill, self._span(len(room)), room
-        rest += room[padded(lines.room) :], 0, 0, 0
+        steps, shape, lines = kernel("convolution"), self.geometry(), self.lines
+        step = steps.convolve_pairs if self._is_paired() else steps.convolve
+        rest = lines.size, lines.room, self.fill, self._span(len(room))
+        rest += (room, room[padded(lines.room) :], self.lender) + _WORKING
         runs = filter_runs(self.target.channels, lines)
         for block, (first, filters) in zip(self.operation.blocks, runs):
-            buffers = shape, sources[0], target[first:], block
-            yield (kernel("convolution").convolve,) + buffers + (filters,) + rest
+            yield (step, shape, sources[0], target[first:], block, filters) + rest
 
     def axes(self) -> "tuple[Axis, Axis]":
         rows, columns = WindowLayer.axes(self)
-        if self.window == _POINTWISE:  # then the image may as well be one column
+        if tuple(self.window) == _POINTWISE:  # then the image may as well be one column
             pixels = rows.size * columns.size
             return Axis(pixels, 1, 1, 0, pixels), Axis(1, 1, 1, 0, 1)
         return rows, columns
 
+    def _is_paired(self) -> bool:
+        """See kernels/source/convolution_dsp.py."""
+        is_in_ram = type(self.operation.blocks[0]) is bytearray
+        return bool(self.is_small and is_in_ram and hasattr(kernel("convolution"), "pair_up"))
+
     def _span(self, room: int) -> int:
-        """How many windows a strip can have."""
-        rows = self.axes()[0]
+        """How many windows a strip has. Strips are as long as fit, and of about one length."""
+        rows, columns = self.axes()
         if rows.stride > rows.window:  # a strip would have lines that no window reads
             return 1
         least = self._room_for(1)
-        most = 1 + max(room - least, 0) // (self._room_for(2) - least)
-        strips = -(-rows.places // most)
-        return int(-(-rows.places // strips))
+        most = 1 + (room - least) // (self._room_for(2) - least)
+        strips = (rows.places + most - 1) // most
+        if self._is_paired():
+            strips += strips * columns.places % 2
+        return int((rows.places + strips - 1) // strips)
 
     def _room_for(self, span: int) -> int:
+        """For a list. Two strips of 16-bit values take less."""
         rows, lines = self.axes()[0], self.lines
         count = (span - 1) * rows.stride + rows.window
         sums = 4 * padded(next(filter_runs(self.target.channels, lines))[1])

@@ -5,11 +5,11 @@ import gc
 from ..kernels import kernel
 from ..kernels.state import SAMPLE
 from ..model.queries import count_of
-from ..ops import layers_of, takes_readings
+from ..ops import layer_of, layers_of, takes_readings
 from .arena import Arena, tensors_size
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
     from ..kernels.state import Step
@@ -19,6 +19,7 @@ if False:
 # input_map(0, 255, 0, 32640) gives 128 times a byte, and this multiplier gives the byte back.
 _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
+_LENT = 2  # as in kernels/source/inputs.py
 
 
 def arena_size(model: "Model") -> int:
@@ -32,25 +33,35 @@ def link_body(runner: "Runner", model: "Model") -> "tuple[bytearray, list[Any]]"
     size = arena_size(model)
     gc.collect()
     arena = Arena(model, bytearray(size), runner.stream)
-    return arena.memory, arena.programs(_body(runner.state, arena))
+    indexes = range(len(model.operations))
+    # Python runs between programs, and so do the callbacks that are waiting.
+    runner.pauses = any(hasattr(layer, "is_slow") for layer in layers_of(model))
+    programs = []
+    for run in zip(indexes) if runner.pauses else [indexes]:
+        programs += arena.programs(steps_of(runner.state, arena, run))
+    return arena.memory, programs
 
 
-def _body(state: object, arena: Arena) -> "Iterator[Step]":
-    for index, layer in enumerate(layers_of(arena.model)):
+def steps_of(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
+    """Those of some operations. The first operation's start from the readings."""
+    for index in indexes:
+        layer = layer_of(arena.model, index)
         if takes_readings(layer):
             input_map = arena.model.sections.input_maps
             yield from layer.reading_steps(state, input_map, arena.slot(1), arena.scratch)
             continue
         if index == 0:
-            yield _take(state, arena)
+            yield _take(state, arena, layer)
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
 
-def _take(state: object, arena: Arena) -> "Step":
+def _take(state: object, arena: Arena, reader: "Any") -> "Step":
     tensor, maps = arena.model.tensors[0], arena.model.sections.input_maps
     memory, is_bytes = arena.slot(0)
     scaling = tensor.multiplier, tensor.offset
-    is_pixels = maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0))
+    pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
+    if pixels and is_bytes and hasattr(reader, "borrows_pixels"):
+        pixels = _LENT if reader.borrows_pixels(state, arena.model) else pixels
     step = kernel("calls").take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
-    return step + scaling + (int(is_pixels),)
+    return step + scaling + (pixels,)

@@ -21,6 +21,8 @@ class Runner:
     fault: "str | None" = None
     """Why it can no longer be used."""
     is_biased = True
+    pauses = False
+    """Whether a call takes so long that Python should run between its operations."""
     bad_answer: str
     """What to say when the array for an answer is of the wrong type or length."""
     spare: "array[float] | None" = None

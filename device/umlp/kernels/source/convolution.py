@@ -21,7 +21,7 @@ from .intrinsics import (
     unrolled,
 )
 from .state import DONE
-from .strips import Convolve, find_line
+from .strips import Convolve, find_line, find_source
 from .tiles import END, ENTRY_SIZE, Window, walk_tiles
 
 
@@ -39,6 +39,7 @@ class Line(Record):
 def convolve(job: Convolve) -> int:
     """The room holds a `Window`, each filter's sum, the `Line`s and the list."""
     shape, window = job.shape, Window(job.room)
+    find_source(job)
     window.job = job
     window.pitch = pitch = (job.filters + 3) & ~3
     window.biases = job.weights + shape.window_height * job.line_room * pitch

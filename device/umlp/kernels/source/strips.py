@@ -6,6 +6,8 @@ lines, so a kernel prepares a *strip* of lines once, and then each window takes 
 
 from .images import Geometry
 from .intrinsics import Record, below, load_u8, part, store_8
+from .objects import BYTE, locate
+from .state import State
 
 
 class Convolve(Record):
@@ -23,16 +25,29 @@ class Convolve(Record):
     edge: int
     """Room for a line that has padding in it."""
     room: int
+    lender: int
+    """The state, if the caller's sample is the source whenever it is bytes."""
     # The work in hand.
+    image: int
     row: int
     left: int
     line: int
 
 
+def find_source(job: Convolve) -> None:
+    job.image = job.source
+    if job.lender:
+        state, shape = State(job.lender), job.shape
+        count = shape.height * shape.width * shape.channels
+        kind, _, items = locate(state.sample, count, state.known)
+        if kind == BYTE:
+            job.image = items
+
+
 def find_line(job: Convolve) -> int:
     """The line at `job.row` and `job.left`."""
     shape = job.shape
-    job.line = job.source + (job.row * shape.width + job.left) * shape.channels
+    job.line = job.image + (job.row * shape.width + job.left) * shape.channels
     is_within = job.left >= 0 and job.left + shape.window_width <= shape.width
     if is_within and below(job.row, shape.height):
         return job.line

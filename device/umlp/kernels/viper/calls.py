@@ -72,23 +72,24 @@ def take(a: int) -> int:
   if ptr32(f)[9]:
    while 1:
     c = ptr32(f)[4]
-    if not ptr32(f)[6]:
-     a = d
-     b = ptr32(f)[5] + d
-     while a < b:
-      ptr16(c)[0] = ptr8(a)[0] << 7
-      c = 2 + c
-      a = 1 + a
-    elif d & 3:
-     c = -1
-     break
-    else:
-     a = d
-     b = ptr32(f)[5] + d
-     while a < b:
-      ptr32(c)[0] = ptr32(a)[0]
-      c = 4 + c
-      a = 4 + a
+    if ptr32(f)[9] != 2:
+     if not ptr32(f)[6]:
+      a = d
+      b = ptr32(f)[5] + d
+      while a < b:
+       ptr16(c)[0] = ptr8(a)[0] << 7
+       c = 2 + c
+       a = 1 + a
+     elif d & 3:
+      c = -1
+      break
+     else:
+      a = d
+      b = ptr32(f)[5] + d
+      while a < b:
+       ptr32(c)[0] = ptr32(a)[0]
+       c = 4 + c
+       a = 4 + a
     c = 0
     break
   elif ptr32(f)[6]:

@@ -7,6 +7,55 @@ def convolve(a: int) -> int:
  f = a
  b = ptr32(f)[0]
  a = ptr32(f)[10]
+ ptr32(f + 48)[0] = ptr32(f)[1]
+ if ptr32(f)[11]:
+  d = ptr32(f)[11]
+  c = ptr32(f)[0]
+  g = ptr32(c)[0] * ptr32(c)[5] * ptr32(c)[10]
+  c = ptr32(d)[0]
+  e = ptr32(d)[4]
+  while 1:
+   if 3 & c:
+    d = 0
+    c = 0
+   else:
+    d = ptr32(c)[0]
+    h = 0
+    if d == ptr32(e)[2] or d == ptr32(e)[3]:
+     d = 66
+    elif d == ptr32(e)[6]:
+     d = 2
+    elif d == ptr32(e)[7]:
+     d = 2 if ptr32(c)[1] == g else 0
+     c = 8 + c
+     break
+    elif d == ptr32(e)[4] or d == ptr32(e)[5]:
+     d = ptr32(c)[1] & 127
+     h = d | 32
+     if h == 102:
+      h = 4
+     elif h == 104:
+      h = 2
+     elif h == 98:
+      h = 1
+     elif h == 105 or h == 108:
+      h = 4
+     elif h == 100:
+      h = 8
+     else:
+      d = 66 if d == 1 else 0
+      h = 1
+     h = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(e)[5] else 0) * h
+    else:
+     d = 0
+     c = 0
+     break
+    if ptr32(c)[2] != g:
+     d = 0
+    c = ptr32(c)[3] + h
+   break
+  if d == 66:
+   ptr32(f + 48)[0] = c
  ptr32(a)[0] = f
  c = ptr32(f)[4] + 3 & -4
  ptr32(4 + a)[0] = c
@@ -16,7 +65,7 @@ def convolve(a: int) -> int:
  g = 0
  h = ptr32(b)[9]
  while g < h:
-  ptr32(f + 48)[0] = ptr32(b)[7] * g - ptr32(b)[8]
+  ptr32(f + 56)[0] = ptr32(b)[7] * g - ptr32(b)[8]
   ptr32(28 + a)[0] = ptr32(f)[2] + ptr32(b)[11] * g
   e = 0
   while e < ptr32(b)[4]:
@@ -25,7 +74,7 @@ def convolve(a: int) -> int:
    if c < d:
     d = c
    ptr32(20 + a)[0] = ptr32(a)[4] + ((d - 1) * ptr32(b)[2] + ptr32(b)[1] + 1) * 12
-   ptr32(f + 44)[0] = ptr32(b)[2] * e - ptr32(b)[3]
+   ptr32(f + 52)[0] = ptr32(b)[2] * e - ptr32(b)[3]
    _0_list_strip(a >> 2)
    ptr32(24 + a)[0] = ptr32(a)[4]
    c = d
@@ -56,9 +105,9 @@ def _0_list_strip(a: int) -> int:
   if i == ptr32(k)[5]:
    break
   a = ptr32(h)[0]
-  ptr32(h + 52)[0] = ptr32(h)[1] + (ptr32(h)[11] * ptr32(a)[5] + ptr32(h)[12]) * ptr32(a)[10]
-  if ptr32(h)[12] >= 0 and ptr32(a)[5] >= ptr32(h)[12] + ptr32(a)[6] and uint(ptr32(h)[11]) < uint(ptr32(a)[0]):
-   c = ptr32(h)[13]
+  ptr32(h + 60)[0] = ptr32(h)[12] + (ptr32(h)[13] * ptr32(a)[5] + ptr32(h)[14]) * ptr32(a)[10]
+  if ptr32(h)[14] >= 0 and ptr32(a)[5] >= ptr32(h)[14] + ptr32(a)[6] and uint(ptr32(h)[13]) < uint(ptr32(a)[0]):
+   c = ptr32(h)[15]
   else:
    _2_pad_line(h >> 2)
    c = ptr32(h)[9]
@@ -110,7 +159,7 @@ def _0_list_strip(a: int) -> int:
    b = e + b
    c = 1 + c
   b = (ptr32(h)[6] - ptr32(h)[5]) * e + b
-  ptr32(h + 44)[0] = ptr32(h)[11] + 1
+  ptr32(h + 52)[0] = ptr32(h)[13] + 1
  return 0
 
 @micropython.viper
@@ -163,13 +212,13 @@ def _2_pad_line(a: int) -> int:
  while a < b:
   ptr8(a)[0] = c
   a = 1 + a
- if uint(ptr32(e)[11]) < uint(ptr32(f)[0]):
-  c = ptr32(e)[13]
-  b = ptr32(f)[5] - ptr32(e)[12]
+ if uint(ptr32(e)[13]) < uint(ptr32(f)[0]):
+  c = ptr32(e)[15]
+  b = ptr32(f)[5] - ptr32(e)[14]
   a = ptr32(f)[6]
   if a < b:
    b = a
-  a = 0 - ptr32(e)[12]
+  a = 0 - ptr32(e)[14]
   if a < 0:
    a = 0
   a = ptr32(f)[10] * a

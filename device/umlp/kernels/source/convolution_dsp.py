@@ -1,0 +1,182 @@
+"""A convolution for Cortex-M4, M7 and M33, whose time does not follow the data.
+
+It works on two strips side by side, and on four filters at once. Their weights must be in RAM, where
+`pair_up` has made each half of a word `w + 256 * v`, for the weights of two filters. Multiplying by
+that half and by its low byte gives both filters' sums, for one unpacking.
+"""
+
+from .images import SCALING_SIZE, store_some
+from .intrinsics import (
+    Record,
+    below,
+    load_i8,
+    load_i16,
+    load_i32,
+    load_u8,
+    multiply_high,
+    saturate_unsigned,
+    size_of,
+    smlad,
+    step,
+    store_8,
+    store_16,
+    store_32,
+    sxtb16,
+    unrolled,
+)
+from .state import DONE
+from .strips import Convolve, find_line, find_source
+
+_STEP = 8  # bytes: two inputs of each strip, or their weights for four filters
+_BIASES_SIZE = 16
+
+
+class Strips(Record):
+    """The strip in hand and its partner. The lines of both follow, as halves that take turns."""
+
+    column: int
+    row: int
+    result: int
+    partner_result: int
+
+
+@step
+def convolve_pairs(job: Convolve) -> int:
+    shape, strips = job.shape, Strips(job.room)
+    find_source(job)
+    strips.column = strips.row = 0
+    while strips.column < shape.result_width:
+        for side in range(2):
+            # With no strip left, the partner is the same one again.
+            strips.partner_result = strips.result
+            strips.result = _widen_strip(job, strips, job.room + size_of(Strips) + 4 * side)
+            _move_on(job, strips, side)
+        inputs = job.room + size_of(Strips)
+        for _ in range(job.span):
+            _two_windows(job, inputs, strips.partner_result, strips.result)
+            inputs += shape.down * job.line_room * (_STEP // 2)
+            strips.result += shape.result_width * shape.result_channels
+            strips.partner_result += shape.result_width * shape.result_channels
+    return DONE
+
+
+def _move_on(job: Convolve, strips: Strips, side: int) -> None:
+    shape = job.shape
+    if strips.row + job.span < shape.result_height:  # the last overlaps the one before
+        strips.row = min(strips.row + job.span, shape.result_height - job.span)
+    elif side or strips.column + 1 < shape.result_width:
+        strips.column, strips.row = strips.column + 1, 0
+
+
+def _widen_strip(job: Convolve, strips: Strips, halves: int) -> int:
+    """Gives where its first result goes."""
+    shape = job.shape
+    job.row = strips.row * shape.down - shape.top
+    job.left = strips.column * shape.across - shape.left
+    for _ in range((job.span - 1) * shape.down + shape.window_height):
+        at = find_line(job)
+        end = at + job.line_room
+        for pairs in unrolled((4, 1)):
+            stop = end - 2 * (pairs - 1)
+            while below(at, stop):
+                for pair in unrolled(pairs):
+                    first, second = load_u8(at, 2 * pair), load_u8(at, 2 * pair + 1)
+                    store_32(halves + _STEP * pair, first | (second << 16))
+                at, halves = at + 2 * pairs, halves + _STEP * pairs
+        job.row += 1
+    return job.target + (strips.row * shape.result_width + strips.column) * shape.result_channels
+
+
+def _two_windows(job: Convolve, first: int, result: int, other_result: int) -> None:
+    weights, left = job.weights, job.filters
+    end = first + job.shape.window_height * job.line_room * (_STEP // 2)
+    while left > 0:
+        a0, a1 = load_i32(weights, 0), load_i32(weights, 1)
+        a2, a3 = load_i32(weights, 2), load_i32(weights, 3)
+        b0, b1, b2, b3 = a0, a1, a2, a3
+        inputs, weights = first, weights + _BIASES_SIZE
+        for at_once in unrolled((8, 4, 1)):
+            stop = end - _STEP * (at_once - 1)
+            while below(inputs, stop):
+                for index in unrolled(at_once):
+                    x, y = load_i32(inputs, 2 * index), load_i32(inputs, 2 * index + 1)
+                    w01, w23 = load_i32(weights, 2 * index), load_i32(weights, 2 * index + 1)
+                    a1, b1 = smlad(w01, x, a1), smlad(w01, y, b1)
+                    a3, b3 = smlad(w23, x, a3), smlad(w23, y, b3)
+                    w01, w23 = sxtb16(w01), sxtb16(w23)
+                    a0, b0 = smlad(w01, x, a0), smlad(w01, y, b0)
+                    a2, b2 = smlad(w23, x, a2), smlad(w23, y, b2)
+                inputs, weights = inputs + _STEP * at_once, weights + _STEP * at_once
+        m0, m1 = load_i32(weights, 0), load_i32(weights, 2)
+        m2, m3 = load_i32(weights, 4), load_i32(weights, 6)
+        weights += 4 * SCALING_SIZE
+        a1, b1, a3, b3 = (
+            _byte(a1 - a0, m1),
+            _byte(b1 - b0, m1),
+            _byte(a3 - a2, m3),
+            _byte(b3 - b2, m3),
+        )
+        a0, b0, a2, b2 = _byte(a0, m0), _byte(b0, m0), _byte(a2, m2), _byte(b2, m2)
+        store_some(result, left, a0, a1, a2, a3)
+        store_some(other_result, left, b0, b1, b2, b3)
+        result, other_result, left = result + 4, other_result + 4, left - 4
+
+
+def _byte(total: int, multiplier: int) -> int:
+    return saturate_unsigned(multiply_high(total, multiplier), 8)
+
+
+class PairUp(Record):
+    stored: int
+    """A block of weights as a file has it."""
+    paired: int
+    """For each four filters: their biases, their weights and their scalings."""
+    places: int
+    pitch: int
+    is_undone: int
+    """Whether to fill `stored` from `paired` instead."""
+
+
+@step
+def pair_up(job: PairUp) -> int:
+    pitch, group = job.pitch, job.paired
+    biases = job.stored + job.places * pitch
+    for first in range(0, pitch, 2):
+        side = first & 2  # which two of the group's four
+        halves = group + _BIASES_SIZE + 2 * side
+        for place in range(job.places):
+            half = halves + (place >> 1) * _STEP + 2 * (place & 1)
+            _two_weights(job, job.stored + place * pitch + first, half)
+        scalings = group + _BIASES_SIZE + 4 * job.places
+        _two_biases(job, biases + 4 * first, group + 4 * side)
+        for word in range(4):
+            stored = biases + 4 * pitch + SCALING_SIZE * first + 4 * word
+            # The second filter's sum comes out 256 times too large, so the first's multiplier is too.
+            _shifted(job, stored, scalings + SCALING_SIZE * side + 4 * word, 0 if word else 8)
+        if side:
+            group = scalings + 4 * SCALING_SIZE
+    return DONE
+
+
+def _two_weights(job: PairUp, stored: int, half: int) -> None:
+    if job.is_undone:
+        store_8(stored, load_i8(half) + 128)
+        store_8(stored, ((load_i16(half) - load_i8(half)) >> 8) + 128, 1)
+    else:
+        store_16(half, load_u8(stored) - 128 + ((load_u8(stored, 1) - 128) << 8))
+
+
+def _two_biases(job: PairUp, stored: int, paired: int) -> None:
+    if job.is_undone:
+        store_32(stored, load_i32(paired))
+        store_32(stored, (load_i32(paired, 1) - load_i32(paired)) >> 8, 1)
+    else:
+        store_32(paired, load_i32(stored))
+        store_32(paired, load_i32(stored) + (load_i32(stored, 1) << 8), 1)
+
+
+def _shifted(job: PairUp, stored: int, paired: int, shift: int) -> None:
+    if job.is_undone:
+        store_32(stored, load_i32(paired) >> shift)
+    else:
+        store_32(paired, load_i32(stored) << shift)
