@@ -79,7 +79,7 @@ class IntegerFilters(ByteInteger):
         return np.stack([self.multipliers, limits], axis=1).astype("<i4")
 
     @classmethod
-    def checked(cls, layer: Any, stored: bytes, **arrays: Integers) -> Self:
+    def checked(cls, layer: Any, stored: bytes, **arrays: Any) -> Self:
         """From a file. Each CPU's arithmetic is the same only for what `pack` would write."""
         fields = cls.unpacked_fields(layer) | arrays
         made = cls(sliding=Sliding.of_layer(layer), fill=layer.fill, **fields)

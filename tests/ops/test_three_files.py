@@ -23,12 +23,12 @@ def test_a_copy_of_umlp_with_three_more_files_has_a_new_kind(tmp_path, devices):
         assert not (tmp_path / path).exists()
         shutil.copy(EXAMPLE / path, tmp_path / path)
     paths = os.pathsep.join(str(tmp_path / folder) for folder in PACKAGES)
-    on_two_devices = "not a_board or add-unix] or add-m0] or unix-add] or m0-add]"
+    on_two_devices = "not a_board or total-unix] or total-m0] or unix-total] or m0-total]"
     done = subprocess.run(
         [
             *(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"),
-            *(f"--basetemp={tmp_path / 'tests'}", "-k", f"not dense and ({on_two_devices})"),
-            *(HERE / "test_kinds.py", HERE / "with_add.py"),
+            *(f"--basetemp={tmp_path / 'tests'}", "-k", f"total and ({on_two_devices})"),
+            *(HERE / "test_kinds.py", HERE / "with_total.py"),
         ],
         env=os.environ | {"PYTHONPATH": paths},
         capture_output=True,

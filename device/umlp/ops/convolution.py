@@ -12,6 +12,7 @@ from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 if False:
     from collections.abc import Iterator, Sequence
 
+    from ..kernels.state import Step
     from ..model.records import Block, Model, Operation, Tensor
 
 # A window is `count` lines of `size` bytes that lie together. Weights have `room` for each line.
@@ -88,8 +89,8 @@ class Layer(WindowLayer):
     ) -> "Iterator[Step]":
         steps, shape, lines = kernel("convolution"), self.geometry(), self.lines
         step = steps.convolve_pairs if self._is_paired() else steps.convolve
-        rest = lines.size, lines.room, self.fill, self._span(len(room))
-        rest += (room, room[padded(lines.room) :], self.lender) + _WORKING
+        sizes = lines.size, lines.room, self.fill, self._span(len(room))
+        rest = sizes + (room, room[padded(lines.room) :], self.lender) + _WORKING
         runs = filter_runs(self.target.channels, lines)
         for block, (first, filters) in zip(self.operation.blocks, runs):
             yield (step, shape, sources[0], target[first:], block, filters) + rest

@@ -122,9 +122,9 @@ class Pool(ByteFloat):
         return Grid(given.low * self.gain + self.bias, given.step * self.gain)
 
     def quantized(self, request: Request) -> Integer:
-        fields = self.integer_fields(request) | {"sliding": self.sliding, "is_max": self.is_max}
+        fields = self.integer_fields(request)
         if self.is_max:
-            return Integer(**fields)
+            return Integer(sliding=self.sliding, is_max=True, **fields)
         given, result = Grid.of_source(request.sources[0]), self.result_grid(request)
         multiplier = round(self.gain * given.step / result.step * _UNIT_MULTIPLIER)
         offset = round(
@@ -132,7 +132,9 @@ class Pool(ByteFloat):
         )
         if max(multiplier, abs(offset)) > on_board.MOST:
             raise UmlpError("a mean varies too little for the range of its input, in 8 bits")
-        return Integer(multiplier=multiplier, offset=offset, **fields)
+        return Integer(
+            sliding=self.sliding, is_max=False, multiplier=multiplier, offset=offset, **fields
+        )
 
     @classmethod
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:

@@ -20,16 +20,16 @@ _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction
 def _needs_no_stretch(model: FloatModel, index: int) -> bool:
     """Bytes saturate at the ends of their grid, which may be anywhere."""
     layer = model.layers[index]
-    if layer.limits is None or isinstance(layer, ByteFloat):
+    if isinstance(layer, ByteFloat):
         return True
-    is_uniform = not np.ptp(layer.limits, axis=1).any()
+    is_uniform = layer.limits is not None and not np.ptp(layer.limits, axis=1).any()
     return is_uniform and graph.is_read_as_bytes(model.layers, index + 1)
 
 
 def can_stretch(model: FloatModel, index: int) -> bool:
     """Whether scaling alone makes layer `index` saturate at its limits."""
     layer, task = model.layers[index], model.description.task
-    if _needs_no_stretch(model, index):
+    if layer.limits is None or _needs_no_stretch(model, index):
         return True
     if layer.activation not in ("linear", "relu") or index + 1 == model.compared:
         return False

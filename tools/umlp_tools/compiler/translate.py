@@ -448,7 +448,10 @@ class _Scope:
             caller = caller.caller
         for parameter in _parameters(self.helper):
             self.bind(parameter, with_words(arguments[parameter.arg], self.builder.once))
-        return self.call_part(arguments) if self.helper.is_part else self.inline()
+        if not self.helper.is_part:
+            return self.inline()
+        self.call_part(arguments)
+        return None
 
     def call_part(self, arguments: dict[str, Value]) -> None:
         nodes = ast.walk(self.helper.node)

@@ -1,8 +1,8 @@
 """A convolution for Cortex-M4, M7 and M33, whose time does not follow the data.
 
-It works on two strips side by side, and on four filters at once. Their weights must be in RAM, where
-`pair_up` has made each half of a word `w + 256 * v`, for the weights of two filters. Multiplying by
-that half and by its low byte gives both filters' sums, for one unpacking.
+It works on two strips side by side, and on four filters at once. Their weights must be in RAM,
+where `pair_up` has made each half of a word `w + 256 * v`, for the weights of two filters.
+Multiplying by that half and by its low byte gives both filters' sums, for one unpacking.
 """
 
 from .images import SCALING_SIZE, store_some
@@ -151,7 +151,7 @@ def pair_up(job: PairUp) -> int:
         _two_biases(job, biases + 4 * first, group + 4 * side)
         for word in range(4):
             stored = biases + 4 * pitch + SCALING_SIZE * first + 4 * word
-            # The second filter's sum comes out 256 times too large, so the first's multiplier is too.
+            # The second filter's sum will be 256 times too large. The first's multiplier matches.
             _shifted(job, stored, scalings + SCALING_SIZE * side + 4 * word, 0 if word else 8)
         if side:
             group = scalings + 4 * SCALING_SIZE

@@ -5,13 +5,13 @@ import json
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from umlp_host.ops.total import Float as Total
 
 import umlp_host
 from boards import on
 from umlp_host import Dense, Model, UmlpError, quantize, train
 from umlp_host.data import from_arrays
 from umlp_host.footprint import footprint
-from umlp_host.ops.add import Float as Add
 from umlp_host.training import Settings, trials
 from umlp_tools.cli import main
 
@@ -21,7 +21,7 @@ Y = (X[:, 0] * X[:, 1] > 0).astype(int)
 RESIDUAL = [
     Dense(RANDOM.normal(0, 0.4, (12, 4)), np.zeros(12), "relu"),
     Dense(RANDOM.normal(0, 0.3, (12, 12)), np.zeros(12), "relu"),
-    Add(12, sources=(1, 2)),
+    Total(12, sources=(1, 2)),
 ]
 QUICK = {"epochs": 30, "weight_decay": 0.01}
 
@@ -39,7 +39,7 @@ def path(network, tmp_path_factory):
 
 
 def test_training_reaches_the_layers_on_both_branches(network):
-    assert [layer.kind for layer in network.layers] == ["dense", "dense", "add", "dense", "dense"]
+    assert [layer.kind for layer in network.layers] == ["dense", "dense", "total", "dense", "dense"]
     assert np.mean(network.classify(X) == Y) > 0.95
     for before, after in zip(RESIDUAL[:2], network.layers, strict=False):
         assert np.abs(after.weights - before.weights).max() > 0.1
@@ -54,7 +54,7 @@ def test_widths_are_only_for_layers_with_weights():
 
 
 def test_a_budget_counts_a_front_without_weights():
-    data, settings = from_arrays(X, Y), Settings(front=[Add(4, sources=(0, 0))], bits=8, **QUICK)
+    data, settings = from_arrays(X, Y), Settings(front=[Total(4, sources=(0, 0))], bits=8, **QUICK)
     assert 750 < max(trial.size for trial in trials(data, 800, settings)) <= 800
     with pytest.raises(UmlpError, match="a front that has weights"):
         next(trials(data, 800, Settings(front=RESIDUAL)))
@@ -62,14 +62,14 @@ def test_a_budget_counts_a_front_without_weights():
 
 def test_info_and_footprint_cover_it(path):
     facts = json.loads(CliRunner().invoke(main, ["info", str(path), "--json"]).output)
-    assert facts["layers"][2].items() >= {"kind": "add", "sources": [1, 2], "bytes": 0}.items()
+    assert facts["layers"][2].items() >= {"kind": "total", "sources": [1, 2], "bytes": 0}.items()
     assert facts["weights"] == facts["multiply_adds"] == 4 * 12 + 12 * 12 + 12 * 8 + 8 * 2
     assert footprint(umlp_host.load(path)).flash == path.stat().st_size
-    assert " add " in CliRunner().invoke(main, ["info", str(path)]).output
+    assert " total " in CliRunner().invoke(main, ["info", str(path)]).output
 
 
 def test_a_format_without_it_is_refused(network, tmp_path):
-    with pytest.raises(UmlpError, match="dense, dense, add"):
+    with pytest.raises(UmlpError, match="dense, dense, total"):
         umlp_host.export(network, tmp_path / "network.model")
 
 
@@ -111,7 +111,7 @@ def test_it_runs_and_the_layers_after_it_are_tuned(device, path):
 def test_an_anomaly_model_reproduces_what_a_weightless_front_gives(device, bits):
     normal = X[:, :1] * np.float32([1, 2, -1, 3]) + X / 50
     rows = np.float32([normal[0], normal[1], [1, -2, 1, 3]])
-    network = train(normal, task="anomaly", front=[Add(4, sources=(0, 0))], **QUICK)
+    network = train(normal, task="anomaly", front=[Total(4, sources=(0, 0))], **QUICK)
     model = Model.from_bytes(quantize(network, normal, bits=bits).to_bytes())
     assert model.compared == network.compared == 1
     doubled = 2 * network.scale(rows)

@@ -1,4 +1,4 @@
-"""The sum of two tensors, as at the end of a residual block."""
+"""The sum of two tensors, in 16 bits. The built-in `add` has 8."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ _LARGEST_SHIFT = 15  # which leaves only the sign
 
 @dataclass
 class Integer(IntegerOperation):
-    kind = "add"
+    kind = "total"
 
     count: int
     fraction: int
@@ -52,7 +52,7 @@ class Integer(IntegerOperation):
 
 @dataclass
 class Float(FloatOperation):
-    kind = "add"
+    kind = "total"
 
     count: int
 

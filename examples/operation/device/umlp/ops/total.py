@@ -40,5 +40,5 @@ class Layer:
 
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
         first, second = (source.memory for source in sources)
-        first_shift, second_shift = self.shifts
-        yield kernel("add").add, first, second, target.memory, self.count, first_shift, second_shift
+        add_up, (first_shift, second_shift) = kernel("total").add_up, self.shifts
+        yield add_up, first, second, target.memory, self.count, first_shift, second_shift

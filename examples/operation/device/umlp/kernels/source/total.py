@@ -4,7 +4,7 @@ from .intrinsics import Record, load_i16, saturate_signed, step, store_16
 from .state import DONE
 
 
-class Add(Record):
+class AddUp(Record):
     first: int
     second: int
     target: int
@@ -14,7 +14,7 @@ class Add(Record):
 
 
 @step
-def add(job: Add) -> int:
+def add_up(job: AddUp) -> int:
     first, second, target = job.first, job.second, job.target
     first_shift, second_shift = job.first_shift, job.second_shift
     for index in range(job.count):
