@@ -18,6 +18,6 @@ def create(*sizes: "Any", **options: "Any") -> Network:
     """A new network to train on the board. docs/device-api.md lists the options."""
     with importing:
         model, is_biased = borrow("learn.create", "create", *sizes, **options)
-        net: Network = borrow("opening", "network_of", model, None)
+        net: Network = borrow("opening", "created", model)
     net.runner.is_biased = is_biased
     return net

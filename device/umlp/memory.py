@@ -4,7 +4,7 @@ import gc
 
 # What borrowed code needs while it runs, the first time: to load, and to create or train.
 CODE_HEAP = 18000
-MOST_CODE_HEAP = 25000
+MOST_CODE_HEAP = 26000
 
 
 def no_room(error: MemoryError) -> MemoryError:

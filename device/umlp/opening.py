@@ -1,7 +1,7 @@
 """The stages of `umlp.load`. Each one's code is dropped before the next one's comes."""
 
 from .kernels import new_state, running
-from .memory import CODE_HEAP
+from .memory import CODE_HEAP, MOST_CODE_HEAP
 from .model.queries import changed, count_of
 from .modules import borrow
 from .runtime.runner import Runner
@@ -30,6 +30,14 @@ def load(path: str, stream: "bool | None") -> "Network":
             needed = borrow("runtime.footprint", "heap_needed", model, stream is not False)
         raise MemoryError(CODE_HEAP + needed)
     return net
+
+
+def created(model: "Model") -> "Network":
+    try:
+        return network_of(model, None)
+    except MemoryError:
+        pass  # as in `load`
+    raise MemoryError(MOST_CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False))
 
 
 def _read(file: "BinaryIO") -> "Model":

@@ -1,6 +1,5 @@
 """Runs one model on an emulated board, checks its results, and says what a call costs."""
 
-import re
 from statistics import mean
 from typing import NamedTuple
 
@@ -86,13 +85,7 @@ def inference(
 ):
     """The mean over `rows` of `classify`, or of `forward` for a model with no classes."""
     call = call or ("classify(x)" if model.description.task == "classify" else "forward(x)")
-    files = device.library(library)
-    device.erase()
-    # As source, the whole library would leave no room in flash for net D.
-    needed = (path for path in files if not re.search("learn|plain|remote|server|train", path))
-    if device.target.kernel == "plain":
-        needed = files
-    device.put({f"lib/umlp/{path}": files[path] for path in needed})
+    device.install(library)
     rows, setup = _prepare(device, model, rows, form, stream)
     statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
     measured = _measure(device, setup, statements, "loaded - imported", **options)

@@ -1,7 +1,6 @@
 """One way to run device code, whether on the unix port or on an emulated board."""
 
 import ast
-import re
 import shutil
 import subprocess
 import tempfile
@@ -56,25 +55,30 @@ class Device:
     def get(self, path):
         return self.files()[path]
 
-    def install(self, kind="compiled", without=None):
+    def install(self, kind="compiled"):
         """Erase all files, then install the library.
 
-        "compiled" is what `umlp flash` sends, "source" is what mip installs, and "plain" is the
-        source without its viper kernels. Source paths that match `without` are left out.
+        "compiled" is what `umlp flash` sends, with every part. "source" is a copy of device/umlp,
+        and "plain" is that without its viper kernels.
         """
         self.erase()
-        files = self.library(kind, without)
-        self.put({f"lib/umlp/{path}": content for path, content in files.items()})
+        self.put(self.library_files(kind))
         return self
 
-    def library(self, kind, without=None):
+    def library_files(self, kind="compiled"):
+        """By their paths on the device."""
         if kind == "compiled":
-            return building.library(self.target)
+            library = building.library(self.target)
+            return {f"lib/{path}": code for path, code in library.files(library.parts).items()}
         tiers = {"source": ("viper", "plain"), "plain": ("plain",)}[kind]
-        files = {path: text.encode() for path, text in sources(*tiers).items()}
-        if without is None or isinstance(self, UnixDevice) or kind == "plain":
-            return files
-        return {path: text for path, text in files.items() if not re.search(without, path)}
+        return {f"lib/umlp/{path}": text.encode() for path, text in sources(*tiers).items()}
+
+    def library(self, kind):
+        """By their paths in a folder lib/umlp, where a packed library works as the __init__."""
+        return {
+            path.replace("lib/umlp.mpy", "__init__.mpy").removeprefix("lib/umlp/"): content
+            for path, content in self.library_files(kind).items()
+        }
 
     @cached_property
     def target(self):

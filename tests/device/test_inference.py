@@ -59,7 +59,7 @@ def test_random_models(device):
 
 @on("m0", "m4", "rv32", "xtensawin")
 def test_viper_compiled_on_the_board(device):
-    device.install("source", without="plain/|learn|remote|server|window|mel|spectrum")
+    device.install("source")
     assert "viper" in device.run("from umlp import kernels; print(kernels.folder)")
     for first in (100, 110):  # the source leaves little room in flash
         check(device, [random_model(seed) for seed in range(first, first + 10)])

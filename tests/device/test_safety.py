@@ -206,7 +206,7 @@ for flags in (0x10000, 0):
 
 @pytest.mark.parametrize("cpu", ["m4", "m0plain"])
 def test_ctrl_c_does_not_leave_a_network_busy(start_board, devices, cpu):
-    files = {f"lib/umlp/{name}": code for name, code in devices(cpu).library("compiled").items()}
+    files = devices(cpu).library_files()
     board = start_board(cpu, files=files | {"m.umlp": MODEL.to_bytes()})
     repl = Repl(board.serial)
     repl.soft_reset()

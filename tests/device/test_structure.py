@@ -97,7 +97,7 @@ def test_what_a_board_gets(arch, version, platform, kernel, path):
     target = Target.reported(version[0] | (version[1] << 8) | (arch << 10), platform)
     assert target.kernel == kernel
     assert bool(target.note) == (version != (6, 3))
-    files = library(target)
+    files = library(target).modules
     assert path in files
     assert {name.rpartition(".")[2] for name in files} == {path.rpartition(".")[2]}
     assert kernel not in CPUS or not any("plain" in name or "viper" in name for name in files)

@@ -54,7 +54,7 @@ def raw_model():
 def prepared(device, model, library="compiled"):
     wide = (SIGNAL.astype("<i4") << 16) + 0x8100  # a 24-bit microphone's low bits
     files = {"m.umlp": model.to_bytes(), "16": SIGNAL.tobytes(), "32": wide.tobytes()}
-    device.install(library, without="plain/|learn|remote|server").put(files)
+    device.install(library).put(files)
     return device
 
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from umlp_host import Model, quantize, train
 from umlp_tools import building
+from umlp_tools.building.parts import FEATURES
+from umlp_tools.link.fitting import parts_for
 
 
 class Made(NamedTuple):
@@ -40,8 +42,11 @@ def _made(sizes, task="classify", seed=0, bits=8, pixels=False, labels=None):
 
 def flashed(device, made=None, library=None):
     """What flashing would leave on `device`, for a test that need not wait for it."""
-    library = library or building.without_extras(building.library(device.target))
-    files = {f"lib/umlp/{name}": content for name, content in library.items()}
+    if library:
+        files = {f"lib/umlp/{name}": content for name, content in library.items()}
+    else:
+        parts = {*FEATURES, *(parts_for(made.model) if made else ())}
+        files = {f"lib/{n}": c for n, c in building.library(device.target).files(parts).items()}
     return files | ({made.path.name: made.path.read_bytes()} if made else {})
 
 

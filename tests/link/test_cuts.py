@@ -4,6 +4,7 @@ import os
 import random
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 
@@ -11,6 +12,9 @@ from link import models
 from link.relay import Relay
 from umlp_host import UmlpError
 from umlp_tools import building, connect
+from umlp_tools.building.library import build
+from umlp_tools.building.parts import CORE, FEATURES
+from umlp_tools.compiler.cross import compile_source
 
 USE = """
 import os, sys
@@ -21,23 +25,31 @@ if sys.platform != "qemu":  # a folder of the unix port stands for the root
     os.chdir("/")
     sys.path[:] = ["", "/lib"]
 import umlp
-from umlp import edition, kept
+from umlp import edition
 from umlp.train import Trainer
 print((edition.NAME, list(umlp.load("m.umlp").forward(list(range(16))))))
 """
+
+
+def with_edition(library, name):
+    """The library, with a module that tells it from another."""
+    module = {"edition.mpy": compile_source(b"NAME = %r" % name, "edition.py", None)}
+    parts = library.parts | {CORE: [*library.parts[CORE], "edition"]}
+    return replace(library, modules=library.modules | module, parts=parts)
 
 
 @pytest.fixture
 def pairs(tmp_path, monkeypatch):
     """`pairs(device)` gives the old pair's files, the new model, and what USE prints for each."""
 
-    def make(device):
-        library = building.without_extras(building.library(device.target)) | {"kept.py": b""}
-        old_library = library | {"edition.py": b"NAME = 'old'", "stale.py": b""}
-        new_library = library | {"edition.py": b"NAME = 'new'", "kernels/added.py": bytes(900)}
-        new_library["ops/added.py"] = b""  # copying a board's files would lose an empty folder
+    def make(device, is_old_packed=True, is_new_packed=True):
+        packed = building.library(device.target)
+        loose = None if is_old_packed and is_new_packed else build(device.target, is_packed=False)
+        old_library = with_edition(packed if is_old_packed else loose, "old")
+        new_library = with_edition(packed if is_new_packed else loose, "new")
         old = models.make(tmp_path / "m.umlp", [16, 12, 3])
-        files = models.flashed(device, old, old_library) | {"main.py": b"pass"}
+        files = {f"lib/{path}": code for path, code in old_library.files(FEATURES).items()}
+        files |= {"m.umlp": old.path.read_bytes(), "main.py": b"pass"}
         new = models.make(tmp_path / "m.umlp", [16, 20, 3], seed=1)
         monkeypatch.setattr(building, "library", lambda _: new_library)
         answers = [made.model.forward(range(16)).tolist() for made in (old, new)]
@@ -99,20 +111,21 @@ class Os:
         if target.rsplit("/")[-1] in os.listdir(target.rsplit("/", 1)[0] + "/"):
             spend()
             os.remove(target)
-        if "umlp.old/" not in source or source.endswith(("kept.py", "network.mpy")):
-            spend()  # the other unchanged files move just as these two do
+        spend()
         os.rename(source, target)
 sys.modules["os"] = Os()
 """
 
 
-@pytest.mark.parametrize("changes", ["library and model", "model", "shadowed library"])
+@pytest.mark.parametrize(
+    "changes", ["file to file", "folder to file", "file to folder", "shadowed folder", "model"]
+)
 def test_power_lost_at_each_rename_leaves_a_pair(folder, devices, pairs, changes):
     device = devices("unix")
-    files, new, answers = pairs(device)
+    files, new, answers = pairs(device, changes.startswith("file"), changes != "file to folder")
     if changes == "model":
         files = models.flashed(device) | {name: files[name] for name in ("m.umlp", "main.py")}
-    if changes == "shadowed library":
+    if changes == "shadowed folder":
         files |= {name[4:]: content for name, content in files.items() if name.startswith("lib/")}
     survivors = []
     for power in range(1000):

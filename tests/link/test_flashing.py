@@ -25,8 +25,11 @@ def test_only_what_differs_is_sent_and_nothing_else_is_touched(folder, devices, 
     assert files_in(folder) == complete
     assert not flash(small.path).sent
 
-    put(folder, {"lib/umlp/curves.mpy": b"damaged", "model.umlp": complete["model.umlp"][:-9]})
-    assert flash(small.path).sent.keys() == {"/lib/umlp/curves.mpy", "/model.umlp"}
+    put(
+        folder,
+        {"lib/umlp.mpy": complete["lib/umlp.mpy"][:-99], "model.umlp": complete["model.umlp"][:-9]},
+    )
+    assert flash(small.path).sent.keys() == {"/lib/umlp.mpy", "/model.umlp"}
     assert files_in(folder) == complete
 
     # Of equal size, and so with an equal CRC over the whole file.
@@ -49,7 +52,7 @@ def test_only_what_differs_is_sent_and_nothing_else_is_touched(folder, devices, 
 def test_stale_library_files_are_removed(folder, devices, small, stale):
     complete = models.flashed(devices("unix"), small)
     put(folder, complete | {stale: b"raise OSError('stale')"})
-    assert not flash(small.path).sent
+    assert "/model.umlp" not in flash(small.path).sent
     assert files_in(folder) == complete
 
 
@@ -91,7 +94,7 @@ def test_awkward_names_stay_text(start_board, devices, umlp, tmp_path):
 
 
 def test_a_model_too_large_for_flash_is_refused_before_copying(start_board, small):
-    others = {"log.bin": bytes(ROOMY.size - 104_000)}
+    others = {"log.bin": bytes(ROOMY.size - 40_000)}
     board = start_board("m0", files=others)
     refusal = r"needs [\d,]+ bytes of flash, and the board has [\d,]+ free.*--bits 4"
     with connect(board.port) as connected, pytest.raises(UmlpError, match=refusal):
@@ -101,7 +104,7 @@ def test_a_model_too_large_for_flash_is_refused_before_copying(start_board, smal
 
 def test_a_filesystem_that_fills_keeps_the_old_pair(start_board, devices, tmp_path, monkeypatch):
     old = models.make(tmp_path / "m.umlp", [16, 12, 3])
-    before = models.flashed(devices("m0"), old) | {"lib/umlp/old.py": b""}
+    before = models.flashed(None, old, devices("m0").library("compiled"))
     board = start_board("m0", files=before)
     with connect(board.port) as connected:
         free = connected.free_flash()
@@ -135,6 +138,7 @@ Network.forward = wrong
 """
 
 
+@pytest.mark.parametrize("was_packed", [True, False])
 @pytest.mark.parametrize(
     ("fault", "message", "is_served"),
     [
@@ -145,13 +149,14 @@ Network.forward = wrong
     ids=["wrong", "wrong with no server", "broken"],
 )
 def test_a_library_that_fails_its_check_is_undone(
-    folder, devices, small, monkeypatch, fault, message, is_served
+    folder, devices, small, monkeypatch, fault, message, is_served, was_packed
 ):
     library = devices("unix").library("source")
-    before = models.flashed(None, small, library) | {"lib/umlp/stale.py": b""}
+    before = models.flashed(devices("unix"), small, None if was_packed else library)
     put(folder, before)
     faulty = library | {"__init__.py": library["__init__.py"] + fault}
-    monkeypatch.setattr(building, "library", lambda _: faulty)
+    faulty = {f"umlp/{name}": code for name, code in faulty.items()}
+    monkeypatch.setattr(building.Library, "files", lambda *_: faulty)
     if not is_served:
         monkeypatch.setattr("umlp_tools.link.board.server_heap", lambda _: 1 << 30)
     models.make(small.path, [16, 12, 3], seed=1)

@@ -14,6 +14,7 @@ from boards import on
 from link import models
 from umlp.remote import frames
 from umlp_tools.link import bootstrap, console, rows
+from umlp_tools.link.facts import Facts
 
 BYTE = st.integers(0, 255)
 AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDJM\xb5") | BYTE).map(bytes)
@@ -127,9 +128,9 @@ def test_old_and_new_firmware_inflate(device):
         storage.create(b"file")
         storage.inflate(memoryview({zlib.compress(b"umlp" * 256, 9, 10)!r}))
         storage.create(b"")
-        print(storage.facts(b"")[-1])
+        print(storage.facts(b""))
     """
-    assert device.values(code) == [True]
+    assert Facts(*device.values(code)[0]).can_inflate
     assert device.get("file") == b"umlp" * 256
 
 

@@ -118,7 +118,7 @@ sys.modules["sys"] = lean
 
 def test_firmware_with_few_modules(start_board, devices, small):
     files = models.flashed(devices("m0")) | {"boot.py": LEAN_BOOT.encode()}
-    del files["lib/umlp/server.mpy"]  # so that the pasted server runs too
+    del files["lib/umlp.mpy"]  # so that the pasted server runs too
     with connect(start_board("m0", files=files).port) as board:
         assert not board.facts.has_crc32
         assert (

@@ -158,7 +158,9 @@ def test_the_code_for_features_comes_with_their_first_model_and_stays(
     dense, mel = models.make(tmp_path / "dense.umlp", [4, 3, 2]).path, words / "model.umlp"
     for path, has_features in ((dense, False), (mel, True), (dense, True)):
         umlp("flash", path, "--port", "virtual")
-        assert (tmp_path / "board/lib/umlp/ops/mel.mpy").exists() == has_features
+        assert (
+            b"/kernels/viper/mel" in (tmp_path / "board/lib/umlp.mpy").read_bytes()
+        ) == has_features
 
 
 def test_flashing_with_no_native_code_names_raw_features(words, unix_micropython, monkeypatch):

@@ -55,7 +55,7 @@ def test_host_reader():
 def test_device_reader(devices, name, kind):
     before = list(SHARES.values())[: list(SHARES).index((name, kind))]
     numbers = range(sum(before) * CASES // 100, (sum(before) + SHARES[name, kind]) * CASES // 100)
-    device = with_guards(devices(name).install(kind, without="plain/|remote|server"))
+    device = with_guards(devices(name).install(kind))
     faults, reached, is_plain = [], Counter(), kind == "plain" or name == "unix-1.19"
     at_once = 20 if (name, kind) == ("m0", "source") else AT_ONCE  # the source nearly fills flash
     for at in range(0, len(numbers), at_once):

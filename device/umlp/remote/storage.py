@@ -31,6 +31,7 @@ class Storage:
             "umlp" in sys.modules,
             _has("binascii", "crc32"),
             _has("deflate", "DeflateIO") or _has("zlib", "decompress"),
+            _has("omv", "board_type"),
         )
 
     def space(self, path: memoryview) -> object:

@@ -1,6 +1,6 @@
-"""Builds the device library: for one board, and as the source that `mip` installs."""
+"""Builds the device library: for one board, and as the packages that `mip` installs."""
 
-from .library import library, without_extras
+from .library import Library, library
 from .target import Target
 
-__all__ = ["Target", "library", "without_extras"]
+__all__ = ["Library", "Target", "library"]

@@ -1,12 +1,12 @@
 """Joins the device package's many small modules into the few that go to a board.
 
-There, each file takes a 4 kB block of flash, and each module some 300 bytes of heap.
+There, each module takes some 300 bytes of heap.
 """
 
 import ast
 from importlib.util import resolve_name
 
-from . import shrinking
+from . import renaming, shrinking
 
 # What goes into each joined module, in the order of importing. Code that a board needs at the same
 # time belongs together, and a small module may go into several. Any other module stays as it is.
@@ -40,21 +40,22 @@ JOINED = {
     "features": "windows.features",
     "server": "model.checksum remote.frames remote.storage server",
 }
-_DOCUMENTED = (
-    "umlp",
-    "umlp.categories",
-    "umlp.learn.create",
-    "umlp.network",
-    "umlp.train",
-    "umlp.window",
-    "umlp.server",
-)
+_MOUNTING = ["umlp.packs.mounting", "umlp.packs.flashed"]  # they come first, if at all
 
 
 def joined(sources: dict[str, str]) -> dict[str, str]:
     """The source of each module for a board, by its path in the package."""
     package = _Package(sources)
-    return {package.path_of(home): package.join(home) for home in package.members}
+    modules = {package.path_of(home): package.join(home) for home in package.members}
+    renaming.shorten_shared_names(modules.values())
+    return {path: _source_of(body) for path, body in modules.items()}
+
+
+def _source_of(body: list[ast.stmt]) -> str:
+    # Without any constant, MicroPython would point the module's table of them at the next
+    # object in the heap, which could then never be freed.
+    has_constant = any(_is_long_text(node) for each in body for node in ast.walk(each))
+    return shrinking.source_of(body) + ("\n" if has_constant else "\n_ = (0,)\n")
 
 
 def _full(name: str) -> str:
@@ -76,6 +77,7 @@ class _Package:
             for home, listed in JOINED.items()
             if set(parts := [_full(part) for part in listed.split()]) <= self.sources.keys()
         }
+        self.members["umlp"][:0] = [name for name in _MOUNTING if name in self.sources]
         listed = {part for parts in self.members.values() for part in parts}
         for name, tree in trees.items():
             has_code = any(not isinstance(statement, ast.Pass) for statement in tree.body)
@@ -86,7 +88,7 @@ class _Package:
         path = home.replace(".", "/") + ("/__init__.py" if home in self.packages else ".py")
         return path.removeprefix("umlp/")
 
-    def join(self, home: str) -> str:
+    def join(self, home: str) -> list[ast.stmt]:
         body: list[ast.stmt] = []
         names = shrinking.short_names()
         for member in self.members[home]:
@@ -94,15 +96,14 @@ class _Package:
             constants = shrinking.take_constants(tree)
             _Imports(self, home, member, constants).visit(tree)
             shrinking.substitute(tree, constants)
-            shrinking.shorten_parameters(tree, member in _DOCUMENTED)
+            shrinking.list_fields(tree)
+            shrinking.formats_as_bytes(tree)
+            shrinking.shorten_parameters(tree, member in renaming.DOCUMENTED)
             shrinking.shorten_private_methods(tree)
             shrinking.shorten_private_names(tree, names)
             body += tree.body
         _refuse_clashes(home, body)
-        # Without any constant, MicroPython would point the module's table of them at the next
-        # object in the heap, which could then never be freed.
-        has_constant = any(_is_long_text(node) for each in body for node in ast.walk(each))
-        return shrinking.source_of(body) + ("\n" if has_constant else "\n_ = (0,)\n")
+        return body
 
     def home_of(self, name: str, seen_from: str) -> str:
         homes = [home for home, parts in self.members.items() if name in parts]

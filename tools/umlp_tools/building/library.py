@@ -1,82 +1,142 @@
-"""The files that go to /lib/umlp on a board."""
+"""The library for one board, and the files that hold some of its parts."""
 
 import hashlib
 import io
+import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import TypeVar
 
 from platformdirs import user_cache_path
 
 from umlp_host.files import write_atomically
 
-from .sources import DEVICE, families, sources
+from .packing import pack
+from .parts import CORE, FEATURES, divided, module_name, starts
+from .sources import DEVICE, PACKS, families, sources
 from .target import Target
 
+PACKED = "umlp.mpy"
+PARTS_NOTE = "umlp/parts.txt"
+
 _OFFERED_BY_A_TIER = "folder, shortcut_for, address, link_steps, new_state, running"
-_FOR_LIVE_FEATURES = {"features", "listening"}
+_PARTS_IN_CACHE = "parts.json"
 
-_Content = TypeVar("_Content")
+# What stands in for the first module of a part that was left out. Before 1.21, a module whose
+# import has failed stays imported.
+_STAND_IN = """\
+import sys
+del sys.modules[__name__]
+name = __name__.split(".")[-1]
+raise {error}
+"""
+_NO_FEATURE, _NO_KIND = "no_feature", "no_kind"
+_STAND_INS = {
+    _NO_FEATURE: 'ImportError(name + " was left out: umlp flash MODEL --with " + name)',
+    _NO_KIND: 'ValueError(name + " needs umlp flash of this model, and firmware with native code")',
+}
 
 
-def library(target: Target) -> dict[str, bytes]:
-    """Each file by its path in the package: only the kernel that `target` runs, compiled."""
-    if not target.compiles:
-        return _as_source(target)
-    name = f"{target.arch}-{target.kernel}-{_fingerprint()}.zip"
+@dataclass(frozen=True)
+class Library:
+    modules: dict[str, bytes]
+    """By path in the package. It has only the kernels that the board runs."""
+    parts: dict[str, list[str]]
+    """The names of the modules that each part needs. A kind with no kernel here is no part."""
+    is_packed: bool
+
+    def completed(self, parts: Collection[str]) -> set[str]:
+        """With each other part whose modules these bring along."""
+        names = self._names(parts)
+        return {part for part, needs in self.parts.items() if names.issuperset(needs)} - {CORE}
+
+    def chosen(self, parts: Collection[str]) -> dict[str, bytes]:
+        """The modules of the core and of `parts`, with a stand-in for each other part."""
+        names = self._names(parts)
+        found = {path: code for path, code in self.modules.items() if module_name(path) in names}
+        suffix = Path(next(iter(found))).suffix
+        for part, start in starts().items():
+            stand_in = self.modules[(_NO_FEATURE if part in FEATURES else _NO_KIND) + suffix]
+            found.setdefault(start.replace(".", "/") + suffix, stand_in)
+        return found
+
+    def files(self, parts: Collection[str], deflates: bool = False) -> dict[str, bytes]:
+        """What goes in a board's lib folder, by path."""
+        modules, note = self.chosen(parts), " ".join(sorted(self.completed(parts)))
+        if self.is_packed:
+            head = modules.pop("__init__.mpy")
+            return {PACKED: pack(modules, deflates, head, note)}
+        loose = {f"umlp/{path}": code for path, code in modules.items()}
+        return loose | {PARTS_NOTE: note.encode()}
+
+    def _names(self, parts: Collection[str]) -> set[str]:
+        return {name for part in (CORE, *parts) for name in self.parts[part]}
+
+
+def library(target: Target) -> Library:
+    """Compiled once, and then kept in the user's cache."""
+    form = "packed" if target.mounts_packs else "loose" if target.compiles else "source"
+    name = f"{target.arch}-{target.kernel}-{form}-{_fingerprint()}.zip"
     cached = user_cache_path("umlp") / "libraries" / name
     try:
         with zipfile.ZipFile(cached) as archive:
-            return {name: archive.read(name) for name in archive.namelist()}
+            modules = {name: archive.read(name) for name in archive.namelist()}
+        parts = json.loads(modules.pop(_PARTS_IN_CACHE))
+        return Library(modules, parts, target.mounts_packs)
     except (OSError, zipfile.BadZipFile):
-        files = _compile(target)
+        built = build(target, target.mounts_packs)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
-        for name, content in files.items():
+        archive.writestr(_PARTS_IN_CACHE, json.dumps(built.parts))
+        for name, content in built.modules.items():
             archive.writestr(name, content)
     try:
         cached.parent.mkdir(parents=True, exist_ok=True)
         write_atomically(cached, packed.getvalue())
     except OSError:
         pass  # the cache only saves time
-    return files
+    return built
 
 
-def without_extras(files: Mapping[str, _Content]) -> dict[str, _Content]:
-    """The files that dense models need. Each of the others would take a block of flash."""
-    kinds = {path.stem for path in (DEVICE / "ops").glob("[a-z]*.py")}
-    extras = (kinds - {"dense"}) | _FOR_LIVE_FEATURES
-    return {name: content for name, content in files.items() if Path(name).stem not in extras}
-
-
-def _as_source(target: Target) -> dict[str, bytes]:
-    # Plain Python goes along with viper, which the firmware may turn out not to take.
-    tiers = ("plain",) if target.kernel == "plain" else ("viper", "plain")
-    return {name: text.encode() for name, text in sources(*tiers).items()}
-
-
-def _compile(target: Target) -> dict[str, bytes]:
+def build(target: Target, is_packed: bool) -> Library:
     from ..compiler import CPUS, machine_module
-    from ..compiler.cross import compile_source
-    from .generating import viper_files
     from .joining import joined
 
-    arch = None if target.kernel == "plain" else target.arch
-    tier = "machine" if target.kernel in CPUS else target.kernel
-    modules = sources(tier) | {"kernels/tier.py": f"from .{tier} import {_OFFERED_BY_A_TIER}"}
-    if target.kernel == "viper":
-        modules |= viper_files(target.word)
-    files = {
-        name.removesuffix("py") + "mpy": compile_source(text.encode(), name, arch)
-        for name, text in joined(modules).items()
-    }
-    if arch and target.kernel in CPUS:
+    texts, native = joined(_sources_for(target, is_packed)), {}
+    if target.arch and target.kernel in CPUS:
         for path in families():
-            files[f"kernels/{path.stem}.mpy"] = machine_module(path, target.kernel, arch)
-    return files
+            native[f"kernels/{path.stem}.mpy"] = machine_module(path, target.kernel, target.arch)
+    parts = divided(texts, native)
+    texts |= {f"{name}.py": _STAND_IN.format(error=error) for name, error in _STAND_INS.items()}
+    modules = dict(_module(target, path, text) for path, text in texts.items())
+    return Library(modules | native, parts, is_packed)
+
+
+def _sources_for(target: Target, is_packed: bool) -> dict[str, str]:
+    from .generating import viper_files
+
+    if not target.compiles:
+        # Plain Python goes along with viper, which the firmware may turn out not to take.
+        return sources("plain") if target.kernel == "plain" else sources("viper", "plain")
+    tier = target.kernel if target.kernel in ("plain", "viper") else "machine"
+    found = sources(tier) | {"kernels/tier.py": f"from .{tier} import {_OFFERED_BY_A_TIER}"}
+    if tier == "viper":
+        found |= viper_files(target.word)
+    for name in ("mounting.py", "flashed.py") if is_packed else ():
+        found[f"packs/{name}"] = (PACKS / name).read_text("utf-8")
+    return found
+
+
+def _module(target: Target, path: str, text: str) -> tuple[str, bytes]:
+    from ..compiler.cross import compile_source
+
+    if not target.compiles:
+        return path, text.encode()
+    arch = None if target.kernel == "plain" else target.arch
+    return path.removesuffix("py") + "mpy", compile_source(text.encode(), path, arch)
 
 
 @cache

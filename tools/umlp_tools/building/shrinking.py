@@ -6,6 +6,7 @@ in a module's table for each constant and import.
 
 import ast
 import itertools
+import re
 import string
 from collections.abc import Iterator
 
@@ -112,6 +113,23 @@ def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
             if isinstance(node, ast.arg):
                 node.arg = renamed.get(node.arg, node.arg)
         substitute(function, renamed)
+
+
+def list_fields(module: ast.Module) -> None:
+    """Give a namedtuple its fields as names. As one string they would stay among the constants."""
+    for node in ast.walk(module):
+        match node:
+            case ast.Call(ast.Name("namedtuple"), [_, ast.Constant(str(fields))]):
+                node.args[1] = ast.List([ast.Constant(field) for field in fields.split()])
+
+
+def formats_as_bytes(module: ast.Module) -> None:
+    """Pass a format such as "<HI" as bytes, which go with their module. Short text is a name."""
+    for call in (node for node in ast.walk(module) if isinstance(node, ast.Call)):
+        for index, argument in enumerate(call.args):
+            match argument:
+                case ast.Constant(str(text)) if re.fullmatch(r"<\w+", text):
+                    call.args[index] = ast.Constant(text.encode())
 
 
 def source_of(statements: list[ast.stmt]) -> str:

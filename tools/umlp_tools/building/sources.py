@@ -6,6 +6,7 @@ import umlp
 
 DEVICE = Path(umlp.__file__).parent
 KERNELS = DEVICE / "kernels" / "source"
+PACKS = DEVICE / "packs"
 _IN_CALLS = ("inputs", "outputs")
 
 # What only some tiers use, by the start of its path in kernels/.
@@ -25,7 +26,7 @@ def sources(*tiers: str) -> dict[str, str]:
         name, text = path.relative_to(DEVICE).as_posix(), path.read_text("utf-8")
         is_wanted = name.startswith(wanted) or not name.startswith(optional)
         # A package that only says what it is for needs no file on a board.
-        if is_wanted and path.parent != KERNELS and text.count("\n") > 1:
+        if is_wanted and path.parent not in (KERNELS, PACKS) and text.count("\n") > 1:
             found[name] = text
     return found
 
@@ -35,3 +36,8 @@ def families() -> list[Path]:
     paths = (path for path in sorted(KERNELS.glob("*.py")) if "_" not in path.stem)
     with_steps = [path for path in paths if "\n@step\n" in path.read_text("utf-8")]
     return [KERNELS / "calls.py", *(path for path in with_steps if path.stem not in _IN_CALLS)]
+
+
+def kinds() -> list[str]:
+    """The kinds of operation."""
+    return sorted(path.stem for path in (DEVICE / "ops").glob("[a-z]*.py"))

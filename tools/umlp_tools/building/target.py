@@ -56,6 +56,15 @@ class Target:
         return self._version[0] == MPY_VERSION[0] and (is_current or not self._runs_native_code)
 
     @property
+    def mounts_packs(self) -> bool:
+        """Whether the library can be one file.
+
+        Before 1.23, `os.sync()` takes every mount for FAT and crashes. An ESP8266 has no
+        `__file__`, and no heap to spare.
+        """
+        return self.compiles and self._version >= MPY_VERSION and self.arch != "xtensa"
+
+    @property
     def note(self) -> str:
         if self._version < MPY_VERSION:
             return (

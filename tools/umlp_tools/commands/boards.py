@@ -6,6 +6,7 @@ from umlp_host import UmlpError
 
 from .. import micropython
 from ..link import ports
+from ..link.errors import BoardError
 
 
 @click.command("boards")
@@ -34,4 +35,13 @@ def _describe(port: str) -> None:
         click.echo(f"Board:      {board.facts}")
         click.echo(f"Kernels:    {target.kernel}. {target.note}".strip(". "))
         click.echo(f"Free RAM:   {board.facts.free_heap:,} bytes")
-        click.echo(f"Free flash: {board.free_flash():,} bytes")
+        try:
+            volume = board.volume()
+        except BoardError as error:
+            click.echo(f"Free flash: none, as {error}")
+            return
+    click.echo(f"Free flash: {volume.free:,} bytes of {'FAT' if volume.is_fat else 'littlefs'}")
+    if volume.survives_power_cuts:
+        click.echo("Power cuts: one during a save leaves the old model or the new")
+    else:
+        click.echo("Power cuts: one during a write can damage any of the board's files")

@@ -6,6 +6,7 @@ import click
 
 from umlp_host import load
 
+from ..building.parts import starts
 from ..link.board import connect
 from .board_options import port_option, where_it_runs
 from .results import model_argument
@@ -22,7 +23,17 @@ from .results import model_argument
 @click.option(
     "--force", is_flag=True, help="Replace the board's model even if the board changed it."
 )
-def command(model_path: Path, port: str, backup: Path | None, force: bool) -> None:
+@click.option(
+    "--with",
+    "parts",
+    multiple=True,
+    type=click.Choice(list(starts())),
+    metavar="PART",
+    help="Send this part of the library, such as train, even if others then find no room.",
+)
+def command(
+    model_path: Path, port: str, backup: Path | None, force: bool, parts: tuple[str, ...]
+) -> None:
     """Copy the library and MODEL to a board, and check the board's answers."""
     load(model_path)  # a bad file is no reason to stop the board
     with connect(port) as board:
@@ -30,10 +41,12 @@ def command(model_path: Path, port: str, backup: Path | None, force: bool) -> No
         click.echo(
             f"Board: {board.facts}; {target.kernel} kernels. {target.note}".strip(), err=True
         )
-        flashed = board.flash(model_path, force, backup)
+        flashed = board.flash(model_path, force, backup, parts)
     if sizes := flashed.sent.values():
         click.echo(f"Copied {len(sizes)} file{'s' * (len(sizes) > 1)}, {sum(sizes):,} bytes.")
     else:
         click.echo("Nothing to copy.")
+    if flashed.left_out:
+        click.echo(flashed.about_left_out)
     click.echo(where_it_runs(flashed))
     click.echo("The board's answers on known inputs match the host's.")

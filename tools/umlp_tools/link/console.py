@@ -55,6 +55,8 @@ class _Transport(SerialTransport):  # type: ignore[misc]
 class Console:
     def __init__(self, device: str) -> None:
         self.device = device
+        self.needs_hard_reset = False
+        """OpenMV's firmware runs main.py only after a hard reset."""
         self._interrupted = False
         try:
             self._transport = _Transport(device, timeout=_POLL_SECONDS)
@@ -122,6 +124,10 @@ class Console:
             self._limit_writes(REPLY_SECONDS)
             self.write(b"\x03")
             self._listen(_KNOCK_SECONDS, ENDED)
+            if self.needs_hard_reset:
+                self.write(b"\x03import machine;machine.reset()\x04")
+                self._listen(_KNOCK_SECONDS, b"OK")
+                return
             self.write(b"\x03\x02")
             if b">>> " in self._listen(_KNOCK_SECONDS, b">>> "):
                 self.write(b"\x04")

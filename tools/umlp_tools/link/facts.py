@@ -24,6 +24,7 @@ class Facts:
     """Whether it is imported, so that `free_heap` is what it leaves."""
     has_crc32: bool
     can_inflate: bool
+    is_openmv: bool = False
 
     @property
     def target(self) -> Target:

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from umlp_host.errors import UmlpError
 
 from .channel import Channel
+from .errors import BoardError
 from .facts import Facts
 from .progress import progress
 
@@ -38,6 +39,19 @@ class Files:
     def listing(self, path: str, about_bytes: int = 0) -> Listing:
         """Everything at or under `path`."""
         return dict(self._channel.ask("list", path.encode(), self.seconds_for(about_bytes)))
+
+    def size(self, path: str) -> int | None:
+        """None if there is no such file."""
+        entry = self.listing(path, _LARGE_MODEL).get(path)
+        return entry and entry[0]
+
+    def is_folder(self, path: str) -> bool:
+        """A listing would have the board checksum all that is in it."""
+        try:
+            self.read(path, 0, 1)
+        except BoardError as error:
+            return not error.is_missing
+        return False
 
     def space(self, path: str) -> tuple[int, int]:
         """The size of a block, and the number free."""
@@ -90,8 +104,12 @@ class Files:
         self._channel.ask("move", f"{source}\0{target}".encode())
 
     def remove(self, *paths: str) -> None:
-        """Files or whole folders, in order, if they are there."""
-        list(self._channel.exchange(("remove", path.encode()) for path in paths))
+        """Files or whole folders, in order, if they are there.
+
+        Each file has its own request, since an STM32 can take seconds to erase for one.
+        """
+        names = [name for path in paths for name in self.listing(path, _LARGE_MODEL)]
+        list(self._channel.exchange(("remove", name.encode()) for name in names))
 
     def _appending(self, chunk: bytes) -> tuple[str, bytes]:
         packed = zlib.compress(chunk, 9, _WINDOW_BITS)

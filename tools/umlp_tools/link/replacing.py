@@ -60,14 +60,14 @@ def note_flashed(model: Stored) -> None:
         receipt.touch()
 
 
-def keep_copy(path: str, content: bytes) -> None:
+def keep_copy(path: str, content: bytes, why: str = "This computer did not flash") -> None:
     """Keep on the host a board's file that flashing is about to remove."""
     # A board's name for a file may be no valid name on Windows.
     name = "".join(c if c.isalnum() or c in ".-" else "_" for c in path.lstrip("/"))
     copy = user_data_path("umlp", False) / "replaced" / f"{Fingerprint.of(content)}-{name[-64:]}"
     copy.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(copy, content)
-    log.warning("This computer did not flash the board's %s, so a copy is kept: %s", path, copy)
+    log.warning("%s the board's %s, so a copy is kept: %s", why, path, copy)
 
 
 def _receipt(fingerprint: Fingerprint) -> Path:

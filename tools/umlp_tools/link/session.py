@@ -26,6 +26,7 @@ class Session:
         self._start(console, ATTEMPTS if expects_library else 1)
         self.channel = Channel(console)
         self.facts = Facts(*self.channel.ask("facts"))
+        console.needs_hard_reset = self.facts.is_openmv
         self.files = Files(self.channel, self.facts)
 
     def _start(self, console: Console, library_attempts: int) -> None:
