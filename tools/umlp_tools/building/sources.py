@@ -39,5 +39,5 @@ def families() -> list[Path]:
 
 
 def kinds() -> list[str]:
-    """The kinds of operation."""
-    return sorted(path.stem for path in (DEVICE / "ops").glob("[a-z]*.py"))
+    """The kinds of operation. A module with an underscore in its name is code that kinds share."""
+    return sorted(path.stem for path in (DEVICE / "ops").glob("*.py") if "_" not in path.stem)
