@@ -9,7 +9,7 @@ from importlib.util import resolve_name
 from . import renaming, shrinking
 
 # What goes into each joined module, in the order of importing. Code that a board needs at the same
-# time belongs together, and a small module may go into several. Any other module stays as it is.
+# time belongs together, and a small module may go into several. Any other module stays alone.
 JOINED = {
     "": "memory modules model.records runtime.runner network .",
     "opening": "opening",
@@ -82,7 +82,7 @@ class _Package:
         for name, tree in trees.items():
             has_code = any(not isinstance(statement, ast.Pass) for statement in tree.body)
             if name not in listed and has_code:
-                self.members[name] = [name]
+                self.members[self._home_alone(name)] = [name]
 
     def path_of(self, home: str) -> str:
         path = home.replace(".", "/") + ("/__init__.py" if home in self.packages else ".py")
@@ -108,6 +108,15 @@ class _Package:
     def home_of(self, name: str, seen_from: str) -> str:
         homes = [home for home, parts in self.members.items() if name in parts]
         return seen_from if seen_from in homes else (*homes, name)[0]
+
+    def _home_alone(self, name: str) -> str:
+        """A board has only the folders whose modules are imported by a computed name."""
+        if name.startswith(("umlp.ops.", "umlp.kernels")):
+            return name
+        home = _full(name.rpartition(".")[2])
+        if home in self.members or (home != name and home in self.sources):
+            raise NameError(f"{name} needs a line in JOINED, since there is another {home}")
+        return home
 
     def _parsed(self, name: str) -> ast.Module:
         tree: ast.Module = shrinking.Essentials().visit(ast.parse(self.sources[name]))
