@@ -17,7 +17,16 @@ from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize
 
-__all__ = ["STATISTICS", "Cepstrum", "Mel", "Relative", "Spectrum", "mel", "spectrum"]
+__all__ = [
+    "STATISTICS",
+    "Cepstrum",
+    "Mel",
+    "Relative",
+    "Spectrum",
+    "Standardize",
+    "mel",
+    "spectrum",
+]
 
 _HOPS_A_CLIP = 25
 _SHORTEST_HOP, _LONGEST_HOP = 16, 1024

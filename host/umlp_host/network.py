@@ -15,6 +15,9 @@ from .operation import Floats as Floats
 from .operation import Limits as Limits
 from .ops.dense import Dense as Dense
 
+# A convolution gives many times what it reads, so all rows at once might not fit in memory.
+_VALUES_AT_ONCE, _FEWEST_AT_ONCE = 1 << 19, 16
+
 
 @dataclass
 class Scaling:
@@ -53,8 +56,12 @@ class FloatModel:
 
     def predict(self, x: ArrayLike) -> Floats:
         """Probabilities or real units, one row a sample."""
-        values = graph.run(self.layers, self.scale(x)).last
-        return values * self.outputs.std + self.outputs.mean
+        rows = np.asarray(by_name(x, self.description))
+        at_once = max(_VALUES_AT_ONCE // graph.widest(self.layers), _FEWEST_AT_ONCE)
+        pieces = np.split(rows, range(at_once, len(rows), at_once)) if rows.ndim > 1 else [rows]
+        values = np.concatenate([graph.run(self.layers, self.scale(each)).last for each in pieces])
+        predictions: Floats = values * self.outputs.std + self.outputs.mean
+        return predictions
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
         """The index of the likeliest class. A lone output speaks for the second of two."""

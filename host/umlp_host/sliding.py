@@ -1,6 +1,10 @@
 """A window that slides over an image, as in convolutions and pooling.
 
 A series of readings is an image with one row: its shape is (1, readings, channels).
+
+Images are indexed (samples, height, width, channels), and keep the order that they have in memory.
+A float convolution leaves the samples side by side there: numpy is slow on short runs, such as a
+pixel's channels, and this makes every run as long as the channels times the samples.
 """
 
 from collections.abc import Iterator
@@ -81,7 +85,7 @@ class Sliding(NamedTuple):
         images = values.reshape(-1, *self.shape)
         if not any(self.padding):
             return images
-        result = np.full(self._padded_shape(len(images)), fill, images.dtype)
+        result = np.full_like(images, fill, shape=self._padded_shape(len(images)))
         self._inside(result)[:] = images
         return result
 
@@ -91,6 +95,20 @@ class Sliding(NamedTuple):
         windows = views[:, :: self.stride[0], :: self.stride[1]].transpose(0, 1, 2, 4, 5, 3)
         return windows.reshape(-1, self.taps * self.shape[2])
 
+    def patches_by_place(self, values: Values, fill: float) -> Values:
+        """A matrix for each place: (down, across, the window's values, samples).
+
+        A window's values go column by column, so that the windows of a row can share one strip.
+        """
+        (height, width), (rows, columns) = self.kernel, self.stride
+        images = self.padded(np.asfortranarray(values), fill).transpose(1, 2, 3, 0)
+        strips = sliding_window_view(images, height, axis=0)[::rows].transpose(0, 1, 4, 2, 3)
+        strips = np.ascontiguousarray(strips)
+        lines = strips.reshape(len(strips), -1, images.shape[-1])
+        column = height * self.shape[2]
+        windows = sliding_window_view(lines, width * column, axis=1)[:, :: columns * column]
+        return windows.swapaxes(2, 3)
+
     def tap_views(self, padded: Values) -> Iterator[Values]:
         """For each tap of the window, what it sees: (samples, down, across, channels)."""
         (down, across), (rows, columns) = self.places, self.stride
@@ -99,7 +117,7 @@ class Sliding(NamedTuple):
 
     def gathered(self, errors: Iterator[Values], like: Values) -> Values:
         """Flat rows such as `like`, from each tap's errors: the reverse of `tap_views`."""
-        total = np.zeros(self._padded_shape(len(like)), like.dtype)
+        total = np.zeros_like(like.reshape(-1, *self.shape), shape=self._padded_shape(len(like)))
         for view, error in zip(self.tap_views(total), errors, strict=True):
             view += error.reshape(view.shape)
         return self._inside(total).reshape(like.shape)

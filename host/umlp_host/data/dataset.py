@@ -17,6 +17,7 @@ from .labels import encode_classes, implied_task
 Array = NDArray[Any]
 
 LONGEST_WINDOW = 65535  # values; more than a dense layer takes, as features may come first
+LARGEST_IMAGE = 320 * 240 * 3  # values; likewise, as convolutions may come first
 
 
 class Log(NamedTuple):
@@ -36,7 +37,7 @@ class Dataset:
     """Class indices, float32 rows of targets, or None."""
     description: Description
     sample_shape: tuple[int, ...] = field(default=(), kw_only=True)
-    """Of an unlabelled image or array, before it became a row."""
+    """Of an image or array, before it became a row."""
     groups: Array | None = None
     """A number for each sample. A split keeps the samples of a group together."""
     starts: Array | None = None
@@ -100,6 +101,7 @@ def from_arrays(
     if any(categories):
         x, features = encoded(x, categories, features), input_names(features, categories)
     rows = samples(x, most=LONGEST_WINDOW if window or rate else MAX_WIDTH)
+    shape = np.shape(x)[1:] if np.ndim(x) > 2 else ()
     if min(window, rate) < 0 or rows.shape[1] % (window or 1):
         raise UmlpError(f"{rows.shape[1]} inputs do not make a window of {window} at {rate} Hz")
     if rate and ((rows % 1).any() or np.abs(rows).max() > 1 << 15):
@@ -124,7 +126,7 @@ def from_arrays(
         reading = {"sample_rate": int(rate)} | ({} if window else {"clips": True})
         window = window or rows.shape[1]
     about = Description(task, names, () if window else tuple(features), window, reading)
-    return Dataset(rows, targets, about, kept_together)
+    return Dataset(rows, targets, about, kept_together, sample_shape=shape)
 
 
 def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...]]:
@@ -132,13 +134,14 @@ def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array,
     if task == "classify":
         return encode_classes(y, names)
     targets = samples(y, "y").astype(np.float32, copy=False)
+    check_width(targets.shape[1])
     if names and len(names) != targets.shape[1]:
         raise UmlpError(f"expected {len(names)} targets a sample, got {targets.shape[1]}")
     return targets, names
 
 
 def samples(values: ArrayLike, name: str = "x", most: int = MAX_WIDTH) -> Array:
-    """One flat row of finite numbers a sample."""
+    """One flat row of finite numbers a sample, of at most `most` unless they have a shape."""
     try:
         rows = np.asarray(values)
         if rows.dtype.kind in "cmMV":
@@ -150,8 +153,8 @@ def samples(values: ArrayLike, name: str = "x", most: int = MAX_WIDTH) -> Array:
         raise UmlpError(f"{name} must hold rows of numbers: {error}") from error
     if rows.ndim == 0 or rows.size == 0:
         raise UmlpError(f"{name} holds no samples")
+    check_width(rows[0].size, LARGEST_IMAGE if rows.ndim > 2 else most)
     rows = np.ascontiguousarray(rows.reshape(len(rows), -1))
-    check_width(rows.shape[1], most)
     if rows.dtype != np.uint8 and not np.isfinite([rows.min(), rows.max()]).all():
         row, column = np.argwhere(~np.isfinite(rows))[0]
         raise UmlpError(
@@ -172,7 +175,7 @@ def check_width(width: int, most: int = MAX_WIDTH) -> None:
     if width > most:
         raise UmlpError(
             f"a sample has {width:,} values and the limit is {most:,}:"
-            " use fewer columns, a shorter window or smaller images"
+            " use fewer columns, a shorter window or smaller images (--resize)"
         )
 
 

@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from umlp.model.layout import MAX_WIDTH
-
 from ..errors import UmlpError
 from ..extras import require
-from .dataset import Array
+from .dataset import LARGEST_IMAGE, Array
 from .labels import refuse
 from .options import Remembered
 from .sources import check_size
@@ -39,7 +37,7 @@ def read_images(
             continue
         if not len(x):
             first, (height, width, _) = file, pixels.shape
-            if width * height > MAX_WIDTH:
+            if pixels.size > LARGEST_IMAGE:
                 raise UmlpError(
                     f"{file} is {width}x{height}, too large: give --resize, such as 28x28"
                 )

@@ -94,4 +94,4 @@ class Remembered(TypedDict, total=False):
     clips: bool
     """Whether each audio file is one sample."""
     shape: list[int]
-    """Of an imported model's sample, if that is not a plain row."""
+    """Of a sample, for convolutions or an imported model that takes no plain row."""

@@ -47,7 +47,7 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
         x, y = files.stacked(classes)
         if y is None and task != "anomaly":
             raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
-        dataset = from_arrays(x, y, task, groups=files.groups)
+        dataset = from_arrays(x.reshape(len(x), *files.shape), y, task, groups=files.groups)
     if by:
         files.remembered["label_from_folder" if by == "folder" else "label_from_file"] = True
     about = replace(dataset.description, reading=dataset.description.reading | files.remembered)
@@ -123,6 +123,12 @@ class _Files:
     @property
     def are_audio(self) -> bool:
         return folders.suffix_of(self.paths[0]) in folders.AUDIO
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of a sample, if all parts agree on it."""
+        shapes = {part.x.shape[1:] for part in self.parts}
+        return shapes.pop() if len(shapes) == 1 else (-1,)
 
     def stacked(self, classes: Sequence[str]) -> tuple[Array, Array | None]:
         xs = [samples(part.x, f"{part.path}: x") for part in self.parts]

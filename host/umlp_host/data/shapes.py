@@ -1,4 +1,4 @@
-"""Whether samples lie in the order that an imported model takes."""
+"""Whether samples lie in the order that a model takes."""
 
 from collections.abc import Mapping, Sequence
 from itertools import accumulate
@@ -23,5 +23,5 @@ def check_order(what: str, shape: Sequence[int], remembered: Mapping[str, Any]) 
         raise UmlpError(
             f"{what} has {shape_text(shape)} values, but the model takes "
             f"{shape_text(remembered['shape'])}: transpose the data, "
-            "or import the model again with another --layout"
+            "or if the model was imported, import it again with another --layout"
         )

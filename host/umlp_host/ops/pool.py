@@ -109,7 +109,8 @@ class Pool(ByteFloat):
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
         (values,), sliding = sources, self.sliding
-        errors = error.reshape(-1, *self.sizes.gives) * self.gain
+        errors = np.empty_like(values, shape=error.shape)  # in the same order in memory
+        errors = np.multiply(error, self.gain, out=errors).reshape(-1, *self.sizes.gives)
         if self.is_max:
             return (sliding.gathered(self._to_winners(errors, values), values),)
         share = errors / _counts(sliding).astype(errors.dtype)

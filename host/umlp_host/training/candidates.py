@@ -7,7 +7,7 @@ import numpy as np
 
 from ..data import Dataset
 from ..network import Floats
-from . import defaults
+from . import convolutions, defaults
 from .recipe import Folds, Recipe
 from .settings import Settings
 
@@ -21,9 +21,11 @@ _MIDDLE_STRENGTH = 100
 _MOST_DECAY = 5.0
 _UNTRIED_DECAY = 0.01  # with nothing held out
 _WIDE_DECAY, _WIDE = 0.15, 64  # for many rows of that many inputs or more
+_CONVOLVED_DECAY = 0.1
 
 _MOST_BLOCKS = 5
 _WORK_FOR_BLOCKS = 20_000  # steps of a small network, for each candidate
+_CONVOLVED_WORK_FOR_BLOCKS = 4e11  # multiply-adds, likewise
 _BYTES_FOR_BLOCKS = 1 << 26  # each has its own copy of the samples
 _FEW_ROWS = 5000
 _TOO_FEW_TO_TELL = 200  # samples to classify; among fewer, a miss or two decides every trial
@@ -40,13 +42,19 @@ def affordable_blocks(training: Dataset, settings: Settings) -> int:
     weights = inputs * max(settings.hidden or [64])
     # A step's time against the shortest: numpy's calls, then the batch's rows, then the products.
     step = 1 + plan.batch / 256 + weights * (plan.batch + 100) / 3e6
-    blocks = min(int(_WORK_FOR_BLOCKS / (steps * step)), _BYTES_FOR_BLOCKS // training.x.nbytes)
+    turns = _WORK_FOR_BLOCKS / (steps * step)
+    if settings.conv:
+        work = plan.epochs * rows * convolutions.work(training, settings)
+        turns = _CONVOLVED_WORK_FOR_BLOCKS / work
+    blocks = min(int(turns), _BYTES_FOR_BLOCKS // training.x.nbytes)
     return min(max(blocks, 1), _MOST_BLOCKS)
 
 
 def candidates(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
     """From the simplest. What the user has set stays as it is in all of them."""
     settings = base.settings
+    if settings.conv:
+        return _convolved(base, training, folds)
     is_thorough = len(training) <= _FEW_ROWS or len(folds) > _MOST_BLOCKS // 2
     tries_decays = is_thorough and _leaves_decay_open(settings)
     # Stopping at a block's best epoch flatters its figure, and the right decay makes it needless.
@@ -73,9 +81,20 @@ def candidates(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
     return recipes
 
 
+def _convolved(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
+    """Only a trial tells whether a pattern's place matters. With many images it does no harm."""
+    recipe, settings = with_usual_decay(base, training), base.settings
+    recipe = replace(recipe, stops_early=settings.patience is not None)
+    if settings.pooling or (convolutions.canvas(training, settings).is_2d and len(folds) == 1):
+        return [recipe]
+    return [recipe.changed(pooling=pooling) for pooling in ("global", "local")]
+
+
 def with_usual_decay(recipe: Recipe, training: Dataset) -> Recipe:
     if not _leaves_decay_open(recipe.settings):
         return recipe
+    if recipe.settings.conv:
+        return recipe.changed(weight_decay=_CONVOLVED_DECAY)
     rows, inputs = training.x.shape
     is_large = rows > _FEW_ROWS and inputs >= _WIDE
     decay = _WIDE_DECAY if is_large else _decay(_MIDDLE_STRENGTH, training)
@@ -85,7 +104,8 @@ def with_usual_decay(recipe: Recipe, training: Dataset) -> Recipe:
 def untried(recipe: Recipe) -> Recipe:
     """For when nothing is held out to try anything on."""
     is_open = _leaves_decay_open(recipe.settings)
-    return recipe.changed(weight_decay=_UNTRIED_DECAY) if is_open else recipe
+    decay = _CONVOLVED_DECAY if recipe.settings.conv else _UNTRIED_DECAY
+    return recipe.changed(weight_decay=decay) if is_open else recipe
 
 
 def slack(data: Dataset, settings: Settings) -> Floats | float:

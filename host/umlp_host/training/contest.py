@@ -41,6 +41,8 @@ def evident(data: Dataset, settings: Settings) -> Verdict | None:
     if about.takes_clips:
         level = "ignores" if about.task == "classify" else "keeps"
         return Verdict("mel", f"which suits clips of sound, and {level} their loudness")
+    if settings.conv:
+        return Verdict("raw", "as convolutions learn their own filters")
     if about.window < _SHORTEST_SPECTRUM:
         return Verdict("raw", f"as a spectrum needs windows of {_SHORTEST_SPECTRUM} or more")
     if data.x.shape[1] > MAX_WIDTH:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..data import Dataset
 from ..data.splitting import has_named_groups
+from . import convolutions
 from .backprop import Loss
 from .descent import Plan
 from .front import fixed_part
@@ -18,6 +19,10 @@ _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 1000
 _HELD_OUT = 0.2
 _FEWEST_TO_SPLIT = 20  # samples
 _LINEAR_HASTE = 4  # a linear model has one minimum, and reaches it in fewer and longer steps
+
+_CONVOLVED_RATE = 0.006
+_CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS = 20, 1000
+_MOST_CONVOLVED_WORK = 1e12  # a minute or two
 
 
 def held_out_share(data: Dataset, settings: Settings) -> float:
@@ -39,17 +44,7 @@ def _is_truth_table(data: Dataset) -> bool:
 
 def plan(data: Dataset, settings: Settings) -> Plan:
     """How to train on `data`, with a default for whatever the settings leave open."""
-    rows, inputs = data.x.shape
-    if fixed := fixed_part(settings.front):
-        inputs = fixed[-1].sizes.outputs
-    batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
-    steps_each = math.ceil(rows / batch)
-    epochs = settings.epochs or _epochs(steps_each, inputs)
-    is_adam = settings.optimizer == "adam"
-    rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else 0.01)
-    is_linear = settings.hidden == ()
-    if is_linear and is_adam and not (settings.epochs or settings.rate):
-        epochs, rate = max(epochs // _LINEAR_HASTE, _FEWEST_EPOCHS), rate * _LINEAR_HASTE
+    batch, epochs, rate = (_convolved_pace if settings.conv else _dense_pace)(data, settings)
     return Plan(
         loss=loss(data, settings),
         optimizer=settings.optimizer,
@@ -62,6 +57,32 @@ def plan(data: Dataset, settings: Settings) -> Plan:
         patience=settings.patience or max(10, epochs // 2),
         bias=settings.bias,
     )
+
+
+def _dense_pace(data: Dataset, settings: Settings) -> tuple[int, int, float]:
+    """The batch, the epochs and the rate."""
+    rows, inputs = data.x.shape
+    if fixed := fixed_part(settings.front):
+        inputs = fixed[-1].sizes.outputs
+    batch = min(settings.batch or min(max(rows // 128, 32), 256), rows)
+    steps_each = math.ceil(rows / batch)
+    epochs = settings.epochs or _epochs(steps_each, inputs)
+    is_adam = settings.optimizer == "adam"
+    rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else 0.01)
+    is_linear = settings.hidden == ()
+    if is_linear and is_adam and not (settings.epochs or settings.rate):
+        epochs, rate = max(epochs // _LINEAR_HASTE, _FEWEST_EPOCHS), rate * _LINEAR_HASTE
+    return batch, epochs, rate
+
+
+def _convolved_pace(data: Dataset, settings: Settings) -> tuple[int, int, float]:
+    """Larger batches would be no quicker, as their tensors would not stay in the cache."""
+    rows = len(data)
+    batch = min(settings.batch or (64 if rows > 20_000 else 32), rows)
+    wanted = max(_CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS // math.ceil(rows / batch))
+    affordable = round(_MOST_CONVOLVED_WORK / (rows * convolutions.work(data, settings)))
+    epochs = settings.epochs or max(min(wanted, affordable), _FEWEST_EPOCHS)
+    return batch, epochs, settings.rate or _CONVOLVED_RATE
 
 
 def _adam_rate(inputs: int, steps: int) -> float:

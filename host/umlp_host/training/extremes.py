@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from .. import spread
 from ..data import Dataset
+from ..data.shaping import readings_in
 from ..data.table import quoted
 from ..errors import UmlpError
 from ..model import Model
@@ -26,7 +27,7 @@ def extreme_readings(data: Dataset) -> NDArray[np.intp]:
     """The (sample, input) of each reading that is far enough out to be worth a trial."""
     if are_pixels(data):
         return np.empty((0, 2), np.intp)
-    window = data.description.window or 1
+    window = readings_in(data.description)
     if data.y is not None:
         return np.argwhere(spread.far_out(data.x, window, spread.EXTREME))
     far = blinding(data)
@@ -36,12 +37,12 @@ def extreme_readings(data: Dataset) -> NDArray[np.intp]:
 
 def blinding(data: Dataset) -> NDArray[np.bool_]:
     """Which readings could lift an anomaly threshold out of reach. They need not be very far."""
-    return spread.far_out(data.x, data.description.window, spread.ODD)
+    return spread.far_out(data.x, readings_in(data.description), spread.ODD)
 
 
 def refuse_codes(data: Dataset) -> None:
     """Stop if a feature or a target repeats one value far outside all its others."""
-    window, found = data.description.window or 1, []
+    window, found = readings_in(data.description), []
     if not are_pixels(data):
         is_new = np.ones((len(data), window), bool)
         if data.starts is not None:  # overlapping windows hold a reading several times

@@ -17,6 +17,7 @@ from ..features import Mel, Spectrum
 from ..network import Floats, Scaling
 from ..operation import FloatOperation, Weighted
 from .scaling import InputScaling, fit_inputs
+from .settings import Settings
 
 _VALUES_AT_ONCE = 1 << 20
 
@@ -42,16 +43,16 @@ def described(about: Description, front: Sequence[FloatOperation]) -> Descriptio
     return about
 
 
-def input_scaling(
-    front: Sequence[FloatOperation], training: Dataset, whole: Dataset, *, saturate: bool
-) -> InputScaling:
+def input_scaling(training: Dataset, whole: Dataset, settings: Settings) -> InputScaling:
     """All of a signal's readings share a scaling, or it would bend their spectrum."""
+    front, saturate = settings.front, settings.extremes == "saturate"
     if front and isinstance(front[0], Mel):
         _check_sound(whole.x)
         return sound_scaling(whole.x.shape[1])
     about = described(whole.description, front)
     training, whole = (replace(data, description=about) for data in (training, whole))
-    return fit_inputs(training, whole, saturate=saturate)
+    convolved = bool(settings.conv) and not front
+    return fit_inputs(training, whole, saturate=saturate, convolved=convolved)
 
 
 def computed(

@@ -11,9 +11,13 @@ from .. import graph
 from ..data import Dataset
 from ..description import Activation, Description
 from ..errors import UmlpError
+from ..filters import Filters
 from ..network import Dense, FloatModel
 from ..operation import FloatOperation, Weighted
+from ..ops.convolution import Convolution
 from ..quantization.checks import checked_bits
+from ..widths import NARROW
+from . import convolutions
 from .front import described, fixed_part
 from .samples import Encoding, Samples
 from .scaling import InputScaling
@@ -21,6 +25,7 @@ from .settings import Settings
 
 MAX_WEIGHTS = 1 << 24  # more than the flash of a board holds
 _MANY_INPUTS = 64
+_WEIGHTS_AFTER_CONVOLUTIONS = 32_768
 
 
 def output_layer(data: Dataset, settings: Settings) -> tuple[int, Activation]:
@@ -36,11 +41,15 @@ def output_layer(data: Dataset, settings: Settings) -> tuple[int, Activation]:
 def initial_layers(
     data: Dataset, samples: Samples, settings: Settings, random: np.random.Generator
 ) -> list[FloatOperation]:
-    """Those of `settings.front` that `samples` have yet to go through, and new dense ones."""
-    inputs = settings.front[-1].sizes.outputs if settings.front else data.x.shape[1]
+    """Those of `settings.front` that `samples` have yet to go through, and then new ones."""
+    blank = convolutions.blank_layers(data, settings)
+    before = [*settings.front, *blank]
+    inputs = before[-1].sizes.outputs if before else data.x.shape[1]
     width, output = output_layer(data, settings)
     if settings.hidden is not None:
         hidden = list(settings.hidden)
+    elif settings.conv:
+        hidden = [hidden_after_convolutions(inputs, width)]
     else:
         hidden = _hidden_sizes(data, samples, settings, inputs)
     sizes = [inputs, *hidden, width]
@@ -55,16 +64,32 @@ def initial_layers(
         )
         values = random.uniform(-spread, spread, (outputs, inputs + 1)).astype(np.float32)
         layers.append(Dense(values[:, :-1], values[:, -1] * settings.bias, activation))
-    if not settings.front:
+    if not before:
         # No gradient reaches these, and random weights would act when such an input first moves.
         layers[0].weights[:, samples.scaling.constant] = 0
-    return [*settings.front[len(fixed_part(settings.front)) :], *layers]
+    convolved = convolutions.initialized(blank, settings, samples.scaling.background, random)
+    return [*settings.front[len(fixed_part(settings.front)) :], *convolved, *layers]
+
+
+def hidden_after_convolutions(inputs: int, outputs: int) -> int:
+    """A multiple of 8 up to 64 that keeps the file small, unless the outputs need more."""
+    affordable = _WEIGHTS_AFTER_CONVOLUTIONS // inputs // 8
+    return 8 * min(max(affordable, math.ceil(outputs / 8), 2), 8)
 
 
 def chosen_bits(layers: Sequence[FloatOperation], settings: Settings) -> tuple[int, ...]:
     """For each layer with weights; none if the choice is the quantizer's."""
     weighted = [layer for layer in layers if isinstance(layer, Weighted)]
-    return () if settings.bits is None else checked_bits(settings.bits, len(weighted))
+    if settings.bits is None:
+        return ()
+    asked = checked_bits(settings.bits, len(weighted))
+    pairs = zip(weighted, asked, strict=True)
+    bits = tuple(NARROW.bits if isinstance(layer, Filters) else each for layer, each in pairs)
+    if bits != asked and np.size(settings.bits) > 1:
+        raise UmlpError(
+            f"a convolution has 8 bits a weight: give --bits {','.join(map(str, bits))}"
+        )
+    return bits
 
 
 def finished(
@@ -74,6 +99,8 @@ def finished(
     inputs, (first, *rest) = encoding.inputs, layers
     if isinstance(first, Dense) and not encoding.fixed:
         first = _for_stored_scaling(first, inputs)
+    elif isinstance(first, Convolution) and inputs.stored is not inputs.centred:
+        first = _for_stored_pixels(first, inputs)
     scaling = inputs.stored, encoding.outputs, inputs.low, inputs.high
     about = described(about, settings.front)
     return FloatModel(
@@ -87,6 +114,16 @@ def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
     bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
     grid = None if layer.grid is None else layer.grid * factor
     return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
+
+
+def _for_stored_pixels(layer: Convolution, inputs: InputScaling) -> Convolution:
+    """A centred value is `factor * stored + offset`, in every place."""
+    stored, centred = inputs.stored, inputs.centred
+    factor = float(stored.std[0] / centred.std[0])
+    offset = float((stored.mean[0] - centred.mean[0]) / centred.std[0])
+    bias = layer.bias + layer.rows.sum(axis=1) * offset
+    fill = (layer.fill - offset) / factor
+    return replace(layer, weights=layer.weights * factor, bias=bias, fill=fill)
 
 
 def _hidden_sizes(data: Dataset, samples: Samples, settings: Settings, inputs: int) -> list[int]:

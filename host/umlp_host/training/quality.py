@@ -8,7 +8,7 @@ import numpy as np
 
 from umlp.model.records import SIGMOID, SOFTMAX
 
-from .. import metrics
+from .. import graph, metrics
 from ..data import Dataset
 from ..data.dataset import Array
 from ..data.labels import listed
@@ -35,7 +35,7 @@ class Answers:
 
     @classmethod
     def of(cls, model: FloatModel | Model, data: Dataset) -> "Answers":
-        width = max(data.x.shape[1], len(data.description.labels))
+        width = max(graph.widest(model.layers), len(data.description.labels))
         step = 1 + _VALUES_AT_ONCE // width  # a float model makes doubles of them all
         pieces = (data.take(slice(at, at + step)) for at in range(0, len(data), step))
         return cls.joined([cls._of_piece(model, piece) for piece in pieces])

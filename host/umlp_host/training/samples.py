@@ -94,8 +94,7 @@ class Encoding:
         if settings.front and (taken := checked_tensors(settings.front)[0]) != inputs:
             raise UmlpError(f"the front takes {taken} inputs, and the data has {inputs}")
         if settings.scale:
-            saturate = settings.extremes == "saturate"
-            self.inputs = front.input_scaling(settings.front, training, whole, saturate=saturate)
+            self.inputs = front.input_scaling(training, whole, settings)
         else:
             self.inputs = raw_inputs(inputs)
         if settings.front:  # which may be unable to absorb the difference afterwards

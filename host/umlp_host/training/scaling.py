@@ -9,12 +9,14 @@ from numpy.typing import NDArray
 
 from .. import spread
 from ..data import Dataset
+from ..data.shaping import readings_in, shape_of
 from ..description import Task
 from ..network import Floats, Scaling
 
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
 _HEADROOM: dict[Task, float] = {"classify": 0.25, "regress": 2.0, "anomaly": 4.0}
+_HEADROOM_IN_BYTES = 0.25  # a convolution reads 8 bits in any task
 _PIXELS_FROM = 64  # columns
 _WIDEST_RANGE = 100  # in scaled units; a network learns badly from larger inputs
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
@@ -30,6 +32,8 @@ class InputScaling:
     high: Floats
     constant: NDArray[np.bool_]
     """The inputs that never changed, of which nothing can be learned."""
+    background: float = 0.0
+    """What a convolution pads with, in centred units."""
 
 
 def unscaled(width: int) -> Scaling:
@@ -48,16 +52,21 @@ class _Column(NamedTuple):
     high: float
 
 
-def fit_inputs(training: Dataset, whole: Dataset, *, saturate: bool) -> InputScaling:
-    """One scaling for pixels, else one a column, or one a channel of a window.
+def fit_inputs(
+    training: Dataset, whole: Dataset, *, saturate: bool, convolved: bool = False
+) -> InputScaling:
+    """One scaling for pixels, else one a column, or one a channel of a window or an image.
 
     The range covers every reading of `whole`; with `saturate`, only the usual ones.
     """
-    window, x = training.description.window or 1, training.x
-    headroom = _HEADROOM[training.description.task]
+    window, x = readings_in(training.description), training.x
+    headroom = _HEADROOM_IN_BYTES if convolved else _HEADROOM[training.description.task]
+    is_pixels = are_pixels(whole)
+    if is_pixels and convolved and (shape := shape_of(training)):
+        return _fit_image(x.reshape(-1, *shape), whole.x, headroom)
     readings = _readings(training)
     constant = np.tile(readings.min(axis=0) == readings.max(axis=0), window)
-    if are_pixels(whole):
+    if is_pixels:
         return _fit_pixels(x, float(whole.x.max()) or 255, headroom, constant)
     mean, std, low, high = np.transpose([_usual(channel) for channel in readings.T])
     if not saturate:
@@ -77,12 +86,16 @@ def fit_outputs(y: Floats) -> Scaling:
 
 
 def are_pixels(data: Dataset) -> bool:
-    return "image" in data.description.reading or _count_up_alike(_readings(data))
+    if "image" in data.description.reading:
+        return True
+    if (shape := shape_of(data)) and shape[0] > 1:
+        return _are_bytes(data.x) or _count_up_alike(data.x)
+    return _count_up_alike(_readings(data))
 
 
 def _readings(data: Dataset) -> NDArray[Any]:
-    """A row for each sample, or for each reading of each window."""
-    return data.x.reshape(len(data) * (data.description.window or 1), -1)
+    """A row for each sample, or for each of its readings or pixels."""
+    return data.x.reshape(len(data) * readings_in(data.description), -1)
 
 
 def _usual(column: NDArray[Any]) -> _Column:
@@ -119,7 +132,7 @@ def _fit_pixels(
     x: NDArray[Any], peak: float, headroom: float, constant: NDArray[np.bool_]
 ) -> InputScaling:
     """Zero stays zero, which a board skips; bytes keep the range that it reads directly."""
-    sample = x[:: 1 + x.size // 2**21].astype(np.float32)
+    sample = _some(x)
     is_bytes = 64 <= peak <= 255 and not (sample - sample.round()).any()
     full, high = (255, 255) if is_bytes else (peak, peak * (1 + headroom))
     ones = np.ones(x.shape[1])
@@ -127,3 +140,27 @@ def _fit_pixels(
     std = float(np.sqrt(sample.var(axis=0).mean())) or full
     stored, centred = Scaling(0 * ones, full * ones), Scaling(mean, std * ones)
     return InputScaling(stored, centred, 0 * ones, high * ones, constant)
+
+
+def _fit_image(images: NDArray[Any], whole: NDArray[Any], headroom: float) -> InputScaling:
+    """As `_fit_pixels`, with one mean for all, as a filter must see the same in every place.
+
+    Padding continues the usual edge, so that a black background stays zeros.
+    """
+    sample, peak, ones = _some(images), float(whole.max()), np.ones(images[0].size)
+    full, high = (255, 255) if _are_bytes(whole) else (peak, peak * (1 + headroom))
+    mean, std = float(sample.mean()), float(sample.std()) or full
+    edges = np.concatenate([sample[:, [0, -1]], sample[:, :, [0, -1]]], axis=None)
+    background = (float(np.quantile(edges, 0.5, method="lower")) - mean) / std
+    stored, centred = Scaling(0 * ones, full * ones), Scaling(mean * ones, std * ones)
+    return InputScaling(stored, centred, 0 * ones, high * ones, ones == 0, background)
+
+
+def _are_bytes(x: NDArray[Any]) -> bool:
+    if x.dtype == np.uint8:
+        return True
+    return bool(x.min() >= 0 and 64 <= x.max() <= 255 and not (_some(x) % 1).any())
+
+
+def _some(x: NDArray[Any]) -> Floats:
+    return x[:: 1 + x.size // 2**21].astype(np.float32)

@@ -20,6 +20,9 @@ from .optimizers import Optimizer, Schedule
 
 Extremes = Literal["keep", "saturate"]
 FeatureKind = Literal["raw", "spectrum", "mel"]
+Pooling = Literal["local", "global"]
+
+_MOST_CONVOLUTIONS, _MOST_CHANNELS = 16, 512
 
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
 FEATURE_CHOICES = ("auto", *get_args(FeatureKind))
@@ -53,6 +56,8 @@ class Settings:
     front: Sequence[FloatOperation] = field(default=(), hash=False)
     features: FeatureKind | Literal["auto"] = "auto"
     augment: bool = True
+    conv: Sequence[int] | None = None
+    pooling: Pooling | None = None
 
     def __post_init__(self) -> None:
         if self.front is None or np.iterable(self.front):
@@ -85,9 +90,20 @@ class Settings:
             f"a list of up to {MAX_LAYERS - 1} sizes from 1 to {MAX_WIDTH:,}",
             lambda sizes: len(sizes) < MAX_LAYERS and all(_whole(n, 1, MAX_WIDTH) for n in sizes),
         )
-        for name in ("hidden", "bits"):  # as tuples, so that settings can be compared and hashed
+        self._require(
+            "conv",
+            f"a list of up to {_MOST_CONVOLUTIONS} numbers of channels, from 1 to {_MOST_CHANNELS}",
+            lambda sizes: (
+                len(sizes) <= _MOST_CONVOLUTIONS
+                and all(_whole(n, 1, _MOST_CHANNELS) for n in sizes)
+            ),
+        )
+        self._choice("pooling", get_args(Pooling))
+        for name in ("hidden", "bits", "conv"):  # as tuples, which can be compared and hashed
             if np.iterable(value := getattr(self, name)):
                 object.__setattr__(self, name, tuple(value))
+        if self.pooling and not self.conv:
+            raise UmlpError("pooling follows convolutions: give --conv too, such as 16,32")
 
     def standardizes(self, task: Task) -> bool:
         """Whether targets are scaled by their deviation."""

@@ -23,8 +23,11 @@ _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
 
 def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
     """The features become a front, and augmented clips get the network that suits them."""
-    settings = replace(settings, features="raw", front=settings.front or _front(kind, data))
-    if not is_augmented(data, settings) or data.description.task != "classify":
+    front = settings.front or _front(kind, data)
+    if settings.conv and kind == "mel":  # a filter must see the same in every band
+        front = [*front[:-1], features.Standardize(front[-1].sizes.outputs, period=1)]
+    settings = replace(settings, features="raw", front=front)
+    if settings.conv or not is_augmented(data, settings) or data.description.task != "classify":
         return settings
     # No trial chooses these: clean held-out clips cannot show what a stream needs.
     hidden, decay = settings.hidden, settings.weight_decay

@@ -16,7 +16,7 @@ from ..description import Task
 from ..errors import UmlpError
 from ..frames import by_name
 from ..network import FloatModel
-from . import candidates, contest, defaults, extremes, signals
+from . import candidates, contest, convolutions, defaults, extremes, signals
 from .recipe import Fold, Folds, Recipe
 from .run import Run
 from .scaling import fit_outputs
@@ -62,6 +62,7 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
 
     The run's network is trained without the first block; `on_all_rows` gives the one to keep.
     """
+    data = convolutions.with_shape(data, settings)
     if data.description.sample_rate:  # a loud sound is no glitch, and full scale no error code
         settings = replace(settings, extremes=settings.extremes or "keep")
     if settings.scale and not settings.extremes:
@@ -84,7 +85,7 @@ def chosen_features(data: Dataset, settings: Settings, validate: Dataset | None)
 
 
 def _fit(data: Dataset, settings: Settings, validate: Dataset | None) -> Run:
-    if not settings.front:
+    if not (settings.front or settings.conv):
         check_width(data.x.shape[1])
     far = _far_targets(data, settings)
     folds = Folds(data, _splits(data, settings, validate, far))

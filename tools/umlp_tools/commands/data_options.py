@@ -132,6 +132,12 @@ def _features(dataset: Dataset) -> str:
         return f"{width}x{height} {'grey' if channels == 1 else 'RGB'} pixels"
     if about.sample_rate:
         return audio_text(about)
+    if "shape" in reading:
+        height, width, channels = reading["shape"]
+        each = f"{channels} channel{'s' if channels > 1 else ''}"
+        if height == 1:
+            return f"series of {width} readings, with {each}"
+        return f"images of {height} rows and {width} columns, with {each}"
     if "columns" not in reading:
         return f"{dataset.x.shape[1]} values"
     unused = reading.get("label", []) + reading.get("left_out", [])

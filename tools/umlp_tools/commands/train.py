@@ -11,15 +11,17 @@ import numpy as np
 
 from umlp_host import UmlpError, plots
 from umlp_host.data import Dataset, read_for, read_training
+from umlp_host.data.shaping import shaped
 from umlp_host.data.sources import expand
 from umlp_host.data.splitting import has_named_groups
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model_file import check_model_destination
 from umlp_host.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
+from umlp_host.training.convolutions import with_shape
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
-from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Extremes
+from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Extremes, Pooling
 
 from .data_options import data_argument, data_options, report, report_notes
 from .results import check_plot, output_option, save_checked, sizes_of
@@ -31,6 +33,14 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
     if not re.fullmatch(r"\d{1,9}(, ?\d{1,9})*", text):
         raise click.BadParameter("give whole numbers with commas between them")
     return [] if text == "0" else [int(number) for number in text.split(",")]
+
+
+def _sides(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
+    if text is None:
+        return []
+    if not re.fullmatch(r"[1-9]\d{0,5}(x[1-9]\d{0,5}){0,2}", text.lower()):
+        raise click.BadParameter("give rows, columns and any channels, such as 28x28 or 24x32x3")
+    return [int(side) for side in text.lower().split("x")]
 
 
 def _bytes(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
@@ -57,6 +67,23 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     default=Settings.augment,
     show_default=True,
     help="Also train on shifted, louder, quieter and noisy copies of audio clips.",
+)
+@click.option(
+    "--conv",
+    metavar="CHANNELS",
+    callback=_numbers,
+    help="Convolutions for images, windows or audio: the channels of each, such as 16,32.",
+)
+@click.option(
+    "--pooling",
+    type=click.Choice(get_args(Pooling)),
+    help="After the last convolution, local keeps where each pattern lies, and global averages.",
+)
+@click.option(
+    "--shape",
+    metavar="SIDES",
+    callback=_sides,
+    help="For --conv, what a plain row holds: rows x columns [x channels], such as 28x28.",
 )
 @click.option(
     "--hidden", metavar="SIZES", callback=_numbers, help="Hidden layers, such as 64,32; 0 for none."
@@ -123,6 +150,7 @@ def command(
     validate: tuple[str, ...],
     output: Path,
     budget: int | None,
+    shape: list[int],
     plot: str | None,
     plot_features: str | None,
     **options: Any,
@@ -141,7 +169,10 @@ def command(
         check_plot(picture, data + validate)
     if plot and plot == plot_features:
         raise UmlpError("give --plot and --plot-features different files")
+    if shape and not settings.conv:
+        raise UmlpError("only convolutions use a shape: give --conv too, such as 16,32")
     dataset = read_training(data, **options)
+    dataset = with_shape(shaped(dataset, shape) if shape else dataset, settings)
     report(dataset)
     if plot_features:  # first, as it may show that the data needs mending
         plots.spectra(class_spectra(dataset, settings.features), plot_features)

@@ -17,18 +17,26 @@ class Convolution(Filters):
     integers = IntegerConvolution
 
     def forward(self, *sources: Floats) -> Floats:
-        sums: Floats = self.sliding.patches(sources[0], self.fill) @ self.rows.T + self.bias
-        return sums.reshape(*sources[0].shape[:-1], -1)
+        patches = self.sliding.patches_by_place(sources[0], self.fill)
+        sums = self.weights.swapaxes(1, 2).reshape(len(self.weights), -1) @ patches
+        samples = sums.shape[-1]
+        sums += self.bias[:, None].repeat(samples, axis=1)  # quicker than broadcasting
+        rows: Floats = sums.reshape(-1, samples).T
+        return rows.reshape(*sources[0].shape[:-1], -1)
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
-        errors = error.reshape(-1, len(self.weights))
-        by_tap = self.weights.reshape(len(self.weights), self.sliding.taps, -1).swapaxes(0, 1)
-        return (self.sliding.gathered((errors @ weights for weights in by_tap), sources[0]),)
+        errors = self._by_place(error)
+        by_tap = self.weights.reshape(len(self.weights), self.sliding.taps, -1).transpose(1, 2, 0)
+        shares = ((weights @ errors).transpose(3, 0, 1, 2) for weights in by_tap.copy())
+        return (self.sliding.gathered(shares, np.asfortranarray(sources[0])),)
 
     def gradient(self, error: Floats, *sources: Floats) -> Gradient:
-        errors = error.reshape(-1, len(self.weights))
-        slopes = errors.T @ self.sliding.patches(sources[0], self.fill)
-        return Gradient(slopes.reshape(self.weights.shape), errors.sum(axis=0))
+        errors, (count, height, width, channels) = self._by_place(error), self.weights.shape
+        patches = self.sliding.patches_by_place(sources[0], self.fill).swapaxes(2, 3)
+        # A row at a time, so that the products for each place stay in the cache.
+        slopes = np.sum([(e @ p).sum(axis=0) for e, p in zip(errors, patches, strict=True)], axis=0)
+        slopes = slopes.reshape(count, width, height, channels).swapaxes(1, 2)
+        return Gradient(slopes, errors.sum(axis=(0, 1)).sum(axis=1))
 
     def at_each_weight(self, by_channel: Floats) -> Floats:
         return by_channel
@@ -48,3 +56,7 @@ class Convolution(Filters):
 
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
         return self.onnx_convolution(node, sources[0], self.weights.transpose(0, 3, 1, 2), 1)
+
+    def _by_place(self, error: Floats) -> Floats:
+        """Shaped (down, across, filters, samples)."""
+        return np.ascontiguousarray(error.T).reshape(*self.sizes.gives, -1)
