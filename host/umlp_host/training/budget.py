@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple, get_args
 
 import numpy as np
 
@@ -17,11 +18,13 @@ from ..operation import Weighted
 from ..ops.dense import Shape, layer_size
 from ..quantization import quantize
 from ..quantization.checks import checked_bits
-from . import contest, signals
+from ..widths import NARROW
+from . import contest, convolutions, signals
 from .extremes import extreme_readings, refuse_codes
+from .layout import WIDEST_AFTER_CONVOLUTIONS
 from .quality import merit
 from .run import Run
-from .settings import Settings
+from .settings import Pooling, Settings
 from .trainer import chosen_features, fit
 from .trial import Trial
 
@@ -38,15 +41,23 @@ class _TooSmall(UmlpError):
     """No model fits the budget."""
 
 
+class _Fitting(NamedTuple):
+    networks: list[Settings]
+    """The largest of each kind."""
+    least: int
+    """The bytes of the smallest of all, which may not fit."""
+
+
 def trials(
     data: Dataset, budget: int, settings: Settings, validate: Dataset | None = None
 ) -> Iterator[Trial]:
     """Train the largest network of each kind whose file takes at most `budget` bytes.
 
-    `settings.hidden` and `settings.bits`, where given, are kept.
+    The settings' `hidden`, `bits`, `conv` and `pooling`, where given, are kept.
     """
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
+    data = convolutions.with_shape(data, settings)
     if not (settings.extremes or data.description.sample_rate):
         refuse_codes(data)
         if len(extreme_readings(data)):
@@ -70,27 +81,38 @@ def _trials(
     features: contest.Verdict,
 ) -> Iterator[Trial]:
     settings = replace(signals.with_features(settings, features.kind, data), hidden=settings.hidden)
-    untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
-    probe = fit(data, replace(untrained, bits=None, progress=False, augment=False))
-    sizer = _Sizer(probe, len(settings.front))
-    if not (kinds := list(_kinds(probe, settings))):
-        raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
-    fitting: dict[Sizes, Sizes] = {}
-    for family, bits in kinds:
-        widest = bisect_right(range(1, _WIDEST + 1), budget, key=lambda n: sizer(family(n), bits))
-        if widest:
-            fitting.setdefault(family(widest), bits)
-    if not fitting:
-        least = min(sizer(family(1), bits) for family, bits in kinds)
+    found = [_fitting(data, budget, way) for way in _poolings(settings)]
+    if not any(each.networks for each in found):
+        fewer = "fewer channels in --conv" if settings.conv else "fewer features"
         raise _TooSmall(
-            f"no model for this data fits {budget:,} bytes: the smallest takes {least:,}."
-            " Raise the budget, or use fewer features"
+            f"no model for this data fits {budget:,} bytes: the smallest takes"
+            f" {min(each.least for each in found):,}. Raise the budget, or use {fewer}"
         )
-    for hidden, bits in fitting.items():
-        run = fit(data, replace(settings, hidden=hidden, bits=bits), validate)
-        trial = Trial.of(replace(run, features=features.text))
+    for network in (network for each in found for network in each.networks):
+        trial = Trial.of(replace(fit(data, network, validate), features=features.text))
         if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
             yield trial
+
+
+def _poolings(settings: Settings) -> list[Settings]:
+    if settings.pooling or not settings.conv:
+        return [settings]
+    return [replace(settings, pooling=pooling) for pooling in get_args(Pooling)]
+
+
+def _fitting(data: Dataset, budget: int, settings: Settings) -> _Fitting:
+    untrained = replace(settings, epochs=1, rate=1e-9, weight_decay=0, validation=0)
+    probe = fit(data, replace(untrained, bits=None, progress=False, augment=False))
+    sizer = _Sizer(probe)
+    if not (kinds := list(_kinds(probe, settings))):
+        raise UmlpError("bits must be one width, or one for each layer: say which with --hidden")
+    sizes = range(1, (WIDEST_AFTER_CONVOLUTIONS if settings.conv else _WIDEST) + 1)
+    fitting: dict[Sizes, Sizes] = {}
+    for family, bits in kinds:
+        if widest := bisect_right(sizes, budget, key=lambda n: sizer(family(n), bits)):
+            fitting.setdefault(family(widest), bits)
+    networks = [replace(settings, hidden=hidden, bits=bits) for hidden, bits in fitting.items()]
+    return _Fitting(networks, min(sizer(family(1), bits) for family, bits in kinds))
 
 
 def best(tried: Iterable[Trial]) -> Trial:
@@ -113,44 +135,56 @@ def best(tried: Iterable[Trial]) -> Trial:
 
 def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
     """Each family at each choice of widths, the task's usual width first."""
-    task = probe.network.description.task
+    convolved = (NARROW.bits,) * len(settings.conv or ())
+    usual = (16, 8) if probe.network.description.task == "regress" else (8, 16)
     for family in _families(probe, settings):
         depth = len(family(1))
         if settings.bits is not None:
-            if np.size(settings.bits) in (1, depth + 1):
-                yield family, checked_bits(settings.bits, depth + 1)
+            if np.size(settings.bits) == 1:
+                yield family, convolved + checked_bits(settings.bits, depth + 1)
+            elif np.size(settings.bits) == len(convolved) + depth + 1:
+                yield family, checked_bits(settings.bits, len(convolved) + depth + 1)
             continue
-        for bits in (16, 8) if task == "regress" else (8, 16):
-            yield family, (bits,) * (depth + 1)
-        yield family, (4,) * depth + (8 if depth else 4,)
+        for bits in usual[:1] if convolved else usual:  # each trial of convolutions is slow
+            yield family, convolved + (bits,) * (depth + 1)
+        yield family, convolved + (4,) * depth + (8 if depth else 4,)
 
 
 def _families(probe: Run, settings: Settings) -> list[Family]:
-    usual = tuple(layer.sizes.outputs for layer in probe.network.layers[len(settings.front) : -1])
+    usual = tuple(layer.sizes.outputs for layer in probe.network.layers[_head(probe) : -1])
     if settings.hidden is not None:
         return [lambda _: usual]
     if probe.network.description.task == "anomaly":
         # A wider code would lower the error on anomalies too, so it is no matter for the search.
         return [lambda n: (n + 1, min(usual[1], n), n + 1)]
+    if settings.conv:
+        return [lambda n: (n,)]
     return [lambda n: (n,), lambda n: (n, min(n, 32)), lambda _: usual, lambda _: ()]
+
+
+def _head(probe: Run) -> int:
+    """The index of the first dense layer."""
+    return [layer.kind for layer in probe.network.layers].index("dense")
 
 
 class _Sizer:
     """Tells the file size of a network like the probe, but for its hidden sizes and widths."""
 
-    def __init__(self, probe: Run, front: int) -> None:
+    def __init__(self, probe: Run) -> None:
         models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
-        self._ends = models[0].layers[front].sizes.inputs, models[0].outputs
-        self._names_and_maps = max(
+        head = _head(probe)
+        self._ends = models[0].layers[head].sizes.inputs, models[0].outputs
+        self._all_else = max(
             len(model.to_bytes())
-            - sum(_RECORDS + len(a.pack().weights) for a in model.layers[front:])
+            - sum(_RECORDS + len(a.pack().weights) for a in model.layers[head:])
             for model in models
         )
 
     def __call__(self, hidden: Sizes, bits: Sizes) -> int:
-        sizes = pairwise([self._ends[0], *hidden, self._ends[1]])
-        shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, bits, strict=True))
-        return self._names_and_maps + _layer_bytes(shapes)
+        """`bits` ends with those of the dense layers."""
+        sizes, dense = pairwise([self._ends[0], *hidden, self._ends[1]]), bits[-1 - len(hidden) :]
+        shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, dense, strict=True))
+        return self._all_else + _layer_bytes(shapes)
 
 
 def _layer_bytes(shapes: Iterable[Shape]) -> int:

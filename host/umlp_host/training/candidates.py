@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from ..data import Dataset
 from ..network import Floats
 from . import convolutions, defaults
 from .recipe import Folds, Recipe
-from .settings import Settings
+from .settings import Pooling, Settings
 
 _SMALL = (16,)
 
@@ -87,7 +88,7 @@ def _convolved(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
     recipe = replace(recipe, stops_early=settings.patience is not None)
     if settings.pooling or (convolutions.canvas(training, settings).is_2d and len(folds) == 1):
         return [recipe]
-    return [recipe.changed(pooling=pooling) for pooling in ("global", "local")]
+    return [recipe.changed(pooling=pooling) for pooling in get_args(Pooling)]
 
 
 def with_usual_decay(recipe: Recipe, training: Dataset) -> Recipe:

@@ -20,7 +20,7 @@ from .settings import Pooling, Settings
 
 _SQUARE_KERNEL, _LINE_KERNEL = 3, 5
 _MOST_VALUES = 16_384  # that a convolution gives; each is a byte of a board's RAM
-_SHORTEST_POOLED = 6  # a side is halved from this length up
+_SHORTEST_HALVED = 6
 # For the first dense layer, whose weights are most of the file.
 _MOST_FROM_SQUARES, _MOST_FROM_LINES = 2048, 512
 _WORK_A_VALUE = 30  # numpy passes over each many times, in the time of so many multiply-adds
@@ -66,23 +66,28 @@ def canvas(data: Dataset, settings: Settings) -> Canvas:
 
 
 def blank_layers(data: Dataset, settings: Settings) -> list[FloatOperation]:
-    """The convolutions and their pools, with weights of zero; none if none are asked for."""
+    """The convolutions and their pools, with weights of zero; none if none are asked for.
+
+    A pool halves what the first gives. The others halve by their stride, which takes a quarter of
+    the multiply-adds, and they are where most of those lie.
+    """
     if not settings.conv:
         return []
     shape, is_2d, usual = canvas(data, settings)
     layers: list[FloatOperation] = []
-    for number, filters in enumerate(settings.conv, 1):
-        sliding = _sliding(shape, filters, is_2d)
+    for at, filters in enumerate(settings.conv):
+        can_halve = max(shape[:2] if is_2d else shape[1:2]) >= _SHORTEST_HALVED
+        sliding = _sliding(shape, filters, is_2d, least_stride=2 if at and can_halve else 1)
         weights = np.zeros((filters, *sliding.kernel, shape[2]), np.float32)
         bias = np.zeros(filters, np.float32)
         layers.append(Convolution(weights, bias, sliding=sliding, activation="relu"))
-        shape = *sliding.places, filters
-        if number < len(settings.conv):
-            pool = _max_pool(shape, 2, is_2d)
+        shape, size = (*sliding.places, filters), 1 if at else 2
+        if at < len(settings.conv) - 1:
+            pool = _max_pool(shape, size, is_2d)
         elif (settings.pooling or usual) == "global":
             pool = Pool.whole(shape)
         else:
-            pool = _last_pool(shape, is_2d)
+            pool = _last_pool(shape, size, is_2d)
         if pool.sliding.taps > 1:
             layers.append(pool)
             shape = *pool.sliding.places, filters
@@ -101,16 +106,18 @@ def initialized(
     """With random weights, and the first convolution's padding."""
 
     def drawn(layer: Convolution) -> Convolution:
-        spread = settings.spread or math.sqrt(6 / layer.weights[0].size)  # He's rule
+        # Larger ones, as by He's rule, give the first dense layer so much to sum that Adam's first
+        # steps switch its units off for good.
+        spread = settings.spread or 1 / math.sqrt(layer.weights[0].size)
         weights = random.uniform(-spread, spread, layer.weights.shape).astype(np.float32)
         return replace(layer, weights=weights, fill=fill if layer is layers[0] else 0.0)
 
     return [drawn(layer) if isinstance(layer, Convolution) else layer for layer in layers]
 
 
-def _sliding(shape: Shape, filters: int, is_2d: bool) -> Sliding:
+def _sliding(shape: Shape, filters: int, is_2d: bool, least_stride: int) -> Sliding:
     """With the shortest stride whose result is small enough, and a kernel that misses nothing."""
-    for stride in count(1):
+    for stride in count(least_stride):
         size = max(_SQUARE_KERNEL, stride + 1) if is_2d else max(_LINE_KERNEL, 2 * stride + 1)
         kernel = min(size if is_2d else 1, shape[0]), min(size, shape[1])
         strides = min(stride, kernel[0]), min(stride, kernel[1])
@@ -121,15 +128,15 @@ def _sliding(shape: Shape, filters: int, is_2d: bool) -> Sliding:
 
 
 def _max_pool(shape: Shape, size: int, is_2d: bool) -> Pool:
-    down, across = (min(size, side) if side >= _SHORTEST_POOLED else 1 for side in shape[:2])
+    down, across = (min(size, side) if side >= _SHORTEST_HALVED else 1 for side in shape[:2])
     kernel = down if is_2d else 1, across
     return Pool(Sliding(shape, kernel, kernel).same(), is_max=True)
 
 
-def _last_pool(shape: Shape, is_2d: bool) -> Pool:
+def _last_pool(shape: Shape, least_size: int, is_2d: bool) -> Pool:
     """The finest that leaves the dense layers few enough values."""
     most = _MOST_FROM_SQUARES if is_2d else _MOST_FROM_LINES
-    for size in range(2, max(*shape[:2], 2) + 1):
+    for size in range(least_size, max(*shape[:2], 2) + 1):
         pool = _max_pool(shape, size, is_2d)
         if pool.sizes.outputs <= most:
             break

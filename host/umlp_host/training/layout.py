@@ -24,6 +24,7 @@ from .scaling import InputScaling
 from .settings import Settings
 
 MAX_WEIGHTS = 1 << 24  # more than the flash of a board holds
+WIDEST_AFTER_CONVOLUTIONS = 64
 _MANY_INPUTS = 64
 _WEIGHTS_AFTER_CONVOLUTIONS = 32_768
 
@@ -49,7 +50,7 @@ def initial_layers(
     if settings.hidden is not None:
         hidden = list(settings.hidden)
     elif settings.conv:
-        hidden = [hidden_after_convolutions(inputs, width)]
+        hidden = [_hidden_after_convolutions(inputs, width)]
     else:
         hidden = _hidden_sizes(data, samples, settings, inputs)
     sizes = [inputs, *hidden, width]
@@ -71,10 +72,10 @@ def initial_layers(
     return [*settings.front[len(fixed_part(settings.front)) :], *convolved, *layers]
 
 
-def hidden_after_convolutions(inputs: int, outputs: int) -> int:
-    """A multiple of 8 up to 64 that keeps the file small, unless the outputs need more."""
-    affordable = _WEIGHTS_AFTER_CONVOLUTIONS // inputs // 8
-    return 8 * min(max(affordable, math.ceil(outputs / 8), 2), 8)
+def _hidden_after_convolutions(inputs: int, outputs: int) -> int:
+    """A multiple of 16 that keeps the file small, unless the outputs need more."""
+    sixteens = max(_WEIGHTS_AFTER_CONVOLUTIONS // inputs // 16, math.ceil(outputs / 16))
+    return min(16 * sixteens, WIDEST_AFTER_CONVOLUTIONS)
 
 
 def chosen_bits(layers: Sequence[FloatOperation], settings: Settings) -> tuple[int, ...]:

@@ -20,7 +20,7 @@ from .optimizers import Optimizer, Schedule
 
 Extremes = Literal["keep", "saturate"]
 FeatureKind = Literal["raw", "spectrum", "mel"]
-Pooling = Literal["local", "global"]
+Pooling = Literal["global", "local"]  # the simpler first
 
 _MOST_CONVOLUTIONS, _MOST_CHANNELS = 16, 512
 
