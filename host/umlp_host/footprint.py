@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from umlp.runtime.footprint import heap_needed
+from umlp.runtime.linking import arena_size
 
 from .model import Model
 
@@ -16,9 +17,12 @@ class Footprint(NamedTuple):
     flash: int
     ram: int
     streamed_ram: int
+    working_ram: int
+    """The part of either that holds values between layers, which is their peak."""
 
 
 def footprint(model: Model) -> Footprint:
     stored = model.to_bytes()
     planned = model.planned()
-    return Footprint(len(stored), heap_needed(planned, False), heap_needed(planned, True))
+    heaps = heap_needed(planned, False), heap_needed(planned, True)
+    return Footprint(len(stored), *heaps, arena_size(planned))

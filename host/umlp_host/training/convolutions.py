@@ -32,8 +32,6 @@ class Canvas(NamedTuple):
     shape: Shape
     is_2d: bool
     """Otherwise its rows are separate series."""
-    pooling: Pooling
-    """What usually suits it."""
 
 
 def with_shape(data: Dataset, settings: Settings) -> Dataset:
@@ -51,18 +49,23 @@ def canvas(data: Dataset, settings: Settings) -> Canvas:
     if not front:
         shape = shape_of(data)
         assert shape is not None
-        # A pattern may lie anywhere in a window, but a figure often depends on the latest readings.
-        is_anywhere = shape[0] == 1 and data.description.task == "classify"
-        return Canvas(shape, shape[0] > 1, "global" if is_anywhere else "local")
+        return Canvas(shape, shape[0] > 1)
     height, width, channels = graph.shapes(front)[-1]
     match front[0]:
         case Mel(frames=frames) if height == width == 1 and channels % frames == 0:
-            return Canvas((frames, channels // frames, 1), True, "local")
+            return Canvas((frames, channels // frames, 1), True)
         case Spectrum(channels=rows) if height == width == 1 and channels % rows == 0:
-            return Canvas((rows, channels // rows, 1), False, "local")
+            return Canvas((rows, channels // rows, 1), False)
     if height == width == 1:
         raise UmlpError("convolutions need an image or a series, and the front gives a plain row")
-    return Canvas((height, width, channels), height > 1, "local")
+    return Canvas((height, width, channels), height > 1)
+
+
+def pooling_of(data: Dataset, settings: Settings) -> Pooling:
+    """Unless it is set: a class may show anywhere in a window, and in other data places matter."""
+    about = data.description
+    is_anywhere = about.window and about.task == "classify" and not settings.front
+    return settings.pooling or ("global" if is_anywhere else "local")
 
 
 def blank_layers(data: Dataset, settings: Settings) -> list[FloatOperation]:
@@ -73,7 +76,7 @@ def blank_layers(data: Dataset, settings: Settings) -> list[FloatOperation]:
     """
     if not settings.conv:
         return []
-    shape, is_2d, usual = canvas(data, settings)
+    shape, is_2d = canvas(data, settings)
     layers: list[FloatOperation] = []
     for at, filters in enumerate(settings.conv):
         can_halve = max(shape[:2] if is_2d else shape[1:2]) >= _SHORTEST_HALVED
@@ -84,7 +87,7 @@ def blank_layers(data: Dataset, settings: Settings) -> list[FloatOperation]:
         shape, size = (*sliding.places, filters), 1 if at else 2
         if at < len(settings.conv) - 1:
             pool = _max_pool(shape, size, is_2d)
-        elif (settings.pooling or usual) == "global":
+        elif pooling_of(data, settings) == "global":
             pool = Pool.whole(shape)
         else:
             pool = _last_pool(shape, size, is_2d)

@@ -7,8 +7,12 @@ import click
 
 from umlp_host import Model, graph, load
 from umlp_host.data.labels import listed
+from umlp_host.data.shapes import shape_text
 from umlp_host.description import ACTIVATIONS, input_names
+from umlp_host.filters import IntegerFilters
 from umlp_host.footprint import LIBRARY_RAM, footprint
+from umlp_host.operation import IntegerOperation
+from umlp_host.ops.pool import Integer as IntegerPool
 from umlp_host.spectra import signal_text
 
 from .results import json_option, model_argument, write, write_json, write_table
@@ -30,6 +34,7 @@ def _facts(model: Model) -> dict[str, Any]:
     return {
         "task": about.task,
         "inputs": model.inputs,
+        "input_shape": graph.shapes(model.layers)[0],
         "outputs": model.outputs,
         "labels": about.labels,
         "features": about.features,
@@ -50,6 +55,7 @@ def _facts(model: Model) -> dict[str, Any]:
         "flash": size.flash,
         "ram": size.ram,
         "streamed_ram": size.streamed_ram,
+        "working_ram": size.working_ram,
         "library_ram": LIBRARY_RAM,
     }
 
@@ -68,13 +74,26 @@ def _layers(model: Model) -> list[dict[str, Any]]:
             "bytes": len(layer.pack().weights),
             "multiply_adds": layer.sizes.multiply_adds,
         }
+        | _window(layer)
         for layer, sources, shape in zip(*parts, strict=True)
     ]
 
 
-def _layer_cells(layer: dict[str, Any]) -> dict[str, object]:
+def _window(layer: IntegerOperation) -> dict[str, object]:
+    if not isinstance(layer, IntegerFilters | IntegerPool):
+        return {}
+    sliding = layer.sliding
+    facts = {"kernel": sliding.kernel, "stride": sliding.stride, "padding": sliding.padding}
+    if isinstance(layer, IntegerPool):
+        return facts | {"pooling": "max" if layer.is_max else "average"}
+    return {**facts}
+
+
+def _layer_cells(layer: dict[str, Any], with_windows: bool) -> dict[str, object]:
+    titles = ("Kernel", "Stride") if with_windows else ()
     return {
-        "Kind": layer["kind"],
+        "Kind": f"{layer['pooling']} pool" if "pooling" in layer else layer["kind"],
+        **{title: shape_text(layer.get(title.lower(), ())) or "-" for title in titles},
         "Reads": ", ".join(str(source or "input") for source in layer["sources"]),
         "Inputs": layer["inputs"],
         "Outputs": graph.described(layer["shape"]),
@@ -83,6 +102,10 @@ def _layer_cells(layer: dict[str, Any]) -> dict[str, object]:
         "Bytes": f"{layer['bytes']:,}",
         "Multiply-adds": f"{layer['multiply_adds']:,}",
     }
+
+
+def _sides(height: int, width: int, channels: int) -> str:
+    return f"{height}x{width}x{channels}, as rows, columns and channels"
 
 
 def _audio(rate: int, window: int) -> str:
@@ -95,6 +118,7 @@ def _show(facts: dict[str, Any]) -> None:
     lines = {
         "Task": facts["task"],
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
+        "Shape": "kernel" in facts["layers"][0] and _sides(*facts["input_shape"]),
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Audio": facts["sample_rate"] and _audio(facts["sample_rate"], facts["window"]),
         "Features": facts["signal"],
@@ -104,12 +128,16 @@ def _show(facts: dict[str, Any]) -> None:
         "Reproduces": facts["compared"] and "what layer {compared} gives".format_map(facts),
         "Learned": facts["learned"] and f"{facts['learned']:,} steps on a board",
         "Weights": f"{facts['weights']:,}",
+        "Multiply-adds": f"{facts['multiply_adds']:,}",
         "Flash": f"{facts['flash']:,} bytes",
         "RAM": ram.format_map(facts),
+        "Working RAM": f"{facts['working_ram']:,} bytes of that, at the peak, for layers' results",
     }
     write_table([line for line in lines.items() if line[1]], right=False)
     write("\n")
-    layers = [{"Layer": at} | _layer_cells(layer) for at, layer in enumerate(facts["layers"], 1)]
+    with_windows = any("kernel" in layer for layer in facts["layers"])
+    cells = (_layer_cells(layer, with_windows) for layer in facts["layers"])
+    layers = [{"Layer": at} | layer for at, layer in enumerate(cells, 1)]
     write_table([list(layers[0]), *(list(layer.values()) for layer in layers)])
     if len(low) <= _MOST_FEATURES_SHOWN or facts["categories"]:
         write("\n")

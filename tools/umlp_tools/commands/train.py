@@ -9,7 +9,7 @@ from typing import Any, get_args
 import click
 import numpy as np
 
-from umlp_host import UmlpError, plots
+from umlp_host import Model, UmlpError, graph, plots
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.shaping import shaped
 from umlp_host.data.sources import expand
@@ -18,7 +18,7 @@ from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model_file import check_model_destination
 from umlp_host.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
-from umlp_host.training.convolutions import with_shape
+from umlp_host.training.convolutions import pooling_of, with_shape
 from umlp_host.training.optimizers import Optimizer
 from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
 from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Extremes, Pooling
@@ -206,9 +206,8 @@ def _search(dataset: Dataset, budget: int, settings: Settings, held_out: Dataset
     tried = []
     for trial in trials(dataset, budget, settings, held_out):
         tried.append(trial)
-        click.echo(
-            f"Tried:    {_network(trial):<32} {trial.size:>7,} bytes  {_figures(trial.figures)}"
-        )
+        network = _network(trial).ljust(56 if settings.conv else 32)
+        click.echo(f"Tried:    {network} {trial.size:>7,} bytes  {_figures(trial.figures)}")
     return best(tried)
 
 
@@ -218,6 +217,10 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     if run.features:
         click.echo(f"Signal:   {run.features}")
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
+    if run.settings.conv:
+        click.echo(f"Shapes:   {_shapes(model)}")
+        work = sum(layer.sizes.multiply_adds for layer in model.layers)
+        click.echo(f"Work:     {work:,} multiply-adds a sample")
     click.echo(f"Quality:  on {_judged_on(run, validate)}")
     click.echo(f"  float    {_figures(trial.float_figures)}")
     click.echo(f"  integer  {_figures(trial.figures)}")
@@ -240,8 +243,13 @@ def _fault(trial: Trial) -> str | None:
     """How the model fails its own quality check, if it does."""
     choice = trial.choice
     if harm := choice.fidelity.harm:
-        if min(choice.bits) < 16:
+        if min(choice.bits[len(trial.run.settings.conv or ()) :]) < 16:
             return f"these bits {harm}. Give more --bits or a larger --budget, or neither option"
+        if trial.run.settings.conv:
+            return (
+                f"the 8 bits of convolutions {harm}. If a few readings are far larger than the"
+                " rest, give --extremes saturate. Otherwise leave out --conv"
+            )
         return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
     if is_guessing(Answers.joined(trial.answers)):
         return (
@@ -279,7 +287,21 @@ def _about_threshold(run: Run) -> str:
 def _network(trial: Trial) -> str:
     model, bits = trial.choice.model, trial.choice.bits
     widths = bits if len(set(bits)) > 1 else bits[:1]
-    return f"{sizes_of(model)} at {','.join(map(str, widths))} bits"
+    layers, settings = sizes_of(model), trial.run.settings
+    if settings.conv:
+        dense = [layer.sizes for layer in model.layers if layer.kind == "dense"]
+        head = "-".join(map(str, [dense[0].inputs, *(each.outputs for each in dense)]))
+        pooling = pooling_of(trial.run.data, settings)
+        layers = f"conv {','.join(map(str, settings.conv))}, {pooling} pooling, {head}"
+    return f"{layers} at {','.join(map(str, widths))} bits"
+
+
+def _shapes(model: Model) -> str:
+    """Such as "28x28x1, convolution 28x28x16, pool 14x14x16", up to the dense layers."""
+    shapes, kinds = graph.shapes(model.layers), [layer.kind for layer in model.layers]
+    first, end = kinds.index("convolution"), kinds.index("dense")
+    steps = [f"{kinds[at]} {graph.described(shapes[at + 1])}" for at in range(first, end)]
+    return ", ".join([graph.described(shapes[first]), *steps])
 
 
 def _figures(figures: dict[str, float]) -> str:
