@@ -98,7 +98,7 @@ def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: F
 def _shortest(records: Sequence[bytes], *counts: int) -> bytes:
     """One map for all; one for each channel, given a count of pixels or readings; or one each."""
     whole = b"".join(records)
-    for repeats in (len(records), *filter(None, counts)):
+    for repeats in sorted([len(records), *filter(None, counts)], reverse=True):
         if (period := b"".join(records[: len(records) // repeats])) * repeats == whole:
             return period
     return whole
