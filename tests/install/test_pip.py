@@ -6,6 +6,10 @@ import sys
 import numpy as np
 import pytest
 
+from bench import signals
+from bench.needs import convolutional
+from umlp_host import features
+
 pytestmark = pytest.mark.network
 
 
@@ -42,3 +46,9 @@ def test_train_flash_and_predict(requirement, shell, start_board, unix_micropyth
     umlp(f"flash rooms.umlp --port {board.port}")
     assert board.files()["rooms.umlp"] == (tmp_path / "rooms.umlp").read_bytes()
     assert umlp(f"predict rooms.umlp rooms.csv --port {board.port}") == on_host
+
+    signals.model_of(features.mel(600, 8000), outputs=3).save(tmp_path / "sound.umlp")
+    signals.model_of(features.spectrum(64), outputs=3).save(tmp_path / "vibration.umlp")
+    convolutional(side=8, channels=[4]).save(tmp_path / "images.umlp")
+    for model in ("sound", "vibration", "images"):
+        assert "match the host's" in umlp(f"flash {model}.umlp --port {board.port}")

@@ -34,7 +34,7 @@ def test_boards_describes_a_board_and_changes_nothing(start_board, umlp):
     board = start_board("m0")
     output = umlp("boards", "--port", board.port).stdout
     assert "MicroPython 1.25.0" in output
-    assert "thumb1" in output
+    assert "thumb1" in output and "mel" in output
     assert not board.files()
 
 

@@ -222,6 +222,13 @@ def test_a_model_that_cannot_fit_changes_nothing(start_board, six_kb, tmp_path):
     assert board.files() == before
 
 
+def test_a_heap_as_small_as_a_samd21s_is_named(start_board, umlp, small):
+    port = start_board("m0", heap=24 * 1024).port
+    assert (
+        "needs 32 kB of free heap" in umlp("flash", small.path, "--port", port, fails=True).stderr
+    )
+
+
 def test_a_board_with_no_filesystem_is_told_so(start_board, umlp, small):
     port = ("--port", start_board("m4", filesystem=NO_FILESYSTEM).port)
     assert "no filesystem that can be" in umlp("flash", small.path, *port, fails=True).stderr

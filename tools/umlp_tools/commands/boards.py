@@ -2,7 +2,7 @@
 
 import click
 
-from umlp_host import UmlpError
+from umlp_host import UmlpError, footprint
 
 from .. import micropython
 from ..link import ports
@@ -28,19 +28,31 @@ def command(port: str | None) -> None:
 
 
 def _describe(port: str) -> None:
+    from .. import building
+    from ..building.sources import kinds
     from ..link.board import connect
+    from ..link.fitting import library_room
 
     with connect(port) as board:
-        target = board.facts.target
-        click.echo(f"Board:      {board.facts}")
+        facts, target = board.facts, board.facts.target
+        library = building.library(target)
+        click.echo(f"Board:      {facts}")
         click.echo(f"Kernels:    {target.kernel}. {target.note}".strip(". "))
-        click.echo(f"Free RAM:   {board.facts.free_heap:,} bytes")
+        runnable = [kind for kind in kinds() if kind == "dense" or kind in library.parts]
+        click.echo(f"Operations: {', '.join(runnable)}")
+        for_model = max(facts.heap_alone - footprint.LOADING_RAM, 0)
+        click.echo(f"Free RAM:   {facts.free_heap:,} bytes; about {for_model:,} for a model")
         try:
             volume = board.volume()
         except BoardError as error:
             click.echo(f"Free flash: none, as {error}")
             return
+    least, whole = (
+        library_room(files, volume)
+        for files in (library.files([], facts.can_inflate), library.files(library.parts))
+    )
     click.echo(f"Free flash: {volume.free:,} bytes of {'FAT' if volume.is_fat else 'littlefs'}")
+    click.echo(f"Library:    takes {least:,} to {whole:,} bytes of flash, by its parts")
     if volume.survives_power_cuts:
         click.echo("Power cuts: one during a save leaves the old model or the new")
     else:

@@ -5,9 +5,9 @@ import re
 from umlp_host.errors import UmlpError
 
 # MicroPython's numbers, which not every host's errno has.
-_ENOENT, _ENODEV, _EINVAL, _ENOSPC, _EROFS = 2, 19, 22, 28, 30
+ENODEV, EISDIR, EINVAL, ENOSPC, EROFS = 19, 21, 22, 28, 30
 
-NO_DEVICE = f"OSError({_ENODEV},)"
+NO_DEVICE = f"OSError({ENODEV},)"
 _NOT_WRITABLE = (
     "the board has no filesystem that can be written: format its flash (see MicroPython's "
     "guide to filesystems) or insert an SD card, and check that boot.py does not unmount it"
@@ -23,11 +23,10 @@ class BoardError(UmlpError):
 
     def __init__(self, exception: str) -> None:
         self.is_out_of_ram = exception.startswith("MemoryError")
-        code = int(found[1]) if (found := re.match(r"OSError\((\d+)", exception)) else None
-        self.is_missing, self.is_invalid = code == _ENOENT, code == _EINVAL
-        if code in (_ENODEV, _EROFS):
+        self.errno = int(found[1]) if (found := re.match(r"OSError\((\d+)", exception)) else None
+        if self.errno in (ENODEV, EROFS):
             message = _NOT_WRITABLE
-        elif code == _ENOSPC:
+        elif self.errno == ENOSPC:
             message = "the board's filesystem is full: delete files that it does not need"
         elif self.is_out_of_ram:
             detail = exception.removeprefix("MemoryError").strip("(',): ")

@@ -7,7 +7,6 @@ from collections.abc import Mapping
 from umlp_host.errors import UmlpError
 
 from .channel import Channel
-from .errors import BoardError
 from .facts import Facts
 from .progress import progress
 
@@ -44,14 +43,6 @@ class Files:
         """None if there is no such file."""
         entry = self.listing(path, _LARGE_MODEL).get(path)
         return entry and entry[0]
-
-    def is_folder(self, path: str) -> bool:
-        """A listing would have the board checksum all that is in it."""
-        try:
-            self.read(path, 0, 1)
-        except BoardError as error:
-            return not error.is_missing
-        return False
 
     def space(self, path: str) -> tuple[int, int]:
         """The size of a block, and the number free."""

@@ -25,7 +25,11 @@ class Fit:
 def parts_for(model: Model) -> set[str]:
     """What a program needs to run this model on its readings."""
     description = model.description
-    uses = {"window": description.window, "categories": description.categories}
+    uses = {
+        "window": description.window or description.sample_rate,
+        "spotter": description.takes_clips,
+        "categories": description.categories,
+    }
     kinds = {layer.kind for layer in model.layers} - {"dense"}
     return kinds | {part for part, is_used in uses.items() if is_used}
 

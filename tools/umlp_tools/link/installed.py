@@ -11,7 +11,7 @@ from .facts import Facts
 from .files import Files, Listing, digest
 from .volume import Volume
 
-_LARGEST = 700_000  # all the source, for how long a listing may take
+_LARGEST = 150_000  # of a library, for how long a listing may take
 _CODE = (".py", ".mpy", ".pyi", ".pack", PARTS_NOTE)
 _LONGEST_NOTE = 256
 

@@ -41,4 +41,8 @@ class Session:
                 return
             if self.has_library:
                 self.problem = problem
+        if problem and problem.startswith("MemoryError"):
+            problem = (
+                "it needs 32 kB of free heap. Import less in boot.py, or use a board with more RAM"
+            )
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")

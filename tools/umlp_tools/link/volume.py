@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from .errors import NO_DEVICE, BoardError
+from .errors import EINVAL, EISDIR, NO_DEVICE, BoardError
 from .facts import Facts
 from .files import Files
 
@@ -20,6 +20,7 @@ class Volume:
     """In bytes, as all room here is."""
     is_fat: bool
     has_lib: bool
+    """Known only on littlefs. On FAT a folder takes too little to matter."""
     platform: str
 
     @classmethod
@@ -27,8 +28,10 @@ class Volume:
         block, free = files.space(facts.root + "/")
         if not block:
             raise BoardError(NO_DEVICE)
-        is_fat, has_lib = _is_fat(files, facts.root), files.is_folder(facts.root + "/lib")
-        if has_lib and not is_fat:
+        # No call gives a filesystem's kind on every version, but only FAT forbids such a name.
+        is_fat = _error_opening(files, facts.root + "/umlp?") == EINVAL
+        has_lib = _error_opening(files, facts.root + "/lib") == EISDIR
+        if has_lib:
             free += _LITTLEFS_FOLDER  # `os.statvfs` counts each folder's blocks twice
         return cls(block, block * max(free, 0), is_fat, has_lib, facts.platform)
 
@@ -51,10 +54,9 @@ class Volume:
         return self.block * sum(-(-size // held) for size in sizes if size > _LITTLEFS_INLINE)
 
 
-def _is_fat(files: Files, root: str) -> bool:
-    """No call gives a filesystem's kind on every version, but only FAT forbids such a name."""
+def _error_opening(files: Files, path: str) -> int | None:
     try:
-        files.read(root + "/umlp?", 0, 1)
+        files.read(path, 0, 1)
     except BoardError as error:
-        return error.is_invalid
-    return False
+        return error.errno
+    return None
