@@ -3,7 +3,7 @@
 from array import array
 
 from .kernels.state import CLIPPED, LEARNED
-from .model.records import ANOMALY, CLASSIFY
+from .model.records import CLASSIFY
 from .modules import borrow, importing
 from .runtime.runner import Runner
 
@@ -50,14 +50,14 @@ class Network:
         return self.runner.call("predict", x, out)  # type: ignore[no-any-return]
 
     def score(self, x: "Sample") -> float:
-        """An anomaly model's mean squared error. Above `threshold` is an anomaly."""
+        """How unlike what it was taught `x` is. Above `threshold` is an anomaly, or unknown."""
         low, high = self.compare(x, array("i", (0, 0)))
         return (low + 65536.0 * high) * self.score_unit
 
     def compare(self, x: "Sample", totals: "array[int]") -> "array[int]":
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
-        if self.task != ANOMALY:
-            raise ValueError("only an anomaly model has a score")
+        if "compare" not in self.runner.programs:  # a classifier's is linked on first use
+            self._ask("learn.scoring", "link_score", self)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
     @property

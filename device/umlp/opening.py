@@ -14,7 +14,7 @@ if False:
 
 
 def load(path: str, stream: "bool | None") -> "Network":
-    borrow("files.recovery", "recover", path)
+    path = borrow("files.recovery", "recover", path)
     file, model, net = open(path, "rb"), None, None  # noqa: SIM115
     try:
         needed = file.seek(0, 2)
@@ -29,6 +29,7 @@ def load(path: str, stream: "bool | None") -> "Network":
         if model:
             needed = borrow("runtime.footprint", "heap_needed", model, stream is not False)
         raise MemoryError(CODE_HEAP + needed)
+    net.runner.path = path
     return net
 
 

@@ -17,7 +17,7 @@ if False:
 LOAD = "<HHII"  # inputs, outputs, and bytes in the longest request and reply to come
 RUN = "<BH"  # a bit for each of METHODS, and the values sent for each row
 BENCH = "<BBH"  # the same bits, whether to pass the row as a list, and the number of calls
-TRAIN = "<fHHI"  # rate (0 for the default), layers to tune (0 for all), batch, seed
+TRAIN = "<fHHIB"  # rate (0 for the default), layers to tune (0 for all), batch, seed, rehearse
 METHODS = ("forward", "predict", "classify", "score")
 
 
@@ -85,7 +85,7 @@ class Server(Storage):
 
     def train(self, request: memoryview) -> None:
         """Start from the model's file."""
-        rate, last, batch, seed = struct.unpack(TRAIN, request)
+        rate, last, batch, seed, rehearse = struct.unpack(TRAIN, request)
         self._unload()
         trainer = module("train").Trainer
 
@@ -93,12 +93,19 @@ class Server(Storage):
         for stream in (None, True):
             try:
                 self._net = umlp.load(self._path, stream)
-                self._trainer = trainer(self._net, rate or None, last or None, batch, seed=seed)
+                options = rate or None, last or None, batch, None, seed, bool(rehearse)
+                self._trainer = trainer(self._net, *options)
                 return
             except MemoryError:
                 self._unload()
                 if stream:
                     raise
+
+    def grow(self, name: memoryview) -> None:
+        self._trainer.add_class(text(name))
+
+    def recall(self, _: memoryview) -> bytes:
+        return bytes(array("f", self._trainer.recall()))
 
     def step(self, request: memoryview) -> bytes:
         """Learn from each row, which its class or its targets follow. Gives the summed loss."""

@@ -6,27 +6,32 @@ arithmetic.
 
 import gc
 
+from .kernels import kernel
 from .kernels.state import BAD_ANSWER
 from .model.records import CLASSIFY, SIGMOID, SOFTMAX
-from .modules import borrow, importing
+from .modules import borrow, importing, module
 
 with importing:
     from .learn.lesson import Choices, Lesson
+    from .model.queries import labels_of
 
 if False:
     from typing import Any
 
+    from .model.records import Model
     from .network import Network
     from .runtime.runner import Runner, Sample
 
 _DEFAULT_RATE = 0.01
+_NO_STATISTICS = "this model has no statistics to rehearse its classes from"
 
 
 class Trainer:
     """Trains the last `last` layers of `net`, or all of them, by gradient descent.
 
     With no `rate` it is 0.01, a layer takes a shorter step whenever that would overshoot, and one
-    wild target counts for little.
+    wild target counts for little. A classifier with statistics rehearses the classes that it is not
+    being shown, as learn/rehearsal.py describes, unless `rehearse` is false.
     """
 
     def __init__(
@@ -37,7 +42,9 @@ class Trainer:
         batch: int = 1,
         loss: "str | None" = None,
         seed: int = 1,
+        rehearse: bool = True,
     ) -> None:
+        self._net = net
         runner = self._runner = net.runner
         depth = _trainable_depth(runner.model.operations)
         if not 0 < (depth if last is None else last) <= depth:
@@ -50,12 +57,10 @@ class Trainer:
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
         _check_rate(rate or 0)
         first = len(runner.model.operations) - (last or depth)
-        choices = Choices(first, batch, is_entropy, rate is None, seed)
-        with importing:
-            self._lesson: Lesson = runner.hold(_take_over, choices, self.step, None)
-        self.rate = _DEFAULT_RATE if rate is None else rate
-        if type(self) is Trainer:  # a shortcut would pass over a subclass's own `step`
-            self.step = self._lesson.step  # type: ignore[method-assign]
+        self._loss, self._method, self._may_forget = loss, self.step, not rehearse
+        rehearses = bool(rehearse and runner.model.sections.statistics)
+        choices = Choices(first, batch, is_entropy, rate is None, seed, rehearses)
+        self._start(_take_over, choices, _DEFAULT_RATE if rate is None else rate, None)
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
         """Learn from one sample. `y` is a class, targets in real units, or None for anomalies.
@@ -63,6 +68,28 @@ class Trainer:
         As with a network's methods, a shortcut calls this only for anything unusual.
         """
         self._runner.hold(_step, self._lesson, x, y)
+
+    def add_class(self, name: "str | int") -> int:
+        """Give the network a class that `step` can then teach, and return its index."""
+        first, batch, _, is_restrained, seed, rehearses = self._choices
+        if self._net.task == CLASSIFY and not (rehearses or self._may_forget):
+            raise ValueError(_NO_STATISTICS + ": use rehearse=False, and teach every class")
+        _check_current(self._lesson)
+        is_entropy = self._loss != "squared_error"  # it will end in softmax
+        choices = Choices(first, batch, is_entropy, is_restrained, seed, rehearses)
+        self._start(_grow, choices, self.rate, str(name))
+        return self._net.outputs - 1
+
+    def recall(self) -> "list[float]":
+        """For each class, the share of samples imagined from its statistics that come out right."""
+        return self._runner.hold(_recall, self._lesson, None, None)  # type: ignore[no-any-return]
+
+    def _start(self, job: "Any", choices: Choices, rate: float, name: "str | None") -> None:
+        with importing:
+            self._lesson: Lesson = self._runner.hold(job, self, choices, name)
+        self._choices, self.rate = choices, rate
+        if type(self) is Trainer:  # a shortcut would pass over a subclass's own `step`
+            self.step = self._lesson.step  # type: ignore[method-assign]
 
     @property
     def rate(self) -> float:
@@ -72,6 +99,8 @@ class Trainer:
     def rate(self, rate: float) -> None:
         _check_rate(rate)
         self._lesson.rates.set(rate)
+        if self._lesson.rehearsal:
+            self._lesson.rehearsal.set_rate(rate)
 
     @property
     def loss(self) -> float:
@@ -79,29 +108,70 @@ class Trainer:
         return self._lesson.targets.loss()
 
 
-def _take_over(runner: "Runner", choices: Choices, step: "Any", _: None) -> Lesson:
+def _take_over(runner: "Runner", trainer: Trainer, choices: Choices, _: None) -> Lesson:
+    if runner.model.sections.statistics:
+        kernel("statistics")  # first, so that the heap that is found free is what is left
+        borrow("runtime.bringing", "bring_statistics", runner)
+    if choices.rehearses:
+        module("learn.rehearsal")  # it stays, while the code that links one is only borrowed
     gc.collect()
     free = gc.mem_free()  # type: ignore[attr-defined]
     model, needed = borrow("learn.widen", "widened", runner, choices, free)
     try:
-        lesson: Lesson = borrow("learn.preparing", "prepare", runner, model, choices, step)
+        lesson = _lesson_for(runner, model, choices, trainer._method)
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
     return lesson
 
 
+def _grow(runner: "Runner", trainer: Trainer, choices: Choices, name: str) -> Lesson:
+    model, net = borrow("learn.growing", "grown", runner, name), trainer._net
+    try:
+        lesson = _lesson_for(runner, model, choices, trainer._method)
+    finally:  # even if memory ran out, the network may have grown
+        if runner.model.tensors is model.tensors:
+            net.labels = labels_of(model)
+            net.outputs = len(net.labels)
+            runner.bad_answer = "out must be an array('f') of %d" % net.outputs
+    return lesson
+
+
+def _lesson_for(runner: "Runner", model: "Model", choices: Choices, step: "Any") -> Lesson:
+    lesson: Lesson = borrow("learn.preparing", "prepare", runner, model, choices, step)
+    if model.sections.statistics:
+        borrow("learn.rehearsing", "link_statistics", runner, lesson, choices)
+    return lesson
+
+
+def _recall(runner: "Runner", lesson: Lesson, _: None, __: None) -> "list[float]":
+    _check_current(lesson)
+    if not lesson.rehearsal:
+        raise ValueError(_NO_STATISTICS + ", or rehearse is False")
+    return lesson.rehearsal.recall(runner)
+
+
+def _check_current(lesson: Lesson) -> None:
+    if not lesson.programs:
+        raise ValueError("a newer Trainer has taken over this network")
+
+
 def _step(runner: "Runner", lesson: Lesson, x: "Sample", y: "Any") -> None:
     programs, targets = lesson.programs, lesson.targets
-    if not programs:
-        raise ValueError("a newer Trainer has taken over this network")
+    _check_current(lesson)
     if not targets.program_for(y):  # real targets, which most classifiers never get
         with importing:
             borrow("learn.aiming", "for_reals", targets)
     programs[0], answer = targets.program_for(y), targets.answer_for(y)
+    rehearsal = lesson.rehearsal if programs[0] is targets.for_classes else None
+    if rehearsal and rehearsal.is_needed() and not (lesson.batch and lesson.batch.count):
+        rehearsal.step(runner, x, answer)
+        return
     if runner.run(programs, x, answer) == BAD_ANSWER:
         answer = targets.as_floats(answer)
         if runner.run(programs, x, answer) == BAD_ANSWER:
             raise ValueError("a target is beyond what this network can output (output_range)")
+    if rehearsal:
+        rehearsal.note(answer)
     if lesson.batch:
         runner.run(lesson.batch.programs_for_sample(), x, None)
 

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from umlp.model.records import SIGMOID, TANH
 
 from . import metrics
+from .data import Dataset
+from .data.labels import UnknownLabel, encode_classes
 from .model import Model
 
 Figures = dict[str, Any]
@@ -63,6 +65,37 @@ def detections(
         for name, total, found in zip(names, samples, flagged, strict=True)
         if total
     ]
+
+
+def with_unknown(
+    model: Model, dataset: Dataset, predicted: NDArray[Any], scores: NDArray[Any]
+) -> Figures:
+    """For each label, how many samples are called unknown; and the figures of the model's own."""
+    truth, found = np.asarray(dataset.y), dataset.description.labels
+    names = model.labels
+    indices = {label: _index_in(names, label) for label in found}
+    classes = np.array(list(indices.values()))[truth]
+    unknown = [
+        {
+            "label": each["label"],
+            "known": indices[each["label"]] >= 0,
+            "samples": each["samples"],
+            "unknown": each["anomalies"],
+            "rate": each["rate"],
+        }
+        for each in detections(truth, scores, model.threshold, found)
+    ]
+    is_known = classes >= 0
+    known = classification(classes[is_known], predicted[is_known], names) if is_known.any() else {}
+    return known | {"threshold": model.threshold, "unknown": unknown}
+
+
+def _index_in(names: tuple[str, ...], label: str) -> int:
+    """-1 if it is none of them."""
+    try:
+        return int(encode_classes(np.array([label], object), names)[0][0])
+    except UnknownLabel:
+        return -1
 
 
 def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:

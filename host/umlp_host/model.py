@@ -11,10 +11,17 @@ from numpy.typing import ArrayLike, NDArray
 from umlp.model import records
 
 from . import graph, model_file, reference
+from .class_statistics import Statistics, as_bytes
+from .data.labels import numbered
 from .errors import UmlpError
 from .files import write_atomically
 from .frames import by_name
 from .reference import Integers
+
+NO_SCORE = (
+    "only an anomaly model, or a classifier with statistics, has a score: a classifier gets them "
+    "from `umlp train`, or from `umlp import --calibrate` with samples of every class"
+)
 
 _VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
 
@@ -29,6 +36,20 @@ class Model(model_file.Contents):
     @property
     def outputs(self) -> int:
         return self.layers[-1].sizes.outputs
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of the classes or outputs, which are numbered if the file has none."""
+        return self.description.labels or numbered(self.description.task, self.outputs)
+
+    @property
+    def hidden(self) -> int:
+        """The tensor that the last layer reads."""
+        return graph.wiring(self.layers)[-1][0]
+
+    @property
+    def has_score(self) -> bool:
+        return self.description.task == "anomaly" or bool(self.statistics)
 
     @property
     def input_range(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -50,10 +71,15 @@ class Model(model_file.Contents):
         return self.predictions_of(self.forward(x))
 
     def score(self, x: ArrayLike) -> NDArray[np.float64]:
-        """An anomaly model's mean squared error, in scaled units."""
-        if self.description.task != "anomaly":
-            raise UmlpError("only an anomaly model has a score")
-        return self._each(x, self._squared_error)
+        """An anomaly model's mean squared error, or the distance from the likeliest class."""
+        if not self.has_score:
+            raise UmlpError(NO_SCORE)
+        return self._each(x, self._distance if self.statistics else self._squared_error)
+
+    def answers_and_hidden(self, rows: NDArray[Any]) -> tuple[NDArray[np.intp], Integers]:
+        """Each row's class, and its values in the `hidden` tensor."""
+        both = self._each(rows, lambda values: np.column_stack(self._answers_and_hidden(values)))
+        return both[:, 0].astype(np.intp), both[:, 1:]
 
     def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
         """How many of a sample's inputs saturate, as `net.clipped` tells on a board."""
@@ -108,6 +134,15 @@ class Model(model_file.Contents):
         unit = 4.0 ** -self.fractions[self.compared]
         errors: NDArray[np.float64] = ((compared - last) ** 2).mean(axis=-1) * unit
         return errors
+
+    def _distance(self, values: Integers) -> NDArray[np.float64]:
+        answers, hidden = self._answers_and_hidden(values)
+        statistics = Statistics.unpack(self.statistics, hidden.shape[1])
+        return statistics.scores(as_bytes(hidden, self.narrowings[self.hidden]), answers)
+
+    def _answers_and_hidden(self, values: Integers) -> tuple[NDArray[np.intp], Integers]:
+        last, hidden = graph.run(self.layers, values, compared=self.hidden)
+        return self.classes_of(last.astype(np.int16)), hidden
 
     def _each(self, x: ArrayLike, compute: Callable[[Integers], NDArray[Any]]) -> NDArray[Any]:
         return self._in_pieces(x, lambda raw: compute(reference.scale_inputs(raw, self.input_maps)))

@@ -32,13 +32,15 @@ class Contents:
     input_maps: bytes
     output_maps: bytes
     threshold: float = 0.0
-    """An anomaly model's highest normal score."""
+    """The highest score of a normal sample, or of a known class."""
     origin: int = 0
     """Once a board has trained it, the checksum of the file that the board first loaded."""
     learned: int = 0
     """Training steps taken on a board."""
     compared: int = 0
     """The tensor that an anomaly model reproduces."""
+    statistics: bytes = b""
+    """A classifier's, if it has any. class_statistics.py reads them."""
 
     @property
     def fractions(self) -> list[int]:
@@ -62,9 +64,8 @@ def planned(contents: Contents) -> records.Model:
     about, layers = contents.description, contents.layers
     history = contents.threshold, contents.origin, contents.learned
     header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
-    sections = records.Sections(
-        contents.input_maps, contents.output_maps, label_section(about.labels), _notes(about)
-    )
+    maps, labels = (contents.input_maps, contents.output_maps), label_section(about.labels)
+    sections = records.Sections(*maps, labels, _notes(about), contents.statistics)
     parts = zip(graph.shapes(layers), contents.fractions, contents.narrowings, strict=True)
     tensors = [
         records.Tensor._make((*shape, fraction, *narrowing)) for shape, fraction, narrowing in parts
@@ -93,6 +94,7 @@ def read(stored: bytes) -> Contents:
         layer = ops.kind(operation.kind).integers.unpack(on_board, stored[span.start : span.stop])
         sources = () if operation.sources == (index,) else operation.sources
         layers.append(replace(layer, sources=sources))
+    statistics = model.sections.statistics or range(0)
     return Contents(
         layers,
         _description(model),
@@ -103,6 +105,7 @@ def read(stored: bytes) -> Contents:
         model.header.origin,
         model.header.learned,
         model.header.compared,
+        stored[statistics.start : statistics.stop],
     )
 
 

@@ -91,7 +91,7 @@ def basics():
 
 
 def _training(net, last, device):
-    return measure.training(device, *networks.byte_case(net), last, heap=192 * 1024, cycles=False)
+    return measure.training(device, *networks.byte_case(net), last, heap=208 * 1024, cycles=False)
 
 
 def _no_zeros():

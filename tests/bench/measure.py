@@ -38,7 +38,7 @@ _TRAINING = """
 from umlp.train import Trainer
 Trainer(umlp.create([1, 2], input_range=(0, 1)))  # the same for training
 ready = used()
-trainer = Trainer(net, last={last})
+trainer = Trainer(net, last={last}, rehearse={rehearse})
 trained = used()
 """
 _FIRST_LOAD = """
@@ -95,13 +95,15 @@ def inference(
     return measured
 
 
-def training(device, model, rows, last=None, **options):
+def training(device, model, rows, last=None, rehearse=False, **options):
     """The mean over `rows` of one step, each towards a class that the network finds unlikely."""
     rows, setup = _prepare(device.install(), model, rows, "bytes", False)
     classes = model.forward(rows).argmin(axis=1)
     statements = [f"trainer.step(x{index}, {y})" for index, y in enumerate(classes)]
     held = "loaded - imported + trained - ready"
-    return _measure(device, setup + _TRAINING.format(last=last), statements, held, **options)
+    return _measure(
+        device, setup + _TRAINING.format(last=last, rehearse=rehearse), statements, held, **options
+    )
 
 
 def _prepare(device, model, rows, form, stream):

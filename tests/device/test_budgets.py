@@ -26,5 +26,5 @@ def test_heap(device):
     assert measure.library_peak(device, networks.byte_case("C")[0]) <= budgets.LIBRARY_PEAK
     assert loaded.held <= len(model.to_bytes()) + budgets.HEAP_BEYOND_FILE
     weights = sum(layer_size(layer.shape._replace(bits=16)) for layer in model.layers)
-    training = measure.training(device, model, rows[:1], cycles=False, heap=192 * 1024)
+    training = measure.training(device, model, rows[:1], cycles=False, heap=208 * 1024)
     assert training.held <= weights + budgets.TRAINER_HEAP_BEYOND_WEIGHTS

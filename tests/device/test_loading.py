@@ -29,7 +29,7 @@ def with_checksum(body):
 
 
 def changed_tensor(stored, index, **fields):
-    at = 48 + index * struct.calcsize(TENSOR)
+    at = 52 + index * struct.calcsize(TENSOR)
     names = Tensor._fields + Place._fields
     record = dict(zip(names, struct.unpack_from(TENSOR, stored, at), strict=True)) | fields
     body = bytearray(stored[:-4])

@@ -178,11 +178,15 @@ def test_targets_in_other_units_teach_nothing(folder, calibrated, umlp, tmp_path
     assert (folder / "m.umlp").read_bytes() == calibrated.read_bytes()
 
 
-def test_a_class_is_forgotten_only_on_request(folder, umlp, drifted, tmp_path):
+@pytest.mark.parametrize("has_statistics", [True, False])
+def test_a_class_is_forgotten_only_on_request(folder, umlp, drifted, tmp_path, has_statistics):
     model, swapped, _ = drifted
+    if not has_statistics:
+        replace(umlp_host.load(model), statistics=b"").save(model)
     rows = np.load(swapped)
     one = save(tmp_path / "one.npz", rows["x"][::2], rows["y"][::2])
-    assert "--allow-forgetting" in umlp("learn", model, one, *PORT, fails=True).stderr
+    refusal = umlp("learn", model, one, *PORT, fails=True).stderr
+    assert ("The class 0 lost most" if has_statistics else "--allow-forgetting") in refusal
     assert (folder / "m.umlp").read_bytes() == model.read_bytes()
     assert "Saved" in umlp("learn", model, one, *PORT, "--allow-forgetting").stdout
 
@@ -196,7 +200,7 @@ def test_numbered_classes_are_taught_by_their_labels(folder, umlp, drifted, tmp_
     assert accuracy(umlp, model, rooms, *PORT) > 0.95
     with connect("virtual") as board:
         network = board.open(model)
-        network.start_training()
+        network.start_training(rehearse=False)
         for y, message in [(1, "as text, '1'"), (-1, "no class"), ("3", "no class")]:
             with pytest.raises(umlp_host.UmlpError, match=message):
                 network.learn(rows["x"][:1], [y])

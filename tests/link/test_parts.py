@@ -18,6 +18,7 @@ USES = {
     "categories": "from umlp.categories import Encoder",
     "spotter": "from umlp.spotter import Spotter\nSpotter(net)",
     "saving": "net.save('copy')",
+    "scoring": "net.score(x)",
     "streaming": "umlp.load('model.umlp', True).predict(x)",
     "train": "from umlp.train import Trainer\nTrainer(net, batch=2).step(x, 1)\nnet.save('copy')",
     "rows": "net.weights(0), net.biases(1)",

@@ -52,8 +52,8 @@ def test_misuse_is_refused_and_the_link_goes_on(folder, small, tmp_path):
         for rows, message in [([1, 2], "expected 16"), ([np.nan] * 16, "NaN")]:
             with pytest.raises(UmlpError, match=message):
                 network.forward(rows)
-        with pytest.raises(UmlpError, match="no method 'score'"):
-            network.score(small.x)
+        with pytest.raises(UmlpError, match="no method 'weights'"):
+            network.run(small.x, "weights")
         with pytest.raises(UmlpError, match="in y for each"):
             network.learn(small.x, [0, 1])
         with pytest.raises(UmlpError, match="the board raised"):

@@ -47,7 +47,7 @@ def six_kb(tmp_path):
 
     def make(seed):
         made = models.make(tmp_path / "m.umlp", SIX_KB, seed=seed)
-        assert 6000 < made.path.stat().st_size < 7000
+        assert 6000 < made.path.stat().st_size < 8000
         return made
 
     return make

@@ -11,6 +11,7 @@ from umlp.files import writing
 from umlp.model import records, sections
 from umlp.model.queries import changed
 from umlp_host import Model
+from umlp_host.class_statistics import stored_size
 from umlp_host.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape, pack
 
@@ -37,6 +38,8 @@ def mutant(number):
     model = _sound_model(rng)
     if number % 3 == 0:
         model = with_features(rng, model)
+    if model.description.task == "classify" and rng.random() < 0.5:
+        _give_statistics(rng, model)
     stored, front = _stored(rng, model)
     for _ in range(rng.choice((0, 1, 1, 1, 2, 3))):
         # Most checks are of the front of a file, so most changes go there.
@@ -100,6 +103,12 @@ def _sound_model(rng):
     )
 
 
+def _give_statistics(rng, model):
+    """Any bytes are sound ones."""
+    size = stored_size(max(model.outputs, 2), model.layers[-1].sizes.inputs)
+    model.statistics = rng.choice((rng.randbytes(size), bytes(size), b"\xff" * size))
+
+
 def _stored(rng, model):
     """Its file in either version, without the checksum; and where the first weights start."""
     planned = model.planned()
@@ -118,10 +127,11 @@ def _stored(rng, model):
 def _front_of_version_1(model, planned):
     task, _, *rest = planned.header
     front = struct.pack("<4sHHI", b"UMLP", 1, len(model.layers), 0)
-    lengths = map(len, planned.sections)
+    parts = planned.sections[:-1]  # it has no statistics
+    lengths = map(len, parts)
     front += struct.pack("<BbHfII4I", task, model.input_fraction, *rest, *lengths)
     front += b"".join(struct.pack("<HHBBbBHHii", *layer.shape) for layer in model.layers)
-    return front + b"".join(part + bytes(-len(part) % 4) for part in planned.sections)
+    return front + b"".join(part + bytes(-len(part) % 4) for part in parts)
 
 
 def _within(rng, low, high, usual):

@@ -1,7 +1,8 @@
 """Tunes the model on a board, and keeps the result only if it is no worse."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from .link.network import Network
 
 _HELD_OUT = 0.15
 _HIGHER_IS_BETTER = ("accuracy", "balanced accuracy")
+_MOST_FORGOTTEN = 0.1  # of the recall of the classes that the data lacks, on average
 _ORDINARY_SHARE = 0.9  # of the errors; the rest may come from bad targets
 _LARGEST_OUTPUT = 32700  # a little under the most, as the board rounds a target
 _SAMPLES_PER_ALARM = 200  # as anomaly_threshold sets it
@@ -31,16 +33,42 @@ class Settings:
     batch: int = 1
     seed: int = 1
     allow_forgetting: bool = False
+    add: tuple[str, ...] = ()
+    """New classes. The dataset's labels are the model's, and then these."""
+
+
+@dataclass(frozen=True)
+class Change:
+    before: float
+    after: float
 
 
 @dataclass(frozen=True)
 class Outcome:
     before: Quality
     after: Quality
+    rehearsed: dict[str, Change] = field(default_factory=dict)
+    """For each class that the data lacks, its recall on samples imagined from its statistics."""
+    taught_classes: int = 0
+
+    @property
+    def recall(self) -> Change:
+        """The mean of `rehearsed`."""
+        changes = self.rehearsed.values()
+        return Change(fmean(c.before for c in changes), fmean(c.after for c in changes))
+
+    @property
+    def forgets(self) -> bool:
+        """Whether the rehearsed classes lost much, or more in all than the taught ones gained."""
+        if not self.rehearsed:
+            return False
+        lost = self.recall.before - self.recall.after
+        gained = self.after["balanced accuracy"] - self.before["balanced accuracy"]
+        return lost > _MOST_FORGOTTEN or lost * len(self.rehearsed) > gained * self.taught_classes
 
     @property
     def is_worse(self) -> bool:
-        return any(
+        return self.forgets or any(
             self.after[name] < old if name in _HIGHER_IS_BETTER else self.after[name] > old
             for name, old in self.before.items()
         )
@@ -53,8 +81,7 @@ def learn(
     model = network.model
     if (settings.last or 0) > len(model.layers):
         raise UmlpError(f"--last is {settings.last}, and the model has {len(model.layers)} layers")
-    if not settings.allow_forgetting:
-        _check_every_class(dataset)
+    absent = _classes_to_rehearse(model, dataset, settings)
     _report_unreachable(model, dataset, tell)
     training, held_out = split(dataset, _HELD_OUT, settings.seed)
     training = training.take(_is_reachable(model, training))
@@ -66,13 +93,29 @@ def learn(
         held_out = training
 
     before = _quality(model, model, held_out)
-    network.start_training(settings.rate, settings.last, settings.batch, settings.seed)
+    # With samples of every class there is nothing to rehearse, unless a new one has few.
+    rehearses = (
+        bool(model.statistics and (absent or settings.add)) and not settings.allow_forgetting
+    )
+    if absent:
+        tell(
+            f"No sample is of {listed(list(absent))}: "
+            "the board rehearses those, and tunes only the last layer."
+        )
+    last = 1 if absent else settings.last
+    network.start_training(settings.rate, last, settings.batch, settings.seed, rehearses)
+    recalled = network.recall() if absent else np.empty(0)
+    for name in settings.add:
+        network.add_class(name)
     random = np.random.default_rng(settings.seed)
     for epoch in range(1, settings.epochs + 1):
         shuffled = training.take(random.permutation(len(training)))
         loss = network.learn(shuffled.x, _targets(shuffled))
         tell(f"Epoch {epoch} of {settings.epochs}: loss {loss:.4g}")
-    outcome = Outcome(before, _quality(network, model, held_out))
+    still = network.recall() if absent else recalled
+    rehearsed = {name: Change(float(recalled[at]), float(still[at])) for name, at in absent.items()}
+    taught_classes = len(dataset.description.labels) - len(absent)
+    outcome = Outcome(before, _quality(network, model, held_out), rehearsed, taught_classes)
     if outcome.is_worse:
         network.forget()
     elif model.description.task == "anomaly":
@@ -125,16 +168,22 @@ def _quality(runner: Model | Network, start: Model, dataset: Dataset) -> Quality
     }
 
 
-def _check_every_class(dataset: Dataset) -> None:
+def _classes_to_rehearse(model: Model, dataset: Dataset, settings: Settings) -> dict[str, int]:
+    """The name and index of each class that the data lacks."""
     about = dataset.description
     if about.task != "classify" or dataset.y is None:
-        return
+        return {}
     present = set(dataset.y.tolist())
-    if absent := [name for index, name in enumerate(about.labels) if index not in present]:
+    absent = {name: index for index, name in enumerate(about.labels) if index not in present}
+    if untaught := [name for name in settings.add if name in absent]:
+        raise UmlpError(f"no sample is of {listed(untaught)}, so it cannot be added")
+    if absent and not (model.statistics or settings.allow_forgetting):
         raise UmlpError(
-            f"no sample is of {listed(absent)}, which the model would forget unnoticed: add "
-            "samples of every class, or give --allow-forgetting"
+            f"no sample is of {listed(list(absent))}, which the model would forget unnoticed, as "
+            "it has no statistics to rehearse from: add samples of every class, or give "
+            "--allow-forgetting"
         )
+    return {} if settings.allow_forgetting else absent
 
 
 def _output_range(model: Model) -> NDArray[np.float32]:

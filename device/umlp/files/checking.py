@@ -5,6 +5,7 @@ import struct
 from ..model.layout import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP
 from ..model.queries import count_of, labels_of
 from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, UNHELD
+from ..model.statistics import COUNT_SIZE, FLOOR_SIZE
 from ..ops import layer_class, layer_of, size_in_arena, takes_readings
 from .damage import require
 
@@ -24,6 +25,8 @@ def check(model: "Model") -> None:
     inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
     _check_header(model, inputs, outputs)
     _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
+    if model.sections.statistics:
+        _check_statistics(model, max(outputs, 2))
     if model.places:
         _check_places(model)
 
@@ -70,6 +73,14 @@ def _check_maps(input_maps: bytes, output_maps: bytes, inputs: int, outputs: int
     for at in range(0, len(output_maps), MAP_SIZE):
         base, gain, exponent = struct.unpack_from(OUTPUT_MAP, output_maps, at)
         require(abs(base) + abs(gain) // 2 < (1 << 24) and abs(exponent) <= 100, "scaling")
+
+
+def _check_statistics(model: "Model", classes: int) -> None:
+    last = model.operations[-1]
+    tensor = model.tensors[last.sources[0]]
+    size = FLOOR_SIZE + classes * (COUNT_SIZE + 2 * count_of(tensor))
+    require(model.header.task == CLASSIFY and last.kind == "dense", "statistics")
+    require(len(model.sections.statistics) == size and tensor.multiplier > 0, "statistics")
 
 
 def _check_places(model: "Model") -> None:

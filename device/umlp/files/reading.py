@@ -24,7 +24,7 @@ from .version1 import read_version_1
 if False:
     from typing import BinaryIO
 
-_SECTIONS = 4
+_SECTIONS = 5
 
 
 def read(file: "BinaryIO") -> Model:
@@ -37,7 +37,7 @@ def read(file: "BinaryIO") -> Model:
     header = Header(*read_record(file, HEADER))
     if read_record(file, SECTION_COUNT)[0] != _SECTIONS:
         raise ValueError("model needs a newer umlp")
-    lengths = read_record(file, "<4I")
+    lengths = read_record(file, "<5I")
     tensors, places = [], []
     for _ in range(count + 1):
         fields = read_record(file, TENSOR)

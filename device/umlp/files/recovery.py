@@ -8,9 +8,11 @@ from ..model.layout import PREAMBLE, PREAMBLE_SIZE
 UNFINISHED = ".new"  # ends the name of a file that is being saved
 
 
-def recover(path: str) -> None:
+def recover(path: str) -> str:
+    """Gives the file's absolute path."""
     if not exists(path) and exists(path + UNFINISHED) and _is_whole(path + UNFINISHED):
         os.rename(path + UNFINISHED, path)
+    return absolute(path)
 
 
 def exists(path: str) -> bool:

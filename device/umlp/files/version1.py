@@ -22,7 +22,7 @@ def read_version_1(file: "BinaryIO", count: int, end: int, checksum: int) -> Mod
     """The file has no arena, so the model has no places yet."""
     require(count <= _MAX_LAYERS, "layer count")
     task, fraction, window, threshold, origin, learned = read_record(file, "<BbHfII")
-    lengths = read_record(file, "<4I")
+    lengths = read_record(file, "<4I") + (0,)  # it has no statistics
     tensors, operations = [], []
     width = None
     for index in range(count):

@@ -70,7 +70,7 @@ def _for_classes(targets: "Targets") -> "Any":
     if targets.count == 1 and runner.model.operations[-1].activation not in (SIGMOID, SOFTMAX):
         one, zero = one - one // 2, -(one // 2)
     step = kernel("learning").set_class, runner.state, targets.values, targets.count, one, zero
-    targets.for_classes = link_steps([step], (targets.misses,))
+    targets.class_step, targets.for_classes = step, link_steps([step], (targets.misses,))
     return targets.for_classes
 
 

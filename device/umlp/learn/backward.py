@@ -20,7 +20,7 @@ from ..model.records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX
 from ..ops import layers_of, padded
 from ..runtime.endings import softmax_step
 from .aiming import least_limit
-from .scales import bit_length, output_fraction, weight_fraction
+from .scales import bit_length, first_random, output_fraction, weight_fraction
 
 if False:
     from collections.abc import Iterator
@@ -38,7 +38,6 @@ _RANDOM_AT = 4
 _ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
 _SQUARE_SHIFT = 14  # `restrain` drops this many bits of each square
 _GROUP_ERRORS_SIZE = 16  # four 32-bit errors
-_SEED_SPREADER = 2654435761  # so that near seeds give unlike numbers
 _NO_LIMIT = 65535  # no miss is larger
 
 # How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
@@ -59,8 +58,7 @@ class Backward:
         # One buffer holds what is carried, then each layer's deltas and their fraction bits.
         sizes = [padded(2 * layer.outputs + 2) for layer in self.layers]
         self.carried = bytearray(_CARRIED_SIZE + sum(sizes))
-        random = (choices.seed * _SEED_SPREADER) & 0x3FFFFFFF
-        struct.pack_into("<i", self.carried, _RANDOM_AT, random)
+        struct.pack_into("<i", self.carried, _RANDOM_AT, first_random(choices.seed))
         self.all_deltas = memoryview(self.carried)[_CARRIED_SIZE:]
         self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
         self.owners = arena.memory, self.carried, self.rates.memory, self.targets.misses
@@ -74,7 +72,9 @@ class Backward:
 
     def find_deltas(self) -> "Iterator[Step]":
         errors, last = self.arena.scratch, len(self.layers) - 1
-        yield from self._output_errors(errors)
+        yield from self.misses()
+        if self.layers[-1].operation.activation == SOFTMAX and not self.targets.is_entropy:
+            yield learning.centre, errors, self.tensors[-1], self.layers[-1].outputs
         gained = output_fraction(self.model) + _ERROR_BITS  # fraction bits since the last deltas
         for index in range(last, -1, -1):
             layer, deltas = self.layers[index], self.deltas[index]
@@ -110,17 +110,15 @@ class Backward:
                 size, row_gains = layer.tile_size, gains[4 * row :]
                 yield learning.update, block, rows, size, row_gains, inputs, groups, carried
 
-    def _output_errors(self, errors: memoryview) -> "Iterator[Step]":
+    def misses(self) -> "Iterator[Step]":
+        """Leaves the outputs' errors in the scratch space, and what the loss is made from."""
         targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
-        is_softmax = self.layers[-1].operation.activation == SOFTMAX
-        if is_softmax:
+        if self.layers[-1].operation.activation == SOFTMAX:
             yield softmax_step(self.arena)
         is_limited = self.choices.is_restrained and not self._gives_class_shares()
         limit = least_limit(targets) if is_limited else _NO_LIMIT
-        misses = targets.misses
+        misses, errors = targets.misses, self.arena.scratch
         yield learning.subtract, targets.values, outputs, count, misses, errors, self.carried, limit
-        if is_softmax and not targets.is_entropy:
-            yield learning.centre, errors, outputs, count
 
     def _restraint(self, index: int) -> "Step":
         layer, is_last = self.layers[index], index == len(self.layers) - 1

@@ -32,7 +32,9 @@ def batch_for(backward: "Backward", size: int) -> Batch:
         at_end = [each for slot in kept for each in (copying(slot, sample), update)]
         return Batch(size, [[copying(sample, slot)] for slot in kept], at_end)
     copies = [_copy_of(layer) for layer in backward.layers]
-    return Batch(size, [[link(backward.update(copies))]], [copying(_blocks(copies), weights)])
+    update = link(backward.update(copies))
+    first = [copying(weights, _blocks(copies)), update]  # a rehearsal may have moved the weights
+    return Batch(size, [first, [update]], [copying(_blocks(copies), weights)])
 
 
 def _blocks(layers: "list[Layer]") -> "list[Any]":

@@ -100,6 +100,7 @@ def _without_weights(
         _output_maps(output_range, tensors[-1], activations[-1]),
         label_section([str(label) for label in labels]) or b"",
         b"",
+        b"",
     )
     model = Model(Header(task, 0, 0, 0.0, 0, 0), sections, tensors, [], operations, 0, 0)
     model = changed(model, operations=[wide_twin(layer).operation for layer in layers_of(model)])

@@ -30,6 +30,8 @@ def prepare(runner: "Runner", model: "Model", choices: "Choices", step: "Any") -
     memory, forward = link_body(runner, model)
     arena = Arena(model, memory, runner.stream)
     runner.programs.pop("step", []).clear()  # which ends any trainer before this one
+    if model.sections.statistics:
+        runner.programs.pop("compare", None)  # `score` links it anew
     link_methods(runner, arena, forward)
     runner.fault = None
 
@@ -40,8 +42,10 @@ def prepare(runner: "Runner", model: "Model", choices: "Choices", step: "Any") -
     if choices.batch > 1:
         lesson.batch = batch_for(backward, choices.batch)
     learn = link_steps(backward.steps(runner.state), backward.owners)
+    if choices.rehearses:
+        lesson.misses = link_steps(backward.misses(), backward.owners)
     lesson.programs = runner.programs["step"] = [set_targets] + forward + [learn]
-    needs_python = lesson.batch or lesson.targets.are_numbers
+    needs_python = lesson.batch or choices.rehearses or lesson.targets.are_numbers
     lesson.step = step if needs_python else shortcut(runner, "step", step, "y", None)
     return lesson
 

@@ -15,10 +15,17 @@ if False:
 ROW_MULTIPLIER = 16384
 MOST_POWER = 26
 
+_SEED_SPREADER = 2654435761  # so that near seeds give unlike numbers
+
 
 def bit_length(number: int) -> int:
     """MicroPython's ints have no such method. Zero counts as one bit."""
     return len(bin(abs(number))) - 2
+
+
+def first_random(seed: int) -> int:
+    """Where a kernel's random numbers start."""
+    return (seed * _SEED_SPREADER) & 0x3FFFFFFF
 
 
 def z_fraction(layer: Layer) -> int:

@@ -27,6 +27,8 @@ class Targets:
     """Where a step leaves each target less its output, as 32-bit numbers."""
     values: memoryview
     for_classes: "Any" = None
+    class_step: "Any"
+    """The one step of that program."""
     for_reals: "Any" = None
     number: "list[float]"
     """Holds a lone real target."""

@@ -15,6 +15,7 @@ if False:
     from ..runtime.runner import Runner
     from .lesson import Choices
 
+_FOR_REHEARSAL = 2000  # its programs
 _HALF_WIDENED = "memory ran out while widening this network: load it again"
 
 
@@ -23,6 +24,8 @@ def widened(runner: "Runner", choices: "Choices", free: int) -> "tuple[Model, in
     model = runner.model
     layers = list(layers_of(model))[choices.first :]
     needed, spare = _heap_needed(layers, choices.batch), sum(map(_spare_bytes, layers))
+    if choices.rehearses:
+        needed += _FOR_REHEARSAL + 2 * layers[-1].inputs
     try:
         twins = [_twin_for(runner, layer) for layer in layers]
         # Linking needs the most, and by then the last narrow blocks are free too.
@@ -31,7 +34,7 @@ def widened(runner: "Runner", choices: "Choices", free: int) -> "tuple[Model, in
         # With no room for both, narrow weights are freed as they are read. The file still has them.
         is_tight = spare > 0 and free < needed + spare
         if is_tight:
-            runner.fault = _HALF_WIDENED
+            runner.fault, runner.memory = _HALF_WIDENED, bytearray()
             for programs in runner.programs.values():
                 programs.clear()  # they would keep the weights alive
         for layer, twin in zip(layers, twins):

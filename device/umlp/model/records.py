@@ -29,7 +29,8 @@ UNHELD = 2  # a Place's `is_bytes` for an input that its operation reads from th
 # The last two are of the file that a model was read from, and 0 if there was none.
 Model = namedtuple("Model", "header sections tensors places operations checksum sections_at")
 Header = namedtuple("Header", "task compared window threshold origin learned")
-Sections = namedtuple("Sections", "input_maps output_maps labels notes")
+# A classifier's statistics are a range of its file until they are used.
+Sections = namedtuple("Sections", "input_maps output_maps labels notes statistics")
 Tensor = namedtuple("Tensor", "height width channels fraction multiplier offset")
 Place = namedtuple("Place", "at is_bytes")  # where and how the arena holds a tensor
 Operation = namedtuple("Operation", "kind activation sources settings blocks")

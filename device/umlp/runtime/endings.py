@@ -11,6 +11,7 @@ if False:
     from typing import Any
 
     from ..kernels.state import Step
+    from ..model.records import Model
     from .arena import Arena
     from .runner import Runner
 
@@ -25,7 +26,7 @@ def link_methods(runner: "Runner", arena: "Arena", body: "list[Any]") -> None:
     linked = [(name, body + arena.programs(steps)) for name, steps in endings]
     for name, programs in linked:
         runner.programs.setdefault(name, programs)[:] = programs
-    runner.model = arena.model
+    runner.model, runner.memory = arena.model, arena.memory
 
 
 def softmax_step(arena: "Arena") -> "Step":
@@ -33,6 +34,13 @@ def softmax_step(arena: "Arena") -> "Step":
     table = module("model.curves").table(EXPONENTIAL)
     shift = POSITION_FRACTION - last.fraction
     return calls.softmax, arena.tensor(-1), count_of(last), table, shift
+
+
+def lone_output_half(model: "Model") -> int:
+    """What a lone output must exceed to mean class 1. With more outputs, none can."""
+    if count_of(model.tensors[-1]) > 1:
+        return _MOST
+    return 1 << (SHARE_FRACTION - 1) if model.operations[-1].activation == SIGMOID else 0
 
 
 def _endings(state: object, arena: "Arena") -> "Iterator[tuple[str, list[Step]]]":
@@ -46,8 +54,7 @@ def _endings(state: object, arena: "Arena") -> "Iterator[tuple[str, list[Step]]]
     yield "predict", predict + [(calls.deliver, state, scratch, ord("f"), 4, count)]
 
     if model.header.task == CLASSIFY:
-        half = 1 << (SHARE_FRACTION - 1) if activation == SIGMOID else 0
-        yield "classify", [(calls.choose, state, result, count, half if count == 1 else _MOST)]
+        yield "classify", [(calls.choose, state, result, count, lone_output_half(model))]
     if model.header.task == ANOMALY:
         compare = calls.compare, arena.tensor(model.header.compared), result, count, scratch
         yield "compare", [compare, (calls.deliver, state, scratch, ord("i"), 4, 2)]

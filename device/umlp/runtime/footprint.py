@@ -27,7 +27,7 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     activations = {layer.operation.activation for layer in layers}
     total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
     total += arena_size(model) + 2 * count_of(model.tensors[-1])
-    total += sum(blocks) + sum(map(len, sections))
+    total += sum(blocks) + sum(map(len, sections)) - len(sections.statistics)
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
     total += sum(2 * POINTS for activation in activations if activation >= SIGMOID)
     if streamed:

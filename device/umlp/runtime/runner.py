@@ -16,6 +16,10 @@ if False:
 
 class Runner:
     model: "Model"
+    memory: bytearray
+    """Its arena's."""
+    path: str
+    """The file that it was loaded from, which holds a classifier's statistics."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     fault: "str | None" = None

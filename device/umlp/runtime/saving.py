@@ -10,6 +10,7 @@ from ..model.layout import CHECKSUM_SIZE
 from ..model.queries import changed
 from ..model.records import Header
 from ..ops import layer_of
+from .bringing import bring_statistics
 
 if False:
     from typing import BinaryIO
@@ -25,6 +26,7 @@ def save(runner: "Runner", path: str, threshold: float) -> None:
 
 def _save(runner: "Runner", path: str, threshold: float, moved: "dict[int, int]") -> None:
     """`moved` gathers where each streamed block lies in the new file."""
+    bring_statistics(runner)
     recover(path)
     try:
         with open(path + UNFINISHED, "wb") as file:

@@ -2,7 +2,6 @@
 
 from array import array
 
-from ..files.recovery import absolute
 from ..kernels import kernel, link_steps, running
 from ..model.layout import LARGE_MAPS
 from ..model.queries import changed
@@ -17,7 +16,7 @@ if False:
 
 def streamed(file: "BinaryIO", path: str, model: "Model") -> "tuple[Model, Stream]":
     """For a model whose blocks are ranges: the same with any large maps left in the file too."""
-    input_maps, output_maps, labels, notes = model.sections
+    input_maps, output_maps, labels, notes, statistics = model.sections
     at, maps = model.sections_at, []
     for section in (input_maps, output_maps):
         maps.append(range(at, at + len(section)) if len(section) > LARGE_MAPS else section)
@@ -25,14 +24,14 @@ def streamed(file: "BinaryIO", path: str, model: "Model") -> "tuple[Model, Strea
     blocks = [section for section in maps if type(section) is range]
     for operation in model.operations:
         blocks += operation.blocks
-    sections = Sections(maps[0], maps[1], labels, notes)
+    sections = Sections(maps[0], maps[1], labels, notes, statistics)
     return changed(model, sections=sections), _stream(file, path, blocks)
 
 
 def _stream(file: "BinaryIO", path: str, blocks: "list[range]") -> Stream:
     stream, steps = Stream(), kernel("streaming")
     stream.file, stream.blocks = file, blocks
-    stream.path = absolute(path)
+    stream.path = path
     stream.sizes = array("I", [len(block) for block in blocks])
     stream.positions = array("I", [block.start for block in blocks])
     largest = max([len(block) for block in blocks] + [4])  # a model may have no weights

@@ -19,6 +19,7 @@ from ..widths import NARROW, WIDE
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows
+from .describing import with_statistics
 from .fidelity import MOST_DEVIATION, Fidelity, Judge
 
 Widths = tuple[int, ...]
@@ -46,7 +47,7 @@ def quantize(
 
     `bits` is 4, 8 or 16, for all layers with weights or for each. Without it, layers are widened
     until quality holds on `held_out`, or else on `x` and `y` (classes or targets). An anomaly
-    model's threshold comes from the same rows.
+    model's threshold comes from the same rows. With `y`, a classifier gets statistics.
     """
     return choose(model, x, y, bits=bits, held_out=held_out).model
 
@@ -64,6 +65,7 @@ def choose(
     model = checked_model(model)
     rows = checked_rows(model, x)
     builder = Builder(model, rows, ranges)
+    labelled = None if y is None else (rows, y)
     if held_out is not None and len(held_out.x):
         rows, y = checked_rows(model, held_out.x), held_out.y
     limits = builder.ranges[:-1] if builder.given else ()
@@ -107,6 +109,8 @@ def choose(
             raise _spoiled_by(np.flatnonzero(is_far), widest)
     if model.description.task == "anomaly":
         built.threshold = anomaly_threshold(built.score(rows))
+    elif labelled:
+        built = with_statistics(built, *labelled)
     widths = tuple(layer.coding.width.bits for layer in built.layers if layer.coding.width)
     return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
 

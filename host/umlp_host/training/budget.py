@@ -10,8 +10,10 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from umlp.model.layout import OPERATION_SIZE, TENSOR
+from umlp.ops import padded
 from umlp.ops.dense import SETTINGS
 
+from ..class_statistics import stored_size
 from ..data import Dataset
 from ..errors import UmlpError
 from ..operation import Weighted
@@ -174,6 +176,7 @@ class _Sizer:
         models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
         head = _head(probe)
         self._ends = models[0].layers[head].sizes.inputs, models[0].outputs
+        self._classes = len(models[0].labels) if models[0].description.task == "classify" else 0
         self._all_else = max(
             len(model.to_bytes())
             - sum(_RECORDS + len(a.pack().weights) for a in model.layers[head:])
@@ -184,7 +187,9 @@ class _Sizer:
         """`bits` ends with those of the dense layers."""
         sizes, dense = pairwise([self._ends[0], *hidden, self._ends[1]]), bits[-1 - len(hidden) :]
         shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, dense, strict=True))
-        return self._all_else + _layer_bytes(shapes)
+        last_inputs = [self._ends[0], *hidden][-1]
+        statistics = padded(stored_size(self._classes, last_inputs)) if self._classes else 0
+        return self._all_else + _layer_bytes(shapes) + statistics
 
 
 def _layer_bytes(shapes: Iterable[Shape]) -> int:

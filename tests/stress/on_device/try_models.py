@@ -23,7 +23,7 @@ def infer(net):
     net.predict([(-1e30, 0.5, 1e30)[index % 3] for index in range(net.inputs)])
     if net.task == CLASSIFY:
         net.labels[net.classify(whole)]
-    elif net.task == ANOMALY:
+    if net.task == ANOMALY or net.runner.model.sections.statistics:
         net.score(whole)
     return outputs
 
@@ -36,6 +36,14 @@ def train(net, number):
     trainer.step(x, y)
     trainer.step(x, y)
     return trainer.loss >= 0
+
+
+def grow(net):
+    """It comes last, since the next `forward` resizes its result, which guards cannot follow."""
+    x, trainer = readings(net.inputs), Trainer(net, last=1)
+    new = trainer.add_class("new")
+    trainer.step(x, "new")
+    return len(net.predict(x)) == new + 1 and net.score(x) >= 0
 
 
 def save(net):
@@ -72,6 +80,8 @@ def try_model(number):
         outcome["listen"] = attempt(listen, net, number)
     if number % 11 == 0:
         outcome["save"] = attempt(save, net)
+    if net.runner.model.sections.statistics:
+        outcome["grow"] = attempt(grow, net)
     net.close()
     return outcome
 

@@ -16,6 +16,7 @@ FEATURES = {
     "categories": "Encoder",
     "spotter": "Spotter",
     "saving": "net.save",
+    "scoring": "a classifier's net.score",
     "streaming": "models that are larger than RAM",
     "train": "Trainer",
     "rows": "net.weights and net.biases",

@@ -21,6 +21,8 @@ from .results import (
     model_argument,
     port_option,
     run,
+    unknown_option,
+    with_unknown,
     write,
     write_json,
     write_table,
@@ -35,6 +37,7 @@ _METHODS = {"classify": ("classify",), "regress": ("predict",), "anomaly": ("sco
 @model_argument
 @data_argument
 @port_option
+@unknown_option
 @json_option
 @click.option("--plot", type=click.Path(dir_okay=False), help="Draw the results in this file.")
 @reading_options
@@ -42,6 +45,7 @@ def command(
     model_path: Path,
     data: tuple[str, ...],
     port: str | None,
+    unknown: bool,
     as_json: bool,
     plot: str | None,
     **reading: Any,
@@ -49,9 +53,10 @@ def command(
     """Measure a model on labelled data."""
     if plot:
         check_plot(plot, data)
-    model, read = load(model_path), partial(_read, data, reading)
-    samples = Samples(model, read(model), read)
-    samples, (results,) = run(samples, model_path, port, _METHODS)
+    model = load(model_path)
+    methods = with_unknown(_METHODS, model) if unknown else _METHODS
+    samples = Samples.labelled(model, partial(_read, data, reading, unknown), port)
+    samples, (results, *scores) = run(samples, model_path, port, methods)
     model, dataset, clipped = samples.model, samples.dataset, samples.report()
     task, names = model.description.task, dataset.description.labels
     if task == "anomaly" or dataset.y is None:
@@ -60,6 +65,10 @@ def command(
             figures["labels"] = evaluation.detections(dataset.y, results, model.threshold, names)
         if plot:
             plots.scores(results, model.threshold, plot)
+    elif unknown:
+        figures, show = evaluation.with_unknown(model, dataset, results, *scores), _show_unknown
+        if plot:
+            plots.scores(scores[0], model.threshold, plot)
     elif task == "classify":
         figures, show = evaluation.classification(dataset.y, results, names), _show_classes
         if plot:
@@ -71,14 +80,23 @@ def command(
     (write_json if as_json else show)(figures | {"clipped": clipped})
 
 
-def _read(data: tuple[str, ...], options: dict[str, Any], model: Model) -> Dataset:
-    """For an anomaly model, with classes if the data has any. They may be any at all."""
+def _read(
+    data: tuple[str, ...], options: dict[str, Any], unknown: bool, model: Model, *, labelled: bool
+) -> Dataset:
+    """For an anomaly model, with classes if the data has any.
+
+    Then, or with `unknown`, they may be any at all.
+    """
 
     def read(about: Description, outputs: int) -> Dataset:
-        return read_for(about, model.inputs, data, labelled=True, outputs=outputs, **options)
+        return read_for(about, model.inputs, data, labelled=labelled, outputs=outputs, **options)
 
+    as_classes = replace(model.description, task="classify", labels=())
+    if unknown:
+        with suppress(UmlpError):  # some files show their class only by the model's labels
+            return read(model.description, model.outputs)
+        return read(as_classes, 0)
     if model.description.task == "anomaly":
-        as_classes = replace(model.description, task="classify", labels=())
         if options["label"] or options["label_from_file"]:
             return read(as_classes, 0)
         with suppress(UmlpError):  # a fault that is not the lack of labels shows again below
@@ -110,6 +128,19 @@ def _show_classes(figures: Figures) -> None:
     if missed := [c["label"] for c in classes if c["samples"] and not c["recall"]]:
         write("\n")
         write_table([["Never recognised:", ", ".join(missed)]])
+
+
+def _show_unknown(figures: Figures) -> None:
+    if "classes" in figures:
+        _show_classes(figures)
+        write("\n")
+    write_table([["Threshold", f"{figures['threshold']:.4g}"]])
+    write("\n")
+    rows = [
+        [c["label"], "yes" if c["known"] else "no", c["samples"], c["unknown"], f"{c['rate']:.1%}"]
+        for c in figures["unknown"]
+    ]
+    write_table([["Label", "In the model", "Samples", "Called unknown", "Share"], *rows])
 
 
 def _show_errors(figures: Figures) -> None:

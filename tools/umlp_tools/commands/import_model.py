@@ -12,6 +12,7 @@ from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, read_source
 from umlp_host.importers.layouts import LAYOUTS, Layout
 from umlp_host.model_file import check_model_destination
+from umlp_host.quantization.describing import with_statistics
 
 from .data_options import reading_options, report_notes
 from .results import output_option, save_checked, sizes_of, write_table
@@ -90,7 +91,7 @@ def command(
         data_shape=data_shape,
     )
     conversion = imported.quantize(x, bits=bits)
-    model = conversion.model
+    model = conversion.model if x is None else with_statistics(conversion.model, x)
     if x is not None and (share := (model.clipped(x) > 0).mean()):
         click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
     _report(conversion, imported.order)

@@ -46,7 +46,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "signal": signal_text(model),
         "input_low": low.tolist(),
         "input_high": high.tolist(),
-        "threshold": model.threshold if about.task == "anomaly" else None,
+        "threshold": model.threshold if model.has_score else None,
+        "statistics": len(model.statistics),
         "learned": model.learned,
         "compared": model.compared if about.task == "anomaly" else None,
         "layers": _layers(model),
@@ -125,6 +126,8 @@ def _show(facts: dict[str, Any]) -> None:
         "Labels": listed(facts["labels"], 40),
         "Missing": listed(facts["missing"]),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",
+        "Statistics": facts["statistics"]
+        and "{statistics:,} bytes, for rehearsal and unknowns".format_map(facts),
         "Reproduces": facts["compared"] and "what layer {compared} gives".format_map(facts),
         "Learned": facts["learned"] and f"{facts['learned']:,} steps on a board",
         "Weights": f"{facts['weights']:,}",

@@ -1,16 +1,19 @@
 """umlp learn"""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import click
 
-from umlp_host import UmlpError
+from umlp_host import Model, UmlpError, load
+from umlp_host.data import Dataset, read_for
+from umlp_host.data.labels import name_of
 from umlp_host.files import holds_data, write_atomically
 from umlp_host.model_file import check_model_destination
 
-from ..learning import Settings, learn
+from ..learning import Outcome, Settings, learn
 from ..link.board import connect
 from .board_options import port_option
 from .data_options import data_argument, reading_options
@@ -23,6 +26,7 @@ _COUNT = click.IntRange(1, 65535)
 @model_argument
 @data_argument
 @port_option
+@click.option("--add", multiple=True, metavar="CLASS", help="A new class in DATA. May be repeated.")
 @click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
 @click.option("--epochs", type=_COUNT, default=Settings.epochs, metavar="N")
 @click.option(
@@ -32,7 +36,7 @@ _COUNT = click.IntRange(1, 65535)
 )
 @click.option("--batch", type=_COUNT, default=Settings.batch, metavar="N", help="Samples a step.")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=Settings.seed, metavar="N")
-@click.option("--allow-forgetting", is_flag=True, help="Go on though DATA lacks some classes.")
+@click.option("--allow-forgetting", is_flag=True, help="Do not rehearse classes that DATA lacks.")
 @click.option(
     "-o",
     "--output",
@@ -44,6 +48,7 @@ def command(
     model_path: Path,
     data: tuple[str, ...],
     port: str,
+    add: tuple[str, ...],
     last: int | None,
     epochs: int,
     rate: float | None,
@@ -55,9 +60,19 @@ def command(
 ) -> None:
     """Tune MODEL on the board with labelled DATA, and save it there.
 
-    The board keeps its old model if the tuned one is worse on held-out samples.
+    The board rehearses the classes that DATA lacks. It keeps its old model if the tuned one is
+    worse on held-out samples, or has forgotten those classes.
     """
-    samples = Samples.of(model_path, data, labelled=True, **reading)
+
+    def read(model: Model, labelled: bool) -> Dataset:
+        about = model.description
+        if add:
+            about = replace(about, labels=model.labels + _new_classes(model, add))
+        return read_for(
+            about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
+        )
+
+    samples = Samples.labelled(load(model_path), read, port)
     with connect(port) as board:
         network = board.open(model_path)
         start = network.content
@@ -65,22 +80,49 @@ def command(
             _check_output(output, start)
         samples = samples.for_model(network.model)
         samples.report()
-        settings = Settings(epochs, rate, last, batch, seed, allow_forgetting)
+        settings = Settings(
+            epochs, rate, last, batch, seed, allow_forgetting, _new_classes(network.model, add)
+        )
         outcome = learn(network, samples.dataset, settings, partial(click.echo, err=True))
     for name, before in outcome.before.items():
         form = ".1%" if name.endswith("accuracy") else ".4g"
         click.echo(f"Held-out {name}: {before:{form}} before, {outcome.after[name]:{form}} after")
+    if outcome.rehearsed:
+        before, after = outcome.recall.before, outcome.recall.after
+        click.echo(f"Recall of rehearsed classes: {before:.1%} before, {after:.1%} after")
     if outcome.is_worse:
         unwritten = f", and {output} was not written" if output else ""
         raise UmlpError(
             f"the tuned model is worse, so the board keeps its old model{unwritten}. "
-            "Try a lower --rate."
+            + _advice(outcome)
         )
     click.echo(f"Saved {network.path} on the board.")
     if output:
         _check_output(output, start)
         write_atomically(output, network.content)
         click.echo(f"Saved {output}.")
+
+
+def _new_classes(model: Model, add: tuple[str, ...]) -> tuple[str, ...]:
+    """Without those that the model has, so that the same command can teach them more."""
+    about = model.description
+    if add and about.task != "classify":
+        raise UmlpError(f"--add is for classifiers, and this model's task is {about.task}")
+    names = dict.fromkeys(map(name_of, add))
+    if "" in names:
+        raise UmlpError("--add needs the name of a class")
+    known = set(map(name_of, model.labels))
+    return tuple(name for name in names if name not in known)
+
+
+def _advice(outcome: Outcome) -> str:
+    if not outcome.forgets:
+        return "Try a lower --rate."
+    name, change = max(outcome.rehearsed.items(), key=lambda each: each[1].before - each[1].after)
+    return (
+        f"The class {name} lost most, from {change.before:.0%} to {change.after:.0%}: "
+        "add samples of it, or try a lower --rate."
+    )
 
 
 def _check_output(output: Path, start: bytes) -> None:

@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 from umlp_host.evaluation import class_columns, csv_text
 
 from .data_options import data_argument, reading_options
-from .results import Samples, model_argument, port_option, run, write
+from .results import Samples, model_argument, port_option, run, unknown_option, with_unknown, write
 
 _ROWS_AT_ONCE = 4096
+_UNKNOWN = "(unknown)"  # in brackets, since many models have a class named unknown
 _METHODS = {"classify": ("classify", "predict"), "regress": ("predict",), "anomaly": ("score",)}
 
 
@@ -23,14 +24,23 @@ _METHODS = {"classify": ("classify", "predict"), "regress": ("predict",), "anoma
 @model_argument
 @data_argument
 @port_option
+@unknown_option
 @reading_options
-def command(model_path: Path, data: tuple[str, ...], port: str | None, **reading: Any) -> None:
+def command(
+    model_path: Path, data: tuple[str, ...], port: str | None, unknown: bool, **reading: Any
+) -> None:
     """Print a model's answer for each sample, as CSV."""
-    samples = Samples.of(model_path, data, labelled=False, **reading)
-    samples, results = run(samples, model_path, port, _METHODS)
+    samples = Samples.unlabelled(model_path, data, **reading)
+    methods = with_unknown(_METHODS, samples.model) if unknown else _METHODS
+    samples, results = run(samples, model_path, port, methods)
     samples.report()
     model, names = samples.model, samples.dataset.description.labels
     match model.description.task:
+        case "classify" if unknown:
+            classes, values, scores = results
+            classes = np.where(scores > model.threshold, len(names), classes)
+            values = np.column_stack([class_columns(model, values), scores])
+            text = csv_text(("label", *names, "score"), values, "%.5f", (*names, _UNKNOWN), classes)
         case "classify":
             classes, values = results
             text = csv_text(("label", *names), class_columns(model, values), "%.5f", names, classes)

@@ -4,8 +4,9 @@ import json
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import click
 import numpy as np
@@ -16,6 +17,7 @@ from umlp_host import Model, UmlpError, load, plots
 from umlp_host.data import Dataset, read_for
 from umlp_host.data.sources import expand
 from umlp_host.files import check_plot_destination, holds_data
+from umlp_host.model import NO_SCORE
 from umlp_host.model_file import check_model_destination
 
 from .data_options import report_notes
@@ -36,7 +38,16 @@ output_option = click.option(
 port_option = click.option(
     "--port", help="Run on this board: a device, a URL, auto or virtual.  [default: on the host]"
 )
+unknown_option = click.option(
+    "--unknown",
+    is_flag=True,
+    help="Also tell which samples are unlike every class of a classifier.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+class Reader(Protocol):
+    def __call__(self, model: Model, *, labelled: bool) -> Dataset: ...
 
 
 @dataclass(frozen=True)
@@ -46,20 +57,33 @@ class Samples:
     model: Model
     dataset: Dataset
     read: Callable[[Model], Dataset]
+    lacks_labels: bool = False
 
     @classmethod
-    def of(cls, path: Path, data: Sequence[str], labelled: bool, **reading: Any) -> "Samples":
+    def unlabelled(cls, path: Path, data: Sequence[str], **reading: Any) -> "Samples":
         def read(model: Model) -> Dataset:
             about, inputs, outputs = model.description, model.inputs, model.outputs
-            return read_for(about, inputs, data, labelled=labelled, outputs=outputs, **reading)
+            return read_for(about, inputs, data, labelled=False, outputs=outputs, **reading)
 
         model = load(path)
         return cls(model, read(model), read)
 
+    @classmethod
+    def labelled(cls, model: Model, read: Reader, port: str | None) -> "Samples":
+        """With a port, a fault in the labels waits: the board's model may have more classes."""
+        with_labels = partial(read, labelled=True)
+        try:
+            return cls(model, with_labels(model), with_labels)
+        except UmlpError:
+            if port is None or model.description.task != "classify":
+                raise
+        return cls(model, read(model, labelled=False), with_labels, lacks_labels=True)
+
     def for_model(self, model: Model) -> "Samples":
         """For a board's own copy of the model, which may have other labels or features."""
         old, new = ((m.description, m.inputs, m.outputs) for m in (self.model, model))
-        return Samples(model, self.dataset if old == new else self.read(model), self.read)
+        is_read = old == new and not self.lacks_labels
+        return Samples(model, self.dataset if is_read else self.read(model), self.read)
 
     def report(self) -> int:
         """Print the reader's notes and how many samples saturate. Gives that number."""
@@ -90,12 +114,24 @@ def run(
         return samples, [results[name] for name in names]
     model, x = samples.model, samples.dataset.x
     names = methods[model.description.task]
-    if names == ("classify", "predict"):
+    if names[:2] == ("classify", "predict"):
         outputs = model.forward(x)
         pieces = np.array_split(outputs, 1 + outputs.size // _OUTPUTS_AT_ONCE)
         predictions = np.concatenate([*map(model.predictions_of, pieces)])
-        return samples, [model.classes_of(outputs), predictions]
+        others = [getattr(model, name)(x) for name in names[2:]]
+        return samples, [model.classes_of(outputs), predictions, *others]
     return samples, [getattr(model, name)(x) for name in names]
+
+
+def with_unknown(
+    methods: Mapping[str, tuple[str, ...]], model: Model
+) -> Mapping[str, tuple[str, ...]]:
+    """The methods to run for --unknown."""
+    if (task := model.description.task) != "classify":
+        raise UmlpError(f"--unknown is for classifiers, and this model's task is {task}")
+    if not model.has_score:
+        raise UmlpError(NO_SCORE)
+    return {**methods, task: (*methods[task], "score")}
 
 
 def check_plot(plot: str | Path, data: Sequence[str]) -> None:

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
 from umlp_host import Model, UmlpError
-from umlp_host.data.labels import name_of, numbered
+from umlp_host.data.labels import name_of
+from umlp_host.model import NO_SCORE
 
 from .channel import Channel
 from .files import Files
@@ -19,9 +20,10 @@ from .progress import progress
 from .rows import batched, longest_reply, longest_request, packed
 from .stored import Stored
 
-_TASK_NEEDED = {"classify": "classify", "score": "anomaly"}
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
 _TRAINING_COST = 4
+_REHEARSALS = 2  # of each class, in a step
+_RECALLS = 100
 
 
 def row_seconds(model: Model) -> float:
@@ -45,11 +47,17 @@ class Network:
         """The bytes of the board's file."""
         self._channel, self._files = channel, files
         self._is_loaded = self._is_closed = False
+        self._added: tuple[str, ...] = ()
         self._is_audio = bool(self.model.description.sample_rate)
         self._row_seconds = row_seconds(self.model)
         self._load_seconds = files.seconds_for(2 * len(self.content))
         self.streamed, self.heap = self._load()
         """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """With any classes that have been added, and not yet saved."""
+        return self.model.labels + self._added
 
     def close(self) -> None:
         self._is_closed = True
@@ -74,7 +82,7 @@ class Network:
 
     def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
         """Like `run`, but the board repeats a row that is shorter than the model's input."""
-        outputs = self.model.outputs
+        outputs = len(self.labels) if self._added else self.model.outputs
         forms = (f"({outputs},)<i2", f"({outputs},)<f4", "<u2", "<f4")
         fields = zip(server.METHODS, forms, strict=True)
         record = np.dtype([field for field in fields if field[0] in methods])
@@ -96,16 +104,31 @@ class Network:
         return Timing(microseconds / calls, allocated)
 
     def start_training(
-        self, rate: float | None = None, last: int | None = None, batch: int = 1, seed: int = 1
+        self,
+        rate: float | None = None,
+        last: int | None = None,
+        batch: int = 1,
+        seed: int = 1,
+        rehearse: bool = True,
     ) -> None:
         """The arguments are those of the board's Trainer."""
         if rate is not None and not 0 < rate <= 1000:
             raise UmlpError("the rate must be above 0 and at most 1000")
-        request = struct.pack(server.TRAIN, rate or 0, last or 0, batch, seed)
+        request = struct.pack(server.TRAIN, rate or 0, last or 0, batch, seed, rehearse)
         channel = self._open
         self.forget()  # if this fails, the board is left with no model loaded
-        channel.ask("train", request, 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST))
+        channel.ask("train", request, self._preparing_seconds)
         self._is_loaded = True
+
+    def add_class(self, name: str) -> None:
+        """After `start_training`, as the board's Trainer does."""
+        self._open.ask("grow", name.encode(), self._preparing_seconds)
+        self._added += (name,)
+
+    def recall(self) -> NDArray[np.float32]:
+        """After `start_training`: each class's recall, on imagined samples."""
+        seconds = self._row_seconds + _RECALLS * self._imagining_seconds
+        return np.frombuffer(b"".join(self._open.exchange([("recall", b"")], seconds)), "<f4")
 
     def learn(self, x: ArrayLike, y: ArrayLike | None) -> float:
         """A step for each row, in order; `y` holds labels, classes or targets. Gives mean loss."""
@@ -120,9 +143,9 @@ class Network:
         if not by_class:
             targets = targets.astype(np.float32)
         elif not is_anomaly:
-            targets = _classes(self.model, targets)
+            targets = _classes(self.labels, targets)
         lines = map(bytes.__add__, packed(rows, self._is_audio), packed(targets))
-        seconds = self._row_seconds * _TRAINING_COST
+        seconds = (self._row_seconds + _REHEARSALS * self._imagining_seconds) * _TRAINING_COST
         replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
         return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)
 
@@ -136,7 +159,17 @@ class Network:
 
     def forget(self) -> None:
         """End training. Later calls use the board's file."""
-        self._is_loaded = False
+        self._is_loaded, self._added = False, ()
+
+    @property
+    def _preparing_seconds(self) -> float:
+        return 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST)
+
+    @property
+    def _imagining_seconds(self) -> float:
+        """The longest that a board may take to imagine and classify one sample of every class."""
+        classes, width = len(self.labels), self.model.layers[-1].sizes.inputs
+        return _WEIGHT_SECONDS * classes * (classes + 1) * width if self.model.statistics else 0
 
     @property
     def _open(self) -> Channel:
@@ -157,7 +190,9 @@ class Network:
     def _bits(self, methods: Iterable[str]) -> int:
         task = self.model.description.task
         for name in methods:
-            if name not in server.METHODS or _TASK_NEEDED.get(name, task) != task:
+            if name == "score" and not self.model.has_score:
+                raise UmlpError(NO_SCORE)
+            if name not in server.METHODS or (name == "classify" and task != "classify"):
                 raise UmlpError(f"a model whose task is {task} has no method {name!r}")
         return sum(1 << bit for bit, name in enumerate(server.METHODS) if name in methods)
 
@@ -185,9 +220,8 @@ class Network:
                 yield reply
 
 
-def _classes(model: Model, y: NDArray[Any]) -> NDArray[np.int64]:
+def _classes(labels: tuple[str, ...], y: NDArray[Any]) -> NDArray[np.int64]:
     """The index of each label or class in `y`. A number that could mean either is refused."""
-    labels = model.description.labels or numbered("classify", model.outputs)
     by_label = {label: index for index, label in enumerate(labels)}
     meanings: dict[str | int, int] = {index: index for index in range(len(labels))} | by_label
     given = y.ravel().tolist()

@@ -65,7 +65,7 @@ def longest_request(model: Model) -> int:
 
 def longest_reply(model: Model) -> int:
     """In bytes: a full reply, or every method's result for one row."""
-    return max(_REPLY_BYTES, 6 * model.outputs + 4)
+    return max(_REPLY_BYTES, 6 * model.outputs + 6)
 
 
 def server_heap(model: Model) -> int:

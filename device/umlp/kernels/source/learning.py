@@ -303,7 +303,7 @@ def descend(job: Descend) -> int:
         change = load_i16(at) * multiplier
         if change:
             if shift >= 0:
-                random = _following(random)
+                random = following(random)
                 change = ((change >> early) + (random >> (30 - shift))) >> shift
             else:
                 change = _doubled(change, -shift)
@@ -321,7 +321,7 @@ def _doubled(change: int, times: int) -> int:
     return change
 
 
-def _following(random: int) -> int:
+def following(random: int) -> int:
     """Thirty random bits, of which the upper ones are good."""
     return (random * 1664525 + 1013904223) & 0x3FFFFFFF
 
@@ -347,7 +347,7 @@ def update(job: Update) -> int:
         while rest:  # more than once only for a gain that outgrows 16 bits
             gain = saturate_signed(rest, 16)
             rest -= gain
-            random = _following(job.carried.random)
+            random = following(job.carried.random)
             job.carried.random = random
             dither = random >> 14
             entry, end = first_entry(groups), groups.end

@@ -30,17 +30,21 @@ class Choose(Record):
 @step
 def choose(job: Choose) -> int:
     """Answer with the index of the first highest value."""
-    values = job.values
+    index = winner(job.values, job.count, job.half)
+    job.state.answer = small_int(index)
+    return DONE
+
+
+def winner(values: int, count: int, half: int) -> int:
     best, best_at = load_i16(values), values
-    for at in range(values + 2, values + 2 * job.count, 2):
+    for at in range(values + 2, values + 2 * count, 2):
         value = load_i16(at)
         if value > best:
             best, best_at = value, at
     index = (best_at - values) >> 1
-    if best > job.half:
+    if best > half:
         index = 1
-    job.state.answer = small_int(index)
-    return DONE
+    return index
 
 
 class Softmax(Record):

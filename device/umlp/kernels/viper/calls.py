@@ -327,6 +327,7 @@ def choose(a: int) -> int:
  b = c = 0
  g = a
  e = ptr32(g)[1]
+ h = ptr32(g)[3]
  c = ptr16(e)[0] << 16 >> 16
  f = e
  a = e + 2
@@ -338,7 +339,7 @@ def choose(a: int) -> int:
    f = a
   a = 2 + a
  a = f - e >> 1
- if ptr32(g)[3] < c:
+ if h < c:
   a = 1
  ptr32(ptr32(g)[0] + 4)[0] = (a << 1) + 1
  return 0

@@ -1,0 +1,161 @@
+"""Links a rehearsal's programs. kernels/source/statistics.py has their arithmetic."""
+
+from array import array
+from math import ldexp
+
+from ..kernels import kernel
+from ..model.records import SIGMOID, SOFTMAX
+from ..model.statistics import COUNT_SIZE, class_count, class_size, classes_in, described
+from ..modules import module
+from ..ops import layer_of
+from ..runtime.arena import Arena
+from ..runtime.endings import lone_output_half, softmax_step
+from .scales import first_random, power, z_fraction
+
+if False:
+    from collections.abc import Iterator
+    from typing import Any
+
+    from ..kernels.state import Step
+    from ..model.records import Model, Tensor
+    from ..ops.dense import Layer
+    from ..runtime.runner import Runner
+    from .lesson import Choices, Lesson
+    from .rehearsal import Rehearsal
+    from .targets import Targets
+
+_PASSES = 2  # over all the classes, after each real sample
+
+# How far a step moves a row's `z` at a usual sample, for each unit that its output missed by.
+_REACH_OF_SHARES = 2
+_REACH_OF_OTHERS = 0.5
+_LIFT = 0.1  # how far it moves at the centre, as a part of that
+_REAL_WEIGHT = 0.5  # a real sample counts again through its class's statistics
+
+_MOST_LENGTH = 0x1FFFFFFF
+_ERROR_FRACTION = 15  # what `nudge` adds to a miss, by shortening it
+_GAIN_SHIFT = 22  # what it drops from a weight's gain,
+_LIFT_SHIFT = 16  # and from a bias's
+
+
+def link_statistics(runner: "Runner", lesson: "Lesson", choices: "Choices") -> None:
+    """Make each class's statistics follow its samples, and give `lesson` any rehearsal."""
+    linker = _Linker(runner, lesson.targets, choices.seed)
+    set_targets, backward = lesson.programs[:1], lesson.programs[-1:]
+    forward = lesson.programs[1:-1] + linker.arena.programs([linker.follow()])
+    lesson.programs[:] = set_targets + forward + backward
+    if choices.rehearses:
+        lesson.rehearsal = linker.rehearsal(set_targets, forward + [lesson.misses])
+
+
+class _Linker:
+    def __init__(self, runner: "Runner", targets: "Targets", seed: int) -> None:
+        model = self.model = runner.model
+        self.state, self.targets = runner.state, targets
+        self.arena, self.classes = Arena(model, runner.memory, runner.stream), classes_in(model)
+        self.layer: Layer = layer_of(model, len(model.operations) - 1)
+        self.values, self.outputs = self.arena.slot(described(model)), self.arena.slot(-1)
+        self.is_softmax = self.layer.operation.activation == SOFTMAX
+        self.random = array("i", [first_random(seed)])
+
+    def follow(self) -> "Step":
+        classes = class_count(self.model), self.classes, self.layer.inputs
+        source = self.values.memory, self.layer.source.multiplier, self.layer.source.offset
+        return (kernel("statistics").follow, self.state) + classes + source + (self.random,)
+
+    def rehearsal(self, set_class: "list[Any]", forward: "list[Any]") -> "Rehearsal":
+        model, link, count = self.model, self.arena.programs, class_count(self.model)
+        rehearsal: Rehearsal = module("learn.rehearsal").Rehearsal(count, self.random)
+        rehearsal.classes, rehearsal.class_size = self.classes, class_size(model)
+        self.centre, self.usual_length = _centre_of(model, self.layer)
+        strengths = _strengths(self.layer, self.usual_length, self.targets.one)
+        imagined_rates = rehearsal.rates_for(strengths)
+        real_rates = rehearsal.rates_for([_REAL_WEIGHT * each for each in strengths])
+        # Under softmax a taught class can win alone, so the others keep their weights exactly.
+        self.may_move = memoryview(rehearsal.shown if self.is_softmax else b"\1" * count)
+
+        count_step = kernel("learning").count_step, self.state
+        rehearsal.set_class, rehearsal.observe = set_class, set_class + forward
+        rehearsal.learn = link(list(self._nudges(real_rates)) + [count_step])
+        turn = kernel("statistics").next_class, self.state, count, self.classes, self.layer.inputs
+        imagine = [self.targets.class_step] + list(self._imagining())
+        shares = [softmax_step(self.arena)] if self.is_softmax else []
+        practise = link([turn] + imagine + shares + list(self._nudges(imagined_rates)))
+        rehearsal.practise = practise * (_PASSES * count)
+        outputs = self.outputs.memory, self.layer.outputs, lone_output_half(model)
+        rehearsal.examine = link(imagine + [(kernel("calls").choose, self.state) + outputs])
+        return rehearsal
+
+    def _imagining(self) -> "Iterator[Step]":
+        """Makes up what the last layer reads for a sample of some class, and runs that layer."""
+        imagine, layer, values = kernel("statistics").imagine, self.layer, self.values
+        base, gain = _value_scaling(layer.source)
+        yield (
+            imagine,
+            self.state,
+            self.classes,
+            layer.inputs,
+            values.memory,
+            base,
+            gain,
+            self.random,
+        )
+        yield from layer.steps([values], self.outputs, self.arena.scratch)
+
+    def _nudges(self, rates: "list[bytearray]") -> "Iterator[Step]":
+        layer, (weight_rate, bias_rate) = self.layer, rates
+        scaling, shortening = (layer.source.multiplier, layer.source.offset), array("i", [0])
+        pivot = kernel("statistics").pivot, self.values.memory, layer.inputs, self.centre
+        yield pivot + scaling + (self.usual_length, shortening)
+        for block, row, rows in layer.runs():
+            yield (
+                kernel("statistics").nudge,
+                block,
+                rows,
+                layer.tile_size,
+                memoryview(layer.operation.blocks[-1])[4 * row :],
+                power(layer) - layer.shift,
+                self.targets.values[2 * row :],
+                self.outputs.memory[2 * row :],
+                self.may_move[row:],
+                layer.inputs,
+                self.values.memory,
+                self.centre,
+                shortening,
+                weight_rate,
+                bias_rate,
+                self.random,
+            )
+
+
+def _value_scaling(tensor: "Tensor") -> "tuple[int, int]":
+    """The value in the middle of byte 0, and what a sixteenth of a byte adds, times 65536."""
+    return (16384 - tensor.offset) // tensor.multiplier, (1 << 27) // tensor.multiplier
+
+
+def _centre_of(model: "Model", layer: "Layer") -> "tuple[array[int], int]":
+    """The mean of all classes as values, and a sample's usual squared distance from it in bytes."""
+    classes, size, width = classes_in(model), class_size(model), layer.inputs
+    known = [at + COUNT_SIZE for at in range(0, len(classes), size) if classes[at]] or [COUNT_SIZE]
+    base, gain = _value_scaling(layer.source)
+    centre, length = array("h", bytes(2 * width)), 0
+    for index in range(width):
+        middle = sum(classes[at + index] for at in known) // len(known)
+        centre[index] = max(-32767, min(base + ((gain * middle) >> 12), 32767))
+        for at in known:
+            # A deviation is in half bytes, and the square of a normal one is 2/pi of the variance.
+            length += (classes[at + index] - middle) ** 2 + classes[
+                at + width + index
+            ] ** 2 * 2 // 5
+    return centre, max(1, min(length // len(known), _MOST_LENGTH))
+
+
+def _strengths(layer: "Layer", usual_length: int, one: float) -> "list[float]":
+    """What `nudge` multiplies an error by: for a weight, per byte of distance, and for a bias."""
+    gives_shares = layer.operation.activation in (SIGMOID, SOFTMAX)
+    reach = _REACH_OF_SHARES if gives_shares else _REACH_OF_OTHERS
+    # A usual sample's step is shortened by half.
+    z_step = ldexp(2 * reach / one, z_fraction(layer) - _ERROR_FRACTION)
+    bytes_a_value = ldexp(layer.source.multiplier, -15)
+    weight_step = ldexp(z_step * bytes_a_value / usual_length, power(layer) + _GAIN_SHIFT)
+    return [weight_step, ldexp(z_step * _LIFT, layer.shift + _LIFT_SHIFT)]

@@ -1,0 +1,36 @@
+"""Links a classifier's score, when it is first asked for."""
+
+from array import array
+
+from ..kernels import kernel
+from ..model.queries import count_of
+from ..model.statistics import RATIO_FRACTION, classes_in, described, reciprocal
+from ..runtime.arena import Arena
+from ..runtime.bringing import bring_statistics
+from ..runtime.endings import lone_output_half
+
+if False:
+    from typing import Any
+
+    from ..runtime.runner import Runner
+
+
+def link_score(runner: "Runner", net: "Any") -> None:
+    if not runner.model.sections.statistics:
+        raise ValueError("only an anomaly model, or a classifier with statistics, has a score")
+    runner.hold(_link_score, net, None, None)
+
+
+def _link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
+    bring_statistics(runner)
+    model = runner.model
+    arena, tensor = Arena(model, runner.memory, runner.stream), model.tensors[described(model)]
+    floor, width = model.sections.statistics[0], count_of(tensor)
+    reciprocals = array("H", (reciprocal(deviation, floor) for deviation in range(256)))
+    outputs = arena.tensor(-1), count_of(model.tensors[-1]), lone_output_half(model)
+    source = tuple(arena.slot(described(model))) + (tensor.multiplier, tensor.offset)
+    distance = (kernel("statistics").distance,) + outputs + (classes_in(model), width) + source
+    deliver = kernel("calls").deliver, runner.state, arena.scratch, ord("i"), 4, 2
+    ending = arena.programs([distance + (reciprocals, arena.scratch), deliver])
+    net.score_unit = 1 / width / 4**RATIO_FRACTION
+    runner.programs["compare"] = runner.programs["forward"][:-1] + ending

@@ -1,0 +1,59 @@
+"""Gives a classifier the statistics with which a board rehearses its classes, and its threshold."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..class_statistics import Statistics, as_bytes
+from ..model import Model
+from ..operation import Narrowing
+from ..ops.dense import IntegerLayer
+from ..reference import Integers
+
+_FALSE_ALARMS = 0.05
+_ENOUGH_SAMPLES = 2000  # of all classes together,
+_ENOUGH_OF_A_CLASS = 50  # and of each
+
+
+def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -> Model:
+    """From raw rows and their classes, which are otherwise the model's own answers.
+
+    The model comes back as it is unless it is a classifier, and every class has a sample.
+    """
+    last, count = model.layers[-1], max(model.outputs, 2)
+    if model.description.task != "classify" or not isinstance(last, IntegerLayer):
+        return model
+    classes = model.classify(x) if y is None else np.asarray(y).ravel()
+    if len(classes) != len(x) or not np.array_equal(np.unique(classes), np.arange(count)):
+        return model
+    chosen = _some_of_each(classes.astype(np.intp), count)
+    answers, values = model.answers_and_hidden(x[chosen])
+    narrowing = model.narrowings[model.hidden]
+    if not narrowing.multiplier:  # no layer reads its bytes, so they are yet to be chosen
+        narrowing = _spanning(values)
+    samples = as_bytes(values, narrowing)
+    statistics = Statistics.of(samples, classes[chosen].astype(np.intp))
+    last = replace(last, shape=last.shape._replace(**narrowing._asdict()))
+    threshold = unknown_threshold(statistics.scores(samples, answers))
+    layers = [*model.layers[:-1], last]
+    return replace(model, layers=layers, statistics=statistics.pack(), threshold=threshold)
+
+
+def unknown_threshold(scores: NDArray[Any]) -> float:
+    """About one known sample in 20 scores higher. It is a little above a score, never on one."""
+    return float(np.float32(1.0001 * np.quantile(scores, 1 - _FALSE_ALARMS, method="higher")))
+
+
+def _some_of_each(classes: NDArray[np.intp], count: int) -> NDArray[np.intp]:
+    """Indices of enough samples, spread evenly through each class."""
+    most = max(_ENOUGH_SAMPLES // count, _ENOUGH_OF_A_CLASS)
+    groups = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
+    return np.concatenate([group[:: -(-len(group) // most)] for group in groups])
+
+
+def _spanning(values: Integers) -> Narrowing:
+    low, high = int(values.min()), int(values.max())
+    multiplier = min((255 << 15) // max(high - low, 1), 32767)
+    return Narrowing(multiplier, -low * multiplier)
