@@ -1,13 +1,10 @@
 """Files laid out as Keras 2 and 3 save them, and real ones, against the layers' definitions."""
 
-import io
-import json
-import zipfile
-
 import h5py
 import numpy as np
 import pytest
 
+from keras_files import layer, model, save_archive, save_h5
 from umlp_host import UmlpError, import_model
 
 RANDOM = np.random.default_rng(0)
@@ -17,15 +14,6 @@ KERNELS = [RANDOM.normal(size=shape) for shape in ((6, 4), (4, 4), (4, 2))]
 BIAS, GAMMA, MOVING_MEAN, MOVING_VARIANCE = RANDOM.uniform(0.5, 2, (4, 4))
 TRAINING = {"training": True}
 NORMALIZING = {"axis": [1], "epsilon": 0.001, "scale": True, "center": True}
-
-
-def layer(kind, name, *weights, **config):
-    config = {"name": name} | config
-    return {"class_name": kind, "config": config, "inbound_nodes": [[]], "weights": weights}
-
-
-def model(kind, name, *layers, outputs=1):
-    return layer(kind, name, layers=layers, output_layers=[["last", 0, 0]] * outputs)
 
 
 def network(version):
@@ -51,6 +39,7 @@ def network(version):
         layer("Dense", "y", KERNELS[1], use_bias=False, activation="linear"),
         layer("LeakyReLU", "leaky", **{slope: 0.3}),
         layer("Dense", "last", KERNELS[2], BIAS[:2], activation="softmax"),
+        version=version,
     )
 
 
@@ -60,42 +49,6 @@ def expected():
     x = x @ KERNELS[1]
     powers = np.exp(np.maximum(x, 0.3 * x) @ KERNELS[2] + BIAS[:2])
     return powers / powers.sum(axis=1, keepdims=True)
-
-
-def as_json(config):
-    return json.dumps(config, default=lambda weights: None)
-
-
-def save_h5(path, config):
-    with h5py.File(path, "w") as file:
-        file.attrs["model_config"] = as_json(config)
-        for top in config["config"]["layers"]:
-            group = file.create_group(f"model_weights/{top['config']['name']}")
-            named = {
-                f"{part['config']['name']}/weight{9 - index}:0": weights
-                for part in top["config"].get("layers", [top])
-                for index, weights in enumerate(part["weights"])
-            }
-            group.update(named)
-            group.attrs["weight_names"] = list(named)
-    return path
-
-
-def save_archive(path, config, parent, stride):
-    def store(group, layers):
-        kinds = [part["class_name"].replace("BatchN", "batch_n").lower() for part in layers]
-        for index, part in enumerate(layers):
-            number = kinds[:index].count(kinds[index]) * stride
-            own = group.create_group(parent + kinds[index] + f"_{number}" * bool(number))
-            own.create_group("vars").update({str(n): w for n, w in enumerate(part["weights"])})
-            store(own, part["config"].get("layers", []))
-
-    with h5py.File(weights := io.BytesIO(), "w") as file:
-        store(file, config["config"]["layers"])
-    with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("config.json", as_json(config))
-        archive.writestr("model.weights.h5", weights.getvalue())
-    return path
 
 
 @pytest.mark.parametrize(("version", "name"), [(2, "m.h5"), (3, "m.h5"), (2, "old.keras")])
@@ -116,7 +69,7 @@ def test_archive(tmp_path, version, parent, stride):
 @pytest.mark.parametrize(
     ("layers", "outputs", "message"),
     [
-        ([layer("Conv2D", "a"), layer("Lambda", "b")], 1, "Conv2D, Lambda"),
+        ([layer("LSTM", "a"), layer("Lambda", "b")], 1, "LSTM, Lambda"),
         ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
         ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
         ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),
@@ -124,15 +77,20 @@ def test_archive(tmp_path, version, parent, stride):
         ([layer("ReLU", "a") | {"module": "mine"}], 1, "mine.ReLU"),
         ([layer("Softmax", "a", axis=[0, 1])], 1, "several axes"),
         ([layer("Dropout", "a") | {"inbound_nodes": [[["d", 0, 0, TRAINING]]]}], 1, "training"),
-        ([layer("Dropout", "a") | {"inbound_nodes": [{"kwargs": TRAINING}]}], 1, "training"),
+        (
+            [layer("Dropout", "a") | {"inbound_nodes": [{"args": [], "kwargs": TRAINING}]}],
+            1,
+            "training",
+        ),
         ([layer("BatchNormalization", "a", *[BIAS] * 5, **NORMALIZING)], 1, "5 weights"),
         ([layer("Softmax", "a") | {"inbound_nodes": [[], []]}], 1, "used twice"),
         ([layer("Softmax", "a")], 2, "2 outputs"),
     ],
 )
 def test_anything_else_is_refused_by_name(tmp_path, layers, outputs, message):
-    first = layer("Dense", "d", KERNELS[0], BIAS, activation="linear", batch_input_shape=[None, 6])
-    config = model("Functional", "m", first, *layers, outputs=outputs)
+    first = layer("InputLayer", "input", batch_input_shape=[None, 6])
+    dense = layer("Dense", "d", KERNELS[0], BIAS, activation="linear")
+    config = model("Functional", "m", first, dense, *layers, outputs=outputs)
     with pytest.raises(UmlpError, match=message):
         import_model(save_h5(tmp_path / "m.h5", config))
 

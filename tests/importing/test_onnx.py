@@ -162,10 +162,9 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
 @pytest.mark.parametrize(
     ("shape", "steps", "message"),
     [
-        ((1, 1, 9, 9), [node("Conv", ".", normal(1, 1, 3, 3)), node("Elu")], "Conv, Elu"),
-        ((1, 12), [linear(12, 12), node("Add", ".", "x")], "Add 'node1', where the graph branches"),
-        ((1, 12), [linear(12, 2), node("Tanh"), node("Relu", 0)], "branches"),
-        ((1, 3, 4), [node("Transpose", perm=[0, 2, 1]), node("Flatten")], "reorders"),
+        ((1, 1, 9, 9), [node("Conv", ".", normal(1, 1, 3, 3)), node("Elu")], "import Elu"),
+        ((1, 12), [linear(12, 12), node("Mul", ".", "x")], "Mul 'node1' of two computed"),
+        ((1, 3, 4), [node("Gather", ".", np.array([0, 0, 1]), axis=1)], "drops or repeats"),
         ((1, 3, 4), [node("MatMul", ".", normal(4, 2))], "unflattened"),
         ((1, 12), [linear(12, 2), node("Min", ".", normal(1)), node("Softmax")], "one side"),
         ((1, 12), [linear(12, 2), node("Relu", domain="mine")], "mine.Relu"),
@@ -180,7 +179,11 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
         ((1, 12), [linear(12, 2), node("LogSoftmax"), node("Neg")], "after log-softmax"),
         ((1, 12), [linear(12, 2), node("Softmax"), node("QuantizeLinear", ".", STEP)], "softmax"),
         ((2, 12), [linear(12, 2), node("Softmax", axis=0)], "softmax over"),
-        ((2, 12), [node("Add", ".", normal(2, 1)), linear(12, 2)], "samples of a batch"),
+        (
+            (2, 12),
+            [node("Add", ".", normal(2, 1)), linear(12, 2), node("Sigmoid")],
+            "samples of a batch",
+        ),
         ((1, 12), [linear(12, 2), node("PRelu", ".", normal(2))], "PRelu"),
         ((1, 12), [linear(12, 2), node("Softmax", axis=0)], "softmax over"),
         ((1, 12), [linear(12, 2), node("Cast", to=TensorProto.INT32)], "Cast"),

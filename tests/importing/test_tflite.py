@@ -95,16 +95,16 @@ def test_separate_activations_and_scaling(tmp_path):
 def test_anything_else_is_refused_by_name(tmp_path):
     with pytest.raises(UmlpError, match="cannot import TANH"):
         import_model(File("float").dense(3, "TANH").save(tmp_path))
-    with pytest.raises(UmlpError, match="cannot import CONV_2D, GELU"):
-        import_model(File("float").add("CONV_2D", X).add("GELU", X).save(tmp_path))
+    with pytest.raises(UmlpError, match="cannot import SVDF, GELU"):
+        import_model(File("float").add("SVDF", X).add("GELU", X).save(tmp_path))
     with pytest.raises(UmlpError, match="SOFTMAX without its options"):
         import_model(File("float").dense(3).add("SOFTMAX", X[:, :3]).save(tmp_path))
     with pytest.raises(UmlpError, match="CAST of quantized"):
         import_model(File("int8").add("CAST", X).save(tmp_path))
     file = File("float")
     skipped = file.newest
-    with pytest.raises(UmlpError, match="ADD, where the graph branches"):
-        import_model(file.dense(12).add("ADD", X, [skipped]).save(tmp_path))
+    with pytest.raises(UmlpError, match="MUL of two computed tensors"):
+        import_model(file.dense(12).add("MUL", X, [skipped]).save(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "limits"), [("float", (0, 2 * np.pi)), ("int8", None)])
@@ -129,8 +129,3 @@ def test_gestures_from_raw_readings(shared_data):
     imported = import_model(path, window=119, input_mean=-limits, input_std=2 * limits)
     expected = litert(path, x / np.tile(2 * limits, 119) + 0.5).argmax(axis=1)
     np.testing.assert_array_equal(imported.quantize(x[::2]).model.classify(x), expected)
-
-
-def test_the_convolutional_network_is_refused(shared_data):
-    with pytest.raises(UmlpError, match="cannot import CONV_2D, MEAN"):
-        import_model(shared_data / "tinymaix" / "mnist_valid_q.tflite")

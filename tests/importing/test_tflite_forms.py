@@ -85,7 +85,7 @@ def test_a_slice_is_followed_only_if_it_keeps_every_value(tmp_path):
         return file.add("STRIDED_SLICE", file.values[:, 0], ends, options).dense(3)
 
     assert agrees(sliced((1, 12)), tmp_path)
-    with pytest.raises(UmlpError, match="STRIDED_SLICE, which reorders, drops"):
+    with pytest.raises(UmlpError, match="STRIDED_SLICE, which drops"):
         import_model(sliced((3, 4)).save(tmp_path))
 
 

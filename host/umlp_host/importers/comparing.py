@@ -1,22 +1,29 @@
 """Compares an import with what the source's own runtime gives."""
 
 import math
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import metrics
+from ..byte_operation import has_bytes
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
-from .chain import Chain
+from ..quantization.calibration import sample
+from . import running
+from .chain import Chain, Reading
 from .runtimes import Run
 
 # RMS differences, as shares of the output range.
 _MOST_MISREAD = 0.002
 _MOST_ROUNDED = 0.03  # leaves room for the rounding between 8-bit layers
+_MOST_NOISES = 2  # times what the source's own rounding does
+_ROWS_FOR_A_MEAN = 20
 _SINGLE_NOISE = 1e-6
 _PROBABILITIES = ("softmax", "sigmoid")
 
@@ -53,10 +60,27 @@ class Trial:
     expected: Floats
     rough: bool = False
     """Whether the source computes with few bits."""
+    roundings: Sequence[float] = ()
+    """As in `Reading`, for a model that will keep bytes between its layers as the source does."""
+    _known: dict[bytes, NDArray[np.int16]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def own(self) -> Floats:
+        """What umlp's reading gives."""
+        return running.predictions(self.model, self.x)
+
+    def part(self, most: int) -> "Trial":
+        """With up to so many of the rows."""
+        rows = sample(len(self.x), 1, most)
+        return (
+            self
+            if len(self.x) <= most
+            else replace(self, x=self.x[rows], expected=self.expected[rows])
+        )
 
     def check_reading(self, compared_with: str) -> None:
-        difference = self._deviation(self.model.predict(self.x))
-        if not difference <= (_MOST_ROUNDED if self.rough else _MOST_MISREAD):
+        difference = self._deviation(self.own)
+        if not (self._is_rounding(difference) if self.rough else difference <= _MOST_MISREAD):
             raise UmlpError(
                 f"umlp's reading of this model disagrees with {compared_with} by {difference:.1%} "
                 f"of the output range on {self.samples}, so it is not imported"
@@ -64,7 +88,7 @@ class Trial:
             )
 
     def compare(self, model: Model) -> Comparison:
-        outputs, agreement = model.forward(self.x), None
+        outputs, agreement = self._outputs(model), None
         if model.description.task == "classify":
             agreement = float(np.mean(self._agrees(model.classes_of(outputs))))
         difference = self._deviation(model.predictions_of(outputs))
@@ -80,9 +104,24 @@ class Trial:
             share = np.mean(differs & (model.clipped(self.x) == 0))
             fault = f"change the verdict on {share:.1%} of the {self.samples}"
         else:
-            share = self._deviation(model.predict(self.x))
+            share = self._deviation(model.predictions_of(self._outputs(model)))
             fault = f"move the outputs by {share:.1%} of their range on {self.samples}"
-        return "" if share <= _MOST_ROUNDED else fault
+        return "" if self._is_rounding(share) else fault
+
+    def _is_rounding(self, difference: float) -> bool:
+        """Through many layers, a source's own rounding may move its outputs further than most."""
+        most = _MOST_ROUNDED
+        if has_bytes(self.model.layers):  # one near tie must not speak for a handful of rows
+            most *= math.sqrt(max(_ROWS_FOR_A_MEAN / len(self.x), 1))
+        if difference <= most or not any(self.roundings):
+            return difference <= most
+        rounded = running.predictions(self.model, self.x, self.roundings)
+        return difference <= _MOST_NOISES * deviation(self.model, self.own, rounded)
+
+    def _outputs(self, model: Model) -> NDArray[np.int16]:
+        if (stored := model.to_bytes()) not in self._known:
+            self._known[stored] = model.forward(self.x)
+        return self._known[stored]
 
     def _deviation(self, found: Floats) -> float:
         # An output that stands still has a range no wider than single precision's own errors.
@@ -109,6 +148,7 @@ class Original:
     """The source, and how raw rows become its inputs. Arrays are in the source's order."""
 
     chain: Chain
+    reading: Reading
     order: NDArray[np.intp]
     """For each raw input, its place among the source's."""
     scaling: Scaling
@@ -127,11 +167,15 @@ class Original:
             except Exception as error:  # the runtimes raise many kinds, and document none
                 own += f"; {runtime.name} cannot run it ({' '.join(str(error).split())})"
             else:
+                roundings = self.reading.roundings if has_bytes(model.layers) else ()
+                how = self.chain.rounds, roundings
                 return f"{runtime.name}'s own outputs", [
-                    Trial(name, model, x, self._in_units_of(model, result), self.chain.rounds)
+                    Trial(name, model, x, self._in_units_of(model, result), *how)
                     for (name, x), result in zip(samples.items(), results, strict=True)
                 ]
-        return own, [Trial(name, model, x, model.predict(x)) for name, x in samples.items()]
+        return own, [
+            Trial(name, model, x, running.predictions(model, x)) for name, x in samples.items()
+        ]
 
     def _as_taken(self, x: Floats) -> Floats:
         """Rows that both sides can take: in single precision, or as whole inputs."""
@@ -154,4 +198,5 @@ class Original:
             return replace(model.layers[-1], limits=None).activate(results)
         if model.description.task == "anomaly":
             return (results * self.scaling.std + self.scaling.mean)[:, self.order]
-        return results
+        places = self.reading.output_order
+        return results if places is None else results[:, np.argsort(places)]

@@ -9,21 +9,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..byte_operation import has_bytes
 from ..description import Task
 from ..errors import UmlpError
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
-from ..operation import FloatOperation
-from ..quantization import Choice, quantize
+from ..operation import FloatOperation, Weighted
+from ..pruning import Removed, pruned
+from ..quantization import Choice, choose
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
 from . import formats, layouts, probes, widths
-from .chain import Chain
+from .chain import Chain, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
 from .limits import plan_limits
 
-_MOST_COMPARED = 10_000  # rows
+_FEWEST_COMPARED, _MOST_COMPARED = 200, 10_000  # rows
+_MOST_PRODUCTS = 1 << 31  # for all of them together
 
 
 @dataclass(frozen=True)
@@ -41,8 +44,14 @@ class Imported:
     model: FloatModel
     """It takes raw readings."""
     original: Original
-    order: str
-    """How the inputs lie, as a phrase for the user; empty if the source takes a plain row."""
+    inputs: layouts.Inputs
+    removed: Removed
+    """The channels that were constant or unread."""
+
+    @property
+    def order(self) -> str:
+        """How the inputs lie, as a phrase for the user; empty if the source takes a plain row."""
+        return self.inputs.phrase
 
     def quantize(
         self, x: ArrayLike | None = None, *, bits: int | Sequence[int] | None = None
@@ -53,17 +62,19 @@ class Imported:
         it is the result's `fidelity.fault`.
         """
         model = checked_model(self.model)
-        rows = None if x is None else checked_rows(model, x)
+        rows = None if x is None else checked_rows(model, self.inputs.rows(x))
         samples = self._samples(model, rows)
         compared_with, trials = self.original.trials(model, samples)
         for trial in trials:
             trial.check_reading(compared_with)
         plan = plan_limits(model, list(samples.values()), self.original.chain.is_quantized)
-        asked = None if bits is None else plan.widths(checked_bits(bits, len(model.layers)))
+        weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
+        asked = None if bits is None else plan.widths(checked_bits(bits, weighted))
         choice = widths.choose_agreeing(plan, rows, asked, trials)
         if choice.fidelity.fault and bits is None:
+            widest = "8-bit values" if has_bytes(model.layers) else "even 16 bits"
             raise UmlpError(
-                f"even 16 bits would {choice.fidelity.fault}, so the model is not imported: check "
+                f"{widest} would {choice.fidelity.fault}, so the model is not imported: check "
                 "--input-mean and --input-std, and give typical data or a narrower --input-range"
             )
         return _conversion(choice, compared_with, trials, sum(plan.added))
@@ -72,19 +83,29 @@ class Imported:
         self, front: Sequence[FloatOperation], x: ArrayLike, *, bits: int | None = None
     ) -> Model:
         """Quantized behind the features that it was trained on, and calibrated on raw rows `x`."""
-        from .fronts import features_of, with_front  # which load training
+        from .fronts import features_of, front_ranges, with_front  # which load training
 
-        features = features_of(with_front(self.model, front), x, len(self.model.layers))
-        checked = self.quantize(features, bits=bits)  # against the source
+        joined = with_front(self.model, front)
+        features = features_of(joined, x, len(self.model.layers))
+        # Features come with their channels interleaved.
+        stated = replace(self, inputs=replace(self.inputs, is_stated=True))
+        checked = stated.quantize(features, bits=bits)  # against the source
         samples = self._samples(checked_model(self.model), features)
         plan = plan_limits(self.model, list(samples.values()), self.original.chain.is_quantized)
-        return quantize(with_front(plan.model, front), x, bits=checked.bits)
+        joined, ranges = with_front(plan.model, front), None
+        if plan.ranges and has_bytes(joined.layers):  # a few clips would show them far worse
+            ranges = front_ranges(joined, x, plan.model) + plan.ranges
+        return choose(joined, x, bits=checked.bits, ranges=ranges).model
 
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
         """What to compare on, by name."""
         samples: dict[str, Floats] = {}
         if rows is not None:
-            samples["calibration samples"] = rows[rows_to_run(model, len(rows), _MOST_COMPARED)]
+            most = _MOST_COMPARED
+            if has_bytes(model.layers):
+                products = sum(layer.sizes.multiply_adds for layer in model.layers)
+                most = min(max(_MOST_PRODUCTS // max(products, 1), _FEWEST_COMPARED), most)
+            samples["calibration samples"] = rows[rows_to_run(model, len(rows), most)]
             low, high = input_limits(model, rows)
             model = replace(model, low=low, high=high)
         elif model.description.task == "anomaly":
@@ -144,10 +165,14 @@ def import_model(
 
 @dataclass
 class Source:
-    """A file as it was read. `model` takes what the file does."""
+    """A file as it was read. `model` takes the file's own values, unscaled."""
 
     chain: Chain
-    model: FloatModel
+    reading: Reading
+
+    @property
+    def model(self) -> FloatModel:
+        return self.reading.model
 
     def prepare(
         self,
@@ -161,28 +186,33 @@ class Source:
         data_shape: Sequence[int] = (),
     ) -> Imported:
         """See `import_model`. `data_shape` is that of a sample of the calibration data."""
-        model, about = replace(self.model), self.model.description
+        model, about = self.model, self.model.description
         window = window or about.window
-        inputs = layouts.arrange(self.chain, len(model.low), layout, window, data_shape)
+        inputs = layouts.arrange(self.chain, self.reading, layout, window, data_shape)
         mean, std = inputs.each(input_mean, "means"), inputs.each(input_std, "deviations")
         if not (np.isfinite([mean, std]).all() and (std > 0).all()):
             raise UmlpError("--input-mean must be finite, and --input-std finite and above zero")
+        stated, order = _stated_range(inputs, input_range), inputs.order
+        original = Original(self.chain, self.reading, order, Scaling(mean, std), stated)
+        model = inputs.applied_to(model)
+        mean, std, low, high = (each[order] for each in (mean, std, *stated))
         model.inputs = Scaling(mean + model.inputs.mean * std, model.inputs.std * std)
         model.low, model.high = mean + model.low * std, mean + model.high * std
         if about.task == "anomaly":
             model.outputs = model.inputs
-        stated = _stated_range(inputs, input_range)
-        if (stated[0] >= model.high).any() or (stated[1] <= model.low).any():
+        if (low >= model.high).any() or (high <= model.low).any():
             raise UmlpError(
                 "--input-range lies outside the model's own: check --input-mean and -std"
             )
-        model.low, model.high = np.maximum(stated[0], model.low), np.minimum(stated[1], model.high)
+        model.low, model.high = np.maximum(low, model.low), np.minimum(high, model.high)
         if len(set(labels)) < len(labels) or not all(labels):
             raise UmlpError("--labels must differ from one another, and none may be empty")
-        model.description = replace(about, labels=tuple(labels) or about.labels, window=window)
-        model = inputs.applied_to(checked_model(model))
-        original = Original(self.chain, inputs.order, Scaling(mean, std), stated)
-        return Imported(model, original, inputs.phrase)
+        names = tuple(labels) or about.labels
+        model.description = replace(model.description, labels=names, window=window)
+        model, removed = checked_model(model), Removed()
+        if has_bytes(model.layers):
+            model, removed = pruned(model, self.reading.roundings)
+        return Imported(model, original, inputs, removed)
 
 
 def read_source(path: str | os.PathLike[str], task: Task | None) -> Source:

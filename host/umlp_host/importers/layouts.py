@@ -3,15 +3,19 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .. import graph
 from ..data.shapes import same_order, shape_text
 from ..errors import UmlpError
-from ..network import FloatModel, Floats, Limits, Scaling
-from .chain import Chain
+from ..network import Dense, FloatModel, Floats, Scaling
+from ..operation import Dimensions, FloatOperation
+from .chain import Chain, Reading
+from .folding.orders import with_rows
+from .refusals import unsupported
 
 Layout = Literal["channels-first", "as-is"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
@@ -25,6 +29,10 @@ class Inputs:
     shape: Shape
     """Of one of the source's samples, without sizes of 1."""
     interleaves: bool
+    channels: int = 0
+    """If a convolution or a pool takes the inputs, which settles their order."""
+    is_stated: bool = False
+    """Whether the user gave a layout, and so knows which order flat samples must have."""
 
     @property
     def order(self) -> NDArray[np.intp]:
@@ -45,6 +53,35 @@ class Inputs:
             return f"{shape_text(self.raw_shape)}, interleaved from the source's {own}"
         return f"{shape_text(self.shape)} as in the source, last dimension fastest"
 
+    def rows(self, x: Any) -> Any:
+        """Samples as rows. For a convolution, their shape shows where they have their channels."""
+        if not self.channels:
+            return x
+        samples = np.asarray(x)
+        shape = _squeezed(samples.shape[1:])
+        if self.has_planes(shape):
+            samples = np.moveaxis(samples.reshape(-1, *shape), 1, -1)
+        elif not same_order(self.raw_shape, shape) and math.prod(shape) == math.prod(self.shape):
+            raise UmlpError(
+                f"the model takes {shape_text(self.raw_shape)} values, "
+                f"but a sample has {shape_text(shape)}"
+            )
+        elif self.interleaves and same_order(self.shape, shape) and not self.is_stated:
+            raise UmlpError(
+                f"the source takes {shape_text(self.shape)} values and the model will take "
+                f"{shape_text(self.raw_shape)}, and samples of {shape_text(shape)} could be either."
+                " Give them as arrays of either shape or, if their channels are interleaved "
+                "already, give --layout channels-first"
+            )
+        return samples.reshape(len(samples), -1) if samples.ndim > 2 else samples
+
+    def has_planes(self, sample: Sequence[int]) -> bool:
+        """Whether samples of that shape hold one whole channel after another, for a convolution."""
+        shape = _squeezed(sample)
+        if len(shape) < 2 or shape[0] != self.channels or same_order(self.raw_shape, shape):
+            return False
+        return same_order(self.raw_shape, _channels_last(shape))
+
     def each(self, values: ArrayLike, what: str) -> Floats:
         """One for each of the source's inputs, from one for all, for each channel or for each."""
         flat, inputs = np.ravel(values).astype(float), math.prod(self.shape)
@@ -64,33 +101,32 @@ class Inputs:
 
     def applied_to(self, model: FloatModel) -> FloatModel:
         """`model` for raw inputs, remembering their shape so that other data is refused."""
-        about, layers, order = model.description, model.dense_chain(), self.order
+        about, layers = model.description, list(model.layers)
         if len(self.shape) > 1:
             about = replace(about, reading=about.reading | {"shape": list(self.raw_shape)})
-        layers[0] = replace(layers[0], weights=layers[0].weights[:, order])
+        if self.channels or not self.interleaves:
+            return replace(model, description=about)
+        order = self.order
+        for index in graph.readers(layers, 0):
+            first = _dense(layers[index])
+            layers[index] = replace(first, weights=first.weights[:, order])
         inputs = Scaling(model.inputs.mean[order], model.inputs.std[order])
-        outputs = model.outputs
         if about.task == "anomaly":  # its outputs are compared with the inputs
-            last, outputs = layers[-1], inputs
-            layers[-1] = replace(
-                last,
-                weights=last.weights[order],
-                bias=last.bias[order],
-                grid=None if last.grid is None else last.grid[order],
-                limits=last.limits and Limits(last.limits.low[order], last.limits.high[order]),
-            )
-        return FloatModel(layers, about, inputs, outputs, model.low[order], model.high[order])
+            layers[-1] = with_rows(_dense(layers[-1]), order)
+        return FloatModel(layers, about, inputs, model.outputs, model.low[order], model.high[order])
 
 
 def arrange(
-    chain: Chain, count: int, layout: Layout | None, window: int, data_shape: Sequence[int]
+    chain: Chain, reading: Reading, layout: Layout | None, window: int, data_shape: Sequence[int]
 ) -> Inputs:
-    """Follow `layout`, or else what the shapes leave in no doubt."""
+    """Follow the source's convolutions, or `layout`, or else what the shapes leave in no doubt."""
     if layout not in (None, *LAYOUTS):
         raise UmlpError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
-    has_batch = math.prod(chain.input_shape) != count
-    shape = _squeezed(chain.input_shape[1:] if has_batch else chain.input_shape)
+    count = len(reading.model.low)
+    shape = _squeezed(chain.input_shape[1:] if chain.samples > 1 else chain.input_shape)
     shape = shape if math.prod(shape) == count else (count,)
+    if reading.image:
+        return _of_image(shape, reading.image, reading.input_order, layout)
     is_window = window > 0 and count % window == 0
     data = _squeezed((window, count // window) if is_window else data_shape)
     if layout is None:
@@ -109,6 +145,33 @@ def arrange(
             f"but a sample has {shape_text(data)}"
         )
     return inputs
+
+
+def _of_image(
+    shape: Shape, image: Dimensions, order: NDArray[np.intp] | None, layout: Layout | None
+) -> Inputs:
+    """`image` is what a window slides over, once the inputs are in that `order`."""
+    *sides, channels = image
+    if order is None:
+        if layout == "channels-first" and channels > 1:
+            raise UmlpError("the source's channels come last already: leave out --layout")
+        return Inputs(shape if len(shape) > 1 else _squeezed(image), False, channels)
+    if layout == "as-is":
+        raise UmlpError(
+            "umlp's convolutions take interleaved channels, so this source's order cannot be "
+            "kept: leave out --layout as-is"
+        )
+    for planes in (shape, _squeezed((channels, *sides))):
+        inputs = Inputs(planes, True, channels, is_stated=layout is not None)
+        if np.array_equal(inputs.order, order):
+            return inputs
+    raise unsupported("a transpose of the inputs that does not only move their channels")
+
+
+def _dense(layer: FloatOperation) -> Dense:
+    if not isinstance(layer, Dense):
+        raise UmlpError("only a dense layer can take another order: give --layout as-is")
+    return layer
 
 
 def _evident(shape: Shape, data: Shape, is_window: bool, from_pytorch: bool) -> Layout:

@@ -5,12 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from .. import graph
 from ..model import Model
 from ..network import Dense, FloatModel, Floats, Limits
-from ..quantization.calibration import Range
+from ..operation import FloatOperation, Weighted
+from ..ops.pool import Pool
+from ..quantization.calibration import Range, extent
 from ..quantization.inverse import dequantize, with_saturation
 from ..quantization.saturation import can_stretch
-from . import probes
+from . import probes, running
 from .comparing import deviation
 
 _NEGLIGIBLE = 0.002  # RMS, of the output range: half a step of 8 bits
@@ -27,26 +30,34 @@ class Plan:
     """For each layer, whether the source lacks it."""
 
     def widths(self, bits: Sequence[int]) -> list[int]:
-        """From those of the source's layers. An added layer must lose nothing."""
-        given = iter(bits)
-        return [16 if is_added else next(given) for is_added in self.added]
+        """From those of the source's layers with weights. An added layer must lose nothing."""
+        given, layers = iter(bits), zip(self.model.layers, self.added, strict=True)
+        weighted = (is_added for layer, is_added in layers if isinstance(layer, Weighted))
+        return [16 if is_added else next(given) for is_added in weighted]
 
 
 def plan_limits(model: FloatModel, samples: Sequence[Floats], is_quantized: bool) -> Plan:
     """Limits that cost time or precision are kept wherever they change the samples' results."""
     loose = _loosened(model, samples)
-    layers, ranges, added = list[Dense](), list[Limits | None](), list[bool]()
-    for index, layer in enumerate(loose.dense_chain()):
-        limits = model.layers[index].limits
-        if not can_stretch(loose, index):
+    layers, added, places = list[FloatOperation](), list[bool](), [0]
+    ranges: list[Range | None] = [extent(model.scale([model.low, model.high]))]
+    for index, layer in enumerate(loose.layers):
+        sources = tuple(places[source] for source in layer.sources)
+        layer, limits = replace(layer, sources=sources), model.layers[index].limits
+        is_split = not can_stretch(loose, index)
+        if is_split and isinstance(layer, Dense):
             first, layer = _split(layer)
             layers.append(first)
-            ranges.append(first.limits)
+            ranges.append(first.limits and first.limits.envelope)
             added.append(False)
+        if isinstance(layer, Pool) and layer.is_max:
+            ranges.append(ranges[sources[0] if sources else -1])
+        else:
+            ranges.append(limits and limits.envelope)
         layers.append(layer)
-        ranges.append(limits)
-        added.append(not can_stretch(loose, index))
-    known = [limits.envelope for limits in ranges if limits]
+        added.append(is_split)
+        places.append(len(layers))
+    known = list(filter(None, ranges[1:]))
     measured = is_quantized and len(known) == len(layers)
     return Plan(replace(model, layers=layers), known if measured else None, added)
 
@@ -59,19 +70,42 @@ def lost_without_saturation(model: Model) -> float:
 
 
 def _loosened(model: FloatModel, samples: Sequence[Floats]) -> FloatModel:
-    expected, values = [model.predict(x) for x in samples], model.scale(np.concatenate(samples))
-    loose = model
-    for index, layer in enumerate(model.layers):
-        values = layer(values)
-        for cheaper in _cheaper(loose, index, float(np.abs(values).max())):
+    layers = model.layers
+    limited = [at for at, layer in enumerate(layers) if isinstance(layer, Dense) and layer.limits]
+    if not limited:
+        return model
+    # The convolutions before those layers take most of the time, and run only once.
+    endings = [_Ending(model, x, start=limited[0]) for x in samples]
+    expected, loose = [ending.predict(model) for ending in endings], model
+    for index in limited:
+        peak = max(np.abs(ending.values(layers[: index + 1])).max() for ending in endings)
+        for cheaper in _cheaper(loose, index, float(peak)):
             changes = (
-                deviation(model, results, cheaper.predict(x))
-                for x, results in zip(samples, expected, strict=True)
+                deviation(model, results, ending.predict(cheaper))
+                for ending, results in zip(endings, expected, strict=True)
             )
             if max(changes) <= _NEGLIGIBLE:
                 loose = cheaper
                 break
     return loose
+
+
+class _Ending:
+    """Runs models on the raw rows `x`, if they differ only from layer `start` on."""
+
+    def __init__(self, model: FloatModel, x: Floats, start: int) -> None:
+        read = {source for sources in graph.wiring(model.layers)[start:] for source in sources}
+        self.start = start
+        self.held = running.tensors(model, x, [tensor for tensor in read if tensor <= start])
+
+    def values(self, layers: Sequence[FloatOperation]) -> Floats:
+        held = dict(self.held)
+        for index, sources in list(enumerate(graph.wiring(layers)))[self.start :]:
+            held[index + 1] = layers[index](*(held[source] for source in sources))
+        return held[len(layers)]
+
+    def predict(self, model: FloatModel) -> Floats:
+        return self.values(model.layers) * model.outputs.std + model.outputs.mean
 
 
 def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]:

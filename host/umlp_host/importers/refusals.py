@@ -7,8 +7,9 @@ from ..errors import UmlpError
 
 def unsupported(*what: str) -> UmlpError:
     return UmlpError(
-        f"cannot import {', '.join(what)}. umlp runs one chain of dense layers with ReLU, leaky "
-        "ReLU, sigmoid, tanh or softmax, and folds in normalization, scaling, Flatten and Dropout"
+        f"cannot import {', '.join(what)}. umlp runs dense layers, convolutions, pooling and sums, "
+        "with ReLU, leaky ReLU, sigmoid, tanh or softmax, and folds in normalization, scaling, "
+        "padding, Flatten and Dropout"
     )
 
 

@@ -6,16 +6,20 @@ from typing import Any
 
 import click
 
+from umlp_host.byte_operation import has_bytes
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
 from umlp_host.footprint import footprint
-from umlp_host.importers.imported import Conversion, read_source
+from umlp_host.importers.imported import Conversion, Imported, read_source
 from umlp_host.importers.layouts import LAYOUTS, Layout
+from umlp_host.model import Model
 from umlp_host.model_file import check_model_destination
 from umlp_host.quantization.describing import with_statistics
 
 from .data_options import reading_options, report_notes
 from .results import output_option, save_checked, sizes_of, write_table
+
+_INTERLEAVED = "an image with interleaved channels, unlike the source's"
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -90,25 +94,46 @@ def command(
         layout=layout,
         data_shape=data_shape,
     )
+    if x is not None and imported.inputs.channels:
+        x = x.reshape(len(x), *(data_shape or (window or 1, -1)))  # its shape shows its order
+        if imported.inputs.has_planes(x.shape[1:]):
+            click.echo("The samples have their channels first, and were interleaved.", err=True)
     conversion = imported.quantize(x, bits=bits)
+    x = None if x is None else imported.inputs.rows(x)
     model = conversion.model if x is None else with_statistics(conversion.model, x)
     if x is not None and (share := (model.clipped(x) > 0).mean()):
         click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
-    _report(conversion, imported.order)
+    _report(conversion, imported)
     fault = conversion.fidelity.fault
     save_checked(model, output, f"These bits {fault}" if fault else None)
     size = footprint(model)
     click.echo(f"Saved {output}: {size.flash:,} bytes of flash, {size.ram:,} of RAM")
 
 
-def _report(conversion: Conversion, order: str) -> None:
+def _outline(model: Model, imported: Imported) -> str:
+    """The sizes of a convolutional network's many tensors would say little."""
+    if not has_bytes(imported.model.layers):
+        return sizes_of(model)
+    weights = sum(layer.sizes.weights for layer in model.layers)
+    products = sum(layer.sizes.multiply_adds for layer in model.layers)
+    return (
+        f"{len(model.layers)} operations, {weights:,} weights, {products:,} multiply-adds, "
+        f"{model.outputs} outputs"
+    )
+
+
+def _report(conversion: Conversion, imported: Imported) -> None:
+    channels, weights = imported.removed
+    removed = f"{channels:,} channels that are constant or unread, with {weights:,} weights"
     model, added = conversion.model, conversion.added_layers
     low, high = model.input_range
     lines = [
-        ("Network", f"{sizes_of(model)}, {model.description.task}"),
+        ("Network", f"{_outline(model, imported)}, {model.description.task}"),
         ("Added", f"{added} of these layers, to saturate as the source does" if added else ""),
+        ("Removed", removed if channels else ""),
         ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
-        ("Order", order),
+        ("Order", imported.order),
+        ("Outputs", "" if imported.original.reading.output_order is None else _INTERLEAVED),
         ("Bits", f"{','.join(map(str, conversion.bits))} ({conversion.reason})"),
         ("Compared", f"with {conversion.compared_with}"),
     ]

@@ -23,7 +23,7 @@ def _imputer(chain: Chain, node: Node) -> None:
 
 def _columns(chain: Chain, node: Node) -> None:
     values, indices = node.operands
-    if values is not None or (chain.layers and chain.layers[-1].activation != "linear"):
+    if values is not None or chain.activation != "linear":
         raise node.refusal()
     columns = np.arange(chain.shape[-1])
     chain.affine(np.equal.outer(columns[indices.ravel()], columns))

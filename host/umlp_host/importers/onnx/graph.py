@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...errors import UmlpError
 from ...extras import require
 from ..refusals import unsupported
+from . import qlinear
 
 QUANTIZING = {"QuantizeLinear", "DequantizeLinear"}
 _DOMAINS = ("", "ai.onnx", "ai.onnx.ml")
@@ -66,7 +67,11 @@ class Graph:
         self.saved = self.model = self.onnx.load(path, format="protobuf")
         if self.saved.functions:
             self.model = _library("onnx.inliner").inline_local_functions(_with_defaults(self.saved))
-        self.protos = list(self.model.graph.node)
+        self.protos = [
+            part
+            for proto in self.model.graph.node
+            for part in qlinear.spelled_out(proto, kind_of(proto), self.onnx.helper)
+        ]
         self.outputs = {value.name for value in self.model.graph.output}
         self.constants: dict[str, NDArray[Any]] = {
             tensor.name: self.onnx.numpy_helper.to_array(tensor)

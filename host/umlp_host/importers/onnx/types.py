@@ -1,5 +1,6 @@
 """How an ONNX graph holds its values: as floats, or as integers that stand for them."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,10 @@ from ..chain import Chain
 from ..refusals import unsupported
 from ..runtimes import Integers
 from .graph import Graph, Node
+from .operators import Operator
 
 CASTS = {"Cast", "CastLike"}
+ON_INTEGERS = {"MaxPool", "Pad"}
 
 
 def hold_as_floats(chain: Chain, dtype: np.dtype[Any], what: str) -> None:
@@ -45,6 +48,17 @@ def dequantize(chain: Chain, node: Node, graph: Graph, held: Integers) -> None:
     gain, offset = read.step / held.step, (held.zero_point - read.zero_point) * read.step
     if np.any(gain != 1) or np.any(offset):
         chain.scale(gain, offset)
+
+
+def on_integers(chain: Chain, node: Node, held: Integers, operator: Operator) -> None:
+    """An operator that only picks among integers does the same to what they stand for."""
+    if np.size(held.step) > 1:
+        raise node.refusal(" on integers with a step for each channel")
+    if node.kind == "Pad":
+        values, sizes, fill, axes = map(node.operand, range(4))
+        real = held.real(np.zeros(()) if fill is None else fill)
+        node = replace(node, operands=[values, sizes, real, axes])
+    operator.apply(chain, node)
 
 
 def _integers(chain: Chain, node: Node) -> Integers:

@@ -1,18 +1,20 @@
 """Follows an ONNX graph's input through its nodes, which it keeps in order of use."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ...errors import UmlpError
 from ..chain import Chain
+from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from ..runtimes import Integers, OnnxRuntime
-from . import classical, operators, types
+from . import classical, operators, sliding, types
 from .graph import Graph, Node, kind_of
 
-_OPERATORS = operators.OPERATORS | classical.OPERATORS
+_OPERATORS = operators.OPERATORS | classical.OPERATORS | sliding.OPERATORS
+_JOINING = {"Add": 1.0, "Sum": 1.0, "Sub": -1.0}  # with the gain of each term after the first
 _UNCHANGED = {"Identity", "Dropout", "ZipMap", "Normalizer", *types.CASTS}
 _RESHAPING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
 _MOVING = {*_RESHAPING, "Expand", "Slice", "Gather"}
@@ -27,6 +29,7 @@ _ATTRIBUTES = {
     "Identity": (),
     "Normalizer": ("norm",),
     "QuantizeLinear": ("axis", "output_dtype", "saturate", "precision"),
+    "Sum": (),
     "ZipMap": ("classlabels_strings", "classlabels_int64s"),
 } | {kind: operator.attributes for kind, operator in _OPERATORS.items()}
 _OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
@@ -58,6 +61,12 @@ def _check_attributes(node: Node) -> None:
             raise node.refusal(f" with {name}")
 
 
+class Held(NamedTuple):
+    value: Value
+    integers: Integers | None
+    """How the source holds it, if not as floats."""
+
+
 class Walk:
     def __init__(self, graph: Graph) -> None:
         refuse_unknown(_kinds_on_values(graph), _KNOWN)
@@ -68,17 +77,16 @@ class Walk:
         if not sizes or min(sizes[1:], default=1) < 1:
             raise UmlpError("the input's size is not fixed: export with only the batch size free")
         self.chain = Chain([max(sizes[0], 1), *sizes[1:]])
-        self.shapes = {self.input: self.chain.shape}
-        self.newest = {self.input}  # the names of the values at the end of the chain
-        self.classes: set[str] = set()  # and of what has been made of their ArgMax
-        self.ranked: set[str] = set()  # the values that it was taken of
+        self.classes: set[str] = set()  # the names of an ArgMax, and of what is made of it
+        self.ranked: set[str] = set()  # and of the values that it was taken of
         self.dtype = graph.dtype(tensor.tensor_type.elem_type)
-        self.integers: Integers | None = None  # how the newest values are held, if as integers
+        self.integers: Integers | None = None  # how the chain's values are held, if as integers
         if self.dtype.kind in "iu":
             self.chain.integer_input(self.dtype)
             self.integers = Integers(1.0, 0.0)
         else:
             types.hold_as_floats(self.chain, self.dtype, "an input")
+        self.held = {self.input: Held(self.chain.value, self.integers)}
 
     def run(self) -> Chain:
         graph = self.graph
@@ -86,28 +94,33 @@ class Walk:
             node = graph.node(proto)
             fed = [name for name in proto.input if name and name not in graph.constants]
             if node.kind in _MEASURING and fed:
-                graph.fold(proto, {fed[0]: np.broadcast_to(0, self.shapes[fed[0]])})
+                graph.fold(proto, {fed[0]: self.held[fed[0]].value.places})
             elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
                 graph.fold(proto, dict.fromkeys(fed, np.zeros(0)))
             elif set(fed) <= self.classes:
                 self._name_classes(node)
             elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
                 continue  # skl2onnx shows one of two scores, and both are needed for the class
-            elif node.outputs[0] not in self.newest:
-                if len(fed) > 1 or fed[0] not in self.newest:
-                    raise node.refusal(", where the graph branches")
-                self.chain.reshape(self.shapes[fed[0]])
-                self._step(node, proto)
-        gives_class = graph.outputs & self.classes and self.ranked <= self.newest
-        if not (graph.outputs & self.newest or gives_class):
-            raise unsupported("a graph that goes on past its outputs")
-        result = min(graph.outputs & self.newest or self.newest)
-        model = graph.model_that_gives(result)
-        self.chain.runtime = OnnxRuntime(model, self.input, self.dtype, result, self.integers)
+            elif node.outputs[0] not in self.held:
+                self.chain.value, self.integers = self.held[fed[0]]
+                self._step(node, proto, fed[1:])
+        results = graph.outputs & self.held.keys()
+        if graph.outputs & self.classes:
+            results |= self.ranked
+        if not results:
+            raise unsupported("an output that does not depend on the input")
+        # A reshape makes no step, so of equals the graph's own output comes first.
+        names = sorted(results, key=lambda name: (name not in graph.outputs, name))
+        result = self.chain.last_of({name: self.held[name].value for name in names})
+        model, integers = graph.model_that_gives(result), self.held[result].integers
+        self.chain.runtime = OnnxRuntime(model, self.input, self.dtype, result, integers)
         return self.chain
 
-    def _step(self, node: Node, proto: Any) -> None:
+    def _step(self, node: Node, proto: Any, others: list[str]) -> None:
+        """`others` name the computed tensors that it takes besides the chain's own."""
         chain, result = self.chain, node.outputs[0]
+        if others and (node.kind not in _JOINING or self.integers):
+            raise node.refusal(" of two computed tensors")
         if node.kind not in _MOVING:  # which ONNX's own evaluator runs
             _check_attributes(node)
         if node.kind == "ArgMax" and chain.spans_classes(node.attributes.get("axis", 0)):
@@ -115,15 +128,23 @@ class Walk:
             self.classes.add(result)
             self.ranked.add(proto.input[0])
             return
-        if node.kind in _MOVING:
+        if others:
+            self._join(node, others)
+        elif node.kind in _MOVING:
             self._move(node, proto)
+        elif self.integers and node.kind in types.ON_INTEGERS:
+            types.on_integers(chain, node, self.integers, _OPERATORS[node.kind])
         elif node.kind in _UNCHANGED and not (self.integers and node.kind in types.CASTS):
             self._pass(node)
         else:
             result = self._change(node, proto)
-            self.newest = set()
-        self.newest.add(result)
-        self.shapes[result] = chain.shape
+        self.held[result] = Held(chain.value, self.integers)
+
+    def _join(self, node: Node, others: list[str]) -> None:
+        for name in others:
+            self.chain.add(self.held[name].value, _JOINING[node.kind])
+        for constant in (operand for operand in node.operands if operand is not None):
+            self.chain.scale(offset=constant)
 
     def _change(self, node: Node, proto: Any) -> str:
         """Apply a node that changes the values, and return their new name."""
@@ -169,14 +190,14 @@ class Walk:
     def _split_in_two(self, node: Node, proto: Any) -> str | None:
         """skl2onnx joins [1 - p, p] or [-z, z] for two classes. If `node` starts one, its name."""
         chain = self.chain
-        if node.kind not in ("Sub", "Mul") or not chain.layers or chain.width != 1:
+        if node.kind not in ("Sub", "Mul") or not chain.has_layers or chain.width != 1:
             return None
-        (source,) = self.newest.intersection(proto.input)
+        (source,) = self.held.keys() & proto.input
         for other in self.graph.protos:
             is_join = other.op_type == "Concat" and list(other.input) == [node.outputs[0], source]
             if not is_join or other.attribute[0].i not in (-1, len(chain.shape) - 1):
                 continue
-            ends = node.kind, chain.layers[-1].activation
+            ends = node.kind, chain.activation
             if ends == ("Sub", "sigmoid") and np.all(node.operands[0] == 1):
                 chain.split_sigmoid()
             elif ends == ("Mul", "linear") and np.all(node.operands[1] == -1):

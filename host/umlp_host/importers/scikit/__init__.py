@@ -42,7 +42,7 @@ def from_sklearn(estimator: Any, scaler: Any = None) -> FloatModel:
     A result that disagrees with the estimator's own predictions is an error.
     """
     chain = _read([*steps_of(scaler), *steps_of(estimator)])
-    model = chain.finish("classify" if chain.about.labels else "regress")
+    model = chain.finish("classify" if chain.about.labels else "regress").model
     for x in probes.around_mean(model):
         given = x if not steps_of(scaler) else call(scaler, "transform", x)
         Trial("made-up samples", model, x, _predictions(estimator, given, model)).check_reading(

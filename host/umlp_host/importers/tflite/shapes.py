@@ -71,7 +71,7 @@ MOVING: dict[str, Function] = {
     "STRIDED_SLICE": _strided_slice,
     "GATHER": _gather,
 }
-"""These apply to the network's own values too, where they keep them all in order."""
+"""These apply to the network's own values too, where they keep each of them once."""
 
 ARITHMETIC: dict[str, Function] = {
     **MOVING,

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ..chain import Chain
+from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from ..runtimes import LiteRT
 from . import operators, shapes
@@ -18,9 +19,7 @@ class Walk:
         refuse_unknown((node.kind for node in file.nodes), _KNOWN)
         self.file, source = file, file.only_input()
         self.chain = Chain(file.shape(source))
-        self.shapes: dict[int, tuple[int, ...]] = {}
-        self.newest: set[int] = set()
-        """The tensors that hold the values at the end of the chain, in one shape or another."""
+        self.values: dict[int, Value] = {}
         if file.is_whole(source):
             self.chain.integer_input(file.dtype(source))
         self._reach(source)
@@ -29,21 +28,19 @@ class Walk:
         for node in self.file.nodes:
             fed = [index for index in node.inputs if not self.file.is_constant(index)]
             if node.kind == "SHAPE":
-                shape = self.shapes[fed[0]] if fed else self.file.array(node.inputs[0]).shape
-                self.file.computed[node.result] = np.array(shape, int)
+                array = self.values[fed[0]].places if fed else self.file.array(node.inputs[0])
+                self.file.computed[node.result] = np.array(array.shape, int)
             elif not fed:
                 self._constant(node)
-            elif len(fed) == 1 and fed[0] in self.newest:
-                self.chain.reshape(self.shapes[fed[0]])
-                self._step(node, fed[0])
-                self._reach(node.result)
             else:
-                raise unsupported(f"{node.kind}, where the graph branches")
-        outputs = self.newest.intersection(self.file.graph.OutputsAsNumpy().tolist())
-        if not outputs:
-            raise unsupported("a graph that goes on past its outputs")
-        self.chain.reshape(self.shapes[min(outputs)])
-        self.chain.runtime = LiteRT(self.file.stored, min(outputs))
+                self.chain.value = self.values[fed[0]]
+                self._step(node, fed)
+                self._reach(node.result)
+        outputs = self.file.graph.OutputsAsNumpy().tolist()
+        if not self.values.keys() >= set(outputs):
+            raise unsupported("an output that does not depend on the input")
+        result = self.chain.last_of({index: self.values[index] for index in outputs})
+        self.chain.runtime = LiteRT(self.file.stored, result)
         return self.chain
 
     def _constant(self, node: Node) -> None:
@@ -58,8 +55,10 @@ class Walk:
         else:
             raise unsupported(f"{node.kind} of a constant")
 
-    def _step(self, node: Node, source: int) -> None:
-        file = self.file
+    def _step(self, node: Node, fed: list[int]) -> None:
+        file, (source, *others) = self.file, fed
+        if others and node.kind not in operators.JOINING:
+            raise unsupported(f"{node.kind} of two computed tensors")
         if node.kind in shapes.MOVING and source == node.inputs[0]:
             move, operands = shapes.MOVING[node.kind], list(map(file.array, node.inputs[1:]))
             self.chain.rearrange(lambda values: move(node.options, values, *operands), node.kind)
@@ -68,16 +67,17 @@ class Walk:
             raise unsupported(node.kind)
         if file.is_whole(source) and node.kind != "CAST":
             raise unsupported(f"{node.kind} on integers")
-        operators.apply(self.chain, node, file)
-        self.newest = set()
+        if others:
+            self.chain.add(self.values[others[0]], operators.JOINING[node.kind])
+        else:
+            operators.OPERATORS[node.kind](self.chain, node, file)
+        operators.activate_fused(self.chain, node, file)
 
     def _reach(self, index: int) -> None:
         file, chain = self.file, self.chain
         # The file has 1 for each size that the converter left free.
         if math.prod(file.shape(index)) == math.prod(chain.shape):
             chain.reshape(file.shape(index))
-        self.newest.add(index)
-        self.shapes[index] = chain.shape
         if file.is_quantized(index):
             steps, zero_points = file.quantization(index)
             if len(steps) > 1:
@@ -85,3 +85,4 @@ class Walk:
             chain.quantized(steps.item(), zero_points.item(), file.dtype(index))
         elif file.dtype(index) == np.float16:
             chain.rounds = True
+        self.values[index] = chain.value

@@ -1,0 +1,158 @@
+"""Passes that get rid of a Clamp or an Activate."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...byte_operation import ByteFloat
+from ...network import Dense, Limits
+from ...operation import FloatOperation
+from ...ops.pool import Pool
+from ..refusals import unsupported
+from ..steps import Activate, Clamp, Flow, Input, Node, Pad, Reorder, Scale, is_uniform
+
+_RELU = Clamp(low=np.zeros(1))
+_SAME_END = 1e-6  # two ends that differ by this share of themselves differ by single precision
+
+
+def merge(flow: Flow, node: Node) -> bool:
+    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+        return False
+    if not isinstance(first := node.source.step, Clamp):
+        return False
+    node.step, node.rounding = first.then(node.step), _rounding(node)
+    flow.bypass(node, node.source)
+    return True
+
+
+def into_input(flow: Flow, node: Node) -> bool:
+    clamp = _as_clamp(node.step)
+    if not (clamp and flow.reads_alone(node) and isinstance(first := node.source.step, Input)):
+        return False
+    node.source.step = first._replace(clamp=first.clamp.then(clamp.before(first.scale)))
+    flow.replace(node, node.source)
+    return True
+
+
+def into_source(flow: Flow, node: Node) -> bool:
+    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+        return False
+    source, clamp = node.source, node.step
+    if not _can_clamp(layer := source.step, clamp):
+        return False
+    if layer.activation == "softmax":
+        raise unsupported("limits on the results of softmax")
+    count = 1 if isinstance(layer, ByteFloat) else node.size
+    limits = Limits(*(np.resize(end, count) for end in reach(source).then(clamp)))
+    if isinstance(layer, ByteFloat) and not limits.low.any():
+        layer = replace(layer, activation="relu")
+    source.step, source.rounding = replace(layer, limits=limits), _rounding(node)
+    flow.replace(node, source)
+    return True
+
+
+def activation_into_source(flow: Flow, node: Node) -> bool:
+    if not (isinstance(node.step, Activate) and _can_activate(flow, node)):
+        return False
+    source, (activation, slope) = node.source, node.step
+    if activation != "linear":
+        layer = replace(source.step, activation=activation, slope=slope, limits=None)
+        limits = source.step.limits
+        if limits and activation != "softmax":  # it never falls, so it can saturate afterwards
+            limits = Limits(*map(layer.activate, limits))
+        source.step = replace(layer, limits=limits)
+        source.rounding = source.rounding if activation == "relu" else 0.0
+    flow.replace(node, source)
+    return True
+
+
+def drop_idle(flow: Flow, node: Node) -> bool:
+    """Such as the range that a quantized source repeats after each reshape."""
+    if (clamp := _as_clamp(node.step)) is None:
+        return False
+    low, high = reach(node.source)
+    holds_low = (clamp.low <= low) | np.isclose(clamp.low, low, _SAME_END, 0)
+    holds_high = (clamp.high >= high) | np.isclose(clamp.high, high, _SAME_END, 0)
+    if is_idle := bool(holds_low.all() and holds_high.all()):
+        flow.replace(node, node.source)
+    return is_idle
+
+
+def before_scale(flow: Flow, node: Node) -> bool:
+    """Where the layer or the input before them both can take it in."""
+    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+        return False
+    first = node.source
+    if not (isinstance(first.step, Scale) and first.step.gain.all() and flow.reads_alone(first)):
+        return False
+    clamp, earlier = node.step.before(first.step), first.source.step
+    if not (isinstance(earlier, Input) or _can_clamp(earlier, clamp)):
+        return False
+    first.step, node.step, node.rounding = clamp, first.step, 0.0
+    return True
+
+
+def before_window(flow: Flow, node: Node) -> bool:
+    """The highest of clamped values is the clamped highest, and padding is clamped with ease."""
+    clamp = _as_clamp(node.step)
+    if not (clamp and is_uniform(*clamp) and flow.reads_alone(node)):
+        return False
+    window, clamp = node.source, Clamp(clamp.low[:1], clamp.high[:1])
+    if isinstance(window.step, Pad):
+        window.step = window.step._replace(fill=np.clip(window.step.fill, *clamp).item())
+    elif not _is_max_pool(window.step):
+        return False
+    flow.insert(clamp if isinstance(node.step, Clamp) else node.step, before=window)
+    flow.replace(node, window)
+    return True
+
+
+def reach(node: Node) -> Clamp:
+    """What its values lie within, by the clamps and activations that they have been through."""
+    step = node.step
+    if isinstance(step, Input):
+        return step.clamp.after(step.scale)
+    if isinstance(step, Scale):
+        return reach(node.source).after(step)
+    if clamp := _as_clamp(step):
+        return reach(node.source).then(clamp)
+    if isinstance(step, Pad | Reorder) or _is_max_pool(step):
+        low, high = reach(node.source)
+        ends = [low.min(), high.max(), *([step.fill] if isinstance(step, Pad) else [])]
+        return Clamp(np.array([min(ends)]), np.array([max(ends)]))
+    if not isinstance(step, FloatOperation) or step.activation == "softmax":
+        return Clamp()
+    return Clamp(*(step.limits or map(step.activate, Clamp())))
+
+
+def _as_clamp(step: Any) -> Clamp | None:
+    if isinstance(step, Activate) and step.activation == "relu":
+        return _RELU
+    return step if isinstance(step, Clamp) else None
+
+
+def _is_max_pool(step: Any) -> bool:
+    return isinstance(step, Pool) and step.is_max
+
+
+def _can_clamp(layer: Any, clamp: Clamp) -> bool:
+    if isinstance(layer, ByteFloat):
+        return is_uniform(*clamp) and not _is_max_pool(layer)
+    return isinstance(layer, Dense)
+
+
+def _can_activate(flow: Flow, node: Node) -> bool:
+    layer, activation = node.source.step, node.step.activation
+    if not isinstance(layer, FloatOperation):
+        return False
+    if activation == "linear":
+        return True
+    is_free = layer.activation == "linear" and flow.reads_alone(node) and not _is_max_pool(layer)
+    return is_free and activation in layer.activations
+
+
+def _rounding(node: Node) -> float:
+    """Of a clamp and its source together. Values that are rounded twice are on no known grid."""
+    first, second = node.source.rounding, node.rounding
+    return second if first in (0, second) else 0.0

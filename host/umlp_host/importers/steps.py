@@ -1,0 +1,182 @@
+"""The graph that every reader makes: one small step for each thing that the source does.
+
+A step is one of umlp's own operations, or one of the records here, which folding/ then gets rid of.
+Their arrays have an entry for each value of a sample, or one for all.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..description import Activation
+from ..filters import Filters
+from ..network import Floats
+from ..ops.add import Add
+from ..ops.pool import Pool
+from ..sliding import Sliding
+
+Image = tuple[int, int, int]
+"""Height, width and channels."""
+Places = NDArray[np.intp]
+
+
+class Scale(NamedTuple):
+    gain: Floats = np.ones(1)
+    offset: Floats = np.zeros(1)
+
+    def then(self, other: "Scale") -> "Scale":
+        return Scale(self.gain * other.gain, self.offset * other.gain + other.offset)
+
+    @property
+    def is_idle(self) -> bool:
+        return bool((self.gain == 1).all() and not self.offset.any())
+
+
+class Clamp(NamedTuple):
+    low: Floats = np.array([-np.inf])
+    high: Floats = np.array([np.inf])
+
+    def then(self, other: "Clamp") -> "Clamp":
+        return Clamp(self.low.clip(*other), self.high.clip(*other))
+
+    def after(self, scale: Scale) -> "Clamp":
+        """Where its ends lie once they are scaled."""
+        ends = [np.where(scale.gain == 0, 0, end) * scale.gain + scale.offset for end in self]
+        return Clamp(np.minimum(*ends), np.maximum(*ends))
+
+    def before(self, scale: Scale) -> "Clamp":
+        return self.after(Scale(1 / scale.gain, -scale.offset / scale.gain))
+
+
+class Activate(NamedTuple):
+    activation: Activation
+    slope: float = 0.01
+
+
+class Reorder(NamedTuple):
+    order: Places
+    """For each value that it gives, the place of that value among those it takes."""
+
+
+class Pad(NamedTuple):
+    sliding: Sliding
+    """With a 1x1 kernel."""
+    fill: float
+
+
+class Input(NamedTuple):
+    """It puts the source's inputs in `order`, clamps them, and scales them."""
+
+    order: Places | None = None
+    clamp: Clamp = Clamp()
+    scale: Scale = Scale()
+
+
+ELEMENTWISE = (Scale, Clamp, Activate)
+WINDOWED = (Filters, Pool, Pad)
+
+
+@dataclass(eq=False)
+class Node:
+    step: Any
+    sources: list["Node"]
+    size: int
+    """How many values it gives."""
+    rounding: float = 0.0
+    """A quantized source rounds those values to multiples of this."""
+    joins: bool = False
+    """A dense step such as PCA is no layer of the source's, and may join its neighbours."""
+
+    @property
+    def source(self) -> "Node":
+        return self.sources[0]
+
+    @property
+    def image(self) -> Image | None:
+        """The shape of its values, if a window has slid over them or what they come from."""
+        if isinstance(self.step, Pad):
+            return *self.step.sliding.places, self.step.sliding.shape[2]
+        if isinstance(self.step, Filters | Pool):
+            height, width, channels = self.step.sizes.gives
+            return height, width, channels
+        if isinstance(self.step, (*ELEMENTWISE, Add)):
+            return next(filter(None, (source.image for source in reversed(self.sources))), None)
+        return None
+
+    def ancestry(self) -> set["Node"]:
+        """Itself, and all that it depends on."""
+        found, waiting = {self}, [self]
+        while waiting:
+            fresh = set(waiting.pop().sources) - found
+            found |= fresh
+            waiting += fresh
+        return found
+
+
+@dataclass
+class Flow:
+    nodes: list[Node] = field(default_factory=list)
+    """Each comes after its sources. The first is the input, and the last the result."""
+
+    def __iter__(self) -> Iterator[Node]:
+        """Those that are still there when their turn comes."""
+        return (node for node in list(self.nodes) if node in self.nodes)
+
+    def readers(self, node: Node) -> list[Node]:
+        return [reader for reader in self.nodes for source in reader.sources if source is node]
+
+    def reads_alone(self, node: Node) -> bool:
+        """Whether it has one source, which nothing else reads."""
+        return len(node.sources) == 1 and len(self.readers(node.source)) == 1
+
+    def append(self, step: Any) -> None:
+        last = self.nodes[-1]
+        self.nodes.append(Node(step, [last], last.size))
+
+    def insert(self, step: Any, before: Node) -> Node:
+        """Put a step that keeps the size of its values between a node and its source."""
+        node = Node(step, [before.source], before.source.size)
+        self.nodes.insert(self.nodes.index(before), node)
+        before.sources = [node]
+        return node
+
+    def replace(self, node: Node, by: Node) -> None:
+        """Its readers read `by`, which comes earlier."""
+        for reader in self.readers(node):
+            reader.sources = [by if source is node else source for source in reader.sources]
+        self.nodes.remove(node)
+
+    def bypass(self, reader: Node, source: Node) -> None:
+        """`reader` has taken in the work of `source`, which stays only if others read it."""
+        reader.sources = [source.source if each is source else each for each in reader.sources]
+        if not self.readers(source):
+            self.nodes.remove(source)
+
+    def image_of(self, node: Node) -> Image | None:
+        """The shape of a node's values, by the windows before it or else by those after it.
+
+        They may have yet to be put in its order.
+        """
+        if image := node.image:
+            return image
+        passing = *ELEMENTWISE, Add, Reorder
+        for reader in self.readers(node):
+            if isinstance(reader.step, WINDOWED):
+                return reader.step.sliding.shape
+            if isinstance(reader.step, passing) and (image := self.image_of(reader)):
+                return image
+        return None
+
+
+def by_channel(values: Floats, channels: int) -> Floats | None:
+    """An entry for each channel of an image, unless they differ from pixel to pixel."""
+    pixels = np.resize(values, math.lcm(values.size, channels)).reshape(-1, channels)
+    return pixels[0] if (pixels == pixels[0]).all() else None
+
+
+def is_uniform(*arrays: Floats) -> bool:
+    return all((values == values[0]).all() for values in arrays)
