@@ -74,9 +74,9 @@ class IntegerFilters(ByteInteger):
         return struct.pack(FILTER_SETTINGS, *self.sliding.settings, self.fill, bool(is_small))
 
     def scalings(self) -> NDArray[np.int32]:
-        """Each channel's multiplier, and the least total that gives more than 255."""
-        limits = -(-(256 * _ONE) // self.multipliers.clip(min=_LEAST_MULTIPLIER))
-        return np.stack([self.multipliers, limits], axis=1).astype("<i4")
+        """Each channel's multiplier, and the highest total that gives no more than 255."""
+        highest = (256 * _ONE - 1) // self.multipliers.clip(min=_LEAST_MULTIPLIER)
+        return np.stack([self.multipliers, highest], axis=1).astype("<i4")
 
     @classmethod
     def checked(cls, layer: Any, stored: bytes, **arrays: Any) -> Self:

@@ -19,13 +19,13 @@ if False:
 Lines = namedtuple("Lines", "count size room")
 
 _BLOCK = 20_000  # larger than other blocks, since each takes a pass over the whole source
-_RECORD_SIZE = 12  # a filter's bias, multiplier and limit
+_RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
 _WIDEST_TILE = 16
 _MOST_ROOM = 12_000
-_WORKING = (0,) * 4  # the fields that the kernels keep for themselves
+_WORKING = (0,) * 6  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 # The records of kernels/source/convolution.py. A PC's words have eight bytes.
-_WINDOW_SIZE, _LINE_SIZE, _ENTRY_SIZE = 128, 12, 8
+_WINDOW_SIZE, _LINE_SIZE, _ENTRY_SIZE = 144, 12, 8
 
 
 def weight_lines(image_height: int, window: "Sequence[int]", channels: int) -> Lines:
@@ -89,7 +89,7 @@ class Layer(WindowLayer):
     ) -> "Iterator[Step]":
         steps, shape, lines = kernel("convolution"), self.geometry(), self.lines
         step = steps.convolve_pairs if self._is_paired() else steps.convolve
-        sizes = lines.size, lines.room, self.fill, self._span(len(room))
+        sizes = lines.size, lines.room, self.fill, self._span(len(room)), self._at_once()
         rest = sizes + (room, room[padded(lines.room) :], self.lender) + _WORKING
         runs = filter_runs(self.target.channels, lines)
         for block, (first, filters) in zip(self.operation.blocks, runs):
@@ -106,6 +106,10 @@ class Layer(WindowLayer):
         """See kernels/source/convolution_dsp.py."""
         is_in_ram = type(self.operation.blocks[0]) is bytearray
         return bool(self.is_small and is_in_ram and hasattr(kernel("convolution"), "pair_up"))
+
+    def _at_once(self) -> int:
+        pairs = self.lines.count * self.lines.room // 2
+        return max(count for count in (1, 3, 4, 8) if pairs % count == 0)
 
     def _span(self, room: int) -> int:
         """How many windows a strip has. Strips are as long as fit, and of about one length."""

@@ -12,8 +12,8 @@ if False:
     from ..kernels.state import Step
     from ..model.records import Operation, Tensor
 
-_RECORD_SIZE = 12  # a filter's bias, multiplier and limit
-_WORKING = (0,) * 5  # the fields that the kernel keeps for itself
+_RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
+_WORKING = (0,) * 3  # the fields that the kernel keeps for itself
 
 
 class Layer(WindowLayer):

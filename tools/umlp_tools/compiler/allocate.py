@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .colour import colour, conflicts
 from .cpus.cpu import Cpu
 from .errors import Refusal
-from .flow import constants
+from .flow import constants, live_at_labels
 from .ops import Op, Operand, Register, is_pinned, pinned, variables
 
 Home = str | int
@@ -22,6 +22,7 @@ _MOST_STACK = 500  # bytes, which every CPU reaches with one instruction
 _SAVING_COST = 4  # the uses that repay saving and restoring a spare register
 _CHEAP_CONSTANT = 4  # bytes of code
 _SECOND_CHANCES = 6
+_TEMPORARIES = 2  # that a loop is likely to need
 
 
 class Allocation(NamedTuple):
@@ -32,15 +33,25 @@ class Allocation(NamedTuple):
 
 
 def allocate(ops: list[Op], cpu: Cpu) -> Allocation:
-    allocator = _Allocator(ops, cpu)
-    best, evicted = allocator.fit(set())
+    idle = _idle_in_crowded_loops(ops, cpu)
+    tries = [
+        _improved(_Allocator(ops, cpu, each)) for each in dict.fromkeys([frozenset[str](), idle])
+    ]
+    best = min(tries, key=_cost)
+    if best.stack > _MOST_STACK:
+        raise Refusal("too many variables are live at once")
+    return best
+
+
+def _improved(allocator: "_Allocator") -> Allocation:
+    best, evicted = allocator.fit(set(allocator.on_stack))
     # Variables are evicted several at a time, so some may not have needed to go.
-    for name in allocator.busiest_first(evicted & allocator.graph.keys())[:_SECOND_CHANCES]:
+    for name in allocator.busiest_first(evicted & allocator.graph.keys() - allocator.on_stack)[
+        :_SECOND_CHANCES
+    ]:
         other, others_evicted = allocator.fit(evicted - {name})
         if _cost(other) < _cost(best):
             best, evicted = other, others_evicted
-    if best.stack > _MOST_STACK:
-        raise Refusal("too many variables are live at once")
     return best
 
 
@@ -48,24 +59,38 @@ def _cost(allocation: Allocation) -> float:
     return sum(op.weight * (2 if op.name in ("load", "store") else 1) for op in allocation.ops)
 
 
-def _read_in_simple_loops(ops: list[Op], cpu: Cpu) -> Iterator[tuple[int, list[str]]]:
-    """For each loop that is one straight run: its label's index, and what it reads but keeps."""
+def _simple_loops(ops: list[Op]) -> Iterator[tuple[int, list[Op]]]:
+    """Each loop that is one straight run: its label's index, and its operations."""
     wanted = Counter(op.goes_to for op in ops)
     start = 0
     for index, op in enumerate(ops):
         if op.name in ("label", "call"):
             start = index
         elif op.label and op.label == ops[start].label and wanted[op.label] == 1:
-            loop = ops[start : index + 1]
-            written = {name for each in loop for name in each.outputs}
-            readers = (each for each in loop if not cpu.reaches_spare(each))
-            read = dict.fromkeys(name for each in readers for name in variables(each.inputs))
-            yield start, [name for name in read if name not in written]
+            yield start, ops[start : index + 1]
+
+
+def _only_read(loop: list[Op], cpu: Cpu) -> list[str]:
+    written = {name for each in loop for name in each.outputs}
+    readers = (each for each in loop if not cpu.reaches_spare(each))
+    read = dict.fromkeys(name for each in readers for name in variables(each.inputs))
+    return [name for name in read if name not in written]
+
+
+def _idle_in_crowded_loops(ops: list[Op], cpu: Cpu) -> frozenset[str]:
+    """What merely lives through a loop that needs every register, however busy it is elsewhere."""
+    live_at, idle = live_at_labels(ops), set()
+    for _, loop in _simple_loops(ops):
+        live = live_at[loop[0].label]
+        used = {name for each in loop for name in variables(each.outputs + each.inputs)}
+        if len(live & used) + _TEMPORARIES >= len(cpu.registers + cpu.spare_registers):
+            idle |= {name for name in live - used if not is_pinned(name)}
+    return frozenset(idle)
 
 
 class _Allocator:
-    def __init__(self, ops: list[Op], cpu: Cpu) -> None:
-        self.ops, self.cpu = ops, cpu
+    def __init__(self, ops: list[Op], cpu: Cpu, on_stack: frozenset[str]) -> None:
+        self.ops, self.cpu, self.on_stack = ops, cpu, on_stack
         self.graph = conflicts(ops, cpu)
         self.remade = {
             name: value
@@ -73,7 +98,7 @@ class _Allocator:
             if len(cpu.constant(cpu.registers[0], value)) <= _CHEAP_CONSTANT
         }
         """Constants that need no home, since they are simply made again."""
-        self.only_read = dict(_read_in_simple_loops(ops, cpu))
+        self.only_read = {start: _only_read(loop, cpu) for start, loop in _simple_loops(ops)}
         self.uses: dict[str, float] = defaultdict(float)
         self.losses: dict[str, float] = defaultdict(float)
         for op in ops:
@@ -115,6 +140,7 @@ class _Allocator:
                 or self.uses[name] > _SAVING_COST
             ]
             taken = {homes.get(other, other) for other in self.graph[name]}
+            spares = [] if name in self.on_stack else spares
             places: list[Home] = [*spares, *range(0, 4 * len(names), 4)]
             homes[name] = next(each for each in places if each not in taken)
         return homes

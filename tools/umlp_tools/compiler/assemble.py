@@ -8,6 +8,7 @@ from .flow import straighten
 from .ops import Op, Register
 
 _SHORTEST = bytes(2)
+_OPPOSITE = OPPOSITE | {"minus": "plus", "plus": "minus"}  # by the sign of the last result
 
 
 def assemble(ops: list[Op], stack: int, cpu: Cpu) -> bytes:
@@ -15,6 +16,10 @@ def assemble(ops: list[Op], stack: int, cpu: Cpu) -> bytes:
     frame = Frame(written, stack, any(op.name == "call" for op in ops))
     encoded = [op if op.label else op._replace(code=_encode(op, frame, cpu)) for op in ops]
     ops = cpu.refine(straighten([op for op in _with_early_returns(encoded) if op.label or op.code]))
+    return _laid_out(ops, cpu)
+
+
+def _laid_out(ops: list[Op], cpu: Cpu) -> bytes:
     pieces = [_SHORTEST if op.goes_to else op.code for op in ops]
     # Branches start short and grow until every one reaches.
     starts: list[int] = []
@@ -22,8 +27,21 @@ def assemble(ops: list[Op], stack: int, cpu: Cpu) -> bytes:
         labels = {op.label: starts[index] for index, op in enumerate(ops) if op.name == "label"}
         for index, op in enumerate(ops):
             if op.goes_to:
-                pieces[index] = _go(op, labels[op.label] - starts[index], cpu)
+                if abs(distance := labels[op.label] - starts[index]) > cpu.jump_reach:
+                    leg = cpu.jump_reach if distance > 0 else -cpu.jump_reach
+                    return _laid_out(_with_stop(ops, starts, index, leg), cpu)
+                pieces[index] = _go(op, distance, cpu)
     return b"".join(pieces)
+
+
+def _with_stop(ops: list[Op], starts: list[int], index: int, leg: int) -> list[Op]:
+    """Send a branch by way of a jump that it can reach, where the code runs least."""
+    near = (at for at in range(1, len(ops)) if 0.5 < (starts[at] - starts[index]) / leg < 0.9)
+    at = min(near, key=lambda at: 0 if ops[at - 1].name == "jump" else ops[at].weight)
+    stop, beyond = f"stop{len(ops)}", f"beyond{len(ops)}"
+    detour = [Op("jump", label=beyond), Op("label", label=stop), Op("jump", label=ops[index].label)]
+    ops = [*ops[:index], ops[index]._replace(label=stop), *ops[index + 1 :]]
+    return [*ops[:at], *detour, Op("label", label=beyond), *ops[at:]]
 
 
 def _with_early_returns(ops: list[Op]) -> list[Op]:
@@ -68,9 +86,9 @@ def _go(op: Op, distance: int, cpu: Cpu) -> bytes:
     operands = _numbers(op)
     if near := cpu.branch(op.name, operands, distance):
         return near
-    size = len(cpu.branch(OPPOSITE[op.name], operands, 8) or b"")
+    size = len(cpu.branch(_OPPOSITE[op.name], operands, 8) or b"")
     onward = cpu.jump(distance - size)
-    return (cpu.branch(OPPOSITE[op.name], operands, size + len(onward)) or b"") + onward
+    return (cpu.branch(_OPPOSITE[op.name], operands, size + len(onward)) or b"") + onward
 
 
 def _numbers(op: Op) -> list[int]:

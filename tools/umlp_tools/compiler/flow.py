@@ -207,7 +207,7 @@ def _split_variables(ops: list[Op]) -> list[Op]:
 
 
 def with_stepping_addresses(ops: list[Op], cpu: Cpu) -> list[Op]:
-    """Join `p += n` to the load or store at p before it."""
+    """Join `p += n` to the load or store at p before it, or else to an earlier `p += m`."""
     wanted = Counter(op.goes_to for op in ops)
     result: list[Op] = []
     for op in ops:
@@ -226,8 +226,32 @@ def with_stepping_addresses(ops: list[Op], cpu: Cpu) -> list[Op]:
                         inputs=(*access.inputs[:-1], stride),
                     )
                     continue
+                op = op._replace(
+                    inputs=(address, stride + _postponed(result, address, stride, cpu))
+                )
         result.append(op)
     return result
+
+
+def _postponed(ops: list[Op], address: Operand, stride: int, cpu: Cpu) -> int:
+    """Take out the last step of `address`, if offsets can stand in for it, and give its size."""
+    accesses = []
+    for index in reversed(range(len(ops))):
+        match op := ops[index]:
+            case Op("add", (target,), (source, int(step))) if target == source == address:
+                moved = {at: (ops[at], int(ops[at].inputs[-1]) + step) for at in accesses}
+                reaches = (cpu.reaches(each.item, offset) for each, offset in moved.values())
+                if not (all(reaches) and cpu.takes("add", step + stride)):
+                    break
+                for at, (each, offset) in moved.items():
+                    ops[at] = each._replace(inputs=(*each.inputs[:-1], offset))
+                del ops[index]
+                return step
+            case Op(inputs=[*_, int(offset)]) if _is_access_at(op, address, offset):
+                accesses.append(index)
+            case _ if op.label or address in op.outputs + op.inputs:
+                break
+    return 0
 
 
 def _last_mention(ops: list[Op], variable: Operand) -> int:
@@ -235,9 +259,9 @@ def _last_mention(ops: list[Op], variable: Operand) -> int:
     return next((each for each in indexes if variable in ops[each].outputs + ops[each].inputs), 0)
 
 
-def _is_access_at(op: Op, address: Operand) -> bool:
+def _is_access_at(op: Op, address: Operand, offset: int = 0) -> bool:
     is_alone = (op.outputs + op.inputs).count(address) == 1
-    return op.name in ("load", "store") and op.inputs[-2:] == (address, 0) and is_alone
+    return op.name in ("load", "store") and op.inputs[-2:] == (address, offset) and is_alone
 
 
 def _is_closed(ops: list[Op], wanted: Counter[str]) -> bool:

@@ -46,12 +46,9 @@ def machine_code(family: Family, entry: Entry, cpu: Cpu) -> bytes:
     function = function._replace(body=tidy(function.body, Arithmetic(32), _may_merge))
     ops = flow.with_stepping_addresses(coalesce(flow.improve(select(function, cpu)), cpu), cpu)
     try:
-        code = assemble(*allocate(ops, cpu), cpu)
-        if (other := cpu.for_code_of(len(code))) is not cpu:
-            code = assemble(*allocate(ops, other), other)
+        return assemble(*allocate(ops, cpu), cpu)
     except Refusal as refusal:
         raise CompileError(entry.helper.path, entry.helper.node.lineno, str(refusal)) from None
-    return code
 
 
 def _may_merge(assignment: Assign) -> bool:

@@ -5,7 +5,7 @@ each tile of 16, 8 or 4 filters. A block of weights has a row for each place in 
 byte for each filter: its weight plus 128. The filters' biases follow, and then their scalings.
 """
 
-from .images import SCALING_SIZE, scaled, scaling_at
+from .images import SCALING_SIZE, scaled_by
 from .intrinsics import (
     Record,
     address_of,
@@ -21,8 +21,8 @@ from .intrinsics import (
     unrolled,
 )
 from .state import DONE
-from .strips import Convolve, find_line, find_source
-from .tiles import END, ENTRY_SIZE, Window, walk_tiles
+from .strips import Convolve, find_source, next_line, start_strip
+from .tiles import END, Window, walk_tiles
 
 
 class Line(Record):
@@ -46,14 +46,13 @@ def convolve(job: Convolve) -> int:
     window.sums = job.room + size_of(Window)
     window.lines = window.sums + 4 * pitch
     for column in range(shape.result_width):
-        job.left = column * shape.across - shape.left
         window.result = job.target + column * shape.result_channels
         row = 0
         while row < shape.result_height:
             count = min(job.span, shape.result_height - row)
             lines = (count - 1) * shape.down + shape.window_height
             window.list = window.lines + (lines + 1) * size_of(Line)
-            job.row = row * shape.down - shape.top
+            start_strip(job, row, column)
             _list_strip(window)
             window.line = window.lines
             for _ in range(count):
@@ -67,13 +66,14 @@ def convolve(job: Convolve) -> int:
 @part
 def _list_strip(window: Window) -> None:
     job, pitch, entry = window.job, window.pitch, window.list
+    spare = (job.line_room - job.line_size) * pitch
     line, skipped, total = Line(window.lines), 0, 0
     while True:
         line.entry, line.skipped, line.total = entry - window.list, skipped, total
         line = Line(address_of(line) + size_of(Line))
         if address_of(line) == window.list:
             break
-        at = find_line(job)
+        at = next_line(job)
         end = at + job.line_size
         for at_once in unrolled((4, 1)):
             stop = end - (at_once - 1)
@@ -85,14 +85,14 @@ def _list_strip(window: Window) -> None:
                         total, skipped = total + x, 0
                     skipped += pitch
                 at += at_once
-        skipped += (job.line_room - job.line_size) * pitch
-        job.row += 1
+        skipped += spare
 
 
 def _append(entry: int, x: int, skipped: int) -> int:
     store_32(entry, x)
-    store_32(entry, skipped, 1)
-    return entry + ENTRY_SIZE
+    entry += 4
+    store_32(entry, skipped)
+    return entry + 4
 
 
 @part
@@ -122,7 +122,6 @@ def _finish(window: Window) -> None:
         while below(result, stop):
             for index in unrolled(at_once):
                 total = load_i32(sums, index) - offset
-                multiplier, limit = scaling_at(scalings, index)
-                store_8(result, scaled(total, multiplier, limit), index)
+                store_8(result, scaled_by(total, scalings, index), index)
             result, sums = result + at_once, sums + 4 * at_once
             scalings += SCALING_SIZE * at_once

@@ -25,7 +25,7 @@ from .intrinsics import (
     unrolled,
 )
 from .state import DONE
-from .strips import Convolve, find_line, find_source
+from .strips import Convolve, find_source, next_line, start_strip
 
 _STEP = 8  # bytes: two inputs of each strip, or their weights for four filters
 _BIASES_SIZE = 16
@@ -36,8 +36,8 @@ class Strips(Record):
 
     column: int
     row: int
-    result: int
-    partner_result: int
+    first_result: int
+    second_result: int
 
 
 @step
@@ -48,15 +48,12 @@ def convolve_pairs(job: Convolve) -> int:
     while strips.column < shape.result_width:
         for side in range(2):
             # With no strip left, the partner is the same one again.
-            strips.partner_result = strips.result
-            strips.result = _widen_strip(job, strips, job.room + size_of(Strips) + 4 * side)
+            strips.first_result = strips.second_result
+            strips.second_result = _widen_strip(job, strips, job.room + size_of(Strips) + 4 * side)
             _move_on(job, strips, side)
-        inputs = job.room + size_of(Strips)
-        for _ in range(job.span):
-            _two_windows(job, inputs, strips.partner_result, strips.result)
-            inputs += shape.down * job.line_room * (_STEP // 2)
-            strips.result += shape.result_width * shape.result_channels
-            strips.partner_result += shape.result_width * shape.result_channels
+        for at_once in unrolled((8, 4, 3, 1)):
+            if job.at_once == at_once:
+                _each_window(job, strips, at_once)
     return DONE
 
 
@@ -71,10 +68,9 @@ def _move_on(job: Convolve, strips: Strips, side: int) -> None:
 def _widen_strip(job: Convolve, strips: Strips, halves: int) -> int:
     """Gives where its first result goes."""
     shape = job.shape
-    job.row = strips.row * shape.down - shape.top
-    job.left = strips.column * shape.across - shape.left
+    start_strip(job, strips.row, strips.column)
     for _ in range((job.span - 1) * shape.down + shape.window_height):
-        at = find_line(job)
+        at = next_line(job)
         end = at + job.line_room
         for pairs in unrolled((4, 1)):
             stop = end - 2 * (pairs - 1)
@@ -83,43 +79,54 @@ def _widen_strip(job: Convolve, strips: Strips, halves: int) -> int:
                     first, second = load_u8(at, 2 * pair), load_u8(at, 2 * pair + 1)
                     store_32(halves + _STEP * pair, first | (second << 16))
                 at, halves = at + 2 * pairs, halves + _STEP * pairs
-        job.row += 1
     return job.target + (strips.row * shape.result_width + strips.column) * shape.result_channels
 
 
-def _two_windows(job: Convolve, first: int, result: int, other_result: int) -> None:
-    weights, left = job.weights, job.filters
-    end = first + job.shape.window_height * job.line_room * (_STEP // 2)
-    while left > 0:
+def _each_window(job: Convolve, strips: Strips, at_once: int) -> None:
+    shape, line = job.shape, job.line_room * (_STEP // 2)
+    first, size, advance = job.room + size_of(Strips), shape.window_height * line, shape.down * line
+    result, pitch = strips.first_result, shape.result_width * shape.result_channels
+    to_partner, filters, weights = strips.second_result - result, job.filters, job.weights
+    for _ in range(job.span):
+        _two_windows(weights, first, first + size, result, to_partner, filters, at_once)
+        first, result = first + advance, result + pitch
+
+
+def _two_windows(
+    weights: int, first: int, end: int, result: int, to_partner: int, filters: int, at_once: int
+) -> None:
+    last = result + ((filters - 1) & ~3)
+    while True:
         a0, a1 = load_i32(weights, 0), load_i32(weights, 1)
         a2, a3 = load_i32(weights, 2), load_i32(weights, 3)
+        inputs = first
         b0, b1, b2, b3 = a0, a1, a2, a3
-        inputs, weights = first, weights + _BIASES_SIZE
-        for at_once in unrolled((8, 4, 1)):
-            stop = end - _STEP * (at_once - 1)
-            while below(inputs, stop):
-                for index in unrolled(at_once):
-                    x, y = load_i32(inputs, 2 * index), load_i32(inputs, 2 * index + 1)
-                    w01, w23 = load_i32(weights, 2 * index), load_i32(weights, 2 * index + 1)
-                    a1, b1 = smlad(w01, x, a1), smlad(w01, y, b1)
-                    a3, b3 = smlad(w23, x, a3), smlad(w23, y, b3)
-                    w01, w23 = sxtb16(w01), sxtb16(w23)
-                    a0, b0 = smlad(w01, x, a0), smlad(w01, y, b0)
-                    a2, b2 = smlad(w23, x, a2), smlad(w23, y, b2)
-                inputs, weights = inputs + _STEP * at_once, weights + _STEP * at_once
-        m0, m1 = load_i32(weights, 0), load_i32(weights, 2)
-        m2, m3 = load_i32(weights, 4), load_i32(weights, 6)
-        weights += 4 * SCALING_SIZE
-        a1, b1, a3, b3 = (
-            _byte(a1 - a0, m1),
-            _byte(b1 - b0, m1),
-            _byte(a3 - a2, m3),
-            _byte(b3 - b2, m3),
-        )
+        while True:
+            for index in unrolled(at_once):
+                x, y = load_i32(inputs, 2 * index), load_i32(inputs, 2 * index + 1)
+                w01, w23 = load_i32(weights, 4 + 2 * index), load_i32(weights, 5 + 2 * index)
+                a1, b1 = smlad(w01, x, a1), smlad(w01, y, b1)
+                a3, b3 = smlad(w23, x, a3), smlad(w23, y, b3)
+                w01, w23 = sxtb16(w01), sxtb16(w23)
+                a0, b0 = smlad(w01, x, a0), smlad(w01, y, b0)
+                a2, b2 = smlad(w23, x, a2), smlad(w23, y, b2)
+            inputs, weights = inputs + _STEP * at_once, weights + _STEP * at_once
+            if inputs == end:
+                break
+        m0, m1 = load_i32(weights, 4), load_i32(weights, 6)
+        m2, m3 = load_i32(weights, 8), load_i32(weights, 10)
+        weights += _BIASES_SIZE + 4 * SCALING_SIZE
+        a1, b1 = _byte(a1 - a0, m1), _byte(b1 - b0, m1)
+        a3, b3 = _byte(a3 - a2, m3), _byte(b3 - b2, m3)
         a0, b0, a2, b2 = _byte(a0, m0), _byte(b0, m0), _byte(a2, m2), _byte(b2, m2)
-        store_some(result, left, a0, a1, a2, a3)
-        store_some(other_result, left, b0, b1, b2, b3)
-        result, other_result, left = result + 4, other_result + 4, left - 4
+        if result == last:
+            break
+        store_some(result + to_partner, 4, b0, b1, b2, b3)
+        store_some(result, 4, a0, a1, a2, a3)
+        result += 4
+    count = ((filters - 1) & 3) + 1
+    store_some(result + to_partner, count, b0, b1, b2, b3)
+    store_some(result, count, a0, a1, a2, a3)
 
 
 def _byte(total: int, multiplier: int) -> int:

@@ -3,7 +3,7 @@
 Weights lie in groups, for four channels each: the biases, each tap's four weights, the scalings.
 """
 
-from .images import SCALING_SIZE, Geometry, scaled, scaling_at
+from .images import SCALING_SIZE, Geometry, scaled, scaled_by, scaling_at
 from .intrinsics import (
     Record,
     below,
@@ -36,90 +36,112 @@ class Depthwise(Record):
     # The work in hand.
     at: int
     result: int
-    group: int
-    lane: int
-    """Which of the group's four."""
-    overhang: int
-    """-1 if the window starts in the padding, 1 if it ends there, or else 0."""
+    channel: int
 
 
 @step
 def three_by_three(job: Depthwise) -> int:
-    """Each channel's nine weights stay in registers while they slide down a column."""
-    shape = job.shape
-    for column in range(shape.result_width):
-        # At a side, the window reads the nearest three columns, and its weights move instead.
-        left = column * shape.across - shape.left
-        inside = min(max(left, 0), shape.width - 3)
-        job.overhang = left - inside
-        job.at = job.source + inside * shape.channels
-        job.result = job.target + column * shape.channels
-        for channel in range(shape.channels):
-            job.group, job.lane = job.weights + (channel >> 2) * _GROUP_OF_NINE, channel & 3
-            _slide_down(job)
-            job.at += 1
-            job.result += 1
+    for channel in range(job.shape.channels):
+        job.channel = channel
+        if job.shape.down == 1:
+            _by_ones(job)
+        else:
+            _by_twos(job)
     return DONE
 
 
 @part
-def _slide_down(job: Depthwise) -> None:
-    """Each row of inputs is read once, and adds to the sums of the windows that it lies in."""
-    shape, group, lane, overhang = job.shape, job.group, job.lane, job.overhang
-    taps = group + _BIASES_SIZE + lane - _TAP_SIZE * overhang
-    a0, a1, a2 = row_weights(taps, 0, overhang)
-    b0, b1, b2 = row_weights(taps, 1, overhang)
-    c0, c1, c2 = row_weights(taps, 2, overhang)
-    multiplier, limit = scaling_at(group + _NINE_TAPS_END, lane)
-    bias = after_one = after_two = load_i32(group, lane)
-    at, result, channels = job.at, job.result, shape.channels
+def _by_ones(job: Depthwise) -> None:
+    _one_channel(job, 1)
+
+
+@part
+def _by_twos(job: Depthwise) -> None:
+    _one_channel(job, 2)
+
+
+def _one_channel(job: Depthwise, down: int) -> None:
+    """Its nine weights stay in registers while they slide down each column."""
+    shape, lane = job.shape, job.channel & 3
+    group = job.weights + (job.channel >> 2) * _GROUP_OF_NINE
+    multiplier, highest = scaling_at(group + _NINE_TAPS_END, lane)
+    bias, channels = load_i32(group, lane), shape.channels
     pitch, result_pitch = shape.width * channels, shape.result_width * channels
-    if not shape.top:
-        x0, x1, x2 = row_inputs(at, channels)
-        after_one = weighed(bias, a0, a1, a2, x0, x1, x2)
-        at += pitch
-    last_row = job.at + (shape.height - 1) * pitch
-    while True:
-        x0, x1, x2 = row_inputs(at, channels)
-        after_two = weighed(after_one, b0, b1, b2, x0, x1, x2)
-        if at == last_row:
-            break
-        at += pitch
-        if shape.down == 1:
-            after_one = weighed(bias, a0, a1, a2, x0, x1, x2)
-            last_row += pitch
-            while at != last_row:
-                x0, x1, x2 = row_inputs(at, channels)
-                total = weighed(after_two, c0, c1, c2, x0, x1, x2)
-                after_two = weighed(after_one, b0, b1, b2, x0, x1, x2)
-                after_one = weighed(bias, a0, a1, a2, x0, x1, x2)
-                store_8(result, scaled(total, multiplier, limit))
+    whole_rows = (((shape.height + shape.top - 3) >> (down - 1)) + 1) * result_pitch
+    all_rows = shape.result_height * result_pitch
+    top_row = job.target + job.channel
+    left, top_row_end = -shape.left, top_row + result_pitch
+    while top_row != top_row_end:
+        # At a side, the window reads the nearest three columns, and its weights move instead.
+        inside = min(max(left, 0), shape.width - 3)
+        w0, w1, w2, w3, w4, w5, w6, w7, w8 = nine_weights(group + lane, left - inside)
+        column = job.source + job.channel + inside * channels
+        while True:
+            # `one` and `two` are the sums of the windows that have had that many of their rows.
+            at, result, one, two = column, top_row, bias, bias
+            for _ in range(3 - down - shape.top):
+                one, two, _ = with_row(
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, 0
+                )
+                at += pitch
+            end = result + whole_rows
+            while True:
+                if down == 2:
+                    _, two, _ = with_row(
+                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
+                    )
+                    at += pitch
+                one, two, whole = with_row(
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, two
+                )
+                store_8(result, scaled(whole, multiplier, highest))
                 at, result = at + pitch, result + result_pitch
-            break
-        x0, x1, x2 = row_inputs(at, channels)
-        total = weighed(after_two, c0, c1, c2, x0, x1, x2)
-        after_one = weighed(bias, a0, a1, a2, x0, x1, x2)
-        store_8(result, scaled(total, multiplier, limit))
-        result += result_pitch
-        if at == last_row:
-            break
-        at += pitch
-    if result != job.result + shape.result_height * result_pitch:  # the last row is padding
-        store_8(result, scaled(after_two, multiplier, limit))
+                if result == end:
+                    break
+            if all_rows != whole_rows:  # one more, whose last row is padding
+                if down == 2:
+                    _, two, _ = with_row(
+                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
+                    )
+                store_8(result, scaled(two, multiplier, highest))
+            top_row, column = top_row + channels, column + shape.across * channels
+            left += shape.across
+            if left < shape.across or left > shape.width - 3:
+                break
 
 
-def row_weights(taps: int, row: int, overhang: int) -> tuple[int, int, int]:
-    first = 0 if overhang > 0 else load_i8(taps, _TAP_SIZE * 3 * row)
-    third = 0 if overhang < 0 else load_i8(taps, _TAP_SIZE * (3 * row + 2))
-    return first, load_i8(taps, _TAP_SIZE * (3 * row + 1)), third
+def nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
+    """`overhang` is -1 if the window starts in the padding, 1 if it ends there, or else 0."""
+    taps += _BIASES_SIZE - _TAP_SIZE * overhang
+    a0, a1, a2 = load_i8(taps, 0), load_i8(taps, 4), load_i8(taps, 8)
+    b0, b1, b2 = load_i8(taps, 12), load_i8(taps, 16), load_i8(taps, 20)
+    c0, c1, c2 = load_i8(taps, 24), load_i8(taps, 28), load_i8(taps, 32)
+    if overhang > 0:
+        a0 = b0 = c0 = 0
+    if overhang < 0:
+        a2 = b2 = c2 = 0
+    return a0, a1, a2, b0, b1, b2, c0, c1, c2
 
 
-def row_inputs(at: int, channels: int) -> tuple[int, int, int]:
-    return load_u8(at), load_u8(at, channels), load_u8(at, 2 * channels)
+def with_row(
+    weights: tuple[int, ...], at: int, channels: int, upper: int, middle: int, lower: int
+) -> tuple[int, int, int]:
+    """Three sums, each with the inputs at `at` as its window's upper, middle or lower row."""
+    a0, a1, a2, b0, b1, b2, c0, c1, c2 = weights
+    upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a0, b0, c0)
+    second = at + channels
+    upper, middle, lower = _with_input(load_u8(second), upper, middle, lower, a1, b1, c1)
+    return _with_input(load_u8(second, channels), upper, middle, lower, a2, b2, c2)
 
 
-def weighed(total: int, w0: int, w1: int, w2: int, x0: int, x1: int, x2: int) -> int:
-    return total + w0 * x0 + w1 * x1 + w2 * x2
+def _with_input(
+    x: int, upper: int, middle: int, lower: int, a: int, b: int, c: int
+) -> tuple[int, int, int]:
+    if x:
+        upper += a * x
+        middle += b * x
+        lower += c * x
+    return upper, middle, lower
 
 
 @step
@@ -169,9 +191,8 @@ def _one_pixel(job: Depthwise) -> None:
             left = job.room + job.shape.channels - four
             for lane in unrolled(4):
                 if lane == 0 or lane < left:
-                    multiplier, limit = scaling_at(weights, lane)
                     total = a if lane == 0 else b if lane == 1 else c if lane == 2 else d
-                    store_8(result, scaled(total, multiplier, limit))
+                    store_8(result, scaled_by(total, weights, lane))
                     result += job.repeats
             weights += 4 * SCALING_SIZE
 

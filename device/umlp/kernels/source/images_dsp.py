@@ -7,5 +7,10 @@ def scaling_at(scalings: int, index: int) -> tuple[int, int]:
     return load_i32(scalings, 2 * index) << 8, 0
 
 
-def scaled(total: int, multiplier: int, limit: int) -> int:
+def scaled(total: int, multiplier: int, highest: int) -> int:
     return saturate_unsigned(multiply_high(total, multiplier), 8)
+
+
+def scaled_by(total: int, scalings: int, index: int) -> int:
+    multiplier, highest = scaling_at(scalings, index)
+    return scaled(total, multiplier, highest)

@@ -290,6 +290,14 @@ def qadd16(a: int, b: int) -> int:
     return low_halves(high, saturate_signed(low_i16(a) + low_i16(b), 16))
 
 
+def uqsub8(a: int, b: int) -> int:
+    """Each byte of a less that byte of b, or 0 if that is negative."""
+    result = 0
+    for shift in unrolled((0, 8, 16, 24)):
+        result |= max(((a >> shift) & 255) - ((b >> shift) & 255), 0) << shift
+    return low_i32(result)
+
+
 def rev16(x: int) -> int:
     """The two bytes of each half change places."""
     return low_i32(((x & 0xFF00FF) << 8) | ((x >> 8) & 0xFF00FF))

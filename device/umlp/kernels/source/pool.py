@@ -25,7 +25,7 @@ class Pool(Record):
 
 @step
 def highest(job: Pool) -> int:
-    return _each_window(job, _highest_of_window)
+    return _each_window(job, highest_of_window)
 
 
 @step
@@ -53,7 +53,7 @@ def _inside(start: int, size: int, most: int) -> tuple[int, int]:
 
 
 @part
-def _highest_of_window(job: Pool) -> None:
+def highest_of_window(job: Pool) -> None:
     for channel in range(0, job.shape.channels, 4):
         a, b, c, d = _fold(job, channel, _higher)
         store_some(job.result + channel, job.shape.channels - channel, a, b, c, d)

@@ -5,7 +5,7 @@ lines, so a kernel prepares a *strip* of lines once, and then each window takes 
 """
 
 from .images import Geometry
-from .intrinsics import Record, below, load_u8, part, store_8
+from .intrinsics import Record, below, load_u8, part, store_8, store_32
 from .objects import BYTE, locate
 from .state import State
 
@@ -22,6 +22,8 @@ class Convolve(Record):
     fill: int
     span: int
     """The windows in a strip."""
+    at_once: int
+    """For a DSP core: the pairs of places in each round of its loop."""
     edge: int
     """Room for a line that has padding in it."""
     room: int
@@ -29,9 +31,13 @@ class Convolve(Record):
     """The state, if the caller's sample is the source whenever it is bytes."""
     # The work in hand.
     image: int
-    row: int
     left: int
+    row: int
     line: int
+    """Where the next line starts, if that is in the image."""
+    pitch: int
+    whole_rows: int
+    """A row under this has a line with no padding."""
 
 
 def find_source(job: Convolve) -> None:
@@ -44,23 +50,32 @@ def find_source(job: Convolve) -> None:
             job.image = items
 
 
-def find_line(job: Convolve) -> int:
-    """The line at `job.row` and `job.left`."""
+def start_strip(job: Convolve, row: int, column: int) -> None:
+    """At the window for that pixel of the result."""
     shape = job.shape
-    job.line = job.image + (job.row * shape.width + job.left) * shape.channels
-    is_within = job.left >= 0 and job.left + shape.window_width <= shape.width
-    if is_within and below(job.row, shape.height):
-        return job.line
+    job.row = top = row * shape.down - shape.top
+    job.left = left = column * shape.across - shape.left
+    job.pitch = shape.width * shape.channels
+    job.line = job.image + (top * shape.width + left) * shape.channels
+    job.whole_rows = shape.height if 0 <= left <= shape.width - shape.window_width else 0
+
+
+def next_line(job: Convolve) -> int:
+    row, whole_rows, line, pitch = job.row, job.whole_rows, job.line, job.pitch
+    job.row, job.line = row + 1, line + pitch
+    if below(row, whole_rows):
+        return line
     _pad_line(job)
     return job.edge
 
 
 @part
 def _pad_line(job: Convolve) -> None:
-    shape, edge, fill = job.shape, job.edge, job.fill
-    for at in range(edge, edge + job.line_size):
-        store_8(at, fill)
-    if below(job.row, shape.height):
-        line, end = job.line, min(shape.width - job.left, shape.window_width)
+    """The one before `job.line`."""
+    shape, edge, fill = job.shape, job.edge, job.fill * 0x01010101
+    for at in range(edge, edge + job.line_size, 4):
+        store_32(at, fill)
+    if below(job.row - 1, shape.height):
+        line, end = job.line - job.pitch, min(shape.width - job.left, shape.window_width)
         for index in range(max(-job.left, 0) * shape.channels, end * shape.channels):
             store_8(edge, load_u8(line, index), index)

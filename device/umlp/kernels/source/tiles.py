@@ -1,26 +1,26 @@
-"""A convolution's inner loops, which walk a window's part of the list for a tile of filters.
+"""A convolution's inner loop, which walks a window's part of the list for a tile of filters.
 
-Hidden values are mostly small. So one multiply can serve two filters, whose sums share a word as
-16-bit *lanes*: they cannot overflow until the inputs add up to more than 257, and are emptied then.
+A word holds four filters' weights, and fewer than four multiplies can serve them all. The sums then
+share registers, which must be emptied before they run into each other. packing.py has the ways.
 """
 
 from collections.abc import Callable
 
-from .intrinsics import (
-    Record,
-    high_u16,
-    load_i32,
-    load_u8,
-    part,
-    shift_right_unsigned,
-    store_32,
+from .intrinsics import Record, load_i32, part, store_32
+from .packing import (
+    LARGE_ROOM,
+    MOST_LARGE_WORDS,
+    SMALL_ROOM,
+    large_sums,
+    small_sums,
+    with_large,
+    with_small,
 )
 from .strips import Convolve
 
 ENTRY_SIZE = 8  # an input, and how far its weights are from those of the entry before
-END = 512  # in place of an input
-_LANE_ROOM = 65535 // 255
-LARGE_INPUT = 96  # with a mean above this, lanes are emptied too often to be worth it
+END = 1 << 28  # in place of an input: more than any room
+_LARGE_INPUT = 72  # with a mean above this, the room for small ones runs out too often
 
 
 class Window(Record):
@@ -43,18 +43,25 @@ class Window(Record):
     # The tile in hand.
     tile: int
     """Its first filter."""
+    entry: int
+    row: int
+    tile_sums: int
+    before: int
+    """What its registers will be added to: at first the biases, and then the sums."""
 
 
 def walk_tiles(window: Window) -> None:
     """Make each filter's sum its bias plus its products."""
     window.tile = 0
-    if window.total * ENTRY_SIZE > LARGE_INPUT * (window.end - window.first):
-        _each_tile(window, _plain_8, 8)
-        _each_tile(window, _plain_4, 4)
+    if window.total * ENTRY_SIZE > _LARGE_INPUT * (window.end - window.first):
+        _each_tile(window, _large_most, 4 * MOST_LARGE_WORDS)
+        if MOST_LARGE_WORDS > 2:
+            _each_tile(window, _large_8, 8)
+        _each_tile(window, _large_4, 4)
     else:
-        _each_tile(window, _lanes_16, 16)
-        _each_tile(window, _lanes_8, 8)
-        _each_tile(window, _lanes_4, 4)
+        _each_tile(window, _small_16, 16)
+        _each_tile(window, _small_8, 8)
+        _each_tile(window, _small_4, 4)
 
 
 def _each_tile(window: Window, walk: Callable[[Window], None], filters: int) -> None:
@@ -64,112 +71,86 @@ def _each_tile(window: Window, walk: Callable[[Window], None], filters: int) -> 
 
 
 @part
-def _lanes_16(window: Window) -> None:
-    _in_lanes(window, 4)
+def _small_16(window: Window) -> None:
+    _walk(window, 4, SMALL_ROOM, with_small, small_sums)
 
 
 @part
-def _lanes_8(window: Window) -> None:
-    _in_lanes(window, 2)
+def _small_8(window: Window) -> None:
+    _walk(window, 2, SMALL_ROOM, with_small, small_sums)
 
 
 @part
-def _lanes_4(window: Window) -> None:
-    _in_lanes(window, 1)
+def _small_4(window: Window) -> None:
+    _walk(window, 1, SMALL_ROOM, with_small, small_sums)
 
 
-def _in_lanes(window: Window, words: int) -> None:
-    entry, row = window.first, window.weights + window.tile
-    before, sums = window.biases + 4 * window.tile, window.sums + 4 * window.tile
-    x = load_i32(entry)
-    while x != END:
-        a0 = b0 = a1 = b1 = a2 = b2 = a3 = b3 = 0
-        room = _LANE_ROOM - x
+@part
+def _large_most(window: Window) -> None:
+    _walk(window, MOST_LARGE_WORDS, LARGE_ROOM, with_large, large_sums)
+
+
+@part
+def _large_8(window: Window) -> None:
+    _walk(window, 2, LARGE_ROOM, with_large, large_sums)
+
+
+@part
+def _large_4(window: Window) -> None:
+    _walk(window, 1, LARGE_ROOM, with_large, large_sums)
+
+
+def _walk(
+    window: Window,
+    words: int,
+    whole_room: int,
+    with_word: Callable[..., tuple[int, int, int, int]],
+    sums_of: Callable[..., tuple[int, int, int, int]],
+) -> None:
+    """Each word has the totals `a` to `d`. Those that a way of packing leaves alone cost nothing."""
+    tile = window.tile
+    window.before, window.tile_sums = window.biases + 4 * tile, window.sums + 4 * tile
+    x, entry = _next(window.first)
+    row = window.weights + tile
+    while True:
+        a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = a2 = b2 = c2 = d2 = a3 = b3 = c3 = d3 = 0
+        room = whole_room - x
         while True:
-            row += load_i32(entry, 1)
-            a0, b0 = with_word(a0, b0, load_i32(row), x)
+            skipped, entry = _next(entry)
+            row += skipped
+            a0, b0, c0, d0 = with_word(a0, b0, c0, d0, load_i32(row), x)
             if words > 1:
-                a1, b1 = with_word(a1, b1, load_i32(row, 1), x)
+                a1, b1, c1, d1 = with_word(a1, b1, c1, d1, load_i32(row, 1), x)
             if words > 2:
-                a2, b2 = with_word(a2, b2, load_i32(row, 2), x)
-                a3, b3 = with_word(a3, b3, load_i32(row, 3), x)
-            entry += ENTRY_SIZE
-            x = load_i32(entry)
+                a2, b2, c2, d2 = with_word(a2, b2, c2, d2, load_i32(row, 2), x)
+                a3, b3, c3, d3 = with_word(a3, b3, c3, d3, load_i32(row, 3), x)
+            x, entry = _next(entry)
             room -= x
             if room < 0:
                 break
-        _empty(before, sums, 0, a0, b0)
+        window.entry, window.row = entry, row  # which frees their registers
+        before, sums = window.before, window.tile_sums
+        _add(before, sums, 0, sums_of(a0, b0, c0, d0))
         if words > 1:
-            _empty(before, sums, 1, a1, b1)
+            _add(before, sums, 4, sums_of(a1, b1, c1, d1))
         if words > 2:
-            _empty(before, sums, 2, a2, b2)
-            _empty(before, sums, 3, a3, b3)
-        before = sums
-
-
-def with_word(a: int, b: int, four: int, x: int) -> tuple[int, int]:
-    """Two totals that hold four filters' sums, in a form that `lanes_of` knows."""
-    return a + (four & 0xFF00FF) * x, b + shift_right_unsigned(four, 8) * x
-
-
-def lanes_of(a: int, b: int) -> tuple[int, int]:
-    """The sums of filters 0 and 2 as the halves of a word, and those of 1 and 3."""
-    return a, b - (high_u16(a) << 8)
-
-
-def _empty(before: int, sums: int, word: int, a: int, b: int) -> None:
-    even, odd = lanes_of(a, b)
-    first = 4 * word
-    store_32(sums, load_i32(before, first + 2) + high_u16(even), first + 2)
-    store_32(sums, load_i32(before, first) + (even & 0xFFFF), first)
-    store_32(sums, load_i32(before, first + 3) + high_u16(odd), first + 3)
-    store_32(sums, load_i32(before, first + 1) + (odd & 0xFFFF), first + 1)
-
-
-@part
-def _plain_8(window: Window) -> None:
-    _plainly(window, 2)
-
-
-@part
-def _plain_4(window: Window) -> None:
-    _plainly(window, 1)
-
-
-def _plainly(window: Window, words: int) -> None:
-    entry, row, end = window.first, window.weights + window.tile, window.end
-    biases = window.biases + 4 * window.tile
-    a0, b0, c0, d0 = _four_words(biases)
-    a1, b1, c1, d1 = _four_words(biases + 16 * (words - 1))
-    while True:
-        x = load_i32(entry)
-        row += load_i32(entry, 1)
-        entry += ENTRY_SIZE
-        a0, b0, c0, d0 = _with_bytes(a0, b0, c0, d0, row, x)
-        if words > 1:
-            a1, b1, c1, d1 = _with_bytes(a1, b1, c1, d1, row + 4, x)
-        if entry == end:
+            _add(before, sums, 8, sums_of(a2, b2, c2, d2))
+            _add(before, sums, 12, sums_of(a3, b3, c3, d3))
+        entry = window.entry
+        x = load_i32(entry - 4)
+        if x >> 8:
             break
-    sums = window.sums + 4 * window.tile
-    _store_four(sums, a0, b0, c0, d0)
-    if words > 1:
-        _store_four(sums + 16, a1, b1, c1, d1)
+        row, window.before = window.row, sums
 
 
-def _with_bytes(a: int, b: int, c: int, d: int, at: int, x: int) -> tuple[int, int, int, int]:
-    a += load_u8(at) * x
-    b += load_u8(at, 1) * x
-    c += load_u8(at, 2) * x
-    d += load_u8(at, 3) * x
-    return a, b, c, d
+def _next(entry: int) -> tuple[int, int]:
+    """An entry's next word, and what follows it."""
+    return load_i32(entry), entry + 4
 
 
-def _four_words(at: int) -> tuple[int, int, int, int]:
-    return load_i32(at, 0), load_i32(at, 1), load_i32(at, 2), load_i32(at, 3)
-
-
-def _store_four(at: int, a: int, b: int, c: int, d: int) -> None:
-    store_32(at, a, 0)
-    store_32(at, b, 1)
-    store_32(at, c, 2)
-    store_32(at, d, 3)
+def _add(before: int, sums: int, first: int, four: tuple[int, int, int, int]) -> None:
+    a, b, c, d = four
+    store_32(sums, load_i32(before, first) + a, first)
+    store_32(sums, load_i32(before, first + 1) + b, first + 1)
+    store_32(sums, load_i32(before, first + 2) + c, first + 2)
+    store_32(sums, load_i32(before, first + 3) + d, first + 3)

@@ -34,7 +34,7 @@ def highest(a: int) -> int:
     c = f
    ptr32(d + 28)[0] = c - b
    ptr32(d + 20)[0] = ptr32(d)[1] + (ptr32(a)[5] * h + b) * ptr32(a)[10]
-   _0_highest_of_window(d >> 2)
+   _0highest_of_window(d >> 2)
    ptr32(d + 32)[0] = ptr32(d)[8] + ptr32(a)[10]
    e = e + 1
   j = j + 1
@@ -80,7 +80,7 @@ def mean(a: int) -> int:
  return 0
 
 @micropython.viper
-def _0_highest_of_window(a: int) -> int:
+def _0highest_of_window(a: int) -> int:
  b = c = 0
  i = a << 2
  k = 0
@@ -115,14 +115,12 @@ def _0_highest_of_window(a: int) -> int:
   b = ptr32(i)[8] + k
   g = ptr32(ptr32(i)[0])[10] - k
   ptr8(b)[0] = f
-  if g >= 4:
+  if 1 < g:
    ptr8(1 + b)[0] = c
-   ptr8(2 + b)[0] = d
-   ptr8(3 + b)[0] = e
-  elif g >= 2:
-   ptr8(1 + b)[0] = c
-   if g == 3:
+   if 2 < g:
     ptr8(2 + b)[0] = d
+    if 3 < g:
+     ptr8(3 + b)[0] = e
   k = k + 4
  return 0
 
@@ -188,13 +186,11 @@ def _1_mean_of_window(a: int) -> int:
   b = ptr32(h)[8] + j
   f = ptr32(ptr32(h)[0])[10] - j
   ptr8(b)[0] = a
-  if f >= 4:
+  if 1 < f:
    ptr8(1 + b)[0] = c
-   ptr8(2 + b)[0] = d
-   ptr8(3 + b)[0] = e
-  elif f >= 2:
-   ptr8(1 + b)[0] = c
-   if f == 3:
+   if 2 < f:
     ptr8(2 + b)[0] = d
+    if 3 < f:
+     ptr8(3 + b)[0] = e
   j = j + 4
  return 0

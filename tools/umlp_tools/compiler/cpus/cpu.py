@@ -36,6 +36,7 @@ class Cpu(ABC):
     """Whether constants should stay in registers through a whole nest of loops."""
     alignment = 2
     """Of a function's first instruction."""
+    jump_reach = 1 << 17
     fence: bytes
 
     native = frozenset({"call", "fence"})
@@ -81,10 +82,6 @@ class Cpu(ABC):
     def needs_move(self, op: Op) -> bool:
         """Whether it takes an extra instruction unless its result replaces an operand."""
         return False
-
-    def for_code_of(self, size: int) -> "Cpu":
-        """Another back end, if this one's code is wrong when a function has that many bytes."""
-        return self
 
     # Encoders.
 

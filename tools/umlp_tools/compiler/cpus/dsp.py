@@ -18,6 +18,7 @@ _INSTRUCTIONS = {
     "multiply_high": (0xFB50, 0xF000),  # smmul
     "qadd16": (0xFA90, 0xF010),
     "ssub16": (0xFAD0, 0xF000),
+    "uqsub8": (0xFAC0, 0xF050),
     "top_halves": (0xEAC0, 0x4020),  # pkhtb with asr 16
     "low_halves": (0xEAC0, 0x4000),  # pkhbt with lsl 16
 }

@@ -9,7 +9,7 @@ from ..tree import Item
 from .cpu import Cpu, Frame, fits, trailing_zeros
 
 SP, LR, PC = 13, 14, 15
-CONDITIONS = {"eq": 0, "ne": 1, "geu": 2, "ltu": 3, "ge": 10, "lt": 11}
+CONDITIONS = {"eq": 0, "ne": 1, "geu": 2, "ltu": 3, "minus": 4, "plus": 5, "ge": 10, "lt": 11}
 PUSH, POP = 0xB400, 0xBC00
 WITH_RETURN = 0x100  # adds lr to a push, and pc to a pop
 
@@ -18,8 +18,8 @@ _ADDS, _SUBS, _ADDS_3, _SUBS_3 = 0x1800, 0x1A00, 0x1C00, 0x1E00
 _ADD_HIGH, _CMP_HIGH, _MOV_HIGH, _BX, _BLX = 0x4400, 0x4500, 0x4600, 0x4700, 0x4780
 _CMP, _MVNS, _SXTB = 0x4280, 0x43C0, 0xB240
 _ADD_SP, _SUB_SP = 0xB000, 0xB080
-_B_IF, _B, _FAR_HIGH, _BL_LOW = 0xD000, 0xE000, 0xF000, 0xF800
-_JUMP_REACH = 2040
+_B_IF, _B = 0xD000, 0xE000
+_BY_FLAGS = {"eq": "eq", "ne": "ne", "lt": "minus", "ge": "plus"}  # for a comparison with 0
 UNARY = {"neg": 0x4240, "low_i16": 0xB200, "rev16": 0xBA40}
 _SHIFTS = {"shl": 0x0000, "shr": 0x0800, "sar": 0x1000}
 _WITH_CONSTANT = {("and", 0xFFFF): 0xB280, ("and", 0xFF): 0xB2C0, ("xor", -1): _MVNS}
@@ -59,6 +59,7 @@ class Thumb1(Cpu):
     stack_pointer = SP
     arguments = call_arguments = (0, 1, 2, 3)
     lost_in_calls = (0, 1, 2, 3, 12, LR)
+    jump_reach = 2030
     fence = halfwords(0xF3BF, 0x8F5F)  # dmb sy
     native = Cpu.native | {"rev16"}
     index_shifts: tuple[int, ...] = (0,)
@@ -90,9 +91,6 @@ class Thumb1(Cpu):
         if op.name == "add":
             return any(map(is_pinned, variables(op.outputs + op.inputs)))
         return op.name in _IN_PLACE
-
-    def for_code_of(self, size: int) -> Cpu:
-        return _FarThumb1() if size > _JUMP_REACH else self
 
     def enter(self, frame: Frame) -> bytes:
         low, high, stack = self._saved(frame)
@@ -198,10 +196,7 @@ class Thumb1(Cpu):
         return code + halfwords(_IN_PLACE[name] | right << 3 | target)
 
     def jump(self, distance: int) -> bytes:
-        offset = (distance - 4) >> 1
-        if fits(offset, 11):
-            return halfwords(_B | offset & 0x7FF)
-        return halfwords(_FAR_HIGH | offset >> 11 & 0x7FF, _BL_LOW | offset & 0x7FF)
+        return halfwords(_B | (distance - 4) >> 1 & 0x7FF)
 
     def branch(self, name: str, operands: list[int], distance: int) -> bytes | None:
         """With no operands, it goes by the flags that the instruction before has set."""
@@ -225,12 +220,13 @@ class Thumb1(Cpu):
         """Drop each comparison with 0 of a result that has just set the flags."""
         result: list[Op] = []
         for op in ops:
-            if op.name in ("eq", "ne") and compares_with_zero(op) and result:
+            if op.name in _BY_FLAGS and compares_with_zero(op) and result:
                 before = result[-1]
                 is_arithmetic = before.name in ("add", "sub", "and", "or", "xor", *SHIFTS)
                 is_result = is_arithmetic and before.outputs == op.inputs[:1]
                 if is_result and (code := self.setting_flags(before.code)):
-                    result[-1], op = before._replace(code=code), op._replace(inputs=())
+                    result[-1] = before._replace(code=code)
+                    op = op._replace(name=_BY_FLAGS[op.name], inputs=())
             result.append(op)
         return result
 
@@ -248,15 +244,6 @@ class Thumb1(Cpu):
             return halfwords(kind | abs(value) << 6 | left << 3 | target)
         code = b"" if target == left else self.move(target, left)
         return code + halfwords((_SUBS_8 if value < 0 else _ADDS_8) | target << 8 | abs(value))
-
-
-class _FarThumb1(Thumb1):
-    """For long functions, whose far jumps are calls and so overwrite lr."""
-
-    spare_registers = (12, 8, 9, 10, 11)
-
-    def _saved(self, frame: Frame) -> tuple[list[int] | None, list[int], int]:
-        return super()._saved(frame._replace(written=frame.written | {LR}))
 
 
 def compares_with_zero(op: Op) -> bool:

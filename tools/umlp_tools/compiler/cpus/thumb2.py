@@ -8,7 +8,7 @@ from collections import Counter
 from ..arithmetic import OPPOSITE, SHIFTS, is_low_mask
 from ..ops import Op, Register, Shift
 from ..tree import Expression, Item
-from .cpu import Cpu, Frame, q16_by_multiply_high
+from .cpu import Cpu, Frame, fits, q16_by_multiply_high
 from .thumb1 import (
     CONDITIONS,
     LR,
@@ -29,6 +29,7 @@ _SSAT, _USAT, _SATURATE_SAR, _UBFX = 0xF300, 0xF380, 0x20, 0xF3C0
 _SHIFT_BY_REGISTER, _MLA, _MLS_LOW, _SMULL = 0xFA00, 0xFB00, 0x10, 0xFB80
 _SXTH, _REV16, _CLZ = 0xFA0F, 0xFA90, 0xFAB0
 _PUSH, _POP = 0xE92D, 0xE8BD
+_B_HIGH, _B_LOW = 0xF000, 0xB800
 _B_IF_HIGH, _B_IF_LOW, _IT = 0xF000, 0x8000, 0xBF00
 _IF_ZERO = {"eq": 0xB100, "ne": 0xB900}  # cbz and cbnz
 _ACCESS, _LOADS, _SIGNED, _LONG_OFFSET = 0xF800, 0x10, 0x100, 0x80
@@ -46,6 +47,7 @@ class Thumb2(Thumb1):
     with_scratch = frozenset({"multiply_high"})
     index_shifts = (0, 1, 2, 3)
     shifts_in_place = False
+    jump_reach = Cpu.jump_reach
 
     def takes(self, name: str, constant: int) -> bool:
         if name == "add" and abs(constant) < 4096:
@@ -77,9 +79,6 @@ class Thumb2(Thumb1):
 
     def needs_move(self, op: Op) -> bool:
         return False
-
-    def for_code_of(self, size: int) -> Cpu:
-        return self
 
     def enter(self, frame: Frame) -> bytes:
         if frame.written.isdisjoint(range(8, 12)):
@@ -171,9 +170,9 @@ class Thumb2(Thumb1):
         return halfwords(first, second | _SHIFTS[shift.kind] << 4 | right)
 
     def jump(self, distance: int) -> bytes:
-        code = super().jump(distance)
-        # Clearing this bit turns bl into b.w, which spares lr.
-        return code if len(code) == 2 else code[:3] + bytes([code[3] & ~0x40])
+        if fits(offset := (distance - 4) >> 1, 11):
+            return super().jump(distance)
+        return halfwords(_B_HIGH | offset >> 11 & 0x7FF, _B_LOW | offset & 0x7FF)
 
     def branch(self, name: str, operands: list[int], distance: int) -> bytes | None:
         match operands:

@@ -1,0 +1,3 @@
+"""For RV32, which has registers to spare."""
+
+MOST_LARGE_WORDS = 4
