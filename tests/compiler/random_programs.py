@@ -34,6 +34,7 @@ _INTRINSICS = (
     *("smlad({}, {}, {})", "smladx({}, {}, {})", "smlabb({}, {}, {})", "smlatb({}, {}, {})"),
     *("uxtb16({})", "uxtb16({}, 8)", "sxtb16({}, 0)", "sxtb16({}, rotation=8)", "rev16({})"),
     *("top_halves({}, {})", "low_halves({}, {})", "ssub16({}, {})", "qadd16({}, {})"),
+    "uqsub8({}, {})",
 )
 
 

@@ -19,7 +19,7 @@ THUMB = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_M
 RISC_V = capstone.Cs(capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV32 | capstone.CS_MODE_RISCVC)
 DSP_ONLY = {
     *("smlabb", "smlatb", "smlad", "smladx", "smlald", "smulwb", "smlawb", "smmul", "smmla"),
-    *("qadd16", "ssub16", "pkhtb", "pkhbt", "uxtb16", "sxtb16"),
+    *("qadd16", "ssub16", "uqsub8", "pkhtb", "pkhbt", "uxtb16", "sxtb16"),
 }
 RANDOM = "".join(program(seed, 8, machine=True) for seed in range(60))
 r = [Register(number) for number in range(32)]

@@ -220,6 +220,6 @@ def _without_refetches(ops: list[Op], cpu: Cpu) -> Iterator[Op]:
             holds[op.inputs[0]] = "stack", op.inputs[2]
         elif place:
             holds[op.outputs[0]] = place
-            if place[0] == "register":
+            if place[0] == "register" and holds.get(place[1], place)[0] != "constant":
                 holds[place[1]] = "register", op.outputs[0]
         yield op

@@ -19,7 +19,8 @@ def even_and_odd(a: int, b: int) -> tuple[int, int]:
 
 def with_large(a: int, b: int, c: int, d: int, four: int, x: int) -> tuple[int, int, int, int]:
     """Three totals have just the 96 bits that four sums of 24 need."""
-    return with_small(a, b, c + high_u16(four) * x, d, four, x)
+    c += high_u16(four) * x
+    return with_small(a, b, c, d, four, x)
 
 
 def large_sums(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:

@@ -107,7 +107,7 @@ def _walk(
     with_word: Callable[..., tuple[int, int, int, int]],
     sums_of: Callable[..., tuple[int, int, int, int]],
 ) -> None:
-    """Each word has the totals `a` to `d`. Those that a way of packing leaves alone cost nothing."""
+    """Each word has the totals `a` to `d`. Those that a packing leaves alone cost nothing."""
     tile = window.tile
     window.before, window.tile_sums = window.biases + 4 * tile, window.sums + 4 * tile
     x, entry = _next(window.first)
