@@ -235,7 +235,7 @@ def with_stepping_addresses(ops: list[Op], cpu: Cpu) -> list[Op]:
 
 def _postponed(ops: list[Op], address: Operand, stride: int, cpu: Cpu) -> int:
     """Take out the last step of `address`, if offsets can stand in for it, and give its size."""
-    accesses = []
+    accesses: list[int] = []
     for index in reversed(range(len(ops))):
         match op := ops[index]:
             case Op("add", (target,), (source, int(step))) if target == source == address:
