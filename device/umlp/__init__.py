@@ -1,4 +1,4 @@
-"""Small neural networks for stock MicroPython. docs/architecture.md is the map of this package."""
+"""Small neural networks for stock MicroPython. docs/developers/architecture.md is the map."""
 
 from .modules import borrow, importing
 from .network import Network

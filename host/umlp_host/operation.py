@@ -1,6 +1,6 @@
 """What each kind of operation in ops/ offers, in floats and in integers.
 
-docs/operations.md has a worked example. Values are always flat: one row a sample, in the order
+See docs/developers/operations.md. Values are always flat: one row a sample, in the order
 height, width, channels.
 """
 

@@ -1,4 +1,4 @@
-"""The integer arithmetic of docs/format.md in numpy. Every device kernel must equal it."""
+"""The integer arithmetic of docs/developers/format.md in numpy. Every kernel must equal it."""
 
 import numpy as np
 from numpy.typing import NDArray

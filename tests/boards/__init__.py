@@ -1,4 +1,4 @@
-"""Real MicroPython for tests and benchmarks. docs/development.md shows how to use it."""
+"""Real MicroPython for tests and benchmarks. docs/developers/development.md shows how to use it."""
 
 import pytest
 

@@ -1,1 +1,1 @@
-"""Reading, checking and writing model files. docs/format.md is the specification."""
+"""Reading, checking and writing model files. docs/developers/format.md is the specification."""

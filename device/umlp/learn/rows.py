@@ -107,7 +107,7 @@ def _of_values(layer: "Layer", numbers: "array[int]", gain: int, bias: int) -> R
 
 
 def _read_narrow_row(into: "array[int]", block: "Any", tile: int, row: int, bits: int) -> None:
-    """docs/format.md shows how a tile lies."""
+    """docs/developers/format.md shows how a tile lies."""
     if bits == 8:
         start, nibble, gap = tile + 4 * row, 0, 12
     else:

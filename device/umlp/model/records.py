@@ -1,4 +1,4 @@
-"""A model is a list of operations over tensors. docs/format.md says what each field means.
+"""A model is a list of operations over tensors. See docs/developers/format.md.
 
 Tensor 0 is the input, operation i writes tensor i + 1, and the last tensor is the output.
 """

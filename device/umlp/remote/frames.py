@@ -1,4 +1,4 @@
-"""The frames that pass between PC and board. docs/protocol.md is the specification."""
+"""The frames that pass between PC and board. docs/developers/protocol.md is the specification."""
 
 import struct
 

@@ -1,4 +1,4 @@
-"""Compiles a family of kernels to machine code or to viper. docs/compiler.md explains it."""
+"""Compiles a family of kernels to machine code or to viper. See docs/developers/compiler.md."""
 
 from .cpus import CPUS
 from .errors import CompileError

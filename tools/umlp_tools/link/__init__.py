@@ -1,1 +1,1 @@
-"""Everything between PC and board. docs/protocol.md describes it."""
+"""Everything between PC and board. docs/developers/protocol.md describes it."""

@@ -1,7 +1,7 @@
 """Replaces the library and a model so that a cut at any moment leaves the old pair or the new.
 
 Everything is first copied beside its place, and then one rename commits it. The old pair stays
-until the new one has passed its check. See docs/protocol.md.
+until the new one has passed its check. See docs/developers/protocol.md.
 """
 
 import logging

@@ -1,4 +1,4 @@
-"""A dense layer's steps. docs/format.md gives the arithmetic.
+"""A dense layer's steps. docs/developers/format.md gives the arithmetic.
 
 A layer lists its groups of four inputs that are not all zero, walks that list to find each row's
 sum, and then finishes the sums into outputs. With 4- or 8-bit weights, a tile of four rows shares

@@ -1,4 +1,4 @@
-"""What a kernel may use besides Python's own arithmetic. docs/compiler.md describes the dialect.
+"""What a kernel may use besides Python's own arithmetic. See docs/developers/compiler.md.
 
 Each body is the specification, and runs under CPython with `memory` standing for RAM. Below the
 primitives the bodies are in the dialect too: a CPU that lacks the instruction inlines them.
