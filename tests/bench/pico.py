@@ -10,9 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
+import fashion_mnist
 from boards import Pico, open_device
 from boards.pico import CYCLES_PER_MICROSECOND
-from umlp_host import features
+from umlp_host import features, quantize, train
 from umlp_tools import connect
 from umlp_tools.link.console import Console
 
@@ -58,6 +59,15 @@ def cases():
     ):
         model = signals.model_of(front, hidden=[32], outputs=10)
         yield title, model, signals.sounds(1, model.inputs, seed=1)[0], "array('h')"
+    yield "28x28, convolutions 8,16", *_convolutional(), "bytes"
+
+
+def _convolutional():
+    """A model of Fashion-MNIST, and an image."""
+    data = fashion_mnist.load()
+    x, y = data.x[:2000], data.y[:2000]
+    network = train(x.reshape(-1, 28, 28), y, conv=[8, 16], epochs=1)
+    return quantize(network, x, y), data.test_x[0]
 
 
 def counted(pico, model, row, form, calls):

@@ -24,6 +24,16 @@ def words(folder):
     return save_words(folder / "words", 3, 8000, seed=0), "--hidden", 12
 
 
+def images(folder):
+    """A bright row, column or diagonal, in noise."""
+    random = np.random.default_rng(0)
+    y = np.arange(45) % 3
+    row = np.eye(10)[[4] * 10].T
+    x = random.uniform(0, 100, (45, 10, 10)) + 155 * np.array([row, row.T, np.eye(10)])[y]
+    np.savez(folder / "images.npz", x=x.astype(np.uint8), y=y)
+    return folder / "images.npz", "--conv", "4,8"
+
+
 @pytest.fixture(scope="module")
 def pico(start_pico):
     """Shared, so that later models arrive on a board that has earlier ones."""
@@ -39,7 +49,9 @@ def on_pico(umlp, pico):
     return run
 
 
-@pytest.mark.parametrize(("make", "first_layer"), [(table, "dense"), (words, "mel")])
+@pytest.mark.parametrize(
+    ("make", "first_layer"), [(table, "dense"), (words, "mel"), (images, "convolution")]
+)
 def test_flash_predict_and_learn(umlp, on_pico, unix_micropython, tmp_path, make, first_layer):
     data, *options = make(tmp_path)
     model = tmp_path / f"{first_layer}.umlp"
