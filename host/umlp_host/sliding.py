@@ -86,8 +86,13 @@ class Sliding(NamedTuple):
         if not any(self.padding):
             return images
         result = np.full_like(images, fill, shape=self._padded_shape(len(images)))
-        self._inside(result)[:] = images
+        self.inside(result)[:] = images
         return result
+
+    def inside(self, padded: Values) -> Values:
+        """The images without their padding."""
+        (height, width, _), (top, _, left, _) = self.shape, self.padding
+        return padded[:, top : top + height, left : left + width]
 
     def patches(self, values: Values, fill: float) -> Values:
         """A row for each place of the window in each sample, in the order of an image."""
@@ -120,7 +125,7 @@ class Sliding(NamedTuple):
         total = np.zeros_like(like.reshape(-1, *self.shape), shape=self._padded_shape(len(like)))
         for view, error in zip(self.tap_views(total), errors, strict=True):
             view += error.reshape(view.shape)
-        return self._inside(total).reshape(like.shape)
+        return self.inside(total).reshape(like.shape)
 
     def to_onnx(
         self, node: OnnxNode, operator: str, source: str, *operands: Values, **attributes: Any
@@ -138,7 +143,3 @@ class Sliding(NamedTuple):
     def _padded_shape(self, samples: int) -> tuple[int, ...]:
         (height, width, channels), (top, bottom, left, right) = self.shape, self.padding
         return samples, top + height + bottom, left + width + right, channels
-
-    def _inside(self, padded: Values) -> Values:
-        (height, width, _), (top, _, left, _) = self.shape, self.padding
-        return padded[:, top : top + height, left : left + width]

@@ -1,7 +1,7 @@
 """Pooling: each channel's highest or mean value in a window. Padding counts for neither."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Self
@@ -112,7 +112,7 @@ class Pool(ByteFloat):
         errors = np.empty_like(values, shape=error.shape)  # in the same order in memory
         errors = np.multiply(error, self.gain, out=errors).reshape(-1, *self.sizes.gives)
         if self.is_max:
-            return (sliding.gathered(self._to_winners(errors, values), values),)
+            return (self._to_winners(errors, values),)
         share = errors / _counts(sliding).astype(errors.dtype)
         return (sliding.gathered((share for _ in range(sliding.taps)), values),)
 
@@ -166,14 +166,21 @@ class Pool(ByteFloat):
             return pooled
         return node("Add", node("Mul", pooled, np.array([self.gain])), np.array([self.bias]))
 
-    def _to_winners(self, errors: Floats, values: Floats) -> Iterator[Floats]:
-        """Each tap's share: all of the error goes to the first that holds the highest value."""
-        images = self.sliding.padded(values, -np.inf)
-        highest = reduce(np.maximum, self.sliding.tap_views(images))
-        for view in self.sliding.tap_views(images):
-            share = errors * (view == highest)
-            errors = errors - share
-            yield share
+    def _to_winners(self, errors: Floats, values: Floats) -> Floats:
+        """All of a window's error goes to the first tap that holds its highest value."""
+        sliding = self.sliding
+        images = sliding.padded(values, -np.inf)
+        highest = reduce(np.maximum, sliding.tap_views(images))
+        total, is_open = np.zeros_like(images), np.ones_like(highest, bool)
+        overlaps = np.greater(sliding.kernel, sliding.stride).any()
+        for view, share in zip(sliding.tap_views(images), sliding.tap_views(total), strict=True):
+            wins = (view == highest) & is_open
+            is_open ^= wins
+            if overlaps:
+                share += errors * wins
+            else:
+                np.multiply(errors, wins, out=share)
+        return sliding.inside(total).reshape(values.shape)
 
 
 Float = Pool

@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from .. import graph
 from ..errors import UmlpError
 from ..operation import FloatOperation, Floats, Gradient, Weighted
 from .backprop import Backpropagation, Loss
 from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
 from .rounding import keep_in_range, rounded
 from .samples import Samples
+
+_VALUES_AT_ONCE = 1 << 20  # in a tensor, which should stay in the cache
 
 
 @dataclass(frozen=True)
@@ -169,9 +172,10 @@ class _Learner:
 
     def losses(self, samples: Samples, rows: NDArray[np.intp]) -> Floats:
         layers = self.layers
+        at_once = int(np.clip(_VALUES_AT_ONCE // graph.widest(layers), 16, 256))
         losses = [
             self._backpropagation.losses(layers, x, targets) * emphasis
-            for x, targets, emphasis in samples.batches(rows, 256)
+            for x, targets, emphasis in samples.batches(rows, at_once)
         ]
         return np.concatenate([np.empty(0), *losses])
 
