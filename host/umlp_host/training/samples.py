@@ -70,6 +70,8 @@ class Samples:
             x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
         targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
         x, emphasis = _scale(x, scaling.centred), self.emphasis[rows]
+        if scaling.step:  # every other sample, so that the network gives the same either way
+            x[::2] = np.rint(x[::2] / scaling.step) * scaling.step
         if self.tempered:
             emphasis /= (np.abs(x).max(axis=1) / _FULL_EMPHASIS_WITHIN).clip(1)
         return x, targets, emphasis

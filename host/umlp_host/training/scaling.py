@@ -16,9 +16,10 @@ from ..network import Floats, Scaling
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
 _HEADROOM: dict[Task, float] = {"classify": 0.25, "regress": 2.0, "anomaly": 4.0}
-_HEADROOM_IN_BYTES = 0.25  # a convolution reads 8 bits in any task
 _PIXELS_FROM = 64  # columns
 _WIDEST_RANGE = 100  # in scaled units; a network learns badly from larger inputs
+# A convolution reads bytes in any task, and all its channels share their 256 steps.
+_HEADROOM_IN_BYTES, _WIDEST_IN_BYTES = 0.1, 16
 _LARGEST_FLOAT = float(np.finfo(np.float32).max)
 
 
@@ -34,6 +35,8 @@ class InputScaling:
     """The inputs that never changed, of which nothing can be learned."""
     background: float = 0.0
     """What a convolution pads with, in centred units."""
+    step: float = 0.0
+    """What a board rounds the inputs to, in centred units, if that is coarse enough to matter."""
 
 
 def unscaled(width: int) -> Scaling:
@@ -72,11 +75,12 @@ def fit_inputs(
     if not saturate:
         low = np.minimum(low, _readings(whole).min(axis=0))
         high = np.maximum(high, _readings(whole).max(axis=0))
-        std = np.maximum(std, (high - low) / _WIDEST_RANGE)
+        std = np.maximum(std, (high - low) / (_WIDEST_IN_BYTES if convolved else _WIDEST_RANGE))
     room = headroom * (high - low)
     scaling = Scaling(np.tile(mean, window), np.tile(std, window))
     ends = np.tile([low - room, high + room], window).clip(-_LARGEST_FLOAT, _LARGEST_FLOAT)
-    return InputScaling(scaling, scaling, ends[0], ends[1], constant)
+    step = float(np.ptp((ends - scaling.mean) / scaling.std)) / 255 if convolved else 0.0
+    return InputScaling(scaling, scaling, ends[0], ends[1], constant, step=step)
 
 
 def fit_outputs(y: Floats) -> Scaling:
