@@ -60,7 +60,9 @@ UNIT_GRID = Grid.of_values(FRACTION, AS_IT_IS)
 """A file keeps no units for a byte, so a dequantized operation gives these."""
 
 
-def bytes_of(values: Integers, narrowing: Narrowing) -> Bytes:
+def bytes_of(values: NDArray[Any], narrowing: Narrowing) -> Bytes:
+    if values.dtype == np.uint8:
+        return values if narrowing == AS_IT_IS else bytes_of(values.astype(int) << 7, narrowing)
     multiplier, offset = narrowing
     scaled = values >> 7 if narrowing == AS_IT_IS else (values * multiplier + offset) >> 15
     return scaled.clip(0, 255).astype(np.uint8)
@@ -99,8 +101,13 @@ class ByteInteger(IntegerOperation):
         return Coding(FRACTION, self.activation, None, self.narrowings, AS_IT_IS)
 
     def __call__(self, *sources: Integers) -> Integers:
+        return self.as_bytes(*sources).astype(np.int64) << 7
+
+    def as_bytes(self, *sources: Integers | Bytes) -> Bytes:
+        """Its result. A source may be another's, which spares going through 16-bit values."""
         results = self.compute(*map(bytes_of, sources, self.narrowings))
-        return results.clip(0, 255).reshape(len(sources[0]), -1).astype(np.int64) << 7
+        clamped = results.clip(0, 255, out=np.empty(results.shape, np.uint8), casting="unsafe")
+        return clamped.reshape(len(sources[0]), -1)
 
     def compute(self, *sources: Bytes) -> NDArray[np.integer]:
         """Its bytes before they are clamped, in any shape that starts with the samples."""

@@ -57,9 +57,10 @@ class IntegerFilters(ByteInteger):
         """Whole numbers of any type, with the channels along the last axis."""
 
     def compute(self, *sources: Bytes) -> Integers:
-        totals = self.sums(sources[0]).astype(np.int64)
-        totals += self.biases
-        totals *= self.multipliers
+        across = self.sliding.places[1]  # numpy is quicker along a row than a pixel's channels
+        totals = self.sums(sources[0]).astype(np.int64).reshape(-1, across * len(self.biases))
+        totals += np.tile(self.biases, across)
+        totals *= np.tile(self.multipliers, across)
         totals >>= 24
         return totals
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-from .byte_operation import ByteFloat
+from .byte_operation import ByteFloat, ByteInteger
 from .errors import UmlpError
 from .operation import Dimensions, Foldable, Operation
 
@@ -33,7 +33,9 @@ def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
 def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
     """Whether all that read it are convolutions or the like."""
     found = readers(layers, tensor)
-    return bool(found) and all(isinstance(layers[index], ByteFloat) for index in found)
+    return bool(found) and all(
+        isinstance(layers[index], ByteFloat | ByteInteger) for index in found
+    )
 
 
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:

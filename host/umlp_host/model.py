@@ -13,9 +13,11 @@ from umlp.model import records
 from . import graph, model_file, reference
 from .class_statistics import Statistics, as_bytes
 from .data.labels import numbered
+from .byte_operation import ByteInteger
 from .errors import UmlpError
 from .files import write_atomically
 from .frames import by_name
+from .operation import IntegerOperation
 from .reference import Integers
 
 NO_SCORE = (
@@ -58,7 +60,16 @@ class Model(model_file.Contents):
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
         """The last layer's integers, before any softmax."""
-        return self._each(x, lambda values: graph.run(self.layers, values).last.astype(np.int16))
+        stay_bytes = {
+            at for at in range(len(self.layers)) if graph.is_read_as_bytes(self.layers, at + 1)
+        }
+
+        def apply(at: int, layer: IntegerOperation, sources: list[Any]) -> NDArray[Any]:
+            if at in stay_bytes and isinstance(layer, ByteInteger):
+                return layer.as_bytes(*sources)
+            return layer(*sources)
+
+        return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
         """The index of the likeliest class; the first of equals."""
