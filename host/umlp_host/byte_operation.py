@@ -62,10 +62,12 @@ UNIT_GRID = Grid.of_values(FRACTION, AS_IT_IS)
 
 def bytes_of(values: NDArray[Any], narrowing: Narrowing) -> Bytes:
     if values.dtype == np.uint8:
-        return values if narrowing == AS_IT_IS else bytes_of(values.astype(int) << 7, narrowing)
+        if narrowing == AS_IT_IS:
+            return values
+        values = values.astype(np.int64) << 7
     multiplier, offset = narrowing
     scaled = values >> 7 if narrowing == AS_IT_IS else (values * multiplier + offset) >> 15
-    return scaled.clip(0, 255).astype(np.uint8)
+    return np.asarray(scaled.clip(0, 255), np.uint8)
 
 
 @dataclass(kw_only=True)

@@ -1,5 +1,6 @@
 """Takes a model's inputs from a pandas DataFrame or Series by name, and from text by category."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 from typing import Any
@@ -18,6 +19,8 @@ def column_names(x: Any) -> tuple[str, ...]:
 
 def by_name(x: Any, about: Description) -> Any:
     """`x` with just the model's columns, in their order if both have names, and text as inputs."""
+    if "shape" in about.reading and isinstance(x, np.ndarray):
+        x = _flattened(x, about.reading["shape"])
     is_series = hasattr(x, "iloc") and x.ndim == 1
     names = _texts(x.index) if is_series else column_names(x)
     if about.window > 1 or (names and names == about.features):
@@ -97,3 +100,11 @@ def _tidy(name: str) -> str:
 
 def _folded(name: str) -> str:
     return _tidy(name).casefold()
+
+
+def _flattened(x: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
+    """Images or series of the model's shape as rows, and a lone one as a row."""
+    wanted, each, whole = ([n for n in sides if n != 1] for sides in (shape, x.shape[1:], x.shape))
+    if each == wanted:
+        return x.reshape(len(x), math.prod(shape))
+    return x.ravel() if whole == wanted else x

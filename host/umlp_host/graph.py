@@ -38,6 +38,11 @@ def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
     )
 
 
+def has_bytes(layers: Sequence[Operation]) -> bool:
+    """Whether any is a convolution or the like, whose values have 8 bits at any width."""
+    return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
+
+
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
     """The first operation, if it alone reads the input and can absorb any scaling of it."""
     first = layers[0]

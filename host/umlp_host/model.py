@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from umlp.model import records
 
 from . import graph, model_file, reference
+from .byte_operation import ByteInteger
 from .class_statistics import Statistics, as_bytes
 from .data.labels import numbered
-from .byte_operation import ByteInteger
 from .errors import UmlpError
 from .files import write_atomically
 from .frames import by_name

@@ -56,7 +56,7 @@ def flat(x):
 
 def trained(x, y, **settings):
     network = umlp_host.train(x, y, **QUICK | settings)
-    return umlp_host.quantize(network, flat(x), y, bits=settings.get("bits"))
+    return umlp_host.quantize(network, x, y, bits=settings.get("bits"))
 
 
 def evaluated(data):
@@ -74,9 +74,21 @@ def test_real_digits_with_no_tuning():
 def test_pixels_stay_bytes_and_padding_continues_the_background(is_white):
     (x, y, _), (new, truth, _) = bars(200), bars(100, seed=1)
     model = trained(255 - x if is_white else x, y)
-    assert (model.classify(flat(255 - new if is_white else new)) == truth).mean() > 0.95
+    assert (model.classify(255 - new if is_white else new) == truth).mean() > 0.95
     assert model.input_maps == BYTE_MAP
     assert model.layers[0].fill == (255 if is_white else 0)
+
+
+def test_a_model_takes_images_in_their_own_shape_and_no_other():
+    x, y, _ = bars(20)
+    network = umlp_host.train(x, y, **QUICK)
+    for model in (network, umlp_host.quantize(network, x)):
+        expected = model.predict(flat(x))
+        assert np.array_equal(model.predict(x[..., None]), expected)
+        assert model.predict(x[3]) == pytest.approx(expected[3])
+        assert model.predict(x[:1]).shape == (1, 2)
+    with pytest.raises(UmlpError, match="expected 140 inputs"):
+        model.predict(x.swapaxes(1, 2))
 
 
 def test_the_stored_network_is_the_one_that_was_trained():
@@ -184,9 +196,16 @@ def test_any_shape_gets_small_tensors_and_every_input_counts(seed):
 def test_each_channel_of_a_series_has_its_own_scale():
     (x, y), (new, truth) = pulses(300), pulses(100, seed=1)
     model = trained(x, y, epochs=20)
-    assert (model.classify(flat(new)) == truth).mean() > 0.95
+    assert (model.classify(new) == truth).mean() > 0.95
     low, high = (ends.reshape(48, 2) for ends in model.input_range)
     assert model.description.window == 48 and not np.ptp([low, high], axis=1).any()
+
+
+def test_a_channel_that_never_moved_has_no_effect():
+    x, y = pulses(60)
+    x[..., 1] = 7
+    network = umlp_host.train(x, y, window=48, **QUICK)
+    assert network.predict(x + np.array([0, 1])) == pytest.approx(network.predict(x), abs=1e-5)
 
 
 def test_a_trial_finds_whether_places_matter():
@@ -207,12 +226,21 @@ def test_regression_on_images():
     assert evaluated("test.npz")["r2"] > 0.99
 
 
+def test_a_nearly_exact_forecast_passes_the_quality_check():
+    time = np.arange(2000)
+    wave = np.sin(time * 0.21) + np.sin(time * 0.047) / 2
+    rows = np.column_stack([wave[:-1], wave[1:]])
+    np.savetxt("wave.csv", rows, "%.4f", ",", header="now,next", comments="")
+    umlp("train", "wave.csv", "--window", 16, "--keep", "now", "--conv", "8,16", "--validation", 0)
+    assert evaluated("wave.csv")["r2"] > 0.999
+
+
 def test_four_bits_are_for_the_dense_layers():
     x, y, _ = bars(200)
     model = trained(x, y, bits=4)
     assert [a.coding.width.bits for a in model.layers if a.coding.width] == [8, 8, 4, 4]
     assert len(np.unique(model.layers[2].weights[0])) > 16
-    assert (model.classify(flat(x)) == y).mean() > 0.95
+    assert (model.classify(x) == y).mean() > 0.95
 
 
 def test_a_budget(folder):
@@ -262,4 +290,4 @@ net = umlp.load("model.umlp")
 window = Window(net)
 print([net.classify(window.sample) for reading in {log.tolist()} if window.add(reading)])
 """)
-    assert found == model.classify(flat(x[:6])).tolist()
+    assert found == model.classify(x[:6]).tolist()

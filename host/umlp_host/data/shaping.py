@@ -26,9 +26,11 @@ def shaped(data: Dataset, declared: Sequence[int] = ()) -> Dataset:
             f"--shape {shape_text(declared)} has {math.prod(declared):,} values,"
             f" and a sample has {inputs:,}"
         )
-    if not declared and (about.window or "shape" in about.reading):
+    if not declared and ("shape" in about.reading or (about.window and not data.sample_shape)):
         return data
-    if len(declared) == 3:
+    if about.window:
+        height, width, channels = 1, about.window, inputs // about.window
+    elif len(declared) == 3:
         height, width, channels = declared
     elif "image" in about.reading:
         width, height, channels = about.reading["image"]

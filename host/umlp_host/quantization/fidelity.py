@@ -34,11 +34,13 @@ class Fidelity:
     """The share of rows that a classifier puts in the same class."""
     fault: str
     """What is too much, such as "lose 2.1 points of accuracy"; empty if nothing is."""
+    harmless: float = _HARMLESS_DEVIATION
+    """The deviation that cannot be helped."""
 
     @property
     def harm(self) -> str:
         """The fault, unless it is only that rounding adds much to the error of a perfect fit."""
-        is_harmless = self.agreement is None and self.deviation <= _HARMLESS_DEVIATION
+        is_harmless = self.agreement is None and self.deviation <= self.harmless
         return "" if is_harmless else self.fault
 
 
@@ -81,7 +83,8 @@ class Judge:
             fault = self._added_error(predicted)
         if not fault and not self.labelled and deviation > MOST_DEVIATION:
             fault = f"move the outputs by {deviation:.1%} of their range"
-        return Fidelity(len(self.x), deviation, agreement, fault)
+        harmless = MOST_DEVIATION if graph.has_bytes(model.layers) else _HARMLESS_DEVIATION
+        return Fidelity(len(self.x), deviation, agreement, fault, harmless)
 
     def _spans(self) -> Floats | float:
         if self.original.description.task == "regress":  # each output has its own unit

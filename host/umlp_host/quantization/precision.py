@@ -12,6 +12,7 @@ from .. import spread
 from ..data import Dataset
 from ..data.labels import listed
 from ..errors import UmlpError
+from ..graph import has_bytes
 from ..model import Model
 from ..network import FloatModel
 from ..operation import Weighted
@@ -93,7 +94,7 @@ def choose(
     narrow, wide = (NARROW.bits,) * count, (WIDE.bits,) * count
     if bits is not None:
         widths, reason = checked_bits(bits, count), "as asked"
-    elif model.description.task == "regress" and ranges is None:
+    elif model.description.task == "regress" and ranges is None and not has_bytes(model.layers):
         widths, reason = wide, "regression needs wide inputs"
     elif fault := worst(narrow).fault:
         pairs = (_weight_bytes(attempt(widths)[0]) for widths in (narrow, wide))

@@ -85,7 +85,8 @@ def candidates(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
 def _convolved(base: Recipe, training: Dataset, folds: Folds) -> list[Recipe]:
     """Only a trial tells whether a pattern's place matters. With many images it does no harm."""
     recipe, settings = with_usual_decay(base, training), base.settings
-    recipe = replace(recipe, stops_early=settings.patience is not None)
+    if training.description.task == "classify":  # its loss rises while its accuracy still does
+        recipe = replace(recipe, stops_early=settings.patience is not None)
     if settings.pooling or (convolutions.canvas(training, settings).is_2d and len(folds) == 1):
         return [recipe]
     return [recipe.changed(pooling=pooling) for pooling in get_args(Pooling)]

@@ -16,6 +16,7 @@ from ..operation import FloatOperation
 from ..ops.convolution import Convolution
 from ..ops.pool import Pool
 from ..sliding import Sliding
+from .scaling import InputScaling
 from .settings import Pooling, Settings
 
 _SQUARE_KERNEL, _LINE_KERNEL = 3, 5
@@ -104,7 +105,10 @@ def work(data: Dataset, settings: Settings) -> int:
 
 
 def initialized(
-    layers: list[FloatOperation], settings: Settings, fill: float, random: np.random.Generator
+    layers: list[FloatOperation],
+    settings: Settings,
+    inputs: InputScaling,
+    random: np.random.Generator,
 ) -> list[FloatOperation]:
     """With random weights, and the first convolution's padding."""
 
@@ -113,7 +117,11 @@ def initialized(
         # steps switch its units off for good.
         spread = settings.spread or 1 / math.sqrt(layer.weights[0].size)
         weights = random.uniform(-spread, spread, layer.weights.shape).astype(np.float32)
-        return replace(layer, weights=weights, fill=fill if layer is layers[0] else 0.0)
+        if layer is not layers[0] or settings.front:
+            return replace(layer, weights=weights)
+        # No gradient reaches these, and random weights would act when such a channel first moves.
+        weights[..., inputs.constant[: weights.shape[-1]]] = 0
+        return replace(layer, weights=weights, fill=inputs.background)
 
     return [drawn(layer) if isinstance(layer, Convolution) else layer for layer in layers]
 

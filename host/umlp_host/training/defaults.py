@@ -17,12 +17,13 @@ from .settings import Settings
 _FEWEST_STEPS, _MOST_STEPS = 2500, 20_000
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 1000
 _HELD_OUT = 0.2
+_SGD_RATE = 0.01
 _FEWEST_TO_SPLIT = 20  # samples
 _LINEAR_HASTE = 4  # a linear model has one minimum, and reaches it in fewer and longer steps
 
 _CONVOLVED_RATE = 0.006
 _CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS = 20, 1000
-_MOST_CONVOLVED_WORK = 1e12  # a minute or two
+_MOST_CONVOLVED_WORK = 6e11  # about a minute
 
 
 def held_out_share(data: Dataset, settings: Settings) -> float:
@@ -68,7 +69,7 @@ def _dense_pace(data: Dataset, settings: Settings) -> tuple[int, int, float]:
     steps_each = math.ceil(rows / batch)
     epochs = settings.epochs or _epochs(steps_each, inputs)
     is_adam = settings.optimizer == "adam"
-    rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else 0.01)
+    rate = settings.rate or (_adam_rate(inputs, epochs * steps_each) if is_adam else _SGD_RATE)
     is_linear = settings.hidden == ()
     if is_linear and is_adam and not (settings.epochs or settings.rate):
         epochs, rate = max(epochs // _LINEAR_HASTE, _FEWEST_EPOCHS), rate * _LINEAR_HASTE
@@ -82,7 +83,8 @@ def _convolved_pace(data: Dataset, settings: Settings) -> tuple[int, int, float]
     wanted = max(_CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS // math.ceil(rows / batch))
     affordable = round(_MOST_CONVOLVED_WORK / (rows * convolutions.work(data, settings)))
     epochs = settings.epochs or max(min(wanted, affordable), _FEWEST_EPOCHS)
-    return batch, epochs, settings.rate or _CONVOLVED_RATE
+    usual_rate = _CONVOLVED_RATE if settings.optimizer == "adam" else _SGD_RATE
+    return batch, epochs, settings.rate or usual_rate
 
 
 def _adam_rate(inputs: int, steps: int) -> float:

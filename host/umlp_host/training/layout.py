@@ -68,7 +68,7 @@ def initial_layers(
     if not before:
         # No gradient reaches these, and random weights would act when such an input first moves.
         layers[0].weights[:, samples.scaling.constant] = 0
-    convolved = convolutions.initialized(blank, settings, samples.scaling.background, random)
+    convolved = convolutions.initialized(blank, settings, samples.scaling, random)
     return [*settings.front[len(fixed_part(settings.front)) :], *convolved, *layers]
 
 
