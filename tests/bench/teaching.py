@@ -20,7 +20,7 @@ import umlp_host
 from boards import CHECKOUT, open_device
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.dataset import from_arrays
-from umlp_host.training import Settings, fit
+from umlp_host.training import Settings, Trial, fit
 from umlp_tools import connect, learning
 
 SAMPLES = 20
@@ -88,7 +88,7 @@ def some_of(x, seed):
 
 
 def trained(data, **settings):
-    return fit(data, Settings(**settings)).on_all_rows().quantized().model
+    return Trial.of(fit(data, Settings(**settings)).on_all_rows()).choice.model
 
 
 def fashion_cases(classes=range(10), rows=None, **settings) -> Iterator[Case]:

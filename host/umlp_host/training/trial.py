@@ -1,12 +1,18 @@
 """A quantized model with its honest figures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+
+import numpy as np
 
 from ..model import Model
 from ..quantization import Choice, quantize
+from ..quantization.describing import unknown_threshold, with_statistics
 from .quality import Answers, quality
+from .recipe import Fold
 from .run import Run
+
+_ENOUGH_SCORES = 1000
 
 
 @dataclass
@@ -16,7 +22,10 @@ class Trial:
 
     @classmethod
     def of(cls, run: Run) -> "Trial":
-        return cls(run, run.quantized())
+        trial = cls(run, run.quantized())
+        if trial.choice.model.statistics:
+            trial._allow_for_new_samples()
+        return trial
 
     @cached_property
     def size(self) -> int:
@@ -33,14 +42,8 @@ class Trial:
 
         With nothing held out, they are the model's answers on its training samples.
         """
-        run, answers = self.run, []
-        for fold in run.folds:
-            model: Model = self.choice.model
-            if fold.network is not run.network:
-                rows = run.calibration
-                model = quantize(fold.network, rows.x, rows.y, bits=self.choice.bits)
-            answers.append(Answers.of(model, fold.split.held_out))
-        return answers or [Answers.of(self.choice.model, run.training)]
+        answers = [Answers.of(model, fold.split.held_out) for fold, model in self._fold_models]
+        return answers or [Answers.of(self.choice.model, self.run.training)]
 
     @property
     def float_figures(self) -> dict[str, float]:
@@ -48,3 +51,23 @@ class Trial:
         run = self.run
         answers = [Answers.of(fold.network, fold.split.held_out) for fold in run.folds]
         return quality(Answers.joined(answers or [Answers.of(run.network, run.training)]))
+
+    @cached_property
+    def _fold_models(self) -> list[tuple[Fold, Model]]:
+        def quantized(fold: Fold) -> Model:
+            if fold.network is self.run.network:
+                return self.choice.model
+            return quantize(fold.network, self.run.calibration.x, bits=self.choice.bits)
+
+        return [(fold, quantized(fold)) for fold in self.run.folds]
+
+    def _allow_for_new_samples(self) -> None:
+        """A classifier scores what it was trained on too low, so held-out samples have a say."""
+        model, scores = self.choice.model, []
+        for fold, fold_model in self._fold_models:
+            training, held_out = fold.split
+            described = with_statistics(replace(fold_model, statistics=b""), training.x, training.y)
+            if described.statistics:
+                scores.append(described.score(held_out.x[:: 1 + len(held_out) // _ENOUGH_SCORES]))
+        if scores:
+            model.threshold = max(model.threshold, unknown_threshold(np.concatenate(scores)))
