@@ -9,7 +9,7 @@ import umlp_host
 from bench import teaching
 from boards import DeviceError, on
 from boards.cost import cost
-from teaching import blobs
+from teaching import blobs, stripes
 from teaching.blobs import NAMES, lesson, recall, taught, unknown
 from umlp_host import Dense, FloatModel
 from umlp_host.class_statistics import Statistics, as_bytes
@@ -76,6 +76,24 @@ def test_a_last_layer_of_several_blocks(unix):
     assert min(recall(model, name) for name in NAMES) > 0.85
 
 
+@on("unix", "m0", "m4")
+@pytest.mark.parametrize("ending", ["global average", "flat", "hidden layer"])
+def test_behind_a_convolution(device, ending):
+    start = stripes.model(ending)
+    x, y = stripes.images(100, seed=2)
+    samples = [(row, stripes.NAMES[3]) for row in x[y == 3][:20].tolist()]
+    device.install().put({"start": start.to_bytes()})
+    [score] = device.values(f"import umlp; print(umlp.load('start').score({x[0].tolist()}))")
+    assert score == pytest.approx(start.score(x[0]), rel=1e-5)
+    is_unknown = start.score(x) > start.threshold
+    assert is_unknown[y == 3].mean() > 0.8 and is_unknown[y < 3].mean() < 0.12
+
+    model = taught(device, start, samples)
+    x, y = stripes.images(100, seed=3)
+    assert min(np.mean(model.classify(x[y == each]) == each) for each in range(4)) > 0.9
+    assert np.mean(model.score(x) > model.threshold) < 0.15
+
+
 def test_a_drifted_class_moves_and_its_statistics_follow(unix):
     start = blobs.model(4)
     # Most of the way to another class, whose answer it now gets.
@@ -84,7 +102,10 @@ def test_a_drifted_class_moves_and_its_statistics_follow(unix):
     model = taught(unix, start, lesson("ash", 60, drift=drift))
     assert recall(model, "ash", drift=drift) > 0.9 and unknown(model, "ash", drift=drift) < 0.12
     assert min(recall(model, name) for name in NAMES[1:4]) > 0.9
-    assert unknown(model, "ash") > 0.7  # it is no longer there
+    _, values = model.answers_and_hidden(blobs.points("ash", 200, drift=drift))
+    means = as_bytes(values, model.narrowings[model.hidden]).mean(axis=0)
+    old, new = (Statistics.unpack(each.statistics, 12).means[0] for each in (start, model))
+    assert np.abs(new - means).mean() < 0.25 * np.abs(old - means).mean()
 
 
 @pytest.mark.parametrize("trainer", ["Trainer(net)", "Trainer(net, rehearse=False)"])

@@ -40,7 +40,6 @@ class Rehearsal:
         self.shown = bytearray(count)  # how often each class has been, in this round
         self._missing, self._fair_most = count, _FAIR_PER_BIT * frexp(count)[1]
         self._random = random
-        self._rates: list[tuple[bytearray, float]] = []
         self._is_fair, self._was_fair = True, False
 
     def is_needed(self) -> bool:
@@ -69,7 +68,7 @@ class Rehearsal:
     def rates_for(self, strengths: "list[float]") -> "list[bytearray]":
         """Records that `set_rate` fills in. At the full rate they stand for those strengths."""
         records = [bytearray(struct.calcsize(_RATE)) for _ in strengths]
-        self._rates.extend(zip(records, strengths))
+        self._rates = list(zip(records, strengths))
         return records
 
     def set_rate(self, rate: float) -> None:

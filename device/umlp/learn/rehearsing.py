@@ -24,13 +24,14 @@ if False:
     from .rehearsal import Rehearsal
     from .targets import Targets
 
-_PASSES = 2  # over all the classes, after each real sample
+# After each real sample come this many imagined ones, in whole passes over the classes.
+_USUAL_TURNS = 20
+_LEAST_PASSES = 2
 
 # How far a step moves a row's `z` at a usual sample, for each unit that its output missed by.
 _REACH_OF_SHARES = 2
 _REACH_OF_OTHERS = 0.5
 _LIFT = 0.1  # how far it moves at the centre, as a part of that
-_REAL_WEIGHT = 0.5  # a real sample counts again through its class's statistics
 
 _MOST_LENGTH = 0x1FFFFFFF
 _ERROR_FRACTION = 15  # what `nudge` adds to a miss, by shortening it
@@ -68,20 +69,18 @@ class _Linker:
         rehearsal: Rehearsal = module("learn.rehearsal").Rehearsal(count, self.random)
         rehearsal.classes, rehearsal.class_size = self.classes, class_size(model)
         self.centre, self.usual_length = _centre_of(model, self.layer)
-        strengths = _strengths(self.layer, self.usual_length, self.targets.one)
-        imagined_rates = rehearsal.rates_for(strengths)
-        real_rates = rehearsal.rates_for([_REAL_WEIGHT * each for each in strengths])
+        rates = rehearsal.rates_for(_strengths(self.layer, self.usual_length, self.targets.one))
         # Under softmax a taught class can win alone, so the others keep their weights exactly.
         self.may_move = memoryview(rehearsal.shown if self.is_softmax else b"\1" * count)
 
-        count_step = kernel("learning").count_step, self.state
+        nudges = list(self._nudges(rates))
         rehearsal.set_class, rehearsal.observe = set_class, set_class + forward
-        rehearsal.learn = link(list(self._nudges(real_rates)) + [count_step])
+        rehearsal.learn = link(nudges + [(kernel("learning").count_step, self.state)])
         turn = kernel("statistics").next_class, self.state, count, self.classes, self.layer.inputs
         imagine = [self.targets.class_step] + list(self._imagining())
         shares = [softmax_step(self.arena)] if self.is_softmax else []
-        practise = link([turn] + imagine + shares + list(self._nudges(imagined_rates)))
-        rehearsal.practise = practise * (_PASSES * count)
+        practise = link([turn] + imagine + shares + nudges)
+        rehearsal.practise = practise * (count * max(_LEAST_PASSES, _USUAL_TURNS // count))
         outputs = self.outputs.memory, self.layer.outputs, lone_output_half(model)
         rehearsal.examine = link(imagine + [(kernel("calls").choose, self.state) + outputs])
         return rehearsal

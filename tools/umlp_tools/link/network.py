@@ -22,7 +22,7 @@ from .stored import Stored
 
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
 _TRAINING_COST = 4
-_REHEARSALS = 2  # of each class, in a step
+_REHEARSALS = 10  # of each class in a step, at most
 _RECALLS = 100
 
 
