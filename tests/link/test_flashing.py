@@ -220,3 +220,22 @@ def test_a_model_leaves_room_for_requests(start_board, devices, tmp_path, kiloby
     rows = made.x[:3] + np.float32(0.25)
     with connect(board.port) as connected:
         assert (connected.open(made.path).predict(rows) == made.model.predict(rows)).all()
+
+
+@pytest.mark.parametrize(
+    ("mpy", "module"),
+    [
+        (6 | (2 << 8) | (7 << 10), "kernels/plain/dense.mpy"),
+        (7 | (7 << 10), "kernels/viper/dense.py"),
+    ],
+    ids=["before 1.23", "a later format"],
+)
+def test_firmware_that_mounts_no_pack_gets_a_folder(folder, small, monkeypatch, mpy, module):
+    target = building.Target.reported(mpy, "any")
+    monkeypatch.setattr(building.Target, "reported", lambda *_: target)
+    with connect("virtual") as connected:
+        assert f"/lib/umlp/{module}" in connected.flash(small.path).sent
+        assert not connected.flash(small.path).sent
+        assert (
+            connected.open(small.path).forward(small.x[0]) == small.model.forward(small.x[0])
+        ).all()
