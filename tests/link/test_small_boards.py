@@ -196,6 +196,28 @@ def test_a_model_with_no_room_for_two_is_first_copied_to_the_host(start_board, t
     assert kept() == [old]
 
 
+def test_a_library_is_deflated_to_make_room_for_a_model(start_board, devices, six_kb):
+    files = models.flashed(devices("m4"))
+    size = len(files["lib/umlp.mpy"])
+    files["log"] = bytes(92 * 1024 - size - 3000)
+    board = start_board("m4", filesystem=PYBOARD, files=files)
+    flashed = flash(board.port, six_kb(0).path)
+    assert flashed.sent["/flash/lib/umlp.mpy"] < size and not flashed.left_out
+
+
+def test_a_full_board_that_lacks_nothing_is_left_alone(start_board, devices, six_kb, caplog):
+    made = six_kb(0)
+    files = models.flashed(devices("m4"), made)
+    board = start_board("m4", filesystem=PYBOARD, files=files)
+    with connect(board.port) as connected:
+        files["log"] = bytes(connected.free_flash())
+    board = start_board("m4", filesystem=PYBOARD, files=files)
+    with connect(board.port) as connected:
+        connected.open(made.path)
+        assert connected.free_flash() == 0
+    assert board.files() == files and not caplog.text
+
+
 def test_a_failed_upgrade_puts_the_earlier_model_back(
     start_board, six_kb, next_version, monkeypatch
 ):

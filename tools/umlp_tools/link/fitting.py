@@ -57,9 +57,10 @@ class Fitting:
         Unless it `may_grow`, a library that will do is left as it is.
         """
         had = self.installed.parts & (self.library.parts.keys() - {CORE})
-        current = next(filter(self.installed.equals, self._forms(had)), None)
+        can_stay = self.spoken_for <= self.volume.free
+        current = next(filter(self.installed.equals, self._forms(had)), None) if can_stay else None
         parts = self.library.completed(needed)
-        will_do = bool(current) and parts <= had and self.spoken_for <= self.volume.free
+        will_do = bool(current) and parts <= had
         if will_do:
             parts = had
         elif self._left(parts) < 0:

@@ -47,7 +47,8 @@ def plan(files: Files, facts: Facts, wanted: Wanted) -> Plan:
     model = None if wanted.is_there else wanted.model
     new_model = volume.room([len(model)]) if model else 0
     old_model = volume.room([files.size(wanted.model_path) or 0]) if model else 0
-    folder = 0 if volume.has_lib else volume.folder
+    has_lib = volume.has_lib or not old or old.path
+    folder = 0 if has_lib else volume.folder
     growth = folder + new_model - old_model
     beside_old_model = folder + new_model
 
