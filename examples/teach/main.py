@@ -22,7 +22,7 @@ lesson, repeats_left = None, 0
 
 for reading in readings():
     if button.value() == 0 and not repeats_left:
-        lesson, repeats_left = trainer.add_class("gesture %d" % (net.outputs + 1)), REPEATS
+        lesson, repeats_left = trainer.add_class(f"gesture {net.outputs + 1}"), REPEATS
         print("Show me", net.labels[lesson])
     if not window.add(reading):
         continue
