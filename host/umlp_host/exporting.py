@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from . import graph, two_layer
+from .byte_operation import UNIT_GRID
 from .errors import UmlpError
 from .extras import require
 from .files import holds_data, write_atomically
@@ -38,7 +39,7 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
         raise UmlpError(f"{first} features cannot be exported: train again with --features raw")
     match path.suffix.lower():
         case ".onnx":
-            content = _onnx(with_saturation(model) if isinstance(model, Model) else model)
+            content = _onnx(_as_floats(model) if isinstance(model, Model) else model)
             is_export = _is_onnx_export
         case ".model":
             content = _two_layer(dequantize(model) if isinstance(model, Model) else model)
@@ -56,6 +57,16 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
             "give another name, or remove the file first"
         )
     write_atomically(path, content)
+
+
+def _as_floats(model: Model) -> FloatModel:
+    floats = with_saturation(model)
+    if not graph.is_read_as_bytes(floats.layers, 0):
+        return floats
+    # Inputs end at whole bytes, and an import finds the same bytes again by those ends.
+    whole = np.rint(floats.scale([floats.low, floats.high]) / UNIT_GRID.step) * UNIT_GRID.step
+    low, high = floats.inputs.mean + whole * floats.inputs.std
+    return replace(floats, low=low, high=high)
 
 
 def _is_onnx_export(stored: bytes) -> bool:

@@ -41,8 +41,7 @@ def pruned(model: FloatModel, roundings: Sequence[float] = ()) -> tuple[FloatMod
     """
     layers = list(model.layers)
     shapes = graph.shapes(layers)
-    ends = [end.reshape(-1, shapes[0][-1]) for end in model.scale([model.low, model.high])]
-    inputs = Bounds(ends[0].min(axis=0), ends[1].max(axis=0))
+    inputs = _over_pixels(Bounds(*model.scale([model.low, model.high])), shapes[0][-1])
     while True:
         layers = _without_constants(layers, inputs, roundings or [0.0] * len(layers))
         needed = _needed(layers)
@@ -61,12 +60,19 @@ def _by_channel(layer: Weighted, channels: int) -> Floats:
     return layer.weights.reshape(len(layer.weights), -1, channels)
 
 
+def _over_pixels(bounds: Bounds, channels: int) -> Bounds:
+    """From those of any number of pixels."""
+    low, high = (end.reshape(-1, channels) for end in bounds)
+    return Bounds(low.min(axis=0), high.max(axis=0))
+
+
 def _without_constants(
     layers: Sequence[FloatOperation], inputs: Bounds, roundings: Sequence[float]
 ) -> list[FloatOperation]:
     """The layers, with each constant channel in the biases of those that weigh it."""
     bounds, result = [inputs], []
-    for layer, sources, step in zip(layers, graph.wiring(layers), roundings, strict=True):
+    wires = zip(layers, graph.wiring(layers), graph.shapes(layers)[1:], roundings, strict=True)
+    for layer, sources, shape, step in wires:
         given = [Bounds(*np.clip(bounds[at], -_UNBOUNDED, _UNBOUNDED)) for at in sources]
         if isinstance(layer, Filters) and any(layer.sliding.padding):
             given = [Bounds(given[0].low.clip(max=layer.fill), given[0].high.clip(min=layer.fill))]
@@ -76,7 +82,7 @@ def _without_constants(
             bias = layer.bias + weights.sum(axis=1) @ np.where(is_constant, low, 0)
             weights = np.where(is_constant, 0, weights).reshape(layer.weights.shape)
             layer = replace(layer, weights=weights, bias=bias)
-        ends = _bounds(layer, given)
+        ends = _over_pixels(_bounds(layer, given), shape[-1])
         bounds.append(Bounds(*(np.rint(end / step) * step if step else end for end in ends)))
         result.append(layer)
     return result

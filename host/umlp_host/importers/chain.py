@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..byte_operation import has_bytes
 from ..description import Description, Task
 from ..errors import UmlpError
 from ..network import FloatModel, Scaling
@@ -42,7 +43,7 @@ class Chain(Recorder):
         """Whether it computes with few bits, so that its own results are rough."""
         self.is_quantized = False
         """Whether its layers' limits are ranges that were measured."""
-        self.from_pytorch = False
+        self.from_pytorch = self.is_own_export = False
         self.runtime: Runtime | None = None
         self.task: Task | None = None
         self.about = Description("regress")
@@ -99,6 +100,8 @@ class Chain(Recorder):
             if not np.isfinite(layer.limits or 0).all():
                 raise unsupported("values that are clipped on one side only, other than by ReLU")
             layers.append(replace(layer, sources=() if sources == (latest,) else sources))
+        if self.is_own_export and has_bytes(layers):  # whose limits are the ends of its bytes
+            self.is_quantized = True
         order, clamp, scale = first.step
         if order is not None and not image:
             raise unsupported("a transpose of the inputs before a sum")

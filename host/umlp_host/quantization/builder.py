@@ -33,6 +33,7 @@ from .calibration import (
     input_limits,
     narrowing,
     uncertainty,
+    with_fills,
 )
 from .folding import rescaled
 from .saturation import stretched
@@ -235,6 +236,7 @@ class Builder:
         if self.given:
             return self.ranges[index]
         low, high = self._widened(*self.ranges[index])
+        low, high = with_fills(self.model.layers, index + 1, low, high)
         layer = self.model.layers[index]
         if layer.limits and graph.is_read_as_bytes(self.model.layers, index + 1):
             low, high = np.clip([low, high], *layer.limits.envelope)

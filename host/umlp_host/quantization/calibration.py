@@ -1,14 +1,17 @@
 """The ranges that values take, judged from sample rows."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import graph
+from ..filters import Filters
 from ..network import FloatModel, Floats
-from ..operation import Narrowing
+from ..operation import FloatOperation, Narrowing
+from ..ops.pool import Pool
 
 Range = tuple[float, float]
 
@@ -41,6 +44,19 @@ def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[n
 def extent(values: NDArray[Any]) -> Range:
     """The lowest and highest value."""
     return float(values.min()), float(values.max())
+
+
+def with_fills(layers: Sequence[FloatOperation], tensor: int, low: float, high: float) -> Range:
+    """A tensor's range, widened to hold what it is padded with. A max pool keeps its bytes."""
+    for index in graph.readers(layers, tensor):
+        layer, ends = layers[index], [low, high]
+        if isinstance(layer, Filters) and any(layer.sliding.padding):
+            ends.append(layer.fill)
+        elif isinstance(layer, Pool) and layer.is_max:
+            pooled = with_fills(layers, index + 1, *(end * layer.gain + layer.bias for end in ends))
+            ends += [(end - layer.bias) / layer.gain for end in pooled]
+        low, high = min(ends), max(ends)
+    return low, high
 
 
 def uncertainty(rows: int) -> float:

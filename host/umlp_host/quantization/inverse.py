@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import graph, ops
-from ..byte_operation import ByteFloat
+from ..byte_operation import ByteFloat, ByteInteger
 from ..model import Model
 from ..network import FloatModel, Floats, Limits
 from . import maps
@@ -44,7 +44,10 @@ def _ends(model: Model, tensor: int) -> Floats:
     ends = np.array([-32767.0, 32767.0])
     multiplier, offset = model.narrowings[tensor]
     readers = [model.layers[index] for index in graph.readers(model.layers, tensor)]
-    if multiplier and all(reader.coding.takes_bytes for reader in readers):
+    if multiplier and all(isinstance(reader, ByteInteger) for reader in readers):
+        steps = np.array([0, 255]) - (offset >> 15)
+        ends = (steps * 32768 / multiplier).clip(*ends)
+    elif multiplier and all(reader.coding.takes_bytes for reader in readers):
         steps = np.array([0, 127]) - (offset >> 16)
         ends = (steps * 65536 / multiplier).clip(*ends)
     return ends

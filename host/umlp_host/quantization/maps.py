@@ -13,7 +13,7 @@ from ..byte_operation import FRACTION, UNIT_GRID, Grid
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
 from ..reference import INPUT_MAP, OUTPUT_MAP
-from .calibration import fraction_for
+from .calibration import extent, fraction_for, with_fills
 
 FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift
 BYTE_MAP = sections.input_map(0, 255, 0, FULL_SCALE)
@@ -37,9 +37,11 @@ def on_grid(model: FloatModel) -> tuple[bytes, Grid]:
     mean, std = model.inputs.mean, model.inputs.std
     low, high = model.scale([model.low, model.high])
     is_pixels = not model.low.any() and (model.high == 255).all()
-    if is_pixels and not np.ptp(mean) and not np.ptp(std) and low[0] <= 0 <= high[0]:
+    least, most = with_fills(model.layers, 0, *extent(np.array([low, high])))
+    is_alike = not np.ptp(mean) and not np.ptp(std)
+    if is_pixels and is_alike and np.allclose([least, most], [low[0], high[0]]):
         return BYTE_MAP, Grid(float(low[0]), 1 / float(std[0]))
-    grid = Grid.over(min(float(low.min()), 0), max(float(high.max()), 0))
+    grid = Grid.over(min(least, 0), max(most, 0))
     scaling = Scaling(mean + grid.low * std, std * grid.step / UNIT_GRID.step)
     return own_scale(replace(model, inputs=scaling), FRACTION), grid
 

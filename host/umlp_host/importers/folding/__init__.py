@@ -8,6 +8,7 @@ from .leftovers import make_layer
 _PASSES = (
     tidying.merge_twins,
     scales.merge,
+    scales.drop_idle,
     clamps.merge,
     orders.into_dense,
     orders.backwards,
@@ -20,6 +21,7 @@ _PASSES = (
     clamps.before_scale,
     clamps.before_window,
     scales.into_reader,
+    scales.merge_shared,
     scales.after_pool,
     padding.into_window,
     tidying.join_dense,

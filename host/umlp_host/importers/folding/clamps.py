@@ -45,9 +45,10 @@ def into_source(flow: Flow, node: Node) -> bool:
         raise unsupported("limits on the results of softmax")
     count = 1 if isinstance(layer, ByteFloat) else node.size
     limits = Limits(*(np.resize(end, count) for end in reach(source).then(clamp)))
-    if isinstance(layer, ByteFloat) and not limits.low.any():
-        layer = replace(layer, activation="relu")
     source.step, source.rounding = replace(layer, limits=limits), _rounding(node)
+    if isinstance(layer, ByteFloat) and not limits.low.any():
+        has_top = np.isfinite(limits.high).all()
+        source.step = replace(layer, activation="relu", limits=limits if has_top else None)
     flow.replace(node, source)
     return True
 

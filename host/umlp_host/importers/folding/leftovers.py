@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from ...filters import Filters
 from ...network import Dense, Limits
 from ...operation import FloatOperation
 from ...ops.add import Add
 from ...ops.depthwise import Depthwise
+from ...quantization.calibration import extent
 from ...sliding import Sliding
 from ..refusals import unsupported
 from ..steps import Activate, Clamp, Flow, Image, Input, Node, Pad, Reorder, Scale, is_uniform
@@ -16,11 +18,14 @@ from .clamps import reach
 from .orders import with_rows
 from .scales import for_channels
 
+_HALF_A_STEP = 0.49 / 255  # of a range
 _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which has their square
 
 
 def make_layer(flow: Flow, node: Node) -> bool:
     step = node.step
+    if isinstance(step, Filters):
+        return _make_room(flow, node)
     if isinstance(step, Input | FloatOperation):
         return False
     if isinstance(step, Scale) and node is flow.nodes[-1]:
@@ -39,6 +44,21 @@ def make_layer(flow: Flow, node: Node) -> bool:
         _leak(flow, node, image)
     else:
         _dense(flow, node, image)
+    return True
+
+
+def _make_room(flow: Flow, node: Node) -> bool:
+    """Bytes end at their clamps, so padding that lies beyond those needs bytes of its own."""
+    layer, (low, high) = node.step, extent(np.concatenate(reach(node.source)))
+    slack = (high - low) * _HALF_A_STEP if np.isfinite(high - low) else 0
+    is_held = low - slack <= layer.fill <= high + slack or isinstance(node.source.step, Input)
+    if is_held or not any(layer.sliding.padding):
+        return False
+    identity = _filters(Sliding(layer.sliding.shape, (1, 1)), Scale())
+    if np.isfinite(high - low):
+        ends = np.array([[min(low, layer.fill)], [max(high, layer.fill)]])
+        identity = replace(identity, limits=Limits(*ends))
+    flow.insert(identity, before=node)
     return True
 
 

@@ -12,19 +12,24 @@ from ...ops.add import Add
 from ...ops.pool import Pool
 from ..steps import Clamp, Flow, Input, Node, Scale, by_channel, is_uniform
 
-_NO_OFFSET = 1e-6  # of a gain: what is left of an offset that single precision took away
-
 
 def merge(flow: Flow, node: Node) -> bool:
-    if not isinstance(node.step, Scale):
+    return flow.reads_alone(node) and merge_shared(flow, node)
+
+
+def merge_shared(flow: Flow, node: Node) -> bool:
+    """Even where the first stays for another branch."""
+    if not (isinstance(node.step, Scale) and isinstance(node.source.step, Scale)):
         return False
-    if isinstance(node.source.step, Scale):
-        node.step = node.source.step.then(node.step)
-        flow.bypass(node, node.source)
-        return True
-    if node.step.is_idle:
+    node.step = node.source.step.then(node.step)
+    flow.bypass(node, node.source)
+    return True
+
+
+def drop_idle(flow: Flow, node: Node) -> bool:
+    if is_idle := isinstance(node.step, Scale) and node.step.is_idle:
         flow.replace(node, node.source)
-    return node.step.is_idle
+    return is_idle
 
 
 def into_input(flow: Flow, node: Node) -> bool:
@@ -140,10 +145,12 @@ def _with_scaled_inputs(layer: Any, scale: Scale, place: int) -> FloatOperation 
 def _filters_with_scaled_inputs(layer: Filters, scale: Scale) -> Filters | None:
     if (each := for_channels(scale, layer.sliding.shape[2])) is None:
         return None
-    # Padding is not scaled, so it must be what the scale makes of zero, which every grid holds.
-    is_kept = (np.abs(each.offset - layer.fill) <= _NO_OFFSET * np.abs(each.gain)).all()
-    if any(layer.sliding.padding) and not is_kept:
-        return None
+    fill = 0.0
+    if any(layer.sliding.padding):  # which is not scaled, and is one value for all the channels
+        fills = (layer.fill - each.offset) / each.gain
+        if not (np.isfinite(fills).all() and is_uniform(fills)):
+            return None
+        fill = float(fills[0])
     shifts = (layer.weights * layer.at_each_weight(each.offset)).reshape(len(layer.bias), -1)
     gains = layer.at_each_weight(each.gain)
     grid = layer.grid
@@ -151,4 +158,4 @@ def _filters_with_scaled_inputs(layer: Filters, scale: Scale) -> Filters | None:
         by_filter = np.broadcast_to(gains, layer.weights.shape).reshape(shifts.shape)
         grid = grid * np.abs(by_filter).max(axis=1)
     bias = layer.bias + shifts.sum(axis=1)
-    return replace(layer, weights=layer.weights * gains, bias=bias, grid=grid, fill=0.0)
+    return replace(layer, weights=layer.weights * gains, bias=bias, grid=grid, fill=fill)

@@ -22,6 +22,7 @@ def read(path: Path) -> Chain:
         if entry.key == METADATA_KEY:
             about = json.loads(entry.value)
             chain.task, chain.verbatim = TASKS[TASKS.index(about["task"])], True
+            chain.is_own_export = True
             names = (tuple(map(str, about[key])) for key in ("labels", "features"))
             chain.about = Description(
                 chain.task, next(names), next(names), int(about["window"]), dict(about["reading"])
