@@ -72,7 +72,7 @@ def test_keywords_from_raw_samples(mlperf):
 
 
 def test_resnet_agrees_with_litert_as_well_as_its_own_kernels_do(mlperf):
-    """These crops are of no class that it knows, so one step of rounding often changes the answer."""
+    """It knows no class for these crops, so one step of rounding often changes its answer."""
     path, x = mlperf / "pretrainedResnet_quant.tflite", crops(32, 300)
     model = import_model(path).quantize().model
     assert model.input_maps == maps.BYTE_MAP

@@ -276,3 +276,15 @@ class TestTheCommand:
     def test_never_guesses(self, tmp_path, data, message):
         assert message in self.umlp(f"--calibrate {data}").output
         assert not (tmp_path / "model.umlp").exists()
+
+
+def test_a_series_from_a_log(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = saved(tmp_path, [conv(2, 4, [5]), RELU, *head(68)], SERIES)
+    np.savetxt("log.csv", rows(SERIES).reshape(-1, 2), delimiter=",")
+    line = "import m.onnx --task regress"
+    assert "does not suit" in CliRunner().invoke(main, f"{line} --window 2").output
+    report = CliRunner().invoke(main, f"{line} --window 21 --calibrate log.csv").output
+    assert "21x2, interleaved from the source's 2x21" in report
+    assert load("model.umlp").description.window == 21
+    assert error(load("model.umlp"), path, SERIES) < 0.01

@@ -65,9 +65,13 @@ class Trial:
     _known: dict[bytes, NDArray[np.int16]] = field(default_factory=dict, init=False)
 
     @cached_property
+    def ending(self) -> running.Ending:
+        return running.Ending(self.model, self.x)
+
+    @property
     def own(self) -> Floats:
         """What umlp's reading gives."""
-        return running.predictions(self.model, self.x)
+        return self.ending.predict(self.model)
 
     def part(self, most: int) -> "Trial":
         """With up to so many of the rows."""
@@ -173,9 +177,10 @@ class Original:
                     Trial(name, model, x, self._in_units_of(model, result), *how)
                     for (name, x), result in zip(samples.items(), results, strict=True)
                 ]
-        return own, [
-            Trial(name, model, x, running.predictions(model, x)) for name, x in samples.items()
-        ]
+        trials = [Trial(name, model, x, np.empty(0)) for name, x in samples.items()]
+        for trial in trials:
+            trial.expected = trial.own
+        return own, trials
 
     def _as_taken(self, x: Floats) -> Floats:
         """Rows that both sides can take: in single precision, or as whole inputs."""

@@ -24,6 +24,7 @@ from .chain import Chain, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
 from .limits import plan_limits
+from .running import Ending
 
 _FEWEST_COMPARED, _MOST_COMPARED = 200, 10_000  # rows
 _MOST_PRODUCTS = 1 << 31  # for all of them together
@@ -67,7 +68,8 @@ class Imported:
         compared_with, trials = self.original.trials(model, samples)
         for trial in trials:
             trial.check_reading(compared_with)
-        plan = plan_limits(model, list(samples.values()), self.original.chain.is_quantized)
+        endings = [trial.ending for trial in trials]
+        plan = plan_limits(model, endings, self.original.chain.is_quantized)
         weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
         asked = None if bits is None else plan.widths(checked_bits(bits, weighted))
         choice = widths.choose_agreeing(plan, rows, asked, trials)
@@ -91,7 +93,8 @@ class Imported:
         stated = replace(self, inputs=replace(self.inputs, is_stated=True))
         checked = stated.quantize(features, bits=bits)  # against the source
         samples = self._samples(checked_model(self.model), features)
-        plan = plan_limits(self.model, list(samples.values()), self.original.chain.is_quantized)
+        endings = [Ending(self.model, rows) for rows in samples.values()]
+        plan = plan_limits(self.model, endings, self.original.chain.is_quantized)
         joined, ranges = with_front(plan.model, front), None
         if plan.ranges and has_bytes(joined.layers):  # a few clips would show them far worse
             ranges = front_ranges(joined, x, plan.model) + plan.ranges

@@ -59,9 +59,11 @@ class Inputs:
             return x
         samples = np.asarray(x)
         shape = _squeezed(samples.shape[1:])
+        if math.prod(shape) != math.prod(self.shape):  # which its caller refuses
+            return samples
         if self.has_planes(shape):
             samples = np.moveaxis(samples.reshape(-1, *shape), 1, -1)
-        elif not same_order(self.raw_shape, shape) and math.prod(shape) == math.prod(self.shape):
+        elif not same_order(self.raw_shape, shape):
             raise UmlpError(
                 f"the model takes {shape_text(self.raw_shape)} values, "
                 f"but a sample has {shape_text(shape)}"
@@ -126,7 +128,11 @@ def arrange(
     shape = _squeezed(chain.input_shape[1:] if chain.samples > 1 else chain.input_shape)
     shape = shape if math.prod(shape) == count else (count,)
     if reading.image:
-        return _of_image(shape, reading.image, reading.input_order, layout)
+        inputs = _of_image(shape, reading.image, reading.input_order, layout)
+        if window and not same_order(inputs.raw_shape, (window, count // window)):
+            own = shape_text(inputs.raw_shape)
+            raise UmlpError(f"--window {window} does not suit a model that takes {own} values")
+        return inputs
     is_window = window > 0 and count % window == 0
     data = _squeezed((window, count // window) if is_window else data_shape)
     if layout is None:

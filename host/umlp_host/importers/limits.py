@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .. import graph
+from ..byte_operation import has_bytes
 from ..model import Model
 from ..network import Dense, FloatModel, Floats, Limits
 from ..operation import FloatOperation, Weighted
@@ -13,10 +13,12 @@ from ..ops.pool import Pool
 from ..quantization.calibration import Range, extent
 from ..quantization.inverse import dequantize, with_saturation
 from ..quantization.saturation import can_stretch
-from . import probes, running
+from . import probes
 from .comparing import deviation
+from .running import Ending
 
 _NEGLIGIBLE = 0.002  # RMS, of the output range: half a step of 8 bits
+_NEGLIGIBLE_BESIDE_BYTES = 0.01  # whose rounding moves the outputs about as far
 _FAR = 64  # times a layer's values: stretching to limits so far out would waste its bits
 _CURVE_END = 12  # where a board's sigmoid has levelled off
 
@@ -36,9 +38,9 @@ class Plan:
         return [16 if is_added else next(given) for is_added in weighted]
 
 
-def plan_limits(model: FloatModel, samples: Sequence[Floats], is_quantized: bool) -> Plan:
+def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool) -> Plan:
     """Limits that cost time or precision are kept wherever they change the samples' results."""
-    loose = _loosened(model, samples)
+    loose = _loosened(model, endings)
     layers, added, places = list[FloatOperation](), list[bool](), [0]
     ranges: list[Range | None] = [extent(model.scale([model.low, model.high]))]
     for index, layer in enumerate(loose.layers):
@@ -69,13 +71,10 @@ def lost_without_saturation(model: Model) -> float:
     return deviation(saturating, saturating.predict(x), dequantize(model).predict(x))
 
 
-def _loosened(model: FloatModel, samples: Sequence[Floats]) -> FloatModel:
+def _loosened(model: FloatModel, endings: Sequence[Ending]) -> FloatModel:
     layers = model.layers
     limited = [at for at, layer in enumerate(layers) if isinstance(layer, Dense) and layer.limits]
-    if not limited:
-        return model
-    # The convolutions before those layers take most of the time, and run only once.
-    endings = [_Ending(model, x, start=limited[0]) for x in samples]
+    negligible = _NEGLIGIBLE_BESIDE_BYTES if has_bytes(layers) else _NEGLIGIBLE
     expected, loose = [ending.predict(model) for ending in endings], model
     for index in limited:
         peak = max(np.abs(ending.values(layers[: index + 1])).max() for ending in endings)
@@ -84,28 +83,10 @@ def _loosened(model: FloatModel, samples: Sequence[Floats]) -> FloatModel:
                 deviation(model, results, ending.predict(cheaper))
                 for ending, results in zip(endings, expected, strict=True)
             )
-            if max(changes) <= _NEGLIGIBLE:
+            if max(changes) <= negligible:
                 loose = cheaper
                 break
     return loose
-
-
-class _Ending:
-    """Runs models on the raw rows `x`, if they differ only from layer `start` on."""
-
-    def __init__(self, model: FloatModel, x: Floats, start: int) -> None:
-        read = {source for sources in graph.wiring(model.layers)[start:] for source in sources}
-        self.start = start
-        self.held = running.tensors(model, x, [tensor for tensor in read if tensor <= start])
-
-    def values(self, layers: Sequence[FloatOperation]) -> Floats:
-        held = dict(self.held)
-        for index, sources in list(enumerate(graph.wiring(layers)))[self.start :]:
-            held[index + 1] = layers[index](*(held[source] for source in sources))
-        return held[len(layers)]
-
-    def predict(self, model: FloatModel) -> Floats:
-        return self.values(model.layers) * model.outputs.std + model.outputs.mean
 
 
 def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from .. import graph
 from ..filters import Filters
-from ..network import FloatModel, Floats, Limits
+from ..network import Dense, FloatModel, Floats, Limits
 from ..operation import FloatOperation
 
 _VALUES_AT_ONCE = 1 << 16
@@ -42,6 +42,29 @@ def tensors(
 def predictions(model: FloatModel, x: Floats, roundings: Sequence[float] = ()) -> Floats:
     (values,) = tensors(model, x, [len(model.layers)], roundings).values()
     return values * model.outputs.std + model.outputs.mean
+
+
+class Ending:
+    """Runs `model`, and others that differ from it only in dense layers, on the raw rows `x`.
+
+    The convolutions before those layers take most of the time, and run only once.
+    """
+
+    def __init__(self, model: FloatModel, x: Floats) -> None:
+        dense = (at for at, layer in enumerate(model.layers) if isinstance(layer, Dense))
+        self.start = next(dense, len(model.layers))
+        read = {len(model.layers)}.union(*graph.wiring(model.layers)[self.start :])
+        self.held = tensors(model, x, [tensor for tensor in read if tensor <= self.start])
+
+    def values(self, layers: Sequence[FloatOperation]) -> Floats:
+        """What the last of these layers gives."""
+        held = dict(self.held)
+        for index, sources in list(enumerate(graph.wiring(layers)))[self.start :]:
+            held[index + 1] = layers[index](*(held[source] for source in sources))
+        return held[len(layers)]
+
+    def predict(self, model: FloatModel) -> Floats:
+        return self.values(model.layers) * model.outputs.std + model.outputs.mean
 
 
 def _single(layer: FloatOperation) -> FloatOperation:

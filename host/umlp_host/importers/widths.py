@@ -63,11 +63,14 @@ def _for_bytes(
             "convolutions, pools and sums keep their values in 8 bits, so they need to know how "
             "large those get: give --calibrate DATA with typical samples"
         )
-    x = trial.x if rows is None else rows
+    x, source = trial.x, plan.model
+    if (
+        rows is not None
+    ):  # all of them set the input limits, and the trial's are enough for the rest
+        low, high = input_limits(source, rows)
+        source = replace(source, low=low, high=high)
     # With the source's own ranges, rows only show the mean error of rounding.
-    builder = Builder(
-        plan.model, x[sample(len(x), 1, _FEW_ROWS)] if plan.ranges else x, plan.ranges
-    )
+    builder = Builder(source, x[sample(len(x), 1, _FEW_ROWS)] if plan.ranges else x, plan.ranges)
     weighted = [layer for layer in plan.model.layers if isinstance(layer, Weighted)]
     dense = [at for at, layer in enumerate(weighted) if isinstance(layer, Dense)]
     dense.sort(key=lambda at: weighted[at].weights.size)
@@ -86,7 +89,7 @@ def _for_bytes(
     else:
         model, reason = builder.build(bits), "as asked"
     if model.description.task == "anomaly":
-        model.threshold = anomaly_threshold(model.score(x))
+        model.threshold = anomaly_threshold(model.score(x if rows is None else rows))
     found = trial.compare(model)
     fidelity = Fidelity(found.rows, found.deviation, found.agreement, trial.fault(model))
     widths = tuple(layer.coding.width.bits for layer in model.layers if layer.coding.width)

@@ -3,6 +3,8 @@
 With `m` filters for each channel, filters `m * c` to `m * c + m - 1` read channel `c`.
 """
 
+import operator
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -29,9 +31,9 @@ def _sums(sliding: Sliding, weights: NDArray[Any], values: NDArray[Any], fill: f
     repeats = len(weights) // sliding.shape[2]
     images = sliding.padded(values, fill)
     views = sliding.tap_views(np.repeat(images, repeats, axis=-1) if repeats > 1 else images)
-    return sum(
-        view * tap.ravel() for view, tap in zip(views, _by_tap(sliding, weights), strict=True)
-    )
+    # A tap is repeated for each place across: numpy is quicker along a row than a pixel's channels.
+    taps = np.tile(_by_tap(sliding, weights).reshape(sliding.taps, 1, -1), (sliding.places[1], 1))
+    return reduce(operator.iadd, map(np.multiply, views, taps))
 
 
 def _group(taps: int) -> np.dtype[np.void]:

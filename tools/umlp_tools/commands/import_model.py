@@ -1,6 +1,8 @@
 """umlp import"""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +21,7 @@ from umlp_host.quantization.describing import with_statistics
 from .data_options import reading_options, report_notes
 from .results import output_option, save_checked, sizes_of, write_table
 
+_MOST_LISTED = 8
 _INTERLEAVED = "an image with interleaved channels, unlike the source's"
 
 
@@ -122,6 +125,15 @@ def _outline(model: Model, imported: Imported) -> str:
     )
 
 
+def _widths(bits: Sequence[int]) -> str:
+    if len(bits) <= _MOST_LISTED:
+        return ",".join(map(str, bits))
+    runs = ((width, len(list(run))) for width, run in groupby(bits))
+    return ", then ".join(
+        f"{width} for {count} layer{'s' if count > 1 else ''}" for width, count in runs
+    )
+
+
 def _report(conversion: Conversion, imported: Imported) -> None:
     channels, weights = imported.removed
     removed = f"{channels:,} channels that are constant or unread, with {weights:,} weights"
@@ -134,7 +146,7 @@ def _report(conversion: Conversion, imported: Imported) -> None:
         ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
         ("Order", imported.order),
         ("Outputs", "" if imported.original.reading.output_order is None else _INTERLEAVED),
-        ("Bits", f"{','.join(map(str, conversion.bits))} ({conversion.reason})"),
+        ("Bits", f"{_widths(conversion.bits)} ({conversion.reason})"),
         ("Compared", f"with {conversion.compared_with}"),
     ]
     for comparison in conversion.comparisons:
