@@ -174,6 +174,10 @@ class FloatOperation(Operation):
     def forward(self, *sources: Floats) -> Floats:
         """Its values before the activation."""
 
+    def forward_keeping(self, *sources: Floats) -> tuple[Floats, dict[str, Floats]]:
+        """For training: also work to keep, as keywords that `backward` and `gradient` then get."""
+        return self.forward(*sources), {}
+
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
         """The loss's gradient for each source, from that for the result of `forward`.
 

@@ -86,13 +86,13 @@ class Sliding(NamedTuple):
         if not any(self.padding):
             return images
         result = np.full_like(images, fill, shape=self._padded_shape(len(images)))
-        self.inside(result)[:] = images
+        self._inside(result)[:] = images
         return result
 
-    def inside(self, padded: Values) -> Values:
-        """The images without their padding."""
-        (height, width, _), (top, _, left, _) = self.shape, self.padding
-        return padded[:, top : top + height, left : left + width]
+    def unpadded(self, padded: Values) -> Values:
+        """The reverse of `padded`. Reshaping alone would change the order in memory."""
+        images = self._inside(padded).copy(order="K") if any(self.padding) else padded
+        return images.reshape(len(images), -1)
 
     def patches(self, values: Values, fill: float) -> Values:
         """A row for each place of the window in each sample, in the order of an image."""
@@ -125,7 +125,7 @@ class Sliding(NamedTuple):
         total = np.zeros_like(like.reshape(-1, *self.shape), shape=self._padded_shape(len(like)))
         for view, error in zip(self.tap_views(total), errors, strict=True):
             view += error.reshape(view.shape)
-        return self.inside(total).reshape(like.shape)
+        return self.unpadded(total)
 
     def to_onnx(
         self, node: OnnxNode, operator: str, source: str, *operands: Values, **attributes: Any
@@ -143,3 +143,7 @@ class Sliding(NamedTuple):
     def _padded_shape(self, samples: int) -> tuple[int, ...]:
         (height, width, channels), (top, bottom, left, right) = self.shape, self.padding
         return samples, top + height + bottom, left + width + right, channels
+
+    def _inside(self, padded: Values) -> Values:
+        (height, width, _), (top, _, left, _) = self.shape, self.padding
+        return padded[:, top : top + height, left : left + width]

@@ -76,6 +76,7 @@ def beside_torch(images, data):
         torch.tensor((each.reshape(-1, 1, 28, 28) - mean) / std, dtype=torch.float32)
         for each in (images, data.test_x)
     )
+    torch_trained(run.network.layers, plan, x[:1], torch.tensor(run.data.y))  # for its imports
     torch.manual_seed(0)
     theirs, peer = timed(torch_trained, run.network.layers, plan, x, torch.tensor(run.data.y))
     with torch.no_grad():

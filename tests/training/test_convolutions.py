@@ -16,8 +16,9 @@ from umlp.runtime.linking import arena_size
 from umlp_host import UmlpError, graph
 from umlp_host.data import from_arrays
 from umlp_host.data.shaping import shape_of, shaped
+from umlp_host.operation import Weighted
 from umlp_host.quantization.maps import BYTE_MAP
-from umlp_host.training import Settings, Trial, fit
+from umlp_host.training import Settings, Trial, fit, loss_and_gradients
 from umlp_host.training.convolutions import blank_layers
 
 QUICK = {"conv": [8, 16], "epochs": 12, "validation": 0}
@@ -191,6 +192,30 @@ def test_any_shape_gets_small_tensors_and_every_input_counts(seed):
         sliding, ones = layer.sliding, np.ones((1, layer.sizes.inputs))
         taps = (np.ones((*sliding.places, sliding.shape[2])) for _ in range(sliding.taps))
         assert not layer.fault() and sliding.gathered(taps, ones).all()
+
+
+@pytest.mark.parametrize("pooling", ["local", "global"])
+@pytest.mark.parametrize("shape", [(13, 12, 2), (1, 25, 3)])
+def test_gradients_match_finite_differences(shape, pooling):
+    random = np.random.default_rng(0)
+    x, targets = random.normal(size=(5, *shape)), random.normal(size=(5, 2))
+    x[:, :, :6] = 1  # a plain background, where a pool's taps tie
+    network = umlp_host.train(x, targets, conv=[3, 4], pooling=pooling, hidden=[4], epochs=1)
+    layers, x = network.layers, flat(x)
+    trained = [at for at, layer in enumerate(layers) if isinstance(layer, Weighted)]
+    for layer in (layers[at] for at in trained):
+        layer.weights, layer.bias = layer.weights.astype(float), layer.bias + np.float64(0.1)
+    _, gradients = loss_and_gradients(layers, x, targets, "squared_error")
+    for at in trained:
+        for values, slopes in zip(
+            (layers[at].weights, layers[at].bias), gradients[at], strict=True
+        ):
+            nudge, losses = 1e-7 * random.normal(size=values.shape), []
+            for steps in (1, -2, 1):
+                values += steps * nudge
+                losses.append(np.square(graph.run(layers, x).last - targets).sum() / 2 / len(x))
+            expected = (losses[0] - losses[1]) / 2
+            assert expected and (slopes * nudge).sum() == pytest.approx(expected, rel=1e-4, abs=0)
 
 
 def test_each_channel_of_a_series_has_its_own_scale():

@@ -98,21 +98,27 @@ class Pool(ByteFloat):
         return _sizes(self.sliding)
 
     def forward(self, *sources: Floats) -> Floats:
-        (values,) = sources
+        return self.forward_keeping(*sources)[0]
+
+    def forward_keeping(self, *sources: Floats) -> tuple[Floats, dict[str, Floats]]:
+        (values,), kept = sources, {}
         if self.is_max:
-            pooled = _highest(self.sliding, values, -np.inf)
+            pooled = kept["highest"] = _highest(self.sliding, values, -np.inf)
         else:
             pooled = _totals(self.sliding, values) / _counts(self.sliding).astype(values.dtype)
         if (self.gain, self.bias) != (1, 0):
             pooled = pooled * self.gain + self.bias
-        return pooled.reshape(*values.shape[:-1], -1)
+        return pooled.reshape(*values.shape[:-1], -1), kept
 
-    def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
+    def backward(
+        self, error: Floats, *sources: Floats, highest: Floats | None = None
+    ) -> tuple[Floats, ...]:
         (values,), sliding = sources, self.sliding
-        errors = np.empty_like(values, shape=error.shape)  # in the same order in memory
-        errors = np.multiply(error, self.gain, out=errors).reshape(-1, *self.sizes.gives)
+        errors = np.multiply(error, self.gain, order="F" if values.flags.f_contiguous else "C")
+        errors = errors.reshape(-1, *self.sizes.gives)
         if self.is_max:
-            return (self._to_winners(errors, values),)
+            highest = _highest(sliding, values, -np.inf) if highest is None else highest
+            return (self._to_winners(errors, values, highest),)
         share = errors / _counts(sliding).astype(errors.dtype)
         return (sliding.gathered((share for _ in range(sliding.taps)), values),)
 
@@ -166,11 +172,10 @@ class Pool(ByteFloat):
             return pooled
         return node("Add", node("Mul", pooled, np.array([self.gain])), np.array([self.bias]))
 
-    def _to_winners(self, errors: Floats, values: Floats) -> Floats:
+    def _to_winners(self, errors: Floats, values: Floats, highest: Floats) -> Floats:
         """All of a window's error goes to the first tap that holds its highest value."""
         sliding = self.sliding
         images = sliding.padded(values, -np.inf)
-        highest = reduce(np.maximum, sliding.tap_views(images))
         total, is_open = np.zeros_like(images), np.ones_like(highest, bool)
         overlaps = np.greater(sliding.kernel, sliding.stride).any()
         for view, share in zip(sliding.tap_views(images), sliding.tap_views(total), strict=True):
@@ -180,7 +185,7 @@ class Pool(ByteFloat):
                 share += errors * wins
             else:
                 np.multiply(errors, wins, out=share)
-        return sliding.inside(total).reshape(values.shape)
+        return sliding.unpadded(total)
 
 
 Float = Pool

@@ -1,6 +1,7 @@
 """The losses, and their gradients by backpropagation."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from .. import graph
 from ..errors import UmlpError
 from ..operation import FloatOperation, Floats, Gradient, Weighted
+from ..ops.pool import Pool
 
 Loss = Literal["cross_entropy", "squared_error", "huber"]
 
@@ -15,6 +17,7 @@ HUBER_KNEE = 1.0
 """The error beyond which Huber's loss grows in a straight line instead of as a square."""
 
 _NO_GRADIENT = Gradient(np.empty(0, np.float32), np.empty(0, np.float32))
+_Read = tuple[list[Floats], dict[str, Floats]]
 
 
 class _Wires(NamedTuple):
@@ -58,10 +61,12 @@ class Backpropagation:
             is_learned.append(wires.has_weights or wires.passes_back)
         if is_learned[compared]:
             raise UmlpError("training cannot reproduce a tensor that it changes itself")
+        self._pooled = [at for at in range(compared, len(layers) - 1) if _is_pooled(layers, at)]
 
     def gradients(
         self, layers: Sequence[Any], x: Floats, targets: Floats, emphasis: Floats | None
     ) -> tuple[float, list[Gradient]]:
+        layers = self._with_late_relu(layers)
         tensors, read, losses, error = self._forward(layers, x, targets)
         count, last = len(x), len(layers) - 1
         shares = np.full(count, 1 / count, error.dtype) if emphasis is None else emphasis / count
@@ -74,31 +79,48 @@ class Backpropagation:
                 if index + 1 not in errors:
                     continue
                 error = _before_activation(layer, tensors[index + 1], errors[index + 1])
+            values, kept = read[index]
             if has_weights:
-                gradients[index] = layer.gradient(error, *read[index])
+                gradients[index] = layer.gradient(error, *values, **kept)
             if passes_back:
-                for at, part in enumerate(layer.backward(error, *read[index])):
+                for at, part in enumerate(layer.backward(error, *values, **kept)):
                     source = sources[at]
                     errors[source] = errors[source] + part if source in errors else part
         return float(losses @ shares), gradients
 
     def losses(self, layers: Sequence[FloatOperation], x: Floats, targets: Floats) -> Floats:
         """Each sample's loss, summed over its outputs."""
-        _, _, losses, _ = self._forward(layers, x, targets)
+        _, _, losses, _ = self._forward(self._with_late_relu(layers), x, targets)
         return losses
+
+    def _with_late_relu(self, layers: Sequence[Any]) -> list[Any]:
+        """ReLU gives the same after a max pool as before it, and has fewer values to work on."""
+        moved = list(layers)
+        for at in self._pooled:
+            moved[at] = replace(moved[at], activation="linear")
+            moved[at + 1] = replace(moved[at + 1], activation="relu")
+        return moved
 
     def _forward(
         self, layers: Sequence[FloatOperation], x: Floats, targets: Floats
-    ) -> tuple[list[Floats], list[list[Floats]], Floats, Floats]:
-        """Every tensor, what each layer read, and the results of `_losses_and_errors`."""
+    ) -> tuple[list[Floats], list[_Read], Floats, Floats]:
+        """Every tensor, what each layer read and kept, and the results of `_losses_and_errors`."""
         tensors, read = [x], []
         for index, layer in enumerate(layers):
             values = [tensors[source] for source in self._wires[index].sources]
-            z = layer.forward(*values)
-            read.append(values)
+            z, kept = layer.forward_keeping(*values)
+            read.append((values, kept))
             tensors.append(layer.activate(z))
         wanted = tensors[self._compared] if self._compared else targets
         return tensors, read, *_losses_and_errors(layers[-1], z, tensors[-1], wanted, self._loss)
+
+
+def _is_pooled(layers: Sequence[FloatOperation], at: int) -> bool:
+    """Whether it ends in a plain ReLU, which only a plain max pool reads, straight after it."""
+    layer, pool = layers[at], layers[at + 1]
+    is_plain_max = isinstance(pool, Pool) and (pool.is_max, pool.gain, pool.bias) == (True, 1, 0)
+    is_plain_relu = layer.activation == "relu" and layer.limits is None
+    return is_plain_relu and is_plain_max and graph.readers(layers, at + 1) == [at + 1]
 
 
 def _losses_and_errors(

@@ -17,24 +17,29 @@ class Convolution(Filters):
     integers = IntegerConvolution
 
     def forward(self, *sources: Floats) -> Floats:
+        return self.forward_keeping(*sources)[0]
+
+    def forward_keeping(self, *sources: Floats) -> tuple[Floats, dict[str, Floats]]:
         patches = self.sliding.patches_by_place(sources[0], self.fill)
         sums = self.weights.swapaxes(1, 2).reshape(len(self.weights), -1) @ patches
         samples = sums.shape[-1]
         sums += self.bias[:, None].repeat(samples, axis=1)  # quicker than broadcasting
         rows: Floats = sums.reshape(-1, samples).T
-        return rows.reshape(*sources[0].shape[:-1], -1)
+        return rows.reshape(*sources[0].shape[:-1], -1), {"patches": patches}
 
-    def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
+    def backward(self, error: Floats, *sources: Floats, **_: Floats) -> tuple[Floats, ...]:
         errors = self._by_place(error)
         by_tap = self.weights.reshape(len(self.weights), self.sliding.taps, -1).transpose(1, 2, 0)
         shares = ((weights @ errors).transpose(3, 0, 1, 2) for weights in by_tap.copy())
         return (self.sliding.gathered(shares, np.asfortranarray(sources[0])),)
 
-    def gradient(self, error: Floats, *sources: Floats) -> Gradient:
+    def gradient(self, error: Floats, *sources: Floats, patches: Floats | None = None) -> Gradient:
         errors, (count, height, width, channels) = self._by_place(error), self.weights.shape
-        patches = self.sliding.patches_by_place(sources[0], self.fill).swapaxes(2, 3)
+        if patches is None:
+            patches = self.sliding.patches_by_place(sources[0], self.fill)
+        rows = zip(errors, patches.swapaxes(2, 3), strict=True)
         # A row at a time, so that the products for each place stay in the cache.
-        slopes = np.sum([(e @ p).sum(axis=0) for e, p in zip(errors, patches, strict=True)], axis=0)
+        slopes = np.sum([(error @ seen).sum(axis=0) for error, seen in rows], axis=0)
         slopes = slopes.reshape(count, width, height, channels).swapaxes(1, 2)
         return Gradient(slopes, errors.sum(axis=(0, 1)).sum(axis=1))
 
