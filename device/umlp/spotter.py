@@ -31,8 +31,12 @@ class Spotter:
         for label in ignore:
             if label not in net.labels:
                 raise ValueError("the model has no label %s" % label)
-        self._net, self._lead, self._looks = net, lead, looks
-        self._wanted = [at for at, label in enumerate(net.labels) if label not in ignore]
+        self._net, self._lead, self._looks, self._ignore = net, lead, looks, ignore
+        self._take_classes()
+
+    def _take_classes(self) -> None:
+        net = self._net
+        self._wanted = [at for at, label in enumerate(net.labels) if label not in self._ignore]
         self._favoured = 1 / net.outputs + _ABOVE_GUESSING
         self._chances = array("f", bytes(4 * net.outputs))
         self._totals = array("f", bytes(4 * net.outputs))
@@ -44,6 +48,8 @@ class Spotter:
 
     def add(self, sample: "Sample") -> "str | int | None":
         """The label of a sound that has now been recognised, or else None."""
+        if len(self._chances) != self._net.outputs:  # a Trainer has added a class
+            self._take_classes()
         chances, totals = self._net.predict(sample, self._chances), self._totals
         for at in self._wanted:
             if chances[at] >= self._favoured:
