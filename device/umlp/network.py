@@ -56,7 +56,7 @@ class Network:
 
     def compare(self, x: "Sample", totals: "array[int]") -> "array[int]":
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
-        if "compare" not in self.runner.programs:  # a classifier's is linked on first use
+        if not self.runner.programs.get("compare"):  # a classifier's is linked on first use
             self._ask("learn.scoring", "link_score", self)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 

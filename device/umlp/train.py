@@ -125,11 +125,14 @@ def _take_over(runner: "Runner", trainer: Trainer, choices: Choices, _: None) ->
 
 
 def _grow(runner: "Runner", trainer: Trainer, choices: Choices, name: str) -> Lesson:
-    model, net = borrow("learn.growing", "grown", runner, name), trainer._net
+    net, tensors = trainer._net, runner.model.tensors
+    model, needed = borrow("learn.growing", "grown", runner, name)
     try:
         lesson = _lesson_for(runner, model, choices, trainer._method)
+    except MemoryError:
+        raise MemoryError(needed)  # noqa: B904
     finally:  # even if memory ran out, the network may have grown
-        if runner.model.tensors is model.tensors:
+        if runner.model.tensors is not tensors:
             net.labels = labels_of(model)
             net.outputs = len(net.labels)
             runner.bad_answer = "out must be an array('f') of %d" % net.outputs

@@ -6,6 +6,7 @@ on MicroPython's unix port. Every figure is of the saved file, on the test set.
 """
 
 import argparse
+import logging
 import os
 import tempfile
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ import numpy as np
 
 import fashion_mnist
 import umlp_host
+from bench import measure, networks
 from boards import CHECKOUT, open_device
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.dataset import from_arrays
@@ -38,6 +40,16 @@ with open("rows", "rb") as rows:
         trainer.step(x, "new")
 net.save("m.umlp")
 """
+_EVERY_CLASS = """
+import umlp
+from umlp.train import Trainer
+net = umlp.load("m.umlp")
+trainer, x = Trainer(net), bytearray(net.inputs)
+with open("rows", "rb") as rows:
+    while rows.readinto(x):
+        trainer.step(x, rows.read(1)[0])
+net.save("m.umlp")
+"""
 
 
 class Case(NamedTuple):
@@ -57,15 +69,19 @@ def taught_in_one_pass(device, case):
 
 
 def taught_by_learn(case):
-    """The model that the board is left with."""
     about = replace(case.model.description, labels=(*case.model.description.labels, "new"))
     dataset = Dataset(case.new, np.full(len(case.new), case.model.outputs), about)
+    return after_learn(case.model, dataset, learning.Settings(add=("new",)))
+
+
+def after_learn(model, dataset, settings):
+    """The model that the board is left with."""
     with tempfile.TemporaryDirectory() as folder:
         os.environ["UMLP_VIRTUAL_BOARD"] = folder + "/board"
-        case.model.save(path := Path(folder, "m.umlp"))
+        model.save(path := Path(folder, "m.umlp"))
         with connect("virtual") as board:
             network = board.open(path)
-            learning.learn(network, dataset, learning.Settings(add=("new",)), str)
+            learning.learn(network, dataset, settings, str)
         return network.model
 
 
@@ -114,27 +130,72 @@ def sound_cases(folder, classes=None, **reading) -> Iterator[Case]:
         yield Case(names[seed], model, new, test.x, test.y)
 
 
-_DATA = {
-    "fashion": fashion_cases,
-    "bearings": lambda: sound_cases(SHARED / "bearings", window=512),
-    "digits": lambda: sound_cases(SHARED / "spoken_digits"),
-}
+def left_out_in_turn(cases):
+    print(f"|Class|{_COLUMNS}|\n" + "|---" * 8 + "|")
+    rows = []
+    with open_device("unix") as device:
+        device.install()
+        for case in cases:
+            one_pass, learned = taught_in_one_pass(device, case), taught_by_learn(case)
+            rows.append([*gains(case, one_pass), *gains(case, learned), *unknowns(case)])
+            _show(case.name, rows[-1])
+    _show("Mean", np.mean(rows, axis=0))
+
+
+def upside_down():
+    """Fashion-MNIST's usual model learns from 1,000 flipped images, of every class."""
+    data = fashion_mnist.load()
+    start = trained(from_arrays(data.x, data.y))
+    flipped = data.test_x.reshape(-1, 28, 28)[:, ::-1].reshape(-1, 784)
+    x, y = flipped[1000:], data.test_y[1000:]
+    rows = Dataset(flipped[:1000], data.test_y[:1000], start.description)
+    models = {"Before": start, "`learn`": after_learn(start, rows, learning.Settings())}
+    with open_device("unix") as device:
+        samples = np.column_stack([rows.x, rows.y]).astype(np.uint8).tobytes()
+        device.install().put({"m.umlp": start.to_bytes(), "rows": samples * 3})
+        device.run(_EVERY_CLASS)
+        models["`Trainer`, three passes"] = umlp_host.Model.from_bytes(device.get("m.umlp"))
+    print("|Model|Accuracy|Called unknown|\n|---|---|---|")
+    for name, model in models.items():
+        _show(name, [np.mean(model.classify(x) == y), np.mean(model.score(x) > model.threshold)])
+
+
+def costs():
+    print("|Board|Net|`classify`|`score`|Ordinary step|Rehearsed step|Bytes a step allocates|")
+    print("|---" * 7 + "|")
+    for cpu in ("m4", "m0"):
+        with open_device(cpu) as device:
+            for net in "ABC":
+                model, rows = networks.byte_case(net)
+                calls = [
+                    measure.inference(device, model, rows[:4], call=call, cycles=False)
+                    for call in ("classify(x)", "score(x)")
+                ]
+                steps = [
+                    measure.training(device, model, rows[:1], 1, rehearse, cycles=False)
+                    for rehearse in (False, True)
+                ]
+                cells = "".join(f"{each.instructions:,}|" for each in calls + steps)
+                print(f"|{cpu}|{net}|{cells}{max(each.allocated for each in steps)}|")
+
+
 _COLUMNS = "One pass: new|old|`learn`: new|old|Caught at 5%|At the threshold|False alarms"
+_TABLES = {
+    "fashion": lambda: left_out_in_turn(fashion_cases()),
+    "bearings": lambda: left_out_in_turn(sound_cases(SHARED / "bearings", window=512)),
+    "digits": lambda: left_out_in_turn(sound_cases(SHARED / "spoken_digits")),
+    "upside-down": upside_down,
+    "instructions": costs,
+}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="+", choices=list(_DATA))
-    with open_device("unix") as device:
-        device.install()
-        for name in parser.parse_args().data:
-            print(f"\n|{name}|{_COLUMNS}|\n" + "|---" * 8 + "|")
-            rows = []
-            for case in _DATA[name]():
-                models = taught_in_one_pass(device, case), taught_by_learn(case)
-                rows.append([*gains(case, models[0]), *gains(case, models[1]), *unknowns(case)])
-                _show(case.name, rows[-1])
-            _show("Mean", np.mean(rows, axis=0))
+    parser.add_argument("tables", nargs="+", choices=list(_TABLES))
+    logging.getLogger("umlp").setLevel(logging.ERROR)  # or each flash would break into a table
+    for name in parser.parse_args().tables:
+        print(f"\n{name}\n")
+        _TABLES[name]()
 
 
 def _show(name, shares):

@@ -66,7 +66,7 @@ def test_a_class_is_added_among_samples_of_all_the_others(umlp, model, table):
 @pytest.mark.parametrize(
     ("label", "options", "message"),
     [
-        ("elm", (), "the label 'elm' is not one of the model's"),
+        ("elm", (), "ash, birch, cedar. If it is a new class, name it with --add"),
         ("elk", ("--add", "elm"), "the label 'elk' is not one of the model's"),
         ("ash", ("--add", "elm"), "no sample is of elm, so it cannot be added"),
         ("elm", ("--add", " "), "--add needs the name of a class"),

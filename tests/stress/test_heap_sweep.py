@@ -73,3 +73,15 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
         faults += [f"with {free} bytes free: {fault}"] if fault else []
     assert not faults, "\n".join(faults)
     assert heap == "shattered" or error is None, "fragments refuse what would fit"
+
+
+@on("m4")
+def test_a_class_is_added_or_the_network_stays_whole(device, model):
+    device.install("compiled").put(on_device_files() | {"model.umlp": model.to_bytes()})
+    for free in np.geomspace(LEAST_FREE, MOST_FREE, STEPS).astype(int).tolist():
+        [(error, is_whole)] = device.values(
+            f"from squeeze import *; attempt_to_grow({INPUTS}, {free})"
+        )
+        assert is_whole, free
+        assert error is None or int(re.match(r"needs (\d+) bytes", error)[1]) > free, (free, error)
+    assert error is None

@@ -229,6 +229,22 @@ except ValueError as error:
     assert taught(unix, blobs.model(), [], then=then).to_bytes() == expected.to_bytes()
 
 
+def test_a_spotter_reports_a_class_that_was_added_after_it_was_made(unix):
+    unix.put({"m.umlp": blobs.model().to_bytes()})
+    [reports] = unix.values(f"""
+        import umlp
+        from umlp.spotter import Spotter
+        from umlp.train import Trainer
+        net = umlp.load("m.umlp")
+        spotter, trainer = Spotter(net), Trainer(net)
+        trainer.add_class("elm")
+        for x, name in {lesson("elm")}:
+            trainer.step(x, name)
+        print([spotter.add(x) for _ in range(4)])
+    """)
+    assert reports == [None, None, None, "elm"]
+
+
 def test_a_rate_of_zero_moves_no_weight(unix):
     expected = taught(unix, blobs.model(), [])
     model = taught(unix, blobs.model(), lesson("ash", drift=2.0), "Trainer(net, rate=0)")

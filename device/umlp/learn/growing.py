@@ -2,6 +2,7 @@
 
 import struct
 
+from ..memory import MOST_CODE_HEAP
 from ..model.layout import MAX_WIDTH
 from ..model.queries import count_of, labels_of
 from ..model.records import CLASSIFY, SHARE_FRACTION, SOFTMAX, Model, Operation, Sections, Tensor
@@ -17,12 +18,14 @@ if False:
 
     from ..runtime.runner import Runner
 
+_PER_INPUT = 10  # bytes of heap for a row, its totals and the new statistics
+_PER_LAYER = 1024  # for linking
 _MOST_FRACTION = 9  # of what a new softmax reads, so that it reaches 64
 _FRACTIONS = range(-4, 32)  # those that a shift can bring to what softmax takes
 
 
-def grown(runner: "Runner", name: str) -> Model:
-    """A copy of the runner's model, whose last layer is trainable. It has no places yet."""
+def grown(runner: "Runner", name: str) -> "tuple[Model, int]":
+    """A copy of the trainable model, with no places yet; and the heap that training it needs."""
     model = runner.model
     if model.header.task != CLASSIFY:
         raise ValueError("only a classifier has classes")
@@ -33,16 +36,23 @@ def grown(runner: "Runner", name: str) -> Model:
     if len(labels) == MAX_WIDTH or z_fraction(old) not in _FRACTIONS:
         raise ValueError("this model has no room for another class")
     new = _with_softmax(old, len(labels) + 1)
-    write_rows(new, _rows(runner, old))
+    copied = sum(new.block_sizes()) + len(model.sections.statistics) + len(runner.memory)
+    needed = MOST_CODE_HEAP + copied + _PER_INPUT * new.inputs + _PER_LAYER * len(model.operations)
+    try:
+        write_rows(new, _rows(runner, old))
+        statistics = model.sections.statistics and _with_empty_class(model)
+    except MemoryError:
+        raise MemoryError(needed)  # noqa: B904
     sections = Sections(
         model.sections.input_maps,
         output_map(0, 1 / (1 << SHARE_FRACTION)),
         label_section(labels + [name]),
         model.sections.notes,
-        model.sections.statistics and _with_empty_class(model),
+        statistics,
     )
     tensors, operations = model.tensors[:-1] + [new.target], model.operations[:-1] + [new.operation]
-    return Model(model.header, sections, tensors, [], operations, model.checksum, model.sections_at)
+    origin = model.checksum, model.sections_at
+    return Model(model.header, sections, tensors, [], operations, *origin), needed
 
 
 def _with_softmax(old: Layer, outputs: int) -> Layer:

@@ -31,7 +31,7 @@ def prepare(runner: "Runner", model: "Model", choices: "Choices", step: "Any") -
     arena = Arena(model, memory, runner.stream)
     runner.programs.pop("step", []).clear()  # which ends any trainer before this one
     if model.sections.statistics:
-        runner.programs.pop("compare", None)  # `score` links it anew
+        runner.programs.get("compare", []).clear()  # `score` links it anew
     link_methods(runner, arena, forward)
     runner.fault = None
 

@@ -2,7 +2,8 @@
 
 from array import array
 
-from ..kernels import kernel
+from ..kernels import kernel, shortcut
+from ..kernels.state import ABSENT
 from ..model.queries import count_of
 from ..model.statistics import RATIO_FRACTION, classes_in, described, reciprocal
 from ..runtime.arena import Arena
@@ -16,12 +17,12 @@ if False:
 
 
 def link_score(runner: "Runner", net: "Any") -> None:
-    if not runner.model.sections.statistics:
-        raise ValueError("only an anomaly model, or a classifier with statistics, has a score")
     runner.hold(_link_score, net, None, None)
 
 
 def _link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
+    if not runner.model.sections.statistics:
+        raise ValueError("only an anomaly model, or a classifier with statistics, has a score")
     bring_statistics(runner)
     model = runner.model
     arena, tensor = Arena(model, runner.memory, runner.stream), model.tensors[described(model)]
@@ -33,4 +34,7 @@ def _link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
     deliver = kernel("calls").deliver, runner.state, arena.scratch, ord("i"), 4, 2
     ending = arena.programs([distance + (reciprocals, arena.scratch), deliver])
     net.score_unit = 1 / width / 4**RATIO_FRACTION
-    runner.programs["compare"] = runner.programs["forward"][:-1] + ending
+    if "compare" not in runner.programs:
+        runner.programs["compare"] = []
+        net.compare = shortcut(runner, "compare", net.compare, "totals", ABSENT)
+    runner.programs["compare"][:] = runner.programs["forward"][:-1] + ending

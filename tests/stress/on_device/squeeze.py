@@ -41,6 +41,29 @@ def train(net, x, last, batch):
     return net
 
 
+def grow(trainer, net, x):
+    trainer.add_class("new")
+    trainer.step(x, "new")
+    net.score(x)
+
+
+def attempt_to_grow(inputs, free):
+    """Prints the MemoryError's text or None, and whether the network is still whole."""
+    x, net, failure = bytes(inputs), umlp.load("model.umlp"), None
+    trainer = __import__("umlp.train").train.Trainer(net, last=1)
+    squeeze(free, free)
+    gc.collect()
+    try:
+        grow(trainer, net, x)
+    except MemoryError as error:
+        failure = error
+    _ballast.clear()
+    net.save("saved.umlp")
+    saved = umlp.load("saved.umlp")
+    is_whole = list(saved.predict(x)) == list(net.predict(x)) and saved.score(x) == net.score(x)
+    print((failure and str(failure), is_whole and list(saved.labels) == list(net.labels)))
+
+
 def widen(net, x, last, batch):
     umlp.train.Trainer(net, last=last, batch=batch)
     return net

@@ -17,7 +17,7 @@ from ..learning import Outcome, Settings, learn
 from ..link.board import connect
 from .board_options import port_option
 from .data_options import data_argument, reading_options
-from .results import Samples, model_argument
+from .results import Samples, advising_on_new_labels, model_argument
 
 _COUNT = click.IntRange(1, 65535)
 
@@ -68,9 +68,10 @@ def command(
         about = model.description
         if add:
             about = replace(about, labels=model.labels + _new_classes(model, add))
-        return read_for(
-            about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
-        )
+        with advising_on_new_labels("If it is a new class, name it with --add"):
+            return read_for(
+                about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
+            )
 
     samples = Samples.labelled(load(model_path), read, port)
     with connect(port) as board:

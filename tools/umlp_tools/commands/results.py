@@ -2,7 +2,8 @@
 
 import json
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from numpy.typing import NDArray
 import umlp_tools
 from umlp_host import Model, UmlpError, load, plots
 from umlp_host.data import Dataset, read_for
+from umlp_host.data.labels import UnknownLabel
 from umlp_host.data.sources import expand
 from umlp_host.files import check_plot_destination, holds_data
 from umlp_host.model import NO_SCORE
@@ -121,6 +123,17 @@ def run(
         others = [getattr(model, name)(x) for name in names[2:]]
         return samples, [model.classes_of(outputs), predictions, *others]
     return samples, [getattr(model, name)(x) for name in names]
+
+
+@contextmanager
+def advising_on_new_labels(advice: str) -> Iterator[None]:
+    """Adds a sentence to the error for a label that the model lacks."""
+    try:
+        yield
+    except UmlpError as error:
+        if isinstance(error, UnknownLabel) or isinstance(error.__cause__, UnknownLabel):
+            raise UmlpError(f"{error}. {advice}.") from error
+        raise
 
 
 def with_unknown(
