@@ -1,6 +1,6 @@
 # Shortcuts for the `umlp` command and the tests. Each sets up what it needs in $(VENV).
 #
-#   make demo                       train on handwritten digits, and predict on a virtual board
+#   make demo                       train on digits and on whistles, and predict on a virtual board
 #   make train DATA=... [MODEL=...] [OPTIONS=...]
 #   make flash [MODEL=...] [PORT=...]
 #   make predict DATA=... [MODEL=...] [PORT=...]
@@ -39,6 +39,9 @@ demo: $(VENV)/has-demo micropython
 	$(umlp) train $(demo)/train.csv -o $(demo)/digits.umlp
 	$(umlp) flash $(demo)/digits.umlp --port virtual
 	$(bin)/python examples/demo/read_digits.py $(demo)/digits.umlp $(demo)/unseen.csv virtual
+	$(bin)/python examples/words/write_words.py $(demo)
+	$(umlp) train $(demo)/words -o $(demo)/whistles.umlp
+	$(bin)/python examples/demo/hear_whistles.py $(demo)/whistles.umlp $(demo)/later virtual
 	@echo "For a real board: make flash MODEL=$(demo)/digits.umlp"
 
 train: $(VENV)/has-umlp

@@ -1,5 +1,5 @@
-# The smallest network that needs a hidden layer. Copy device/umlp to the board's /lib, then paste
-# this into its REPL.
+# The smallest network that needs a hidden layer. Install umlp on the board, then paste this into
+# its REPL.
 import umlp
 from umlp.train import Trainer
 

@@ -1,4 +1,4 @@
-"""Prints the name of each gesture. docs/data.md shows how to train and flash the model."""
+"""Prints the name of each gesture. docs/guides/motion.md shows the steps."""
 
 from sampler import readings
 

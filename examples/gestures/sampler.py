@@ -6,12 +6,12 @@ Run as main.py, it prints its readings for `umlp record`.
 import struct
 import time
 
-from machine import I2C
+from machine import I2C, Pin
 
 RATE_HZ = 119
 
 # The sensor: its bus, and its set-up.
-i2c = I2C(0)
+i2c = I2C(0, sda=Pin(4), scl=Pin(5))
 ADDRESS = 0x68
 i2c.writeto_mem(ADDRESS, 0x6B, b"\x00")  # wake up
 i2c.writeto_mem(ADDRESS, 0x1B, b"\x18\x08")  # ranges of 2000 degrees a second, and 4 g

@@ -2,7 +2,7 @@
 
 import struct
 
-from machine import I2C
+from machine import I2C, Pin
 
 RATE_HZ = 500
 AXES = 3
@@ -14,7 +14,7 @@ _CLEAR_QUEUE, _START_QUEUE = 0x04, 0x40
 _QUEUE_BYTES = 1024
 _READING_BYTES = 2 * AXES
 
-_i2c = I2C(0, freq=400_000)
+_i2c = I2C(0, sda=Pin(4), scl=Pin(5), freq=400_000)
 
 
 def _set(register, value):

@@ -1,4 +1,4 @@
-"""Says when a machine stops vibrating as it normally does. docs/signals.md shows the steps."""
+"""Says when a machine stops vibrating normally. docs/guides/motion.md shows the steps."""
 
 from array import array
 

@@ -1,4 +1,4 @@
-"""Prints each spoken command once. docs/signals.md shows how to record, train and flash."""
+"""Prints each spoken command once. docs/guides/sound.md shows the steps."""
 
 from array import array
 

@@ -1,4 +1,4 @@
-"""The figures of docs/signals.md: `PYTHONPATH=tests python -m bench.signal_commands [FOLDER]`.
+"""The figures of docs/performance.md: `PYTHONPATH=tests python -m bench.signal_commands [FOLDER]`.
 
 With no argument, the CPU time of the commands on made-up signals. FOLDER has `spoken_digits` and
 `bearings`, each with `train` and `test`, whose accuracy is measured instead.

@@ -1,4 +1,4 @@
-"""The example of docs/data.md, from recordings to events on an emulated board."""
+"""The example of docs/guides/motion.md, from recordings to events on an emulated board."""
 
 import subprocess
 import sys
@@ -84,9 +84,11 @@ HARDWARE = {
     "hardware.py": b"""
 import struct, time
 
+Pin = int
+
 class I2C:
     times = []
-    def __init__(self, bus): pass
+    def __init__(self, bus, *, sda, scl): pass
     def writeto_mem(self, address, register, data): pass
     def readfrom_mem(self, address, register, size):
         self.times.append(time.now)

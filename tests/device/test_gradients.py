@@ -12,7 +12,7 @@ HIDDEN = ["linear", "relu", "leaky_relu", "sigmoid", "tanh"]
 OUTPUTS = [(name, "squared_error") for name in (*HIDDEN, "softmax")]
 OUTPUTS += [("sigmoid", "cross_entropy"), ("softmax", "cross_entropy")]
 
-# The bound in docs/device-api.md: two steps of a weight, and a share of the largest change.
+# The bound in docs/developers/quantization.md: two weight steps, and a share of the largest change.
 WEIGHT_STEP = 2**-11
 SHARE = 0.02
 

@@ -10,8 +10,8 @@ from platformdirs import user_cache_path
 
 pytestmark = pytest.mark.network
 
-# These fetch the clone, run the tests themselves or need a sensor; mip has a test of its own.
-PASSED_OVER = r"git clone|cd |make (test|boards|bench|lint)|\.ci/run|mpremote|umlp record"
+# These have run, run the tests themselves or need a sensor; mip has a test of its own.
+PASSED_OVER = r"git clone|cd |make (demo|test|boards|bench|lint)|\.ci/run|mpremote|umlp record"
 
 
 @pytest.fixture(scope="module")
@@ -30,9 +30,10 @@ def demo_output(newcomer):
     return newcomer("make demo")
 
 
-def test_demo_reads_digits_over_serial(demo_output, newcomer):
+def test_demo_reads_digits_and_names_sounds_over_serial(demo_output, newcomer):
     right, rows = re.search(r"board read (\d+) of (\d+) unseen", demo_output).groups()
     assert int(right) >= 0.95 * int(rows)
+    assert "The board named 6 of 6 unheard sounds" in demo_output
     assert newcomer("git status --porcelain") == ""
 
 

@@ -1,4 +1,4 @@
-"""The examples of docs/signals.md, from recording to events on emulated boards."""
+"""The sound and vibration examples, from recording to events on emulated boards."""
 
 import numpy as np
 
@@ -32,8 +32,10 @@ class I2S:
 
 # An MPU-6050 whose queue plays the file "stream", and fills by whole and part readings.
 I2C = b"""
+Pin = int
+
 class I2C:
-    def __init__(self, id, *, freq):
+    def __init__(self, id, *, sda, scl, freq):
         self.file, self.registers, self.asked = open("stream", "rb"), {}, 0
 
     def writeto_mem(self, address, register, data):

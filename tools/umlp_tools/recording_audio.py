@@ -1,4 +1,4 @@
-"""Saves the audio that a board prints as WAV files. docs/signals.md describes the lines."""
+"""Saves the audio that a board prints as WAV files. See docs/developers/features.md."""
 
 import binascii
 import io

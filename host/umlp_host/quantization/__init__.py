@@ -1,4 +1,4 @@
-"""Floating-point networks to integer models and back. docs/quantization.md explains the choices."""
+"""Floating-point networks to integer models and back. See docs/developers/quantization.md."""
 
 from .inverse import dequantize
 from .precision import Choice, choose, quantize

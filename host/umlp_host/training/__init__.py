@@ -1,4 +1,4 @@
-"""Training networks with numpy. docs/training.md explains the choices."""
+"""Training networks with numpy. docs/developers/training.md explains the choices."""
 
 from .backprop import loss_and_gradients
 from .budget import best, trials
