@@ -1,6 +1,6 @@
 """From frames of a signal to the logarithms of their bands, in floats and in a board's integers.
 
-The operations `mel` and `spectrum` share this. docs/developers/features.md describes the arithmetic.
+The operations `mel` and `spectrum` share this. See docs/developers/features.md.
 """
 
 import math

@@ -1,6 +1,6 @@
 """Signal features, as lists of operations for `train(..., front=...)`.
 
-docs/developers/features.md describes them. Each list ends by standardizing the features, with figures that
+See docs/developers/features.md. Each list ends by standardizing the features, with figures that
 training fits. Leave that last operation out for a network that was trained elsewhere.
 """
 
