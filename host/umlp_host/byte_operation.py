@@ -78,7 +78,10 @@ class ByteFloat(FloatOperation):
 
     def result_grid(self, request: Request) -> Grid:
         """What the bytes that it writes will stand for."""
-        with_zero = np.array([min(request.range[0], 0), max(request.range[1], 0)])
+        return self.grid_for(request.range)
+
+    def grid_for(self, ends: tuple[float, float]) -> Grid:
+        with_zero = np.array([min(ends[0], 0), max(ends[1], 0)])
         low, high = self.activate(with_zero).tolist()
         return Grid.over(low, high)
 

@@ -33,6 +33,9 @@ class Removed(NamedTuple):
     """Of all the tensors together."""
     weights: int = 0
 
+    def plus(self, other: "Removed") -> "Removed":
+        return Removed(self.channels + other.channels, self.weights + other.weights)
+
 
 def pruned(model: FloatModel, roundings: Sequence[float] = ()) -> tuple[FloatModel, Removed]:
     """A quantized source rounds each layer's values to its entry of `roundings`, if that is not 0.

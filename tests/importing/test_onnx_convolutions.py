@@ -231,6 +231,16 @@ def test_a_dense_layer_may_give_an_image(tmp_path):
     assert error(import_model(path, task="regress").quantize(x).model, path, x) < 0.01
 
 
+def test_a_float_channel_that_bytes_cannot_tell_from_a_constant_is_removed(tmp_path):
+    first = conv(3, 4)
+    _, (_, weights, bias), _ = first
+    weights[2], bias[2] = weights[2] * 1e-7, -0.01
+    path = saved(tmp_path, [first, RELU, conv(4, 2, pads=[1] * 4), *head(84)])
+    result = import_model(path, task="regress").quantize(PLANES)
+    assert result.removed == (1, 27 + 18)
+    assert error(result.model, path) < 0.01
+
+
 def test_a_batch_that_the_file_fixes(tmp_path):
     path = save(tmp_path, [norm(3), FIRST, norm(4), *head(168)], (2, 3, 9, 8))
     found = import_model(path, task="regress").quantize(PLANES).model.predict(rows(PLANES[:2]))
@@ -288,3 +298,13 @@ def test_a_series_from_a_log(tmp_path, monkeypatch):
     assert "21x2, interleaved from the source's 2x21" in report
     assert load("model.umlp").description.window == 21
     assert error(load("model.umlp"), path, SERIES) < 0.01
+
+
+def test_many_classes_do_not_hide_a_model_that_bytes_cannot_hold(tmp_path):
+    faint = conv(3, 4)
+    _, (_, weights, _), _ = faint
+    weights[0] *= 300  # one channel takes the whole range, and counts for little
+    scores = single(RANDOM.normal(0, 3, (4, 2000)) * [[1e-6], [1], [1], [1]])
+    steps = [faint, node("GlobalMaxPool"), node("Flatten"), node("MatMul", ".", scores)]
+    with pytest.raises(UmlpError, match="8-bit values would move the outputs"):
+        import_model(saved(tmp_path, [*steps, node("Softmax")])).quantize(PLANES)

@@ -1,6 +1,7 @@
 """Compares an import with what the source's own runtime gives."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -23,7 +24,7 @@ from .runtimes import Run
 _MOST_MISREAD = 0.002
 _MOST_ROUNDED = 0.03  # leaves room for the rounding between 8-bit layers
 _MOST_NOISES = 2  # times what the source's own rounding does
-_ROWS_FOR_A_MEAN = 20
+_ROWS_FOR_A_MEAN = _CLASSES_FOR_A_MEAN = 20
 _SINGLE_NOISE = 1e-6
 _PROBABILITIES = ("softmax", "sigmoid")
 
@@ -117,6 +118,8 @@ class Trial:
         most = _MOST_ROUNDED
         if has_bytes(self.model.layers):  # one near tie must not speak for a handful of rows
             most *= math.sqrt(max(_ROWS_FOR_A_MEAN / len(self.x), 1))
+            if self.model.layers[-1].activation == "softmax":  # nor many zeros hide a wrong class
+                most /= math.sqrt(max(self.expected.shape[1] / _CLASSES_FOR_A_MEAN, 1))
         if difference <= most or not any(self.roundings):
             return difference <= most
         rounded = running.predictions(self.model, self.x, self.roundings)
@@ -169,7 +172,7 @@ class Original:
             except ImportError:
                 own += f"; to compare with {runtime.name}, pip install {runtime.package}"
             except Exception as error:  # the runtimes raise many kinds, and document none
-                own += f"; {runtime.name} cannot run it ({' '.join(str(error).split())})"
+                own += f"; {runtime.name} cannot run it ({textwrap.shorten(str(error), 120)})"
             else:
                 roundings = self.reading.roundings if has_bytes(model.layers) else ()
                 how = self.chain.rounds, roundings

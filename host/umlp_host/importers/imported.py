@@ -19,7 +19,7 @@ from ..pruning import Removed, pruned
 from ..quantization import Choice, choose
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
-from . import formats, layouts, probes, widths
+from . import byte_models, formats, layouts, probes, widths
 from .chain import Chain, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
@@ -38,6 +38,8 @@ class Conversion(Choice):
     """On the calibration samples, if there were any, and on made-up ones across the range."""
     added_layers: int
     """How many layers are there only to saturate as the source does."""
+    removed: Removed
+    """The channels that were constant or unread."""
 
 
 @dataclass
@@ -47,7 +49,7 @@ class Imported:
     original: Original
     inputs: layouts.Inputs
     removed: Removed
-    """The channels that were constant or unread."""
+    """What `model` has lost already. Calibration may show more."""
 
     @property
     def order(self) -> str:
@@ -72,14 +74,19 @@ class Imported:
         plan = plan_limits(model, endings, self.original.chain.is_quantized)
         weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
         asked = None if bits is None else plan.widths(checked_bits(bits, weighted))
-        choice = widths.choose_agreeing(plan, rows, asked, trials)
+        if has_bytes(model.layers):
+            choice, removed = byte_models.quantized(plan, rows, asked, trials[0])
+        else:
+            choice, removed = widths.choose_agreeing(plan, rows, asked, trials), Removed()
         if choice.fidelity.fault and bits is None:
             widest = "8-bit values" if has_bytes(model.layers) else "even 16 bits"
             raise UmlpError(
                 f"{widest} would {choice.fidelity.fault}, so the model is not imported: check "
                 "--input-mean and --input-std, and give typical data or a narrower --input-range"
             )
-        return _conversion(choice, compared_with, trials, sum(plan.added))
+        return _conversion(
+            choice, compared_with, trials, sum(plan.added), self.removed.plus(removed)
+        )
 
     def with_front(
         self, front: Sequence[FloatOperation], x: ArrayLike, *, bits: int | None = None
@@ -125,7 +132,9 @@ class Imported:
         return samples
 
 
-def _conversion(choice: Choice, compared_with: str, trials: list[Trial], added: int) -> Conversion:
+def _conversion(
+    choice: Choice, compared_with: str, trials: list[Trial], added: int, removed: Removed
+) -> Conversion:
     comparisons = tuple(trial.compare(choice.model) for trial in trials)
     first = comparisons[0]
     fidelity = replace(
@@ -136,6 +145,7 @@ def _conversion(choice: Choice, compared_with: str, trials: list[Trial], added: 
         compared_with=compared_with,
         comparisons=comparisons,
         added_layers=added,
+        removed=removed,
     )
 
 

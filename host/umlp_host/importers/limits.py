@@ -74,7 +74,9 @@ def lost_without_saturation(model: Model) -> float:
 def _loosened(model: FloatModel, endings: Sequence[Ending]) -> FloatModel:
     layers = model.layers
     limited = [at for at, layer in enumerate(layers) if isinstance(layer, Dense) and layer.limits]
-    negligible = _NEGLIGIBLE_BESIDE_BYTES if has_bytes(layers) else _NEGLIGIBLE
+    negligible = _NEGLIGIBLE
+    if has_bytes(layers):  # only the first trial counts for those
+        negligible, endings = _NEGLIGIBLE_BESIDE_BYTES, endings[:1]
     expected, loose = [ending.predict(model) for ending in endings], model
     for index in limited:
         peak = max(np.abs(ending.values(layers[: index + 1])).max() for ending in endings)

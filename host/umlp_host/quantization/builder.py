@@ -82,7 +82,7 @@ class Builder:
 
         def quantize(index: int, layer: FloatOperation, sources: list[Source]) -> Source:
             bounds = self._fractions(index, fractions)
-            request = Request(sources, widths[index], *bounds, self._range(index))
+            request = Request(sources, widths[index], *bounds, self.range_of(index))
             integers = replace(_for_units(layer, sources).quantized(request), sources=layer.sources)
             built.append(integers)
             fractions.append(integers.coding.fraction)
@@ -217,7 +217,7 @@ class Builder:
 
     def _narrowing(self, index: int, fraction: int) -> Narrowing:
         """For the outputs of layer `index`."""
-        low, high = self._range(index)
+        low, high = self.range_of(index)
         activation = self.model.layers[index].activation
         floor = 0 if activation in ("relu", "sigmoid") else -32767
         low, high = np.ldexp([low, high], fraction).clip(floor, 32767)
@@ -231,7 +231,7 @@ class Builder:
             return byte_narrowing(low, high)
         return byte_narrowing(min(low, 0), max(high, 0))  # padding needs a byte for zero
 
-    def _range(self, index: int) -> Range:
+    def range_of(self, index: int) -> Range:
         """The outputs of layer `index`, with room for those that calibration did not see."""
         if self.given:
             return self.ranges[index]

@@ -135,7 +135,7 @@ def _widths(bits: Sequence[int]) -> str:
 
 
 def _report(conversion: Conversion, imported: Imported) -> None:
-    channels, weights = imported.removed
+    channels, weights = conversion.removed
     removed = f"{channels:,} channels that are constant or unread, with {weights:,} weights"
     model, added = conversion.model, conversion.added_layers
     low, high = model.input_range

@@ -1,0 +1,99 @@
+"""Quantizes an import that has convolutions, pools or sums, whose values are bytes.
+
+Bytes have no room to spare for made-up samples, so one trial counts: on real samples, if any.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..byte_operation import ByteFloat
+from ..errors import UmlpError
+from ..model import Model
+from ..network import Dense, FloatModel, Limits
+from ..operation import Weighted
+from ..ops.pool import Pool
+from ..pruning import Removed, pruned
+from ..quantization import Choice
+from ..quantization.builder import Builder
+from ..quantization.calibration import input_limits, sample
+from ..quantization.fidelity import Fidelity
+from ..quantization.precision import anomaly_threshold
+from .comparing import Trial
+from .limits import Plan
+
+_MOST_ADDED = 1.2  # times the error that a model has with 16-bit dense layers
+_SLIGHT = 0.003  # of the output range: less than a step of 8 bits
+_ROWS_TO_CHOOSE_ON = 200
+_ROWS_FOR_MEANS = 32  # with the source's own ranges, rows only show the mean error of rounding
+
+
+def quantized(
+    plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None, trial: Trial
+) -> tuple[Choice, Removed]:
+    """Also gives the channels that proved to be constant only once they were bytes."""
+    builder, removed = _calibrated(plan, rows, trial.x)
+    if bits is None:
+        model, reason = _narrowest(builder, trial.part(_ROWS_TO_CHOOSE_ON))
+    else:
+        model, reason = builder.build(bits), "as asked"
+    if model.description.task == "anomaly" and rows is not None:
+        model.threshold = anomaly_threshold(model.score(rows))
+    found = trial.compare(model)
+    fidelity = Fidelity(found.rows, found.deviation, found.agreement, trial.fault(model))
+    widths = tuple(layer.coding.width.bits for layer in model.layers if layer.coding.width)
+    return Choice(model, widths, reason, fidelity), removed
+
+
+def _calibrated(plan: Plan, rows: NDArray[Any] | None, x: NDArray[Any]) -> tuple[Builder, Removed]:
+    """All the `rows` set the input limits, and `x` is enough for the layers' ranges."""
+    model = plan.model
+    if rows is not None:
+        low, high = input_limits(model, rows)
+        model = replace(model, low=low, high=high)
+    if plan.ranges:
+        return Builder(model, x[sample(len(x), 1, _ROWS_FOR_MEANS)], plan.ranges), Removed()
+    if rows is None:
+        raise UmlpError(
+            "convolutions, pools and sums keep their values in 8 bits, so they need to know how "
+            "large those get: give --calibrate DATA with typical samples"
+        )
+    builder = Builder(model, x, None)
+    smaller, removed = pruned(*_as_bytes(model, builder))
+    return Builder(smaller, x, None) if removed.channels else builder, removed
+
+
+def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[float]]:
+    """The model with the limits that its bytes will have, and the steps that they round to."""
+    layers, steps = list(model.layers), [0.0] * len(model.layers)
+    for index, layer in enumerate(layers):
+        if isinstance(layer, ByteFloat) and not (isinstance(layer, Pool) and layer.is_max):
+            low, step = layer.grid_for(builder.range_of(index))
+            ends = np.array([[low], [low + 255 * step]])
+            layers[index] = replace(layer, limits=Limits(*layer.saturate(ends)))
+            steps[index] = step if low <= 0 <= ends.max() else 0.0
+    return replace(model, layers=layers), steps
+
+
+def _narrowest(builder: Builder, trial: Trial) -> tuple[Model, str]:
+    """Dense layers widen, the smallest first, while they add much to the bytes' own error."""
+    weighted = [layer for layer in builder.model.layers if isinstance(layer, Weighted)]
+    dense = [at for at, layer in enumerate(weighted) if isinstance(layer, Dense)]
+    dense.sort(key=lambda at: weighted[at].weights.size)
+
+    @cache
+    def widened(count: int) -> Model:
+        return builder.build([16 if at in dense[:count] else 8 for at in range(len(weighted))])
+
+    def is_enough(model: Model) -> bool:
+        least = trial.compare(widened(len(dense))).deviation
+        is_near = trial.compare(model).deviation <= max(least * _MOST_ADDED, _SLIGHT)
+        return is_near and not trial.fault(model)
+
+    count = next((n for n in range(len(dense)) if is_enough(widened(n))), len(dense))
+    reason = "8-bit dense layers would add much to the error" if count else "8 bits lose little"
+    return widened(count), reason
