@@ -7,7 +7,7 @@ from array import array
 
 import umlp
 
-from .modules import module
+from .modules import borrow, importing, module
 from .remote.frames import respond
 from .remote.storage import Storage, text
 
@@ -49,7 +49,8 @@ class Server(Storage):
             self.inbox = bytearray(asked)
         if answered > len(self._outbox):
             self._outbox = bytearray(answered)
-        for code in "fhB" if asked > 4 * inputs else "h":  # long rows of audio come only as "h"
+        # A clip of audio comes only as "h", and a large image only as bytes.
+        for code in "fhB" if asked > 4 * inputs else "h" if asked > 2 * inputs else "":
             self._array(code, inputs)
         self._array("f", outputs, "outputs")
         before = _heap_in_use()
@@ -82,6 +83,14 @@ class Server(Storage):
         for _ in range(count):
             call(row)
         return time.ticks_diff(time.ticks_us(), start), allocated  # type: ignore[attr-defined]
+
+    def profile(self, request: memoryview) -> object:
+        """Microseconds that each operation took, in that many calls."""
+        (count,), inputs = struct.unpack_from("<H", request), self._net.inputs
+        row = self._row(request, 2, inputs, inputs)[0]
+        with importing:
+            times = borrow("runtime.profiling", "microseconds", self._net.runner, row, count)
+        return times
 
     def train(self, request: memoryview) -> None:
         """Start from the model's file."""
@@ -149,10 +158,13 @@ class Server(Storage):
         code = chr(request[at])
         if code not in "Bbhfiq" or not 0 < count <= length:
             raise ValueError("bad row")
-        row, size = self._array(code, length, use), struct.calcsize(code)
+        size = struct.calcsize(code)
         sent = request[at + 1 : at + 1 + count * size]
         if len(sent) < count * size:
             raise ValueError("row cut short")
+        if code == "B" and count == length > len(self.inbox) // 2:  # an image, too large to copy
+            return sent, at + 1 + count
+        row = self._array(code, length, use)
         for start in range(0, length, count):
             struct.pack_into("%ds" % (min(count, length - start) * size), row, start * size, sent)
         return row, at + 1 + len(sent)

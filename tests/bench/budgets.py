@@ -53,3 +53,25 @@ def best_peer(peers, cpu, net):
     """(cost, name), or None where no peer was measured."""
     costs = [(cells[net], name) for name, cells in peers.get(cpu, {}).items() if net in cells]
     return min(costs, default=None)
+
+
+def _by_network(*millions):
+    names = "keyword spotting", "ResNet-8", "wake words", "activity"
+    return {name: round(1e6 * cost) for name, cost in zip(names, millions, strict=True)}
+
+
+CONVOLUTIONS = {
+    "m4": _by_network(4.2, 16.5, 7.5, 0.5),
+    "m0": _by_network(7.5, 27, 19.5, 1.45),
+    "rv32": _by_network(5.5, 22, 13.5, 1.05),
+}
+CONVOLUTIONS["xtensawin"] = {net: round(1.15 * cost) for net, cost in CONVOLUTIONS["rv32"].items()}
+# CMSIS-NN's. For wake words it is given the same network, with the dead channels removed.
+CONVOLUTION_PEER = {
+    "m4": _by_network(9.12, 35.2, 19.9, 1.03),
+    "m0": _by_network(39.7, 137, 79.6, 3.71),
+    "rv32": _by_network(16.2, 65.3, 29.6, 1.68),
+}
+# Bytes: CMSIS-NN's activations plus 16 kB, or plus half for the smallest.
+ARENAS = {"keyword spotting": 32_000, "ResNet-8": 65_728, "wake words": 71_296, "activity": 5_088}
+FAMILY_HEAP = 6_000

@@ -58,7 +58,7 @@ def sensor_case(net, bits=8):
 @cache
 def imported_autoencoder():
     """MLPerf Tiny's own, which has the sizes of D, and random bytes."""
-    return _made("import", AUTOENCODER, "--task", "regress"), random_bytes(1, SIZES["D"][0])
+    return made("import", AUTOENCODER, "--task", "regress"), random_bytes(1, SIZES["D"][0])
 
 
 def _classes(rows, count):
@@ -81,10 +81,10 @@ def _trained(x, y, sizes, bits, hidden, epochs=20):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "data.npz")
         np.savez(path, x=x, **({} if y is None else {"y": y}))
-        return _made("train", path, *options)
+        return made("train", path, *options)
 
 
-def _made(*arguments):
+def made(*arguments):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "model.umlp")
         result = CliRunner().invoke(main, [*map(str, arguments), "-o", str(path)])

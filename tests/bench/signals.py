@@ -16,7 +16,6 @@ from . import measure
 
 # A 512-point frame to 40 bands and 10 coefficients: modelled cycles on Arm, else instructions.
 FRAME_BUDGETS = {"m4": 55_000, "m0": 105_000, "rv32": 59_000, "xtensawin": round(1.15 * 59_000)}
-FAMILY_HEAP = 6_000
 PICO_CYCLES = 125_000_000
 LISTENING_SHARE = 0.1
 LISTENING_HEAP = 80_000

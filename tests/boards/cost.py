@@ -25,6 +25,8 @@ def _probe():
 gc.collect()
 """
 _TIMEOUT = 300
+_LONG = 1_500_000  # instructions. Longer runs are traced by QEMU's blocks, not one by one.
+_BLOCK_TOLERANCE = 0.005
 
 
 class Cost(NamedTuple):
@@ -56,32 +58,49 @@ def costs(device, setup, statements, heap=None, cycles=True):
 def _measure(device, statement, traced):
     reply = device.resume(PROBE.format(statement=statement) + "_probe()", _TIMEOUT)
     instructions, allocated = map(int, reply.split()[-2:])
-    cycles = model.cycles(device.board, _trace(device)) if traced else None
+    if not traced:
+        return Cost(instructions, allocated, None)
+    if instructions < _LONG:
+        return Cost(instructions, allocated, model.cycles(device.board, _trace(device)))
+    cycles, counted = model.cycles_of_blocks(device.board, _between_clocks(device)[0])
+    if abs(counted / instructions - 1) > _BLOCK_TOLERANCE:
+        raise RuntimeError(f"traced {counted} of {instructions} instructions")
     return Cost(instructions, allocated, cycles)
 
 
 def _trace(device):
     """The address of each instruction that one more `_probe()` runs between its clock readings."""
     board = device.board
-    log = board.scratch / "trace"
     step = "one-insn-per-tb" if "one-insn-per-tb on" in board.monitor("help") else "singlestep"
-    for command in (f"{step} on", f"logfile {log}", "log exec,nochain"):
+    board.monitor(f"{step} on")
+    try:
+        logged, instructions = _between_clocks(device)
+    finally:
+        device.board.monitor(f"{step} off")
+    # QEMU logs an instruction again when it restarts it.
+    trace = logged[np.diff(logged, prepend=-1) != 0]
+    if len(trace) - 1 != instructions:
+        raise RuntimeError(
+            f"traced {len(trace) - 1} of {instructions} instructions: "
+            "a statement that calls gc.mem_alloc or gc.mem_free needs cycles=False"
+        )
+    return trace
+
+
+def _between_clocks(device):
+    """Where each block of code starts that one more `_probe()` times, and its instructions."""
+    board = device.board
+    log = board.scratch / "trace"
+    for command in (f"logfile {log}", "log exec,nochain"):
         board.monitor(command)
     try:
         instructions = int(device.resume("_probe()", _TIMEOUT).split()[-2])
     finally:
-        for command in ("log none", f"{step} off"):
-            device.board.monitor(command)
+        device.board.monitor("log none")
     text = log.read_bytes()
     log.unlink()
     digits = b"".join(re.findall(rb"\nTrace [^[]*\[\w+/\w*(\w{8})/", text))
     logged = np.frombuffer(bytes.fromhex(digits.decode()), ">u4").astype(np.int64)
-    # QEMU logs an instruction again when it restarts it.
-    trace = logged[1:][logged[1:] != logged[:-1]]
-    start, end = np.flatnonzero(trace == symbol(board.elf, "time_ticks_cpu")[0])[-2:]
-    if end - start != instructions:
-        raise RuntimeError(
-            f"traced {end - start} of {instructions} instructions: "
-            "a statement that calls gc.mem_alloc or gc.mem_free needs cycles=False"
-        )
-    return trace[start : end + 1]
+    is_clock = logged == symbol(board.elf, "time_ticks_cpu")[0]
+    start, end = np.flatnonzero(is_clock & (np.diff(logged, prepend=-1) != 0))[-2:]
+    return logged[start : end + 1], instructions

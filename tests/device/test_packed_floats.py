@@ -72,13 +72,16 @@ def test_calls_with_lists_of_floats_allocate_nothing(device, library):
 class sensor:
     inputs, window = 9, 1
 out, window, classes = array("f", bytes(12)), Window(sensor), bytearray(len(rows))
+takes = window.add, window.extend
+window.extend(rows[0])  # the first brings in its kernels
 def calls():
     micropython.heap_lock()
     for index in range(len(rows)):
         net.forward(rows[index])
         net.predict(rows[index], out=out)
         classes[index] = net.classify(rows[index])
-        assert window.add(rows[index]) and net.classify(window.sample) == classes[index]
+        for take in takes:
+            assert take(rows[index]) and net.classify(window.sample) == classes[index]
     micropython.heap_unlock()
 calls()
 print(list(classes))

@@ -20,7 +20,7 @@ def test_the_librarys_heap(device):
         model = signals.model_of(front, outputs=3)
         rows = signals.sounds(1, model.inputs)
         measured = measure.inference(device, model, rows, "array('h')", cycles=False)
-        assert measured.library <= budgets.LIBRARY_HEAP + signals.FAMILY_HEAP
+        assert measured.library <= budgets.LIBRARY_HEAP + budgets.FAMILY_HEAP
 
 
 @on("m0")

@@ -68,6 +68,7 @@ def sound_requests(inputs):
         ("run", struct.pack(server.RUN, 7, inputs) + row + floats),
         ("run", struct.pack(server.RUN, 1, 3) + b"B123"),
         ("bench", struct.pack(server.BENCH, 4, 1, 1) + floats),
+        ("profile", b"\1\0" + row),
         ("train", struct.pack(server.TRAIN, 0.01, 1, 1, 1)),
         ("step", b"\1" + row + b"B\2"),
         ("step", b"\0" + floats + b"B\0\1\0"),

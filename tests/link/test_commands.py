@@ -28,6 +28,9 @@ def test_bench_gives_time_and_heap_for_each_form(start_board, devices, umlp, sma
     assert [form for form, _, _ in lines] == ["bytes", "array('h')", "array('f')", "list of floats"]
     assert all(float(time.replace(",", "")) > 0 for _, time, _ in lines)
     assert [allocated for _, _, allocated in lines[:3]] == ["0"] * 3
+    shares = re.findall(r"^ +\d  dense +(\d+) +[\d,.]+ +([\d.]+)%$", output, re.MULTILINE)
+    assert [outputs for outputs, _ in shares] == ["12", "3"]
+    assert float(shares[0][1]) > float(shares[1][1]) > 0
 
 
 def test_boards_describes_a_board_and_changes_nothing(start_board, umlp):

@@ -1,4 +1,4 @@
-"""Times a model on a board, for each form of input."""
+"""Times a model on a board: for each form of input, and for each operation."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,7 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp_host import Model
+
 from .link.network import Network, Timing
+from .link.rows import only_type
 
 _METHODS = {"classify": "classify", "regress": "predict", "anomaly": "score"}
 _MICROSECONDS = 200_000  # for each form
@@ -16,8 +19,24 @@ _MOST_CALLS = 2000
 def timings(network: Network) -> Iterator[tuple[str, str, Timing]]:
     """The method that the model is for, a form of input, and what one call costs."""
     method = _METHODS[network.model.description.task]
-    low, high = network.model.input_range
-    row = np.random.default_rng(0).uniform(low, high)
+    for form, values in _forms(network.model).items():
+        as_list = form.startswith("list")
+        calls = _calls(network.time(method, values, 1, as_list).microseconds)
+        yield method, form, network.time(method, values, calls, as_list)
+
+
+def operation_times(network: Network) -> list[float]:
+    """Each one's microseconds, with the first form of input."""
+    row = next(iter(_forms(network.model).values()))
+    return network.profile(row, _calls(network.time("forward", row, 1).microseconds))
+
+
+def _calls(microseconds: float) -> int:
+    return int(np.clip(_MICROSECONDS / max(microseconds, 1), 1, _MOST_CALLS))
+
+
+def _forms(model: Model) -> dict[str, NDArray[Any]]:
+    row = np.random.default_rng(0).uniform(*model.input_range)
     floats = row.clip(-3e38, 3e38).astype(np.float32)
     forms: dict[str, NDArray[Any]] = {
         "bytes": row.clip(0, 255).astype(np.uint8),
@@ -25,10 +44,5 @@ def timings(network: Network) -> Iterator[tuple[str, str, Timing]]:
         "array('f')": floats,
         "list of floats": floats,
     }
-    if network.model.description.sample_rate:  # as a microphone gives it
-        forms = {"array('h')": forms["array('h')"]}
-    for form, values in forms.items():
-        as_list = form.startswith("list")
-        once = network.time(method, values, 1, as_list).microseconds
-        calls = int(np.clip(_MICROSECONDS / max(once, 1), 1, _MOST_CALLS))
-        yield method, form, network.time(method, values, calls, as_list)
+    only = only_type(model)
+    return {form: values for form, values in forms.items() if only in ("", values.dtype.char)}

@@ -19,7 +19,7 @@ CREDIT = b"\x03"
 # By its kind, from "a" on, the method that answers a request.
 _NAMES = (
     "facts space list read create append inflate folder move remove load run bench train step save"
-    " grow recall"
+    " grow recall profile"
 )
 REQUESTS = dict(enumerate(_NAMES.split(), 97))
 SYNC, DONE, FAILED, READY = 83, 68, 70, 82

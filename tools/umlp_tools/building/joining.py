@@ -25,6 +25,7 @@ JOINED = {
     "weights": "runtime.weights",
     "linking": "runtime.arena runtime.linking",
     "assembling": "runtime.arena runtime.endings assembling",
+    "profiling": "runtime.profiling",
     "stream": "runtime.stream",
     "streaming": "files.recovery runtime.streaming",
     "saving": "model.checksum files.recovery files.writing runtime.bringing runtime.saving",

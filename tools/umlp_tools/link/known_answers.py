@@ -11,6 +11,7 @@ from umlp_host import Model, UmlpError
 from .console import Console
 from .errors import BoardError
 from .network import Network, row_seconds
+from .rows import only_type
 from .session import ATTEMPTS
 
 _PATTERN = 29  # few values to send, and prime, so that they meet every position in a kernel's loop
@@ -20,9 +21,9 @@ import gc,struct,umlp,array
 gc.collect();h=gc.mem_alloc()
 n=umlp.load({path!r})
 gc.collect();h=gc.mem_alloc()-h
-x=array.array("h",range(n.inputs));s=0
+x=array.array({code!r},range(n.inputs));s=0
 for p in {patterns!r}:
- for a in range(0,2*len(x),len(p)):struct.pack_into("%ds"%min(len(p),2*len(x)-a),x,a,p)
+ for a in range(0,{size},len(p)):struct.pack_into("%ds"%min(len(p),{size}-a),x,a,p)
  for v in n.forward(x):s=(s*31+v)%999983
 print(int(n.streamed),h,s)
 """
@@ -32,6 +33,8 @@ def check(network: Network) -> None:
     model = network.model
     patterns = _patterns(model)
     rows = np.array([np.resize(pattern, model.inputs) for pattern in patterns])
+    if only_type(model) == "B":  # the board has no room to repeat a pattern in
+        patterns = rows = rows[-1:]
     methods = ["forward", "predict", *_OWN_METHOD[model.description.task]]
     for method, got in network.run_patterns(patterns, *methods).items():
         expected = getattr(model, method)(rows)
@@ -44,12 +47,14 @@ def check(network: Network) -> None:
 def check_alone(console: Console, path: str, model: Model, load_seconds: float) -> tuple[bool, int]:
     """A shorter check that leaves no heap to the server. Gives what `load` requests do."""
     # Whole numbers, since an array of floats may find no gap of its size.
-    patterns = _patterns(model)[:, :_PATTERN].round().clip(-32768, 32767).astype("<i2")
+    whole = np.dtype("<" + (only_type(model) or "h"))
+    patterns = _patterns(model)[:, :_PATTERN].round().clip(-32768, 32767).astype(whole)
     expected = 0
     for pattern in patterns:
         for output in model.forward(np.resize(pattern, model.inputs)).tolist():
             expected = (expected * 31 + output) % 999983
-    code = _ALONE.format(path=path, patterns=[row.tobytes() for row in patterns])
+    stored, size = [row.tobytes() for row in patterns], model.inputs * whole.itemsize
+    code = _ALONE.format(path=path, code=whole.char, size=size, patterns=stored)
     for _ in range(ATTEMPTS):
         console.wake()
         answer = console.run(code, load_seconds + len(patterns) * row_seconds(model))
@@ -74,7 +79,7 @@ def _patterns(model: Model) -> NDArray[Any]:
     shares = np.random.default_rng(0).uniform(-0.05, 1.05, (3, length))
     floats, whole, small = low + shares * (high - low)
     rows = [floats.clip(-3e38, 3e38), whole.round().clip(-32768, 32767), small.round().clip(0, 255)]
-    if model.description.sample_rate:  # audio is sent only as whole numbers
-        rows[0] = floats.round().clip(-32768, 32767)
+    if only := only_type(model):
+        rows = [row.round().clip(np.iinfo(only).min, np.iinfo(only).max) for row in rows]
     exact_in_30_bits = np.array(rows, np.float32).view(np.uint32) & ~np.uint32(3)
     return exact_in_30_bits.view(np.float32)

@@ -11,16 +11,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
 from umlp_host import Model, UmlpError
+from umlp_host.byte_operation import ByteInteger
 from umlp_host.data.labels import name_of
 from umlp_host.model import NO_SCORE
 
 from .channel import Channel
 from .files import Files
 from .progress import progress
-from .rows import batched, longest_reply, longest_request, packed
+from .rows import batched, longest_reply, longest_request, only_type, packed
 from .stored import Stored
 
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
+_NATIVE_WEIGHT_SECONDS = 5e-6
 _TRAINING_COST = 4
 _REHEARSALS = 10  # of each class in a step, at most
 _RECALLS = 100
@@ -28,7 +30,9 @@ _RECALLS = 100
 
 def row_seconds(model: Model) -> float:
     """The longest that a board may take to run `model` once."""
-    return _WEIGHT_SECONDS * sum(layer.sizes.multiply_adds for layer in model.layers)
+    work = sum(layer.sizes.multiply_adds + layer.sizes.inputs for layer in model.layers)
+    needs_native_code = any(isinstance(layer, ByteInteger) for layer in model.layers)
+    return work * (_NATIVE_WEIGHT_SECONDS if needs_native_code else _WEIGHT_SECONDS)
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,7 @@ class Network:
         self._channel, self._files = channel, files
         self._is_loaded = self._is_closed = False
         self._added: tuple[str, ...] = ()
-        self._is_audio = bool(self.model.description.sample_rate)
+        self._only_type = only_type(self.model)
         self._row_seconds = row_seconds(self.model)
         self._load_seconds = files.seconds_for(2 * len(self.content))
         self.streamed, self.heap = self._load()
@@ -88,7 +92,7 @@ class Network:
         record = np.dtype([field for field in fields if field[0] in methods])
         header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
         seconds = self._row_seconds * max(1, len(methods))
-        lines = packed(rows, self._is_audio)
+        lines = packed(rows, self._only_type)
         replies = self._stream("run", header, lines, len(rows), seconds, record.itemsize)
         results = np.frombuffer(b"".join(replies), record)
         widened = {"classify": np.intp, "score": np.float64}
@@ -102,6 +106,12 @@ class Network:
         request += row.dtype.char.encode() + row.tobytes()
         microseconds, allocated = self._open.ask("bench", request, self._row_seconds * (calls + 2))
         return Timing(microseconds / calls, allocated)
+
+    def profile(self, row: NDArray[Any], calls: int) -> list[float]:
+        """Each operation's mean microseconds."""
+        request = struct.pack("<H", calls) + row.dtype.char.encode() + row.tobytes()
+        seconds = self._load_seconds + self._row_seconds * calls
+        return [total / calls for total in self._open.ask("profile", request, seconds)]
 
     def start_training(
         self,
@@ -144,7 +154,7 @@ class Network:
             targets = targets.astype(np.float32)
         elif not is_anomaly:
             targets = _classes(self.labels, targets)
-        lines = map(bytes.__add__, packed(rows, self._is_audio), packed(targets))
+        lines = map(bytes.__add__, packed(rows, self._only_type), packed(targets))
         seconds = (self._row_seconds + _REHEARSALS * self._imagining_seconds) * _TRAINING_COST
         replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
         return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)

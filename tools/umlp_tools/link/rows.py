@@ -7,24 +7,36 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlp_host import Model, UmlpError
+from umlp_host.byte_operation import ByteInteger
 
 _WHOLE = {b"B": "u1", b"b": "i1", b"h": "<i2"}
 _FOR_FLOATS = _WHOLE | {b"f": "<f4"}
 _FOR_INTEGERS = _WHOLE | {b"i": "<i4", b"q": "<i8"}
-_FOR_AUDIO = {b"h": "<i2"}
+_WHOLE_NUMBERS = {
+    "B": "pixels must be whole numbers from 0 to 255",
+    "h": "audio must be whole numbers from -32768 to 32767",
+}
+_LARGE_IMAGE = 1024  # values
 _VALUES_AT_ONCE = 1 << 16
 _REQUEST_BYTES = 1024
 _REPLY_BYTES = 512
 _SMALL_OBJECTS = 4000  # with the gaps between them
 
 
-def packed(rows: NDArray[Any], is_audio: bool = False) -> Iterator[bytes]:
-    """Each row of integers or of float32 as its `array` type code, then its values.
+def only_type(model: Model) -> str:
+    """Audio and large images have one type code, since a board has no room for a row of each."""
+    if model.description.sample_rate:
+        return "h"
+    if model.inputs <= _LARGE_IMAGE or not isinstance(model.layers[0], ByteInteger):
+        return ""
+    low, high = model.input_range
+    return "B" if np.abs([low, high - 255]).max() < 1 else ""
 
-    Audio has one type, since a board has no room for a clip in each.
-    """
+
+def packed(rows: NDArray[Any], only: str = "") -> Iterator[bytes]:
+    """Each row of integers or of float32 as its `array` type code, then its values."""
     types = _FOR_FLOATS if rows.dtype.kind == "f" else _FOR_INTEGERS
-    types = _FOR_AUDIO if is_audio else types
+    types = {only.encode(): _WHOLE[only.encode()]} if only else types
     for block in np.array_split(rows, 1 + rows.size // _VALUES_AT_ONCE):
         lines = [b""] * len(block)
         left = np.arange(len(block))
@@ -35,8 +47,8 @@ def packed(rows: NDArray[Any], is_audio: bool = False) -> Iterator[bytes]:
             for index, row in zip(left[exact], cast[exact], strict=True):
                 lines[index] = code + row.tobytes()
             left = left[~exact]
-        if len(left) and is_audio:
-            raise UmlpError("audio must be whole numbers from -32768 to 32767")
+        if len(left) and only:
+            raise UmlpError(_WHOLE_NUMBERS[only])
         if len(left):
             raise UmlpError("an input is too large for a 64-bit integer: pass floats")
         yield from lines
@@ -57,9 +69,9 @@ def batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
 
 
 def longest_request(model: Model) -> int:
-    """In bytes: a full request, or one row of floats or of audio with its targets."""
+    """In bytes: a full request, or one row of its largest type with its targets."""
     targets = model.outputs if model.description.task == "regress" else 1
-    row = model.inputs * (2 if model.description.sample_rate else 4)
+    row = model.inputs * np.dtype(only_type(model) or "f").itemsize
     return max(_REQUEST_BYTES, row + 4 * targets) + 16
 
 
@@ -71,5 +83,5 @@ def longest_reply(model: Model) -> int:
 def server_heap(model: Model) -> int:
     """What the server holds: two frames, a row of each common type, and the real outputs."""
     frames = longest_request(model) + longest_reply(model)
-    has_floats = longest_request(model) > 4 * model.inputs
-    return frames + (7 if has_floats else 2) * model.inputs + 4 * model.outputs + _SMALL_OBJECTS
+    row_bytes = {"": 1 + 2 + 4, "h": 2, "B": 0}[only_type(model)]
+    return frames + row_bytes * model.inputs + 4 * model.outputs + _SMALL_OBJECTS

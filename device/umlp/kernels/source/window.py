@@ -21,12 +21,16 @@ from .objects import (
     SINGLE,
     array_items,
     is_a,
+    is_packed,
     is_small_int,
     locate,
     single_bits,
+    unpacked,
     value_of,
 )
 from .state import BAD_ANSWER, BAD_SAMPLE, DONE, Known, State
+
+_NOT_FINITE = 255  # the power of an infinity or a NaN
 
 
 class Progress(Record):
@@ -99,6 +103,10 @@ def _store(at: int, item: int, kind: int, known: Known) -> bool:
     """False for what would need rounding, which is left to Python."""
     if kind == OBJECTS:
         item = load_word(item)
+        if is_packed(item):
+            bits = unpacked(item, known)
+            store_32(at, bits)
+            return _power(bits) != _NOT_FINITE  # as it is for a string, None or a bool
         if not is_small_int(item):
             if not is_a(item, known.single_type):
                 return False

@@ -5,46 +5,47 @@ import micropython
 def extend(a: int) -> int:
  b = c = 0
  d = a
- y = 0
  z = 0
  aa = 0
  ab = 0
  ac = 0
+ ad = 0
+ u = int(32640) << 16
  t = 16777216
- v = 8388607
- u = 8388608
- y = 1
- if y:
+ w = 8388607
+ v = 8388608
+ z = 1
+ if z:
   o = ptr32(d)[0]
   p = ptr32(d)[9]
   q = ptr32(d)[1]
   a = ptr32(o)[0]
-  b = ptr32(d)[11]
-  c = ptr32(p)[2]
-  h = ptr32(o)[4]
-  i = b
-  if not b and not 3 & a:
-   i = ptr32(a)[1] if ptr32(a)[0] == ptr32(h)[7] else ptr32(a)[2]
+  c = ptr32(d)[11]
+  h = ptr32(p)[2]
+  b = ptr32(o)[4]
+  i = c
+  if not c and not 3 & a:
+   i = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
   while 1:
    if 3 & a:
     g = 0
     f = 0
-    j = 0
+    k = 0
    else:
     f = ptr32(a)[0]
     e = 0
-    if f == ptr32(h)[2] or f == ptr32(h)[3]:
+    if f == ptr32(b)[2] or f == ptr32(b)[3]:
      g = 66
      f = 1
-    elif f == ptr32(h)[6]:
+    elif f == ptr32(b)[6]:
      g = 2
      f = 4
-    elif f == ptr32(h)[7]:
+    elif f == ptr32(b)[7]:
      g = 2 if ptr32(a)[1] == i else 0
      f = 4
-     j = 8 + a
+     k = 8 + a
      break
-    elif f == ptr32(h)[4] or f == ptr32(h)[5]:
+    elif f == ptr32(b)[4] or f == ptr32(b)[5]:
      g = ptr32(a)[1] & 127
      f = g | 32
      if f == 102:
@@ -60,27 +61,27 @@ def extend(a: int) -> int:
      else:
       g = 66 if g == 1 else 0
       f = 1
-     e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(h)[5] else 0) * f
+     e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * f
     else:
      g = 0
      f = 0
-     j = 0
+     k = 0
      break
     if ptr32(a)[2] != i:
      g = 0
-    j = ptr32(a)[3] + e
+    k = ptr32(a)[3] + e
    break
-  if b or not g:
+  if c or not g:
    pass
-  elif not c:
+  elif not h:
    g = 0 if f == 1 else g
   else:
-   a = c >> 3
+   a = h >> 3
    i = i * f
-   if g == 2 or a - 1 & i or j & 1 and 1 < a:
+   if g == 2 or a - 1 & i or k & 1 and 1 < a:
     g = 0
     f = 0
-    j = 0
+    k = 0
     i = 0
    elif a == 1:
     g = 66
@@ -88,58 +89,58 @@ def extend(a: int) -> int:
    else:
     g = 104
     f = a
-    j = j + a - 2
+    k = k + a - 2
     i = i >> (a >> 1)
   r = 1 if not ptr32(d)[11] else 0
   h = ptr32(p)[0] if r else 0
   if not g:
    a = 1
   else:
-   b = i
-   c = ptr32(d)[2]
-   a = c
-   while a < b:
+   c = i
+   b = ptr32(d)[2]
+   a = b
+   while a < c:
     a = a << 1
-   while a >= c:
-    if b >= a:
-     b = b - a
+   while a >= b:
+    if c >= a:
+     c = c - a
     a = a >> 1
-   a = 1 if b else 0
- if y:
-  if a:
-   z = 1
-  else:
-   aa = 1
+   a = 1 if c else 0
  if z:
-  a = -3 if r else -1
+  if a:
+   aa = 1
+  else:
+   ab = 1
  if aa:
+  a = -3 if r else -1
+ if ab:
   a = ptr32(o)[1]
-  c = ptr32(d)[3]
-  b = ptr32(o)[4]
+  b = ptr32(d)[3]
+  c = ptr32(o)[4]
   if 3 & a:
    l = 0
   else:
-   if ptr32(a)[0] != ptr32(b)[4] and ptr32(a)[0] != ptr32(b)[5]:
+   if ptr32(a)[0] != ptr32(c)[4] and ptr32(a)[0] != ptr32(c)[5]:
     l = 0
-   elif ptr32(a)[1] & 127 != 102 or ptr32(a)[2] != c:
+   elif ptr32(a)[1] & 127 != 102 or ptr32(a)[2] != b:
     l = 0
    else:
-    l = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 2)
- if aa:
-  if not l:
-   ab = 1
-  else:
-   ac = 1
+    l = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(c)[5] else 0) << 2)
  if ab:
-  a = -2
+  if not l:
+   ac = 1
+  else:
+   ad = 1
  if ac:
+  a = -2
+ if ad:
   if ptr32(q)[0] == ptr32(d)[3]:
    a = ptr32(d)[10]
-   b = (ptr32(d)[3] - ptr32(d)[4] << 2) + a
-   c = (ptr32(d)[4] << 2) + a
-   while a < c:
-    ptr32(a)[0] = ptr32(b)[0]
-    b = 4 + b
+   c = (ptr32(d)[3] - ptr32(d)[4] << 2) + a
+   b = (ptr32(d)[4] << 2) + a
+   while a < b:
+    ptr32(a)[0] = ptr32(c)[0]
+    c = 4 + c
     a = 4 + a
    a = ptr32(d)[5]
    ptr32(ptr32(d)[1])[0] = ptr32(d)[4]
@@ -152,61 +153,61 @@ def extend(a: int) -> int:
    if e < 0:
     e = 0
    a = ptr32(d)[10] + (ptr32(q)[0] << 2)
-   b = f * h + j
+   c = f * h + k
    if g == 102:
-    c = (e << 2) + a
-    while a < c:
-     ptr32(a)[0] = ptr32(b)[0]
-     b = 4 + b
+    b = (e << 2) + a
+    while a < b:
+     ptr32(a)[0] = ptr32(c)[0]
+     c = 4 + c
      a = 4 + a
    elif g == 104:
-    w = (e << 2) + a
-    while a < w:
-     k = ptr16(b)[0] << 16 >> 16
-     if not k:
-      c = 0
+    x = (e << 2) + a
+    while a < x:
+     m = ptr16(c)[0] << 16 >> 16
+     if not m:
+      b = 0
      else:
       s = 149
-      if k < 0:
-       k = 0 - k
+      if m < 0:
+       m = 0 - m
        s = 405
       n = 32
-      m = k
-      c = int(uint(m) >> 16)
-      if c:
-       m = c
+      j = m
+      b = int(uint(j) >> 16)
+      if b:
+       j = b
        n = 16
-      c = int(uint(m) >> 8)
-      if c:
-       m = c
+      b = int(uint(j) >> 8)
+      if b:
+       j = b
        n = n - 8
-      c = int(uint(m) >> 4)
-      if c:
-       m = c
+      b = int(uint(j) >> 4)
+      if b:
+       j = b
        n = n - 4
-      c = int(uint(m) >> 2)
-      if c:
-       m = c
+      b = int(uint(j) >> 2)
+      if b:
+       j = b
        n = n - 2
-      c = int(uint(m) >> 1)
-      if c:
-       m = c
+      b = int(uint(j) >> 1)
+      if b:
+       j = b
        n = n - 1
-      c = n - m - 8
-      c = (s - c << 23) + (k << c)
-     ptr32(a)[0] = c
-     b = f + b
+      b = n - j - 8
+      b = (s - b << 23) + (m << b)
+     ptr32(a)[0] = b
+     c = f + c
      a = 4 + a
    if g == 102 or g == 104:
     ptr32(q)[0] = ptr32(q)[0] + e
     h = h + e
- if ac:
-  ad = 0
+ if ad:
+  ae = 0
   while 1:
    while h < i and ptr32(q)[0] != ptr32(d)[3]:
     s = ptr32(d)[10]
-    b = f * h + j
-    ae = 0
+    c = f * h + k
+    af = 0
     while 1:
      m = ptr32(d)[1]
      if ptr32(m)[1]:
@@ -216,78 +217,84 @@ def extend(a: int) -> int:
       a = (ptr32(m)[0] << 2) + s
       n = (ptr32(d)[2] << 2) + a
       while a < n:
-       c = b
+       b = c
        e = g
-       k = ptr32(ptr32(d)[0])[4]
+       j = ptr32(ptr32(d)[0])[4]
        while 1:
         if e == 2:
-         c = ptr32(c)[0]
-         if not 1 & c:
-          if 3 & c or ptr32(c)[0] != ptr32(k)[8]:
-           c = 0
+         b = ptr32(b)[0]
+         if 3 & b == 2:
+          b = u + b & -4
+          b = b >> 2 & ptr32(j)[14] >> 1 | b
+          ptr32(a)[0] = b
+          b = 1 if b >> 23 & 255 != 255 else 0
+          break
+         if not 1 & b:
+          if 3 & b or ptr32(b)[0] != ptr32(j)[8]:
+           b = 0
            break
-          c = 4 + c
+          b = 4 + b
           e = 102
         if e == 102:
-         ptr32(a)[0] = ptr32(c)[0]
-         c = 1
+         ptr32(a)[0] = ptr32(b)[0]
+         b = 1
         else:
          if e == 104:
-          c = ptr16(c)[0] << 16 >> 16
+          b = ptr16(b)[0] << 16 >> 16
          elif e == 2:
-          c = c >> 1
+          b = b >> 1
          elif e == 66:
-          c = ptr8(c)[0]
+          b = ptr8(b)[0]
          else:
-          c = 0
+          b = 0
           break
-         e = c
+         e = b
          if e < 0:
           e = 0 - e
          if uint(e) >= uint(t):
-          c = 0
+          b = 0
          else:
-          if not c:
-           c = 0
+          if not b:
+           b = 0
           else:
-           x = 149
-           if c < 0:
-            c = 0 - c
-            x = 405
-           w = 32
-           k = c
-           e = int(uint(k) >> 16)
+           y = 149
+           if b < 0:
+            b = 0 - b
+            y = 405
+           x = 32
+           j = b
+           e = int(uint(j) >> 16)
            if e:
-            k = e
-            w = 16
-           e = int(uint(k) >> 8)
+            j = e
+            x = 16
+           e = int(uint(j) >> 8)
            if e:
-            k = e
-            w = w - 8
-           e = int(uint(k) >> 4)
+            j = e
+            x = x - 8
+           e = int(uint(j) >> 4)
            if e:
-            k = e
-            w = w - 4
-           e = int(uint(k) >> 2)
+            j = e
+            x = x - 4
+           e = int(uint(j) >> 2)
            if e:
-            k = e
-            w = w - 2
-           e = int(uint(k) >> 1)
+            j = e
+            x = x - 2
+           e = int(uint(j) >> 1)
            if e:
-            k = e
-            w = w - 1
-           e = w - k - 8
-           c = (x - e << 23) + (c << e)
-          ptr32(a)[0] = c
-          c = 1
+            j = e
+            x = x - 1
+           e = x - j - 8
+           b = (y - e << 23) + (b << e)
+          ptr32(a)[0] = b
+          b = 1
         break
-       if not c:
+       if not b:
         a = 0
-        ae = 1
+        af = 1
         break
-       b = f + b
+       c = f + c
        a = 4 + a
-      if ae:
+      if af:
        break
       if ptr32(m)[0]:
        a = 1
@@ -295,26 +302,26 @@ def extend(a: int) -> int:
        if not ptr32(d)[6]:
         a = 1
        else:
-        af = 0
+        ag = 0
         while 1:
-         e = (ptr32(d)[6] & v | u) << 5
+         e = (ptr32(d)[6] & w | v) << 5
          a = ptr32(d)[7]
-         k = ptr32(d)[7] + (ptr32(d)[8] << 1)
-         while a < k:
-          c = ptr32((ptr16(a)[0] << 2) + s)[0]
-          b = (ptr32(d)[6] >> 23 & 255) - (c >> 23 & 255)
-          if b < 0:
+         j = ptr32(d)[7] + (ptr32(d)[8] << 1)
+         while a < j:
+          b = ptr32((ptr16(a)[0] << 2) + s)[0]
+          c = (ptr32(d)[6] >> 23 & 255) - (b >> 23 & 255)
+          if c < 0:
            a = 1
-           af = 1
+           ag = 1
            break
-          if b < 29:
-           e = e - ((v & c | u) << 5 >> b)
+          if c < 29:
+           e = e - ((w & b | v) << 5 >> c)
           if 0 >= e:
            a = 1
-           af = 1
+           ag = 1
            break
           a = 2 + a
-         if af:
+         if ag:
           break
          a = 0
          break
@@ -325,22 +332,22 @@ def extend(a: int) -> int:
     if not a:
      ptr32(p)[0] = h
      a = -4 if r else -1
-     y = 0
-     aa = 0
-     ac = 0
-     ad = 1
+     z = 0
+     ab = 0
+     ad = 0
+     ae = 1
      break
     h = ptr32(d)[2] + h
-   if ad:
+   if ae:
     break
-   a = i - h
-   if a < 0:
-    a = 0
-   ptr32(p)[0] = h
-   ptr32(p + 4)[0] = a
-   ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[12]
    break
- if ac:
+ if ad:
+  a = i - h
+  if a < 0:
+   a = 0
+  ptr32(p)[0] = h
+  ptr32(p + 4)[0] = a
+  ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[12]
   if ptr32(q)[0] == ptr32(d)[3]:
    a = ptr32(d)[10]
    d = (ptr32(d)[3] << 2) + l

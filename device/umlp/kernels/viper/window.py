@@ -5,13 +5,14 @@ import micropython
 def add(a: int) -> int:
  b = c = 0
  d = a
- s = 0
  t = 0
  u = 0
  v = 0
+ w = 0
+ l = int(32640) << 16
  k = 16777216
- m = 8388607
- l = 8388608
+ n = 8388607
+ m = 8388608
  f = ptr32(d)[0]
  j = ptr32(d)[1]
  c = ptr32(f)[0]
@@ -63,12 +64,12 @@ def add(a: int) -> int:
    c = ptr32(c)[3] + h
   break
  if not e:
-  s = 1
- else:
   t = 1
- if s:
-  d = -1
+ else:
+  u = 1
  if t:
+  d = -1
+ if u:
   a = ptr32(f)[1]
   h = ptr32(d)[3]
   b = ptr32(f)[4]
@@ -81,14 +82,14 @@ def add(a: int) -> int:
     h = 0
    else:
     h = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 2)
- if t:
-  if not h:
-   u = 1
-  else:
-   v = 1
  if u:
-  d = -2
+  if not h:
+   v = 1
+  else:
+   w = 1
  if v:
+  d = -2
+ if w:
   if ptr32(j)[0] == ptr32(d)[3]:
    b = (ptr32(d)[3] - ptr32(d)[4] << 2) + h
    a = h
@@ -100,24 +101,31 @@ def add(a: int) -> int:
    a = ptr32(d)[5]
    ptr32(ptr32(d)[1])[0] = ptr32(d)[4]
    ptr32(ptr32(d)[1] + 4)[0] = a
-  w = 0
+ if w:
+  x = 0
   while 1:
-   o = ptr32(d)[1]
-   if ptr32(o)[1]:
-    ptr32(o + 4)[0] = ptr32(o)[1] - 1
+   p = ptr32(d)[1]
+   if ptr32(p)[1]:
+    ptr32(p + 4)[0] = ptr32(p)[1] - 1
     e = 1
    else:
-    a = (ptr32(o)[0] << 2) + h
-    p = (ptr32(d)[2] << 2) + a
-    while a < p:
+    a = (ptr32(p)[0] << 2) + h
+    q = (ptr32(d)[2] << 2) + a
+    while a < q:
      b = c
      i = e
-     n = ptr32(ptr32(d)[0])[4]
+     o = ptr32(ptr32(d)[0])[4]
      while 1:
       if i == 2:
        b = ptr32(b)[0]
+       if 3 & b == 2:
+        b = l + b & -4
+        b = b >> 2 & ptr32(o)[14] >> 1 | b
+        ptr32(a)[0] = b
+        b = 1 if b >> 23 & 255 != 255 else 0
+        break
        if not 1 & b:
-        if 3 & b or ptr32(b)[0] != ptr32(n)[8]:
+        if 3 & b or ptr32(b)[0] != ptr32(o)[8]:
          b = 0
          break
         b = 4 + b
@@ -144,52 +152,52 @@ def add(a: int) -> int:
         if not b:
          b = 0
         else:
-         r = 149
+         s = 149
          if b < 0:
           b = 0 - b
-          r = 405
-         q = 32
-         n = b
-         i = int(uint(n) >> 16)
+          s = 405
+         r = 32
+         o = b
+         i = int(uint(o) >> 16)
          if i:
-          n = i
-          q = 16
-         i = int(uint(n) >> 8)
+          o = i
+          r = 16
+         i = int(uint(o) >> 8)
          if i:
-          n = i
-          q = q - 8
-         i = int(uint(n) >> 4)
+          o = i
+          r = r - 8
+         i = int(uint(o) >> 4)
          if i:
-          n = i
-          q = q - 4
-         i = int(uint(n) >> 2)
+          o = i
+          r = r - 4
+         i = int(uint(o) >> 2)
          if i:
-          n = i
-          q = q - 2
-         i = int(uint(n) >> 1)
+          o = i
+          r = r - 2
+         i = int(uint(o) >> 1)
          if i:
-          n = i
-          q = q - 1
-         i = q - n - 8
-         b = (r - i << 23) + (b << i)
+          o = i
+          r = r - 1
+         i = r - o - 8
+         b = (s - i << 23) + (b << i)
         ptr32(a)[0] = b
         b = 1
       break
      if not b:
       e = 0
-      w = 1
+      x = 1
       break
      c = g + c
      a = 4 + a
-    if w:
+    if x:
      break
-    if ptr32(o)[0]:
+    if ptr32(p)[0]:
      e = 1
     else:
      if not ptr32(d)[6]:
       e = 1
      else:
-      x = 0
+      y = 0
       while 1:
        g = (ptr32(d)[6] & 8388607 | 8388608) << 5
        e = ptr32(d)[7]
@@ -199,24 +207,23 @@ def add(a: int) -> int:
         c = (ptr32(d)[6] >> 23 & 255) - (a >> 23 & 255)
         if c < 0:
          e = 1
-         x = 1
+         y = 1
          break
         if c < 29:
-         g = g - ((m & a | l) << 5 >> c)
+         g = g - ((n & a | m) << 5 >> c)
         if 0 >= g:
          e = 1
-         x = 1
+         y = 1
          break
         e = e + 2
-       if x:
+       if y:
         break
        e = 0
        break
     if e:
-     ptr32(o)[0] = ptr32(o)[0] + ptr32(d)[2]
+     ptr32(p)[0] = ptr32(p)[0] + ptr32(d)[2]
     e = 1
    break
- if v:
   if not e:
    d = -1
   else:
