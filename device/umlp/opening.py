@@ -19,9 +19,11 @@ def load(path: str, stream: "bool | None") -> "Network":
     try:
         needed = file.seek(0, 2)
         model = _read(file)
-        net = _in_memory(file, model, stream) or _streamed(file, path, model)
+        # The arena comes first, since it may need a larger gap than any block of weights.
+        memory = borrow("runtime.linking", "new_memory", model)
+        net = _in_memory(file, model, stream, memory) or _streamed(file, path, model, memory)
     except MemoryError:
-        pass  # leave the handler first, so that what was half built can be collected
+        memory = None  # and leave the handler, so that what was half built can be collected
     finally:
         if not (net and net.runner.stream):
             file.close()
@@ -35,7 +37,7 @@ def load(path: str, stream: "bool | None") -> "Network":
 
 def created(model: "Model") -> "Network":
     try:
-        return network_of(model, None)
+        return network_of(model, None, borrow("runtime.linking", "new_memory", model))
     except MemoryError:
         pass  # as in `load`
     raise MemoryError(MOST_CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False))
@@ -47,25 +49,28 @@ def _read(file: "BinaryIO") -> "Model":
     return changed(model, places=model.places or borrow("runtime.planning", "plan", model))
 
 
-def _in_memory(file: "BinaryIO", model: "Model", stream: "bool | None") -> "Network | None":
+def _in_memory(
+    file: "BinaryIO", model: "Model", stream: "bool | None", memory: bytearray
+) -> "Network | None":
     """None if the model is to be streamed."""
     try:
         placed = borrow("runtime.weights", "in_memory", file, model, stream)
-        return placed and network_of(placed, None)
+        return placed and network_of(placed, None, memory)
     except MemoryError:
         if stream is False:
             raise
     return None
 
 
-def _streamed(file: "BinaryIO", path: str, model: "Model") -> "Network":
+def _streamed(file: "BinaryIO", path: str, model: "Model", memory: bytearray) -> "Network":
     model = borrow("runtime.weights", "in_file", model)
-    return network_of(*borrow("runtime.streaming", "streamed", file, path, model))
+    model, stream = borrow("runtime.streaming", "streamed", file, path, model)
+    return network_of(model, stream, memory)
 
 
-def network_of(model: "Model", stream: "Any") -> "Network":
+def network_of(model: "Model", stream: "Any", memory: bytearray) -> "Network":
     runner = Runner(count_of(model.tensors[0]), new_state(), running)
     if stream:
         runner.stream, runner.on_pause = stream, stream.on_pause
-    memory, body = borrow("runtime.linking", "link_body", runner, model)
+    body = borrow("runtime.linking", "link_body", runner, model, memory)
     return borrow("assembling", "network_for", runner, model, memory, body)  # type: ignore[no-any-return]

@@ -6,8 +6,11 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from random_graphs import random_graph
-from umlp_host import Model, export
+from boards import MAX_HEAP, on
+from random_graphs import convolution, dense, network_of, random_graph
+from umlp_host import Model, export, quantize
+from umlp_host.ops.pool import Pool
+from umlp_host.sliding import Sliding
 
 GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60"))
 ROWS = 5
@@ -47,7 +50,7 @@ def test_a_board_gives_the_hosts_integers(graphs, device):
         check_on(device.install(), graphs[first : first + 60])
 
 
-def check_on(device, graphs):
+def check_on(device, graphs, heap=None):
     """Weights lie in RAM or are streamed, and a network that a board saves is the same."""
     models = {f"{index}.umlp": model.to_bytes() for index, (_, model, _) in enumerate(graphs)}
     device.put(models | {"rows": b"".join(rows[:ROWS].tobytes() for _, _, rows in graphs)})
@@ -56,7 +59,7 @@ def check_on(device, graphs):
         import umlp
         with open("rows", "rb") as file:
             for index in range({len(graphs)}):
-                net = umlp.load("%d.umlp" % index, stream=index % 4 == 0)
+                net = umlp.load("%d.umlp" % index, stream=index % 4 == 3)
                 if index % 8 == 1:
                     net.save("saved.umlp")
                     net = umlp.load("saved.umlp", stream=True)
@@ -66,8 +69,97 @@ def check_on(device, graphs):
                 print([list(net.forward(row)) for row in rows])
                 net.close()
         """,
+        heap=heap,
         timeout=300,
     )
     for (network, model, rows), result in zip(graphs, results, strict=True):
         about = [(layer.kind, getattr(layer, "sliding", "")) for layer in network.layers]
         assert result == model.forward(rows[:ROWS]).tolist(), about
+
+
+@on("m0", "xtensawin")
+def test_the_source_gives_the_hosts_integers(graphs, device):
+    check_on(device.install("source"), graphs[:12])
+
+
+@pytest.mark.parametrize("places", [(1, 1, 16384), (64, 64, 4), (3, 3, 600)])
+@on("m0", "m4", "rv32noasm", "xtensawin")
+def test_the_largest_sums_are_exact(device, places):
+    """Every weight is at its limit. Such filters also need more than one block."""
+    random = np.random.default_rng(0)
+    layer = convolution(random, Sliding(places, places[:2]), 9, "linear")
+    layer.weights[:] = random.choice([-1, 1], (9, 1, 1, 1))
+    layer.weights[-1] = random.choice([-1, 1], places)
+    rows = random.integers(
+        0, [[256], [1], [30], [256], [140]], (ROWS, layer.sizes.inputs), np.uint8
+    )
+    rows[3] = 255
+    network = network_of([layer])
+    check_on(device.install(), [(network, quantize(network, rows), rows)], heap=MAX_HEAP)
+
+
+def small_classifier():
+    """Whether the left or the right half of an image is brighter, from random filters."""
+    random = np.random.default_rng(1)
+    y = random.integers(2, size=200)
+    x = random.integers(0, 100, (200, 8, 2, 4)) + 100 * np.eye(2, dtype=int)[y][:, None, :, None]
+    layers = [
+        convolution(random, Sliding((8, 8, 1), (3, 3)).same(), 8),
+        Pool(Sliding((8, 8, 8), (4, 4), (4, 4)), is_max=True),
+        dense(random, 32, 2, "softmax"),
+    ]
+    x = x.reshape(200, -1).astype(np.uint8)
+    return quantize(network_of(layers), x, bits=8), x, y
+
+
+@on("unix", "m0", "m4")
+def test_a_trainer_tunes_the_dense_layers_after_the_last_convolution(device):
+    model, x, y = small_classifier()
+    device.install().put({"m.umlp": model.to_bytes(), "x": x.tobytes()})
+    device.run(f"""
+        import umlp
+        from umlp.train import Trainer
+        net, pixels = umlp.load("m.umlp"), open("x", "rb").read()
+        trainer = Trainer(net)
+        for at, y in 4 * list(enumerate({y[:150].tolist()})):
+            trainer.step(pixels[64 * at : 64 * at + 64], y)
+        net.save("m.umlp")
+    """)
+    tuned = Model.from_bytes(device.get("m.umlp"))
+    assert tuned.layers[0].pack() == model.layers[0].pack()
+    assert np.mean(model.classify(x[150:]) == y[150:]) < 0.8
+    assert np.mean(tuned.classify(x[150:]) == y[150:]) > 0.95
+
+
+@on("m0", "m4")
+def test_callbacks_run_between_operations(device):
+    model, x, _ = small_classifier()
+    device.install().put({"m.umlp": model.to_bytes()})
+    [arenas_seen] = device.values(f"""
+        import micropython, umlp
+        net, x, seen = umlp.load("m.umlp"), {x[0].tobytes()!r}, []
+        def look(_):
+            if seen is not None:
+                seen.append(bytes(net.runner.memory))
+                micropython.schedule(look, None)
+        micropython.schedule(look, None)
+        net.classify(x)
+        states, seen = set(seen), None
+        print(len(states))
+    """)
+    assert arenas_seen > len(model.layers)
+
+
+@on("unix", "m0", "m4")
+def test_an_image_is_read_where_it_lies(device):
+    model, x, _ = small_classifier()
+    device.install().put({"m.umlp": model.to_bytes()})
+    image = x[0].tobytes()
+    results = device.values(f"""
+        import umlp
+        net = umlp.load("m.umlp")
+        for image in ({image!r}, memoryview({b"x" + image!r})[1:], list({image!r})):
+            print((list(net.forward(image)), {image[40:]!r} in bytes(net.runner.memory)))
+    """)
+    expected = model.forward(x[0]).tolist()
+    assert results == [(expected, False), (expected, False), (expected, True)]

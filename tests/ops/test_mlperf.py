@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from bench import budgets, convolutions
+from bench import budgets, mlperf
 from boards import on
+from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_tools import connect
 
 NETWORKS = pytest.mark.parametrize("name", budgets.ARENAS)
@@ -14,7 +15,7 @@ NETWORKS = pytest.mark.parametrize("name", budgets.ARENAS)
 def case(name, request):
     if name != "activity":
         request.getfixturevalue("shared_data")
-    return convolutions.budgeted(name)
+    return mlperf.budgeted(name)
 
 
 @NETWORKS
@@ -30,12 +31,20 @@ def test_budgets(device, name, case):
 
 @NETWORKS
 @pytest.mark.parametrize("cpu", ["m0", "m4", "rv32noasm", "xtensawin"])
-def test_over_serial_with_192_kb_of_heap(start_board, cpu, case, tmp_path):
+def test_over_serial_with_192_kb_of_heap(start_board, cpu, name, case, tmp_path):
     case.model.save(path := tmp_path / "model.umlp")
     with connect(start_board(cpu, heap=192 * 1024).port) as board:
         board.flash(path)
         network = board.open(path)
-        assert not network.streamed
+        assert network.streamed == (name == "ResNet-8")  # which fits only without the server
         np.testing.assert_array_equal(
             network.forward(case.rows[0]), case.model.forward(case.rows[0])
         )
+
+
+@NETWORKS
+@on("m4", "xtensawin")
+def test_the_footprint_is_enough_to_load_into_ram(device, case):
+    heap = footprint(case.model).ram * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000
+    device.install().put({"m.umlp": case.model.to_bytes()})
+    device.run("import umlp; umlp.load('m.umlp', stream=False)", heap=heap)

@@ -7,6 +7,7 @@ import zlib
 
 import numpy as np
 
+from random_graphs import random_graph
 from umlp.files import writing
 from umlp.model import records, sections
 from umlp.model.queries import changed
@@ -38,6 +39,8 @@ def mutant(number):
     model = _sound_model(rng)
     if number % 3 == 0:
         model = with_features(rng, model)
+    elif number % 4 == 0:
+        model = random_graph(number)[1]
     if model.description.task == "classify" and rng.random() < 0.5:
         _give_statistics(rng, model)
     stored, front = _stored(rng, model)
@@ -114,7 +117,7 @@ def _stored(rng, model):
     planned = model.planned()
     notes = rng.choice(_NOTES) if rng.random() < 0.2 else b""
     planned = changed(planned, sections=planned.sections._replace(notes=notes))
-    if rng.random() < 0.3 and model.layers[0].kind == "dense":
+    if rng.random() < 0.3 and all(layer.kind == "dense" for layer in model.layers):
         front = _front_of_version_1(model, planned)
         return bytearray(front + b"".join(map(pack, model.layers))), len(front)
     file = io.BytesIO()

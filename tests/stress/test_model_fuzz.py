@@ -104,8 +104,8 @@ def judge(file, outcome, overruns, is_plain):
     try:
         model = Model.from_bytes(file)
     except UmlpError as error:
-        # A board does not read the notes, and MicroPython takes overlong UTF-8 in labels.
-        if "load" not in outcome and not str(error).endswith(("notes", "labels")):
+        # A board does not read the notes or check filters, and it takes overlong UTF-8 in labels.
+        if "load" not in outcome and not str(error).endswith(("notes", "weights", "labels")):
             yield f"loaded what the host refuses: {error}"
         return
     if "load" in outcome:

@@ -5,7 +5,7 @@ from ..model.queries import changed
 from ..ops import layers_of
 from ..runtime.arena import Arena
 from ..runtime.endings import link_methods
-from ..runtime.linking import link_body
+from ..runtime.linking import link_body, new_memory
 from ..runtime.planning import plan
 from .aiming import aim
 from .backward import Backward
@@ -27,7 +27,8 @@ def prepare(runner: "Runner", model: "Model", choices: "Choices", step: "Any") -
     """Make `runner` run `model` from now on. `step` is the Python method that takes a step."""
     # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
     model = changed(model, places=plan(model, range(choices.first, len(model.tensors))))
-    memory, forward = link_body(runner, model)
+    memory = new_memory(model)
+    forward = link_body(runner, model, memory)
     arena = Arena(model, memory, runner.stream)
     runner.programs.pop("step", []).clear()  # which ends any trainer before this one
     if model.sections.statistics:

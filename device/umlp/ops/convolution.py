@@ -18,10 +18,10 @@ if False:
 # A window is `count` lines of `size` bytes that lie together. Weights have `room` for each line.
 Lines = namedtuple("Lines", "count size room")
 
-_BLOCK = 20_000  # larger than other blocks, since each takes a pass over the whole source
+_BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
 _RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
 _WIDEST_TILE = 16
-_MOST_ROOM = 12_000
+_MOST_ROOM = 6_000
 _WORKING = (0,) * 6  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 # The records of kernels/source/convolution.py. A PC's words have eight bytes.

@@ -14,6 +14,7 @@ if False:
 # What MicroPython's objects and the linked steps take, beyond the bytes in them.
 _PER_NETWORK = 2100
 _PER_LAYER = 400
+_IMAGE_CODE, _PER_IMAGE_KIND, _PER_SLOW_LAYER = 9000, 3000, 150  # code, and programs
 _PER_BLOCK = 80
 _PER_LABEL = 32
 _PER_STREAM = 2600  # with its code
@@ -26,6 +27,9 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     blocks = [size for layer in layers for size in layer.block_sizes()]
     activations = {layer.operation.activation for layer in layers}
     total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
+    slow = [layer.operation.kind for layer in layers if hasattr(layer, "is_slow")]
+    if slow:
+        total += _IMAGE_CODE + _PER_IMAGE_KIND * len(set(slow)) + _PER_SLOW_LAYER * len(slow)
     total += arena_size(model) + 2 * count_of(model.tensors[-1])
     total += sum(blocks) + sum(map(len, sections)) - len(sections.statistics)
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")

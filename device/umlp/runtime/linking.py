@@ -28,18 +28,22 @@ def arena_size(model: "Model") -> int:
     return tensors_size(model) + max(floats, max(each.scratch_size() for each in layers_of(model)))
 
 
-def link_body(runner: "Runner", model: "Model") -> "tuple[bytearray, list[Any]]":
-    """A new arena's memory, and the programs that take readings to the last tensor."""
+def new_memory(model: "Model") -> bytearray:
     size = arena_size(model)
     gc.collect()
-    arena = Arena(model, bytearray(size), runner.stream)
+    return bytearray(size)
+
+
+def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]":
+    """The programs that take readings to the last tensor."""
+    arena = Arena(model, memory, runner.stream)
     indexes = range(len(model.operations))
     # Python runs between programs, and so do the callbacks that are waiting.
     runner.pauses = any(hasattr(layer, "is_slow") for layer in layers_of(model))
     programs = []
     for run in zip(indexes) if runner.pauses else [indexes]:
         programs += arena.programs(steps_of(runner.state, arena, run))
-    return arena.memory, programs
+    return programs
 
 
 def steps_of(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":

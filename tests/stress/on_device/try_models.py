@@ -49,7 +49,7 @@ def grow(net):
 def save(net):
     net.save("saved.umlp")
     again = umlp.load("saved.umlp")
-    if net.runner.model.operations[0].kind != "dense":
+    if any(each.kind != "dense" for each in net.runner.model.operations):
         return list(again.forward(readings(net.inputs))) == list(net.forward(readings(net.inputs)))
     return [list(row) for row in again.weights(0)] == [list(row) for row in net.weights(0)]
 

@@ -18,10 +18,10 @@ _PATTERN = 29  # few values to send, and prime, so that they meet every position
 _OWN_METHOD = {"classify": ["classify"], "regress": [], "anomaly": ["score"]}
 _ALONE = """\
 import gc,struct,umlp,array
+x=array.array({code!r},range({inputs}));s=0
 gc.collect();h=gc.mem_alloc()
 n=umlp.load({path!r})
 gc.collect();h=gc.mem_alloc()-h
-x=array.array({code!r},range(n.inputs));s=0
 for p in {patterns!r}:
  for a in range(0,{size},len(p)):struct.pack_into("%ds"%min(len(p),{size}-a),x,a,p)
  for v in n.forward(x):s=(s*31+v)%999983
@@ -54,7 +54,9 @@ def check_alone(console: Console, path: str, model: Model, load_seconds: float) 
         for output in model.forward(np.resize(pattern, model.inputs)).tolist():
             expected = (expected * 31 + output) % 999983
     stored, size = [row.tobytes() for row in patterns], model.inputs * whole.itemsize
-    code = _ALONE.format(path=path, code=whole.char, size=size, patterns=stored)
+    code = _ALONE.format(
+        path=path, code=whole.char, inputs=model.inputs, size=size, patterns=stored
+    )
     for _ in range(ATTEMPTS):
         console.wake()
         answer = console.run(code, load_seconds + len(patterns) * row_seconds(model))
