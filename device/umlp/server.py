@@ -90,7 +90,7 @@ class Server(Storage):
         row = self._row(request, 2, inputs, inputs)[0]
         with importing:
             times = borrow("runtime.profiling", "microseconds", self._net.runner, row, count)
-        return times
+        return tuple(times)
 
     def train(self, request: memoryview) -> None:
         """Start from the model's file."""

@@ -24,6 +24,8 @@ from .session import Session
 from .stored import Stored, board_name
 from .volume import Volume
 
+_LARGE_ARENA = 16_000
+
 log = logging.getLogger("umlp")
 
 FilePath = str | os.PathLike[str]
@@ -128,6 +130,9 @@ class Board:
         needed = _parts_needed(chosen.model, self.facts, must_serve) | set(parts)
         _check_kernels(needed, library)
         _check_ram(chosen.model, self.facts, must_serve)
+        # The last model may have left the heap with no gap for a large arena.
+        is_large = footprint.footprint(chosen.model).working_ram > _LARGE_ARENA
+        needs_fresh_heap = is_large and self._network is not None and self._session.has_repl
         if self._network:
             self._network.close()
         self._network = None
@@ -140,7 +145,8 @@ class Board:
         installation.stage()
         installation.commit()
         has_server = "server" not in left_out
-        if installation.changes_library or (has_server and not self._session.has_library):
+        lacks_server = has_server and not self._session.has_library
+        if installation.changes_library or lacks_server or needs_fresh_heap:
             self._restart(installation)
         try:
             streamed, heap = self._try_out(installation, path, chosen, must_serve, has_server)
