@@ -11,7 +11,8 @@ from sklearn.datasets import load_digits
 
 import umlp_host
 from boards import on
-from signals.sounds import WORDS, save_machines, save_words, umlp
+from signals.sounds import WORDS, save_machines, save_words, umlp, word
+from signals.streams import spotted, stream_of, tally
 from umlp.runtime.linking import arena_size
 from umlp_host import UmlpError, graph
 from umlp_host.data import from_arrays
@@ -233,6 +234,13 @@ def test_a_channel_that_never_moved_has_no_effect():
     assert network.predict(x + np.array([0, 1])) == pytest.approx(network.predict(x), abs=1e-5)
 
 
+def test_an_error_code_is_found_in_any_pixel_of_a_thermal_image():
+    x = np.random.default_rng(0).normal(24, 0.5, (40, 8, 8))
+    x[3, 1, 1] = x[7, 2, 5] = -999
+    with pytest.raises(UmlpError, match=r"x\[3, 9\] is -999.*\nMend or remove"):
+        umlp_host.train(x, np.arange(40) % 2, **QUICK)
+
+
 def test_a_trial_finds_whether_places_matter():
     random = np.random.default_rng(0)
     x, y = random.normal(size=(200, 64, 1)), np.arange(200) % 2
@@ -287,20 +295,13 @@ def test_windows_of_vibration(folder, features, shape):
 
 
 @on("m0")
-def test_spectrograms_give_the_same_on_a_board(device, folder):
-    seen, unseen = (save_words(folder / str(seed), 2, 8000, seed) for seed in (0, 1))
-    summary = umlp("train", seen, "--conv", "8,16", "--epochs", 4, "--validation", 0).stdout
+def test_a_spotter_on_a_board_finds_words_in_spectrograms(device, folder):
+    seen, random = save_words(folder / "words", 2, 8000, seed=0), np.random.default_rng(1)
+    summary = umlp("train", seen, "--conv", "8,16", "--epochs", 12, "--validation", 0).stdout
     assert re.search(r"Shapes: +\d\dx16x1, convolution", summary)
-    assert evaluated(unseen)["accuracy"] == 1
-    model = umlp_host.load("model.umlp")
-    clip = umlp_host.data.read_for(model.description, model.inputs, [unseen], labelled=False).x[0]
-    device.install().put({"model.umlp": model.to_bytes(), "clip": clip.astype("<i2").tobytes()})
-    (found,) = device.values("""
-import umlp
-from array import array
-print(list(umlp.load("model.umlp").predict(array("h", open("clip", "rb").read()))))
-""")
-    assert len(found) == len(WORDS) and found == pytest.approx(model.predict(clip), abs=1e-6)
+    stream, spans = stream_of([word(name, 8000, random) for name in WORDS], 8000, random)
+    events = spotted(device, folder / "model.umlp", stream, 8000)
+    assert tally(events, spans, list(WORDS), 8000) == (1, [])
 
 
 @on("m4")

@@ -145,7 +145,10 @@ class _Files:
 
     def as_tables(self) -> list[Table]:
         if any(part.x.ndim > 2 for part in self.parts):
-            raise UmlpError("options for columns, rows and windows apply to tables, not images")
+            raise UmlpError(
+                "options for columns, rows and windows apply to tables, not images or other arrays"
+                " with a shape: leave them out. To train on such samples' shape, give --conv"
+            )
         return self.tables or [part.table() for part in self.parts]
 
     def naming_labels(self, options: Options) -> Options:

@@ -63,8 +63,10 @@ def refuse_codes(data: Dataset) -> None:
         codes = quoted(",".join(dict.fromkeys([*declared, *(code for code, _, _ in found)])))
         lines = [f"{first}, as in {count:,} rows" for _, first, count in found[:_MOST_CODES_SHOWN]]
         heading = "one value repeats far outside all the others, as a sensor's error code does:"
+        skip = f"Give --missing {codes} to skip those rows"
+        fix = "Mend or remove those samples" if data.sample_shape else skip
         advice = (
-            f"Give --missing {codes} to skip those rows. If it is real, give --extremes keep,"
+            f"{fix}. If it is real, give --extremes keep,"
             " or --extremes saturate if its size does not matter."
         )
         raise UmlpError("\n  ".join([heading, *lines]) + f"\n{advice}")
