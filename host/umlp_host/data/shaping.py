@@ -12,7 +12,7 @@ from .shapes import shape_text
 Shape = tuple[int, int, int]
 """Height, width and channels. A series has one row."""
 
-_MOST_SERIES_CHANNELS, _LEAST_READINGS_A_CHANNEL = 16, 4
+_MOST_SERIES_CHANNELS = 16
 _RGB, _RGBA = 3, 4
 
 
@@ -62,7 +62,7 @@ def _meant(shape: Sequence[int], inputs: int) -> Shape:
         case [readings]:
             return 1, readings, 1
         case [rows, columns]:
-            if columns <= min(_MOST_SERIES_CHANNELS, rows / _LEAST_READINGS_A_CHANNEL):
+            if columns <= _MOST_SERIES_CHANNELS and rows > 2 * columns:  # too thin for an image
                 return 1, rows, columns
             return rows, columns, 1
         case [height, width, channels] if height == _RGB and channels > _RGBA:
