@@ -1,5 +1,6 @@
 """Published int8 networks on real inputs, against LiteRT."""
 
+import sys
 import wave
 
 import numpy as np
@@ -10,7 +11,7 @@ from PIL import Image
 from sklearn.datasets import load_sample_images
 
 from tflite_files import BUILT_IN, litert
-from umlp_host import features, import_model, load
+from umlp_host import export, features, import_model, load
 from umlp_host.importers import imported as importing
 from umlp_host.pruning import Removed
 from umlp_host.quantization import maps
@@ -81,6 +82,17 @@ def test_resnet_agrees_with_litert_as_well_as_its_own_kernels_do(mlperf):
     assert agreement(classes, expected) >= min(its_own, 0.98) - 0.03
     is_sure = expected.max(axis=1) > 0.7
     assert agreement(classes[is_sure], expected[is_sure]) >= 0.98
+
+
+def test_resnets_own_rounding_is_no_fault_without_litert_or_after_an_export(
+    mlperf, tmp_path, monkeypatch
+):
+    monkeypatch.setitem(sys.modules, "ai_edge_litert.interpreter", None)
+    result = import_model(mlperf / "pretrainedResnet_quant.tflite").quantize()
+    assert result.compared_with.startswith("umlp's own reading")
+    export(result.model, tmp_path / "m.onnx")
+    again, x = import_model(tmp_path / "m.onnx").quantize().model, crops(32, 50)
+    assert np.mean(again.classify(x) == result.model.classify(x)) >= 0.9
 
 
 def test_wake_words_lose_their_dead_channels(mlperf, tmp_path, monkeypatch):

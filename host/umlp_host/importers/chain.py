@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..byte_operation import has_bytes
+from ..byte_operation import ByteFloat, Grid, has_bytes
 from ..description import Description, Task
 from ..errors import UmlpError
 from ..network import FloatModel, Scaling
+from ..operation import FloatOperation
 from ..ops.add import Add
 from .folding import fold
 from .recording import Recorder
@@ -32,6 +33,12 @@ class Reading(NamedTuple):
     """For each of the source's outputs, its place among the model's, if that differs."""
     roundings: list[float]
     """For each layer, the step that a quantized source rounds its values to, or 0."""
+
+
+def _byte_step(layer: FloatOperation) -> float:
+    if not (isinstance(layer, ByteFloat) and layer.limits):
+        return 0.0
+    return Grid.over(*layer.limits.envelope).step
 
 
 class Chain(Recorder):
@@ -100,8 +107,9 @@ class Chain(Recorder):
             if not np.isfinite(layer.limits or 0).all():
                 raise unsupported("values that are clipped on one side only, other than by ReLU")
             layers.append(replace(layer, sources=() if sources == (latest,) else sources))
+        roundings = [node.rounding for node in nodes]
         if self.is_own_export and has_bytes(layers):  # whose limits are the ends of its bytes
-            self.is_quantized = True
+            self.is_quantized, roundings = True, list(map(_byte_step, layers))
         order, clamp, scale = first.step
         if order is not None and not image:
             raise unsupported("a transpose of the inputs before a sum")
@@ -109,7 +117,6 @@ class Chain(Recorder):
         std, mean = (np.resize(part, nodes[-1].size) for part in outputs)
         inputs, about = Scaling(-offset / gain, 1 / gain), replace(self.about, task=task)
         model = FloatModel(layers, about, inputs, Scaling(mean, std), low, high)
-        roundings = [node.rounding for node in nodes]
         return Reading(model, image, order, output_order, roundings)
 
     def _order_outputs(self, task: Task) -> Places | None:

@@ -165,6 +165,7 @@ class Original:
         """What the samples were run through, and its results."""
         runtime, own = self.chain.runtime, "umlp's own reading of the source, in floating point"
         samples = {name: self._as_taken(x) for name, x in samples.items()}
+        roundings = self.reading.roundings if has_bytes(model.layers) else ()
         if runtime is not None:
             try:
                 run = runtime.start()
@@ -174,13 +175,14 @@ class Original:
             except Exception as error:  # the runtimes raise many kinds, and document none
                 own += f"; {runtime.name} cannot run it ({textwrap.shorten(str(error), 120)})"
             else:
-                roundings = self.reading.roundings if has_bytes(model.layers) else ()
                 how = self.chain.rounds, roundings
                 return f"{runtime.name}'s own outputs", [
                     Trial(name, model, x, self._in_units_of(model, result), *how)
                     for (name, x), result in zip(samples.items(), results, strict=True)
                 ]
-        trials = [Trial(name, model, x, np.empty(0)) for name, x in samples.items()]
+        trials = [
+            Trial(name, model, x, np.empty(0), roundings=roundings) for name, x in samples.items()
+        ]
         for trial in trials:
             trial.expected = trial.own
         return own, trials
