@@ -307,4 +307,5 @@ def test_bearings_gain_a_fault_that_was_unknown(unix, shared_data):
     cases = list(teaching.sound_cases(shared_data / "bearings", (1, 3, 5, 7), window=512))
     new, old = np.mean([teaching.gains(c, teaching.taught_in_one_pass(unix, c)) for c in cases], 0)
     assert new >= 0.9 and old >= -0.01
-    assert np.mean([teaching.unknowns(case)[0] for case in cases]) >= 0.7
+    caught, at_threshold, false_alarms = np.mean([teaching.unknowns(case) for case in cases], 0)
+    assert min(caught, at_threshold) >= 0.7 and false_alarms < 0.08

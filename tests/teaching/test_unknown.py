@@ -4,12 +4,15 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import load_digits
 
 import umlp_host
 from boards import DeviceError, on
 from random_models import random_model, random_rows
 from teaching import blobs
 from umlp_host.class_statistics import Statistics, as_bytes, stored_size
+from umlp_host.data.dataset import from_arrays
+from umlp_host.training import Settings, Trial, fit
 
 
 def with_random_statistics(seed):
@@ -56,6 +59,14 @@ def test_the_score_is_the_mean_squared_distance_in_deviations(hidden, bits):
     assert np.mean(model.score(x) > model.threshold) == pytest.approx(0.05, abs=0.005)
     assert np.mean([blobs.unknown(model, name) for name in blobs.NAMES[:3]]) < 0.1
     assert np.mean([blobs.unknown(model, name) for name in blobs.NAMES[3:]]) > 0.8
+
+
+def test_the_threshold_allows_for_samples_that_training_never_saw():
+    x, y = load_digits(return_X_y=True)
+    run = fit(from_arrays(x[:400:2], y[:400:2]), Settings(hidden=[], weight_decay=0.01))
+    on_its_own_samples, model = run.quantized().model, Trial.of(run).choice.model
+    shares = [np.mean(m.score(x[1:400:2]) > m.threshold) for m in (model, on_its_own_samples)]
+    assert 0.02 < shares[0] < 0.1 < shares[1]
 
 
 def test_statistics_need_a_sample_of_every_class():

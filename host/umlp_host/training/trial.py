@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-
-import numpy as np
+from statistics import median_high
 
 from ..model import Model
 from ..quantization import Choice, quantize
@@ -63,11 +62,13 @@ class Trial:
 
     def _allow_for_new_samples(self) -> None:
         """A classifier scores what it was trained on too low, so held-out samples have a say."""
-        model, scores = self.choice.model, []
+        model, thresholds = self.choice.model, []
         for fold, fold_model in self._fold_models:
             training, held_out = fold.split
             described = with_statistics(replace(fold_model, statistics=b""), training.x, training.y)
             if described.statistics:
-                scores.append(described.score(held_out.x[:: 1 + len(held_out) // _ENOUGH_SCORES]))
-        if scores:
-            model.threshold = max(model.threshold, unknown_threshold(np.concatenate(scores)))
+                scores = described.score(held_out.x[:: 1 + len(held_out) // _ENOUGH_SCORES])
+                thresholds.append(unknown_threshold(scores))
+        if thresholds:
+            # The median, or one block that is unlike the others would decide.
+            model.threshold = max(model.threshold, median_high(thresholds))
