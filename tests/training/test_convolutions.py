@@ -19,7 +19,7 @@ from umlp_host.data import from_arrays
 from umlp_host.data.shaping import shape_of, shaped
 from umlp_host.operation import Weighted
 from umlp_host.quantization.maps import BYTE_MAP
-from umlp_host.training import Settings, Trial, fit, loss_and_gradients
+from umlp_host.training import Settings, Trial, fit, loss_and_gradients, trials
 from umlp_host.training.convolutions import blank_layers
 
 QUICK = {"conv": [8, 16], "epochs": 12, "validation": 0}
@@ -286,6 +286,14 @@ def test_a_budget(folder):
     assert 3000 < (folder / "model.umlp").stat().st_size <= 4000
     assert evaluated("bars.npz")["accuracy"] > 0.95
     assert "fewer channels" in umlp("train", "bars.npz", *ONCE, "--budget", 900, fails=True).stderr
+
+
+def test_a_tight_budget_pools_more_rather_than_starve_the_hidden_layer():
+    x, y, _ = bars(100, height=28, width=28)
+    settings = Settings(conv=[16, 32], epochs=1, validation=0, pooling="local", bits=8)
+    (trial,) = trials(from_arrays(x, y), 12_000, settings)
+    inputs, units = (trial.choice.model.layers[at].sizes.inputs for at in (-2, -1))
+    assert trial.size <= 12_000 and 32 < inputs <= 512 and units >= 16
 
 
 @pytest.mark.parametrize(("features", "shape"), [("auto", "1x128x1"), ("spectrum", "1x36x1")])

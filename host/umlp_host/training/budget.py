@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,7 +26,7 @@ from .extremes import extreme_readings, refuse_codes
 from .layout import WIDEST_AFTER_CONVOLUTIONS
 from .quality import merit
 from .run import Run
-from .settings import Pooling, Settings
+from .settings import Settings
 from .trainer import chosen_features, fit
 from .trial import Trial
 
@@ -35,6 +35,9 @@ Family = Callable[[int], Sizes]
 """Hidden sizes that grow with one number."""
 
 _WIDEST = 128  # more seldom helps, and a board pays for it in time
+_POOLED = None, 1024, 512, 256, 128  # the most values that local pooling leaves; first the usual
+_ENOUGH_UNITS = 16  # after convolutions; fewer lose more than a coarser pool does
+_PROBED_SAMPLES = 256
 
 _RECORDS = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)  # of a layer
 
@@ -83,23 +86,32 @@ def _trials(
     features: contest.Verdict,
 ) -> Iterator[Trial]:
     settings = replace(signals.with_features(settings, features.kind, data), hidden=settings.hidden)
-    found = [_fitting(data, budget, way) for way in _poolings(settings)]
-    if not any(each.networks for each in found):
+    networks, least = (_fitting_convolved if settings.conv else _fitting)(data, budget, settings)
+    if not networks:
         fewer = "fewer channels in --conv" if settings.conv else "fewer features"
         raise _TooSmall(
-            f"no model for this data fits {budget:,} bytes: the smallest takes"
-            f" {min(each.least for each in found):,}. Raise the budget, or use {fewer}"
+            f"no model for this data fits {budget:,} bytes: the smallest takes {least:,}."
+            f" Raise the budget, or use {fewer}"
         )
-    for network in (network for each in found for network in each.networks):
+    for network in networks:
         trial = Trial.of(replace(fit(data, network, validate), features=features.text))
         if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
             yield trial
 
 
-def _poolings(settings: Settings) -> list[Settings]:
-    if settings.pooling or not settings.conv:
-        return [settings]
-    return [replace(settings, pooling=pooling) for pooling in get_args(Pooling)]
+def _fitting_convolved(data: Dataset, budget: int, settings: Settings) -> _Fitting:
+    """For each pooling and width, the finest pool that leaves room for enough hidden units."""
+    some = data.take(slice(None, None, 1 + len(data) // _PROBED_SAMPLES))
+    ways = [replace(settings, pooling="global")]
+    for pooled in [settings.pooled] if settings.pooled else _POOLED:
+        ways.append(replace(settings, pooling="local", pooled=pooled))
+    found = [_fitting(some, budget, w) for w in ways if settings.pooling in (None, w.pooling)]
+    chosen: dict[object, Settings] = {}
+    for network in (network for each in found for network in each.networks):
+        finer = chosen.get(kind := (network.pooling, network.bits))
+        if finer is None or (settings.hidden is None and sum(finer.hidden or ()) < _ENOUGH_UNITS):
+            chosen[kind] = network
+    return _Fitting(list(chosen.values()), min(each.least for each in found))
 
 
 def _fitting(data: Dataset, budget: int, settings: Settings) -> _Fitting:

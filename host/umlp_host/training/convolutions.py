@@ -91,7 +91,7 @@ def blank_layers(data: Dataset, settings: Settings) -> list[FloatOperation]:
         elif pooling_of(data, settings) == "global":
             pool = Pool.whole(shape)
         else:
-            pool = _last_pool(shape, size, is_2d)
+            pool = _last_pool(shape, size, is_2d, settings.pooled)
         if pool.sliding.taps > 1:
             layers.append(pool)
             shape = *pool.sliding.places, filters
@@ -144,9 +144,9 @@ def _max_pool(shape: Shape, size: int, is_2d: bool) -> Pool:
     return Pool(Sliding(shape, kernel, kernel).same(), is_max=True)
 
 
-def _last_pool(shape: Shape, least_size: int, is_2d: bool) -> Pool:
+def _last_pool(shape: Shape, least_size: int, is_2d: bool, most: int | None) -> Pool:
     """The finest that leaves the dense layers few enough values."""
-    most = _MOST_FROM_SQUARES if is_2d else _MOST_FROM_LINES
+    most = most or (_MOST_FROM_SQUARES if is_2d else _MOST_FROM_LINES)
     for size in range(least_size, max(*shape[:2], 2) + 1):
         pool = _max_pool(shape, size, is_2d)
         if pool.sizes.outputs <= most:

@@ -58,6 +58,7 @@ class Settings:
     augment: bool = True
     conv: Sequence[int] | None = None
     pooling: Pooling | None = None
+    pooled: int | None = None
 
     def __post_init__(self) -> None:
         if self.front is None or np.iterable(self.front):
@@ -71,7 +72,7 @@ class Settings:
         self._choice("extremes", get_args(Extremes))
         self._choice("optimizer", get_args(Optimizer))
         self._choice("schedule", get_args(Schedule))
-        for name in ("batch", "epochs", "patience"):
+        for name in ("batch", "epochs", "patience", "pooled"):
             self._require(name, "a whole number from 1 up", lambda n: _whole(n, 1))
         for name in ("rate", "spread"):
             self._require(name, "above 0", lambda value: 0 < value < math.inf)
