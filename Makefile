@@ -7,7 +7,7 @@
 #   make test [OPTIONS=...]         pytest, on unix MicroPython and each emulated board built
 #   make boards                     install emulators and cross compilers, and build the boards
 #   make bench [OPTIONS=...]        instructions, cycles and heap on the emulated boards
-#   make kernels                    generate the viper kernels and package.json anew
+#   make kernels                    generate the viper kernels and what mip installs anew
 #   make lint                       ruff and mypy
 
 PYTHON = python3

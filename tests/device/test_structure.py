@@ -48,7 +48,7 @@ def test_generated_files_are_current():
     for name, text in generated().items():
         assert (CHECKOUT / name).read_text("utf-8") == text, f"{name} is stale: run make kernels"
     made = {path.name for path in (DEVICE / "kernels" / "viper").glob("[a-z]*.py")}
-    assert made == {name.rpartition("/")[2] for name in generated()} - {"package.json"}
+    assert made == {name.rpartition("/")[2] for name in generated() if name.endswith(".py")}
 
 
 def test_nothing_returns_from_a_block_that_must_clean_up():

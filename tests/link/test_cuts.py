@@ -12,7 +12,6 @@ from link import models
 from link.relay import Relay
 from umlp_host import UmlpError
 from umlp_tools import building, connect
-from umlp_tools.building.library import build
 from umlp_tools.building.parts import CORE, FEATURES
 from umlp_tools.compiler.cross import compile_source
 
@@ -43,10 +42,8 @@ def pairs(tmp_path, monkeypatch):
     """`pairs(device)` gives the old pair's files, the new model, and what USE prints for each."""
 
     def make(device, is_old_packed=True, is_new_packed=True):
-        packed = building.library(device.target)
-        loose = None if is_old_packed and is_new_packed else build(device.target, is_packed=False)
-        old_library = with_edition(packed if is_old_packed else loose, "old")
-        new_library = with_edition(packed if is_new_packed else loose, "new")
+        old_library = with_edition(building.library(device.target, is_old_packed), "old")
+        new_library = with_edition(building.library(device.target, is_new_packed), "new")
         old = models.make(tmp_path / "m.umlp", [16, 12, 3])
         files = {f"lib/{path}": code for path, code in old_library.files(FEATURES).items()}
         files |= {"m.umlp": old.path.read_bytes(), "main.py": b"pass"}

@@ -16,7 +16,6 @@ from link.relay import Relay
 from signals.sounds import save_machines
 from umlp_host import UmlpError, load
 from umlp_tools import building, connect
-from umlp_tools.building.library import build
 from umlp_tools.building.parts import FEATURES
 from umlp_tools.link.files import Files
 
@@ -93,7 +92,7 @@ def test_a_pyboard_is_upgraded_from_a_folder_of_modules(
     start_board, devices, six_kb, caplog, monkeypatch
 ):
     """As the first release left it."""
-    loose = build(devices("m4").target, is_packed=False).files(FEATURES)
+    loose = building.library(devices("m4").target, may_pack=False).files(FEATURES)
     files = {f"lib/{path}": code for path, code in loose.items()}
     made = six_kb(0)
     board = start_board("m4", filesystem=PYBOARD, files=files | {"m.umlp": made.path.read_bytes()})

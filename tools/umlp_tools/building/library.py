@@ -76,18 +76,19 @@ class Library:
         return {name for part in (CORE, *parts) for name in self.parts[part]}
 
 
-def library(target: Target) -> Library:
+def library(target: Target, may_pack: bool = True) -> Library:
     """Compiled once, and then kept in the user's cache."""
-    form = "packed" if target.mounts_packs else "loose" if target.compiles else "source"
+    is_packed = may_pack and target.mounts_packs
+    form = "packed" if is_packed else "loose" if target.compiles else "source"
     name = f"{target.arch}-{target.kernel}-{form}-{_fingerprint()}.zip"
     cached = user_cache_path("umlp") / "libraries" / name
     try:
         with zipfile.ZipFile(cached) as archive:
             modules = {name: archive.read(name) for name in archive.namelist()}
         parts = json.loads(modules.pop(_PARTS_IN_CACHE))
-        return Library(modules, parts, target.mounts_packs)
+        return Library(modules, parts, is_packed)
     except (OSError, zipfile.BadZipFile):
-        built = build(target, target.mounts_packs)
+        built = _build(target, is_packed)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         archive.writestr(_PARTS_IN_CACHE, json.dumps(built.parts))
@@ -101,7 +102,7 @@ def library(target: Target) -> Library:
     return built
 
 
-def build(target: Target, is_packed: bool) -> Library:
+def _build(target: Target, is_packed: bool) -> Library:
     from ..compiler import CPUS, machine_module
     from .joining import joined
 
@@ -116,7 +117,7 @@ def build(target: Target, is_packed: bool) -> Library:
 
 
 def _sources_for(target: Target, is_packed: bool) -> dict[str, str]:
-    from .generating import viper_files
+    from .viper import viper_files
 
     if not target.compiles:
         # Plain Python goes along with viper, which the firmware may turn out not to take.
