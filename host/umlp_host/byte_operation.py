@@ -4,6 +4,7 @@ The 256 values of a byte are spread evenly over the range that its tensor takes,
 that range are also the operation's clamps. As a 16-bit value, a byte is 128 times itself.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
@@ -56,6 +57,12 @@ class Grid(NamedTuple):
         return cls(source.offset + low * source.gain, step * source.gain)
 
 
+def toward_zero(low: float, high: float) -> tuple[float, float]:
+    """A range with room for fainter values: as far as zero, unless that would over double it."""
+    room = (high - low) or math.inf
+    return min(low, max(low - room, 0)), max(high, min(high + room, 0))
+
+
 UNIT_GRID = Grid.of_values(FRACTION, AS_IT_IS)
 """A file keeps no units for a byte, so a dequantized operation gives these."""
 
@@ -78,11 +85,19 @@ class ByteFloat(FloatOperation):
 
     def result_grid(self, request: Request) -> Grid:
         """What the bytes that it writes will stand for."""
-        return self.grid_for(request.range)
+        grid, finest = self.grid_for(request.range), self.finest_step(request)
+        if grid.step >= finest:
+            return grid
+        # Upward, or as far as a clamp allows and then downward.
+        high = self.activate(np.array([grid.low + 255 * finest]))
+        return Grid.over(self.activate(high - 255 * finest).item(), high.item())
+
+    def finest_step(self, request: Request) -> float:
+        """The least step that its arithmetic can give its result."""
+        return 0.0
 
     def grid_for(self, ends: tuple[float, float]) -> Grid:
-        with_zero = np.array([min(ends[0], 0), max(ends[1], 0)])
-        low, high = self.activate(with_zero).tolist()
+        low, high = self.activate(np.array(toward_zero(*ends))).tolist()
         return Grid.over(low, high)
 
     def integer_fields(self, request: Request) -> dict[str, Any]:

@@ -107,6 +107,12 @@ class Filters(ByteFloat, Weighted):
     def at_each_weight(self, by_channel: Floats) -> Floats:
         """A figure for each of the source's channels, shaped to multiply the weights."""
 
+    def times_channels(self, gain: Floats, offset: Floats) -> Self:
+        """For x * gain + offset, with a figure for each channel. It leaves `fill` as it is."""
+        shifts = (self.weights * self.at_each_weight(offset)).reshape(self.rows.shape)
+        weights = self.weights * self.at_each_weight(gain)
+        return replace(self, weights=weights, bias=self.bias + shifts.sum(axis=1), grid=None)
+
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:
             return "does not match the size of its bias"

@@ -15,6 +15,7 @@ from ..errors import UmlpError
 from ..operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
 
 _STEP = 1 << 12  # of the result
+_MOST_STEPS = 256  # of the result, for one of each source; totals then fit 31 bits
 
 
 @dataclass(kw_only=True)
@@ -65,6 +66,10 @@ class Add(ByteFloat):
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
         return error * self.gains[0], error * self.gains[1]
+
+    def finest_step(self, request: Request) -> float:
+        given = zip(self.gains, map(Grid.of_source, request.sources), strict=True)
+        return sum(abs(gain) * grid.step for gain, grid in given) / _MOST_STEPS
 
     def quantized(self, request: Request) -> Integer:
         result = self.result_grid(request)

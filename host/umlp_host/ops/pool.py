@@ -18,6 +18,7 @@ from ..sliding import Sliding
 
 _STEP = 1 << 13  # of the result, in a mean's offset
 _UNIT_MULTIPLIER = 1 << 22
+_MEAN_STEPS = 128  # that a mean has for each step of its source
 
 
 def _sizes(sliding: Sliding) -> Sizes:
@@ -127,6 +128,9 @@ class Pool(ByteFloat):
             return super().result_grid(request)
         given = Grid.of_source(request.sources[0])
         return Grid(given.low * self.gain + self.bias, given.step * self.gain)
+
+    def finest_step(self, request: Request) -> float:
+        return self.gain * Grid.of_source(request.sources[0]).step / _MEAN_STEPS
 
     def quantized(self, request: Request) -> Integer:
         fields = self.integer_fields(request)

@@ -35,7 +35,7 @@ from .calibration import (
     uncertainty,
     with_fills,
 )
-from .folding import rescaled
+from .folding import rescaled, with_even_channels
 from .saturation import stretched
 
 # The least room for larger values than calibration saw. A power of two makes it up to twice this.
@@ -60,6 +60,8 @@ class Builder:
         self.x = x[calibration_rows(model, x, most=4096)]
         self.given = ranges is not None
         self._fold_constant_inputs()
+        if not self._is_compared(0):
+            self.model = with_even_channels(self.model)
         if ranges is None:
             self._calibrate()
         else:

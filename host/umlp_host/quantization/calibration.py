@@ -121,12 +121,13 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     """One range for each channel, since a filter may find its pattern anywhere."""
-    inputs = x.shape[1]
-    if x.min() >= 0 and 128 <= x.max() <= 255 and not (x[sample(*x.shape)] % 1).any():
+    inputs, (height, _, channels) = x.shape[1], graph.shapes(model.layers)[0]
+    low = x.min(axis=0).reshape(-1, channels).min(axis=0).astype(float)
+    high = x.max(axis=0).reshape(-1, channels).max(axis=0).astype(float)
+    peak = high.max() if height > 1 else high.min()  # a series' channels each have their own unit
+    if low.min() >= 0 and peak >= 128 and high.max() <= 255 and not (x[sample(*x.shape)] % 1).any():
         return np.zeros(inputs), np.full(inputs, 255.0)
-    readings = x.reshape(-1, model.layers[0].sizes.takes[0][-1])
-    low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
-    margin = (high - low) * max(_INPUT_HEADROOM, uncertainty(len(readings)))
+    margin = (high - low) * max(_INPUT_HEADROOM, uncertainty(x.size // channels))
     return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
 
 

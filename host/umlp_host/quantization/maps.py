@@ -9,7 +9,7 @@ import numpy as np
 
 from umlp.model import sections
 
-from ..byte_operation import FRACTION, UNIT_GRID, Grid
+from ..byte_operation import FRACTION, UNIT_GRID, Grid, toward_zero
 from ..errors import UmlpError
 from ..network import FloatModel, Floats, Scaling
 from ..reference import INPUT_MAP, OUTPUT_MAP
@@ -41,7 +41,7 @@ def on_grid(model: FloatModel) -> tuple[bytes, Grid]:
     is_alike = not np.ptp(mean) and not np.ptp(std)
     if is_pixels and is_alike and np.allclose([least, most], [low[0], high[0]]):
         return BYTE_MAP, Grid(float(low[0]), 1 / float(std[0]))
-    grid = Grid.over(min(least, 0), max(most, 0))
+    grid = Grid.over(*toward_zero(least, most))
     scaling = Scaling(mean + grid.low * std, std * grid.step / UNIT_GRID.step)
     return own_scale(replace(model, inputs=scaling), FRACTION), grid
 
