@@ -5,6 +5,7 @@ import os
 import numpy as np
 import onnxruntime
 import pytest
+from mpremote.romfs import VfsRomWriter
 
 from boards import MAX_HEAP, on
 from random_graphs import convolution, dense, network_of, random_graph
@@ -96,6 +97,27 @@ def test_the_largest_sums_are_exact(device, places):
     rows[3] = 255
     network = network_of([layer])
     check_on(device.install(), [(network, quantize(network, rows), rows)], heap=MAX_HEAP)
+
+
+@on("m0", "m4")
+def test_weights_may_lie_in_romfs(graphs, device):
+    """Some files fall on a word's boundary and are used in place. The others are streamed."""
+    some, writer = graphs[:12], VfsRomWriter()
+    for index, (_, model, rows) in enumerate(some):
+        writer.mkfile(f"{index}.umlp", model.to_bytes())
+        writer.mkfile(f"{index}.row", rows[4].tobytes())
+    device.install().put_romfs(bytes(writer.finalise()))
+    results = device.values(f"""
+        import umlp
+        for index in range({len(some)}):
+            net = umlp.load("/rom/%d.umlp" % index)
+            net.save("saved.umlp")
+            row = open("/rom/%d.row" % index, "rb").read()
+            print((net.streamed, [list(n.forward(row)) for n in (net, umlp.load("saved.umlp"))]))
+    """)
+    assert {is_streamed for is_streamed, _ in results} == {False, True}
+    for (_, model, rows), (_, outputs) in zip(some, results, strict=True):
+        assert outputs == [model.forward(rows[4]).tolist()] * 2
 
 
 def small_classifier():
