@@ -79,6 +79,15 @@ def test_statistics_need_a_sample_of_every_class():
             model.score(x)
 
 
+@pytest.mark.parametrize("names", [("ash", "birch", "cedar"), (1, 2, 3)])
+def test_classes_given_by_their_labels_get_statistics_too(names):
+    x, y = blobs.labelled(blobs.NAMES[:3], 20)
+    labels = np.array(names)[y]
+    network = umlp_host.train(x, labels, task="classify", hidden=[4], epochs=2, weight_decay=0.01)
+    by_label, by_index = (umlp_host.quantize(network, x, each) for each in (labels, y))
+    assert by_label.statistics == by_index.statistics != b""
+
+
 def test_a_class_of_one_sample_borrows_the_others_deviations():
     samples = np.array([[90, 5], [110, 5], [90, 5], [110, 5], [200, 7]])
     statistics = Statistics.of(samples, np.array([0, 0, 0, 0, 1]))

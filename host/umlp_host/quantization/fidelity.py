@@ -64,7 +64,7 @@ class Judge:
         self.y = None if y is None else np.asarray(y)[chosen]
         self.labelled = y is not None
         if original.description.task == "classify" and self.y is not None:
-            self.y = _class_indices(self.y, original)
+            self.y = class_indices(self.y, original)
         elif original.description.task == "anomaly" and original.compared:
             self.y = _in_real_units(original, ends.compared)
         elif original.description.task == "anomaly":
@@ -122,7 +122,7 @@ class Judge:
         return f"add {added:.0%} to the error" if added > _MOST_ERROR_ADDED else ""
 
 
-def _class_indices(y: NDArray[Any], model: FloatModel) -> NDArray[Any]:
+def class_indices(y: NDArray[Any], model: FloatModel) -> NDArray[Any]:
     if y.size != len(y):
         raise UmlpError("y must hold one class a row")
     if y.dtype.kind in "biuf" and np.isin(y, range(max(len(model.outputs.std), 2))).all():

@@ -21,7 +21,7 @@ from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows
 from .describing import with_statistics
-from .fidelity import MOST_DEVIATION, Fidelity, Judge
+from .fidelity import MOST_DEVIATION, Fidelity, Judge, class_indices
 
 Widths = tuple[int, ...]
 """The bits of each layer that has weights."""
@@ -66,7 +66,7 @@ def choose(
     model = checked_model(model)
     rows = checked_rows(model, x)
     builder = Builder(model, rows, ranges)
-    labelled = None if y is None else (rows, y)
+    own_rows, own_y = rows, y
     if held_out is not None and len(held_out.x):
         rows, y = checked_rows(model, held_out.x), held_out.y
     limits = builder.ranges[:-1] if builder.given else ()
@@ -110,8 +110,8 @@ def choose(
             raise _spoiled_by(np.flatnonzero(is_far), widest)
     if model.description.task == "anomaly":
         built.threshold = anomaly_threshold(built.score(rows))
-    elif labelled:
-        built = with_statistics(built, *labelled)
+    elif model.description.task == "classify" and own_y is not None:
+        built = with_statistics(built, own_rows, class_indices(np.asarray(own_y), model))
     widths = tuple(layer.coding.width.bits for layer in built.layers if layer.coding.width)
     return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
 
