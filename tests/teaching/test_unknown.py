@@ -153,6 +153,25 @@ def test_statistics_come_only_from_the_file_that_was_loaded(device):
     assert scores == pytest.approx([float(model.score(x))] * 3, rel=1e-5)
 
 
+@on("unix", "m0")
+@pytest.mark.parametrize("change", ["os.remove('m')", "tuned.save('m')"])
+def test_a_network_that_has_outlived_its_file_is_still_saved(device, change):
+    model, x = blobs.model(), blobs.points("ash", 1)[0].tolist()
+    device.install().put({"m": model.to_bytes()})
+    device.run(f"""
+        import os, umlp
+        from umlp.train import Trainer
+        kept, tuned = umlp.load("m"), umlp.load("m")
+        Trainer(tuned).step({x}, "birch")
+        {change}
+        kept.save("m")
+        tuned.save("tuned")
+    """)
+    kept, tuned = (umlp_host.Model.from_bytes(device.get(name)) for name in ("m", "tuned"))
+    assert replace(kept, origin=0).to_bytes() == replace(model, statistics=b"").to_bytes()
+    assert tuned.learned == 1 and len(tuned.statistics) == len(model.statistics)
+
+
 @on("unix")
 def test_a_model_without_statistics_has_no_score(device):
     device.install().put({"m": replace(blobs.model(), statistics=b"").to_bytes()})

@@ -10,7 +10,7 @@ from ..model.layout import CHECKSUM_SIZE
 from ..model.queries import changed
 from ..model.records import Header
 from ..ops import layer_of
-from .bringing import bring_statistics
+from .bringing import found_statistics, with_statistics
 
 if False:
     from typing import BinaryIO
@@ -26,11 +26,12 @@ def save(runner: "Runner", path: str, threshold: float) -> None:
 
 def _save(runner: "Runner", path: str, threshold: float, moved: "dict[int, int]") -> None:
     """`moved` gathers where each streamed block lies in the new file."""
-    bring_statistics(runner)
+    # If the statistics went with their file, this may be the last copy of all the rest.
+    model = runner.model if found_statistics(runner) else with_statistics(runner.model, b"")
     recover(path)
     try:
         with open(path + UNFINISHED, "wb") as file:
-            checksum = _write(runner, file, _with_history(runner, threshold), moved)
+            checksum = _write(runner, file, _with_history(runner, model, threshold), moved)
     except BaseException:
         if exists(path + UNFINISHED):
             os.remove(path + UNFINISHED)
@@ -46,8 +47,7 @@ def _save(runner: "Runner", path: str, threshold: float, moved: "dict[int, int]"
         os.rename(path + UNFINISHED, path)
 
 
-def _with_history(runner: "Runner", threshold: float) -> "Model":
-    model = runner.model
+def _with_history(runner: "Runner", model: "Model", threshold: float) -> "Model":
     old = model.header
     # The origin tells a PC that this file is a board's own work, and what it grew from.
     origin = old.origin or model.checksum
