@@ -155,7 +155,7 @@ def _recall(runner: "Runner", lesson: Lesson, _: None, __: None) -> "list[float]
 
 def _check_current(lesson: Lesson) -> None:
     if not lesson.programs:
-        raise ValueError("a newer Trainer has taken over this network")
+        raise ValueError("a newer Trainer has taken over, or add_class failed: make a new Trainer")
 
 
 def _step(runner: "Runner", lesson: Lesson, x: "Sample", y: "Any") -> None:

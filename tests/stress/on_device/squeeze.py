@@ -61,7 +61,14 @@ def attempt_to_grow(inputs, free):
     net.save("saved.umlp")
     saved = umlp.load("saved.umlp")
     is_whole = list(saved.predict(x)) == list(net.predict(x)) and saved.score(x) == net.score(x)
-    print((failure and str(failure), is_whole and list(saved.labels) == list(net.labels)))
+    is_whole = is_whole and list(saved.labels) == list(net.labels)
+    saved = None
+    try:
+        trainer.step(x, 0)
+    except ValueError as error:
+        assert "add_class failed: make a new Trainer" in str(error)
+        umlp.train.Trainer(net, last=1).step(x, 0)
+    print((failure and str(failure), is_whole))
 
 
 def widen(net, x, last, batch):
