@@ -131,6 +131,35 @@ def test_a_fair_mix_trains_every_layer_though_all_classes_have_swapped(unix, bat
     assert np.abs(weights(model, 0) - weights(blobs.model(), 0)).max() > 0
 
 
+def overlapping(count, share, seed):
+    """Rows of two classes that cannot always be told apart. The second has that share of them."""
+    random = np.random.default_rng(seed)
+    y = (random.random(count) < share).astype(int)
+    x = random.normal(size=(count, 4)) + y[:, None]
+    return np.round(20 * x).astype(int), y
+
+
+@pytest.mark.parametrize("share", [0.2, 0.02])
+def test_a_rare_class_stays_rare(unix, share):
+    x, y = overlapping(2000, share, seed=0)
+    network = umlp_host.train(x, y, labels=NAMES[:2], hidden=[8], epochs=20, weight_decay=0.01)
+    start = umlp_host.quantize(network, x, y)
+    x, y = overlapping(2000, share, seed=1)
+    samples = [(row, NAMES[each]) for row, each in zip(x.tolist(), y, strict=True)]
+    models = [taught(unix, start, samples, f"Trainer(net, rehearse={r})") for r in (True, False)]
+    x, y = overlapping(5000, share, seed=2)
+    by_default, plain = (np.mean(model.classify(x) == y) for model in models)
+    assert by_default > plain - 0.01
+
+
+@pytest.mark.parametrize("counts", [(40, 40, 40), (40, 40, 3), (3, 40, 40)])
+def test_samples_that_are_sorted_by_class_are_always_rehearsed(unix, counts):
+    start = blobs.model()
+    samples = [each for at, count in enumerate(counts) for each in lesson(NAMES[at], count)]
+    model, old = taught(unix, start, samples * 5), weights(start, 0)
+    assert weights(model, 0) == pytest.approx(old, abs=np.abs(old).max() / 500)
+
+
 def test_a_batch_keeps_what_was_rehearsed_before_it(unix):
     samples = lesson("elm") + mixed(NAMES[:4], 30)
     model = taught(unix, blobs.model(), samples, "Trainer(net, last=1, batch=50)")

@@ -3,6 +3,10 @@
 A round ends when every class has been shown. While rounds hold a fair mix, steps are ordinary
 backpropagation. Otherwise only the last layer learns, and after each real sample it practises on
 samples that are imagined from every class's statistics. rehearsing.py links the programs.
+
+Rehearsal takes all classes to be equally likely, which would spoil a model with a rare class. So a
+mix is fair if it is shuffled, and has about the proportions that it had in earlier rounds. Only a
+new class must come as often as the others, since ordinary steps would be slow to teach it.
 """
 
 import struct
@@ -14,7 +18,7 @@ if False:
 
     from ..runtime.runner import Runner
 
-_MOST_SHOWN = 255
+_MOST_TOTAL = 4096  # then all are halved, so that old rounds fade
 _FULL_RATE = 0.01
 _MULTIPLIER_BITS = 14
 _MOST_SHIFT = 30
@@ -36,11 +40,14 @@ class Rehearsal:
     classes: memoryview
     class_size: int
 
-    def __init__(self, count: int, random: "array[int]") -> None:
-        self.shown = bytearray(count)  # how often each class has been, in this round
-        self._missing, self._fair_most = count, _FAIR_PER_BIT * frexp(count)[1]
+    def __init__(self, count: int, random: "array[int]", has_new_class: bool) -> None:
+        self.shown = bytearray(count)  # whether each class has been, in this round
+        self._fair_most, self._has_new_class = _FAIR_PER_BIT * frexp(count)[1], has_new_class
+        self._totals = [1] * count  # how often each has been, in all rounds
+        self._allowed = [0] * count  # how much more often each may be, in this one
+        self._missing = self._last = self._streak = 0
         self._random = random
-        self._is_fair, self._was_fair = True, False
+        self._is_fair = self._was_fair = False
 
     def is_needed(self) -> bool:
         return not (self._is_fair and self._was_fair)
@@ -54,16 +61,28 @@ class Rehearsal:
 
     def note(self, y: int) -> None:
         """Count a real sample of that class."""
-        shown = self.shown
         if not self._missing:
-            self._missing, self._was_fair, self._is_fair = len(shown), self._is_fair, True
-            for index in range(len(shown)):
-                shown[index] = 0
-        if not shown[y]:
+            self._start_round()
+        if not self.shown[y]:
+            self.shown[y] = 1
             self._missing -= 1
-        shown[y] = min(shown[y] + 1, _MOST_SHOWN)
-        if shown[y] > self._fair_most:
+        self._totals[y] += 1
+        self._allowed[y] -= 1
+        self._streak = self._streak + 1 if y == self._last else 1
+        self._last, total = y, sum(self._totals)
+        is_sorted = self._streak > self._fair_most * total // (total - self._totals[y])
+        if is_sorted or self._allowed[y] < 0:
             self._is_fair = False
+
+    def _start_round(self) -> None:
+        totals = self._totals
+        self._missing, self._was_fair, self._is_fair = len(totals), self._is_fair, True
+        rarest, fades = min(totals), max(totals) > _MOST_TOTAL
+        for y in range(len(totals)):
+            usual = rarest if self._has_new_class else totals[y]
+            self.shown[y], self._allowed[y] = 0, self._fair_most * usual // rarest
+            if fades:
+                totals[y] = (totals[y] + 1) // 2
 
     def rates_for(self, strengths: "list[float]") -> "list[bytearray]":
         """Records that `set_rate` fills in. At the full rate they stand for those strengths."""

@@ -66,8 +66,10 @@ class _Linker:
 
     def rehearsal(self, set_class: "list[Any]", forward: "list[Any]") -> "Rehearsal":
         model, link, count = self.model, self.arena.programs, class_count(self.model)
-        rehearsal: Rehearsal = module("learn.rehearsal").Rehearsal(count, self.random)
-        rehearsal.classes, rehearsal.class_size = self.classes, class_size(model)
+        size = class_size(model)
+        has_new = not all(self.classes[y * size] for y in range(count))  # it has no samples yet
+        rehearsal: Rehearsal = module("learn.rehearsal").Rehearsal(count, self.random, has_new)
+        rehearsal.classes, rehearsal.class_size = self.classes, size
         self.centre, self.usual_length = _centre_of(model, self.layer)
         rates = rehearsal.rates_for(_strengths(self.layer, self.usual_length, self.targets.one))
         # Under softmax a taught class can win alone, so the others keep their weights exactly.
@@ -143,9 +145,8 @@ def _centre_of(model: "Model", layer: "Layer") -> "tuple[array[int], int]":
         centre[index] = max(-32767, min(base + ((gain * middle) >> 12), 32767))
         for at in known:
             # A deviation is in half bytes, and the square of a normal one is 2/pi of the variance.
-            length += (classes[at + index] - middle) ** 2 + classes[
-                at + width + index
-            ] ** 2 * 2 // 5
+            mean, deviation = classes[at + index], classes[at + width + index]
+            length += (mean - middle) ** 2 + 2 * deviation**2 // 5
     return centre, max(1, min(length // len(known), _MOST_LENGTH))
 
 
