@@ -12,10 +12,11 @@ import pytest
 from boards import CHECKOUT, PYBOARD, DeviceError, on
 from link import models
 from ops.test_kinds import quantized
-from umlp_tools import connect
+from umlp_tools import building, connect
 from umlp_tools.building import mip
 from umlp_tools.building.packing import DIGITS
 from umlp_tools.building.sources import kinds
+from umlp_tools.link.fitting import parts_for
 
 XOR = """
 import umlp
@@ -74,6 +75,24 @@ def test_installed_library_learns_xor_and_is_replaced_by_a_flash(start_board, tm
         connected.flash(models.make(tmp_path / "m.umlp", [4, 5, 3]).path)
     assert board.files().keys() == {"lib/umlp.mpy", "m.umlp", "xor.umlp"}
     assert not caplog.text
+
+
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_command_over_mip_keeps_what_another_model_needs(
+    start_board, devices, tmp_path, is_finished
+):
+    [(_, model, x)] = quantized("convolution", 8, seeds=[0])
+    row = np.float32(x[0])
+    files = files_of("package-pyboard.json") | {"other": model.to_bytes()}
+    if not is_finished:  # it ran out of room, on a board that had been flashed
+        del files["lib/umlp/__init__.py"]
+        [flashed] = building.library(devices("m4").target).files(parts_for(model)).values()
+        files["lib/umlp.mpy"] = flashed
+    board = start_board("m4", files=files)
+    with connect(board.port) as connected:
+        connected.open(models.make(tmp_path / "m.umlp", [4, 5, 3]).path)
+    code = f"import umlp; print(list(umlp.load('other').forward({row.tolist()})))"
+    assert mpremote(board, "exec", code).strip() == str(model.forward(row).tolist())
 
 
 def test_a_pyboard_has_room_for_its_package_and_a_six_kb_model(start_board, tmp_path):

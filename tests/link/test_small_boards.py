@@ -112,6 +112,19 @@ def test_a_pyboard_is_upgraded_from_a_folder_of_modules(
     assert sum(name == "remove" for name, _ in removed) > len(files)
 
 
+def test_only_flash_takes_the_first_releases_trainer_away_and_it_says_so(
+    start_board, umlp, small, caplog
+):
+    # Its modules and a log, on a board that has room for the new server but not to train.
+    files = {"lib/umlp/__init__.mpy": bytes(20_000), "lib/umlp/train.mpy": bytes(20_000)}
+    board = start_board("m4", filesystem=PYBOARD, files=files | {"log": bytes(51_000)})
+    before, port = board.files(), ("--port", board.port)
+    assert "train" in umlp("bench", small.path, *port, fails=True).stderr
+    assert board.files() == before
+    umlp("flash", small.path, *port)
+    assert "gives up these parts of the library: train" in caplog.text
+
+
 def test_a_vibration_model_and_its_window_fit_64_kb(start_board, umlp, tmp_path):
     path, logs = tmp_path / "m.umlp", save_machines(tmp_path / "logs", 3000, seed=0)
     options = ("--window", 256, "--features", "spectrum", "--hidden", 96, "--epochs", 2)

@@ -7,6 +7,7 @@ from umlp_host import UmlpError
 
 from ..building.library import PACKED, PARTS_NOTE
 from ..building.packing import DIGITS
+from ..building.parts import starts
 from .facts import Facts
 from .files import Files, Listing, digest
 from .volume import Volume
@@ -14,6 +15,7 @@ from .volume import Volume
 _LARGEST = 150_000  # of a library, for how long a listing may take
 _CODE = (".py", ".mpy", ".pyi", ".pack", PARTS_NOTE)
 _LONGEST_NOTE = 256
+_IN_FIRST_RELEASE = ("server", "window", "saving", "streaming", "train", "rows", "creating")
 
 
 class Installed:
@@ -26,8 +28,8 @@ class Installed:
         """A packed library that `import` never reaches, since it prefers the folder."""
         self.listing = self.listing or packed
         self.path = min(self.listing, default=None)
-        self.parts = set(self._note(files).decode(errors="replace").split())
-        """Empty unless `umlp flash` wrote it."""
+        self.parts = self._parts(files, packed)
+        """Those that the board's programs may be using."""
         self.shadow = _shadow(files, facts.folder.rstrip("/"))
         """A copy of the library in the current folder, which `import` would prefer."""
 
@@ -45,10 +47,20 @@ class Installed:
         sizes = [entry[0] for entry in self.listing.values() if entry]
         return volume.room(sizes) + volume.folder * (len(self.listing) - len(sizes))
 
-    def _note(self, files: Files) -> bytes:
-        if entry := self.listing.get(path := f"{self.lib}/{PARTS_NOTE}"):
+    def _parts(self, files: Files, packed: Listing) -> set[str]:
+        """Only `umlp flash` leaves parts out, and it notes those that it sends."""
+        names = {path.removeprefix(f"{self.lib}/umlp/") for path in self.listing}
+        is_importable = bool(names & {"__init__.py", "__init__.mpy"})
+        if is_importable and f"{self.lib}/{PARTS_NOTE}" not in self.listing:
+            has_operations = names & {"common.pack", "ops"}  # from mip, or as source
+            return set(starts() if has_operations else _IN_FIRST_RELEASE)
+        # A folder that mip never finished may hide a packed library.
+        return set(self._note(files, self.listing | packed).decode(errors="replace").split())
+
+    def _note(self, files: Files, listing: Listing) -> bytes:
+        if entry := listing.get(path := f"{self.lib}/{PARTS_NOTE}"):
             return files.read(path, 0, min(entry[0], _LONGEST_NOTE))
-        entry = self.listing.get(path := f"{self.lib}/{PACKED}")
+        entry = listing.get(path := f"{self.lib}/{PACKED}")
         index_at = files.read(path, max(entry[0] - DIGITS, 0), DIGITS) if entry else b""
         if not index_at.isdigit():
             return b""

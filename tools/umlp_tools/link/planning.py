@@ -1,5 +1,6 @@
 """Decides what a flash sends, and whether the old files can stay until the new have arrived."""
 
+import logging
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ from .installed import Installed
 from .volume import Volume
 
 _PROGRAM = 4000  # the room that optional parts leave for a main.py, and again for editing it
+
+log = logging.getLogger("umlp")
 
 
 class Wanted(NamedTuple):
@@ -63,6 +66,12 @@ def plan(files: Files, facts: Facts, wanted: Wanted) -> Plan:
             raise UmlpError(
                 "the board has no room for this unless it gives up a part of the library "
                 f"({', '.join(fit.lost)}). `umlp flash MODEL --with server` does that."
+            )
+        if fit.lost:
+            log.warning(
+                "To make room, the board gives up these parts of the library: %s. "
+                "A program that uses one will fail until it is put back with --with.",
+                ", ".join(fit.lost),
             )
         left_out = fit.left_out
         # Sending the same library again can let the old model stay until the new one is whole.
