@@ -80,6 +80,27 @@ print(umlp.train.Trainer(umlp.load("model.umlp")).rate > 0)
     assert device.values(code) == [[], True]
 
 
+@on("m0", "unix")
+def test_a_program_that_takes_the_mount_for_a_folder_harms_nothing(device):
+    device.install()
+    before = device.files()
+    code = """
+import gc, os, umlp
+for call in (
+    "open('/.u/log.csv', 'w')", "open('/.u/train.mpy', 'wb')", "open('/.u', 'rb')",
+    "os.remove('/.u')", "os.rmdir('/.u')", "os.mkdir('/.u/a')", "os.chdir('/.u')",
+    "os.rename('/.u/a', '/.u/b')",
+):
+    try:
+        print(repr((call, str(eval(call)))))
+    except OSError:
+        gc.collect()
+print(os.statvfs("/.u")[2])  # as `mpremote df` asks of each mount
+"""
+    assert device.values(code) == [0]
+    assert device.files() == before
+
+
 @pytest.mark.parametrize("deflates", [False, True])
 @on("m0")
 def test_the_file_can_be_copied_to_romfs(device, small, deflates):

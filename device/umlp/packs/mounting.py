@@ -14,6 +14,7 @@ DIGITS = 8
 _FOLDERS = "/ops /kernels/plain /kernels/viper"  # with those that they lie in
 _IS_FOLDER = 0x4000
 _IS_FILE = 0x8000
+_READ_ONLY = 30  # errno's EROFS
 _FROM_END = 2
 _AUTO = 0  # a stream's format, or its window
 
@@ -27,6 +28,15 @@ class Packs(tuple):  # type: ignore[type-arg]
 
     mount = ilistdir  # there is nothing to do
 
+    def statvfs(self, _: str) -> "Any":
+        return (0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
+
+    def remove(self, *_: object) -> None:
+        """Such a program expects an OSError, as from any filesystem."""
+        raise OSError(_READ_ONLY)
+
+    chdir = mkdir = rename = rmdir = remove
+
     def stat(self, path: str) -> "Any":
         """Goes by the name alone: `import` would take a lack of memory here for a missing file."""
         if path in _FOLDERS:
@@ -36,6 +46,8 @@ class Packs(tuple):  # type: ignore[type-arg]
         raise OSError
 
     def open(self, path: str, mode: str) -> "Any":
+        if mode != "rb" or not path.endswith(".mpy"):  # opening a pack to write would empty it
+            self.remove()
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
