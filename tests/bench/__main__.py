@@ -6,7 +6,7 @@ import click
 
 from boards import open_device
 
-from . import budgets, cases, chart, float_lists, measure, networks
+from . import budgets, cases, chart, float_lists, measure, mlperf, networks
 
 _ROW = "{:40} {:>12} {:>10} {:>7} {:>8} {:>6} {:>10}  {}"
 
@@ -36,6 +36,8 @@ def main(boards, budgets_only, chart_path):
                 print(_row(case, measured), flush=True)
                 if case.budget and measured.cost > case.budget:
                     missed.append(f"{cpu}: {case.name}")
+            for name in budgets.CONVOLUTIONS[cpu] if chart_path and cpu in chart.CPUS else ():
+                costs[cpu, name] = mlperf.budgeted(name).on(device).cost
             _print_heap(device)
             for net in "BC":  # A and D do not fit in the largest emulated heap
                 spent, allocated, held = float_lists.measure(device, networks.SIZES[net])

@@ -95,7 +95,8 @@ FILLINGS = [_filling(seed) for seed in range(3)]
 
 def steps_in(source):
     nodes = ast.parse(source).body
-    return [node.name for node in nodes if getattr(node, "decorator_list", None)]
+    decorated = (node for node in nodes if getattr(node, "decorator_list", None))
+    return [node.name for node in decorated if node.decorator_list[0].id != "part"]
 
 
 class _Wrapping(ast.NodeTransformer):

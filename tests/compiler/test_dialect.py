@@ -114,6 +114,9 @@ MEANINGS = {
     "multiply_high(a, b)": lambda a, b: a * b >> 32,
     "multiply_q16(a, low_i16(b))": lambda a, b: a * signed(b, 16) >> 16,
     "leading_zeros(a)": lambda a, b: 32 - (a % 2**32).bit_length(),
+    "uqsub8(a, b)": lambda a, b: sum(
+        max((a >> at) % 256 - (b >> at) % 256, 0) << at for at in (0, 8, 16, 24)
+    ),
     "saturate_signed(a, 1)": lambda a, b: clamped(a, -1, 0),
     "saturate_signed(a, 8)": lambda a, b: clamped(a, -128, 127),
     "saturate_signed(a, 16)": lambda a, b: clamped(a, -32768, 32767),
@@ -162,3 +165,21 @@ def test_long_viper_compiles_on_a_cortex_m0(device, tmp_path):
     )
     source = step("long", arms + "return -x")
     assert in_viper(source, device, tmp_path) == in_python(source)
+
+
+@boards.on("unix", *BOARDS)
+def test_parts_let_a_loop_be_longer_than_viper_can_jump(device, tmp_path):
+    parts = """
+@part
+def inner(view: Arguments) -> None:
+    for k in unrolled(40):
+        store_32(view.data, low_i32(load_i32(view.data) * 77 + load_i16(view.data, k + 2)))
+@part
+def outer(view: Arguments) -> None:
+    for _ in range(2):
+        inner(view)
+"""
+    loop = "for _ in range(3):\n" + 4 * "    outer(arguments)\n"
+    source = parts + step("long", loop + "return load_i32(data)")
+    for run in each_tier(device):
+        assert run(source, device, tmp_path) == in_python(source)

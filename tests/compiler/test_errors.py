@@ -80,6 +80,7 @@ IN_A_FILE = {
     "@step\ndef f(a: int) -> int:\n    return f(a - 1) if a else 0  #!": "recursion",
     "def g(a):\n    return f(a)  #!\n@step\ndef f(a):\n    return g(a)": "recursion",
     "def g(a):\n    if a: return 1\n    return 1, 2  #!\n@step\ndef f(a): return g(a)": "one path",
+    "@part\ndef g(a):\n    pass\n@step\ndef f(a):\n    g(a)  #!\n    return 0": "one record",
     "def g(a=load_u8(0)):  #!\n    return a\n@step\ndef f(a):\n    return g()": "default must be",
 }
 
