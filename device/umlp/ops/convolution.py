@@ -21,7 +21,8 @@ Lines = namedtuple("Lines", "count size room")
 _BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
 _RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
 _WIDEST_TILE = 16
-_MOST_ROOM = 6_000
+_USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
+_LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
 _WORKING = (0,) * 6  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 # The records of kernels/source/convolution.py. A PC's words have eight bytes.
@@ -81,8 +82,10 @@ class Layer(WindowLayer):
 
     def room(self) -> int:
         """Enough for one window, and for a strip if that is small beside the two tensors."""
-        wanted = min((count_of(self.source) + count_of(self.target)) // 2, _MOST_ROOM)
-        return max(self._room_for(1), min(self._room_for(self.axes()[0].places), wanted))
+        rows, beside = self.axes()[0], (count_of(self.source) + count_of(self.target)) // 2
+        shares_lines = rows.window > rows.stride
+        wanted = max(self._room_for(_LONG_STRIP) if shares_lines else 0, _USUAL_ROOM)
+        return max(self._room_for(1), min(wanted, self._room_for(rows.places), beside, _MOST_ROOM))
 
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
@@ -116,10 +119,11 @@ class Layer(WindowLayer):
         rows, columns = self.axes()
         if rows.stride > rows.window:  # a strip would have lines that no window reads
             return 1
-        least = self._room_for(1)
-        most = 1 + (room - least) // (self._room_for(2) - least)
+        lines, is_paired = self.lines, self._is_paired()
+        each = 4 * lines.room if is_paired else _LINE_SIZE + lines.size * _ENTRY_SIZE
+        most = 1 + (room - self._room_for(1)) // (each * rows.stride)
         strips = (rows.places + most - 1) // most
-        if self._is_paired():
+        if is_paired:
             strips += strips * columns.places % 2
         return int((rows.places + strips - 1) // strips)
 
