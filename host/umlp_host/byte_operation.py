@@ -106,10 +106,6 @@ class ByteFloat(FloatOperation):
         return {"narrowings": narrowings, "activation": ACTIVATIONS.index(self.activation)}
 
 
-def has_bytes(layers: Sequence[FloatOperation]) -> bool:
-    return any(isinstance(layer, ByteFloat) for layer in layers)
-
-
 @dataclass(kw_only=True)
 class ByteInteger(IntegerOperation):
     narrowings: tuple[Narrowing, ...]

@@ -113,6 +113,11 @@ class Filters(ByteFloat, Weighted):
         weights = self.weights * self.at_each_weight(gain)
         return replace(self, weights=weights, bias=self.bias + shifts.sum(axis=1), grid=None)
 
+    def times_outputs(self, gain: Floats, offset: Floats) -> Self:
+        """Giving z * gain + offset, with a figure for each filter."""
+        weights, grid = (self.weights.T * gain).T, None if self.grid is None else self.grid * gain
+        return replace(self, weights=weights, bias=self.bias * gain + offset, grid=grid)
+
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:
             return "does not match the size of its bias"

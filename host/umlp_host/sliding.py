@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from umlp.model.layout import MAX_SIDE, MAX_WIDTH
+from umlp.model.layout import MAX_SIDE
 
 from .operation import OnnxNode
 
@@ -73,8 +73,8 @@ class Sliding(NamedTuple):
     def fault(self) -> str:
         if min(*self.kernel, *self.stride) < 1 or not min(self.settings) >= 0:
             return "needs a kernel and a stride of at least 1, and no negative padding"
-        if max(self.settings) > MAX_SIDE or self.taps > MAX_WIDTH:
-            return f"has a window of more than {MAX_WIDTH} places, or a step over {MAX_SIDE}"
+        if max(self.settings) > MAX_SIDE or self.taps > MAX_SIDE:
+            return f"has a window of more than {MAX_SIDE} places, or a stride or padding over that"
         if min(self.places) < 1:
             window, image = ("x".join(map(str, each[:2])) for each in (self.kernel, self.shape))
             return f"has a {window} window, which does not fit its {image} input"

@@ -30,7 +30,8 @@ def cycles(board, trace):
 def cycles_of_blocks(board, starts):
     """Cycles and instructions, from where each of QEMU's blocks starts. It is out by about 0.1%.
 
-    A block ends at a branch or with a page. QEMU also cuts a few short, which this does not see.
+    A block ends at a branch, or before an instruction that is not wholly in its page.
+    QEMU also cuts a few short, which this does not see.
     """
     decode, total, instructions = _decoder(board), 0, 0
     addresses, steps = np.unique(starts, return_inverse=True)
@@ -41,7 +42,7 @@ def cycles_of_blocks(board, starts):
         while not is_last:
             now = decode(at)
             at += now.size
-            is_last = _branches(now) or at // _PAGE != start // _PAGE
+            is_last = _branches(now) or (at + decode(at).size - 1) // _PAGE != start // _PAGE
             taken = is_last and at != following
             total += times * _instruction_cycles(board.cpu, now, follows_load, taken)
             instructions, follows_load = instructions + times, _loads(now.mnemonic)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from random_graphs import convolution, dense, depthwise, network_of
-from umlp_host import Model, dequantize, quantize
+from umlp_host import Model, dequantize, export, import_model, quantize
 from umlp_host.network import Scaling
 from umlp_host.ops.add import Add
 from umlp_host.ops.pool import Pool
@@ -56,6 +56,12 @@ def test_a_series_of_small_whole_numbers_is_not_taken_for_pixels(sliding):
     assert worst_error(layers, np.rint(NOISE * std + mean).clip(0, 255), mean, std) < 0.04
 
 
+def test_each_filter_of_a_regression_has_its_own_unit():
+    layer = convolution(np.random.default_rng(1), UNPADDED, 3, "linear")
+    layer = layer.times_outputs(np.array([1, 1000, 0.01]), np.array([500, 0, -3]))
+    assert worst_error([layer], NOISE) < 0.04
+
+
 @pytest.mark.parametrize("is_max", [False, True])
 @pytest.mark.parametrize("centre", [-1000, 1000])
 def test_a_pool_far_from_zero_keeps_its_detail(is_max, centre):
@@ -71,3 +77,22 @@ def test_the_mean_of_rare_spikes_is_not_refused():
 def test_a_sum_that_never_fires_is_not_refused():
     never = Add(SERIES, (-50, -50), activation="relu", sources=(0, 0))
     assert worst_error([never], np.abs(NOISE)) == 0
+
+
+@pytest.mark.parametrize("ending", ["unlike outputs", "faint mean"])
+def test_an_import_that_loses_a_channel_keeps_those_ranges(ending, tmp_path):
+    random, x = np.random.default_rng(1), np.zeros((100, 800))
+    x[np.arange(100), random.integers(1, 799, size=100)] = random.uniform(0, 2, 100)
+    first = convolution(random, Sliding((1, 800, 1), (1, 3)), 3)
+    first.weights, first.bias = np.abs(first.weights), np.array([-1000.0, 0, 0])
+    if ending == "faint mean":
+        rest = [Pool.whole(first.sizes.gives), dense(random, 3, 2)]
+    else:
+        last = convolution(random, Sliding(first.sizes.gives, (1, 798)), 2, "linear")
+        rest = [last.times_outputs(np.array([1, 1000]), np.array([500, 0]))]
+    network = network_of([first, *rest], -np.inf, np.inf, std=1.0)
+    export(network, path := tmp_path / "model.onnx")
+    model = import_model(path, task="regress", layout="as-is").quantize(x).model
+    expected = network.predict(x)
+    assert model.layers[0].sizes.gives[-1] == 2
+    assert (np.abs(model.predict(x) - expected).mean(axis=0) < 0.1 * expected.std(axis=0)).all()

@@ -9,6 +9,8 @@ from mpremote.romfs import VfsRomWriter
 
 from boards import MAX_HEAP, on
 from random_graphs import convolution, dense, network_of, random_graph
+from umlp.kernels.source import tiles
+from umlp.ops import convolution as on_board
 from umlp_host import Model, export, quantize
 from umlp_host.ops.pool import Pool
 from umlp_host.sliding import Sliding
@@ -185,3 +187,17 @@ def test_an_image_is_read_where_it_lies(device):
     """)
     expected = model.forward(x[0]).tolist()
     assert results == [(expected, False), (expected, False), (expected, True)]
+
+
+@on("m0", "m4")
+def test_the_mean_of_a_large_image(device):
+    rows = np.random.default_rng(0).integers(0, [[256], [1], [30], [256], [99]], (ROWS, 240 * 270))
+    rows[3] = 255
+    network, rows = network_of([Pool.whole((240, 270, 1))]), rows.astype(np.uint8)
+    model = quantize(network, rows)
+    np.testing.assert_allclose(model.predict(rows), network.predict(rows), atol=0.01)
+    check_on(device.install(), [(network, model, rows)], heap=MAX_HEAP)
+
+
+def test_the_room_for_a_window_is_that_of_its_record():
+    assert 8 * len(tiles.Window.__annotations__) == on_board._WINDOW_SIZE

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from statistics import fmean
 from typing import Any
 
@@ -79,8 +80,9 @@ def learn(
 ) -> Outcome:
     """Train on the board, and save there unless held-out quality falls. `tell` gets progress."""
     model = network.model
-    if (settings.last or 0) > len(model.layers):
-        raise UmlpError(f"--last is {settings.last}, and the model has {len(model.layers)} layers")
+    depth = len(list(takewhile(lambda layer: layer.kind == "dense", reversed(model.layers))))
+    if (settings.last or 0) > depth:
+        raise UmlpError(f"--last is {settings.last}, and the model has {depth} layers to tune")
     absent = _classes_to_rehearse(model, dataset, settings)
     _report_unreachable(model, dataset, tell)
     training, held_out = split(dataset, _HELD_OUT, settings.seed)

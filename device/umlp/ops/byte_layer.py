@@ -5,7 +5,7 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..model.layout import MAX_WIDTH
+from ..model.layout import MAX_SIDE
 from ..model.queries import count_of
 from ..model.records import RELU
 from . import padded
@@ -90,7 +90,7 @@ class WindowLayer(ByteLayer):
 
     def has_its_shape(self) -> bool:
         window, source, target = self.window, self.source, self.target
-        if min(window[:4]) == 0 or window.height * window.width > MAX_WIDTH:
+        if min(window[:4]) == 0 or window.height * window.width > MAX_SIDE:
             return False
         down = (window.top + source.height + window.bottom - window.height) // window.down
         across = (window.left + source.width + window.right - window.width) // window.across

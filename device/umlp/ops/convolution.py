@@ -25,8 +25,8 @@ _USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
 _LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
 _WORKING = (0,) * 6  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
-# The records of kernels/source/convolution.py. A PC's words have eight bytes.
-_WINDOW_SIZE, _LINE_SIZE, _ENTRY_SIZE = 144, 12, 8
+# A `Window` and an entry of kernels/source/tiles.py, and a `Line`. A PC's words have eight bytes.
+_WINDOW_SIZE, _ENTRY_SIZE, _LINE_SIZE = 144, 8, 12
 
 
 def weight_lines(image_height: int, window: "Sequence[int]", channels: int) -> Lines:
@@ -123,7 +123,7 @@ class Layer(WindowLayer):
         each = 4 * lines.room if is_paired else _LINE_SIZE + lines.size * _ENTRY_SIZE
         most = 1 + (room - self._room_for(1)) // (each * rows.stride)
         strips = (rows.places + most - 1) // most
-        if is_paired:
+        if is_paired:  # then an odd number in all would leave one without a partner
             strips += strips * columns.places % 2
         return int((rows.places + strips - 1) // strips)
 

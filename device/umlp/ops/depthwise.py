@@ -3,6 +3,7 @@
 import struct
 
 from ..kernels import kernel
+from ..model.layout import MAX_WIDTH
 from . import padded
 from .byte_layer import FILTER_SETTINGS, WindowLayer
 
@@ -27,7 +28,9 @@ class Layer(WindowLayer):
 
     def is_safe(self) -> bool:
         is_whole = self.target.channels == self.repeats * self.source.channels
-        return bool(self.has_its_shape() and is_whole and self.fill < 256)
+        return bool(
+            self.has_its_shape() and is_whole and self.taps <= MAX_WIDTH and self.fill < 256
+        )
 
     def block_sizes(self) -> "list[int]":
         return [self.repeats * padded(self.source.channels) * (_RECORD_SIZE + self.taps)]

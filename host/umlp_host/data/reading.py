@@ -95,9 +95,13 @@ def read_for(
 
     shape, (x, y) = x.shape[1:], files.stacked(classes)
     size, trained = files.remembered.get("image"), remembered.get("image")
+    if size and not trained and len(taken := remembered.get("shape", ())) == len(size):
+        height, width, channels = taken  # of an imported model
+        trained = [width, height, channels] if channels == size[2] else None
     if x.shape[1] != inputs or (size and trained and size != trained):
         found, wanted = shape_text(size or shape), shape_text(trained or [inputs])
-        fix = ": give --resize WIDTHxHEIGHT" if size else ""
+        sides = shape_text(trained[:2]) if trained else "WIDTHxHEIGHT"
+        fix = f": give --resize {sides}" if size else ""
         raise UmlpError(f"{files.paths[0]} has {found} values a sample, not {wanted}{fix}")
     for part in files.parts:
         check_order(f"a sample of {part.path}", part.x.shape[1:], remembered)

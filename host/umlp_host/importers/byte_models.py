@@ -70,8 +70,9 @@ def _calibrated(plan: Plan, rows: NDArray[Any] | None, x: NDArray[Any]) -> tuple
 def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[float]]:
     """The model with the limits that its bytes will have, and the steps that they round to."""
     layers, steps = list(model.layers), [0.0] * len(model.layers)
-    for index, layer in enumerate(layers):
-        if isinstance(layer, ByteFloat) and not (isinstance(layer, Pool) and layer.is_max):
+    # The builder may give the outputs other units, and a mean a wider grid.
+    for index, layer in enumerate(layers[:-1]):
+        if isinstance(layer, ByteFloat) and not isinstance(layer, Pool):
             low, step = layer.grid_for(builder.range_of(index))
             ends = np.array([[low], [low + 255 * step]])
             layers[index] = replace(layer, limits=Limits(*layer.saturate(ends)))

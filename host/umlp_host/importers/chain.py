@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..byte_operation import ByteFloat, Grid, has_bytes
+from ..byte_operation import ByteFloat, Grid
 from ..description import Description, Task
 from ..errors import UmlpError
+from ..graph import has_bytes
 from ..network import FloatModel, Scaling
 from ..operation import FloatOperation
 from ..ops.add import Add

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import metrics
-from ..byte_operation import has_bytes
 from ..errors import UmlpError
+from ..graph import has_bytes
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from ..quantization.calibration import sample

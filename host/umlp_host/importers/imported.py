@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..byte_operation import has_bytes
 from ..description import Task
 from ..errors import UmlpError
+from ..graph import has_bytes
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from ..operation import FloatOperation, Weighted

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..byte_operation import has_bytes
+from ..graph import has_bytes
 from ..model import Model
 from ..network import Dense, FloatModel, Floats, Limits
 from ..operation import FloatOperation, Weighted

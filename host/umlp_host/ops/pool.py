@@ -60,8 +60,9 @@ class Integer(ByteInteger):
         if self.is_max:
             return _highest(self.sliding, sources[0], 0)
         shares = (1 << 24) // _counts(self.sliding)
+        # A mean is 128 times a byte, as any 16-bit value of a byte is.
         means = (_totals(self.sliding, sources[0].astype(np.int64)) * shares) >> 17
-        return np.asarray((((means * self.multiplier) >> 16) + self.offset) >> 13)
+        return np.asarray((((means * self.multiplier) >> 16) + self.offset) // _STEP)
 
     def pack(self) -> Packed:
         fields = *self.sliding.settings, self.is_max, self.multiplier, self.offset

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from .. import graph, reference
 from ..byte_operation import AS_IT_IS, FRACTION, UNIT_GRID, ByteFloat, Grid
 from ..errors import UmlpError
+from ..filters import Filters
 from ..model import Model
 from ..network import FloatModel, Floats, Scaling
 from ..operation import (
@@ -126,7 +127,8 @@ class Builder:
 
         def measure(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
             z = layer.forward(*sources)
-            if index == len(self.model.layers) - 1 and self._drifts and isinstance(layer, Foldable):
+            is_last = index == len(self.model.layers) - 1
+            if is_last and self._drifts and isinstance(layer, Foldable | Filters):
                 z = self._standardize_outputs(layer, z)
             values = z if layer.activation == "softmax" else layer.activate(z)
             if not np.isfinite(values).all():
@@ -141,9 +143,10 @@ class Builder:
         last = self.model.layers[-1]
         return self.task == "regress" and last.activation == "linear" and last.limits is None
 
-    def _standardize_outputs(self, last: Foldable, z: Floats) -> Floats:
+    def _standardize_outputs(self, last: Foldable | Filters, z: Floats) -> Floats:
         """Outputs share their fraction bits, so move offsets and unlike sizes into the maps."""
-        low, high = z.min(axis=0), z.max(axis=0)
+        by_row = z.reshape(-1, len(last.weights))  # a filter gives an output at every place
+        low, high = by_row.min(axis=0), by_row.max(axis=0)
         centre, half = (low + high) / 2, (high - low) / 2
         varies = half > 1e-6 * np.abs(centre)
         if not varies.any() or np.maximum(-low, high).max() <= 4 * half[varies].min():
@@ -151,6 +154,7 @@ class Builder:
         half = np.where(varies, half, np.where(centre == 0, 1, np.abs(centre)))
         before = self.model.outputs
         self.model.layers = [*self.model.layers[:-1], last.times_outputs(1 / half, -centre / half)]
+        centre, half = np.resize(centre, z.shape[1]), np.resize(half, z.shape[1])
         self.model.outputs = Scaling(before.mean + centre * before.std, before.std * half)
         standardized: Floats = (z - centre) / half
         return standardized

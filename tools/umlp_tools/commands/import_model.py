@@ -8,10 +8,10 @@ from typing import Any
 
 import click
 
-from umlp_host.byte_operation import has_bytes
 from umlp_host.data import read_for
 from umlp_host.description import TASKS, Task
 from umlp_host.footprint import footprint
+from umlp_host.graph import has_bytes
 from umlp_host.importers.imported import Conversion, Imported, read_source
 from umlp_host.importers.layouts import LAYOUTS, Layout
 from umlp_host.model import Model

@@ -47,6 +47,8 @@ unknown_option = click.option(
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
+_SCALED_PIXEL, _BRIGHT_PIXEL = 8, 127
+
 
 class Reader(Protocol):
     def __call__(self, model: Model, *, labelled: bool) -> Dataset: ...
@@ -90,6 +92,7 @@ class Samples:
     def report(self) -> int:
         """Print the reader's notes and how many samples saturate. Gives that number."""
         report_notes(self.dataset)
+        _check_takes_pixels(self.model, self.dataset)
         count, total = int(np.count_nonzero(self.model.clipped(self.dataset.x))), len(self.dataset)
         if count:
             click.echo(
@@ -98,6 +101,18 @@ class Samples:
                 err=True,
             )
         return count
+
+
+def _check_takes_pixels(model: Model, dataset: Dataset) -> None:
+    """Every answer would be wrong from a model that wants them scaled, as to 0..1."""
+    are_pixels = dataset.x.dtype == np.uint8 and len(dataset.sample_shape) > 1
+    low, high = model.input_range
+    if are_pixels and high.max() < _SCALED_PIXEL < _BRIGHT_PIXEL < dataset.x.max():
+        raise UmlpError(
+            f"the images have pixels up to {dataset.x.max()}, but the model takes {low.min():.2g}"
+            f" to {high.max():.2g}: import it again with the scaling that it was trained with,"
+            " such as --input-std 255"
+        )
 
 
 def run(

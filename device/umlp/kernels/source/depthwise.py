@@ -106,6 +106,7 @@ def _one_channel(job: Depthwise, down: int) -> None:
                 store_8(result, scaled(two, multiplier, highest))
             top_row, column = top_row + channels, column + shape.across * channels
             left += shape.across
+            # The weights must move after a window over the left side, and for one over the right.
             if left < shape.across or left > shape.width - 3:
                 break
 
