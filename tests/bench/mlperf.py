@@ -154,7 +154,7 @@ def one_layer(device):
     """The cost of each multiply-add of a hidden layer, when all its inputs are the same."""
     stack = _Stack((12, 12, 32)).convolve(32, (3, 3), same=False).average()
     case = stack.case(networks.random_bytes(50, 12 * 12 * 32))
-    rows = {value: np.full((1, case.model.inputs), value) for value in (0, 16, 72, 255)}
+    rows = {value: np.full((1, case.model.inputs), value) for value in (0, 16, 48, 255)}
     return {value: case.on(device, rows[value]).cost / case.multiply_adds for value in rows}
 
 

@@ -20,7 +20,7 @@ from .strips import Convolve
 
 ENTRY_SIZE = 8  # an input, and how far its weights are from those of the entry before
 END = 1 << 28  # in place of an input: more than any room
-_LARGE_INPUT = 72  # with a mean above this, the room for small ones runs out too often
+_LARGE_INPUT = 48  # with a mean above this, the room for small ones runs out too often
 
 
 class Window(Record):

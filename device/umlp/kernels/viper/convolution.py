@@ -193,7 +193,7 @@ def _1_one_window(a: int) -> int:
   b = ptr32(ptr32(a)[9])[0]
   ptr32(ptr32(a)[9])[0] = 268435456
   ptr32(52 + a)[0] = 0
-  if (ptr32(a)[9] - ptr32(a)[8]) * 72 < ptr32(a)[10] << 3:
+  if (ptr32(a)[9] - ptr32(a)[8]) * 48 < ptr32(a)[10] << 3:
    while ptr32(a)[1] >= ptr32(a)[13] + 8:
     _3_large_most(a >> 2)
     ptr32(52 + a)[0] = ptr32(a)[13] + 8
