@@ -1,4 +1,4 @@
-"""What the best other engines cost, and the most that umlp may. docs/performance.md has the method.
+"""What the best other engines cost, and the most that umlp may. See docs/developers/benchmarks.md.
 
 Costs are in thousands, for nets A, B, C and D: modelled cycles on the M4 and M0+, and otherwise
 instructions.
