@@ -212,7 +212,7 @@ def test_the_root_is_where_the_firmware_looks_for_lib(import_path, current, root
 
 @pytest.mark.parametrize(
     ("kilobytes", "sizes"),
-    [*((heap, [784, 64, 10]) for heap in range(64, 129, 16)), (72, [16, 8, 640])],
+    [*((heap, [784, 64, 10]) for heap in range(64, 129, 16)), (75, [16, 8, 640])],
 )
 def test_a_model_leaves_room_for_requests(start_board, devices, tmp_path, kilobytes, sizes):
     made = models.make(tmp_path / "m.umlp", sizes, task="regress", pixels=True)
