@@ -14,7 +14,6 @@ DIGITS = 8
 _FOLDERS = "/ops /kernels/plain /kernels/viper"  # with those that they lie in
 _IS_FOLDER = 0x4000
 _IS_FILE = 0x8000
-_READ_ONLY = 30  # errno's EROFS
 _FROM_END = 2
 _AUTO = 0  # a stream's format, or its window
 
@@ -28,14 +27,9 @@ class Packs(tuple):  # type: ignore[type-arg]
 
     mount = ilistdir  # there is nothing to do
 
-    def statvfs(self, _: str) -> "Any":
-        return (0, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-
-    def remove(self, *_: object) -> None:
-        """Such a program expects an OSError, as from any filesystem."""
-        raise OSError(_READ_ONLY)
-
-    chdir = mkdir = rename = rmdir = remove
+    def __getattr__(self, name: str) -> "Any":
+        """Such a program expects an OSError from `os.remove` and the like."""
+        raise OSError
 
     def stat(self, path: str) -> "Any":
         """Goes by the name alone: `import` would take a lack of memory here for a missing file."""
@@ -45,9 +39,11 @@ class Packs(tuple):  # type: ignore[type-arg]
             return (_IS_FILE, 0, 0, 0, 0, 0, 0, 0, 0, 0)
         raise OSError
 
+    statvfs = stat  # which reads as no blocks at all
+
     def open(self, path: str, mode: str) -> "Any":
         if mode != "rb" or not path.endswith(".mpy"):  # opening a pack to write would empty it
-            self.remove()
+            raise OSError
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
