@@ -38,7 +38,8 @@ def import_everything():
                 __import__("umlp." + folder + "." + name[:-3])
     for name in ("opening", "assembling", "train"):
         __import__("umlp." + name)
-    umlp.kernels.kernel("streaming")
+    for name in ("streaming", "statistics"):
+        umlp.kernels.kernel(name)
 
 
 def fresh_volume(memory, model):
