@@ -6,7 +6,7 @@ from accelerometer import read_into
 
 import umlp
 
-IN_A_ROW = 3  # windows that must agree, since about one normal window in 200 looks odd
+IN_A_ROW = 3  # windows that must agree, since a normal window now and then looks odd
 
 net = umlp.load("model.umlp")
 sample = array("h", bytes(2 * net.inputs))
