@@ -9,6 +9,7 @@ from umlp.model.statistics import (
     COUNT_SIZE,
     FLOOR_SIZE,
     MOST_COUNT,
+    RARITY_SHIFT,
     RATIO_FRACTION,
     reciprocal,
 )
@@ -18,6 +19,7 @@ from .reference import Integers
 
 _BORROWED_SAMPLES = 4  # a class's deviations count the usual ones for this many of its own samples
 _LEAST_FLOOR = 2  # what a board's rounding adds to a class that it is taught
+_MOST_HALVINGS = 7  # so that even the rarest class is still rehearsed
 
 
 class Statistics(NamedTuple):
@@ -29,6 +31,8 @@ class Statistics(NamedTuple):
     means: Integers
     deviations: Integers
     """Mean absolute ones, in half bytes."""
+    rarities: Integers
+    """1 for the commonest class, one more for each halving of a share, and 0 if it is unknown."""
 
     @classmethod
     def of(cls, samples: Integers, classes: NDArray[np.intp]) -> "Statistics":
@@ -41,16 +45,24 @@ class Statistics(NamedTuple):
         usual = totals.sum(axis=0) / max(freedom.sum(), 1)
         deviations = (totals + _BORROWED_SAMPLES * usual) / (freedom + _BORROWED_SAMPLES)
         floor = int(np.clip(round(deviations.mean()), _LEAST_FLOOR, 255))
-        return cls(floor, counts.clip(max=MOST_COUNT), _rounded(means), _rounded(deviations))
+        capped, unknown = counts.clip(max=MOST_COUNT), np.zeros_like(counts)
+        return cls(floor, capped, _rounded(means), _rounded(deviations), unknown)
+
+    def with_shares(self, shares: NDArray[np.float64]) -> "Statistics":
+        halvings = np.log2(shares.max() / shares).clip(max=_MOST_HALVINGS)
+        return self._replace(rarities=1 + _rounded(halvings))
 
     @classmethod
     def unpack(cls, stored: bytes, width: int) -> "Statistics":
         rows = np.frombuffer(stored, np.uint8, offset=FLOOR_SIZE).astype(np.int64)
         rows = rows.reshape(-1, COUNT_SIZE + 2 * width)
-        return cls(stored[0], rows[:, 0], *np.hsplit(rows[:, COUNT_SIZE:], 2))
+        means, deviations = np.hsplit(rows[:, COUNT_SIZE:], 2)
+        counts, rarities = rows[:, 0] & MOST_COUNT, rows[:, 0] >> RARITY_SHIFT
+        return cls(stored[0], counts, means, deviations, rarities)
 
     def pack(self) -> bytes:
-        rows = np.column_stack([self.counts, self.means, self.deviations])
+        first_bytes = self.counts | (self.rarities << RARITY_SHIFT)
+        rows = np.column_stack([first_bytes, self.means, self.deviations])
         return bytes([self.floor]) + rows.astype(np.uint8).tobytes()
 
     def scores(self, samples: Integers, classes: NDArray[np.intp]) -> NDArray[np.float64]:

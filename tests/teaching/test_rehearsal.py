@@ -1,6 +1,7 @@
 """A board learns new classes and keeps the old."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -139,11 +140,88 @@ def overlapping(count, share, seed):
     return np.round(20 * x).astype(int), y
 
 
+@cache
+def imbalanced(share, balance=0, ending=(2, "softmax")):
+    x, y = overlapping(2000, share, seed=0)
+    options = {"hidden": [8], "epochs": 20, "weight_decay": 0.01, "balance": balance}
+    network = umlp_host.train(x, y, labels=NAMES[:2], **options)
+    (first, last), (outputs, activation) = network.layers, ending
+    if outputs == 1:
+        last = Dense(np.diff(last.weights, axis=0), np.diff(last.bias), activation)
+    return umlp_host.quantize(replace(network, layers=[first, last]), x, y)
+
+
+def overlapping_lesson(index, count, drift=0):
+    x, y = overlapping(1000, 0.5, seed=1)
+    return [(row, NAMES[index]) for row in (x[y == index][:count] + drift).tolist()]
+
+
+@pytest.mark.parametrize("ending", [(2, "softmax"), (1, "sigmoid"), (1, "linear")])
+@pytest.mark.parametrize(("share", "balance"), [(0.2, 0), (0.05, 0), (0.05, 0.5)])
+def test_teaching_the_common_class_raises_no_false_alarms(unix, share, balance, ending):
+    start = imbalanced(share, balance, ending)
+    model = taught(unix, start, overlapping_lesson(0, 200))
+    x, y = overlapping(5000, share, seed=2)
+    before, after = (each.classify(x) for each in (start, model))
+    may_lose = 0.05 if ending[1] == "linear" else 0.01  # plain scores are not held
+    assert np.mean(after == y) > np.mean(before == y) - may_lose
+    assert np.mean(after[y == 1]) > np.mean(before[y == 1]) - 0.1
+
+
+def test_a_rare_class_that_has_drifted_is_learned(unix):
+    start, drift = imbalanced(0.05), np.array([40, -40, 0, -30])
+    model = taught(unix, start, overlapping_lesson(1, 40, drift))
+    x, y = overlapping(5000, 0.05, seed=2)
+    before, after = (each.classify(x + y[:, None] * drift) for each in (start, model))
+    assert np.mean(before[y == 1]) < 0.1 and np.mean(after[y == 1]) > 0.65
+    assert np.mean(after[y == 0]) < 0.06
+
+
+@pytest.mark.parametrize(
+    ("share", "balance", "rarities"),
+    [(0.5, 0, [1, 1]), (0.2, 0, [1, 3]), (0.05, 0, [1, 5]), (0.05, 0.5, [1, 3]), (0.05, 1, [1, 1])],
+)
+def test_a_class_is_as_rare_as_training_made_it(share, balance, rarities):
+    assert Statistics.unpack(imbalanced(share, balance).statistics, 8).rarities.tolist() == rarities
+
+
+_FAR_AWAY = [(x, "cedar") for x, _ in overlapping_lesson(0, 20, np.array([50, -50, 50, -50]))]
+
+
+def test_a_class_is_added_as_if_none_were_rare(unix):
+    start = imbalanced(0.05)
+    even = Statistics.unpack(start.statistics, 8).with_shares(np.ones(2))
+    starts = start, replace(start, statistics=even.pack())
+    model, expected = (taught(unix, each, _FAR_AWAY) for each in starts)
+    assert np.array_equal(weights(model, 1), weights(expected, 1))
+    assert Statistics.unpack(model.statistics, 8).rarities.tolist() == [1, 5, 0]
+
+
+@on("unix", "m0")
+@pytest.mark.parametrize("kind", ["compiled", "source", "plain"])
+def test_every_tier_spares_a_rare_class_alike(device, devices, kind):
+    samples = overlapping_lesson(0, 3) + _FAR_AWAY[:2] + overlapping_lesson(1, 3)
+    expected = taught(devices("unix").install(), imbalanced(0.05), samples)
+    model = taught(device.install(kind), imbalanced(0.05), samples)
+    assert model.to_bytes() == expected.to_bytes()
+    assert Statistics.unpack(model.statistics, 8).rarities.tolist() == [1, 5, 0]
+
+
+@on("m0")
+def test_sparing_a_rare_class_allocates_nothing(device):
+    device.install().put({"m.umlp": imbalanced(0.05).to_bytes()})
+    setup = """
+import umlp
+from umlp.train import Trainer
+trainer, x = Trainer(umlp.load("m.umlp")), [1, 2, 3, 4]
+"""
+    for statement in ("trainer.step(x, 0)", "trainer.step(x, 1)"):
+        assert cost(device, setup, statement, cycles=False).allocated == 0
+
+
 @pytest.mark.parametrize("share", [0.2, 0.02])
 def test_a_rare_class_stays_rare(unix, share):
-    x, y = overlapping(2000, share, seed=0)
-    network = umlp_host.train(x, y, labels=NAMES[:2], hidden=[8], epochs=20, weight_decay=0.01)
-    start = umlp_host.quantize(network, x, y)
+    start = imbalanced(share)
     x, y = overlapping(2000, share, seed=1)
     samples = [(row, NAMES[each]) for row, each in zip(x.tolist(), y, strict=True)]
     models = [taught(unix, start, samples, f"Trainer(net, rehearse={r})") for r in (True, False)]

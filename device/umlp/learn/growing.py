@@ -7,7 +7,14 @@ from ..model.layout import MAX_WIDTH
 from ..model.queries import count_of, labels_of
 from ..model.records import CLASSIFY, SHARE_FRACTION, SOFTMAX, Model, Operation, Sections, Tensor
 from ..model.sections import label_section, output_map
-from ..model.statistics import COUNT_SIZE, FLOOR_SIZE, class_count, class_size, described
+from ..model.statistics import (
+    COUNT_SIZE,
+    FLOOR_SIZE,
+    class_count,
+    class_size,
+    described,
+    has_rare_class,
+)
 from ..ops import layer_of
 from ..ops.dense import SETTINGS, WIDE, Layer
 from .rows import read_rows, write_rows
@@ -37,6 +44,8 @@ def grown(runner: "Runner", name: str) -> "tuple[Model, int]":
         raise ValueError("this model has no room for another class")
     new = _with_softmax(old, len(labels) + 1)
     copied = sum(new.block_sizes()) + len(model.sections.statistics) + len(runner.memory)
+    if has_rare_class(model):  # rehearsal keeps a copy of the last layer
+        copied += sum(new.block_sizes())
     needed = MOST_CODE_HEAP + copied + _PER_INPUT * new.inputs + _PER_LAYER * len(model.operations)
     try:
         write_rows(new, _rows(runner, old))

@@ -4,9 +4,11 @@ A round ends when every class has been shown. While rounds hold a fair mix, step
 backpropagation. Otherwise only the last layer learns, and after each real sample it practises on
 samples that are imagined from every class's statistics. rehearsing.py links the programs.
 
-Rehearsal takes all classes to be equally likely, which would spoil a model with a rare class. So a
-mix is fair if it is shuffled, and has about the proportions that it had in earlier rounds. Only a
-new class must come as often as the others, since ordinary steps would be slow to teach it.
+A rare class must stay rare. Until it is shown it is held: its imagined samples aim at the
+probabilities from before the lesson. Otherwise they aim at the class, but count only for its share.
+For the same reason a mix is fair if it is shuffled, and has about the proportions that it had in
+earlier rounds. Only a new class must come as often as the others, since ordinary steps would be
+slow to teach it.
 """
 
 import struct
@@ -32,8 +34,8 @@ class Rehearsal:
     """Goes forward from a real sample, and moves its class's statistics."""
     learn: "list[Any]"
     """Moves the last layer by that sample."""
-    practise: "list[Any]"
-    """Moves it by imagined ones, of each class in turn."""
+    practice_after: "list[list[Any]]"
+    """For each class of real sample: moves it by imagined ones, of each class in turn."""
     set_class: "list[Any]"
     examine: "list[Any]"
     """Classifies an imagined one."""
@@ -42,6 +44,7 @@ class Rehearsal:
 
     def __init__(self, count: int, random: "array[int]", has_new_class: bool) -> None:
         self.shown = bytearray(count)  # whether each class has been, in this round
+        self.held = bytearray(count)  # whether it is rare, and has never been
         self._fair_most, self._has_new_class = _FAIR_PER_BIT * frexp(count)[1], has_new_class
         self._totals = [1] * count  # how often each has been, in all rounds
         self._allowed = [0] * count  # how much more often each may be, in this one
@@ -56,7 +59,7 @@ class Rehearsal:
         runner.run(self.observe, x, y)
         self.note(y)
         runner.run(self.learn, None, None)
-        runner.run(self.practise, None, y)
+        runner.run(self.practice_after[y], None, y)
         runner.run(self.set_class, None, y)  # the loss needs the real sample's targets again
 
     def note(self, y: int) -> None:
@@ -64,7 +67,7 @@ class Rehearsal:
         if not self._missing:
             self._start_round()
         if not self.shown[y]:
-            self.shown[y] = 1
+            self.shown[y], self.held[y] = 1, 0
             self._missing -= 1
         self._totals[y] += 1
         self._allowed[y] -= 1

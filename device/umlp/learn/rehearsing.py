@@ -4,10 +4,19 @@ from array import array
 from math import ldexp
 
 from ..kernels import kernel
-from ..model.records import SIGMOID, SOFTMAX
-from ..model.statistics import COUNT_SIZE, class_count, class_size, classes_in, described
+from ..model.records import SIGMOID, SOFTMAX, Operation
+from ..model.statistics import (
+    COUNT_SIZE,
+    class_count,
+    class_size,
+    classes_in,
+    described,
+    has_rare_class,
+    rarities_in,
+)
 from ..modules import module
 from ..ops import layer_of
+from ..ops.dense import Layer
 from ..runtime.arena import Arena
 from ..runtime.endings import lone_output_half, softmax_step
 from .scales import first_random, power, z_fraction
@@ -18,7 +27,6 @@ if False:
 
     from ..kernels.state import Step
     from ..model.records import Model, Tensor
-    from ..ops.dense import Layer
     from ..runtime.runner import Runner
     from .lesson import Choices, Lesson
     from .rehearsal import Rehearsal
@@ -75,39 +83,51 @@ class _Linker:
         # Under softmax a taught class can win alone, so the others keep their weights exactly.
         self.may_move = memoryview(rehearsal.shown if self.is_softmax else b"\1" * count)
 
-        nudges = list(self._nudges(rates))
+        shortening = array("i", [0])
+        pivot, nudges = [self._pivot(shortening)], list(self._nudges(rates, shortening))
         rehearsal.set_class, rehearsal.observe = set_class, set_class + forward
-        rehearsal.learn = link(nudges + [(kernel("learning").count_step, self.state)])
+        rehearsal.learn = link(pivot + nudges + [(kernel("learning").count_step, self.state)])
         turn = kernel("statistics").next_class, self.state, count, self.classes, self.layer.inputs
-        imagine = [self.targets.class_step] + list(self._imagining())
+        imagine, run = [self.targets.class_step, self._imagining()], self._running(self.layer)
         shares = [softmax_step(self.arena)] if self.is_softmax else []
-        practise = link([turn] + imagine + shares + nudges)
-        rehearsal.practise = practise * (count * max(_LEAST_PASSES, _USUAL_TURNS // count))
+        turns = count * max(_LEAST_PASSES, _USUAL_TURNS // count)
+        evenly = link([turn] + imagine + run + shares + pivot + nudges) * turns
+        rehearsal.practice_after = [evenly] * count
+        if has_rare_class(model):
+            rarities = rarities_in(model)
+            halvings = bytearray(max(rarity - 1, 0) for rarity in rarities)
+            aim = [turn] + imagine
+            if _gives_shares(self.layer):  # plain scores must all shrink to their targets' size
+                rehearsal.held[:] = halvings
+                aim += self._running(_copy_of(self.layer)) + shares + [self._hold(rehearsal.held)]
+            discount = kernel("statistics").discount, self.state, rehearsal.held, halvings
+            sparingly = link(aim + run + shares + pivot + [discount + (shortening,)] + nudges)
+            sparingly *= turns
+            # An added class has no known share, so it is taught as if all were equal.
+            rehearsal.practice_after = [sparingly if known else evenly for known in rarities]
         outputs = self.outputs.memory, self.layer.outputs, lone_output_half(model)
-        rehearsal.examine = link(imagine + [(kernel("calls").choose, self.state) + outputs])
+        rehearsal.examine = link(imagine + run + [(kernel("calls").choose, self.state) + outputs])
         return rehearsal
 
-    def _imagining(self) -> "Iterator[Step]":
-        """Makes up what the last layer reads for a sample of some class, and runs that layer."""
-        imagine, layer, values = kernel("statistics").imagine, self.layer, self.values
-        base, gain = _value_scaling(layer.source)
-        yield (
-            imagine,
-            self.state,
-            self.classes,
-            layer.inputs,
-            values.memory,
-            base,
-            gain,
-            self.random,
-        )
-        yield from layer.steps([values], self.outputs, self.arena.scratch)
+    def _imagining(self) -> "Step":
+        """Makes up what the last layer reads for a sample of some class."""
+        imagine = kernel("statistics").imagine, self.state, self.classes, self.layer.inputs
+        return imagine + (self.values.memory,) + _value_scaling(self.layer.source) + (self.random,)
 
-    def _nudges(self, rates: "list[bytearray]") -> "Iterator[Step]":
+    def _running(self, layer: Layer) -> "list[Step]":
+        return list(layer.steps([self.values], self.outputs, self.arena.scratch))
+
+    def _hold(self, held: bytearray) -> "Step":
+        outputs = self.outputs.memory, self.targets.values, self.layer.outputs
+        return (kernel("statistics").hold, self.state, held) + outputs
+
+    def _pivot(self, shortening: "array[int]") -> "Step":
+        source = self.layer.source
+        pivot = kernel("statistics").pivot, self.values.memory, self.layer.inputs, self.centre
+        return pivot + (source.multiplier, source.offset, self.usual_length, shortening)
+
+    def _nudges(self, rates: "list[bytearray]", shortening: "array[int]") -> "Iterator[Step]":
         layer, (weight_rate, bias_rate) = self.layer, rates
-        scaling, shortening = (layer.source.multiplier, layer.source.offset), array("i", [0])
-        pivot = kernel("statistics").pivot, self.values.memory, layer.inputs, self.centre
-        yield pivot + scaling + (self.usual_length, shortening)
         for block, row, rows in layer.runs():
             yield (
                 kernel("statistics").nudge,
@@ -127,6 +147,17 @@ class _Linker:
                 bias_rate,
                 self.random,
             )
+
+
+def _gives_shares(layer: Layer) -> bool:
+    return layer.operation.activation in (SIGMOID, SOFTMAX)
+
+
+def _copy_of(layer: Layer) -> Layer:
+    old = layer.operation
+    blocks = [bytearray(block) for block in old.blocks]
+    operation = Operation(old.kind, old.activation, old.sources, old.settings, blocks)
+    return Layer(operation, [layer.source], layer.target)
 
 
 def _value_scaling(tensor: "Tensor") -> "tuple[int, int]":
@@ -152,8 +183,7 @@ def _centre_of(model: "Model", layer: "Layer") -> "tuple[array[int], int]":
 
 def _strengths(layer: "Layer", usual_length: int, one: float) -> "list[float]":
     """What `nudge` multiplies an error by: for a weight, per byte of distance, and for a bias."""
-    gives_shares = layer.operation.activation in (SIGMOID, SOFTMAX)
-    reach = _REACH_OF_SHARES if gives_shares else _REACH_OF_OTHERS
+    reach = _REACH_OF_SHARES if _gives_shares(layer) else _REACH_OF_OTHERS
     # A usual sample's step is shortened by half.
     z_step = ldexp(2 * reach / one, z_fraction(layer) - _ERROR_FRACTION)
     bytes_a_value = ldexp(layer.source.multiplier, -15)

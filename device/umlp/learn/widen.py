@@ -2,6 +2,7 @@
 
 from ..memory import MOST_CODE_HEAP
 from ..model.queries import changed
+from ..model.statistics import has_rare_class
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
 from .rows import read_rows, write_rows
@@ -26,6 +27,8 @@ def widened(runner: "Runner", choices: "Choices", free: int) -> "tuple[Model, in
     needed, spare = _heap_needed(layers, choices.batch), sum(map(_spare_bytes, layers))
     if choices.rehearses:
         needed += _FOR_REHEARSAL + 2 * layers[-1].inputs
+        if has_rare_class(model):  # more programs, and a copy of the last layer
+            needed += _FOR_REHEARSAL + sum(wide_twin(layers[-1]).block_sizes())
     try:
         twins = [_twin_for(runner, layer) for layer in layers]
         # Linking needs the most, and by then the last narrow blocks are free too.

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from umlp.model.records import SIGMOID, SOFTMAX
+
 from ..class_statistics import Statistics, as_bytes
 from ..model import Model
 from ..operation import Narrowing
@@ -15,6 +17,7 @@ from ..reference import Integers
 _FALSE_ALARMS = 0.05
 _ENOUGH_SAMPLES = 2000  # of all classes together,
 _ENOUGH_OF_A_CLASS = 50  # and of each
+_BALANCES = (1, 0.75, 0.5, 0.25, 0)  # how far training may have evened the classes out
 
 
 def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -> Model:
@@ -28,13 +31,17 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
     classes = model.classify(x) if y is None else np.asarray(y).ravel()
     if len(classes) != len(x) or not np.array_equal(np.unique(classes), np.arange(count)):
         return model
-    chosen = _some_of_each(classes.astype(np.intp), count)
+    classes = classes.astype(np.intp)
+    chosen = _some_of_each(classes, count)
     answers, values = model.answers_and_hidden(x[chosen])
     narrowing = model.narrowings[model.hidden]
     if not narrowing.multiplier:  # no layer reads its bytes, so they are yet to be chosen
         narrowing = _spanning(values)
     samples = as_bytes(values, narrowing)
-    statistics = Statistics.of(samples, classes[chosen].astype(np.intp))
+    shares = _expected_shares(
+        _probabilities(model, x[chosen]), classes[chosen], np.bincount(classes)
+    )
+    statistics = Statistics.of(samples, classes[chosen]).with_shares(shares)
     last = replace(last, shape=last.shape._replace(**narrowing._asdict()))
     threshold = unknown_threshold(statistics.scores(samples, answers))
     layers = [*model.layers[:-1], last]
@@ -44,6 +51,30 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
 def unknown_threshold(scores: NDArray[Any]) -> float:
     """About one known sample in 20 scores higher. It is a little above a score, never on one."""
     return float(np.float32(1.0001 * np.quantile(scores, 1 - _FALSE_ALARMS, method="higher")))
+
+
+def _expected_shares(
+    probabilities: NDArray[np.float64], classes: NDArray[np.intp], counts: NDArray[np.intp]
+) -> NDArray[np.float64]:
+    """How common the model takes each class to be: as in `counts`, or evened out by its training.
+
+    On a mix with the shares that it learned, a model's mean probabilities are those shares.
+    """
+    means = np.array([probabilities[classes == each].mean(axis=0) for each in range(len(counts))])
+    mixes = np.array([counts ** (1.0 - balance) for balance in _BALANCES])
+    misfits = np.abs(mixes @ means / mixes - 1).sum(axis=1)
+    best = mixes[misfits.argmin()]
+    return np.asarray(best / best.sum())
+
+
+def _probabilities(model: Model, x: NDArray[Any]) -> NDArray[np.float64]:
+    """A column for each class. Plain scores are taken to be what a softmax would read."""
+    outputs = model.predict(x).astype(np.float64)
+    if model.layers[-1].coding.activation in (SIGMOID, SOFTMAX):
+        return np.column_stack([1 - outputs, outputs]) if model.outputs == 1 else outputs
+    scores = np.column_stack([np.zeros_like(outputs), outputs]) if model.outputs == 1 else outputs
+    powers = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
 
 
 def _some_of_each(classes: NDArray[np.intp], count: int) -> NDArray[np.intp]:

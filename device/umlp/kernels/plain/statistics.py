@@ -49,8 +49,9 @@ def follow(
     if type(index) is not int or not 0 <= index < class_count:
         return
     record = _class_at(index, width)
-    count = min(classes[record], _MOST_COUNT)
-    classes[record] = min(count + 1, _MOST_COUNT)
+    count = classes[record] & _MOST_COUNT
+    if count < _MOST_COUNT:
+        classes[record] += 1
     mean_share = 32768 // (count + 1)
     deviation_share = 32768 // (_MOST_COUNT + 1) if count else 0
     for at, byte in enumerate(_bytes(values, width, multiplier, offset), record + _COUNT_SIZE):
@@ -95,6 +96,16 @@ def pivot(
     while whole >> 16:
         part, whole = part >> 1, whole >> 1
     shortening[0] = (part << 15) // whole
+
+
+def hold(state: "Any", held: "Any", outputs: "Any", targets: "Any", count: int) -> None:
+    if held[state[ANSWER]]:
+        store("h", targets, load("h", outputs, count))
+
+
+def discount(state: "Any", held: "Any", halvings: "Any", shortening: "Any") -> None:
+    if not held[state[ANSWER]]:
+        shortening[0] >>= halvings[state[ANSWER]]
 
 
 def nudge(

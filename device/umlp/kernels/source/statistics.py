@@ -25,7 +25,7 @@ from .outputs import winner
 from .state import DONE, State
 from .tensors import byte_of
 
-_MOST_COUNT = 15
+_MOST_COUNT = 15  # which is also its mask
 _LEAST_SHARE = 2048  # 1 / (_MOST_COUNT + 1), with 15 fraction bits
 _RATIO_SHIFT = 8  # leaves 7 fraction bits, as a distance is in bytes and a spread in halves
 _NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
@@ -104,8 +104,9 @@ def follow(job: Follow) -> int:
     if not is_small_int(answer) or not below(value_of(answer), job.class_count):
         return DONE
     record = _class_at(job.classes, value_of(answer), width)
-    count = min(load_u8(record), _MOST_COUNT)
-    store_8(record, min(count + 1, _MOST_COUNT))
+    count = load_u8(record) & _MOST_COUNT
+    if count < _MOST_COUNT:
+        store_8(record, load_u8(record) + 1)
     mean_share = _share(1, count + 1)
     deviation_share = _LEAST_SHARE if count else 0  # a first sample deviates from nothing
     values, random = job.values, load_i32(job.random)
@@ -191,6 +192,41 @@ def pivot(job: Pivot) -> int:
         length += away * away
         centre += 2
     store_32(job.shortening, _share(job.usual_length, job.usual_length + length))
+    return DONE
+
+
+class Hold(Record):
+    state: State
+    held: int
+    """A byte for each class."""
+    outputs: int
+    targets: int
+    count: int
+
+
+@step
+def hold(job: Hold) -> int:
+    """Make the outputs the targets, if the state's answer is a class that is held."""
+    if load_u8(job.held, value_of(job.state.answer)):
+        for row in range(job.count):
+            store_16(job.targets, load_i16(job.outputs, row), row)
+    return DONE
+
+
+class Discount(Record):
+    state: State
+    held: int
+    halvings: int
+    """Also a byte for each class."""
+    shortening: int
+
+
+@step
+def discount(job: Discount) -> int:
+    """After `pivot`, shorten the step further, unless the state's answer is held."""
+    index = value_of(job.state.answer)
+    if not load_u8(job.held, index):
+        store_32(job.shortening, load_i32(job.shortening) >> load_u8(job.halvings, index))
     return DONE
 
 

@@ -59,13 +59,9 @@ def follow(a: int) -> int:
  if not 1 & b or uint(b >> 1) >= uint(ptr32(h)[1]):
   return 0
  e = ptr32(h)[2] + (b >> 1) * ((i << 1) + 1)
- d = ptr8(e)[0]
- if 15 < d:
-  d = 15
- b = d + 1
- if 15 < b:
-  b = 15
- ptr8(e)[0] = b
+ d = ptr8(e)[0] & 15
+ if d < 15:
+  ptr8(e)[0] = ptr8(e)[0] + 1
  b = 1
  a = d + 1
  while a >> 16:
@@ -183,6 +179,26 @@ def pivot(a: int) -> int:
   a = a << 1
   c = c >> 1
  ptr32(e)[0] = d
+ return 0
+
+@micropython.viper
+def hold(a: int) -> int:
+ b = c = 0
+ b = a
+ if ptr8(ptr32(b)[1] + (ptr32(ptr32(b)[0])[1] >> 1))[0]:
+  a = 0
+  c = ptr32(b)[4]
+  while a < c:
+   ptr16(ptr32(b)[3] + (a << 1))[0] = ptr16(ptr32(b)[2] + (a << 1))[0] << 16 >> 16
+   a = 1 + a
+ return 0
+
+@micropython.viper
+def discount(a: int) -> int:
+ b = 0
+ b = ptr32(ptr32(a)[0])[1] >> 1
+ if not ptr8(ptr32(a)[1] + b)[0]:
+  ptr32(ptr32(a)[3])[0] = ptr32(ptr32(a)[3])[0] >> ptr8(ptr32(a)[2] + b)[0]
  return 0
 
 @micropython.viper
