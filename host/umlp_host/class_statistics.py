@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp.learn.rarity import RARITY_SHIFT
 from umlp.model.statistics import (
     COUNT_SIZE,
     FLOOR_SIZE,
     MOST_COUNT,
-    RARITY_SHIFT,
     RATIO_FRACTION,
     reciprocal,
 )

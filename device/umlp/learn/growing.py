@@ -7,16 +7,10 @@ from ..model.layout import MAX_WIDTH
 from ..model.queries import count_of, labels_of
 from ..model.records import CLASSIFY, SHARE_FRACTION, SOFTMAX, Model, Operation, Sections, Tensor
 from ..model.sections import label_section, output_map
-from ..model.statistics import (
-    COUNT_SIZE,
-    FLOOR_SIZE,
-    class_count,
-    class_size,
-    described,
-    has_rare_class,
-)
+from ..model.statistics import COUNT_SIZE, FLOOR_SIZE, class_count, class_size, described
 from ..ops import layer_of
 from ..ops.dense import SETTINGS, WIDE, Layer
+from .rarity import has_rare_class
 from .rows import read_rows, write_rows
 from .scales import z_fraction
 

@@ -5,20 +5,13 @@ from math import ldexp
 
 from ..kernels import kernel
 from ..model.records import SIGMOID, SOFTMAX, Operation
-from ..model.statistics import (
-    COUNT_SIZE,
-    class_count,
-    class_size,
-    classes_in,
-    described,
-    has_rare_class,
-    rarities_in,
-)
+from ..model.statistics import COUNT_SIZE, class_count, class_size, classes_in, described
 from ..modules import module
 from ..ops import layer_of
 from ..ops.dense import Layer
 from ..runtime.arena import Arena
 from ..runtime.endings import lone_output_half, softmax_step
+from .rarity import has_rare_class, rarities_in
 from .scales import first_random, power, z_fraction
 
 if False:
@@ -42,9 +35,10 @@ _REACH_OF_OTHERS = 0.5
 _LIFT = 0.1  # how far it moves at the centre, as a part of that
 
 _MOST_LENGTH = 0x1FFFFFFF
-_ERROR_FRACTION = 15  # what `nudge` adds to a miss, by shortening it
-_GAIN_SHIFT = 22  # what it drops from a weight's gain,
-_LIFT_SHIFT = 16  # and from a bias's
+_ERROR_FRACTION = 15  # the fraction bits of `shortening`, by which `nudge` multiplies a miss
+_LIFT_SHIFT = 16  # what `multiply_q16` drops
+_GAIN_ROOM = 6  # as in the kernel
+_GAIN_SHIFT = _LIFT_SHIFT + _GAIN_ROOM
 
 
 def link_statistics(runner: "Runner", lesson: "Lesson", choices: "Choices") -> None:
@@ -182,7 +176,18 @@ def _centre_of(model: "Model", layer: "Layer") -> "tuple[array[int], int]":
 
 
 def _strengths(layer: "Layer", usual_length: int, one: float) -> "list[float]":
-    """What `nudge` multiplies an error by: for a weight, per byte of distance, and for a bias."""
+    """What `nudge` multiplies an error by: for a weight, per byte of distance, and for a bias.
+
+    The kernel's `_nudge_row` works out, with `away` in bytes from the centre:
+
+        error = miss * shortening
+        weight += error * strength * away >> _GAIN_SHIFT
+        bias += error * strength >> _LIFT_SHIFT
+
+    `z` should move by error * z_step. It moves by each weight's change times away / bytes_a_value,
+    over 2**power, and the squares of `away` add up to about `usual_length`. A bias has `shift` more
+    fraction bits than `z`.
+    """
     reach = _REACH_OF_SHARES if _gives_shares(layer) else _REACH_OF_OTHERS
     # A usual sample's step is shortened by half.
     z_step = ldexp(2 * reach / one, z_fraction(layer) - _ERROR_FRACTION)

@@ -2,9 +2,9 @@
 
 from ..memory import MOST_CODE_HEAP
 from ..model.queries import changed
-from ..model.statistics import has_rare_class
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
+from .rarity import has_rare_class
 from .rows import read_rows, write_rows
 from .scales import MOST_POWER, ROW_MULTIPLIER, bit_length, power, wide_twin
 

@@ -16,7 +16,6 @@ if False:
 FLOOR_SIZE = 1
 COUNT_SIZE = 1
 MOST_COUNT = 15  # so a new sample always moves its class a sixteenth of the way, or more
-RARITY_SHIFT = 4
 
 # A score is the mean of squared ratios, each a value's distance over its spread.
 LEAST_SPREAD = 2
@@ -45,12 +44,3 @@ def reciprocal(deviation: int, floor: int) -> int:
 def classes_in(model: "Model") -> memoryview:
     """The statistics as kernels take them."""
     return memoryview(model.sections.statistics)[FLOOR_SIZE:]
-
-
-def rarities_in(model: "Model") -> "list[int]":
-    classes = classes_in(model)
-    return [classes[at] >> RARITY_SHIFT for at in range(0, len(classes), class_size(model))]
-
-
-def has_rare_class(model: "Model") -> bool:
-    return any(rarity > 1 for rarity in rarities_in(model))

@@ -11,6 +11,9 @@ if False:
 _COUNT_SIZE = 1
 _MOST_COUNT = 15
 _NOISE = 375
+_GAIN_SHIFT = 22
+_LIFT_SHIFT = 16
+_RANDOM_BITS = 30
 
 
 def distance(
@@ -132,10 +135,11 @@ def nudge(
         if target == output or not may_move[row]:
             continue
         error = _short(target - output) * shortening[0]
-        gain = (error * rate) >> 22
-        bias = _long(load("i", biases, 1, 4 * row)[0] + ((error * lift_rate) >> (16 + lift_shift)))
+        gain = (error * rate) >> _GAIN_SHIFT
+        lift = (error * lift_rate) >> (_LIFT_SHIFT + lift_shift)
+        bias = _long(load("i", biases, 1, 4 * row)[0] + lift)
         for index, old in enumerate(load("h", weights, width, row * row_size)):
-            change = (gain * distances[index] + (_draw(random) >> (30 - shift))) >> shift
+            change = (gain * distances[index] + (_draw(random) >> (_RANDOM_BITS - shift))) >> shift
             new = _short(old + _short(change))
             pack_into("<h", weights, row * row_size + 2 * index, new)
             bias = _long(bias - (((new - old) * middle[index]) >> bias_shift))

@@ -29,6 +29,8 @@ _MOST_COUNT = 15  # which is also its mask
 _LEAST_SHARE = 2048  # 1 / (_MOST_COUNT + 1), with 15 fraction bits
 _RATIO_SHIFT = 8  # leaves 7 fraction bits, as a distance is in bytes and a spread in halves
 _NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
+_GAIN_ROOM = 6  # bits that a gain drops, so that it can be multiplied by a byte
+_RANDOM_BITS = 30
 
 
 def _class_at(classes: int, index: int, width: int) -> int:
@@ -265,13 +267,14 @@ def nudge(job: Nudge) -> int:
 
 
 def _nudge_row(job: Nudge, row: int, error: int) -> None:
+    """`_strengths` in learn/rehearsing.py allows for these shifts, and derives them."""
     weights, shift = job.weights + row * job.row_size, job.weight_rate.shift
-    gain = multiply_q16(error, job.weight_rate.multiplier) >> 6  # which leaves room for a byte
+    gain = multiply_q16(error, job.weight_rate.multiplier) >> _GAIN_ROOM
     lift = multiply_q16(error, job.bias_rate.multiplier) >> job.bias_rate.shift
     bias, random = saturate_signed(load_i32(job.biases, row) + lift, 31), load_i32(job.random)
     for index in range(job.width):
         random = following(random)
-        change = (gain * load_i16(job.aways, index) + (random >> (30 - shift))) >> shift
+        change = (gain * load_i16(job.aways, index) + (random >> (_RANDOM_BITS - shift))) >> shift
         old = load_i16(weights, index)
         new = saturate_signed(old + saturate_signed(change, 16), 16)
         store_16(weights, new, index)
