@@ -8,6 +8,7 @@ import pytest
 
 from link import models
 from link.models import put
+from teaching import blobs
 
 PORT = ("--port", "virtual")
 SET_THRESHOLD = b"import umlp\nnet = umlp.load('m.umlp')\nnet.threshold = 1e3\nnet.save('m.umlp')"
@@ -64,6 +65,16 @@ def test_a_threshold_saved_on_the_board_is_kept_and_used(
     assert (folder / "m.umlp").read_bytes() == saved
     umlp("flash", made.path, *PORT, "--force")
     assert (folder / "m.umlp").read_bytes() == made.path.read_bytes()
+
+
+def test_a_class_that_was_added_but_never_taught_is_kept(folder, umlp, devices, tmp_path, caplog):
+    blobs.model().save(path := tmp_path / "m.umlp")
+    umlp("flash", path, *PORT)
+    grown = blobs.taught(devices("unix").install(), blobs.model(), [], then="trainer.add_class(3)")
+    put(folder, {"m.umlp": (saved := grown.to_bytes())})
+    umlp("flash", path, *PORT)
+    assert "has gained a class on the board" in caplog.text
+    assert (folder / "m.umlp").read_bytes() == saved
 
 
 def test_a_threshold_set_on_the_host_is_flashed(folder, umlp, made):

@@ -107,6 +107,8 @@ def _check_lineage(path: str, theirs: Stored, wanted: Stored) -> None:
     model, has_grown = theirs.model, theirs.grew_from(wanted)
     if model.learned > (wanted.model.learned if has_grown else 0):
         change = f"{path} has learned on the board for {model.learned:,} steps"
+    elif has_grown and model.outputs > wanted.model.outputs:
+        change = f"{path} has gained a class on the board"
     else:
         change = f"{path} was saved on the board with a threshold of {model.threshold:.4g}"
     if not has_grown:
