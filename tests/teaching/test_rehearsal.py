@@ -197,7 +197,7 @@ def test_a_class_is_added_as_if_none_were_rare(unix):
     assert Statistics.unpack(model.statistics, 8).rarities.tolist() == [1, 5, 0]
 
 
-@on("unix", "m0")
+@on("unix", "unix-1.19", "m0")
 @pytest.mark.parametrize("kind", ["compiled", "source", "plain"])
 def test_every_tier_spares_a_rare_class_alike(device, devices, kind):
     samples = overlapping_lesson(0, 3) + _FAR_AWAY[:2] + overlapping_lesson(1, 3)

@@ -95,8 +95,8 @@ class _Linker:
                 rehearsal.held[:] = halvings
                 aim += self._running(_copy_of(self.layer)) + shares + [self._hold(rehearsal.held)]
             discount = kernel("statistics").discount, self.state, rehearsal.held, halvings
-            sparingly = link(aim + run + shares + pivot + [discount + (shortening,)] + nudges)
-            sparingly *= turns
+            steps = aim + run + shares + pivot + [discount + (shortening,)] + nudges
+            sparingly = link(steps) * turns
             # An added class has no known share, so it is taught as if all were equal.
             rehearsal.practice_after = [sparingly if known else evenly for known in rarities]
         outputs = self.outputs.memory, self.layer.outputs, lone_output_half(model)
