@@ -25,7 +25,7 @@ def _probe():
 gc.collect()
 """
 _TIMEOUT = 300
-_LONG = 1_500_000  # instructions. Longer runs are traced by QEMU's blocks, not one by one.
+_LONG = 1_500_000  # instructions. Longer runs are traced by QEMU's blocks, if those add up.
 _BLOCK_TOLERANCE = 0.005
 
 
@@ -60,12 +60,11 @@ def _measure(device, statement, traced):
     instructions, allocated = map(int, reply.split()[-2:])
     if not traced:
         return Cost(instructions, allocated, None)
-    if instructions < _LONG:
-        return Cost(instructions, allocated, model.cycles(device.board, _trace(device)))
-    cycles, counted = model.cycles_of_blocks(device.board, _between_clocks(device)[0])
-    if abs(counted / instructions - 1) > _BLOCK_TOLERANCE:
-        raise RuntimeError(f"traced {counted} of {instructions} instructions")
-    return Cost(instructions, allocated, cycles)
+    if instructions > _LONG:
+        cycles, counted = model.cycles_of_blocks(device.board, _between_clocks(device)[0])
+        if abs(counted / instructions - 1) < _BLOCK_TOLERANCE:
+            return Cost(instructions, allocated, cycles)
+    return Cost(instructions, allocated, model.cycles(device.board, _trace(device)))
 
 
 def _trace(device):
