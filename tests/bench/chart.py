@@ -5,9 +5,9 @@ from matplotlib.figure import Figure
 from . import budgets
 
 _TITLES = {
-    "m4": "Cortex-M4 (modelled cycles)",
-    "m0": "Cortex-M0+ (modelled cycles)",
-    "rv32": "RISC-V (emulated instructions)",
+    "m4": "Cortex-M4\nmodelled cycles",
+    "m0": "Cortex-M0+\nmodelled cycles",
+    "rv32": "RISC-V\nemulated instructions",
 }
 _NAMES = {
     "keyword spotting": "Keyword spotting, convolutional",
