@@ -75,7 +75,7 @@ def test_flashing_again_sends_nothing_and_bench_finds_no_allocation(on_pico, sma
     on_pico("flash", small.path)
     assert "Nothing to copy" in on_pico("flash", small.path).stdout
     calls = [line.split() for line in on_pico("bench", small.path).stdout.splitlines()]
-    allocated = [call[-1] for call in calls if call[0] == "classify"]
+    allocated = [call[-1] for call in calls if call[:1] == ["classify"]]
     assert set(allocated) == {"0"}
 
 
