@@ -6,12 +6,12 @@ arithmetic.
 
 import gc
 
-from .kernels import kernel
 from .kernels.state import BAD_ANSWER
 from .model.records import CLASSIFY, SIGMOID, SOFTMAX
 from .modules import borrow, importing, module
 
 with importing:
+    from .kernels import kernel
     from .learn.lesson import Choices, Lesson
     from .model.queries import labels_of
 
