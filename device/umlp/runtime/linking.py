@@ -24,8 +24,10 @@ _LENT = 2  # as in kernels/source/inputs.py
 
 def arena_size(model: "Model") -> int:
     """The tensors, and scratch for any one layer. Outputs pass through it too, as floats."""
-    floats = 4 * max(count_of(model.tensors[-1]), 2)
-    return tensors_size(model) + max(floats, max(each.scratch_size() for each in layers_of(model)))
+    scratch = 4 * max(count_of(model.tensors[-1]), 2)
+    for layer in layers_of(model):
+        scratch = max(scratch, layer.scratch_size())
+    return tensors_size(model) + scratch
 
 
 def new_memory(model: "Model") -> bytearray:
@@ -37,10 +39,10 @@ def new_memory(model: "Model") -> bytearray:
 def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]":
     """The programs that take readings to the last tensor."""
     arena = Arena(model, memory, runner.stream)
-    indexes = range(len(model.operations))
+    indexes, programs = range(len(model.operations)), []
     # Python runs between programs, and so do the callbacks that are waiting.
-    runner.pauses = any(hasattr(layer, "is_slow") for layer in layers_of(model))
-    programs = []
+    for layer in layers_of(model):
+        runner.pauses |= hasattr(layer, "is_slow")
     for run in zip(indexes) if runner.pauses else [indexes]:
         programs += arena.programs(steps_of(runner.state, arena, run))
     return programs
