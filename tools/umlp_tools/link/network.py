@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
 from umlp_host import Model, UmlpError
-from umlp_host.byte_operation import ByteInteger
 from umlp_host.data.labels import name_of
+from umlp_host.graph import has_bytes
 from umlp_host.model import NO_SCORE
 
 from .channel import Channel
@@ -31,7 +31,7 @@ _RECALLS = 100
 def row_seconds(model: Model) -> float:
     """The longest that a board may take to run `model` once."""
     work = sum(layer.sizes.multiply_adds + layer.sizes.inputs for layer in model.layers)
-    needs_native_code = any(isinstance(layer, ByteInteger) for layer in model.layers)
+    needs_native_code = has_bytes(model.layers)
     return work * (_NATIVE_WEIGHT_SECONDS if needs_native_code else _WEIGHT_SECONDS)
 
 
