@@ -1,7 +1,7 @@
 """What the best other engines cost, and the most that umlp may. See docs/developers/benchmarks.md.
 
 Costs are in thousands, for nets A, B, C and D: modelled cycles on the M4 and M0+, and otherwise
-instructions.
+instructions. Each budget is a guard about 10% above what was measured, and no target.
 """
 
 
@@ -9,11 +9,10 @@ def _cells(*thousands):
     return {net: round(1000 * cost) for net, cost in zip("ABCD", thousands, strict=False)}
 
 
-# D's leave room for how many of its units training happens to leave active.
 INFERENCE = {
-    "m4": _cells(51.3, 7.0, 4.7, 520),
-    "m0": _cells(108, 13, 8.0, 1100),
-    "rv32": _cells(87.3, 9.5, 5.2, 870),
+    "m4": _cells(51.3, 7.1, 5.1, 520),
+    "m0": _cells(115, 13.9, 8.4, 1130),
+    "rv32": _cells(93.5, 10.4, 5.6, 895),
 }
 INFERENCE["xtensawin"] = {net: round(1.15 * cost) for net, cost in INFERENCE["rv32"].items()}
 FOUR_BIT_ALLOWANCE = 1.25
@@ -25,8 +24,8 @@ TRAINING = {"m4": _cells(280, 45, 30)} | dict.fromkeys(
     ("m0", "rv32", "xtensawin"), _cells(600, 70, 40)
 )
 
-LIBRARY_HEAP = 14_000
-LIBRARY_PEAK = 22_000
+LIBRARY_HEAP = 17_000
+LIBRARY_PEAK = 28_000
 HEAP_BEYOND_FILE = 9_000  # net A
 TRAINER_HEAP_BEYOND_WEIGHTS = 12_000  # net A
 
@@ -61,9 +60,9 @@ def _by_network(*millions):
 
 
 CONVOLUTIONS = {
-    "m4": _by_network(4.2, 16.5, 7.5, 0.5),
-    "m0": _by_network(7.5, 27, 19.5, 1.45),
-    "rv32": _by_network(5.5, 22, 13.5, 1.05),
+    "m4": _by_network(4.4, 16.5, 8.2, 0.52),
+    "m0": _by_network(8.1, 28.5, 19.6, 1.08),
+    "rv32": _by_network(5.9, 22.3, 13.2, 0.78),
 }
 CONVOLUTIONS["xtensawin"] = {net: round(1.15 * cost) for net, cost in CONVOLUTIONS["rv32"].items()}
 # CMSIS-NN's. For wake words it is given the same network, with the dead channels removed.

@@ -15,10 +15,10 @@ from umlp_host.training.front import computed
 from . import measure
 
 # A 512-point frame to 40 bands and 10 coefficients: modelled cycles on Arm, else instructions.
-FRAME_BUDGETS = {"m4": 55_000, "m0": 105_000, "rv32": 59_000, "xtensawin": round(1.15 * 59_000)}
+FRAME_BUDGETS = {"m4": 60_000, "m0": 99_000, "rv32": 54_500, "xtensawin": 67_000}
 PICO_CYCLES = 125_000_000
 LISTENING_SHARE = 0.1
-LISTENING_HEAP = 80_000
+LISTENING_HEAP = 88_000
 
 _LISTENER = """
 import gc
