@@ -68,7 +68,7 @@ bench: $(VENV)/has-dev micropython
 	PYTHONPATH=tests $(bin)/python -m bench $(OPTIONS)
 
 kernels: $(VENV)/has-umlp
-	$(bin)/python -m umlp_tools.building.generating
+	$(bin)/python -m umlp_tools.builder.generating
 
 lint: $(VENV)/has-dev
 	$(bin)/ruff check .

@@ -3,13 +3,13 @@
 import numpy as np
 
 from umlp_host import Dense, FloatModel, quantize
-from umlp_host.description import Description
-from umlp_host.network import Limits, Scaling
+from umlp_host.model.description import Description
+from umlp_host.model.float_model import Limits, Scaling
 from umlp_host.ops.add import Add
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.depthwise import Depthwise
 from umlp_host.ops.pool import Pool
-from umlp_host.sliding import Sliding
+from umlp_host.ops.shared.sliding import Sliding
 
 CHANNELS = (1, 2, 3, 4, 5, 7, 8, 12, 16, 21, 30, 36)
 

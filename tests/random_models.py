@@ -4,7 +4,7 @@ import numpy as np
 
 from umlp.model import records, sections
 from umlp_host import Model
-from umlp_host.description import Description
+from umlp_host.model.description import Description
 from umlp_host.ops.dense import IntegerLayer, Shape
 
 WIDTHS = (1, 2, 3, 4, 5, 7, 8, 13, 16, 17, 33, 64)

@@ -10,8 +10,8 @@ from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from umlp_host import metrics
 from umlp_host.data import from_arrays
+from umlp_host.report import metrics
 from umlp_host.training import Settings, fit
 
 NAMES = ("digits", "wine", "breast_cancer", "diabetes")

@@ -7,27 +7,27 @@ from .errors import UmlpError as UmlpError
 
 # Imported on use, so that no command waits for the parts that only another needs.
 _HOMES = {
-    "Dense": "network",
-    "FloatModel": "network",
-    "Model": "model",
+    "Dense": "model.float_model",
+    "FloatModel": "model.float_model",
+    "Model": "model.integer_model",
     "dequantize": "quantization",
-    "export": "exporting",
+    "export": "importers.export",
     "from_sklearn": "importers",
     "import_model": "importers",
-    "load": "model",
+    "load": "model.integer_model",
     "quantize": "quantization",
     "train": "training",
 }
 _DOCUMENTED_MODULES = ("data", "footprint", "quantization", "training")
 
 if TYPE_CHECKING:
-    from .exporting import export as export
     from .importers import from_sklearn as from_sklearn
     from .importers import import_model as import_model
-    from .model import Model as Model
-    from .model import load as load
-    from .network import Dense as Dense
-    from .network import FloatModel as FloatModel
+    from .importers.export import export as export
+    from .model.float_model import Dense as Dense
+    from .model.float_model import FloatModel as FloatModel
+    from .model.integer_model import Model as Model
+    from .model.integer_model import load as load
     from .quantization import dequantize as dequantize
     from .quantization import quantize as quantize
     from .training import train as train

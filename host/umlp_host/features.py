@@ -9,10 +9,10 @@ import math
 from umlp.model.bands import fft_size
 
 from .errors import UmlpError
-from .operation import FloatOperation
 from .ops.cepstrum import Float as Cepstrum
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
+from .ops.shared.operation import FloatOperation
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from umlp.runtime.footprint import heap_needed
 from umlp.runtime.linking import arena_size
 
-from .model import Model
+from .model.integer_model import Model
 
 LIBRARY_RAM = 14_000
 """The heap that the compiled library holds once a model is loaded."""

@@ -17,9 +17,9 @@ from torch import nn
 import fashion_mnist
 import umlp_host
 from umlp_host.data import from_arrays
-from umlp_host.metrics import accuracy
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.pool import Pool
+from umlp_host.report.metrics import accuracy
 from umlp_host.training import Settings, defaults, fit
 from umlp_host.training.optimizers import share_of_rate
 

@@ -19,7 +19,7 @@ import fashion_mnist
 import small_tables
 import umlp_host
 from umlp_host.data import from_arrays
-from umlp_host.metrics import accuracy
+from umlp_host.report.metrics import accuracy
 from umlp_host.training import Settings, best, fit, trials
 
 GOAL = 0.88

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 import boards
-from link import models
-from link.relay import Relay
-from umlp_tools import building, connect
-from umlp_tools.link.virtual import VirtualBoard
+from tools.board import models
+from tools.board.relay import Relay
+from umlp_tools import builder, connect
+from umlp_tools.board.virtual import VirtualBoard
 
 BAUD = 115_200
 
@@ -52,7 +52,7 @@ def flashing(cpu, scratch, baud):
     line = f"{baud:,} baud" if baud else "unpaced"
     with boards.Board(cpu) as board:
         with connect(board.port) as connected:
-            building.library(connected.facts.target)  # compiled once, then cached
+            builder.library(connected.facts.target)  # compiled once, then cached
         show(f"{line}: library and 16-32-10", *flash(board.port, small.path, baud))
         models.put(scratch / "copy", board.files())
         show(f"{line}: then 784-64-10", *flash(board.port, large.path, baud))

@@ -16,7 +16,7 @@ from umlp.runtime.linking import arena_size
 from umlp_host import Model, quantize, train
 from umlp_host.ops.add import Add
 from umlp_host.ops.pool import Pool
-from umlp_host.sliding import Sliding
+from umlp_host.ops.shared.sliding import Sliding
 
 from . import budgets, measure, networks
 

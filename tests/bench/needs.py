@@ -8,14 +8,14 @@ from bench import signals
 from boards import DeviceError, open_device
 from random_models import random_model
 from umlp_host import Dense, FloatModel, features, quantize
-from umlp_host.description import Description
-from umlp_host.network import Scaling
+from umlp_host.model.description import Description
+from umlp_host.model.float_model import Scaling
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.pool import Pool
-from umlp_host.sliding import Sliding
-from umlp_tools import building
-from umlp_tools.building.parts import FEATURES
-from umlp_tools.link.fitting import parts_for
+from umlp_host.ops.shared.sliding import Sliding
+from umlp_tools import builder
+from umlp_tools.board.fitting import parts_for
+from umlp_tools.builder.parts import FEATURES
 
 _PREDICT = """
 import umlp
@@ -78,7 +78,7 @@ def main():
     columns = ("model", "least", "+ train", "whole", "heap", "+ train")
     print(f"{'Emulated m4, bytes':<34}" + "".join(f"{name:>9}" for name in columns))
     with open_device("m4") as device:
-        library = building.library(device.target)
+        library = builder.library(device.target)
 
         def size(parts, deflates):
             return sum(map(len, library.files(parts, deflates).values()))

@@ -15,7 +15,7 @@ from boards import Pico, open_device
 from boards.pico import CYCLES_PER_MICROSECOND
 from umlp_host import features, quantize, train
 from umlp_tools import connect
-from umlp_tools.link.console import Console
+from umlp_tools.board.console import Console
 
 from . import measure, networks, signals
 

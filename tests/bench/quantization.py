@@ -4,7 +4,7 @@ import time
 
 import fashion_mnist
 from umlp_host import quantize, train
-from umlp_host.metrics import accuracy
+from umlp_host.report.metrics import accuracy
 
 
 def main():

@@ -14,8 +14,8 @@ import numpy as np
 
 import umlp_host
 from boards import open_device
-from signals.sounds import loaded, save_machines, save_words, umlp
-from signals.streams import spotted, stream_of, tally
+from sounds import loaded, save_machines, save_words, umlp
+from streams import spotted, stream_of, tally
 
 SEEDS = range(3)
 

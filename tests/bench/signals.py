@@ -8,8 +8,8 @@ import numpy as np
 from boards import MAX_HEAP, open_device
 from boards.cost import costs
 from umlp_host import Dense, FloatModel, features, quantize
-from umlp_host.description import Description
-from umlp_host.network import Scaling
+from umlp_host.model.description import Description
+from umlp_host.model.float_model import Scaling
 from umlp_host.training.front import computed
 
 from . import measure

@@ -23,7 +23,8 @@ from boards import CHECKOUT, open_device
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.dataset import from_arrays
 from umlp_host.training import Settings, Trial, fit
-from umlp_tools import connect, learning
+from umlp_tools import connect
+from umlp_tools.board import learning
 
 SAMPLES = 20
 SHARED = CHECKOUT.parent / "shared" / "data"

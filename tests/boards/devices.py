@@ -9,8 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from umlp_host import UmlpError
-from umlp_tools import building, micropython
-from umlp_tools.building.sources import sources
+from umlp_tools import builder, micropython
+from umlp_tools.builder.sources import sources
 
 from .board import Board
 from .flash import ROOMY
@@ -68,7 +68,7 @@ class Device:
     def library_files(self, kind="compiled"):
         """By their paths on the device."""
         if kind == "compiled":
-            library = building.library(self.target)
+            library = builder.library(self.target)
             return {f"lib/{path}": code for path, code in library.files(library.parts).items()}
         tiers = {"source": ("viper", "plain"), "plain": ("plain",)}[kind]
         return {f"lib/umlp/{path}": text.encode() for path, text in sources(*tiers).items()}
@@ -84,7 +84,7 @@ class Device:
     def target(self):
         query = "import sys; print((getattr(sys.implementation, '_mpy', 0), sys.platform))"
         [(mpy, platform)] = self.values(query)
-        return building.Target.reported(mpy, platform)
+        return builder.Target.reported(mpy, platform)
 
 
 class UnixDevice(Device):

@@ -9,9 +9,9 @@ from importlib.util import resolve_name
 import pytest
 
 from boards import CHECKOUT
-from umlp_tools.building import Target, library
-from umlp_tools.building.generating import generated
-from umlp_tools.building.sources import DEVICE, KERNELS, families
+from umlp_tools.builder import Target, library
+from umlp_tools.builder.generating import generated
+from umlp_tools.builder.sources import DEVICE, KERNELS, families
 from umlp_tools.compiler import CPUS
 
 

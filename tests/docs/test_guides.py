@@ -16,8 +16,8 @@ import tomllib
 import pytest
 
 from boards import CHECKOUT
+from umlp_tools.board.virtual import VirtualBoard
 from umlp_tools.cli import main
-from umlp_tools.link.virtual import VirtualBoard
 
 GUIDES = sorted((CHECKOUT / "docs" / "guides").glob("*.md"))
 PROJECT = tomllib.loads((CHECKOUT / "pyproject.toml").read_text())["project"]

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from .link.board import Board, connect
+    from .board.board import Board, connect
 
 __all__ = ["Board", "connect"]
 
@@ -12,6 +12,6 @@ def __getattr__(name: str) -> Any:
     # Imported on use, so that commands with no board do not wait for pyserial and mpremote.
     if name not in __all__:
         raise AttributeError(name)
-    from .link import board
+    from .board import board
 
     return getattr(board, name)

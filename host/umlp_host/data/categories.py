@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..description import Categories
+from ..model.description import Categories
 from .column import Column
 from .dataset import Array, check_width
 from .labels import natural_order

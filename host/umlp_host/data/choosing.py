@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..description import MOST_CATEGORIES, Description, Task, input_names
 from ..errors import UmlpError
+from ..model.description import MOST_CATEGORIES, Description, Task, input_names
 from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
 from .dataset import Array, Dataset, check_classes, check_width

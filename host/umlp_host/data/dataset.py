@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp.model.layout import MAX_WIDTH
 
-from ..description import TASKS, Description, Task, input_names
 from ..errors import UmlpError
-from ..frames import categories_in, column_names, encoded
+from ..model.description import TASKS, Description, Task, input_names
+from ..model.frames import categories_in, column_names, encoded
 from .labels import encode_classes, implied_task
 
 Array = NDArray[Any]

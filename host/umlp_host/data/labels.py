@@ -11,8 +11,8 @@ from numpy.typing import NDArray
 
 from umlp.model.layout import MAX_WIDTH
 
-from ..description import Task
 from ..errors import UmlpError
+from ..model.description import Task
 
 MOST_NUMBERED_CLASSES = 20
 LABEL_TITLES = ("label", "labels", "class", "target")

@@ -6,8 +6,8 @@ from typing import cast
 
 import numpy as np
 
-from ..description import Description
 from ..errors import UmlpError
+from ..model.description import Description
 from .categories import inputs_of, places_in
 from .dataset import Dataset
 from .gaps import Gaps

@@ -7,8 +7,8 @@ from typing import Unpack
 
 import numpy as np
 
-from ..description import Description, Task
 from ..errors import UmlpError
+from ..model.description import Description, Task
 from . import folders
 from .arrays import Part, has_edge_impulse_labels, is_array, pair, parse_array
 from .choosing import training_set

@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..description import Description
 from ..errors import UmlpError
+from ..model.description import Description
 from .dataset import Dataset
 from .shapes import shape_text
 

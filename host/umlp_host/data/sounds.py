@@ -7,8 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..description import Description, Task
 from ..errors import UmlpError
+from ..model.description import Description, Task
 from .audio import headers_of, read_sounds
 from .dataset import LONGEST_WINDOW, Array, Dataset, check_classes, encode_targets
 from .options import Options, Remembered

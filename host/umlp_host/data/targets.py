@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..description import Task
 from ..errors import UmlpError
+from ..model.description import Task
 from . import cells
 from .column import Column, Distinct
 from .dataset import Array

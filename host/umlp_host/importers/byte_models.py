@@ -11,13 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..byte_operation import ByteFloat
 from ..errors import UmlpError
-from ..model import Model
-from ..network import Dense, FloatModel, Limits
-from ..operation import Weighted
+from ..model.float_model import Dense, FloatModel, Limits
+from ..model.integer_model import Model
 from ..ops.pool import Pool
-from ..pruning import Removed, pruned
+from ..ops.shared.byte_operation import ByteFloat
+from ..ops.shared.operation import Weighted
 from ..quantization import Choice
 from ..quantization.builder import Builder
 from ..quantization.calibration import input_limits, sample
@@ -25,6 +24,7 @@ from ..quantization.fidelity import Fidelity
 from ..quantization.precision import anomaly_threshold
 from .comparing import Trial
 from .limits import Plan
+from .pruning import Removed, pruned
 
 _MOST_ADDED = 1.2  # times the error that a model has with 16-bit dense layers
 _SLIGHT = 0.003  # of the output range: less than a step of 8 bits

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..byte_operation import ByteFloat, Grid
-from ..description import Description, Task
 from ..errors import UmlpError
-from ..graph import has_bytes
-from ..network import FloatModel, Scaling
-from ..operation import FloatOperation
+from ..model.description import Description, Task
+from ..model.float_model import FloatModel, Scaling
+from ..model.graph import has_bytes
 from ..ops.add import Add
+from ..ops.shared.byte_operation import ByteFloat, Grid
+from ..ops.shared.operation import FloatOperation
 from .folding import fold
 from .recording import Recorder
 from .refusals import unsupported

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import metrics
 from ..errors import UmlpError
-from ..graph import has_bytes
-from ..model import Model
-from ..network import FloatModel, Floats, Scaling
+from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.graph import has_bytes
+from ..model.integer_model import Model
 from ..quantization.calibration import sample
+from ..report import metrics
 from . import running
 from .chain import Chain, Reading
 from .runtimes import Run

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import two_layer
 from ..errors import UmlpError
-from . import keras, onnx, tflite
+from . import keras, onnx, tflite, two_layer
 from .chain import Chain
 
 

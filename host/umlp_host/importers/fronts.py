@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import graph
 from ..errors import UmlpError
 from ..features import Mel
-from ..network import FloatModel, Floats, Scaling
-from ..operation import FloatOperation
+from ..model import graph
+from ..model.float_model import FloatModel, Floats, Scaling
+from ..ops.shared.operation import FloatOperation
 from ..ops.standardize import Float as Standardize
 from ..quantization.calibration import Range, extent
 from ..quantization.checks import checked_rows

@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..description import Task
 from ..errors import UmlpError
-from ..graph import has_bytes
-from ..model import Model
-from ..network import FloatModel, Floats, Scaling
-from ..operation import FloatOperation, Weighted
-from ..pruning import Removed, pruned
+from ..model.description import Task
+from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.graph import has_bytes
+from ..model.integer_model import Model
+from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization import Choice, choose
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
@@ -24,6 +23,7 @@ from .chain import Chain, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
 from .limits import plan_limits
+from .pruning import Removed, pruned
 from .running import Ending
 
 _FEWEST_COMPARED, _MOST_COMPARED = 200, 10_000  # rows

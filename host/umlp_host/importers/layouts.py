@@ -8,11 +8,11 @@ from typing import Any, Literal, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import graph
 from ..data.shapes import same_order, shape_text
 from ..errors import UmlpError
-from ..network import Dense, FloatModel, Floats, Scaling
-from ..operation import Dimensions, FloatOperation
+from ..model import graph
+from ..model.float_model import Dense, FloatModel, Floats, Scaling
+from ..ops.shared.operation import Dimensions, FloatOperation
 from .chain import Chain, Reading
 from .folding.orders import with_rows
 from .refusals import unsupported

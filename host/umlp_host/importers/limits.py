@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..graph import has_bytes
-from ..model import Model
-from ..network import Dense, FloatModel, Floats, Limits
-from ..operation import FloatOperation, Weighted
+from ..model.float_model import Dense, FloatModel, Floats, Limits
+from ..model.graph import has_bytes
+from ..model.integer_model import Model
 from ..ops.pool import Pool
+from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization.calibration import Range, extent
 from ..quantization.inverse import dequantize, with_saturation
 from ..quantization.saturation import can_stretch

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .. import graph
-from ..network import FloatModel, Floats
+from ..model import graph
+from ..model.float_model import FloatModel, Floats
 
 _ROWS = 1000
 _FEWEST_PICTURES = 50

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..description import Activation
-from ..network import Dense, Floats
+from ..model.description import Activation
+from ..model.float_model import Dense, Floats
 from ..ops.add import Add
 from .refusals import unsupported
 from .steps import Activate, Clamp, Flow, Input, Node, Places, Reorder, Scale

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import graph
-from ..filters import Filters
-from ..network import Dense, FloatModel, Floats, Limits
-from ..operation import FloatOperation
+from ..model import graph
+from ..model.float_model import Dense, FloatModel, Floats, Limits
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import FloatOperation
 
 _VALUES_AT_ONCE = 1 << 16
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ..network import Floats
+from ..model.float_model import Floats
 
 Run = Callable[[Floats], Floats]
 """From the source's input to its output, both as real numbers."""

@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..description import Activation
-from ..filters import Filters
-from ..network import Floats
+from ..model.description import Activation
+from ..model.float_model import Floats
 from ..ops.add import Add
 from ..ops.pool import Pool
-from ..sliding import Sliding
+from ..ops.shared.filters import Filters
+from ..ops.shared.sliding import Sliding
 
 Image = tuple[int, int, int]
 """Height, width and channels."""

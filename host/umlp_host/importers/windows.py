@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..network import Floats
+from ..model.float_model import Floats
 from ..ops.convolution import Convolution
 from ..ops.depthwise import Depthwise
 from ..ops.pool import Pool
-from ..sliding import Sliding
+from ..ops.shared.sliding import Sliding
 from .recording import Recorder, Value, row_steps
 from .refusals import unsupported
 from .steps import Pad

@@ -1,6 +1,6 @@
 """The kinds of operation. Each is a module or package here, named as in model files.
 
-It has a class `Float` and a class `Integer`, which ../operation.py describes.
+It has a class `Float` and a class `Integer`, which shared/operation.py describes.
 """
 
 import importlib
@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..errors import UmlpError
-from ..operation import FloatOperation, IntegerOperation
+from .shared.operation import FloatOperation, IntegerOperation
 
 
 class Kind(NamedTuple):
@@ -18,7 +18,7 @@ class Kind(NamedTuple):
 
 
 def names() -> list[str]:
-    return [module.name for module in pkgutil.iter_modules(__path__)]
+    return [module.name for module in pkgutil.iter_modules(__path__) if module.name != "shared"]
 
 
 @cache

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from umlp.ops import add as on_board
 
-from ..byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
 from ..errors import UmlpError
-from ..operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
+from .shared.byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from .shared.operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
 
 _STEP = 1 << 12  # of the result
 _MOST_STEPS = 256  # of the result, for one of each source; totals then fit 31 bits

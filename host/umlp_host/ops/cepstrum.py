@@ -10,8 +10,16 @@ import numpy as np
 
 from umlp.model.bands import MOST_BANDS
 
-from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
-from ..reference import Integers
+from .shared.operation import (
+    Coding,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Packed,
+    Request,
+    Sizes,
+)
+from .shared.reference import Integers
 
 _LARGEST_SHIFT = 30
 

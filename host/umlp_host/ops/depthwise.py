@@ -13,10 +13,10 @@ from numpy.typing import NDArray
 from umlp.ops import depthwise as on_board
 from umlp.ops import padded
 
-from ..byte_operation import Bytes
-from ..filters import Filters, IntegerFilters
-from ..operation import Floats, Gradient, OnnxNode, Packed
-from ..sliding import Sliding
+from .shared.byte_operation import Bytes
+from .shared.filters import Filters, IntegerFilters
+from .shared.operation import Floats, Gradient, OnnxNode, Packed
+from .shared.sliding import Sliding
 
 
 def _by_tap(sliding: Sliding, weights: NDArray[Any]) -> NDArray[Any]:

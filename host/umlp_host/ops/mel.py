@@ -11,10 +11,18 @@ import numpy as np
 from umlp.model.bands import LONGEST_FRAME, MOST_BANDS, can_analyse
 from umlp.ops import mel as on_board
 
-from .. import bands as analysis
-from ..bands import LOG_FRACTION, Tables
-from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
-from ..reference import Integers
+from .shared import bands as analysis
+from .shared.bands import LOG_FRACTION, Tables
+from .shared.operation import (
+    Coding,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Packed,
+    Request,
+    Sizes,
+)
+from .shared.reference import Integers
 
 _SETTINGS = on_board.SETTINGS + "iff"
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from umlp.ops import pool as on_board
 
-from ..byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
 from ..errors import UmlpError
-from ..operation import Floats, OnnxNode, Packed, Request, Sizes
-from ..sliding import Sliding
+from .shared.byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from .shared.operation import Floats, OnnxNode, Packed, Request, Sizes
+from .shared.sliding import Sliding
 
 _STEP = 1 << 13  # of the result, in a mean's offset
 _UNIT_MULTIPLIER = 1 << 22

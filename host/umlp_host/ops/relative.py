@@ -7,8 +7,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
-from ..reference import Integers
+from .shared.operation import (
+    Coding,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Packed,
+    Request,
+    Sizes,
+)
+from .shared.reference import Integers
 
 
 @dataclass

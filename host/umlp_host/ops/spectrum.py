@@ -12,10 +12,18 @@ from numpy.typing import NDArray
 from umlp.model.bands import LONGEST_FRAME, MOST_BANDS, can_analyse
 from umlp.ops import spectrum as on_board
 
-from .. import bands as analysis
-from ..bands import LOG_FRACTION, Tables, fixed_log, logarithm
-from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
-from ..reference import Integers
+from .shared import bands as analysis
+from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm
+from .shared.operation import (
+    Coding,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Packed,
+    Request,
+    Sizes,
+)
+from .shared.reference import Integers
 
 STATISTICS = ("mean", "log deviation", "log rise", "log fall")
 """What comes before a channel's bands. Rise and fall are from its mean to its extremes."""

@@ -8,8 +8,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..operation import Coding, FloatOperation, Floats, IntegerOperation, Packed, Request, Sizes
-from ..reference import Integers
+from .shared.operation import (
+    Coding,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Packed,
+    Request,
+    Sizes,
+)
+from .shared.reference import Integers
 
 _LEAST_STD = 0.05  # of a logarithm or a scaled reading: less is noise, and must not be magnified
 _LARGEST_SHIFT = 30

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import graph, reference
-from ..byte_operation import AS_IT_IS, FRACTION, UNIT_GRID, ByteFloat, Grid
 from ..errors import UmlpError
-from ..filters import Filters
-from ..model import Model
-from ..network import FloatModel, Floats, Scaling
-from ..operation import (
+from ..model import graph
+from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.integer_model import Model
+from ..ops.shared import reference
+from ..ops.shared.byte_operation import AS_IT_IS, FRACTION, UNIT_GRID, ByteFloat, Grid
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import (
     FloatOperation,
     Foldable,
     IntegerOperation,
@@ -23,7 +24,7 @@ from ..operation import (
     Source,
     Weighted,
 )
-from ..widths import WIDE, WIDTHS, Width
+from ..ops.shared.widths import WIDE, WIDTHS, Width
 from . import maps
 from .calibration import (
     Range,

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import graph
-from ..filters import Filters
-from ..network import FloatModel, Floats
-from ..operation import FloatOperation, Narrowing
+from ..model import graph
+from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import FloatOperation, Narrowing
 
 Range = tuple[float, float]
 

@@ -10,12 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp.model.layout import MAX_LAYERS, MAX_OPERATIONS, MAX_SIDE, MAX_WIDTH
 
-from .. import graph
 from ..errors import UmlpError
-from ..frames import by_name
-from ..network import Dense, FloatModel, Scaling
-from ..operation import FloatOperation, Weighted
-from ..widths import WIDTHS
+from ..model import graph
+from ..model.float_model import Dense, FloatModel, Scaling
+from ..model.frames import by_name
+from ..ops.shared.operation import FloatOperation, Weighted
+from ..ops.shared.widths import WIDTHS
 
 
 def checked_model(model: FloatModel) -> FloatModel:

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp.model.records import SIGMOID, SOFTMAX
 
-from ..class_statistics import Statistics, as_bytes
-from ..model import Model
-from ..operation import Narrowing
+from ..model.class_statistics import Statistics, as_bytes
+from ..model.integer_model import Model
 from ..ops.dense import IntegerLayer
-from ..reference import Integers
+from ..ops.shared.operation import Narrowing
+from ..ops.shared.reference import Integers
 
 _FALSE_ALARMS = 0.05
 _ENOUGH_SAMPLES = 2000  # of all classes together,

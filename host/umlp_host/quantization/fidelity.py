@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import graph, metrics
 from ..data.dataset import encode_targets
 from ..errors import UmlpError
-from ..model import Model
-from ..network import FloatModel, Floats
-from ..operation import FloatOperation
+from ..model import graph
+from ..model.float_model import FloatModel, Floats
+from ..model.integer_model import Model
+from ..ops.shared.operation import FloatOperation
+from ..report import metrics
 from .calibration import Range, rows_to_run
 
 _MOST_ACCURACY_LOST = 0.01

@@ -5,10 +5,10 @@ from typing import TypeVar
 
 import numpy as np
 
-from .. import graph
-from ..filters import Filters
-from ..network import FloatModel, Scaling
-from ..operation import Foldable
+from ..model import graph
+from ..model.float_model import FloatModel, Scaling
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import Foldable
 
 _Layer = TypeVar("_Layer", bound=Foldable)
 

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import graph, ops
-from ..byte_operation import ByteFloat, ByteInteger
-from ..model import Model
-from ..network import FloatModel, Floats, Limits
+from .. import ops
+from ..model import graph
+from ..model.float_model import FloatModel, Floats, Limits
+from ..model.integer_model import Model
+from ..ops.shared.byte_operation import ByteFloat, ByteInteger
 from . import maps
 
 

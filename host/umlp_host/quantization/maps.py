@@ -9,10 +9,10 @@ import numpy as np
 
 from umlp.model import sections
 
-from ..byte_operation import FRACTION, UNIT_GRID, Grid, toward_zero
 from ..errors import UmlpError
-from ..network import FloatModel, Floats, Scaling
-from ..reference import INPUT_MAP, OUTPUT_MAP
+from ..model.float_model import FloatModel, Floats, Scaling
+from ..ops.shared.byte_operation import FRACTION, UNIT_GRID, Grid, toward_zero
+from ..ops.shared.reference import INPUT_MAP, OUTPUT_MAP
 from .calibration import extent, fraction_for, with_fills
 
 FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift

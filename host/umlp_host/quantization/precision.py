@@ -8,15 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .. import spread
-from ..data import Dataset
+from ..data import Dataset, spread
 from ..data.labels import listed
 from ..errors import UmlpError
-from ..graph import has_bytes
-from ..model import Model
-from ..network import FloatModel
-from ..operation import Weighted
-from ..widths import NARROW, WIDE
+from ..model.float_model import FloatModel
+from ..model.graph import has_bytes
+from ..model.integer_model import Model
+from ..ops.shared.operation import Weighted
+from ..ops.shared.widths import NARROW, WIDE
 from .builder import Builder
 from .calibration import Range
 from .checks import checked_bits, checked_model, checked_rows

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from .. import graph
-from ..byte_operation import ByteFloat
 from ..errors import UmlpError
-from ..network import FloatModel, Limits, Scaling
-from ..operation import Foldable
+from ..model import graph
+from ..model.float_model import FloatModel, Limits, Scaling
+from ..ops.shared.byte_operation import ByteFloat
+from ..ops.shared.operation import Foldable
 from .calibration import fraction_for
 
 _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit

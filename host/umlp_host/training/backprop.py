@@ -6,10 +6,10 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .. import graph
 from ..errors import UmlpError
-from ..operation import FloatOperation, Floats, Gradient, Weighted
+from ..model import graph
 from ..ops.pool import Pool
+from ..ops.shared.operation import FloatOperation, Floats, Gradient, Weighted
 
 Loss = Literal["cross_entropy", "squared_error", "huber"]
 

@@ -13,14 +13,14 @@ from umlp.model.layout import OPERATION_SIZE, TENSOR
 from umlp.ops import padded
 from umlp.ops.dense import SETTINGS
 
-from ..class_statistics import stored_size
 from ..data import Dataset
 from ..errors import UmlpError
-from ..operation import Weighted
+from ..model.class_statistics import stored_size
 from ..ops.dense import Shape, layer_size
+from ..ops.shared.operation import Weighted
+from ..ops.shared.widths import NARROW
 from ..quantization import quantize
 from ..quantization.checks import checked_bits
-from ..widths import NARROW
 from . import contest, convolutions, signals
 from .extremes import extreme_readings, refuse_codes
 from .layout import WIDEST_AFTER_CONVOLUTIONS

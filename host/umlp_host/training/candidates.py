@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 
 from ..data import Dataset
-from ..network import Floats
+from ..model.float_model import Floats
 from . import convolutions, defaults
 from .recipe import Folds, Recipe
 from .settings import Pooling, Settings

@@ -8,7 +8,7 @@ import numpy as np
 from umlp.model.layout import MAX_WIDTH
 
 from ..data import Dataset
-from ..network import Floats
+from ..model.float_model import Floats
 from ..quantization.precision import anomaly_threshold
 from . import candidates
 from .quality import Answers, quality

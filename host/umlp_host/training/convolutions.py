@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import graph
 from ..data import Dataset
 from ..data.shaping import Shape, shape_of, shaped
 from ..errors import UmlpError
 from ..features import Mel, Spectrum
-from ..operation import FloatOperation
+from ..model import graph
 from ..ops.convolution import Convolution
 from ..ops.pool import Pool
-from ..sliding import Sliding
+from ..ops.shared.operation import FloatOperation
+from ..ops.shared.sliding import Sliding
 from .scaling import InputScaling
 from .settings import Pooling, Settings
 

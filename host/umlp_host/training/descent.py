@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import graph
 from ..errors import UmlpError
-from ..operation import FloatOperation, Floats, Gradient, Weighted
+from ..model import graph
+from ..ops.shared.operation import FloatOperation, Floats, Gradient, Weighted
 from .backprop import Backpropagation, Loss
 from .optimizers import OPTIMIZERS, Optimizer, Schedule, share_of_rate
 from .rounding import keep_in_range, rounded

@@ -5,13 +5,12 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import spread
-from ..data import Dataset
+from ..data import Dataset, spread
 from ..data.shaping import readings_in
 from ..data.table import quoted
 from ..errors import UmlpError
-from ..model import Model
-from ..network import Floats
+from ..model.float_model import Floats
+from ..model.integer_model import Model
 from .scaling import are_pixels, fit_outputs
 
 _LEAST_HARM = 0.01  # in mean misses

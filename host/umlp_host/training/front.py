@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import graph
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
-from ..description import Description
 from ..errors import UmlpError
 from ..features import Mel, Spectrum
-from ..network import Floats, Scaling
-from ..operation import FloatOperation, Weighted
+from ..model import graph
+from ..model.description import Description
+from ..model.float_model import Floats, Scaling
+from ..ops.shared.operation import FloatOperation, Weighted
 from .scaling import InputScaling, fit_inputs
 from .settings import Settings
 

@@ -7,16 +7,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from .. import graph
 from ..data import Dataset
-from ..description import Activation, Description
 from ..errors import UmlpError
-from ..filters import Filters
-from ..network import Dense, FloatModel
-from ..operation import FloatOperation, Weighted
+from ..model import graph
+from ..model.description import Activation, Description
+from ..model.float_model import Dense, FloatModel
 from ..ops.convolution import Convolution
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import FloatOperation, Weighted
+from ..ops.shared.widths import NARROW
 from ..quantization.checks import checked_bits
-from ..widths import NARROW
 from . import convolutions
 from .front import described, fixed_part
 from .samples import Encoding, Samples

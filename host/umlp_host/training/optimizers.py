@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..network import Floats
+from ..model.float_model import Floats
 
 Optimizer = Literal["adam", "sgd"]
 Schedule = Literal["cosine", "constant"]

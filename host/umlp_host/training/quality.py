@@ -8,14 +8,15 @@ import numpy as np
 
 from umlp.model.records import SIGMOID, SOFTMAX
 
-from .. import graph, metrics
 from ..data import Dataset
 from ..data.dataset import Array
 from ..data.labels import listed
-from ..description import Task
-from ..evaluation import class_columns
-from ..model import Model
-from ..network import FloatModel, Floats
+from ..model import graph
+from ..model.description import Task
+from ..model.float_model import FloatModel, Floats
+from ..model.integer_model import Model
+from ..report import metrics
+from ..report.evaluation import class_columns
 
 _WORTHWHILE_GAIN = 0.05  # of balanced accuracy
 _VALUES_AT_ONCE = 1 << 18

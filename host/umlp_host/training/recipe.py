@@ -11,7 +11,7 @@ from ..data import Dataset
 from ..data.splitting import Split
 from ..data.windows import overlapped
 from ..errors import UmlpError
-from ..network import FloatModel, Floats, Scaling
+from ..model.float_model import FloatModel, Floats, Scaling
 from . import defaults, signals
 from .descent import Descent, Epoch, Outcome
 from .layout import chosen_bits, finished, initial_layers, output_layer

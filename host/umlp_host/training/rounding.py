@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..operation import FloatOperation, Floats, Weighted
-from ..widths import TINY, WIDTHS
+from ..ops.shared.operation import FloatOperation, Floats, Weighted
+from ..ops.shared.widths import TINY, WIDTHS
 
 _LEVELS = TINY.top
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..data import Dataset
 from ..data.splitting import Split
-from ..model import Model
-from ..network import FloatModel
+from ..model.float_model import FloatModel
+from ..model.integer_model import Model
 from ..quantization import Choice, choose
 from ..quantization.precision import anomaly_threshold
 from . import extremes, signals

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..errors import UmlpError
-from ..network import Floats, Scaling
+from ..model.float_model import Floats, Scaling
 from ..quantization.checks import checked_tensors
 from . import front
 from .augmenting import NO_CLASS

@@ -7,11 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import spread
-from ..data import Dataset
+from ..data import Dataset, spread
 from ..data.shaping import readings_in, shape_of
-from ..description import Task
-from ..network import Floats, Scaling
+from ..model.description import Task
+from ..model.float_model import Floats, Scaling
 
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.

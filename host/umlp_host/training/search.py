@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..network import Floats
+from ..model.float_model import Floats
 
 Candidate = TypeVar("Candidate")
 

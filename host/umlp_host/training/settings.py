@@ -12,9 +12,9 @@ import numpy as np
 
 from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
 
-from ..description import ACTIVATIONS, Activation, Task
 from ..errors import UmlpError
-from ..operation import FloatOperation, Weighted
+from ..model.description import ACTIVATIONS, Activation, Task
+from ..ops.shared.operation import FloatOperation, Weighted
 from .backprop import Loss
 from .optimizers import Optimizer, Schedule
 

@@ -9,7 +9,7 @@ from umlp.model.bands import fft_size
 from .. import features
 from ..data import Dataset
 from ..errors import UmlpError
-from ..operation import FloatOperation
+from ..ops.shared.operation import FloatOperation
 from .augmenting import LOOKS_A_SECOND, Augmenter, copies_of
 from .front import fixed_part
 from .samples import Encoding, Samples

@@ -12,10 +12,10 @@ from ..data import Dataset, from_arrays
 from ..data.dataset import LONGEST_WINDOW, check_width, encode_targets, samples
 from ..data.splitting import Split, has_named_groups, rotations
 from ..data.windows import may_be_triggered, overlapped
-from ..description import Task
 from ..errors import UmlpError
-from ..frames import by_name
-from ..network import FloatModel
+from ..model.description import Task
+from ..model.float_model import FloatModel
+from ..model.frames import by_name
 from . import candidates, contest, convolutions, defaults, extremes, signals
 from .recipe import Fold, Folds, Recipe
 from .run import Run

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median_high
 
-from ..model import Model
+from ..model.integer_model import Model
 from ..quantization import Choice, quantize
 from ..quantization.describing import unknown_threshold, with_statistics
 from .quality import Answers, quality

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import click
 
-from umlp_host import Model, graph, load
+from umlp_host import Model, load
+from umlp_host.model import graph
 
-from ..benchmark import operation_times, timings
-from ..link.board import connect
+from ..board.benchmark import operation_times, timings
+from ..board.board import connect
 from .board_options import port_option, where_it_runs
 from .results import model_argument
 

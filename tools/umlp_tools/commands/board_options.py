@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from ..link.board import Flashed
-    from ..link.network import Network
+    from ..board.board import Flashed
+    from ..board.network import Network
 
 port_option = click.option(
     "--port",

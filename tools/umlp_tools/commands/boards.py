@@ -5,8 +5,8 @@ import click
 from umlp_host import UmlpError, footprint
 
 from .. import micropython
-from ..link import ports
-from ..link.errors import BoardError
+from ..board import ports
+from ..board.errors import BoardError
 
 
 @click.command("boards")
@@ -28,14 +28,14 @@ def command(port: str | None) -> None:
 
 
 def _describe(port: str) -> None:
-    from .. import building
-    from ..building.sources import kinds
-    from ..link.board import connect
-    from ..link.fitting import library_room
+    from .. import builder
+    from ..board.board import connect
+    from ..board.fitting import library_room
+    from ..builder.sources import kinds
 
     with connect(port) as board:
         facts, target = board.facts, board.facts.target
-        library = building.library(target)
+        library = builder.library(target)
         click.echo(f"Board:      {facts}")
         click.echo(f"Kernels:    {target.kernel}. {target.note}".strip(". "))
         runnable = [kind for kind in kinds() if kind == "dense" or kind in library.parts]

@@ -10,7 +10,7 @@ import numpy as np
 from umlp_host.data import Dataset
 from umlp_host.data.labels import listed
 from umlp_host.data.options import ClassesBy
-from umlp_host.description import TASKS, Description
+from umlp_host.model.description import TASKS, Description
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -8,10 +8,11 @@ from typing import Any
 
 import click
 
-from umlp_host import Model, UmlpError, evaluation, load, plots
+from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
-from umlp_host.description import Description
-from umlp_host.evaluation import Figures
+from umlp_host.model.description import Description
+from umlp_host.report import evaluation, plots
+from umlp_host.report.evaluation import Figures
 
 from .data_options import data_argument, reading_options
 from .results import (

@@ -6,8 +6,8 @@ import click
 
 from umlp_host import load
 
-from ..building.parts import starts
-from ..link.board import connect
+from ..board.board import connect
+from ..builder.parts import starts
 from .board_options import port_option, where_it_runs
 from .results import model_argument
 

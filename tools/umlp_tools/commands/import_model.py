@@ -9,13 +9,13 @@ from typing import Any
 import click
 
 from umlp_host.data import read_for
-from umlp_host.description import TASKS, Task
 from umlp_host.footprint import footprint
-from umlp_host.graph import has_bytes
 from umlp_host.importers.imported import Conversion, Imported, read_source
 from umlp_host.importers.layouts import LAYOUTS, Layout
-from umlp_host.model import Model
-from umlp_host.model_file import check_model_destination
+from umlp_host.model.description import TASKS, Task
+from umlp_host.model.file import check_model_destination
+from umlp_host.model.graph import has_bytes
+from umlp_host.model.integer_model import Model
 from umlp_host.quantization.describing import with_statistics
 
 from .data_options import reading_options, report_notes

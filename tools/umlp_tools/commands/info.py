@@ -5,15 +5,16 @@ from typing import Any
 
 import click
 
-from umlp_host import Model, graph, load
+from umlp_host import Model, load
 from umlp_host.data.labels import listed
 from umlp_host.data.shapes import shape_text
-from umlp_host.description import ACTIVATIONS, input_names
-from umlp_host.filters import IntegerFilters
 from umlp_host.footprint import LIBRARY_RAM, footprint
-from umlp_host.operation import IntegerOperation
+from umlp_host.model import graph
+from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops.pool import Integer as IntegerPool
-from umlp_host.spectra import signal_text
+from umlp_host.ops.shared.filters import IntegerFilters
+from umlp_host.ops.shared.operation import IntegerOperation
+from umlp_host.report.spectra import signal_text
 
 from .results import json_option, model_argument, write, write_json, write_table
 

@@ -11,10 +11,10 @@ from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
 from umlp_host.data.labels import name_of
 from umlp_host.files import holds_data, write_atomically
-from umlp_host.model_file import check_model_destination
+from umlp_host.model.file import check_model_destination
 
-from ..learning import Outcome, Settings, learn
-from ..link.board import connect
+from ..board.board import connect
+from ..board.learning import Outcome, Settings, learn
 from .board_options import port_option
 from .data_options import data_argument, reading_options
 from .results import Samples, advising_on_new_labels, model_argument

@@ -10,7 +10,7 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp_host.evaluation import class_columns, csv_text
+from umlp_host.report.evaluation import class_columns, csv_text
 
 from .data_options import data_argument, reading_options
 from .results import Samples, model_argument, port_option, run, unknown_option, with_unknown, write

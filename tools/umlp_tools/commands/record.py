@@ -8,10 +8,10 @@ import click
 
 from umlp_host import UmlpError
 
-from ..link import ports
-from ..link.console import Console
-from ..recording import Recorder, printed_lines
-from ..recording_audio import AudioRecorder, block_in
+from ..board import ports
+from ..board.console import Console
+from ..board.recording import Recorder, printed_lines
+from ..board.recording_audio import AudioRecorder, block_in
 from .board_options import port_option
 
 

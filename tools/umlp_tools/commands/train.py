@@ -9,14 +9,16 @@ from typing import Any, get_args
 import click
 import numpy as np
 
-from umlp_host import Model, UmlpError, graph, plots
+from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.shaping import shaped
 from umlp_host.data.sources import expand
 from umlp_host.data.splitting import has_named_groups
 from umlp_host.footprint import LIBRARY_RAM, footprint
-from umlp_host.model_file import check_model_destination
-from umlp_host.spectra import class_spectra
+from umlp_host.model import graph
+from umlp_host.model.file import check_model_destination
+from umlp_host.report import plots
+from umlp_host.report.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.convolutions import pooling_of, with_shape
 from umlp_host.training.optimizers import Optimizer

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ...byte_operation import ByteFloat
-from ...network import Dense, Limits
-from ...operation import FloatOperation
+from ...model.float_model import Dense, Limits
 from ...ops.pool import Pool
+from ...ops.shared.byte_operation import ByteFloat
+from ...ops.shared.operation import FloatOperation
 from ..refusals import unsupported
 from ..steps import Activate, Clamp, Flow, Input, Node, Pad, Reorder, Scale, is_uniform
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ...filters import Filters
-from ...network import Dense, Limits
-from ...operation import FloatOperation
+from ...model.float_model import Dense, Limits
 from ...ops.add import Add
 from ...ops.depthwise import Depthwise
+from ...ops.shared.filters import Filters
+from ...ops.shared.operation import FloatOperation
+from ...ops.shared.sliding import Sliding
 from ...quantization.calibration import extent
-from ...sliding import Sliding
 from ..refusals import unsupported
 from ..steps import Activate, Clamp, Flow, Image, Input, Node, Pad, Reorder, Scale, is_uniform
 from .clamps import reach

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...network import Dense, Limits
+from ...model.float_model import Dense, Limits
 from ..steps import Activate, Clamp, Flow, Input, Node, Places, Reorder, Scale
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...filters import Filters
 from ...ops.depthwise import Depthwise
 from ...ops.pool import Pool
-from ...sliding import Sliding
+from ...ops.shared.filters import Filters
+from ...ops.shared.sliding import Sliding
 from ..steps import WINDOWED, Flow, Node, Pad
 from .clamps import reach
 

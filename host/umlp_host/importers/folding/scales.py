@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...filters import Filters
-from ...network import Dense, Limits
-from ...operation import FloatOperation
+from ...model.float_model import Dense, Limits
 from ...ops.add import Add
 from ...ops.pool import Pool
+from ...ops.shared.filters import Filters
+from ...ops.shared.operation import FloatOperation
 from ..steps import Clamp, Flow, Input, Node, Scale, by_channel, is_uniform
 
 

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...filters import Filters
-from ...network import Dense, Limits
+from ...model.float_model import Dense, Limits
 from ...ops.convolution import Convolution
 from ...ops.depthwise import Depthwise
+from ...ops.shared.filters import Filters
 from ..steps import ELEMENTWISE, Flow, Node, Reorder
 
 _MOST_GROWTH = 2  # in weights, for which a layer's time and rounding are worth saving

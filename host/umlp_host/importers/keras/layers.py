@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...description import ACTIVATIONS
-from ...network import Floats
+from ...model.description import ACTIVATIONS
+from ...model.float_model import Floats
 from ..chain import Chain
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported

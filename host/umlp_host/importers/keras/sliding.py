@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...network import Floats
+from ...model.float_model import Floats
 from .. import windows
 from ..chain import Chain
 from ..refusals import unsupported

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ...errors import UmlpError
-from ...network import Floats
+from ...model.float_model import Floats
 from ..chain import Chain
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported

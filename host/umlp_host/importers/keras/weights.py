@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...network import Floats
+from ...model.float_model import Floats
 from .config import Nesting
 
 _WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")  # as in depthwise_conv2d

@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ...description import TASKS, Description
+from ...model.description import TASKS, Description
 from ..chain import Chain
 from .graph import Graph
 from .operators import ACTIVATIONS

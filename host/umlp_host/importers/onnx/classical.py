@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...network import Floats
+from ...model.float_model import Floats
 from ..chain import Chain
 from .graph import Node
 from .operators import Operator

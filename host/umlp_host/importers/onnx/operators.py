@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...description import Activation
+from ...model.description import Activation
 from ..chain import Chain
 from ..refusals import unsupported
 from .graph import Node

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ...description import Activation
 from ...errors import UmlpError
-from ...network import FloatModel, Floats
+from ...model.description import Activation
+from ...model.float_model import FloatModel, Floats
 from .. import probes
 from ..chain import Chain
 from ..comparing import Trial

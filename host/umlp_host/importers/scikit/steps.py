@@ -7,7 +7,7 @@ import numpy as np
 from umlp.model.layout import MAX_WIDTH
 
 from ...errors import UmlpError
-from ...network import Floats
+from ...model.float_model import Floats
 from ..chain import Chain
 from ..refusals import unsupported
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ...errors import UmlpError
 from ...extras import require
-from ...network import Floats
+from ...model.float_model import Floats
 from ..refusals import refuse_unknown, unsupported
 
 _TYPES = {"FLOAT16", "FLOAT32", "FLOAT64", "INT8", "UINT8", "INT16", "INT32", "INT64"}

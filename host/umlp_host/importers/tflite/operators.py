@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ...description import Activation
-from ...network import Floats
+from ...model.description import Activation
+from ...model.float_model import Floats
 from .. import windows
 from ..chain import Chain
 from ..refusals import refuse_unknown, unsupported

@@ -4,9 +4,9 @@ from typing import Self
 
 import numpy as np
 
-from ...filters import Filters
-from ...operation import Floats, Gradient, OnnxNode
-from ...sliding import Sliding
+from ..shared.filters import Filters
+from ..shared.operation import Floats, Gradient, OnnxNode
+from ..shared.sliding import Sliding
 from .integers import IntegerConvolution
 
 

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from umlp.ops import convolution as on_board
 from umlp.ops import padded
 
-from ...byte_operation import Bytes
-from ...filters import IntegerFilters
-from ...operation import Packed
+from ..shared.byte_operation import Bytes
+from ..shared.filters import IntegerFilters
+from ..shared.operation import Packed
 
 _EXACT_IN_SINGLE = 1 << 24
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from umlp.model.layout import MAX_WIDTH
 
-from ...description import ACTIVATIONS, Activation
-from ...operation import Floats, Foldable, Gradient, Limits, OnnxNode, Request, Sizes
+from ...model.description import ACTIVATIONS, Activation
+from ..shared.operation import Floats, Foldable, Gradient, Limits, OnnxNode, Request, Sizes
 from .integers import IntegerLayer
 from .quantizing import integer_layer
 

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from umlp.model.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
 from umlp.ops import dense as on_board
 
-from ...operation import Coding, IntegerOperation, Narrowing, Packed, Sizes
-from ...reference import Integers, squashed
-from ...widths import TINY, WIDTHS, Width
+from ..shared.operation import Coding, IntegerOperation, Narrowing, Packed, Sizes
+from ..shared.reference import Integers, squashed
+from ..shared.widths import TINY, WIDTHS, Width
 
 _Z_FRACTIONS = {SIGMOID: 11, TANH: 12}
 

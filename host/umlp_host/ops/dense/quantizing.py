@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...description import ACTIVATIONS
 from ...errors import UmlpError
-from ...operation import Floats, Narrowing, Request, Weighted
-from ...reference import Integers
-from ...widths import Width
+from ...model.description import ACTIVATIONS
+from ..shared.operation import Floats, Narrowing, Request, Weighted
+from ..shared.reference import Integers
+from ..shared.widths import Width
 from .integers import IntegerLayer, Shape
 from .rounding import rounded
 

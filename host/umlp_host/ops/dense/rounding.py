@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from ...operation import Floats
-from ...reference import Integers
-from ...widths import Width
+from ..shared.operation import Floats
+from ..shared.reference import Integers
+from ..shared.widths import Width
 
 _BLOCK = 256  # columns whose errors are traded with one another; time grows with it
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..operation import (
+from .shared.operation import (
     Coding,
     FloatOperation,
     Floats,
@@ -16,7 +16,7 @@ from ..operation import (
     Request,
     Sizes,
 )
-from ..reference import Integers
+from .shared.reference import Integers
 
 _LARGEST_SHIFT = 15  # which leaves only the sign
 

@@ -1,0 +1,1 @@
+"""A model in floats and in integers, its graph, its description and its file."""

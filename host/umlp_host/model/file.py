@@ -1,0 +1,153 @@
+"""Between a model on the host and the records of its file, which the device package handles."""
+
+import io
+import json
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from umlp.files import checking, reading, writing
+from umlp.model import records
+from umlp.model.layout import MAGIC
+from umlp.model.queries import changed, labels_of
+from umlp.model.sections import label_section
+from umlp.ops import layers_of
+from umlp.runtime.planning import plan
+
+from .. import ops
+from ..errors import UmlpError
+from ..files import check_folder, holds_data, starts_with
+from ..ops.shared.operation import IntegerOperation, Narrowing
+from . import graph
+from .description import TASKS, Description
+
+
+@dataclass
+class Contents:
+    """All that a file holds. model.py computes with it."""
+
+    layers: Sequence[IntegerOperation]
+    description: Description
+    input_fraction: int
+    input_maps: bytes
+    output_maps: bytes
+    threshold: float = 0.0
+    """The highest score of a normal sample, or of a known class."""
+    origin: int = 0
+    """Once a board has trained it, the checksum of the file that the board first loaded."""
+    learned: int = 0
+    """Training steps taken on a board."""
+    compared: int = 0
+    """The tensor that an anomaly model reproduces."""
+    statistics: bytes = b""
+    """A classifier's, if it has any. class_statistics.py reads them."""
+
+    @property
+    def fractions(self) -> list[int]:
+        """Each tensor's fraction bits."""
+        return [self.input_fraction, *(layer.coding.fraction for layer in self.layers)]
+
+    @property
+    def narrowings(self) -> list[Narrowing]:
+        """Each tensor's, as its readers have it."""
+        written = (layer.coding.result_narrowing for layer in self.layers)
+        found = {tensor: each for tensor, each in enumerate(written, 1) if each}
+        for layer, sources in zip(self.layers, graph.wiring(self.layers), strict=True):
+            for source, narrowing in zip(sources, layer.coding.narrowings, strict=False):
+                if narrowing != Narrowing() and found.setdefault(source, narrowing) != narrowing:
+                    raise UmlpError(f"two layers make different bytes of tensor {source}")
+        return [found.get(tensor, Narrowing()) for tensor in range(len(self.layers) + 1)]
+
+
+def planned(contents: Contents) -> records.Model:
+    """The records that a file holds and a board reads, with a place for each tensor."""
+    about, layers = contents.description, contents.layers
+    history = contents.threshold, contents.origin, contents.learned
+    header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
+    maps, labels = (contents.input_maps, contents.output_maps), label_section(about.labels)
+    sections = records.Sections(*maps, labels, _notes(about), contents.statistics)
+    parts = zip(graph.shapes(layers), contents.fractions, contents.narrowings, strict=True)
+    tensors = [
+        records.Tensor._make((*shape, fraction, *narrowing)) for shape, fraction, narrowing in parts
+    ]
+    operations = list(map(_record, layers, graph.wiring(layers)))
+    model = records.Model(header, sections, tensors, [], operations, 0, 0)
+    return changed(model, places=plan(model))
+
+
+def write(contents: Contents) -> bytes:
+    file = io.BytesIO()
+    writing.write(file, planned(contents))
+    return file.getvalue()
+
+
+def read(stored: bytes) -> Contents:
+    try:
+        model = reading.read(io.BytesIO(stored))
+        checking.check(model)
+    except ValueError as error:
+        raise UmlpError(str(error)) from error
+    layers = []
+    for index, on_board in enumerate(layers_of(model)):
+        operation = on_board.operation
+        (span,) = operation.blocks
+        layer = ops.kind(operation.kind).integers.unpack(on_board, stored[span.start : span.stop])
+        sources = () if operation.sources == (index,) else operation.sources
+        layers.append(replace(layer, sources=sources))
+    statistics = model.sections.statistics or range(0)
+    return Contents(
+        layers,
+        _description(model),
+        model.tensors[0].fraction,
+        bytes(model.sections.input_maps),
+        bytes(model.sections.output_maps),
+        model.header.threshold,
+        model.header.origin,
+        model.header.learned,
+        model.header.compared,
+        stored[statistics.start : statistics.stop],
+    )
+
+
+def check_model_destination(path: Path) -> None:
+    """Refuse to replace anything but an ordinary model, which the host can make again."""
+    check_folder(path)
+    if not holds_data(path):
+        return
+    advice = "give -o another name, or remove the file first"
+    if not starts_with(path, MAGIC):
+        if Path(os.path.realpath(path)).suffix == ".umlp":
+            return  # no command takes such a file for data or for a source model
+        raise UmlpError(f"{path} exists and is not a model: {advice}")
+    try:
+        present = read(path.read_bytes())
+    except UmlpError as error:
+        raise UmlpError(f"{path} exists and cannot be read ({error}): {advice}") from error
+    if present.origin or present.learned:
+        raise UmlpError(f"{path} holds what a board learned or saved: {advice}")
+
+
+def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operation:
+    settings, weights = layer.pack()
+    return records.Operation(layer.kind, layer.coding.activation, sources, settings, [weights])
+
+
+def _notes(about: Description) -> bytes:
+    notes = {"features": about.features, "reading": about.reading}
+    notes = {name: value for name, value in notes.items() if value}
+    return json.dumps(notes, separators=(",", ":"), ensure_ascii=False).encode() if notes else b""
+
+
+def _description(model: records.Model) -> Description:
+    header = model.header
+    try:
+        notes = json.loads(model.sections.notes or b"{}")
+        features, how = (
+            tuple(map(str, notes.get("features", ()))),
+            dict(notes.get("reading", {})),
+        )
+    except (AttributeError, RecursionError, TypeError, ValueError) as error:
+        raise UmlpError("damaged model: notes") from error
+    labels = tuple(labels_of(model))
+    return Description(TASKS[header.task], labels, features, header.window, how)

@@ -1,0 +1,110 @@
+"""Takes a model's inputs from a pandas DataFrame or Series by name, and from text by category."""
+
+import math
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..errors import UmlpError
+from .description import MOST_CATEGORIES, Categories, Description
+
+
+def column_names(x: Any) -> tuple[str, ...]:
+    """A DataFrame's names; none for an array, or for columns that are only numbered."""
+    return _texts(getattr(x, "columns", ()))
+
+
+def by_name(x: Any, about: Description) -> Any:
+    """`x` with just the model's columns, in their order if both have names, and text as inputs."""
+    if "shape" in about.reading and isinstance(x, np.ndarray):
+        x = _flattened(x, about.reading["shape"])
+    is_series = hasattr(x, "iloc") and x.ndim == 1
+    names = _texts(x.index) if is_series else column_names(x)
+    if about.window > 1 or (names and names == about.features):
+        return x
+    if names and about.features:
+        order = _places(names, about.columns)
+        x = x.iloc[order].infer_objects() if is_series else x.iloc[:, order]
+    if about.categories:
+        cells = x if isinstance(x, np.ndarray) else np.asarray(x, object)
+        has_text = cells.dtype.kind in "OU" or bool(names)
+        if has_text and cells.shape[-1:] == (len(about.categories),):
+            return encoded(cells, about.categories, about.columns)
+    return x
+
+
+def categories_in(x: Any) -> Categories:
+    """Of a DataFrame's columns. One of text that spells numbers is numbers."""
+    found: list[list[str] | None] = []
+    for title, column in x.items() if hasattr(x, "columns") and hasattr(x, "iloc") else ():
+        try:
+            column.astype(float)
+            found.append(None)
+        except (TypeError, ValueError):
+            names = sorted({_tidy(str(cell)) for cell in column.dropna().unique()})
+            if len(names) > min(MOST_CATEGORIES, len(column) / 2):
+                raise UmlpError(
+                    f"column {title!r} holds {len(names):,} different texts, such as"
+                    f" {names[0]!r}, too many for categories: drop it, or make it numbers"
+                ) from None
+            found.append(names)
+    return found
+
+
+def encoded(x: Any, categories: Categories, titles: Sequence[str]) -> NDArray[Any]:
+    """One row or several, with each category as an input of its own."""
+    cells, blocks = np.asarray(x, object), []
+    for at, names in enumerate(categories):
+        column = cells[..., at, None]
+        if not names:
+            blocks.append(column)
+            continue
+        spelled = {cell: _tidy(str(cell)) for cell in set(column.flat)}
+        if unknown := sorted(set(spelled.values()) - set(names)):
+            raise UmlpError(
+                f"column {titles[at] if titles else at + 1} holds {unknown[0]!r}, not one of"
+                f" {', '.join(names)}: mend or remove those rows"
+            )
+        places = np.array([names.index(spelled[cell]) for cell in column.flat])
+        blocks.append(places.reshape(column.shape) == np.arange(len(names)))
+    try:
+        return np.concatenate([block.astype(float) for block in blocks], axis=-1)
+    except (TypeError, ValueError) as error:
+        raise UmlpError(f"a column of numbers holds something else: {error}") from error
+
+
+def _places(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
+    spell = _tidy if {*map(_tidy, wanted)} <= {*map(_tidy, names)} else _folded
+    places: dict[str, list[int]] = {}
+    for at, name in enumerate(names):
+        places.setdefault(spell(name), []).append(at)
+    for feature in wanted:
+        if len(found := places.get(spell(feature), [])) != 1:
+            raise UmlpError(
+                f"the model needs one column named {feature!r}, and there are {len(found)}:"
+                " rename the columns, or pass .to_numpy() to use them in the order they are in"
+            )
+    return [places[spell(feature)][0] for feature in wanted]
+
+
+def _texts(names: Any) -> tuple[str, ...]:
+    return tuple(names) if all(isinstance(name, str) for name in names) else ()
+
+
+def _tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _folded(name: str) -> str:
+    return _tidy(name).casefold()
+
+
+def _flattened(x: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
+    """Images or series of the model's shape as rows, and a lone one as a row."""
+    wanted, each, whole = ([n for n in sides if n != 1] for sides in (shape, x.shape[1:], x.shape))
+    if each == wanted:
+        return x.reshape(len(x), math.prod(shape))
+    return x.ravel() if whole == wanted else x

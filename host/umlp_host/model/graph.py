@@ -1,0 +1,108 @@
+"""How a list of operations is wired. Tensor 0 is the input, and operation i writes tensor i + 1."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
+
+from ..errors import UmlpError
+from ..ops.shared.byte_operation import ByteFloat, ByteInteger
+from ..ops.shared.operation import Dimensions, Foldable, Operation
+
+_Value = TypeVar("_Value")
+_Layer = TypeVar("_Layer", bound=Operation)
+
+_MOST_SOURCES = 2
+
+
+class Ends(NamedTuple, Generic[_Value]):
+    last: _Value
+    compared: _Value
+    """What an anomaly model reproduces."""
+
+
+def wiring(layers: Sequence[Operation]) -> list[tuple[int, ...]]:
+    """The tensors that each operation reads."""
+    return [layer.sources or (index,) for index, layer in enumerate(layers)]
+
+
+def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
+    """The indices of the operations that read it."""
+    return [index for index, sources in enumerate(wiring(layers)) if tensor in sources]
+
+
+def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
+    """Whether all that read it are convolutions or the like."""
+    found = readers(layers, tensor)
+    return bool(found) and all(
+        isinstance(layers[index], ByteFloat | ByteInteger) for index in found
+    )
+
+
+def has_bytes(layers: Sequence[Operation]) -> bool:
+    """Whether any is a convolution or the like, whose values have 8 bits at any width."""
+    return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
+
+
+def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
+    """The first operation, if it alone reads the input and can absorb any scaling of it."""
+    first = layers[0]
+    return first if isinstance(first, Foldable) and readers(layers, 0) == [0] else None
+
+
+def run(
+    layers: Sequence[_Layer],
+    x: _Value,
+    apply: Callable[[int, _Layer, list[_Value]], _Value] | None = None,
+    compared: int = 0,
+) -> Ends[_Value]:
+    """Take `x` through the operations, and let go of each tensor once nothing more reads it.
+
+    `apply(index, layer, values of its sources)` stands in for calling each operation.
+    """
+    wires, apply = wiring(layers), apply or _call
+    last_reader = {source: index for index, sources in enumerate(wires) for source in sources}
+    held = {0: x}
+    for index, (layer, sources) in enumerate(zip(layers, wires, strict=True)):
+        held[index + 1] = apply(index, layer, [held[source] for source in sources])
+        for source in sources:
+            if last_reader[source] == index and source != compared:
+                held.pop(source, None)
+    return Ends(held[len(layers)], held[compared])
+
+
+def widest(layers: Sequence[Operation]) -> int:
+    """The most values in any tensor."""
+    return max(layers[0].sizes.inputs, *(layer.sizes.outputs for layer in layers))
+
+
+def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
+    """Each tensor's height, width and channels, once its writer and readers are seen to agree."""
+    found = [layers[0].sizes.takes[0]]
+    for index, (layer, sources) in enumerate(zip(layers, wiring(layers), strict=True)):
+        sizes, name = layer.sizes, f"layer {index + 1}"
+        if len(sources) != len(sizes.takes) or len(sources) > _MOST_SOURCES:
+            raise UmlpError(f"{name} needs {len(sizes.takes)} sources, and has {len(sources)}")
+        for source, wanted in zip(sources, sizes.takes, strict=True):
+            if not 0 <= source <= index:
+                raise UmlpError(f"{name} can read tensors 0 to {index}, not {source}")
+            if not _agree(found[source], wanted):
+                raise UmlpError(
+                    f"{name} does not match the size of its inputs:"
+                    f" it takes {described(wanted)}, and gets {described(found[source])}"
+                )
+            found[source] = max(found[source], wanted, key=len)
+        found.append(sizes.gives)
+    return [(1, 1, *shape) if len(shape) == 1 else shape for shape in found]
+
+
+def described(shape: Dimensions) -> str:
+    """Such as "8x8x3", or "192" for a flat one."""
+    return "x".join(map(str, shape)).removeprefix("1x1x")
+
+
+def _agree(one: Dimensions, other: Dimensions) -> bool:
+    return one == other if len(one) == len(other) else math.prod(one) == math.prod(other)
+
+
+def _call(_: int, layer: Operation, sources: list[_Value]) -> _Value:
+    return layer(*sources)  # type: ignore[operator, no-any-return]

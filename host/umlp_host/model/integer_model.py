@@ -1,0 +1,178 @@
+"""A quantized model on the host, and the results that a board must give."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umlp.model import records
+
+from ..data.labels import numbered
+from ..errors import UmlpError
+from ..files import write_atomically
+from ..ops.shared import reference
+from ..ops.shared.byte_operation import ByteInteger
+from ..ops.shared.operation import IntegerOperation
+from ..ops.shared.reference import Integers
+from . import file as model_file
+from . import graph
+from .class_statistics import Statistics, as_bytes
+from .frames import by_name
+
+NO_SCORE = (
+    "only an anomaly model, or a classifier with statistics, has a score: a classifier gets them "
+    "from `umlp train`, or from `umlp import --calibrate` with samples of every class"
+)
+
+_VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
+
+
+class Model(model_file.Contents):
+    """Methods take one sample, or one row a sample, in raw units."""
+
+    @property
+    def inputs(self) -> int:
+        return self.layers[0].sizes.inputs
+
+    @property
+    def outputs(self) -> int:
+        return self.layers[-1].sizes.outputs
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of the classes or outputs, which are numbered if the file has none."""
+        return self.description.labels or numbered(self.description.task, self.outputs)
+
+    @property
+    def hidden(self) -> int:
+        """The tensor that the last layer reads."""
+        return graph.wiring(self.layers)[-1][0]
+
+    @property
+    def has_score(self) -> bool:
+        return self.description.task == "anomaly" or bool(self.statistics)
+
+    @property
+    def input_range(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """The lowest and highest reading of each input; beyond them it saturates."""
+        return reference.input_range(self.input_maps, self.inputs)
+
+    def forward(self, x: ArrayLike) -> NDArray[np.int16]:
+        """The last layer's integers, before any softmax."""
+        stay_bytes = {
+            at for at in range(len(self.layers)) if graph.is_read_as_bytes(self.layers, at + 1)
+        }
+
+        def apply(at: int, layer: IntegerOperation, sources: list[Any]) -> NDArray[Any]:
+            if at in stay_bytes and isinstance(layer, ByteInteger):
+                return layer.as_bytes(*sources)
+            return layer(*sources)
+
+        return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
+
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+        """The index of the likeliest class; the first of equals."""
+        if self.description.task != "classify":
+            raise UmlpError("this model is not a classifier: use predict")
+        return self.classes_of(self.forward(x))
+
+    def predict(self, x: ArrayLike) -> NDArray[np.float32]:
+        """Probabilities or real units, one for each output."""
+        return self.predictions_of(self.forward(x))
+
+    def score(self, x: ArrayLike) -> NDArray[np.float64]:
+        """An anomaly model's mean squared error, or the distance from the likeliest class."""
+        if not self.has_score:
+            raise UmlpError(NO_SCORE)
+        return self._each(x, self._distance if self.statistics else self._squared_error)
+
+    def answers_and_hidden(self, rows: NDArray[Any]) -> tuple[NDArray[np.intp], Integers]:
+        """Each row's class, and its values in the `hidden` tensor."""
+        both = self._each(rows, lambda values: np.column_stack(self._answers_and_hidden(values)))
+        return both[:, 0].astype(np.intp), both[:, 1:]
+
+    def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
+        """How many of a sample's inputs saturate, as `net.clipped` tells on a board."""
+        return self._in_pieces(x, lambda raw: reference.saturated(raw, self.input_maps).sum(axis=1))
+
+    def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
+        """What `classify` makes of the results of `forward`."""
+        if self.outputs > 1:
+            return np.asarray(outputs.argmax(axis=-1))
+        half = 16384 if self.layers[-1].coding.activation == records.SIGMOID else 0
+        return (outputs[..., 0] > half).astype(np.intp)
+
+    def predictions_of(self, outputs: NDArray[np.int16]) -> NDArray[np.float32]:
+        """What `predict` makes of the results of `forward`."""
+        last, values = self.layers[-1].coding, outputs.astype(np.int64)
+        if last.activation == records.SOFTMAX:
+            values = reference.softmax(values, last.fraction)
+        return reference.real_outputs(values, self.output_maps)
+
+    def checked(self, x: ArrayLike) -> NDArray[Any]:
+        """`x` as a board would hold it: integers as they are, floats in single precision."""
+        x = by_name(x, self.description)
+        try:
+            rows = np.asarray(x)
+            if rows.dtype.kind not in "iu":
+                with np.errstate(over="ignore"):
+                    rows = rows.astype(np.float32, copy=False)
+        except (TypeError, ValueError) as error:
+            raise UmlpError(f"inputs must be rows of numbers: {error}") from error
+        if rows.ndim not in (1, 2) or rows.shape[-1] != self.inputs:
+            raise UmlpError(f"expected {self.inputs} inputs a sample, got shape {rows.shape}")
+        if rows.dtype.kind == "f" and np.isnan(rows).any():
+            raise UmlpError("an input is NaN")
+        return rows
+
+    def to_bytes(self) -> bytes:
+        return model_file.write(self)
+
+    def planned(self) -> records.Model:
+        """The records that a file holds and a board reads, with a place for each tensor."""
+        return model_file.planned(self)
+
+    @classmethod
+    def from_bytes(cls, stored: bytes) -> "Model":
+        return cls(**vars(model_file.read(stored)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_atomically(Path(path), self.to_bytes())
+
+    def _squared_error(self, values: Integers) -> NDArray[np.float64]:
+        last, compared = graph.run(self.layers, values, compared=self.compared)
+        unit = 4.0 ** -self.fractions[self.compared]
+        errors: NDArray[np.float64] = ((compared - last) ** 2).mean(axis=-1) * unit
+        return errors
+
+    def _distance(self, values: Integers) -> NDArray[np.float64]:
+        answers, hidden = self._answers_and_hidden(values)
+        statistics = Statistics.unpack(self.statistics, hidden.shape[1])
+        return statistics.scores(as_bytes(hidden, self.narrowings[self.hidden]), answers)
+
+    def _answers_and_hidden(self, values: Integers) -> tuple[NDArray[np.intp], Integers]:
+        last, hidden = graph.run(self.layers, values, compared=self.hidden)
+        return self.classes_of(last.astype(np.int16)), hidden
+
+    def _each(self, x: ArrayLike, compute: Callable[[Integers], NDArray[Any]]) -> NDArray[Any]:
+        return self._in_pieces(x, lambda raw: compute(reference.scale_inputs(raw, self.input_maps)))
+
+    def _in_pieces(
+        self, x: ArrayLike, compute: Callable[[NDArray[Any]], NDArray[Any]]
+    ) -> NDArray[Any]:
+        rows = self.checked(x)
+        table, at_once = np.atleast_2d(rows), max(_VALUES_AT_ONCE // graph.widest(self.layers), 1)
+        pieces = np.split(table, range(at_once, len(table), at_once))
+        results = [compute(piece) for piece in pieces]
+        return np.concatenate(results) if rows.ndim == 2 else np.asarray(results[0][0])
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Open a .umlp file."""
+    try:
+        return Model.from_bytes(Path(path).read_bytes())
+    except UmlpError as error:
+        raise UmlpError(f"{path}: {error}") from error

@@ -1,0 +1,1 @@
+"""The base classes of the operations, and the arithmetic that several kinds share."""

@@ -1,0 +1,288 @@
+"""What each kind of operation in ops/ offers, in floats and in integers.
+
+See docs/developers/operations.md. Values are always flat: one row a sample, in the order
+height, width, channels.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.model.records import LINEAR, SHARE_FRACTION, SOFTMAX
+
+from ...errors import UmlpError
+from ...model.description import Activation
+from .reference import Integers
+from .widths import Width
+
+Floats = NDArray[np.floating]
+
+Dimensions = tuple[int, ...]
+"""(height, width, channels), or (count,) for any tensor of that many values."""
+
+
+class Sizes(NamedTuple):
+    takes: tuple[Dimensions, ...]
+    """One for each source."""
+    gives: Dimensions
+    weights: int = 0
+    multiply_adds: int = 0
+    """For one sample."""
+
+    @property
+    def inputs(self) -> int:
+        return math.prod(self.takes[0])
+
+    @property
+    def outputs(self) -> int:
+        return math.prod(self.gives)
+
+
+@dataclass(kw_only=True)
+class Operation(ABC):
+    kind: ClassVar[str]
+    """The name of its module in ops/, and its name in a file: up to 12 small letters."""
+
+    sources: tuple[int, ...] = ()
+    """The tensors that it reads; by default, the latest. Operation i writes tensor i + 1."""
+
+    @property
+    @abstractmethod
+    def sizes(self) -> Sizes: ...
+
+
+class Narrowing(NamedTuple):
+    """What makes bytes of a tensor's 16-bit values."""
+
+    multiplier: int = 0
+    offset: int = 0
+
+
+class Coding(NamedTuple):
+    """What an operation's integers mean."""
+
+    fraction: int
+    """The fraction bits of the tensor that it writes. For softmax, that holds the logits."""
+    activation: int = LINEAR
+    width: Width | None = None
+    """Of its weights, if it has any."""
+    narrowings: tuple[Narrowing, ...] = ()
+    """Of each source, if it needs them."""
+    result_narrowing: Narrowing | None = None
+    """Of the tensor that it writes, if it computes bytes."""
+
+    @property
+    def final_fraction(self) -> int:
+        """The fraction bits after any softmax."""
+        return SHARE_FRACTION if self.activation == SOFTMAX else self.fraction
+
+    @property
+    def takes_bytes(self) -> bool:
+        return self.width is not None and not self.width.is_wide
+
+
+class Packed(NamedTuple):
+    """An operation's bytes in a file. The length of each is a multiple of four."""
+
+    settings: bytes = b""
+    weights: bytes = b""
+
+
+class IntegerOperation(Operation):
+    @property
+    @abstractmethod
+    def coding(self) -> Coding: ...
+
+    @abstractmethod
+    def __call__(self, *sources: Integers) -> Integers:
+        """The 16-bit values that a board must give, with any activation but softmax."""
+
+    @abstractmethod
+    def pack(self) -> Packed: ...
+
+    @classmethod
+    @abstractmethod
+    def unpack(cls, layer: Any, weights: bytes) -> Self:
+        """`layer` is the `Layer` of the kind's device module, which has read the settings."""
+
+
+class Source(NamedTuple):
+    """A tensor that an operation reads, as the quantizer has settled it."""
+
+    fraction: int
+    narrowing: Narrowing
+    sample: Callable[[], Integers]
+    """Gives its values on the calibration rows."""
+    gain: float = 1.0
+    offset: float = 0.0
+    """Bytes have any step, so the float network's value is `gain * value + offset`.
+
+    Only a kind that computes bytes gets other than 1 and 0 here.
+    """
+
+
+class Request(NamedTuple):
+    """What the quantizer asks of an operation."""
+
+    sources: Sequence[Source]
+    width: Width
+    """For its weights, if it has any."""
+    fewest: int
+    most: int
+    """Its values before the activation should get as many fraction bits as fit, within these."""
+    range: tuple[float, float] = (0, 0)
+    """The lowest and highest value that it should be able to give."""
+
+
+class Limits(NamedTuple):
+    """Where each of a layer's units saturates."""
+
+    low: Floats
+    high: Floats
+
+    @property
+    def envelope(self) -> tuple[float, float]:
+        return float(self.low.min()), float(self.high.max())
+
+
+class OnnxNode(Protocol):
+    def __call__(self, operator: str, *operands: str | NDArray[Any], **attributes: Any) -> str:
+        """Add a node, whose operands are names of values or constants. Gives its result's name."""
+
+
+@dataclass(kw_only=True)
+class FloatOperation(Operation):
+    """Computes `activate(forward(sources))`. A kind writes only `forward`."""
+
+    activations: ClassVar[tuple[Activation, ...]] = ("linear",)
+    """Those that its kernel can apply."""
+    takes_readings: ClassVar[bool] = False
+    """Whether a board gives it the caller's readings, which must then share one scaling."""
+
+    activation: Activation = "linear"
+    slope: float = 0.01
+    """Of leaky ReLU, below zero."""
+    limits: Limits | None = None
+    """An imported layer's outputs saturate here; for softmax, its logits do."""
+
+    @abstractmethod
+    def forward(self, *sources: Floats) -> Floats:
+        """Its values before the activation."""
+
+    def forward_keeping(self, *sources: Floats) -> tuple[Floats, dict[str, Floats]]:
+        """For training: also work to keep, as keywords that `backward` and `gradient` then get."""
+        return self.forward(*sources), {}
+
+    def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
+        """The loss's gradient for each source, from that for the result of `forward`.
+
+        A front end, which has no weights before it, can do without.
+        """
+        raise UmlpError(f"a {self.kind} operation cannot come after weights that are trained")
+
+    @abstractmethod
+    def quantized(self, request: Request) -> IntegerOperation:
+        """The caller sets the result's `sources`."""
+
+    @classmethod
+    @abstractmethod
+    def dequantized(cls, layer: Any, fractions: Sequence[int]) -> Self:
+        """From the kind's integer operation, and the fraction bits of its sources."""
+
+    @classmethod
+    @abstractmethod
+    def example(cls, random: np.random.Generator) -> Self:
+        """A small random one, for the tests that every kind must pass."""
+
+    def fault(self) -> str:
+        """Why no file can hold it, as a phrase that follows "layer 2"; empty if one can."""
+        return ""
+
+    def fitted(self, values: Floats) -> Self:
+        """Before any weights, it may take figures from its source's values on the training rows."""
+        return self
+
+    def to_onnx(self, node: OnnxNode, *sources: str) -> str:
+        """Add the nodes of `forward`, and give the name of their result."""
+        raise UmlpError(f"a {self.kind} operation cannot be exported to ONNX")
+
+    def __call__(self, *sources: Floats) -> Floats:
+        return self.activate(self.forward(*sources))
+
+    def activate(self, z: Floats) -> Floats:
+        result: Floats = z
+        match self.activation:
+            case "relu":
+                result = z.clip(0, np.inf)  # thrice as quick as np.maximum, on large tensors
+            case "leaky_relu":
+                result = np.where(z > 0, z, z * self.slope)
+            case "sigmoid":
+                result = 0.5 + 0.5 * np.tanh(0.5 * z)  # cannot overflow, unlike exp(-z)
+            case "tanh":
+                result = np.tanh(z)
+            case "softmax":
+                z = self.saturate(z)
+                powers: Floats = np.exp(z - z.max(axis=-1, keepdims=True))
+                powers /= powers.sum(axis=-1, keepdims=True)
+                return powers
+        return result if self.limits is None else self.saturate(result)
+
+    def saturate(self, values: Floats) -> Floats:
+        return values if self.limits is None else values.clip(*self.limits)
+
+
+class Gradient(NamedTuple):
+    weights: Floats
+    bias: Floats
+
+
+@dataclass
+class Weighted(FloatOperation):
+    """An operation with weights to train, and a width to choose for them."""
+
+    weights: Floats
+    """The first axis has a row for each unit or output channel."""
+    bias: Floats
+    grid: Floats | None = field(default=None, kw_only=True)
+    """Each row's step, when its weights are already whole multiples of one."""
+
+    @abstractmethod
+    def gradient(self, error: Floats, *sources: Floats) -> Gradient:
+        """Summed over the samples, from the loss's gradient for the result of `forward`."""
+
+    @property
+    def rows(self) -> Floats:
+        """The weights as a matrix."""
+        return self.weights.reshape(len(self.weights), -1)
+
+    def grid_integers(self, width: Width) -> Integers | None:
+        """The rows' own integers, if they have any and a narrow `width` holds them."""
+        if self.grid is None or width.is_wide:
+            return None
+        multiples = self.rows / np.where(self.grid > 0, self.grid, 1)[:, None]
+        integers = np.rint(multiples).clip(-width.limit, width.limit - 1)
+        return integers.astype(np.int64) if np.abs(multiples - integers).max() < 0.05 else None
+
+
+class Foldable(Weighted):
+    """One whose weights can absorb a gain and an offset for each value that it reads or writes.
+
+    The quantizer then has more freedom to scale those values.
+    """
+
+    @abstractmethod
+    def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
+        """This operation, applied to x * gain + offset."""
+
+    @abstractmethod
+    def times_outputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
+        """This operation, with z * gain + offset in place of z, the result of `forward`."""
+
+    @abstractmethod
+    def pull(self) -> Floats:
+        """How far z moves when each input alone moves by one."""

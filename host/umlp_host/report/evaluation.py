@@ -1,0 +1,137 @@
+"""A model's results on a dataset, as figures and as CSV."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from umlp.model.records import SIGMOID, TANH
+
+from ..data import Dataset
+from ..data.labels import UnknownLabel, encode_classes
+from ..model.integer_model import Model
+from . import metrics
+
+Figures = dict[str, Any]
+
+_CELLS_AT_ONCE = 1 << 16
+
+
+def classification(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+    counts = metrics.confusion(truth, predicted, len(names))
+    rows = zip(names, counts.sum(axis=1).tolist(), *metrics.per_class(counts), strict=True)
+    keys = ("label", "samples", "precision", "recall", "f1")
+    return {
+        "samples": len(truth),
+        "accuracy": metrics.accuracy(truth, predicted),
+        "balanced_accuracy": metrics.balanced_accuracy(truth, predicted),
+        "majority_share": metrics.majority_share(truth),
+        "classes": [dict(zip(keys, row, strict=True)) for row in rows],
+        "confusion": counts.tolist(),
+    }
+
+
+def regression(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+    def errors(columns: int | slice) -> Figures:
+        pair = truth[:, columns], predicted[:, columns]
+        return {"rmse": metrics.rmse(*pair), "mae": metrics.mae(*pair), "r2": metrics.r2(*pair)}
+
+    outputs = [{"label": name} | errors(at) for at, name in enumerate(names)]
+    return {"samples": len(truth)} | errors(slice(None)) | {"outputs": outputs}
+
+
+def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
+    return {
+        "samples": len(scores),
+        "anomalies": int(np.count_nonzero(scores > threshold)),
+        "threshold": threshold,
+        "median_score": float(np.median(scores)),
+        "highest_score": float(scores.max()),
+    }
+
+
+def detections(
+    truth: NDArray[Any], scores: NDArray[Any], threshold: float, names: tuple[str, ...]
+) -> list[Figures]:
+    """For each label, how many of its samples an anomaly model flags."""
+    samples = np.bincount(truth, minlength=len(names)).tolist()
+    flagged = np.bincount(truth[scores > threshold], minlength=len(names)).tolist()
+    return [
+        {"label": name, "samples": total, "anomalies": found, "rate": found / total}
+        for name, total, found in zip(names, samples, flagged, strict=True)
+        if total
+    ]
+
+
+def with_unknown(
+    model: Model, dataset: Dataset, predicted: NDArray[Any], scores: NDArray[Any]
+) -> Figures:
+    """For each label, how many samples are called unknown; and the figures of the model's own."""
+    truth, found = np.asarray(dataset.y), dataset.description.labels
+    names = model.labels
+    indices = {label: _index_in(names, label) for label in found}
+    classes = np.array(list(indices.values()))[truth]
+    unknown = [
+        {
+            "label": each["label"],
+            "known": indices[each["label"]] >= 0,
+            "samples": each["samples"],
+            "unknown": each["anomalies"],
+            "rate": each["rate"],
+        }
+        for each in detections(truth, scores, model.threshold, found)
+    ]
+    is_known = classes >= 0
+    known = classification(classes[is_known], predicted[is_known], names) if is_known.any() else {}
+    return known | {"threshold": model.threshold, "unknown": unknown}
+
+
+def _index_in(names: tuple[str, ...], label: str) -> int:
+    """-1 if it is none of them."""
+    try:
+        return int(encode_classes(np.array([label], object), names)[0][0])
+    except UnknownLabel:
+        return -1
+
+
+def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
+    """A column for each class, though a model may have one output for two."""
+    if model.outputs > 1:
+        return predictions
+    activation = model.layers[-1].coding.activation
+    if activation != SIGMOID:  # the second class is above zero
+        predictions = (1 + (predictions if activation == TANH else np.tanh(predictions / 2))) / 2
+    return np.hstack([1 - predictions, predictions])
+
+
+def csv_text(
+    header: tuple[str, ...],
+    values: NDArray[Any],
+    form: str,
+    labels: tuple[str, ...] = (),
+    classes: NDArray[Any] | None = None,
+) -> Iterator[str]:
+    """Rows of numbers in the %-format `form`, each after its class's label if there are classes."""
+    yield ",".join(map(_text_cell, header)) + "\n"
+    starts = np.array([_text_cell(label).replace("%", "%%") + "," for label in labels], object)
+    row = ",".join([form] * values.shape[1]) + "\n"
+    step = 1 + _CELLS_AT_ONCE // values.shape[1]
+    for at in range(0, len(values), step):
+        piece = values[at : at + step]
+        rows = row * len(piece) if classes is None else row.join([*starts[classes[at:][:step]], ""])
+        yield rows % tuple(piece.ravel().tolist())
+
+
+def _text_cell(text: str) -> str:
+    """Quoted as needed, and after an apostrophe if a spreadsheet would run it as a formula."""
+    if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]\d+(\.\d+)?", text):
+        text = "'" + text
+    cell = io.StringIO()
+    # Some spreadsheets split at semicolons, which would let a formula start inside the text.
+    has_others = re.search(r"[;\t]", text)
+    csv.writer(cell, quoting=csv.QUOTE_ALL if has_others else csv.QUOTE_MINIMAL).writerow([text])
+    return cell.getvalue().removesuffix("\r\n")

@@ -1,0 +1,35 @@
+"""What the commands say when images do not suit a convolutional model."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from PIL import Image
+
+from random_graphs import convolution, dense, network_of
+from umlp_host import quantize
+from umlp_host.ops.shared.sliding import Sliding
+from umlp_tools.cli import main
+
+
+def predict(folder, high, size):
+    """With a model like an imported one: 6 rows of 8 colour pixels, from 0 to `high`."""
+    random = np.random.default_rng(0)
+    layers = [convolution(random, Sliding((6, 8, 3), (3, 3)), 2), dense(random, 48, 2, "softmax")]
+    network = network_of(layers, high=high, std=high)
+    network.description = replace(network.description, reading={"shape": [6, 8, 3]})
+    quantize(network, random.uniform(0, high, (20, 144))).save(folder / "m.umlp")
+    Image.new("RGB", size, (200, 30, 90)).save(folder / "a.png")
+    return CliRunner().invoke(main, ["predict", str(folder / "m.umlp"), str(folder / "a.png")])
+
+
+def test_pixels_are_refused_by_a_model_that_wants_them_scaled(tmp_path):
+    assert predict(tmp_path, 255, (8, 6)).exit_code == 0
+    result = predict(tmp_path, 1, (8, 6))
+    assert result.exit_code == 1 and "--input-std 255" in result.stderr
+
+
+@pytest.mark.parametrize("size", [(16, 12), (6, 8)])
+def test_another_size_is_told_the_right_one(tmp_path, size):
+    assert "give --resize 8x6" in predict(tmp_path, 255, size).stderr

@@ -1,0 +1,231 @@
+"""A connection to a board."""
+
+import logging
+import os
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from umlp_host import Model, UmlpError, footprint
+
+from .. import builder
+from ..builder.parts import FEATURES, starts
+from . import known_answers, ports, replacing
+from .console import Console
+from .errors import BoardError, LinkError
+from .facts import Facts
+from .fitting import parts_for
+from .install import Installation
+from .network import Network
+from .planning import Wanted, plan
+from .rows import server_heap
+from .session import Session
+from .stored import Stored, board_name
+from .volume import Volume
+
+_LARGE_ARENA = 16_000
+
+log = logging.getLogger("umlp")
+
+FilePath = str | os.PathLike[str]
+
+
+@contextmanager
+def connect(port: str = "auto") -> Iterator["Board"]:
+    """Stop the board's main.py, and start it again on leaving.
+
+    `port` is a device name, a pyserial URL, "auto" or "virtual".
+    """
+    with ports.resolved(port) as device, closing(Console(device)) as console:
+        try:
+            yield Board(console)
+        finally:
+            console.resume()
+
+
+@dataclass(frozen=True)
+class Flashed:
+    path: str
+    streamed: bool
+    heap: int
+    sent: dict[str, int]
+    """The size of each file that had to be copied, by its path on the board."""
+    left_out: tuple[str, ...] = ()
+    """The parts of the library that the board has no room for."""
+
+    @property
+    def about_left_out(self) -> str:
+        lines = (f"  {part:<12}{FEATURES.get(part, 'other models')}\n" for part in self.left_out)
+        return (
+            f"The board has no room for these parts of the library:\n{''.join(lines)}"
+            "`umlp flash MODEL --with PART` puts one before the others."
+        )
+
+
+class Board:
+    """It has one model loaded at a time."""
+
+    def __init__(self, console: Console) -> None:
+        self._console = console
+        self._session = Session(console)
+        self._network: Network | None = None
+
+    @property
+    def facts(self) -> Facts:
+        return self._session.facts
+
+    def free_flash(self) -> int:
+        return self.volume().free
+
+    def volume(self) -> Volume:
+        return Volume.of(self._session.files, self.facts)
+
+    def open(self, model_path: FilePath) -> Network:
+        """The model on the board, flashed first if the board's copy is missing or different."""
+        flashed = self._flash(model_path, must_serve=True)
+        if size := sum(flashed.sent.values()):
+            log.warning("Flashed %s first (%s bytes).", model_path, f"{size:,}")
+            if flashed.left_out:
+                log.warning("%s", flashed.about_left_out)
+        assert self._network
+        return self._network
+
+    def flash(
+        self,
+        model_path: FilePath,
+        force: bool = False,
+        backup: FilePath | None = None,
+        parts: Collection[str] = (),
+    ) -> Flashed:
+        """Copy whatever of the library and the model the board lacks, then check its answers.
+
+        A model that the board has changed is replaced only with `force`, or after saving it to
+        `backup`. Otherwise it is kept, and used if it grew from this file. Where not all of
+        the library fits, the `parts` that are named come before the others.
+        """
+        return self._flash(model_path, force, backup, parts)
+
+    def fetch(self, path: str) -> bytes:
+        """The content of a file on the board."""
+        return self._session.files.fetch(path)
+
+    def _flash(
+        self,
+        model_path: FilePath,
+        force: bool = False,
+        backup: FilePath | None = None,
+        parts: Collection[str] = (),
+        must_serve: bool = False,
+    ) -> Flashed:
+        if unknown := set(parts) - starts().keys():
+            raise UmlpError(f"the library has no part {min(unknown)}: it has {', '.join(starts())}")
+        wanted = Stored.read(Path(model_path))
+        path = f"{self.facts.root}/{board_name(Path(model_path))}"
+        chosen, is_there = replacing.settle(
+            self._session.files, path, wanted, force, Path(backup) if backup else None
+        )
+        must_serve = must_serve or not self._session.has_repl
+        library = builder.library(self.facts.target)
+        needed = _parts_needed(chosen.model, self.facts, must_serve) | set(parts)
+        _check_kernels(needed, library)
+        _check_ram(chosen.model, self.facts, must_serve)
+        # The last model may have left the heap with no gap for a large arena.
+        is_large = footprint.footprint(chosen.model).working_ram > _LARGE_ARENA
+        needs_fresh_heap = is_large and self._network is not None and self._session.has_repl
+        if self._network:
+            self._network.close()
+        self._network = None
+        # Nothing can restart a server on a UART, so its library stays as it is.
+        renewed = library if self._session.has_repl else None
+        request = Wanted(renewed, needed, not must_serve, path, chosen.content, is_there)
+        installation, left_out, volume = plan(self._session.files, self.facts, request)
+        if installation.sent and not volume.survives_power_cuts:
+            log.warning("Keep the board powered: a cut during a write can damage its files.")
+        installation.stage()
+        installation.commit()
+        has_server = "server" not in left_out
+        lacks_server = has_server and not self._session.has_library
+        if installation.changes_library or lacks_server or needs_fresh_heap:
+            self._restart(installation)
+        try:
+            streamed, heap = self._try_out(installation, path, chosen, must_serve, has_server)
+        except UmlpError as error:
+            if isinstance(error, LinkError) or not installation.sent:
+                raise
+            self._restart(installation)  # which frees the heap, and closes the model's file
+            outcome = installation.undo()
+            self._restart(installation)
+            installation.tidy()
+            raise UmlpError(f"{error}\n{outcome}") from error
+        if installation.sent:
+            installation.tidy()
+        if chosen is wanted:
+            replacing.note_flashed(wanted)
+        sizes = {name: len(content) for name, content in installation.sent.items()}
+        return Flashed(path, streamed, heap, sizes, tuple(left_out))
+
+    def _try_out(
+        self,
+        installation: Installation,
+        path: str,
+        stored: Stored,
+        must_serve: bool,
+        has_server: bool,
+    ) -> tuple[bool, int]:
+        """Load the model and check its answers: beside the server if there is room."""
+        session, model = self._session, stored.model
+        if must_serve or (has_server and _ram_needed(model, True) <= self.facts.heap_beside_server):
+            try:
+                if not session.has_library:
+                    raise BoardError(session.problem)
+                network = Network(session.channel, session.files, path, stored)
+                known_answers.check(network)
+                self._network = network
+                return network.streamed, network.heap
+            except BoardError as error:
+                if must_serve or not error.is_out_of_ram:
+                    raise
+        try:
+            seconds = session.files.seconds_for(2 * len(stored.content))
+            return known_answers.check_alone(self._console, path, model, seconds)
+        finally:
+            self._restart(installation)
+
+    def _restart(self, installation: Installation) -> None:
+        self._session = Session(self._console, expects_library=True)
+        installation.confirm(self._session.files)
+
+
+def _parts_needed(model: Model, facts: Facts, must_serve: bool) -> set[str]:
+    in_ram = footprint.footprint(model).ram + footprint.LOADING_RAM + server_heap(model)
+    uses = {"server": must_serve, "streaming": in_ram > facts.heap_beside_server}
+    return parts_for(model) | {part for part, is_used in uses.items() if is_used}
+
+
+def _check_kernels(parts: set[str], library: builder.Library) -> None:
+    if lacking := ", ".join(sorted(parts - library.parts.keys())):
+        raise UmlpError(
+            f"this board's firmware runs no native code, so it has no kernel for {lacking}: "
+            "install MicroPython 1.23 or later with native code, or train a model of dense "
+            "layers alone, with --features raw"
+        )
+
+
+def _ram_needed(model: Model, is_served: bool) -> int:
+    size = footprint.footprint(model)
+    return min(size.ram, size.streamed_ram) + footprint.LOADING_RAM + is_served * server_heap(model)
+
+
+def _check_ram(model: Model, facts: Facts, is_served: bool) -> None:
+    needed = _ram_needed(model, is_served)
+    free = facts.heap_beside_server if is_served else facts.heap_alone
+    if needed <= free:
+        return
+    advice = "Use fewer inputs or narrower layers (--hidden)."
+    if _ram_needed(model, False) <= facts.heap_alone:
+        advice = "It fits without umlp's server, so `umlp flash` it and call it from main.py."
+    raise UmlpError(
+        f"the model needs {needed:,} bytes of RAM even when streamed, and the board has "
+        f"{max(free, 0):,} free beside the library. {advice}"
+    )

@@ -1,0 +1,243 @@
+"""A model that runs on a board."""
+
+import struct
+from collections import deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from umlp import server
+from umlp_host import Model, UmlpError
+from umlp_host.data.labels import name_of
+from umlp_host.model.graph import has_bytes
+from umlp_host.model.integer_model import NO_SCORE
+
+from .channel import Channel
+from .files import Files
+from .progress import progress
+from .rows import batched, longest_reply, longest_request, only_type, packed
+from .stored import Stored
+
+_WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
+_NATIVE_WEIGHT_SECONDS = 5e-6
+_TRAINING_COST = 4
+_REHEARSALS = 10  # of each class in a step, at most
+_RECALLS = 100
+
+
+def row_seconds(model: Model) -> float:
+    """The longest that a board may take to run `model` once."""
+    work = sum(layer.sizes.multiply_adds + layer.sizes.inputs for layer in model.layers)
+    needs_native_code = has_bytes(model.layers)
+    return work * (_NATIVE_WEIGHT_SECONDS if needs_native_code else _WEIGHT_SECONDS)
+
+
+@dataclass(frozen=True)
+class Timing:
+    microseconds: float
+    allocated: int
+    """Bytes of heap that a call takes."""
+
+
+class Network:
+    """Like umlp_host.Model, but each result comes from the same method on the board."""
+
+    def __init__(self, channel: Channel, files: Files, path: str, stored: Stored) -> None:
+        self.path, self.model = path, stored.model
+        self.content = stored.content
+        """The bytes of the board's file."""
+        self._channel, self._files = channel, files
+        self._is_loaded = self._is_closed = False
+        self._added: tuple[str, ...] = ()
+        self._only_type = only_type(self.model)
+        self._row_seconds = row_seconds(self.model)
+        self._load_seconds = files.seconds_for(2 * len(self.content))
+        self.streamed, self.heap = self._load()
+        """Whether the board reads the weights from the file, and the bytes of RAM that it holds."""
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """With any classes that have been added, and not yet saved."""
+        return self.model.labels + self._added
+
+    def close(self) -> None:
+        self._is_closed = True
+
+    def forward(self, x: ArrayLike) -> NDArray[np.int16]:
+        return self.run(x, "forward")["forward"]
+
+    def classify(self, x: ArrayLike) -> NDArray[np.intp]:
+        return self.run(x, "classify")["classify"]
+
+    def predict(self, x: ArrayLike) -> NDArray[np.float32]:
+        return self.run(x, "predict")["predict"]
+
+    def score(self, x: ArrayLike) -> NDArray[np.float64]:
+        return self.run(x, "score")["score"]
+
+    def run(self, x: ArrayLike, *methods: str) -> dict[str, NDArray[Any]]:
+        """The results of several methods, by name, for one transfer of the rows."""
+        rows = self.model.checked(x)
+        results = self.run_patterns(np.atleast_2d(rows), *methods)
+        return results if rows.ndim == 2 else {name: results[name][0] for name in results}
+
+    def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
+        """Like `run`, but the board repeats a row that is shorter than the model's input."""
+        outputs = len(self.labels) if self._added else self.model.outputs
+        forms = (f"({outputs},)<i2", f"({outputs},)<f4", "<u2", "<f4")
+        fields = zip(server.METHODS, forms, strict=True)
+        record = np.dtype([field for field in fields if field[0] in methods])
+        header = struct.pack(server.RUN, self._bits(methods), rows.shape[1])
+        seconds = self._row_seconds * max(1, len(methods))
+        lines = packed(rows, self._only_type)
+        replies = self._stream("run", header, lines, len(rows), seconds, record.itemsize)
+        results = np.frombuffer(b"".join(replies), record)
+        widened = {"classify": np.intp, "score": np.float64}
+        return {
+            name: results[name].astype(widened.get(name, record[name].base)) for name in methods
+        }
+
+    def time(self, method: str, row: NDArray[Any], calls: int, as_list: bool = False) -> Timing:
+        """The mean cost of a call. `row` keeps its type: uint8, int16 or float32."""
+        request = struct.pack(server.BENCH, self._bits([method]), as_list, calls)
+        request += row.dtype.char.encode() + row.tobytes()
+        microseconds, allocated = self._open.ask("bench", request, self._row_seconds * (calls + 2))
+        return Timing(microseconds / calls, allocated)
+
+    def profile(self, row: NDArray[Any], calls: int) -> list[float]:
+        """Each operation's mean microseconds."""
+        request = struct.pack("<H", calls) + row.dtype.char.encode() + row.tobytes()
+        seconds = self._load_seconds + self._row_seconds * calls
+        return [total / calls for total in self._open.ask("profile", request, seconds)]
+
+    def start_training(
+        self,
+        rate: float | None = None,
+        last: int | None = None,
+        batch: int = 1,
+        seed: int = 1,
+        rehearse: bool = True,
+    ) -> None:
+        """The arguments are those of the board's Trainer."""
+        if rate is not None and not 0 < rate <= 1000:
+            raise UmlpError("the rate must be above 0 and at most 1000")
+        request = struct.pack(server.TRAIN, rate or 0, last or 0, batch, seed, rehearse)
+        channel = self._open
+        self.forget()  # if this fails, the board is left with no model loaded
+        channel.ask("train", request, self._preparing_seconds)
+        self._is_loaded = True
+
+    def add_class(self, name: str) -> None:
+        """After `start_training`, as the board's Trainer does."""
+        self._open.ask("grow", name.encode(), self._preparing_seconds)
+        self._added += (name,)
+
+    def recall(self) -> NDArray[np.float32]:
+        """After `start_training`: each class's recall, on imagined samples."""
+        seconds = self._row_seconds + _RECALLS * self._imagining_seconds
+        return np.frombuffer(b"".join(self._open.exchange([("recall", b"")], seconds)), "<f4")
+
+    def learn(self, x: ArrayLike, y: ArrayLike | None) -> float:
+        """A step for each row, in order; `y` holds labels, classes or targets. Gives mean loss."""
+        rows = self.model.checked(x)
+        by_class = self.model.description.task != "regress"
+        is_anomaly = self.model.description.task == "anomaly"  # which ignores its class
+        y = np.zeros(len(rows), int) if is_anomaly else np.asarray(y)
+        width = 1 if by_class else self.model.outputs
+        if rows.ndim != 2 or not len(rows) or y.size != len(rows) * width:
+            raise UmlpError(f"learning needs rows of inputs, and {width} in y for each")
+        targets = y.reshape(-1, width)
+        if not by_class:
+            targets = targets.astype(np.float32)
+        elif not is_anomaly:
+            targets = _classes(self.labels, targets)
+        lines = map(bytes.__add__, packed(rows, self._only_type), packed(targets))
+        seconds = (self._row_seconds + _REHEARSALS * self._imagining_seconds) * _TRAINING_COST
+        replies = self._stream("step", bytes([by_class]), lines, len(rows), seconds)
+        return float(np.frombuffer(b"".join(replies), "<f4").sum()) / len(rows)
+
+    def save(self, threshold: float | None = None) -> None:
+        """Replace the board's file, and `model`, with what the board has learned."""
+        request = struct.pack("<f", self.model.threshold if threshold is None else threshold)
+        self._open.ask("save", request, self._load_seconds + self._row_seconds)
+        self.forget()
+        self.content = self._files.fetch(self.path)
+        self.model = Model.from_bytes(self.content)
+
+    def forget(self) -> None:
+        """End training. Later calls use the board's file."""
+        self._is_loaded, self._added = False, ()
+
+    @property
+    def _preparing_seconds(self) -> float:
+        return 2 * (self._load_seconds + self._row_seconds * _TRAINING_COST)
+
+    @property
+    def _imagining_seconds(self) -> float:
+        """The longest that a board may take to imagine and classify one sample of every class."""
+        classes, width = len(self.labels), self.model.layers[-1].sizes.inputs
+        return _WEIGHT_SECONDS * classes * (classes + 1) * width if self.model.statistics else 0
+
+    @property
+    def _open(self) -> Channel:
+        if self._is_closed:
+            raise UmlpError(f"the board no longer has {self.path} loaded: open it again")
+        if not self._is_loaded:
+            self._load()
+        return self._channel
+
+    def _load(self) -> tuple[bool, int]:
+        model = self.model
+        sizes = model.inputs, model.outputs, longest_request(model), longest_reply(model)
+        request = struct.pack(server.LOAD, *sizes)
+        streamed, heap = self._channel.ask("load", request + self.path.encode(), self._load_seconds)
+        self._is_loaded = True
+        return streamed, heap
+
+    def _bits(self, methods: Iterable[str]) -> int:
+        task = self.model.description.task
+        for name in methods:
+            if name == "score" and not self.model.has_score:
+                raise UmlpError(NO_SCORE)
+            if name not in server.METHODS or (name == "classify" and task != "classify"):
+                raise UmlpError(f"a model whose task is {task} has no method {name!r}")
+        return sum(1 << bit for bit, name in enumerate(server.METHODS) if name in methods)
+
+    def _stream(
+        self,
+        name: str,
+        header: bytes,
+        lines: Iterable[bytes],
+        count: int,
+        seconds: float,
+        result_bytes: int = 0,
+    ) -> Iterator[bytes]:
+        fitting = longest_reply(self.model) // max(result_bytes, 1)
+        most = max(1, min(fitting, int(8 / seconds)))
+        sizes: deque[int] = deque()
+
+        def requests() -> Iterator[tuple[str, bytes]]:
+            for batch in batched(lines, most):
+                sizes.append(len(batch))
+                yield name, header + b"".join(batch)
+
+        with progress("on the board", count, " rows") as bar:
+            for reply in self._open.exchange(requests(), seconds * most):
+                bar.update(sizes.popleft())
+                yield reply
+
+
+def _classes(labels: tuple[str, ...], y: NDArray[Any]) -> NDArray[np.int64]:
+    """The index of each label or class in `y`. A number that could mean either is refused."""
+    by_label = {label: index for index, label in enumerate(labels)}
+    meanings: dict[str | int, int] = {index: index for index in range(len(labels))} | by_label
+    given = y.ravel().tolist()
+    for value in dict.fromkeys(given):
+        if not isinstance(value, str) and by_label.get(text := name_of(value), value) != value:
+            raise UmlpError(f"{text} could be a label or an index: give labels as text, {text!r}")
+        if value not in meanings:
+            raise UmlpError(f"the model has no class {value!r}")
+    return np.array([meanings[value] for value in given], np.int64).reshape(y.shape)
