@@ -93,9 +93,9 @@ def random_layers(random):
         if kind == "residual":
             branch = convolution(random, Sliding(shape, (3, 3)).same(), shape[2], "linear")
             layers += branch, Add(shape, activation="relu", sources=(len(layers), len(layers) + 1))
-        elif np.prod((layer := random_layer(random, shape, kind)).sizes.gives) <= 4000:
+        elif np.prod((layer := random_layer(random, shape, kind)).sizes.output_shape) <= 4000:
             layers.append(layer)
-            shape = layer.sizes.gives
+            shape = layer.sizes.output_shape
     if not layers or random.random() < 0.3:
         layers.append(dense(random, np.prod(shape), 3))
     return layers

@@ -26,9 +26,11 @@ def random_layer(rng, inputs, outputs, bits, activation, extreme=False):
     # Mostly in range, and now and then saturating.
     shift = int(np.clip(np.log2(min(typical, 2**30) / 4 / 8000) + rng.integers(-2, 2), 0, 30))
     fraction = {records.SIGMOID: 11, records.TANH: 12}.get(activation, int(rng.integers(-4, 12)))
-    narrowing = (int(rng.integers(100, 600)), int(rng.integers(0, 70 << 16)))
+    requantization = (int(rng.integers(100, 600)), int(rng.integers(0, 70 << 16)))
     leak = int(rng.integers(0, 32768))
-    shape = Shape(inputs, outputs, bits, activation, fraction, sum_shift, shift, leak, *narrowing)
+    shape = Shape(
+        inputs, outputs, bits, activation, fraction, sum_shift, shift, leak, *requantization
+    )
     limit = min(4000 << shift, 2**30 - 1)
     multipliers, biases = rng.integers(0, 32768, outputs), rng.integers(-limit, limit, outputs)
     return IntegerLayer(shape, weights, multipliers, biases)

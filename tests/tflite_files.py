@@ -162,18 +162,18 @@ class Network:
 
     def save(self, folder, kind):
         """`kind` is float, hybrid, int8 or uint8."""
-        file, grids = self._file(kind), [self._grid(self.values[0])]
+        file, scales = self._file(kind), [self._scale_and_zero_point(self.values[0])]
         for (name, operands, _), values in zip(self.steps, self.values[1:], strict=True):
-            own = (1 / 256, 0) if name == "SOFTMAX" else self._grid(values)
-            grids.append(grids[operands[0]] if name in self.KEEP_RANGE else own)
+            own = (1 / 256, 0) if name == "SOFTMAX" else self._scale_and_zero_point(values)
+            scales.append(scales[operands[0]] if name in self.KEEP_RANGE else own)
         tensors = [
             file.tensor(values[:1].astype(kind), [step], zero - 128 * (kind == "int8"), False)
             if kind.endswith("int8")
             else file.tensor(values[:1], constant=False)
-            for values, (step, zero) in zip(self.values, grids, strict=True)
+            for values, (step, zero) in zip(self.values, scales, strict=True)
         ]
         for step, result in zip(self.steps, tensors[1:], strict=True):
-            operands = self._operands(file, step, tensors, grids[step[1][0]][0])
+            operands = self._operands(file, step, tensors, scales[step[1][0]][0])
             file.operator(step[0], operands, result, step[2])
         file.graph.inputs, file.newest = tensors[:1], tensors[-1]
         return file.save(folder)
@@ -185,7 +185,7 @@ class Network:
         return file
 
     @staticmethod
-    def _grid(values):
+    def _scale_and_zero_point(values):
         low, high = min(values.min(), 0), max(values.max(), 1e-3)
         return (high - low) / 255, round(-255 * low / (high - low))
 
@@ -214,7 +214,7 @@ class Network:
             return file.tensor(values.astype(np.int32))
         if not file.kind.endswith("int8"):
             return file.tensor(values.astype(np.float32))
-        step, zero = self._grid(values)
+        step, zero = self._scale_and_zero_point(values)
         zero -= 128 * (file.kind == "int8")
         ends = np.iinfo(file.kind)
         stored = np.rint(values / step + zero).clip(ends.min, ends.max)

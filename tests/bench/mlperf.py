@@ -84,7 +84,7 @@ class _Stack:
 
     def add(self, layer):
         self.layers.append(layer)
-        self.shape = layer.sizes.gives
+        self.shape = layer.sizes.output_shape
         return self
 
     def convolve(self, filters, kernel, stride=1, same=True, activation="relu"):

@@ -72,7 +72,7 @@ def taught_in_one_pass(device, case):
 def taught_by_learn(case):
     about = replace(case.model.description, labels=(*case.model.description.labels, "new"))
     dataset = Dataset(case.new, np.full(len(case.new), case.model.outputs), about)
-    return after_learn(case.model, dataset, learning.Settings(add=("new",)))
+    return after_learn(case.model, dataset, learning.LearnOptions(add=("new",)))
 
 
 def after_learn(model, dataset, settings):
@@ -150,7 +150,7 @@ def upside_down():
     flipped = data.test_x.reshape(-1, 28, 28)[:, ::-1].reshape(-1, 784)
     x, y = flipped[1000:], data.test_y[1000:]
     rows = Dataset(flipped[:1000], data.test_y[:1000], start.description)
-    models = {"Before": start, "`learn`": after_learn(start, rows, learning.Settings())}
+    models = {"Before": start, "`learn`": after_learn(start, rows, learning.LearnOptions())}
     with open_device("unix") as device:
         samples = np.column_stack([rows.x, rows.y]).astype(np.uint8).tobytes()
         device.install().put({"m.umlp": start.to_bytes(), "rows": samples * 3})

@@ -23,7 +23,7 @@ from ..quantization.calibration import input_limits, sample
 from ..quantization.fidelity import Fidelity
 from ..quantization.precision import anomaly_threshold
 from .comparing import Trial
-from .limits import Plan
+from .limits import LimitedModel
 from .pruning import Removed, pruned
 
 _MOST_ADDED = 1.2  # times the error that a model has with 16-bit dense layers
@@ -33,7 +33,7 @@ _ROWS_FOR_MEANS = 32  # with the source's own ranges, rows only show the mean er
 
 
 def quantized(
-    plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None, trial: Trial
+    plan: LimitedModel, rows: NDArray[Any] | None, bits: Sequence[int] | None, trial: Trial
 ) -> tuple[Choice, Removed]:
     """Also gives the channels that proved to be constant only once they were bytes."""
     builder, removed = _calibrated(plan, rows, trial.x)
@@ -45,11 +45,15 @@ def quantized(
         model.threshold = anomaly_threshold(model.score(rows))
     found = trial.compare(model)
     fidelity = Fidelity(found.rows, found.deviation, found.agreement, trial.fault(model))
-    widths = tuple(layer.coding.width.bits for layer in model.layers if layer.coding.width)
+    widths = tuple(
+        layer.quantization.width.bits for layer in model.layers if layer.quantization.width
+    )
     return Choice(model, widths, reason, fidelity), removed
 
 
-def _calibrated(plan: Plan, rows: NDArray[Any] | None, x: NDArray[Any]) -> tuple[Builder, Removed]:
+def _calibrated(
+    plan: LimitedModel, rows: NDArray[Any] | None, x: NDArray[Any]
+) -> tuple[Builder, Removed]:
     """All the `rows` set the input limits, and `x` is enough for the layers' ranges."""
     model = plan.model
     if rows is not None:
@@ -70,10 +74,10 @@ def _calibrated(plan: Plan, rows: NDArray[Any] | None, x: NDArray[Any]) -> tuple
 def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[float]]:
     """The model with the limits that its bytes will have, and the steps that they round to."""
     layers, steps = list(model.layers), [0.0] * len(model.layers)
-    # The builder may give the outputs other units, and a mean a wider grid.
+    # The builder may give the outputs other units, and a mean a wider range.
     for index, layer in enumerate(layers[:-1]):
         if isinstance(layer, ByteFloat) and not isinstance(layer, Pool):
-            low, step = layer.grid_for(builder.range_of(index))
+            low, step = layer.scale_for(builder.range_of(index))
             ends = np.array([[low], [low + 255 * step]])
             layers[index] = replace(layer, limits=Limits(*layer.saturate(ends)))
             steps[index] = step if low <= 0 <= ends.max() else 0.0

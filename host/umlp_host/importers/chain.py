@@ -12,7 +12,7 @@ from ..model.description import Description, Task
 from ..model.float_model import FloatModel, Scaling
 from ..model.graph import has_bytes
 from ..ops.add import Add
-from ..ops.shared.byte_operation import ByteFloat, Grid
+from ..ops.shared.byte_operation import ByteFloat, ByteScale
 from ..ops.shared.operation import FloatOperation
 from .folding import fold
 from .recording import Recorder
@@ -39,10 +39,10 @@ class Reading(NamedTuple):
 def _byte_step(layer: FloatOperation) -> float:
     if not (isinstance(layer, ByteFloat) and layer.limits):
         return 0.0
-    return Grid.over(*layer.limits.envelope).step
+    return ByteScale.over(*layer.limits.envelope).step
 
 
-class Chain(Recorder):
+class GraphBuilder(Recorder):
     def __init__(self, shape: Sequence[int]) -> None:
         super().__init__(shape)
         self.whole_inputs = False

@@ -17,7 +17,7 @@ from ..model.integer_model import Model
 from ..quantization.calibration import sample
 from ..report import metrics
 from . import running
-from .chain import Chain, Reading
+from .chain import GraphBuilder, Reading
 from .runtimes import Run
 
 # RMS differences, as shares of the output range.
@@ -154,7 +154,7 @@ class Trial:
 class Original:
     """The source, and how raw rows become its inputs. Arrays are in the source's order."""
 
-    chain: Chain
+    chain: GraphBuilder
     reading: Reading
     order: NDArray[np.intp]
     """For each raw input, its place among the source's."""

@@ -15,7 +15,7 @@ from ..files import holds_data, write_atomically
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Scaling
 from ..model.integer_model import Model
-from ..ops.shared.byte_operation import UNIT_GRID
+from ..ops.shared.byte_operation import UNIT_SCALE
 from ..ops.shared.operation import FloatOperation, OnnxNode
 from ..quantization.folding import rescaled
 from ..quantization.inverse import dequantize, with_saturation
@@ -65,7 +65,7 @@ def _as_floats(model: Model) -> FloatModel:
     if not graph.is_read_as_bytes(floats.layers, 0):
         return floats
     # Inputs end at whole bytes, and an import finds the same bytes again by those ends.
-    whole = np.rint(floats.scale([floats.low, floats.high]) / UNIT_GRID.step) * UNIT_GRID.step
+    whole = np.rint(floats.scale([floats.low, floats.high]) / UNIT_SCALE.step) * UNIT_SCALE.step
     low, high = floats.inputs.mean + whole * floats.inputs.std
     return replace(floats, low=low, high=high)
 

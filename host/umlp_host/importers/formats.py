@@ -5,12 +5,12 @@ from pathlib import Path
 
 from ..errors import UmlpError
 from . import keras, onnx, tflite, two_layer
-from .chain import Chain
+from .chain import GraphBuilder
 
 
-def _read_two_layer(path: Path) -> Chain:
+def _read_two_layer(path: Path) -> GraphBuilder:
     layers = two_layer.from_bytes(path.read_bytes())
-    chain = Chain([1, layers[0].weights.shape[1]])
+    chain = GraphBuilder([1, layers[0].weights.shape[1]])
     for layer in layers:
         chain.dense(layer.weights, layer.bias)
         chain.activate(layer.activation, layer.slope)
@@ -22,7 +22,7 @@ def _read_two_layer(path: Path) -> Chain:
     return chain
 
 
-_READERS: dict[str, Callable[[Path], Chain]] = {
+_READERS: dict[str, Callable[[Path], GraphBuilder]] = {
     ".onnx": onnx.read,
     ".tflite": tflite.read,
     ".lite": tflite.read,
@@ -48,7 +48,7 @@ _ADVICE = {
 }
 
 
-def read(path: Path) -> Chain:
+def read(path: Path) -> GraphBuilder:
     suffix = path.suffix.lower()
     if path.is_dir():
         raise UmlpError('this is a folder: save a Keras model with model.save("model.keras")')

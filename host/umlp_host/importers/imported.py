@@ -19,7 +19,7 @@ from ..quantization import Choice, choose
 from ..quantization.calibration import input_limits, rows_to_run
 from ..quantization.checks import checked_bits, checked_model, checked_rows
 from . import byte_models, formats, layouts, probes, widths
-from .chain import Chain, Reading
+from .chain import GraphBuilder, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
 from .limits import plan_limits
@@ -180,7 +180,7 @@ def import_model(
 class Source:
     """A file as it was read. `model` takes the file's own values, unscaled."""
 
-    chain: Chain
+    chain: GraphBuilder
     reading: Reading
 
     @property

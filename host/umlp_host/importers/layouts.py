@@ -13,7 +13,7 @@ from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Scaling
 from ..ops.shared.operation import Dimensions, FloatOperation
-from .chain import Chain, Reading
+from .chain import GraphBuilder, Reading
 from .folding.orders import with_rows
 from .refusals import unsupported
 
@@ -119,7 +119,11 @@ class Inputs:
 
 
 def arrange(
-    chain: Chain, reading: Reading, layout: Layout | None, window: int, data_shape: Sequence[int]
+    chain: GraphBuilder,
+    reading: Reading,
+    layout: Layout | None,
+    window: int,
+    data_shape: Sequence[int],
 ) -> Inputs:
     """Follow the source's convolutions, or `layout`, or else what the shapes leave in no doubt."""
     if layout not in (None, *LAYOUTS):

@@ -24,7 +24,7 @@ _CURVE_END = 12  # where a board's sigmoid has levelled off
 
 
 @dataclass
-class Plan:
+class LimitedModel:
     model: FloatModel
     ranges: list[Range] | None
     """Of each layer's outputs, if the source measured them all."""
@@ -38,7 +38,7 @@ class Plan:
         return [16 if is_added else next(given) for is_added in weighted]
 
 
-def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool) -> Plan:
+def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool) -> LimitedModel:
     """Limits that cost time or precision are kept wherever they change the samples' results."""
     loose = _loosened(model, endings)
     layers, added, places = list[FloatOperation](), list[bool](), [0]
@@ -61,7 +61,7 @@ def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool
         places.append(len(layers))
     known = list(filter(None, ranges[1:]))
     measured = is_quantized and len(known) == len(layers)
-    return Plan(replace(model, layers=layers), known if measured else None, added)
+    return LimitedModel(replace(model, layers=layers), known if measured else None, added)
 
 
 def lost_without_saturation(model: Model) -> float:
@@ -106,7 +106,7 @@ def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]
     shared = having(Limits(*np.outer([low, high], np.ones(layer.sizes.outputs))))
     if not can_stretch(shared, index) or max(-low, high) > _FAR * peak:
         yield having(None)
-    if np.ptp(layer.limits, axis=1).any():  # unlike scales take the next weights off their grid
+    if np.ptp(layer.limits, axis=1).any():  # unlike scales take the next weights off their scales
         yield shared
 
 

@@ -149,5 +149,7 @@ def _narrowed(layer: FloatOperation, takes: Mask, gives: Mask) -> FloatOperation
         weights = weights[..., np.resize(takes, weights.shape[-1])]
     if limits and isinstance(layer, Dense):
         limits = Limits(limits.low[rows], limits.high[rows])
-    grid = None if layer.grid is None else layer.grid[rows]
-    return replace(layer, weights=weights, bias=layer.bias[rows], grid=grid, limits=limits)
+    weight_scales = None if layer.weight_scales is None else layer.weight_scales[rows]
+    return replace(
+        layer, weights=weights, bias=layer.bias[rows], weight_scales=weight_scales, limits=limits
+    )

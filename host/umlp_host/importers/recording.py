@@ -132,8 +132,10 @@ class Recorder:
         array = np.asarray(values, float)
         return array.reshape(shape if array.size > 1 else ())
 
-    def dense(self, weights: ArrayLike, bias: ArrayLike = 0.0, grid: ArrayLike = ()) -> None:
-        """`weights` are shaped (outputs, inputs); `grid` is their step, or each row's."""
+    def dense(
+        self, weights: ArrayLike, bias: ArrayLike = 0.0, weight_scales: ArrayLike = ()
+    ) -> None:
+        """`weights` are shaped (outputs, inputs); `weight_scales` is their step, or each row's."""
         matrix = np.array(weights, float)
         outputs, inputs = matrix.shape
         rows = math.prod(self.shape[:-1])
@@ -141,7 +143,7 @@ class Recorder:
         if self.shape[-1] != inputs or rows not in batches:
             raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
         biases = np.zeros(outputs) + np.ravel(bias)
-        layer = Dense(matrix, biases, "linear", grid=row_steps(grid, outputs))
+        layer = Dense(matrix, biases, "linear", weight_scales=row_steps(weight_scales, outputs))
         self.layer(layer, rows, (*self.shape[:-1], outputs))
 
     def affine(self, weights: ArrayLike, bias: ArrayLike = 0.0) -> None:
@@ -255,9 +257,13 @@ def _scattered(values: NDArray[Any], places: Places) -> NDArray[Any]:
     return flat
 
 
-def row_steps(grid: ArrayLike, rows: int) -> Floats | None:
+def row_steps(weight_scales: ArrayLike, rows: int) -> Floats | None:
     """From the step of all a layer's weights, or of each row's."""
-    return np.resize(grid, rows).astype(float) if np.size(grid) in (1, rows) else None
+    return (
+        np.resize(weight_scales, rows).astype(float)
+        if np.size(weight_scales) in (1, rows)
+        else None
+    )
 
 
 def _one_sample(values: NDArray[Any], size: int) -> NDArray[Any]:

@@ -101,7 +101,7 @@ class Node:
         if isinstance(self.step, Pad):
             return *self.step.sliding.places, self.step.sliding.shape[2]
         if isinstance(self.step, Filters | Pool):
-            height, width, channels = self.step.sizes.gives
+            height, width, channels = self.step.sizes.output_shape
             return height, width, channels
         if isinstance(self.step, (*ELEMENTWISE, Add)):
             return next(filter(None, (source.image for source in reversed(self.sources))), None)

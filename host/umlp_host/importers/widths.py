@@ -12,7 +12,7 @@ from ..quantization import Choice, choose
 from ..quantization.calibration import calibration_rows, input_limits
 from . import probes
 from .comparing import Trial
-from .limits import Plan
+from .limits import LimitedModel
 
 _HARMLESS = 0.001  # of the output range: so little only tips ties, or adds to a perfect fit
 _MOST_REAL_ROWS = 3000  # so that calibration takes every made-up row beside them
@@ -20,7 +20,10 @@ _TOO_NARROW = "8 bits would not agree across the input range"
 
 
 def choose_agreeing(
-    plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None, trials: Sequence[Trial]
+    plan: LimitedModel,
+    rows: NDArray[Any] | None,
+    bits: Sequence[int] | None,
+    trials: Sequence[Trial],
 ) -> Choice:
     """The cheapest model that passes every trial, or else one whose `fidelity.fault` says why."""
     failed: list[Choice] = []
@@ -38,7 +41,7 @@ def choose_agreeing(
 
 
 def _attempts(
-    plan: Plan, rows: NDArray[Any] | None, bits: Sequence[int] | None
+    plan: LimitedModel, rows: NDArray[Any] | None, bits: Sequence[int] | None
 ) -> Iterator[Choice]:
     model, ranges = plan.model, plan.ranges
     if rows is None and ranges is None:

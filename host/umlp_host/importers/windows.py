@@ -32,7 +32,11 @@ class Window(NamedTuple):
 
 
 def convolve(
-    chain: Recorder, window: Window, weights: Floats, bias: ArrayLike = 0.0, grid: ArrayLike = ()
+    chain: Recorder,
+    window: Window,
+    weights: Floats,
+    bias: ArrayLike = 0.0,
+    weight_scales: ArrayLike = (),
 ) -> None:
     """`weights` are shaped (filters, *kernel, channels of a group)."""
     sliding, count, each = _sliding(chain, window), len(weights), weights.shape[-1]
@@ -41,15 +45,15 @@ def convolve(
         raise unsupported(f"{count} filters of {each} channels, on an image with {channels}")
     spread = np.zeros((count, *sliding.kernel, each))
     spread[:, ::down, ::across] = weights.reshape(count, *_both(window.kernel), each)
-    biases, steps = np.zeros(count) + np.ravel(bias), row_steps(grid, count)
+    biases, steps = np.zeros(count) + np.ravel(bias), row_steps(weight_scales, count)
     layer: Any
     if each == 1:
-        layer = Depthwise(spread[..., 0], biases, grid=steps, sliding=sliding)
+        layer = Depthwise(spread[..., 0], biases, weight_scales=steps, sliding=sliding)
     else:  # a filter has zeros for the channels of other groups
         groups = channels // each
         own = np.equal.outer(np.arange(count) // (count // groups), np.arange(channels) // each)
         whole = np.tile(spread, groups) * own[:, None, None]
-        layer = Convolution(whole, biases, grid=steps, sliding=sliding)
+        layer = Convolution(whole, biases, weight_scales=steps, sliding=sliding)
     _slide(chain, layer, count, window.channels_first)
 
 

@@ -14,7 +14,7 @@ from umlp.model.statistics import (
     reciprocal,
 )
 
-from ..ops.shared.operation import Narrowing
+from ..ops.shared.operation import Requantization
 from ..ops.shared.reference import Integers
 
 _BORROWED_SAMPLES = 4  # a class's deviations count the usual ones for this many of its own samples
@@ -77,8 +77,10 @@ def stored_size(classes: int, width: int) -> int:
     return FLOOR_SIZE + classes * (COUNT_SIZE + 2 * width)
 
 
-def as_bytes(values: Integers, narrowing: Narrowing) -> Integers:
-    return np.asarray(((values * narrowing.multiplier + narrowing.offset) >> 15).clip(0, 255))
+def as_bytes(values: Integers, requantization: Requantization) -> Integers:
+    return np.asarray(
+        ((values * requantization.multiplier + requantization.offset) >> 15).clip(0, 255)
+    )
 
 
 def _rounded(numbers: NDArray[np.float64]) -> Integers:

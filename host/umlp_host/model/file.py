@@ -18,7 +18,7 @@ from umlp.runtime.planning import plan
 from .. import ops
 from ..errors import UmlpError
 from ..files import check_folder, holds_data, starts_with
-from ..ops.shared.operation import IntegerOperation, Narrowing
+from ..ops.shared.operation import IntegerOperation, Requantization
 from . import graph
 from .description import TASKS, Description
 
@@ -46,18 +46,23 @@ class Contents:
     @property
     def fractions(self) -> list[int]:
         """Each tensor's fraction bits."""
-        return [self.input_fraction, *(layer.coding.fraction for layer in self.layers)]
+        return [self.input_fraction, *(layer.quantization.fraction for layer in self.layers)]
 
     @property
-    def narrowings(self) -> list[Narrowing]:
+    def requantizations(self) -> list[Requantization]:
         """Each tensor's, as its readers have it."""
-        written = (layer.coding.result_narrowing for layer in self.layers)
+        written = (layer.quantization.output_requantization for layer in self.layers)
         found = {tensor: each for tensor, each in enumerate(written, 1) if each}
         for layer, sources in zip(self.layers, graph.wiring(self.layers), strict=True):
-            for source, narrowing in zip(sources, layer.coding.narrowings, strict=False):
-                if narrowing != Narrowing() and found.setdefault(source, narrowing) != narrowing:
+            for source, requantization in zip(
+                sources, layer.quantization.requantizations, strict=False
+            ):
+                if (
+                    requantization != Requantization()
+                    and found.setdefault(source, requantization) != requantization
+                ):
                     raise UmlpError(f"two layers make different bytes of tensor {source}")
-        return [found.get(tensor, Narrowing()) for tensor in range(len(self.layers) + 1)]
+        return [found.get(tensor, Requantization()) for tensor in range(len(self.layers) + 1)]
 
 
 def planned(contents: Contents) -> records.Model:
@@ -67,9 +72,10 @@ def planned(contents: Contents) -> records.Model:
     header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
     maps, labels = (contents.input_maps, contents.output_maps), label_section(about.labels)
     sections = records.Sections(*maps, labels, _notes(about), contents.statistics)
-    parts = zip(graph.shapes(layers), contents.fractions, contents.narrowings, strict=True)
+    parts = zip(graph.shapes(layers), contents.fractions, contents.requantizations, strict=True)
     tensors = [
-        records.Tensor._make((*shape, fraction, *narrowing)) for shape, fraction, narrowing in parts
+        records.Tensor._make((*shape, fraction, *requantization))
+        for shape, fraction, requantization in parts
     ]
     operations = list(map(_record, layers, graph.wiring(layers)))
     model = records.Model(header, sections, tensors, [], operations, 0, 0)
@@ -130,7 +136,9 @@ def check_model_destination(path: Path) -> None:
 
 def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operation:
     settings, weights = layer.pack()
-    return records.Operation(layer.kind, layer.coding.activation, sources, settings, [weights])
+    return records.Operation(
+        layer.kind, layer.quantization.activation, sources, settings, [weights]
+    )
 
 
 def _notes(about: Description) -> bytes:

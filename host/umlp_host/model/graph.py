@@ -77,12 +77,14 @@ def widest(layers: Sequence[Operation]) -> int:
 
 def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
     """Each tensor's height, width and channels, once its writer and readers are seen to agree."""
-    found = [layers[0].sizes.takes[0]]
+    found = [layers[0].sizes.input_shapes[0]]
     for index, (layer, sources) in enumerate(zip(layers, wiring(layers), strict=True)):
         sizes, name = layer.sizes, f"layer {index + 1}"
-        if len(sources) != len(sizes.takes) or len(sources) > _MOST_SOURCES:
-            raise UmlpError(f"{name} needs {len(sizes.takes)} sources, and has {len(sources)}")
-        for source, wanted in zip(sources, sizes.takes, strict=True):
+        if len(sources) != len(sizes.input_shapes) or len(sources) > _MOST_SOURCES:
+            raise UmlpError(
+                f"{name} needs {len(sizes.input_shapes)} sources, and has {len(sources)}"
+            )
+        for source, wanted in zip(sources, sizes.input_shapes, strict=True):
             if not 0 <= source <= index:
                 raise UmlpError(f"{name} can read tensors 0 to {index}, not {source}")
             if not _agree(found[source], wanted):
@@ -91,7 +93,7 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
                     f" it takes {described(wanted)}, and gets {described(found[source])}"
                 )
             found[source] = max(found[source], wanted, key=len)
-        found.append(sizes.gives)
+        found.append(sizes.output_shape)
     return [(1, 1, *shape) if len(shape) == 1 else shape for shape in found]
 
 

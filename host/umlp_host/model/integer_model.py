@@ -102,12 +102,12 @@ class Model(model_file.Contents):
         """What `classify` makes of the results of `forward`."""
         if self.outputs > 1:
             return np.asarray(outputs.argmax(axis=-1))
-        half = 16384 if self.layers[-1].coding.activation == records.SIGMOID else 0
+        half = 16384 if self.layers[-1].quantization.activation == records.SIGMOID else 0
         return (outputs[..., 0] > half).astype(np.intp)
 
     def predictions_of(self, outputs: NDArray[np.int16]) -> NDArray[np.float32]:
         """What `predict` makes of the results of `forward`."""
-        last, values = self.layers[-1].coding, outputs.astype(np.int64)
+        last, values = self.layers[-1].quantization, outputs.astype(np.int64)
         if last.activation == records.SOFTMAX:
             values = reference.softmax(values, last.fraction)
         return reference.real_outputs(values, self.output_maps)
@@ -151,7 +151,7 @@ class Model(model_file.Contents):
     def _distance(self, values: Integers) -> NDArray[np.float64]:
         answers, hidden = self._answers_and_hidden(values)
         statistics = Statistics.unpack(self.statistics, hidden.shape[1])
-        return statistics.scores(as_bytes(hidden, self.narrowings[self.hidden]), answers)
+        return statistics.scores(as_bytes(hidden, self.requantizations[self.hidden]), answers)
 
     def _answers_and_hidden(self, values: Integers) -> tuple[NDArray[np.intp], Integers]:
         last, hidden = graph.run(self.layers, values, compared=self.hidden)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from umlp.ops import add as on_board
 
 from ..errors import UmlpError
-from .shared.byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale
 from .shared.operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
 
 _STEP = 1 << 12  # of the result
@@ -68,14 +68,14 @@ class Add(ByteFloat):
         return error * self.gains[0], error * self.gains[1]
 
     def finest_step(self, request: Request) -> float:
-        given = zip(self.gains, map(Grid.of_source, request.sources), strict=True)
-        return sum(abs(gain) * grid.step for gain, grid in given) / _MOST_STEPS
+        given = zip(self.gains, map(ByteScale.of_source, request.sources), strict=True)
+        return sum(abs(gain) * scale.step for gain, scale in given) / _MOST_STEPS
 
     def quantized(self, request: Request) -> Integer:
-        result = self.result_grid(request)
-        given = list(zip(self.gains, map(Grid.of_source, request.sources), strict=True))
-        first, second = (round(gain * grid.step / result.step * _STEP) for gain, grid in given)
-        at_zero = self.bias + sum(gain * grid.low for gain, grid in given)
+        result = self.output_scale(request)
+        given = list(zip(self.gains, map(ByteScale.of_source, request.sources), strict=True))
+        first, second = (round(gain * scale.step / result.step * _STEP) for gain, scale in given)
+        at_zero = self.bias + sum(gain * scale.low for gain, scale in given)
         offset = round(((at_zero - result.low) / result.step + 0.5) * _STEP)
         if not on_board.fits(first, second, offset):
             raise UmlpError("a sum varies too little for the ranges of its inputs, in 8 bits")
@@ -84,9 +84,9 @@ class Add(ByteFloat):
 
     @classmethod
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
-        grids, unit = layer.source_grids(fractions), UNIT_GRID.step / _STEP
-        first, second = (unit * layer.multipliers[at] / grids[at].step for at in (0, 1))
-        bias = unit * (layer.offset - _STEP / 2) - first * grids[0].low - second * grids[1].low
+        scales, unit = layer.input_scales(fractions), UNIT_SCALE.step / _STEP
+        first, second = (unit * layer.multipliers[at] / scales[at].step for at in (0, 1))
+        bias = unit * (layer.offset - _STEP / 2) - first * scales[0].low - second * scales[1].low
         return cls(layer.shape, (first, second), bias, **layer.float_fields())
 
     @classmethod

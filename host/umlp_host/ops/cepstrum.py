@@ -11,11 +11,11 @@ import numpy as np
 from umlp.model.bands import MOST_BANDS
 
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -89,8 +89,8 @@ class Integer(IntegerOperation):
         return Float.dequantized(self, ()).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(self.fraction)
+    def quantization(self) -> Quantization:
+        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         sums = sources[0].reshape(-1, self.cosines.shape[1]) @ self.cosines.T

@@ -14,11 +14,11 @@ from umlp.ops import mel as on_board
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -27,7 +27,7 @@ from .shared.reference import Integers
 _SETTINGS = on_board.SETTINGS + "iff"
 
 
-class Settings(NamedTuple):
+class MelSettings(NamedTuple):
     """What a board reads, and then how the tables were made."""
 
     frame: int
@@ -68,7 +68,7 @@ class Float(FloatOperation):
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(takes=((self.samples,),), gives=(self.frames * self.bands,))
+        return Sizes(input_shapes=((self.samples,),), output_shape=(self.frames * self.bands,))
 
     def fault(self) -> str:
         if not can_analyse(self.frame, self.hop, self.bands, self.samples):
@@ -93,7 +93,7 @@ class Float(FloatOperation):
     def quantized(self, request: Request) -> "Integer":
         offset = analysis.band_offset(self.frame, request.sources[0].fraction)
         framing = self.frame, self.hop, self.bands, analysis.fixed_log(self.floor), offset
-        settings = Settings(*framing, self.rate, self.low, self.high)
+        settings = MelSettings(*framing, self.rate, self.low, self.high)
         return Integer(self.samples, settings, Tables.of(self.frame, self.edges / self.rate))
 
     @classmethod
@@ -113,7 +113,7 @@ class Integer(IntegerOperation):
     kind = "mel"
 
     samples: int
-    settings: Settings
+    settings: MelSettings
     tables: Tables
 
     @property
@@ -121,8 +121,8 @@ class Integer(IntegerOperation):
         return Float.dequantized(self, ()).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(LOG_FRACTION)
+    def quantization(self) -> Quantization:
+        return Quantization(LOG_FRACTION)
 
     def __call__(self, *sources: Integers) -> Integers:
         settings = self.settings
@@ -135,5 +135,5 @@ class Integer(IntegerOperation):
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        settings = Settings(*struct.unpack(_SETTINGS, layer.operation.settings))
+        settings = MelSettings(*struct.unpack(_SETTINGS, layer.operation.settings))
         return cls(layer.inputs, settings, Tables.unpack(weights, settings.frame, settings.bands))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from umlp.ops import pool as on_board
 
 from ..errors import UmlpError
-from .shared.byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid
+from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale
 from .shared.operation import Floats, OnnxNode, Packed, Request, Sizes
 from .shared.sliding import Sliding
 
@@ -50,7 +50,7 @@ class Integer(ByteInteger):
     is_max: bool
     multiplier: int = 0
     offset: int = 0
-    """With `multiplier`, what takes a mean to the result's grid. A highest byte stays as it is."""
+    """With `multiplier`, what takes a mean to the output's scale. A highest byte stays as it is."""
 
     @property
     def sizes(self) -> Sizes:
@@ -117,27 +117,27 @@ class Pool(ByteFloat):
     ) -> tuple[Floats, ...]:
         (values,), sliding = sources, self.sliding
         errors = np.multiply(error, self.gain, order="F" if values.flags.f_contiguous else "C")
-        errors = errors.reshape(-1, *self.sizes.gives)
+        errors = errors.reshape(-1, *self.sizes.output_shape)
         if self.is_max:
             highest = _highest(sliding, values, -np.inf) if highest is None else highest
             return (self._to_winners(errors, values, highest),)
         share = errors / _counts(sliding).astype(errors.dtype)
         return (sliding.gathered((share for _ in range(sliding.taps)), values),)
 
-    def result_grid(self, request: Request) -> Grid:
+    def output_scale(self, request: Request) -> ByteScale:
         if not self.is_max:
-            return super().result_grid(request)
-        given = Grid.of_source(request.sources[0])
-        return Grid(given.low * self.gain + self.bias, given.step * self.gain)
+            return super().output_scale(request)
+        given = ByteScale.of_source(request.sources[0])
+        return ByteScale(given.low * self.gain + self.bias, given.step * self.gain)
 
     def finest_step(self, request: Request) -> float:
-        return self.gain * Grid.of_source(request.sources[0]).step / _MEAN_STEPS
+        return self.gain * ByteScale.of_source(request.sources[0]).step / _MEAN_STEPS
 
     def quantized(self, request: Request) -> Integer:
         fields = self.integer_fields(request)
         if self.is_max:
             return Integer(sliding=self.sliding, is_max=True, **fields)
-        given, result = Grid.of_source(request.sources[0]), self.result_grid(request)
+        given, result = ByteScale.of_source(request.sources[0]), self.output_scale(request)
         multiplier = round(self.gain * given.step / result.step * _UNIT_MULTIPLIER)
         offset = round(
             ((self.gain * given.low + self.bias - result.low) / result.step + 0.5) * _STEP
@@ -150,12 +150,12 @@ class Pool(ByteFloat):
 
     @classmethod
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
-        (given,) = layer.source_grids(fractions)
+        (given,) = layer.input_scales(fractions)
         ratio, at_zero = layer.multiplier / _UNIT_MULTIPLIER, layer.offset / _STEP - 0.5
         if layer.is_max:
             ratio, at_zero = 1, 0
-        gain = ratio * UNIT_GRID.step / given.step
-        bias = at_zero * UNIT_GRID.step - gain * given.low
+        gain = ratio * UNIT_SCALE.step / given.step
+        bias = at_zero * UNIT_SCALE.step - gain * given.low
         clamps = {} if layer.is_max else layer.float_fields()
         return cls(layer.sliding, layer.is_max, gain, bias, **clamps)
 

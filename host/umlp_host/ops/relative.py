@@ -8,11 +8,11 @@ from typing import Any, Self
 import numpy as np
 
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -28,7 +28,7 @@ class Float(FloatOperation):
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(takes=((self.count,),), gives=(self.count,))
+        return Sizes(input_shapes=((self.count,),), output_shape=(self.count,))
 
     def fault(self) -> str:
         return "" if 0 < self.depth < np.inf else "needs a depth above 0"
@@ -63,8 +63,8 @@ class Integer(IntegerOperation):
         return Float(self.count, self.depth).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(self.fraction)
+    def quantization(self) -> Quantization:
+        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         values: Integers = sources[0] - sources[0].max(axis=-1, keepdims=True)

@@ -15,11 +15,11 @@ from umlp.ops import spectrum as on_board
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -51,7 +51,7 @@ class Float(FloatOperation):
     @property
     def sizes(self) -> Sizes:
         outputs = self.channels * (len(STATISTICS) + self.bands)
-        return Sizes(takes=((self.rows, 1, self.channels),), gives=(outputs,))
+        return Sizes(input_shapes=((self.rows, 1, self.channels),), output_shape=(outputs,))
 
     def fault(self) -> str:
         if not can_analyse(self.frame, self.hop, self.bands, self.rows):
@@ -111,8 +111,8 @@ class Integer(IntegerOperation):
         return Float.dequantized(self, ()).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(LOG_FRACTION)
+    def quantization(self) -> Quantization:
+        return Quantization(LOG_FRACTION)
 
     def __call__(self, *sources: Integers) -> Integers:
         settings = self.settings

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -39,7 +39,7 @@ class Float(FloatOperation):
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(takes=((self.count,),), gives=(self.count,))
+        return Sizes(input_shapes=((self.count,),), output_shape=(self.count,))
 
     def fault(self) -> str:
         if self.period < 1 or self.count % self.period:
@@ -102,8 +102,8 @@ class Integer(IntegerOperation):
         return Float(self.count, len(self.means)).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(self.fraction)
+    def quantization(self) -> Quantization:
+        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         products = (sources[0].reshape(-1, len(self.means)) - self.means) * self.gains

@@ -13,13 +13,13 @@ from ..model import graph
 from ..model.float_model import FloatModel, Floats, Scaling
 from ..model.integer_model import Model
 from ..ops.shared import reference
-from ..ops.shared.byte_operation import AS_IT_IS, FRACTION, UNIT_GRID, ByteFloat, Grid
+from ..ops.shared.byte_operation import AS_IT_IS, FRACTION, UNIT_SCALE, ByteFloat, ByteScale
 from ..ops.shared.filters import Filters
 from ..ops.shared.operation import (
     FloatOperation,
     Foldable,
     IntegerOperation,
-    Narrowing,
+    Requantization,
     Request,
     Source,
     Weighted,
@@ -28,12 +28,12 @@ from ..ops.shared.widths import WIDE, WIDTHS, Width
 from . import maps
 from .calibration import (
     Range,
-    byte_narrowing,
+    byte_requantization,
     calibration_rows,
     extent,
     fraction_for,
     input_limits,
-    narrowing,
+    requantization,
     uncertainty,
     with_fills,
 )
@@ -89,11 +89,11 @@ class Builder:
             request = Request(sources, widths[index], *bounds, self.range_of(index))
             integers = replace(_for_units(layer, sources).quantized(request), sources=layer.sources)
             built.append(integers)
-            fractions.append(integers.coding.fraction)
+            fractions.append(integers.quantization.fraction)
             sample = cache(lambda: integers(*(source.sample() for source in sources)))
             if isinstance(layer, ByteFloat):
-                return _on_grid(layer.result_grid(request), AS_IT_IS, sample)
-            return Source(fractions[-1], self._narrowing(index, fractions[-1]), sample)
+                return _byte_source(layer.output_scale(request), AS_IT_IS, sample)
+            return Source(fractions[-1], self._requantization(index, fractions[-1]), sample)
 
         last, compared = graph.run(layers, readings, quantize, model.compared)
         is_like = (last.fraction, last.gain, last.offset) == (compared.fraction, 1, 0)
@@ -104,7 +104,7 @@ class Builder:
             )
         if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.offset:
             raise UmlpError("a classifier with one output must end in a dense layer")
-        about, fraction = model.description, built[-1].coding.final_fraction
+        about, fraction = model.description, built[-1].quantization.final_fraction
         mean, std = model.outputs.mean, model.outputs.std
         outputs = Scaling(mean + last.offset * std, std * last.gain)
         output_maps = maps.output_maps(outputs, fraction, about.window)
@@ -119,7 +119,7 @@ class Builder:
                 np.where(constant, 0.0, 1.0),
                 np.where(constant, model.scale(model.low), 0),
             )
-            folded = replace(first.times_inputs(gain, offset), grid=first.grid)
+            folded = replace(first.times_inputs(gain, offset), weight_scales=first.weight_scales)
             model.layers = [folded, *model.layers[1:]]
 
     def _calibrate(self) -> None:
@@ -165,10 +165,10 @@ class Builder:
         if self._is_compared(0) or not graph.is_read_as_bytes(self.model.layers, 0):
             input_maps, fraction = self._input_maps(width)
             return input_maps, self._input(input_maps, fraction)
-        input_maps, grid = maps.on_grid(self.model)
+        input_maps, scale = maps.byte_maps(self.model)
         sample = cache(partial(reference.scale_inputs, self.x, input_maps))
-        return input_maps, _on_grid(
-            grid, AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED, sample
+        return input_maps, _byte_source(
+            scale, AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED, sample
         )
 
     def _input_maps(self, width: Width) -> tuple[bytes, int]:
@@ -184,9 +184,9 @@ class Builder:
         spans = (high - low)[high > low]
         if width.is_wide:
             own = spans.min(initial=np.inf) * 2.0**fraction >= 4096
-        else:  # stretching inputs unequally would take the weights off their grid
-            is_on_grid = first.grid_integers(width) is not None
-            own = is_on_grid and np.ptp(high - low) > 1e-4 * high.max()
+        else:  # stretching inputs unequally would take the weights off their scales
+            is_exact = first.exact_integers(width) is not None
+            own = is_exact and np.ptp(high - low) > 1e-4 * high.max()
             own = own and spans.min(initial=np.inf) * 4 >= high.max() - low.min()
         if own and fraction >= -32:
             return maps.own_scale(model, fraction), fraction
@@ -220,23 +220,23 @@ class Builder:
         if self._is_compared(0) and not self.given:  # the score still sees what this clips
             seen_low, seen_high = self._widened(*extent(sample()))
             low, high = max(low, seen_low), min(high, seen_high)
-        return Source(fraction, self._narrowing_of(0, low, high), sample)
+        return Source(fraction, self._requantization_of(0, low, high), sample)
 
-    def _narrowing(self, index: int, fraction: int) -> Narrowing:
+    def _requantization(self, index: int, fraction: int) -> Requantization:
         """For the outputs of layer `index`."""
         low, high = self.range_of(index)
         activation = self.model.layers[index].activation
         floor = 0 if activation in ("relu", "sigmoid") else -32767
         low, high = np.ldexp([low, high], fraction).clip(floor, 32767)
-        return self._narrowing_of(index + 1, 0 if activation == "relu" else low, high)
+        return self._requantization_of(index + 1, 0 if activation == "relu" else low, high)
 
-    def _narrowing_of(self, tensor: int, low: float, high: float) -> Narrowing:
+    def _requantization_of(self, tensor: int, low: float, high: float) -> Requantization:
         layers = self.model.layers
         if not any(isinstance(layers[at], ByteFloat) for at in graph.readers(layers, tensor)):
-            return narrowing(low, high)
+            return requantization(low, high)
         if tensor and layers[tensor - 1].limits:
-            return byte_narrowing(low, high)
-        return byte_narrowing(min(low, 0), max(high, 0))  # padding needs a byte for zero
+            return byte_requantization(low, high)
+        return byte_requantization(min(low, 0), max(high, 0))  # padding needs a byte for zero
 
     def range_of(self, index: int) -> Range:
         """The outputs of layer `index`, with room for those that calibration did not see."""
@@ -277,12 +277,14 @@ class Builder:
         return max(map(abs, self.ranges[index]))
 
 
-def _on_grid(grid: Grid, narrowed: Narrowing, sample: Callable[[], reference.Integers]) -> Source:
-    return Source(FRACTION, narrowed, sample, grid.step / UNIT_GRID.step, grid.low)
+def _byte_source(
+    scale: ByteScale, requantized: Requantization, sample: Callable[[], reference.Integers]
+) -> Source:
+    return Source(FRACTION, requantized, sample, scale.step / UNIT_SCALE.step, scale.low)
 
 
 def _for_units(layer: FloatOperation, sources: Sequence[Source]) -> FloatOperation:
-    """The layer, for sources that may be bytes on a grid of their own."""
+    """The layer, for sources that may be bytes with a scale of their own."""
     if isinstance(layer, ByteFloat) or all((each.gain, each.offset) == (1, 0) for each in sources):
         return layer
     if not isinstance(layer, Foldable):

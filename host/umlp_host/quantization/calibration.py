@@ -11,7 +11,7 @@ from ..model import graph
 from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool
 from ..ops.shared.filters import Filters
-from ..ops.shared.operation import FloatOperation, Narrowing
+from ..ops.shared.operation import FloatOperation, Requantization
 
 Range = tuple[float, float]
 
@@ -69,18 +69,18 @@ def fraction_for(peak: float) -> int:
     return min(15 - math.frexp(peak * 32768 / 32767 or 1)[1], 32)
 
 
-def narrowing(low: float, high: float) -> Narrowing:
+def requantization(low: float, high: float) -> Requantization:
     """What rounds low..high to 0..127, with zero on a step."""
     multiplier = int(np.clip(127 * 65536 // max(high - low, 1), 1, 32767))
     zero_point = int(np.clip(round(-low * multiplier / 65536), -16383, 16383))
-    return Narrowing(multiplier, (zero_point << 16) + 32768)
+    return Requantization(multiplier, (zero_point << 16) + 32768)
 
 
-def byte_narrowing(low: float, high: float) -> Narrowing:
+def byte_requantization(low: float, high: float) -> Requantization:
     """What rounds low..high to 0..255, with zero on a step."""
     multiplier = int(np.clip(255 * 32768 // max(high - low, 1), 1, 32767))
     zero_point = int(np.clip(round(-low * multiplier / 32768), -32767, 32767))
-    return Narrowing(multiplier, (zero_point << 15) + 16384)
+    return Requantization(multiplier, (zero_point << 15) + 16384)
 
 
 def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
@@ -104,18 +104,20 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     readings = x.reshape(len(x) * window, -1)
     low, high = readings.min(axis=0).astype(float), readings.max(axis=0).astype(float)
     first = graph.input_absorber(model.layers)
-    pull = (first.pull() if first else 1.0) / model.inputs.std
-    pull = pull.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
+    sensitivity = (first.sensitivity() if first else 1.0) / model.inputs.std
+    sensitivity = sensitivity.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
     # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
     is_image = len(low) >= _PIXELS_FROM
-    noise, shared_noise = (np.linalg.norm(pull * s) for s in (high - low, high.max() - low.min()))
+    noise, shared_noise = (
+        np.linalg.norm(sensitivity * s) for s in (high - low, high.max() - low.min())
+    )
     if shared_noise <= noise * (8 if is_image else 2):
-        low, high, pull = low.min(keepdims=True), high.max(keepdims=True), pull[:1]
+        low, high, sensitivity = low.min(keepdims=True), high.max(keepdims=True), sensitivity[:1]
         fits_bytes = low[0] >= 0 and 128 <= high[0] <= 255
         if is_image and fits_bytes and not (x[sample(*x.shape)] % 1).any():
             return np.zeros(inputs), np.full(inputs, 255.0)
     headroom = max(_INPUT_HEADROOM, uncertainty(len(x) * window))
-    margin = np.where(high > low, (high - low) * headroom, _still_margin(low, high, pull))
+    margin = np.where(high > low, (high - low) * headroom, _still_margin(low, high, sensitivity))
     return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
 
 
@@ -131,10 +133,10 @@ def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats
     return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)
 
 
-def _still_margin(low: Floats, high: Floats, pull: Floats) -> Floats:
+def _still_margin(low: Floats, high: Floats, sensitivity: Floats) -> Floats:
     """An input that never varied may yet do so, but must not drown those that did."""
     spans = high - low
     margin = np.where(low == 0, spans.max() or 1.0, np.abs(low))
-    if (strongest := (pull * spans).max()) > 0:
-        margin = margin / np.maximum(margin * pull / strongest, 1)
+    if (strongest := (sensitivity * spans).max()) > 0:
+        margin = margin / np.maximum(margin * sensitivity / strongest, 1)
     return np.where(margin > np.abs(low) / 4096, margin, 0)

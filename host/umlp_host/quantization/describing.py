@@ -11,7 +11,7 @@ from umlp.model.records import SIGMOID, SOFTMAX
 from ..model.class_statistics import Statistics, as_bytes
 from ..model.integer_model import Model
 from ..ops.dense import IntegerLayer
-from ..ops.shared.operation import Narrowing
+from ..ops.shared.operation import Requantization
 from ..ops.shared.reference import Integers
 
 _FALSE_ALARMS = 0.05
@@ -34,15 +34,15 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
     classes = classes.astype(np.intp)
     chosen = _some_of_each(classes, count)
     answers, values = model.answers_and_hidden(x[chosen])
-    narrowing = model.narrowings[model.hidden]
-    if not narrowing.multiplier:  # no layer reads its bytes, so they are yet to be chosen
-        narrowing = _spanning(values)
-    samples = as_bytes(values, narrowing)
+    requantization = model.requantizations[model.hidden]
+    if not requantization.multiplier:  # no layer reads its bytes, so they are yet to be chosen
+        requantization = _spanning(values)
+    samples = as_bytes(values, requantization)
     shares = _expected_shares(
         _probabilities(model, x[chosen]), classes[chosen], np.bincount(classes)
     )
     statistics = Statistics.of(samples, classes[chosen]).with_shares(shares)
-    last = replace(last, shape=last.shape._replace(**narrowing._asdict()))
+    last = replace(last, shape=last.shape._replace(**requantization._asdict()))
     threshold = unknown_threshold(statistics.scores(samples, answers))
     layers = [*model.layers[:-1], last]
     return replace(model, layers=layers, statistics=statistics.pack(), threshold=threshold)
@@ -70,7 +70,7 @@ def _expected_shares(
 def _probabilities(model: Model, x: NDArray[Any]) -> NDArray[np.float64]:
     """A column for each class. Plain scores are taken to be what a softmax would read."""
     outputs = model.predict(x).astype(np.float64)
-    if model.layers[-1].coding.activation in (SIGMOID, SOFTMAX):
+    if model.layers[-1].quantization.activation in (SIGMOID, SOFTMAX):
         return np.column_stack([1 - outputs, outputs]) if model.outputs == 1 else outputs
     scores = np.column_stack([np.zeros_like(outputs), outputs]) if model.outputs == 1 else outputs
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
@@ -84,7 +84,7 @@ def _some_of_each(classes: NDArray[np.intp], count: int) -> NDArray[np.intp]:
     return np.concatenate([group[:: -(-len(group) // most)] for group in groups])
 
 
-def _spanning(values: Integers) -> Narrowing:
+def _spanning(values: Integers) -> Requantization:
     low, high = int(values.min()), int(values.max())
     multiplier = min((255 << 15) // max(high - low, 1), 32767)
-    return Narrowing(multiplier, -low * multiplier)
+    return Requantization(multiplier, -low * multiplier)

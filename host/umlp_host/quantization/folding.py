@@ -25,7 +25,7 @@ def with_even_channels(model: FloatModel) -> FloatModel:
     first = model.layers[0]
     if not isinstance(first, Filters) or graph.readers(model.layers, 0) != [0]:
         return model
-    if first.grid is not None:  # its integers are settled
+    if first.weight_scales is not None:  # its integers are settled
         return model
     ends = model.scale([model.low, model.high]).reshape(-1, first.sliding.shape[2])
     low, high = ends.min(axis=0), ends.max(axis=0)

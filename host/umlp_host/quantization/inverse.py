@@ -18,7 +18,7 @@ def dequantize(model: Model) -> FloatModel:
     for layer, sources in zip(model.layers, graph.wiring(model.layers), strict=True):
         floats = ops.kind(layer.kind).floats.dequantized(layer, [fractions[i] for i in sources])
         layers.append(replace(floats, sources=layer.sources))
-    fraction = model.layers[-1].coding.final_fraction
+    fraction = model.layers[-1].quantization.final_fraction
     return FloatModel(
         layers,
         model.description,
@@ -43,12 +43,12 @@ def with_saturation(model: Model) -> FloatModel:
 def _ends(model: Model, tensor: int) -> Floats:
     """The lowest and highest of a tensor's integers that any of its readers can tell apart."""
     ends = np.array([-32767.0, 32767.0])
-    multiplier, offset = model.narrowings[tensor]
+    multiplier, offset = model.requantizations[tensor]
     readers = [model.layers[index] for index in graph.readers(model.layers, tensor)]
     if multiplier and all(isinstance(reader, ByteInteger) for reader in readers):
         steps = np.array([0, 255]) - (offset >> 15)
         ends = (steps * 32768 / multiplier).clip(*ends)
-    elif multiplier and all(reader.coding.takes_bytes for reader in readers):
+    elif multiplier and all(reader.quantization.takes_bytes for reader in readers):
         steps = np.array([0, 127]) - (offset >> 16)
         ends = (steps * 65536 / multiplier).clip(*ends)
     return ends

@@ -11,7 +11,7 @@ from umlp.model import sections
 
 from ..errors import UmlpError
 from ..model.float_model import FloatModel, Floats, Scaling
-from ..ops.shared.byte_operation import FRACTION, UNIT_GRID, Grid, toward_zero
+from ..ops.shared.byte_operation import FRACTION, UNIT_SCALE, ByteScale, toward_zero
 from ..ops.shared.reference import INPUT_MAP, OUTPUT_MAP
 from .calibration import extent, fraction_for, with_fills
 
@@ -32,7 +32,7 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
     return _input_maps(low, high, first, last, model)
 
 
-def on_grid(model: FloatModel) -> tuple[bytes, Grid]:
+def byte_maps(model: FloatModel) -> tuple[bytes, ByteScale]:
     """Maps that give 128 times a byte, and which of the model's scaled inputs a byte stands for."""
     mean, std = model.inputs.mean, model.inputs.std
     low, high = model.scale([model.low, model.high])
@@ -40,10 +40,10 @@ def on_grid(model: FloatModel) -> tuple[bytes, Grid]:
     least, most = with_fills(model.layers, 0, *extent(np.array([low, high])))
     is_alike = not np.ptp(mean) and not np.ptp(std)
     if is_pixels and is_alike and np.allclose([least, most], [low[0], high[0]]):
-        return BYTE_MAP, Grid(float(low[0]), 1 / float(std[0]))
-    grid = Grid.over(*toward_zero(least, most))
-    scaling = Scaling(mean + grid.low * std, std * grid.step / UNIT_GRID.step)
-    return own_scale(replace(model, inputs=scaling), FRACTION), grid
+        return BYTE_MAP, ByteScale(float(low[0]), 1 / float(std[0]))
+    scale = ByteScale.over(*toward_zero(least, most))
+    scaling = Scaling(mean + scale.low * std, std * scale.step / UNIT_SCALE.step)
+    return own_scale(replace(model, inputs=scaling), FRACTION), scale
 
 
 def own_fraction(model: FloatModel) -> int:
@@ -93,7 +93,7 @@ def _tiled(mean: Floats, std: Floats, count: int) -> Scaling:
 
 def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:
     ends = (low.tolist(), high.tolist(), map(int, first), map(int, last))
-    pixels = math.prod(model.layers[0].sizes.takes[0][:-1])
+    pixels = math.prod(model.layers[0].sizes.input_shapes[0][:-1])
     return _shortest(list(map(cache(sections.input_map), *ends)), pixels, model.description.window)
 
 

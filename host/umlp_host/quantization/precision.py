@@ -111,12 +111,14 @@ def choose(
         built.threshold = anomaly_threshold(built.score(rows))
     elif model.description.task == "classify" and own_y is not None:
         built = with_statistics(built, own_rows, class_indices(np.asarray(own_y), model))
-    widths = tuple(layer.coding.width.bits for layer in built.layers if layer.coding.width)
+    widths = tuple(
+        layer.quantization.width.bits for layer in built.layers if layer.quantization.width
+    )
     return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
 
 
 def _weight_bytes(model: Model) -> list[int]:
-    return [len(layer.pack().weights) for layer in model.layers if layer.coding.width]
+    return [len(layer.pack().weights) for layer in model.layers if layer.quantization.width]
 
 
 def _far_rows(rows: NDArray[Any], window: int) -> NDArray[np.bool_]:

@@ -18,7 +18,7 @@ _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction
 
 
 def _needs_no_stretch(model: FloatModel, index: int) -> bool:
-    """Bytes saturate at the ends of their grid, which may be anywhere."""
+    """Bytes saturate at the ends of their range, which may be anywhere."""
     layer = model.layers[index]
     if isinstance(layer, ByteFloat):
         return True

@@ -102,7 +102,7 @@ def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
     """A column for each class, though a model may have one output for two."""
     if model.outputs > 1:
         return predictions
-    activation = model.layers[-1].coding.activation
+    activation = model.layers[-1].quantization.activation
     if activation != SIGMOID:  # the second class is above zero
         predictions = (1 + (predictions if activation == TANH else np.tanh(predictions / 2))) / 2
     return np.hstack([1 - predictions, predictions])

@@ -33,14 +33,14 @@ def loss_and_gradients(
     x: Floats,
     targets: Floats,
     loss: Loss,
-    emphasis: Floats | None = None,
+    sample_weights: Floats | None = None,
 ) -> tuple[float, list[Gradient]]:
     """The mean loss of a batch, and its gradient for each layer; empty for one with no weights.
 
-    `x` and `targets` have one row a sample, in scaled units; a class is a one-hot row. `emphasis`
-    multiplies each sample's loss.
+    `x` and `targets` have one row a sample, in scaled units; a class is a one-hot row.
+    `sample_weights` multiplies each sample's loss.
     """
-    return Backpropagation(layers, loss).gradients(layers, x, targets, emphasis)
+    return Backpropagation(layers, loss).gradients(layers, x, targets, sample_weights)
 
 
 class Backpropagation:
@@ -64,12 +64,16 @@ class Backpropagation:
         self._pooled = [at for at in range(compared, len(layers) - 1) if _is_pooled(layers, at)]
 
     def gradients(
-        self, layers: Sequence[Any], x: Floats, targets: Floats, emphasis: Floats | None
+        self, layers: Sequence[Any], x: Floats, targets: Floats, sample_weights: Floats | None
     ) -> tuple[float, list[Gradient]]:
         layers = self._with_late_relu(layers)
         tensors, read, losses, error = self._forward(layers, x, targets)
         count, last = len(x), len(layers) - 1
-        shares = np.full(count, 1 / count, error.dtype) if emphasis is None else emphasis / count
+        shares = (
+            np.full(count, 1 / count, error.dtype)
+            if sample_weights is None
+            else sample_weights / count
+        )
         error *= shares[:, None]
         gradients = [_NO_GRADIENT] * len(layers)
         errors: dict[int, Floats] = {}  # by tensor, summed over its readers
@@ -129,8 +133,8 @@ def _losses_and_errors(
     """Each sample's loss, and its gradient with respect to the last layer's sums, `z`."""
     miss = outputs - targets
     if loss != "cross_entropy":
-        pull = miss.clip(-HUBER_KNEE, HUBER_KNEE) if loss == "huber" else miss
-        return (pull * (miss - 0.5 * pull)).sum(axis=1), _before_activation(last, outputs, pull)
+        slope = miss.clip(-HUBER_KNEE, HUBER_KNEE) if loss == "huber" else miss
+        return (slope * (miss - 0.5 * slope)).sum(axis=1), _before_activation(last, outputs, slope)
     # Taken from the sums, since the logarithm of a saturated output is infinite.
     if last.activation == "sigmoid":
         return (np.logaddexp(0, z) - targets * z).sum(axis=1), miss

@@ -9,7 +9,7 @@ from ..data import Dataset
 from ..data.splitting import has_named_groups
 from . import convolutions
 from .backprop import Loss
-from .descent import Plan
+from .descent import Hyperparameters
 from .front import fixed_part
 from .layout import output_layer
 from .settings import Settings
@@ -43,10 +43,10 @@ def _is_truth_table(data: Dataset) -> bool:
     return len(np.unique(x, axis=0)) == len(x)
 
 
-def plan(data: Dataset, settings: Settings) -> Plan:
+def plan(data: Dataset, settings: Settings) -> Hyperparameters:
     """How to train on `data`, with a default for whatever the settings leave open."""
     batch, epochs, rate = (_convolved_pace if settings.conv else _dense_pace)(data, settings)
-    return Plan(
+    return Hyperparameters(
         loss=loss(data, settings),
         optimizer=settings.optimizer,
         rate=rate,
@@ -99,7 +99,7 @@ def _epochs(steps_each: int, inputs: int) -> int:
     return min(max(math.ceil(steps / steps_each), _FEWEST_EPOCHS), _MOST_EPOCHS)
 
 
-def rounding_plan(plan: Plan) -> Plan:
+def rounding_plan(plan: Hyperparameters) -> Hyperparameters:
     """The shorter, gentler descent that adapts a trained network to 4-bit weights."""
     return replace(plan, rate=plan.rate / 4, epochs=math.ceil(plan.epochs / 2))
 

@@ -20,7 +20,7 @@ _VALUES_AT_ONCE = 1 << 20  # in a tensor, which should stay in the cache
 
 
 @dataclass(frozen=True)
-class Plan:
+class Hyperparameters:
     """The settings of one descent, with nothing left to choose."""
 
     loss: Loss
@@ -45,7 +45,7 @@ class Epoch(NamedTuple):
 @dataclass
 class Outcome:
     layers: list[FloatOperation]
-    plan: Plan
+    plan: Hyperparameters
     history: list[Epoch]
     losses: Floats
     """Of each held-out sample."""
@@ -63,7 +63,7 @@ class Descent:
     """The tensor that an anomaly model reproduces."""
 
     @np.errstate(all="ignore")  # overflow shows in the loss, and is reported as divergence
-    def run(self, layers: Sequence[FloatOperation], plan: Plan, title: str) -> Outcome:
+    def run(self, layers: Sequence[FloatOperation], plan: Hyperparameters, title: str) -> Outcome:
         """Train copies of `layers`, and keep the last epoch that had not begun to overfit."""
         from tqdm import trange
 
@@ -99,7 +99,7 @@ def _clearly_worse(losses: Floats, others: Floats) -> bool:
     return bool(excess.mean() > excess.std() / math.sqrt(len(excess)))
 
 
-def _diverged(plan: Plan) -> UmlpError:
+def _diverged(plan: Hyperparameters) -> UmlpError:
     return UmlpError(
         "training diverged: the loss grew instead of falling."
         f" Try a rate of {plan.rate / 10:.2g} instead of {plan.rate:.2g}"
@@ -129,7 +129,9 @@ class _EarlyStopping:
 class _Learner:
     """Layers as views of one vector, so that an update is a few calls at any depth."""
 
-    def __init__(self, layers: Sequence[FloatOperation], plan: Plan, compared: int) -> None:
+    def __init__(
+        self, layers: Sequence[FloatOperation], plan: Hyperparameters, compared: int
+    ) -> None:
         self._plan, self._backpropagation = plan, Backpropagation(layers, plan.loss, compared)
         weighted = {at: layer for at, layer in enumerate(layers) if isinstance(layer, Weighted)}
         trained = list(weighted.values())
@@ -140,27 +142,31 @@ class _Learner:
             shaped = weights.reshape(weighted[at].weights.shape)
             weighted[at] = replace(weighted[at], weights=shaped, bias=bias)
         self._layers = [weighted.get(at, layer) for at, layer in enumerate(layers)]
-        self._on_grid = [layer for layer in weighted.values() if layer.grid is not None]
+        self._fake_quantized = [
+            layer for layer in weighted.values() if layer.weight_scales is not None
+        ]
         self._weights = self.parameters[: ends[len(trained) - 1]]
         self._trained = self.parameters if plan.bias else self._weights
         self._optimizer = OPTIMIZERS[plan.optimizer](len(self._trained), plan.momentum)
 
     @property
     def layers(self) -> list[FloatOperation]:
-        return [rounded(layer) for layer in self._layers] if self._on_grid else self._layers
+        return [rounded(layer) for layer in self._layers] if self._fake_quantized else self._layers
 
     def epoch(self, samples: Samples, order: NDArray[np.intp], epoch: int) -> float:
         """Learn from every sample once, and return the mean loss."""
         plan, total = self._plan, 0.0
         steps = math.ceil(len(order) / plan.batch)
         batches = samples.batches(order, plan.batch)
-        for step, (x, targets, emphasis) in enumerate(batches, epoch * steps):
-            loss, gradients = self._backpropagation.gradients(self.layers, x, targets, emphasis)
+        for step, (x, targets, sample_weights) in enumerate(batches, epoch * steps):
+            loss, gradients = self._backpropagation.gradients(
+                self.layers, x, targets, sample_weights
+            )
             total += loss * len(x)
             rate = plan.rate * share_of_rate(plan.schedule, (step + 0.5) / (plan.epochs * steps))
             self._weights *= max(0.0, 1 - rate * plan.weight_decay)
             self._optimizer.step(self._trained, self._flat_gradient(gradients), rate)
-            for layer in self._on_grid:
+            for layer in self._fake_quantized:
                 keep_in_range(layer)
         return total / len(order)
 
@@ -174,8 +180,8 @@ class _Learner:
         layers = self.layers
         at_once = int(np.clip(_VALUES_AT_ONCE // graph.widest(layers), 16, 256))
         losses = [
-            self._backpropagation.losses(layers, x, targets) * emphasis
-            for x, targets, emphasis in samples.batches(rows, at_once)
+            self._backpropagation.losses(layers, x, targets) * sample_weights
+            for x, targets, sample_weights in samples.batches(rows, at_once)
         ]
         return np.concatenate([np.empty(0), *losses])
 

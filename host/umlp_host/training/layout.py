@@ -111,10 +111,15 @@ def finished(
 
 def _for_stored_scaling(layer: Dense, inputs: InputScaling) -> Dense:
     stored, centred = inputs.stored, inputs.centred
-    factor = float(stored.std[0] / centred.std[0])  # the same in every column, so grids survive
+    factor = float(stored.std[0] / centred.std[0])  # one for all columns, so weight scales hold
     bias = layer.bias + layer.weights @ ((stored.mean - centred.mean) / centred.std)
-    grid = None if layer.grid is None else layer.grid * factor
-    return replace(layer, weights=layer.weights * factor, bias=bias.astype(np.float32), grid=grid)
+    weight_scales = None if layer.weight_scales is None else layer.weight_scales * factor
+    return replace(
+        layer,
+        weights=layer.weights * factor,
+        bias=bias.astype(np.float32),
+        weight_scales=weight_scales,
+    )
 
 
 def _for_stored_pixels(layer: Convolution, inputs: InputScaling) -> Convolution:

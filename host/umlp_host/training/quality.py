@@ -123,7 +123,7 @@ def balance_advice(model: Model, training: Dataset, answers: Answers) -> str:
     """What `--balance 1` would gain for a model trained with none; empty if little."""
     if answers.task != "classify" or training.y is None or answers.truth is None:
         return ""
-    if model.layers[-1].coding.activation not in (SOFTMAX, SIGMOID):
+    if model.layers[-1].quantization.activation not in (SOFTMAX, SIGMOID):
         return ""
     counts = np.bincount(training.y, minlength=len(model.description.labels))
     truth, probabilities = answers.truth, answers.outputs

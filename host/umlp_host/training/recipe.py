@@ -16,7 +16,7 @@ from . import defaults, signals
 from .descent import Descent, Epoch, Outcome
 from .layout import chosen_bits, finished, initial_layers, output_layer
 from .quality import Answers
-from .rounding import needs_grids, with_grids
+from .rounding import needs_weight_scales, with_weight_scales
 from .samples import Encoding, Samples
 from .scaling import fit_outputs, unscaled
 from .settings import Settings
@@ -110,13 +110,13 @@ class Folds:
         with threadpool_limits(1, "blas"):
             outcome = descent.run(layers, plan, f"{title}, weight decay {plan.weight_decay:.2g}")
             stopped_at = outcome.epochs_kept if outcome.epochs_kept < plan.epochs else None
-            if needs_grids(widths):
+            if needs_weight_scales(widths):
                 outcome = _adapted_to_4_bits(outcome, widths, descent)
         network = finished(outcome.layers, about, encoding, settings)
         split, costs = self.splits[block], [outcome.losses]
         if network.description.task == "classify" and len(held_out):
             is_missed = Answers.of(network, split.held_out).classes != split.held_out.y
-            costs.append(np.where(is_missed, held_out.emphasis, 0))
+            costs.append(np.where(is_missed, held_out.sample_weights, 0))
         return Fold(network, split, outcome.history, stopped_at, np.column_stack(costs))
 
 
@@ -130,6 +130,6 @@ def _output_scaling(training: Dataset, recipe: Recipe) -> Scaling:
 
 
 def _adapted_to_4_bits(trained: Outcome, widths: Sequence[int], descent: Descent) -> Outcome:
-    layers = with_grids(trained.layers, widths)
+    layers = with_weight_scales(trained.layers, widths)
     adapted = descent.run(layers, defaults.rounding_plan(trained.plan), "4-bit weights")
     return replace(adapted, history=trained.history + adapted.history)

@@ -18,9 +18,9 @@ from .scaling import InputScaling, raw_inputs
 from .settings import Settings
 
 Batch = tuple[Floats, Floats, Floats]
-"""Inputs, targets and the emphasis of each sample."""
+"""Inputs, targets and the weight of each sample."""
 
-_FULL_EMPHASIS_WITHIN = 4.0  # scaled units
+_FULL_WEIGHT_WITHIN = 4.0  # scaled units
 # Huber's loss pulls no harder on a target beyond this, which would only swamp the sum of losses.
 _HUBER_HORIZON = 1000.0
 _VALUES_AT_ONCE = 1 << 16  # scaled together: few calls for small rows, in cache for large ones
@@ -31,7 +31,7 @@ class Samples:
     x: NDArray[Any]
     targets: Floats | None
     """In scaled units; None when they are the inputs themselves."""
-    emphasis: Floats
+    sample_weights: Floats
     scaling: InputScaling
     tempered: bool
     """Whether far-out samples count less, so that their large gradients cannot drown the rest."""
@@ -43,7 +43,7 @@ class Samples:
             parts[0],
             x=np.concatenate([part.x for part in parts]),
             targets=np.concatenate(targets) if targets else None,
-            emphasis=np.concatenate([part.emphasis for part in parts]),
+            sample_weights=np.concatenate([part.sample_weights for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -52,9 +52,9 @@ class Samples:
     def batches(self, order: NDArray[np.intp], size: int) -> Iterator[Batch]:
         at_once = size * max(1, _VALUES_AT_ONCE // (size * self.x.shape[1]))
         for start in range(0, len(order), at_once):
-            x, targets, emphasis = self._scaled(order[start : start + at_once])
+            x, targets, sample_weights = self._scaled(order[start : start + at_once])
             for at in range(0, len(x), size):
-                yield x[at : at + size], targets[at : at + size], emphasis[at : at + size]
+                yield x[at : at + size], targets[at : at + size], sample_weights[at : at + size]
 
     def some(self, most: int) -> NDArray[np.intp]:
         """The indices of at most that many samples, evenly spread."""
@@ -69,12 +69,12 @@ class Samples:
         if self._saturates:
             x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
         targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
-        x, emphasis = _scale(x, scaling.centred), self.emphasis[rows]
+        x, sample_weights = _scale(x, scaling.centred), self.sample_weights[rows]
         if scaling.step:  # every other sample, so that the network gives the same either way
             x[::2] = np.rint(x[::2] / scaling.step) * scaling.step
         if self.tempered:
-            emphasis /= (np.abs(x).max(axis=1) / _FULL_EMPHASIS_WITHIN).clip(1)
-        return x, targets, emphasis
+            sample_weights /= (np.abs(x).max(axis=1) / _FULL_WEIGHT_WITHIN).clip(1)
+        return x, targets, sample_weights
 
 
 class Encoding:
@@ -87,11 +87,13 @@ class Encoding:
         self.outputs = outputs
         self._is_huber = settings.loss in (None, "huber")
         self._standardized = settings.standardizes(task)
-        self._class_emphasis = None
+        self._class_weights = None
         if y is not None and task == "classify":
             counts = np.bincount(y, minlength=len(training.description.labels))
-            emphasis = counts.clip(1) ** -float(settings.balance)
-            self._class_emphasis = (emphasis * len(y) / (emphasis @ counts)).astype(np.float32)
+            sample_weights = counts.clip(1) ** -float(settings.balance)
+            self._class_weights = (sample_weights * len(y) / (sample_weights @ counts)).astype(
+                np.float32
+            )
         inputs = training.x.shape[1]
         if settings.front and (taken := checked_tensors(settings.front)[0]) != inputs:
             raise UmlpError(f"the front takes {taken} inputs, and the data has {inputs}")
@@ -110,18 +112,20 @@ class Encoding:
             self._training = training.x, features
 
     def samples(self, data: Dataset) -> Samples:
-        targets, emphasis = self._targets(data.y), np.ones(len(data), np.float32)
-        if self._class_emphasis is not None:
-            emphasis = np.where(data.y == NO_CLASS, emphasis, self._class_emphasis[data.y])
+        targets, sample_weights = self._targets(data.y), np.ones(len(data), np.float32)
+        if self._class_weights is not None:
+            sample_weights = np.where(
+                data.y == NO_CLASS, sample_weights, self._class_weights[data.y]
+            )
         elif targets is not None and self._standardized and self._is_huber:
             targets = targets.clip(-_HUBER_HORIZON, _HUBER_HORIZON)
         if not self.fixed:
-            return Samples(data.x, targets, emphasis, self.inputs, self._standardized)
+            return Samples(data.x, targets, sample_weights, self.inputs, self._standardized)
         x, features = self._training
         if data.x is not x:
             _, features = front.computed(self.fixed, data.x, self._scaled)
         scaling = raw_inputs(features.shape[1])
-        return Samples(features, targets, emphasis, scaling, self._standardized)
+        return Samples(features, targets, sample_weights, scaling, self._standardized)
 
     def _scaled(self, x: NDArray[Any]) -> Floats:
         low, high = self.inputs.low.astype(np.float32), self.inputs.high.astype(np.float32)
@@ -130,13 +134,13 @@ class Encoding:
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:
             return None
-        if self._class_emphasis is None:
+        if self._class_weights is None:
             with np.errstate(over="ignore"):
                 return _scale(y.copy(), self.outputs)
         # A lone output stands for the second of two classes.
-        classes = np.arange(len(self._class_emphasis))[-len(self.outputs.mean) :]
+        classes = np.arange(len(self._class_weights))[-len(self.outputs.mean) :]
         targets = np.asarray(np.equal.outer(y, classes), np.float32)
-        targets[y == NO_CLASS] = 1 / len(self._class_emphasis)
+        targets[y == NO_CLASS] = 1 / len(self._class_weights)
         return targets
 
 

@@ -104,7 +104,7 @@ def test_a_drifted_class_moves_and_its_statistics_follow(unix):
     assert recall(model, "ash", drift=drift) > 0.9 and unknown(model, "ash", drift=drift) < 0.12
     assert min(recall(model, name) for name in NAMES[1:4]) > 0.9
     _, values = model.answers_and_hidden(blobs.points("ash", 200, drift=drift))
-    means = as_bytes(values, model.narrowings[model.hidden]).mean(axis=0)
+    means = as_bytes(values, model.requantizations[model.hidden]).mean(axis=0)
     old, new = (Statistics.unpack(each.statistics, 12).means[0] for each in (start, model))
     assert np.abs(new - means).mean() < 0.25 * np.abs(old - means).mean()
 
@@ -113,7 +113,7 @@ def test_a_drifted_class_moves_and_its_statistics_follow(unix):
 def test_a_new_class_gets_the_statistics_of_its_samples(unix, trainer):
     model = taught(unix, blobs.model(3, ()), lesson("elm", 16), trainer)
     _, values = model.answers_and_hidden(blobs.points("elm", 16, seed=2))
-    samples = as_bytes(values, model.narrowings[model.hidden])
+    samples = as_bytes(values, model.requantizations[model.hidden])
     statistics = Statistics.unpack(model.statistics, 10)
     assert statistics.means[3] == pytest.approx(samples.mean(axis=0), abs=3)
     deviations = 2 * np.abs(samples - samples.mean(axis=0)).mean(axis=0)

@@ -50,7 +50,7 @@ def test_every_tier_scores_as_the_host_does(device, kind):
 def test_the_score_is_the_mean_squared_distance_in_deviations(hidden, bits):
     model, (x, y) = blobs.model(3, hidden, bits), blobs.labelled(blobs.NAMES[:3], 150, seed=1)
     answers, values = model.answers_and_hidden(x)
-    samples = as_bytes(values, model.narrowings[model.hidden])
+    samples = as_bytes(values, model.requantizations[model.hidden])
     means = np.array([samples[y == each].mean(axis=0) for each in range(3)])
     deviations = np.array([np.abs(samples[y == k] - means[k]).mean(axis=0) for k in range(3)])
     spreads = deviations + deviations.mean() + 1

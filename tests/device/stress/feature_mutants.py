@@ -51,7 +51,7 @@ def has_true_tables(layer):
 
 def _mel(rng, frames, bands):
     frame, hop, samples = _framing(rng, frames)
-    settings = mel.Settings(frame, hop, bands, _floor(rng), _offset(rng), 8000, 0, 4000)
+    settings = mel.MelSettings(frame, hop, bands, _floor(rng), _offset(rng), 8000, 0, 4000)
     return mel.Integer(samples, settings, _some_tables(rng, frame, bands))
 
 

@@ -108,7 +108,7 @@ def _sound_model(rng):
 
 def _give_statistics(rng, model):
     """Any bytes are sound ones, if the last layer's input has a scale for them."""
-    if not model.narrowings[model.hidden].multiplier:
+    if not model.requantizations[model.hidden].multiplier:
         return
     size = stored_size(max(model.outputs, 2), model.layers[-1].sizes.inputs)
     model.statistics = rng.choice((rng.randbytes(size), bytes(size), b"\xff" * size))

@@ -39,7 +39,7 @@ def channels_left(*layers, **how):
     assert removed.weights == sum(a.sizes.weights for a in layers) - sum(
         a.sizes.weights for a in smaller.layers
     )
-    return [layer.sizes.gives[-1] for layer in smaller.layers]
+    return [layer.sizes.output_shape[-1] for layer in smaller.layers]
 
 
 @pytest.mark.parametrize(
@@ -110,5 +110,5 @@ def test_generated_networks():
     shrunk = 0
     for seed in range(60):
         layers = generated(np.random.default_rng(seed))
-        shrunk += channels_left(*layers) != [layer.sizes.gives[-1] for layer in layers]
+        shrunk += channels_left(*layers) != [layer.sizes.output_shape[-1] for layer in layers]
     assert shrunk > 50

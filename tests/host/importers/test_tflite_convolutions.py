@@ -111,7 +111,11 @@ def test_a_series_becomes_an_image_with_one_row(tmp_path, shape):
     network.add("MAX_POOL_2D", kernel=(2, 1), stride=(2, 1))
     path = finish(network, RANDOM).save(tmp_path, "float")
     model = import_model(path, task="regress").model
-    assert [layer.sizes.takes[0] for layer in model.layers] == [(1, 24, 3), (1, 12, 4), (24,)]
+    assert [layer.sizes.input_shapes[0] for layer in model.layers] == [
+        (1, 24, 3),
+        (1, 12, 4),
+        (24,),
+    ]
     assert error(model, path, series) < 1e-5
 
 

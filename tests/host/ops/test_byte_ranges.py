@@ -86,13 +86,13 @@ def test_an_import_that_loses_a_channel_keeps_those_ranges(ending, tmp_path):
     first = convolution(random, Sliding((1, 800, 1), (1, 3)), 3)
     first.weights, first.bias = np.abs(first.weights), np.array([-1000.0, 0, 0])
     if ending == "faint mean":
-        rest = [Pool.whole(first.sizes.gives), dense(random, 3, 2)]
+        rest = [Pool.whole(first.sizes.output_shape), dense(random, 3, 2)]
     else:
-        last = convolution(random, Sliding(first.sizes.gives, (1, 798)), 2, "linear")
+        last = convolution(random, Sliding(first.sizes.output_shape, (1, 798)), 2, "linear")
         rest = [last.times_outputs(np.array([1, 1000]), np.array([500, 0]))]
     network = network_of([first, *rest], -np.inf, np.inf, std=1.0)
     export(network, path := tmp_path / "model.onnx")
     model = import_model(path, task="regress", layout="as-is").quantize(x).model
     expected = network.predict(x)
-    assert model.layers[0].sizes.gives[-1] == 2
+    assert model.layers[0].sizes.output_shape[-1] == 2
     assert (np.abs(model.predict(x) - expected).mean(axis=0) < 0.1 * expected.std(axis=0)).all()

@@ -22,12 +22,12 @@ X = np.random.default_rng(1).uniform(-2, 2, (300, 4))
 
 @dataclass
 class Shaped(Operation):
-    takes: tuple
-    gives: tuple
+    input_shapes: tuple
+    output_shape: tuple
 
     @property
     def sizes(self):
-        return Sizes(self.takes, self.gives)
+        return Sizes(self.input_shapes, self.output_shape)
 
 
 class Filters(Weighted):
@@ -95,7 +95,7 @@ def test_weights_of_any_shape_are_trained_on_their_grid():
     trained = train(X, y, front=[filters()], hidden=[], bits=[4, 8], epochs=60, weight_decay=0)
     assert np.mean(trained.classify(X) == y) > 0.9
     first = trained.layers[0]
-    levels = first.weights / first.grid[:, None, None]
+    levels = first.weights / first.weight_scales[:, None, None]
     assert levels.shape == (8, 2, 1) and np.abs(levels).max() < 7.01
     np.testing.assert_allclose(levels, levels.round(), atol=1e-4)
 

@@ -37,7 +37,7 @@ def around(kind, seed, is_first=False):
     example = ops.kind(kind).floats.example(random)
     activated = replace(example, activation=random.choice(example.activations).item())
     example = example if activated.fault() else activated
-    counts = [int(np.prod(shape)) for shape in example.sizes.takes]
+    counts = [int(np.prod(shape)) for shape in example.sizes.input_shapes]
     if (is_first or not has_backward(example)) and len(set(counts)) == 1:
         layers = [replace(example, sources=(0,) * len(counts))]
     else:

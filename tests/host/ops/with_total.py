@@ -48,7 +48,7 @@ def test_training_reaches_the_layers_on_both_branches(network):
 def test_widths_are_only_for_layers_with_weights():
     bits = [8, 4, 4, 16]
     model = quantize(train(X, Y, front=RESIDUAL, hidden=[8], bits=bits, **QUICK), X, bits=bits)
-    widths = [layer.coding.width for layer in model.layers]
+    widths = [layer.quantization.width for layer in model.layers]
     assert [width and width.bits for width in widths] == [8, 4, None, 4, 16]
     assert np.mean(model.classify(X) == Y) > 0.93
 

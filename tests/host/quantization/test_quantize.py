@@ -250,8 +250,8 @@ def test_weights_on_a_grid_keep_their_integers(bits):
     wanted = []
     for layer in original.layers:
         wanted.append(random.integers(-(2 ** (bits - 1)), 2 ** (bits - 1), layer.weights.shape))
-        layer.grid = random.uniform(0.001, 0.02, len(layer.bias))
-        layer.weights = wanted[-1] * layer.grid[:, None]
+        layer.weight_scales = random.uniform(0.001, 0.02, len(layer.bias))
+        layer.weights = wanted[-1] * layer.weight_scales[:, None]
     original.inputs.std = random.uniform(1, 2, 9)
     model = quantize(original, rows(9), bits=bits)
     for layer, integers in zip(model.layers, wanted, strict=True):

@@ -274,7 +274,7 @@ def test_a_nearly_exact_forecast_passes_the_quality_check():
 def test_four_bits_are_for_the_dense_layers():
     x, y, _ = bars(200)
     model = trained(x, y, bits=4)
-    assert [a.coding.width.bits for a in model.layers if a.coding.width] == [8, 8, 4, 4]
+    assert [a.quantization.width.bits for a in model.layers if a.quantization.width] == [8, 8, 4, 4]
     assert len(np.unique(model.layers[2].weights[0])) > 16
     assert (model.classify(x) == y).mean() > 0.95
 

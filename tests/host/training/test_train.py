@@ -138,10 +138,10 @@ def test_the_quantizer_keeps_the_integers_of_4_bit_training(bits):
         np.resize(bits, 2), run.network.layers, model.layers, strict=True
     ):
         assert stored.shape.bits == width
-        assert (trained.grid is not None) == (width == 4)
+        assert (trained.weight_scales is not None) == (width == 4)
         if width == 4:
             np.testing.assert_allclose(
-                trained.weights / trained.grid[:, None], stored.weights, atol=1e-3
+                trained.weights / trained.weight_scales[:, None], stored.weights, atol=1e-3
             )
     assert metrics.accuracy(run.held_out.y, model.classify(run.held_out.x)) > 0.94
 

@@ -9,7 +9,7 @@ import umlp_host
 from tools.board import models
 from umlp_host.data.dataset import from_arrays
 from umlp_tools import connect
-from umlp_tools.board.learning import Outcome, Settings, _new_threshold, _quality, learn
+from umlp_tools.board.learning import LearnOptions, Outcome, _new_threshold, _quality, learn
 
 PORT = ("--port", "virtual")
 
@@ -135,7 +135,7 @@ def test_a_few_bad_targets_never_pass_for_a_gain(calibrated, glitch, rate):
         network = board.open(calibrated)
         before = error(network.model, *sensor(2))
         for seed in range(4):
-            learn(network, from_arrays(x, y, "regress"), Settings(1, rate, seed=seed), print)
+            learn(network, from_arrays(x, y, "regress"), LearnOptions(1, rate, seed=seed), print)
         assert error(network.model, *sensor(2)) < 1.5 * before
 
 

@@ -29,7 +29,7 @@ Quality = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Settings:
+class LearnOptions:
     epochs: int = 3
     rate: float | None = None
     last: int | None = None
@@ -78,7 +78,7 @@ class Outcome:
 
 
 def learn(
-    network: Network, dataset: Dataset, settings: Settings, tell: Callable[[str], object]
+    network: Network, dataset: Dataset, settings: LearnOptions, tell: Callable[[str], object]
 ) -> Outcome:
     """Train on the board, and save there unless held-out quality falls. `tell` gets progress."""
     model = network.model
@@ -172,7 +172,7 @@ def _quality(runner: Model | Network, start: Model, dataset: Dataset) -> Quality
     }
 
 
-def _classes_to_rehearse(model: Model, dataset: Dataset, settings: Settings) -> dict[str, int]:
+def _classes_to_rehearse(model: Model, dataset: Dataset, settings: LearnOptions) -> dict[str, int]:
     """The name and index of each class that the data lacks."""
     about = dataset.description
     if about.task != "classify" or dataset.y is None:

@@ -71,8 +71,8 @@ def _layers(model: Model) -> list[dict[str, Any]]:
             "inputs": layer.sizes.inputs,
             "outputs": layer.sizes.outputs,
             "shape": shape,
-            "bits": width.bits if (width := layer.coding.width) else None,
-            "activation": ACTIVATIONS[layer.coding.activation],
+            "bits": width.bits if (width := layer.quantization.width) else None,
+            "activation": ACTIVATIONS[layer.quantization.activation],
             "bytes": len(layer.pack().weights),
             "multiply_adds": layer.sizes.multiply_adds,
         }

@@ -14,7 +14,7 @@ from umlp_host.files import holds_data, write_atomically
 from umlp_host.model.file import check_model_destination
 
 from ..board.board import connect
-from ..board.learning import Outcome, Settings, learn
+from ..board.learning import LearnOptions, Outcome, learn
 from .board_options import port_option
 from .data_options import data_argument, reading_options
 from .results import Samples, advising_on_new_labels, model_argument
@@ -28,14 +28,16 @@ _COUNT = click.IntRange(1, 65535)
 @port_option
 @click.option("--add", multiple=True, metavar="CLASS", help="A new class in DATA. May be repeated.")
 @click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
-@click.option("--epochs", type=_COUNT, default=Settings.epochs, metavar="N")
+@click.option("--epochs", type=_COUNT, default=LearnOptions.epochs, metavar="N")
 @click.option(
     "--rate",
     type=click.FloatRange(0, 1000, min_open=True),
     show_default="0.01, and less where a step would overshoot",
 )
-@click.option("--batch", type=_COUNT, default=Settings.batch, metavar="N", help="Samples a step.")
-@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=Settings.seed, metavar="N")
+@click.option(
+    "--batch", type=_COUNT, default=LearnOptions.batch, metavar="N", help="Samples a step."
+)
+@click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=LearnOptions.seed, metavar="N")
 @click.option("--allow-forgetting", is_flag=True, help="Do not rehearse classes that DATA lacks.")
 @click.option(
     "-o",
@@ -81,7 +83,7 @@ def command(
             _check_output(output, start)
         samples = samples.for_model(network.model)
         samples.report()
-        settings = Settings(
+        settings = LearnOptions(
             epochs, rate, last, batch, seed, allow_forgetting, _new_classes(network.model, add)
         )
         outcome = learn(network, samples.dataset, settings, partial(click.echo, err=True))

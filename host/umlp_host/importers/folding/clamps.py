@@ -154,6 +154,6 @@ def _can_activate(flow: Flow, node: Node) -> bool:
 
 
 def _rounding(node: Node) -> float:
-    """Of a clamp and its source together. Values that are rounded twice are on no known grid."""
+    """Of a clamp and its source together. Values that are rounded twice are on no known scale."""
     first, second = node.source.rounding, node.rounding
     return second if first in (0, second) else 0.0

@@ -43,7 +43,7 @@ def with_rows(layer: Dense, order: Places) -> Dense:
         layer,
         weights=layer.weights[order],
         bias=layer.bias[order],
-        grid=None if layer.grid is None else layer.grid[order],
+        weight_scales=None if layer.weight_scales is None else layer.weight_scales[order],
         limits=layer.limits and _moved(layer.limits, order),
     )
 

@@ -111,8 +111,12 @@ def _with_scaled_outputs(layer: Any, scale: Scale) -> FloatOperation | None:
         if (each := for_channels(scale, len(layer.bias))) is None:
             return None
         weights, bias = (layer.weights.T * each.gain).T, layer.bias * each.gain + each.offset
-        grid = None if layer.grid is None else layer.grid * np.abs(each.gain)
-        return replace(layer, weights=weights, bias=bias, grid=grid, limits=limits)
+        weight_scales = (
+            None if layer.weight_scales is None else layer.weight_scales * np.abs(each.gain)
+        )
+        return replace(
+            layer, weights=weights, bias=bias, weight_scales=weight_scales, limits=limits
+        )
     gain, offset = scale.gain.item(), scale.offset.item()
     if isinstance(layer, Add):
         gains = layer.gains[0] * gain, layer.gains[1] * gain
@@ -153,9 +157,11 @@ def _filters_with_scaled_inputs(layer: Filters, scale: Scale) -> Filters | None:
         fill = float(fills[0])
     shifts = (layer.weights * layer.at_each_weight(each.offset)).reshape(len(layer.bias), -1)
     gains = layer.at_each_weight(each.gain)
-    grid = layer.grid
-    if grid is not None:
+    weight_scales = layer.weight_scales
+    if weight_scales is not None:
         by_filter = np.broadcast_to(gains, layer.weights.shape).reshape(shifts.shape)
-        grid = grid * np.abs(by_filter).max(axis=1)
+        weight_scales = weight_scales * np.abs(by_filter).max(axis=1)
     bias = layer.bias + shifts.sum(axis=1)
-    return replace(layer, weights=layer.weights * gains, bias=bias, grid=grid, fill=fill)
+    return replace(
+        layer, weights=layer.weights * gains, bias=bias, weight_scales=weight_scales, fill=fill
+    )

@@ -38,7 +38,7 @@ def join_dense(flow: Flow, node: Node) -> bool:
     if first.activation != "linear" or first.limits or together > _MOST_GROWTH * apart:
         return False
     weights, bias = second.weights @ first.weights, second.weights @ first.bias + second.bias
-    node.step = replace(second, weights=weights, bias=bias, grid=None)
+    node.step = replace(second, weights=weights, bias=bias, weight_scales=None)
     flow.bypass(node, node.source)
     return True
 
@@ -55,7 +55,13 @@ def simplest_kind(flow: Flow, node: Node) -> bool:
         if sliding.kernel != sliding.shape[:2] or any(sliding.padding):
             return False
         limits = layer.limits and Limits(*(np.resize(end, node.size) for end in layer.limits))
-        dense = Dense(layer.rows, layer.bias, layer.activation, grid=layer.grid, limits=limits)
+        dense = Dense(
+            layer.rows,
+            layer.bias,
+            layer.activation,
+            weight_scales=layer.weight_scales,
+            limits=limits,
+        )
         if dense.fault():
             return False
         node.step = dense

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ...errors import UmlpError
 from ...extras import require
-from ..chain import Chain
+from ..chain import GraphBuilder
 from . import weights
 from .walk import Walk
 
 
-def read(path: Path) -> Chain:
+def read(path: Path) -> GraphBuilder:
     h5py = require("h5py", "keras", "importing Keras")
     if not h5py.is_hdf5(path):  # Keras 2 also gave HDF5 files the name .keras
         with zipfile.ZipFile(path) as archive:

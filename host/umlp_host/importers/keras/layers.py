@@ -9,7 +9,7 @@ import numpy as np
 
 from ...model.description import ACTIVATIONS
 from ...model.float_model import Floats
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from . import sliding
@@ -30,13 +30,13 @@ _MOST_RENORM_WEIGHTS = 4  # they follow the moving mean and variance, and serve 
 
 
 class Layer(NamedTuple):
-    apply: Callable[[Chain, Config, list[Floats]], None]
+    apply: Callable[[GraphBuilder, Config, list[Floats]], None]
     settings: str
     """Those that are followed, or matter only in training. Any other is refused if it is set."""
     has_weights: bool = False
 
 
-def apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
+def apply(chain: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
     kind, config = kind_of(layer), layer["config"]
     if kind != "InputLayer" and not _FLOAT_TYPES.fullmatch(dtype_of(config)):
         raise unsupported(f"{kind} of type {dtype_of(config)}")
@@ -50,13 +50,13 @@ def apply(chain: Chain, layer: Config, weights: list[Floats]) -> None:
     return _activate(chain, config.get("activation") or "linear")
 
 
-def _dense(chain: Chain, config: Config, weights: list[Floats]) -> None:
+def _dense(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     if len(weights) != 1 + config.get("use_bias", True):
         raise unsupported(f"the quantized or LoRA layer {config['name']!r}")
     chain.dense(weights[0].T, *weights[1:])
 
 
-def _relu(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _relu(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if config.get("threshold"):
         raise unsupported("ReLU with a threshold")
     slope = config.get("negative_slope", 0)
@@ -65,44 +65,44 @@ def _relu(chain: Chain, config: Config, _: list[Floats]) -> None:
         chain.clip(high=_numbers(config["max_value"]))
 
 
-def _leaky_relu(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _leaky_relu(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     chain.activate(
         "leaky_relu", config["negative_slope" if "negative_slope" in config else "alpha"]
     )
 
 
-def _softmax(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _softmax(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if np.size(config["axis"]) != 1:
         raise unsupported("Softmax over several axes")
     chain.softmax(*np.ravel(config["axis"]))
 
 
-def _normalize(chain: Chain, config: Config, weights: list[Floats]) -> None:
+def _normalize(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     given = weights[:2] or [config["mean"], config["variance"]]
     mean, variance = (chain.along(config["axis"] or [], part) for part in given)
     std = np.maximum(np.sqrt(variance), 1e-7)  # Keras's epsilon
     chain.scale(*((std, mean) if config.get("invert") else (1 / std, -mean / std)))
 
 
-def _rescale(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _rescale(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     chain.scale(*(_numbers(config[key]) for key in ("scale", "offset")))
 
 
-def _flatten(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _flatten(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if config.get("data_format") == "channels_first":  # Keras then puts them last
         chain.rearrange(lambda values: np.moveaxis(values, 1, -1))
     chain.reshape((1, -1))
 
 
-def _reshape(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _reshape(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     chain.reshape((1, *config["target_shape"]))
 
 
-def _permute(chain: Chain, config: Config, _: list[Floats]) -> None:
+def _permute(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
     chain.rearrange(lambda values: values.transpose(0, *config["dims"]))
 
 
-def _batch_normalize(chain: Chain, config: Config, weights: list[Floats]) -> None:
+def _batch_normalize(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     learned = [name for name in ("scale", "center") if config[name]]
     names = [*learned, "mean", "variance"]
     spare = _MOST_RENORM_WEIGHTS if config.get("renorm") else 0
@@ -115,7 +115,7 @@ def _batch_normalize(chain: Chain, config: Config, weights: list[Floats]) -> Non
     chain.normalize(parts["mean"], variance, parts.get("scale", 1.0), parts.get("center", 0.0))
 
 
-def _activate(chain: Chain, activation: Any) -> None:
+def _activate(chain: GraphBuilder, activation: Any) -> None:
     if isinstance(activation, dict):  # a layer or a function, given in place of a name
         if isinstance(activation["config"], dict):
             return apply(chain, activation, [])
@@ -133,14 +133,14 @@ def _numbers(value: Any) -> Any:
     return value["config"]["value"] if isinstance(value, dict) else value
 
 
-def _add(chain: Chain, others: list[Value], gain: float = 1.0) -> None:
+def _add(chain: GraphBuilder, others: list[Value], gain: float = 1.0) -> None:
     if not others:
         raise unsupported("a sum with a constant, outside a Rescaling layer")
     for other in others:
         chain.add(other, gain)
 
 
-def _average(chain: Chain, others: list[Value]) -> None:
+def _average(chain: GraphBuilder, others: list[Value]) -> None:
     _add(chain, others)
     chain.scale(1 / (1 + len(others)))
 
@@ -185,7 +185,7 @@ LAYERS: dict[str, Layer] = {
     ),
     **_in_1d_and_2d("ZeroPadding", Layer(sliding.pad, "padding data_format")),
 }
-JOINING: dict[str, Callable[[Chain, list[Value]], None]] = {
+JOINING: dict[str, Callable[[GraphBuilder, list[Value]], None]] = {
     **dict.fromkeys(("Add", "tf.__operators__.add"), _add),
     "Subtract": partial(_add, gain=-1.0),
     "Average": _average,

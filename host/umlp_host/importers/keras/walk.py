@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import UmlpError
 from ...model.float_model import Floats
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from . import layers
@@ -44,11 +44,11 @@ class Walk:
         leaves = list(_leaves(model))
         refuse_unknown(map(kind_of, leaves), layers.KNOWN)
         self.model, self.weights, first = model, weights, leaves[0]["config"]
-        self.chain = Chain([1, *_input_shape(model, first)])
+        self.chain = GraphBuilder([1, *_input_shape(model, first)])
         if re.fullmatch(r"u?int\d+", dtype_of(first)) and kind_of(leaves[0]) == "InputLayer":
             self.chain.integer_input(np.dtype(dtype_of(first)))
 
-    def run(self) -> Chain:
+    def run(self) -> GraphBuilder:
         self._model(self.model, ())
         return self.chain
 

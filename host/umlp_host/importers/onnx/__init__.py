@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from ...model.description import TASKS, Description
-from ..chain import Chain
+from ..chain import GraphBuilder
 from .graph import Graph
 from .operators import ACTIVATIONS
 from .walk import Walk
@@ -14,7 +14,7 @@ __all__ = ["ACTIVATIONS", "METADATA_KEY", "read"]
 METADATA_KEY = "umlp"
 
 
-def read(path: Path) -> Chain:
+def read(path: Path) -> GraphBuilder:
     graph = Graph(path)
     chain = Walk(graph).run()
     chain.from_pytorch = graph.saved.producer_name == "pytorch"

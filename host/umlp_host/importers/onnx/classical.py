@@ -5,23 +5,23 @@ import math
 import numpy as np
 
 from ...model.float_model import Floats
-from ..chain import Chain
+from ..chain import GraphBuilder
 from .graph import Node
 from .operators import Operator
 
 
-def _scaler(chain: Chain, node: Node) -> None:
+def _scaler(chain: GraphBuilder, node: Node) -> None:
     chain.scale(offset=np.negative(node.attributes.get("offset", 0.0)))
     chain.scale(node.attributes.get("scale", 1.0))
 
 
-def _imputer(chain: Chain, node: Node) -> None:
+def _imputer(chain: GraphBuilder, node: Node) -> None:
     """It changes no number, and a model takes nothing else."""
     if not math.isnan(replaced := node.attributes.get("replaced_value_float", 0.0)):
         raise node.refusal(f", which replaces {replaced:g}")
 
 
-def _columns(chain: Chain, node: Node) -> None:
+def _columns(chain: GraphBuilder, node: Node) -> None:
     values, indices = node.operands
     if values is not None or chain.activation != "linear":
         raise node.refusal()
@@ -29,7 +29,7 @@ def _columns(chain: Chain, node: Node) -> None:
     chain.affine(np.equal.outer(columns[indices.ravel()], columns))
 
 
-def _coefficients(chain: Chain, node: Node) -> tuple[Floats, Floats]:
+def _coefficients(chain: GraphBuilder, node: Node) -> tuple[Floats, Floats]:
     weights = np.reshape(node.attributes["coefficients"], (-1, chain.shape[-1]))
     return weights, np.zeros(len(weights)) + node.attributes.get("intercepts", 0.0)
 
@@ -38,14 +38,14 @@ def _transform(node: Node) -> str:
     return str(node.attributes.get("post_transform", b"NONE"), "ascii")
 
 
-def _regressor(chain: Chain, node: Node) -> None:
+def _regressor(chain: GraphBuilder, node: Node) -> None:
     if _transform(node) != "NONE":
         raise node.refusal(f" with post_transform {_transform(node)}")
     chain.affine(*_coefficients(chain, node))
     chain.task = "regress"
 
 
-def _classifier(chain: Chain, node: Node) -> None:
+def _classifier(chain: GraphBuilder, node: Node) -> None:
     (weights, bias), transform = _coefficients(chain, node), _transform(node)
     names = node.attributes.get("classlabels_strings") or node.attributes["classlabels_ints"]
     if len(weights) != len(names):

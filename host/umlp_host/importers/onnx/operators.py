@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...model.description import Activation
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..refusals import unsupported
 from .graph import Node
 
@@ -20,38 +20,38 @@ IN_TRAINING = " in training mode: export after model.eval()"
 
 
 class Operator(NamedTuple):
-    apply: Callable[[Chain, Node], None]
+    apply: Callable[[GraphBuilder, Node], None]
     attributes: tuple[str, ...] = ()
     """Those that are followed, or cannot change a result. Any other is refused."""
 
 
-def _dense(chain: Chain, node: Node) -> None:
+def _dense(chain: GraphBuilder, node: Node) -> None:
     first, weights, bias = map(node.operand, range(3))
     given = node.attributes
     if first is not None or weights is None or weights.ndim != 2 or given.get("transA"):
         raise node.refusal(", which is not inputs times weights")
     alpha, beta = given.get("alpha", 1.0), given.get("beta", 1.0)
     weights = alpha * (weights if given.get("transB") else weights.T).astype(float)
-    grid = np.multiply(node.steps[1], abs(alpha))
-    chain.dense(weights, 0.0 if bias is None else beta * bias.astype(float), grid)
+    weight_scales = np.multiply(node.steps[1], abs(alpha))
+    chain.dense(weights, 0.0 if bias is None else beta * bias.astype(float), weight_scales)
 
 
-def _activate(chain: Chain, node: Node) -> None:
+def _activate(chain: GraphBuilder, node: Node) -> None:
     chain.activate(ACTIVATIONS[node.kind], node.attributes.get("alpha", 0.01))
 
 
-def _prelu(chain: Chain, node: Node) -> None:
+def _prelu(chain: GraphBuilder, node: Node) -> None:
     values, slopes = node.operands
     if values is not None or np.ptp(slopes):
         raise node.refusal(" with several slopes")
     chain.activate("leaky_relu", float(slopes.flat[0]))
 
 
-def _softmax(chain: Chain, node: Node) -> None:
+def _softmax(chain: GraphBuilder, node: Node) -> None:
     chain.softmax(node.attributes.get("axis", -1), log=node.kind == "LogSoftmax")
 
 
-def _arithmetic(chain: Chain, node: Node) -> None:
+def _arithmetic(chain: GraphBuilder, node: Node) -> None:
     first, second = node.operands
     constant = (second if first is None else first).astype(float)
     # Before opset 7, `axis` said where a shorter operand begins.
@@ -60,7 +60,7 @@ def _arithmetic(chain: Chain, node: Node) -> None:
     chain.arithmetic(node.kind, constant, constant_first=first is not None)
 
 
-def _batch_normalization(chain: Chain, node: Node) -> None:
+def _batch_normalization(chain: GraphBuilder, node: Node) -> None:
     if any(node.outputs[1:]):
         raise node.refusal(IN_TRAINING)
     if node.attributes.get("spatial") == 0 and len(chain.shape) > 2:
@@ -71,7 +71,7 @@ def _batch_normalization(chain: Chain, node: Node) -> None:
     chain.normalize(mean, variance + node.attributes.get("epsilon", 1e-5), gamma, beta)
 
 
-def _clip(chain: Chain, node: Node) -> None:
+def _clip(chain: GraphBuilder, node: Node) -> None:
     values, low, high = map(node.operand, range(3))
     if values is not None:
         raise unsupported("Clip with computed limits")
@@ -81,7 +81,7 @@ def _clip(chain: Chain, node: Node) -> None:
     )
 
 
-def _limit(chain: Chain, node: Node) -> None:
+def _limit(chain: GraphBuilder, node: Node) -> None:
     for limit in (operand for operand in node.operands if operand is not None):
         if node.kind == "Max":
             chain.clip(low=limit)

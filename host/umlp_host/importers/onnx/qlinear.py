@@ -53,7 +53,10 @@ def spelled_out(proto: Any, kind: str, helper: Any) -> Iterator[Any]:
         if form.kind == "Gemm":  # whose alpha scales the bias too
             attributes["beta"] = attributes.get("alpha", 1.0)
     yield from operands
-    names, grid = [each.output[0] for each in operands], given[form.result : form.result + 2]
-    yield (real := node(form.kind, names, "/real" if grid[0] else "", **attributes))
-    if grid[0]:
-        yield node("QuantizeLinear", [*real.output, *grid], "")
+    names, quantization = (
+        [each.output[0] for each in operands],
+        given[form.result : form.result + 2],
+    )
+    yield (real := node(form.kind, names, "/real" if quantization[0] else "", **attributes))
+    if quantization[0]:
+        yield node("QuantizeLinear", [*real.output, *quantization], "")

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .. import windows
-from ..chain import Chain
+from ..chain import GraphBuilder
 from .graph import Node
 from .operators import Operator
 
@@ -22,7 +22,7 @@ def _window(node: Node, kernel: tuple[int, ...]) -> windows.Window:
     return windows.Window(kernel, stride, padding, dilation, not given.get("channels_last"))
 
 
-def _convolution(chain: Chain, node: Node) -> None:
+def _convolution(chain: GraphBuilder, node: Node) -> None:
     values, weights, bias = map(node.operand, range(3))
     if values is not None:
         raise node.refusal(" with computed weights")
@@ -30,7 +30,7 @@ def _convolution(chain: Chain, node: Node) -> None:
     windows.convolve(chain, window, filters, 0.0 if bias is None else bias, node.steps[1])
 
 
-def _pool(chain: Chain, node: Node) -> None:
+def _pool(chain: GraphBuilder, node: Node) -> None:
     given = node.attributes
     windows.pool(
         chain,
@@ -41,12 +41,12 @@ def _pool(chain: Chain, node: Node) -> None:
     )
 
 
-def _global_pool(chain: Chain, node: Node) -> None:
+def _global_pool(chain: GraphBuilder, node: Node) -> None:
     sides = chain.shape[1:-1] if node.attributes.get("channels_last") else chain.shape[2:]
     windows.pool(chain, _window(node, sides), is_max=node.kind == "GlobalMaxPool")
 
 
-def _reduce(chain: Chain, node: Node) -> None:
+def _reduce(chain: GraphBuilder, node: Node) -> None:
     given = node.attributes  # its axes were among these before opset 18
     axes = list(given.get("axes", ()) if node.operand(1) is None else node.operand(1))
     if not axes and not given.get("noop_with_empty_axes"):
@@ -55,7 +55,7 @@ def _reduce(chain: Chain, node: Node) -> None:
     windows.reduce(chain, axes, is_max=is_max, keeps_axes=keeps, channels_first=True)
 
 
-def _pad(chain: Chain, node: Node) -> None:
+def _pad(chain: GraphBuilder, node: Node) -> None:
     given = node.attributes  # its sizes and its value were among these before opset 11
     values, sizes, fill, axes = map(node.operand, range(4))
     if values is not None or given.get("mode", b"constant") != b"constant":

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..refusals import unsupported
 from ..runtimes import Integers
 from .graph import Graph, Node
@@ -15,18 +15,18 @@ CASTS = {"Cast", "CastLike"}
 ON_INTEGERS = {"MaxPool", "Pad"}
 
 
-def hold_as_floats(chain: Chain, dtype: np.dtype[Any], what: str) -> None:
+def hold_as_floats(chain: GraphBuilder, dtype: np.dtype[Any], what: str) -> None:
     if dtype.name not in ("float16", "bfloat16", "float32", "float64"):
         raise unsupported(f"{what} of type {dtype.name}")
     chain.rounds = chain.rounds or dtype.itemsize == 2
 
 
-def cast(chain: Chain, node: Node, graph: Graph) -> None:
+def cast(chain: GraphBuilder, node: Node, graph: Graph) -> None:
     dtype = graph.dtype(node.attributes["to"]) if node.kind == "Cast" else node.operands[1].dtype
     hold_as_floats(chain, dtype, "a Cast to values")
 
 
-def quantize(chain: Chain, node: Node, graph: Graph) -> Integers:
+def quantize(chain: GraphBuilder, node: Node, graph: Graph) -> Integers:
     held, zero_point = _integers(chain, node), node.operand(2)
     if zero_point is None:
         dtype = graph.dtype(node.attributes.get("output_dtype") or graph.onnx.TensorProto.UINT8)
@@ -36,7 +36,7 @@ def quantize(chain: Chain, node: Node, graph: Graph) -> Integers:
     return held
 
 
-def dequantize(chain: Chain, node: Node, graph: Graph, held: Integers) -> None:
+def dequantize(chain: GraphBuilder, node: Node, graph: Graph, held: Integers) -> None:
     """Integers may be read with another step than they were written with."""
     if node.kind == "DequantizeLinear":
         read = _integers(chain, node)
@@ -50,7 +50,7 @@ def dequantize(chain: Chain, node: Node, graph: Graph, held: Integers) -> None:
         chain.scale(gain, offset)
 
 
-def on_integers(chain: Chain, node: Node, held: Integers, operator: Operator) -> None:
+def on_integers(chain: GraphBuilder, node: Node, held: Integers, operator: Operator) -> None:
     """An operator that only picks among integers does the same to what they stand for."""
     if np.size(held.step) > 1:
         raise node.refusal(" on integers with a step for each channel")
@@ -61,7 +61,7 @@ def on_integers(chain: Chain, node: Node, held: Integers, operator: Operator) ->
     operator.apply(chain, node)
 
 
-def _integers(chain: Chain, node: Node) -> Integers:
+def _integers(chain: GraphBuilder, node: Node) -> Integers:
     values, step, zero_point = map(node.operand, range(3))
     if values is not None or step is None:
         raise node.refusal(" with a computed scale")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...errors import UmlpError
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from ..runtimes import Integers, OnnxRuntime
@@ -76,7 +76,7 @@ class Walk:
         sizes = [dim.dim_value for dim in tensor.tensor_type.shape.dim]
         if not sizes or min(sizes[1:], default=1) < 1:
             raise UmlpError("the input's size is not fixed: export with only the batch size free")
-        self.chain = Chain([max(sizes[0], 1), *sizes[1:]])
+        self.chain = GraphBuilder([max(sizes[0], 1), *sizes[1:]])
         self.classes: set[str] = set()  # the names of an ArgMax, and of what is made of it
         self.ranked: set[str] = set()  # and of the values that it was taken of
         self.dtype = graph.dtype(tensor.tensor_type.elem_type)
@@ -88,7 +88,7 @@ class Walk:
             types.hold_as_floats(self.chain, self.dtype, "an input")
         self.held = {self.input: Held(self.chain.value, self.integers)}
 
-    def run(self) -> Chain:
+    def run(self) -> GraphBuilder:
         graph = self.graph
         for proto in graph.protos:
             node = graph.node(proto)

@@ -10,7 +10,7 @@ from ...errors import UmlpError
 from ...model.description import Activation
 from ...model.float_model import FloatModel, Floats
 from .. import probes
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..comparing import Trial
 from ..refusals import unsupported
 from .steps import (
@@ -51,7 +51,7 @@ def from_sklearn(estimator: Any, scaler: Any = None) -> FloatModel:
     return model
 
 
-def _read(steps: list[Any]) -> Chain:
+def _read(steps: list[Any]) -> GraphBuilder:
     if not steps:
         raise UmlpError("there is no estimator to import")
     *transformers, last = steps
@@ -66,7 +66,7 @@ def _read(steps: list[Any]) -> Chain:
     return chain
 
 
-def _read_plain(transformers: list[Any], last: Any) -> Chain:
+def _read_plain(transformers: list[Any], last: Any) -> GraphBuilder:
     is_network = kind_of(last) in ("MLPClassifier", "MLPRegressor")
     if not is_network:
         _require_linear(last)
@@ -75,7 +75,7 @@ def _read_plain(transformers: list[Any], last: Any) -> Chain:
     steps = [*transformers, last]
     for step in steps:
         require_fitted(step)
-    chain = Chain([1, steps[0].n_features_in_])
+    chain = GraphBuilder([1, steps[0].n_features_in_])
     for step, following in pairwise(steps):
         apply_step(chain, step)
         if following.n_features_in_ != chain.width:
@@ -92,7 +92,7 @@ def _read_plain(transformers: list[Any], last: Any) -> Chain:
     return chain
 
 
-def _network(chain: Chain, network: Any) -> None:
+def _network(chain: GraphBuilder, network: Any) -> None:
     activations = [network.activation] * (len(network.coefs_) - 1) + [network.out_activation_]
     for weights, bias, name in zip(network.coefs_, network.intercepts_, activations, strict=True):
         if name not in _ACTIVATIONS:
@@ -120,7 +120,7 @@ def _require_linear(estimator: Any) -> None:
         )
 
 
-def _linear(chain: Chain, estimator: Any) -> None:
+def _linear(chain: GraphBuilder, estimator: Any) -> None:
     if not hasattr(estimator, "classes_"):
         chain.affine(*linear_map(estimator, "predict"))
     elif call(estimator, "predict", np.zeros((1, chain.width))).size > 1:
@@ -130,7 +130,7 @@ def _linear(chain: Chain, estimator: Any) -> None:
         chain.activate("softmax" if chain.width > 1 else "sigmoid")
 
 
-def _restore_targets(chain: Chain, transformer: Any) -> None:
+def _restore_targets(chain: GraphBuilder, transformer: Any) -> None:
     if kind_of(transformer) not in SCALERS:
         raise unsupported(f"targets that went through {kind_of(transformer)}")
     weights, bias = linear_map(transformer, "inverse_transform")

@@ -8,7 +8,7 @@ from umlp.model.layout import MAX_WIDTH
 
 from ...errors import UmlpError
 from ...model.float_model import Floats
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..refusals import unsupported
 
 SCALERS = {"StandardScaler", "RobustScaler", "MaxAbsScaler", "MinMaxScaler"}
@@ -67,7 +67,7 @@ def require_affine(step: Any) -> None:
             raise unsupported(kind)
 
 
-def apply_step(chain: Chain, step: Any) -> None:
+def apply_step(chain: GraphBuilder, step: Any) -> None:
     match kind_of(step):
         case "StandardScaler":
             chain.scale(offset=-step.mean_ if step.with_mean else 0)

@@ -6,7 +6,7 @@ from typing import Any
 from ...model.description import Activation
 from ...model.float_model import Floats
 from .. import windows
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..refusals import refuse_unknown, unsupported
 from .file import File, Node
 
@@ -14,13 +14,13 @@ _ACTIVATIONS: dict[str, Activation] = {"RELU": "relu", "LOGISTIC": "sigmoid", "T
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
 
 
-def activate_fused(chain: Chain, node: Node, file: File) -> None:
+def activate_fused(chain: GraphBuilder, node: Node, file: File) -> None:
     if (fused := file.fused_activation(node)) != "NONE":
         refuse_unknown([fused], ("RELU", *_CLIPS))  # kernels skip any other
         _activate(chain, fused)
 
 
-def _activate(chain: Chain, name: str) -> None:
+def _activate(chain: GraphBuilder, name: str) -> None:
     if name in _CLIPS:
         chain.clip(*_CLIPS[name])
     else:
@@ -33,7 +33,9 @@ def _options(node: Node) -> Any:
     return node.options
 
 
-def _parameters(chain: Chain, node: Node, file: File) -> tuple[Floats, Floats | float, Floats]:
+def _parameters(
+    chain: GraphBuilder, node: Node, file: File
+) -> tuple[Floats, Floats | float, Floats]:
     """A layer's weights, its bias, and the steps of its weights."""
     values, stored_weights, *_ = node.inputs
     if file.is_constant(values):
@@ -45,7 +47,7 @@ def _parameters(chain: Chain, node: Node, file: File) -> tuple[Floats, Floats | 
     return weights, bias[0] if bias else 0.0, file.quantization(stored_weights)[0]
 
 
-def _fully_connected(chain: Chain, node: Node, file: File) -> None:
+def _fully_connected(chain: GraphBuilder, node: Node, file: File) -> None:
     if node.options and node.options.WeightsFormat():
         raise unsupported("FULLY_CONNECTED with shuffled weights")
     weights, bias, steps = _parameters(chain, node, file)
@@ -61,7 +63,7 @@ def _window(node: Node, file: File, kernel: Sequence[int]) -> windows.Window:
     return windows.Window(kernel, stride, "same" if is_same else "valid")
 
 
-def _convolution(chain: Chain, node: Node, file: File) -> None:
+def _convolution(chain: GraphBuilder, node: Node, file: File) -> None:
     weights, bias, steps = _parameters(chain, node, file)
     if node.kind == "DEPTHWISE_CONV_2D":
         weights = weights.swapaxes(0, 3)
@@ -70,24 +72,24 @@ def _convolution(chain: Chain, node: Node, file: File) -> None:
     windows.convolve(chain, window._replace(dilation=dilation), weights, bias, steps)
 
 
-def _pool(chain: Chain, node: Node, file: File) -> None:
+def _pool(chain: GraphBuilder, node: Node, file: File) -> None:
     kernel = _options(node).FilterHeight(), node.options.FilterWidth()
     windows.pool(chain, _window(node, file, kernel), is_max=node.kind == "MAX_POOL_2D")
 
 
-def _reduce(chain: Chain, node: Node, file: File) -> None:
+def _reduce(chain: GraphBuilder, node: Node, file: File) -> None:
     axes, keeps = file.array(node.inputs[1]).ravel(), bool(node.options and node.options.KeepDims())
     is_max = node.kind == "REDUCE_MAX"
     windows.reduce(chain, axes.tolist(), is_max=is_max, keeps_axes=keeps, channels_first=False)
 
 
-def _pad(chain: Chain, node: Node, file: File) -> None:
+def _pad(chain: GraphBuilder, node: Node, file: File) -> None:
     _, pairs, *given = node.inputs
     fill = file.values(given[0]).item() if given else 0.0
     windows.pad(chain, file.array(pairs).tolist(), fill, channels_first=False)
 
 
-def _limit(chain: Chain, node: Node, file: File) -> None:
+def _limit(chain: GraphBuilder, node: Node, file: File) -> None:
     limit = file.values(next(filter(file.is_constant, node.inputs)))
     if node.kind == "MAXIMUM":
         chain.clip(low=limit)
@@ -95,26 +97,26 @@ def _limit(chain: Chain, node: Node, file: File) -> None:
         chain.clip(high=limit)
 
 
-def _arithmetic(chain: Chain, node: Node, file: File) -> None:
+def _arithmetic(chain: GraphBuilder, node: Node, file: File) -> None:
     first, second = node.inputs
     constant_first = file.is_constant(first)
     constant = file.values(first if constant_first else second)
     chain.arithmetic(node.kind.title(), constant, constant_first)
 
 
-def _softmax(chain: Chain, node: Node, file: File) -> None:
+def _softmax(chain: GraphBuilder, node: Node, file: File) -> None:
     chain.scale(_options(node).Beta())
     chain.softmax()
 
 
-def _cast(chain: Chain, node: Node, file: File) -> None:
+def _cast(chain: GraphBuilder, node: Node, file: File) -> None:
     if file.is_quantized(node.inputs[0]):  # it gives the integers, not what they stand for
         raise unsupported("CAST of quantized values")
     if file.dtype(node.result).kind != "f":
         raise unsupported("CAST to integers")
 
 
-OPERATORS: dict[str, Callable[[Chain, Node, File], None]] = {
+OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     "FULLY_CONNECTED": _fully_connected,
     **dict.fromkeys(("CONV_2D", "DEPTHWISE_CONV_2D"), _convolution),
     **dict.fromkeys(("MAX_POOL_2D", "AVERAGE_POOL_2D"), _pool),

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ..chain import Chain
+from ..chain import GraphBuilder
 from ..recording import Value
 from ..refusals import refuse_unknown, unsupported
 from ..runtimes import LiteRT
@@ -18,13 +18,13 @@ class Walk:
     def __init__(self, file: File) -> None:
         refuse_unknown((node.kind for node in file.nodes), _KNOWN)
         self.file, source = file, file.only_input()
-        self.chain = Chain(file.shape(source))
+        self.chain = GraphBuilder(file.shape(source))
         self.values: dict[int, Value] = {}
         if file.is_whole(source):
             self.chain.integer_input(file.dtype(source))
         self._reach(source)
 
-    def run(self) -> Chain:
+    def run(self) -> GraphBuilder:
         for node in self.file.nodes:
             fed = [index for index in node.inputs if not self.file.is_constant(index)]
             if node.kind == "SHAPE":

@@ -64,4 +64,4 @@ class Convolution(Filters):
 
     def _by_place(self, error: Floats) -> Floats:
         """Shaped (down, across, filters, samples)."""
-        return np.ascontiguousarray(error.T).reshape(*self.sizes.gives, -1)
+        return np.ascontiguousarray(error.T).reshape(*self.sizes.output_shape, -1)

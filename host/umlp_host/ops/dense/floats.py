@@ -26,7 +26,7 @@ class Dense(Foldable):
         bias: Floats,
         activation: Activation,
         slope: float = 0.01,
-        grid: Floats | None = None,
+        weight_scales: Floats | None = None,
         limits: Limits | None = None,
         *,
         sources: tuple[int, ...] = (),
@@ -36,7 +36,7 @@ class Dense(Foldable):
             bias,
             activation=activation,
             slope=slope,
-            grid=grid,
+            weight_scales=weight_scales,
             limits=limits,
             sources=sources,
         )
@@ -58,21 +58,23 @@ class Dense(Foldable):
 
     def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
         weights = self.weights.astype(float)
-        grid = None if self.grid is None else self.grid * np.median(np.abs(gain))
+        weight_scales = (
+            None if self.weight_scales is None else self.weight_scales * np.median(np.abs(gain))
+        )
         bias = self.bias + weights @ np.broadcast_to(offset, weights.shape[1])
         weights *= gain
-        return replace(self, weights=weights, bias=bias, grid=grid)
+        return replace(self, weights=weights, bias=bias, weight_scales=weight_scales)
 
     def times_outputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
-        grid = None if self.grid is None else self.grid * np.abs(gain)
+        weight_scales = None if self.weight_scales is None else self.weight_scales * np.abs(gain)
         weights = self.weights * np.reshape(gain, (-1, 1))
         limits = self.limits
         if limits is not None:  # a negative gain swaps them
             limits = Limits(*np.sort(np.multiply(limits, gain) + offset, axis=0))
         bias = self.bias * gain + offset
-        return replace(self, weights=weights, bias=bias, grid=grid, limits=limits)
+        return replace(self, weights=weights, bias=bias, weight_scales=weight_scales, limits=limits)
 
-    def pull(self) -> Floats:
+    def sensitivity(self) -> Floats:
         lengths: Floats = np.linalg.norm(self.weights.astype(float), axis=0)
         return lengths
 
@@ -85,13 +87,15 @@ class Dense(Foldable):
         unit = 2.0 ** -(shape.shift + shape.fraction)
         bias = (layer.biases - ((1 << shape.shift) >> 1)) * unit  # less the half that rounds z
         if shape.width.is_wide:
-            grid = layer.multipliers * unit * 2.0 ** (input_fraction - shape.sum_shift - 16)
+            weight_scales = (
+                layer.multipliers * unit * 2.0 ** (input_fraction - shape.sum_shift - 16)
+            )
         else:
             step = layer.multipliers * unit * 2.0 ** (shape.sum_shift - 16)
             bias += layer.weights.sum(axis=1) * step * (shape.offset >> 16)
-            grid = step * shape.multiplier * 2.0 ** (input_fraction - 16)
-        weights = layer.weights.astype(np.float64) * grid[:, None]
-        return cls(weights, bias, ACTIVATIONS[shape.activation], shape.leak / 65536, grid)
+            weight_scales = step * shape.multiplier * 2.0 ** (input_fraction - 16)
+        weights = layer.weights.astype(np.float64) * weight_scales[:, None]
+        return cls(weights, bias, ACTIVATIONS[shape.activation], shape.leak / 65536, weight_scales)
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:

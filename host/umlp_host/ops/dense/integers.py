@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from umlp.model.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
 from umlp.ops import dense as on_board
 
-from ..shared.operation import Coding, IntegerOperation, Narrowing, Packed, Sizes
+from ..shared.operation import IntegerOperation, Packed, Quantization, Requantization, Sizes
 from ..shared.reference import Integers, squashed
 from ..shared.widths import TINY, WIDTHS, Width
 
@@ -52,11 +52,11 @@ class IntegerLayer(IntegerOperation):
         return Sizes(((inputs,),), (outputs,), inputs * outputs, inputs * outputs)
 
     @property
-    def coding(self) -> Coding:
+    def quantization(self) -> Quantization:
         shape = self.shape
         fraction = SHARE_FRACTION if shape.activation in _Z_FRACTIONS else shape.fraction
-        narrowing = Narrowing(shape.multiplier, shape.offset)
-        return Coding(fraction, shape.activation, shape.width, (narrowing,))
+        requantization = Requantization(shape.multiplier, shape.offset)
+        return Quantization(fraction, shape.activation, shape.width, (requantization,))
 
     def pack(self) -> Packed:
         return Packed(_settings(self.shape), pack(self))

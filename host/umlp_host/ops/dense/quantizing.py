@@ -7,7 +7,7 @@ import numpy as np
 
 from ...errors import UmlpError
 from ...model.description import ACTIVATIONS
-from ..shared.operation import Floats, Narrowing, Request, Weighted
+from ..shared.operation import Floats, Requantization, Request, Weighted
 from ..shared.reference import Integers
 from ..shared.widths import Width
 from .integers import IntegerLayer, Shape
@@ -22,7 +22,7 @@ def integer_layer(dense: Weighted, request: Request) -> IntegerLayer:
     """`dense` takes its source's integers as they are."""
     outputs, inputs = dense.weights.shape
     (source,), width, bits = request.sources, request.width, request.width.bits
-    multiplier, offset = Narrowing() if width.is_wide else source.narrowing
+    multiplier, offset = Requantization() if width.is_wide else source.requantization
     step = 65536 / multiplier if multiplier else 1.0
     fraction, gain = _fit(dense, step, _largest_weight(width, inputs), request)
     weights = dense.weights * step * gain[:, None]
@@ -30,7 +30,7 @@ def integer_layer(dense: Weighted, request: Request) -> IntegerLayer:
     leak = min(round(dense.slope * 65536), 32767) if dense.activation == "leaky_relu" else 0
     shape = Shape(inputs, outputs, bits, activation, fraction, 0, 0, leak, multiplier, offset)
 
-    kept = dense.grid_integers(width)
+    kept = dense.exact_integers(width)
     bias = dense.bias * gain
     # Only a leak lets a bias matter however large it is.
     most_shift = _shift_for(bias) if leak else _LARGEST_SHIFT

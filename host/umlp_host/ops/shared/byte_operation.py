@@ -17,43 +17,43 @@ from umlp.ops import byte_layer as on_board
 
 from ...model.description import ACTIVATIONS, Activation
 from .operation import (
-    Coding,
     FloatOperation,
     IntegerOperation,
     Limits,
-    Narrowing,
+    Quantization,
+    Requantization,
     Request,
     Source,
 )
 from .reference import Integers
 
 FRACTION = 15
-AS_IT_IS = Narrowing(on_board.BYTE_MULTIPLIER, 0)
+AS_IT_IS = Requantization(on_board.BYTE_MULTIPLIER, 0)
 """What gives back the byte that a 16-bit value was made from."""
 
 Bytes = NDArray[np.uint8]
 
 
-class Grid(NamedTuple):
+class ByteScale(NamedTuple):
     """A byte stands for `low + byte * step`."""
 
     low: float
     step: float
 
     @classmethod
-    def over(cls, low: float, high: float) -> "Grid":
+    def over(cls, low: float, high: float) -> "ByteScale":
         """With zero on a step, if it is in range, so that padding is exact."""
         step = (high - low) / 255 or 2.0**-16
         return cls(round(low / step) * step if low < 0 < high else low, step)
 
     @classmethod
-    def of_values(cls, fraction: int, narrowing: Narrowing) -> "Grid":
-        step = 2.0 ** (15 - fraction) / max(narrowing.multiplier, 1)
-        return cls(-(narrowing.offset >> 15) * step, step)
+    def of_values(cls, fraction: int, requantization: Requantization) -> "ByteScale":
+        step = 2.0 ** (15 - fraction) / max(requantization.multiplier, 1)
+        return cls(-(requantization.offset >> 15) * step, step)
 
     @classmethod
-    def of_source(cls, source: Source) -> "Grid":
-        low, step = cls.of_values(source.fraction, source.narrowing)
+    def of_source(cls, source: Source) -> "ByteScale":
+        low, step = cls.of_values(source.fraction, source.requantization)
         return cls(source.offset + low * source.gain, step * source.gain)
 
 
@@ -63,17 +63,17 @@ def toward_zero(low: float, high: float) -> tuple[float, float]:
     return min(low, max(low - room, 0)), max(high, min(high + room, 0))
 
 
-UNIT_GRID = Grid.of_values(FRACTION, AS_IT_IS)
+UNIT_SCALE = ByteScale.of_values(FRACTION, AS_IT_IS)
 """A file keeps no units for a byte, so a dequantized operation gives these."""
 
 
-def bytes_of(values: NDArray[Any], narrowing: Narrowing) -> Bytes:
+def bytes_of(values: NDArray[Any], requantization: Requantization) -> Bytes:
     if values.dtype == np.uint8:
-        if narrowing == AS_IT_IS:
+        if requantization == AS_IT_IS:
             return values
         values = values.astype(np.int64) << 7
-    multiplier, offset = narrowing
-    scaled = values >> 7 if narrowing == AS_IT_IS else (values * multiplier + offset) >> 15
+    multiplier, offset = requantization
+    scaled = values >> 7 if requantization == AS_IT_IS else (values * multiplier + offset) >> 15
     return np.asarray(scaled.clip(0, 255), np.uint8)
 
 
@@ -83,45 +83,48 @@ class ByteFloat(FloatOperation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear", "relu")
 
-    def result_grid(self, request: Request) -> Grid:
+    def output_scale(self, request: Request) -> ByteScale:
         """What the bytes that it writes will stand for."""
-        grid, finest = self.grid_for(request.range), self.finest_step(request)
-        if grid.step >= finest:
-            return grid
+        scale, finest = self.scale_for(request.range), self.finest_step(request)
+        if scale.step >= finest:
+            return scale
         # Upward, or as far as a clamp allows and then downward.
-        high = self.activate(np.array([grid.low + 255 * finest]))
-        return Grid.over(self.activate(high - 255 * finest).item(), high.item())
+        high = self.activate(np.array([scale.low + 255 * finest]))
+        return ByteScale.over(self.activate(high - 255 * finest).item(), high.item())
 
     def finest_step(self, request: Request) -> float:
         """The least step that its arithmetic can give its result."""
         return 0.0
 
-    def grid_for(self, ends: tuple[float, float]) -> Grid:
+    def scale_for(self, ends: tuple[float, float]) -> ByteScale:
         low, high = self.activate(np.array(toward_zero(*ends))).tolist()
-        return Grid.over(low, high)
+        return ByteScale.over(low, high)
 
     def integer_fields(self, request: Request) -> dict[str, Any]:
         """Those of `ByteInteger`."""
-        narrowings = tuple(source.narrowing for source in request.sources)
-        return {"narrowings": narrowings, "activation": ACTIVATIONS.index(self.activation)}
+        requantizations = tuple(source.requantization for source in request.sources)
+        return {
+            "requantizations": requantizations,
+            "activation": ACTIVATIONS.index(self.activation),
+        }
 
 
 @dataclass(kw_only=True)
 class ByteInteger(IntegerOperation):
-    narrowings: tuple[Narrowing, ...]
+    requantizations: tuple[Requantization, ...]
     activation: int = LINEAR
     """Only for people to read: a ReLU is the clamp at byte 0."""
 
     @property
-    def coding(self) -> Coding:
-        return Coding(FRACTION, self.activation, None, self.narrowings, AS_IT_IS)
+    def quantization(self) -> Quantization:
+        return Quantization(FRACTION, self.activation, None, self.requantizations, AS_IT_IS)
 
     def __call__(self, *sources: Integers) -> Integers:
         return self.as_bytes(*sources).astype(np.int64) << 7
 
     def as_bytes(self, *sources: Integers | Bytes) -> Bytes:
         """Its result. A source may be another's, which spares going through 16-bit values."""
-        results = self.compute(*map(bytes_of, sources, self.narrowings))
+        results = self.compute(*map(bytes_of, sources, self.requantizations))
         clamped = results.clip(0, 255, out=np.empty(results.shape, np.uint8), casting="unsafe")
         return clamped.reshape(len(sources[0]), -1)
 
@@ -131,13 +134,15 @@ class ByteInteger(IntegerOperation):
 
     @staticmethod
     def unpacked_fields(layer: on_board.ByteLayer) -> dict[str, Any]:
-        narrowings = tuple(Narrowing(each.multiplier, each.offset) for each in layer.sources)
-        return {"narrowings": narrowings, "activation": layer.operation.activation}
+        requantizations = tuple(
+            Requantization(each.multiplier, each.offset) for each in layer.sources
+        )
+        return {"requantizations": requantizations, "activation": layer.operation.activation}
 
-    def source_grids(self, fractions: Sequence[int]) -> list[Grid]:
-        return list(map(Grid.of_values, fractions, self.narrowings))
+    def input_scales(self, fractions: Sequence[int]) -> list[ByteScale]:
+        return list(map(ByteScale.of_values, fractions, self.requantizations))
 
     def float_fields(self) -> dict[str, Any]:
         """Those of a dequantized `ByteFloat`."""
-        limits = Limits(np.array([UNIT_GRID.low]), np.array([255 * UNIT_GRID.step]))
+        limits = Limits(np.array([UNIT_SCALE.low]), np.array([255 * UNIT_SCALE.step]))
         return {"activation": ACTIVATIONS[self.activation], "limits": limits}

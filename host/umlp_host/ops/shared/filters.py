@@ -13,8 +13,8 @@ from umlp.model.layout import MAX_WIDTH
 from umlp.ops.byte_layer import FILTER_SETTINGS
 
 from ...errors import UmlpError
-from .byte_operation import UNIT_GRID, ByteFloat, ByteInteger, Bytes, Grid, bytes_of
-from .operation import Coding, Floats, OnnxNode, Request, Sizes, Weighted
+from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale, bytes_of
+from .operation import Floats, OnnxNode, Quantization, Request, Sizes, Weighted
 from .reference import Integers
 from .sliding import Sliding
 from .widths import NARROW
@@ -49,8 +49,8 @@ class IntegerFilters(ByteInteger):
         return _sizes(self.sliding, self.weights)
 
     @property
-    def coding(self) -> Coding:
-        return super().coding._replace(width=NARROW)
+    def quantization(self) -> Quantization:
+        return super().quantization._replace(width=NARROW)
 
     @abstractmethod
     def sums(self, source: Bytes) -> NDArray[Any]:
@@ -111,12 +111,19 @@ class Filters(ByteFloat, Weighted):
         """For x * gain + offset, with a figure for each channel. It leaves `fill` as it is."""
         shifts = (self.weights * self.at_each_weight(offset)).reshape(self.rows.shape)
         weights = self.weights * self.at_each_weight(gain)
-        return replace(self, weights=weights, bias=self.bias + shifts.sum(axis=1), grid=None)
+        return replace(
+            self, weights=weights, bias=self.bias + shifts.sum(axis=1), weight_scales=None
+        )
 
     def times_outputs(self, gain: Floats, offset: Floats) -> Self:
         """Giving z * gain + offset, with a figure for each filter."""
-        weights, grid = (self.weights.T * gain).T, None if self.grid is None else self.grid * gain
-        return replace(self, weights=weights, bias=self.bias * gain + offset, grid=grid)
+        weights, weight_scales = (
+            (self.weights.T * gain).T,
+            None if self.weight_scales is None else self.weight_scales * gain,
+        )
+        return replace(
+            self, weights=weights, bias=self.bias * gain + offset, weight_scales=weight_scales
+        )
 
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:
@@ -127,13 +134,13 @@ class Filters(ByteFloat, Weighted):
         return self.sliding.fault()
 
     def quantized(self, request: Request) -> IntegerFilters:
-        (source,), result = request.sources, self.result_grid(request)
-        given = Grid.of_source(source)
+        (source,), result = request.sources, self.output_scale(request)
+        given = ByteScale.of_source(source)
         weights = self.rows * (given.step / result.step)  # in steps, for a step of the source
         multipliers, integers = self._rounded(weights, given.step / result.step)
         scales = multipliers / _ONE
-        # The bias takes in both grids' offsets, and the mean error of rounding the weights.
-        seen = bytes_of(source.sample(), source.narrowing).reshape(-1, self.sliding.shape[2])
+        # The bias takes in both zero points, and the mean error of rounding the weights.
+        seen = bytes_of(source.sample(), source.requantization).reshape(-1, self.sliding.shape[2])
         means = np.broadcast_to(self.at_each_weight(seen.mean(axis=0)), self.weights.shape)
         errors = (weights - integers * scales[:, None]) * means.reshape(weights.shape)
         at_zero = (self.bias + self.rows.sum(axis=1) * given.low - result.low) / result.step
@@ -153,15 +160,20 @@ class Filters(ByteFloat, Weighted):
 
     @classmethod
     def dequantized(cls, layer: IntegerFilters, fractions: Sequence[int]) -> Self:
-        (given,) = layer.source_grids(fractions)
-        scales = layer.multipliers / _ONE * UNIT_GRID.step
-        grid = scales / given.step
-        weights = (layer.weights.T * grid).T
-        bias = layer.biases * scales - UNIT_GRID.step / 2
+        (given,) = layer.input_scales(fractions)
+        scales = layer.multipliers / _ONE * UNIT_SCALE.step
+        weight_scales = scales / given.step
+        weights = (layer.weights.T * weight_scales).T
+        bias = layer.biases * scales - UNIT_SCALE.step / 2
         bias -= weights.reshape(len(weights), -1).sum(axis=1) * given.low
         fill = given.low + layer.fill * given.step
         return cls(
-            weights, bias, grid=grid, sliding=layer.sliding, fill=fill, **layer.float_fields()
+            weights,
+            bias,
+            weight_scales=weight_scales,
+            sliding=layer.sliding,
+            fill=fill,
+            **layer.float_fields(),
         )
 
     def onnx_convolution(self, node: OnnxNode, source: str, weights: Floats, groups: int) -> str:
@@ -177,13 +189,13 @@ class Filters(ByteFloat, Weighted):
         ideal = np.ceil(np.abs(weights).max(axis=1) / NARROW.top * _ONE)
         multipliers = ideal.clip(_LEAST_MULTIPLIER, _MOST_MULTIPLIER)
         integers = np.rint(weights * _ONE / multipliers[:, None]).clip(NARROW.bottom, NARROW.top)
-        if self.grid is not None and (kept := self.grid_integers(NARROW)) is not None:
-            own = np.rint(self.grid * gain * _ONE)
+        if self.weight_scales is not None and (kept := self.exact_integers(NARROW)) is not None:
+            own = np.rint(self.weight_scales * gain * _ONE)
             fits = own == own.clip(_LEAST_MULTIPLIER, _MOST_MULTIPLIER)
             multipliers[fits], integers[fits] = own[fits], kept[fits]
         return multipliers.astype(np.int64), integers.astype(np.int64)
 
-    def _fill_byte(self, given: Grid) -> int:
+    def _fill_byte(self, given: ByteScale) -> int:
         if not any(self.sliding.padding):
             return 0
         byte = round((self.fill - given.low) / given.step)

@@ -27,20 +27,20 @@ Dimensions = tuple[int, ...]
 
 
 class Sizes(NamedTuple):
-    takes: tuple[Dimensions, ...]
+    input_shapes: tuple[Dimensions, ...]
     """One for each source."""
-    gives: Dimensions
+    output_shape: Dimensions
     weights: int = 0
     multiply_adds: int = 0
     """For one sample."""
 
     @property
     def inputs(self) -> int:
-        return math.prod(self.takes[0])
+        return math.prod(self.input_shapes[0])
 
     @property
     def outputs(self) -> int:
-        return math.prod(self.gives)
+        return math.prod(self.output_shape)
 
 
 @dataclass(kw_only=True)
@@ -56,14 +56,14 @@ class Operation(ABC):
     def sizes(self) -> Sizes: ...
 
 
-class Narrowing(NamedTuple):
+class Requantization(NamedTuple):
     """What makes bytes of a tensor's 16-bit values."""
 
     multiplier: int = 0
     offset: int = 0
 
 
-class Coding(NamedTuple):
+class Quantization(NamedTuple):
     """What an operation's integers mean."""
 
     fraction: int
@@ -71,9 +71,9 @@ class Coding(NamedTuple):
     activation: int = LINEAR
     width: Width | None = None
     """Of its weights, if it has any."""
-    narrowings: tuple[Narrowing, ...] = ()
+    requantizations: tuple[Requantization, ...] = ()
     """Of each source, if it needs them."""
-    result_narrowing: Narrowing | None = None
+    output_requantization: Requantization | None = None
     """Of the tensor that it writes, if it computes bytes."""
 
     @property
@@ -96,7 +96,7 @@ class Packed(NamedTuple):
 class IntegerOperation(Operation):
     @property
     @abstractmethod
-    def coding(self) -> Coding: ...
+    def quantization(self) -> Quantization: ...
 
     @abstractmethod
     def __call__(self, *sources: Integers) -> Integers:
@@ -115,7 +115,7 @@ class Source(NamedTuple):
     """A tensor that an operation reads, as the quantizer has settled it."""
 
     fraction: int
-    narrowing: Narrowing
+    requantization: Requantization
     sample: Callable[[], Integers]
     """Gives its values on the calibration rows."""
     gain: float = 1.0
@@ -248,7 +248,7 @@ class Weighted(FloatOperation):
     weights: Floats
     """The first axis has a row for each unit or output channel."""
     bias: Floats
-    grid: Floats | None = field(default=None, kw_only=True)
+    weight_scales: Floats | None = field(default=None, kw_only=True)
     """Each row's step, when its weights are already whole multiples of one."""
 
     @abstractmethod
@@ -260,11 +260,11 @@ class Weighted(FloatOperation):
         """The weights as a matrix."""
         return self.weights.reshape(len(self.weights), -1)
 
-    def grid_integers(self, width: Width) -> Integers | None:
+    def exact_integers(self, width: Width) -> Integers | None:
         """The rows' own integers, if they have any and a narrow `width` holds them."""
-        if self.grid is None or width.is_wide:
+        if self.weight_scales is None or width.is_wide:
             return None
-        multiples = self.rows / np.where(self.grid > 0, self.grid, 1)[:, None]
+        multiples = self.rows / np.where(self.weight_scales > 0, self.weight_scales, 1)[:, None]
         integers = np.rint(multiples).clip(-width.limit, width.limit - 1)
         return integers.astype(np.int64) if np.abs(multiples - integers).max() < 0.05 else None
 
@@ -284,5 +284,5 @@ class Foldable(Weighted):
         """This operation, with z * gain + offset in place of z, the result of `forward`."""
 
     @abstractmethod
-    def pull(self) -> Floats:
+    def sensitivity(self) -> Floats:
         """How far z moves when each input alone moves by one."""

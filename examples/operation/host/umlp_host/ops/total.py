@@ -7,12 +7,12 @@ from typing import Any, Self
 import numpy as np
 
 from .shared.operation import (
-    Coding,
     FloatOperation,
     Floats,
     IntegerOperation,
     OnnxNode,
     Packed,
+    Quantization,
     Request,
     Sizes,
 )
@@ -35,8 +35,8 @@ class Integer(IntegerOperation):
         return Float(self.count).sizes
 
     @property
-    def coding(self) -> Coding:
-        return Coding(self.fraction)
+    def quantization(self) -> Quantization:
+        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         first, second = sources
@@ -59,7 +59,7 @@ class Float(FloatOperation):
     @property
     def sizes(self) -> Sizes:
         any_shape = (self.count,)
-        return Sizes(takes=(any_shape, any_shape), gives=any_shape)
+        return Sizes(input_shapes=(any_shape, any_shape), output_shape=any_shape)
 
     def forward(self, *sources: Floats) -> Floats:
         return sources[0] + sources[1]
