@@ -8,7 +8,7 @@ from bench import signals
 from boards import DeviceError, open_device
 from random_models import random_model
 from umlp_host import Dense, FloatModel, features, quantize
-from umlp_host.model.description import Description
+from umlp_host.model.description import DataFormat, Description
 from umlp_host.model.float_model import Scaling
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.pool import Pool
@@ -48,8 +48,8 @@ def convolutional(side=28, channels=(16, 32)):
 
 def sound():
     model = signals.model_of(features.mel(16000, 16000), [64, 64], 10)
-    reading = {"sample_rate": 16000, "clips": True}
-    return replace(model, description=replace(model.description, window=16000, reading=reading))
+    reading = DataFormat(sample_rate=16000, clips=True)
+    return replace(model, description=replace(model.description, window=16000, format=reading))
 
 
 def least_heap(device, code):

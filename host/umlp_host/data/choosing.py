@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import MOST_CATEGORIES, Description, Task, input_names
+from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, input_names
 from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
 from .dataset import Array, Dataset, check_classes, check_width
 from .gaps import Gaps, commonest_word
 from .labels import LABEL_TITLES, refuse
-from .options import Options, Remembered
+from .options import Options
 from .suspects import as_clock_or_counter, sift
 from .table import Table, join, quoted
 from .targets import label_notes, similar_labels, targets_of, task_of
@@ -63,14 +63,21 @@ def training_set(
     if label and not options.label and any(categories):
         notes.append("The label is the last column. If a column of text is meant, give --label.")
 
-    remembered = _remembered(table, features, label, group, options)
-    if any(categories):
-        remembered["categories"] = categories
+    remembered = DataFormat(
+        columns=table.width,
+        label=label,
+        label_names=[table.name(at) for at in label if table.names],
+        left_out=sorted(set(range(table.width)) - {*features, *label}),
+        group=group,
+        missing=options.codes,
+        hop=options.hop or 0,
+        categories=categories if any(categories) else (),
+    )
     titles = input_names([*map(table.name, features)], categories) if table.names else ()
     dataset = Dataset(
         inputs_of(table, features, categories),
         y,
-        Description(task, labels, titles, reading=dict(remembered)),
+        Description(task, labels, titles, format=remembered),
         notes=(*table.notes, *notes),
         where=replace(table, columns=[]).where,  # without keeping the cells in memory
     )
@@ -221,22 +228,3 @@ def _label_faults(
         for at in features
         if at not in kept and (why := reason(at))
     ]
-
-
-def _remembered(
-    table: Table, features: list[int], label: list[int], group: list[int], options: Options
-) -> Remembered:
-    remembered = Remembered(columns=table.width)
-    if label:
-        remembered["label"] = label
-    if label and table.names:
-        remembered["label_names"] = [table.name(at) for at in label]
-    if left_out := sorted(set(range(table.width)) - {*features, *label}):
-        remembered["left_out"] = left_out
-    if group:
-        remembered["group"] = group
-    if options.codes:
-        remembered["missing"] = options.codes
-    if options.hop:
-        remembered["hop"] = options.hop
-    return remembered

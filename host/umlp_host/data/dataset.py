@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from umlp.model.layout import MAX_WIDTH
 
 from ..errors import UmlpError
-from ..model.description import TASKS, Description, Task, input_names
+from ..model.description import TASKS, DataFormat, Description, Task, input_names
 from ..model.frames import categories_in, column_names, encoded
 from .labels import encode_classes, implied_task
 
@@ -121,11 +121,11 @@ def from_arrays(
         task = task or implied_task(given)
         targets, names = encode_targets(given, task, names)
         check_classes(targets, names)
-    reading: dict[str, Any] = {"categories": categories} if any(categories) else {}
+    remembered = DataFormat(categories=categories if any(categories) else ())
     if rate:
-        reading = {"sample_rate": int(rate)} | ({} if window else {"clips": True})
+        remembered = DataFormat(sample_rate=int(rate), clips=not window)
         window = window or rows.shape[1]
-    about = Description(task, names, () if window else tuple(features), window, reading)
+    about = Description(task, names, () if window else tuple(features), window, remembered)
     return Dataset(rows, targets, about, kept_together, sample_shape=shape)
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import UmlpError
 from ..extras import require
+from ..model.description import DataFormat
 from .dataset import LARGEST_IMAGE, Array
 from .labels import refuse
-from .options import Remembered
 from .sources import check_size
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ class _Unreadable(UmlpError):
 
 def read_images(
     files: list[Path], resize: tuple[int, int] | None, inputs: int | None
-) -> tuple[Array, Remembered]:
+) -> tuple[Array, DataFormat]:
     """Pixels, and what to remember of them.
 
     Pixels are grey if that gives a model its `inputs`, or with no model, if no image has colour.
@@ -52,10 +52,7 @@ def read_images(
     refuse(faults)
     if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
         x = np.array([_grey(pixels) for pixels in x])[..., None]
-    remembered = Remembered(image=[width, height, x.shape[3]])
-    if resize:
-        remembered["resize"] = True
-    return x, remembered
+    return x, DataFormat(image=(width, height, x.shape[3]), resize=bool(resize))
 
 
 def _pixels(path: Path, size: tuple[int, int] | None) -> Array:

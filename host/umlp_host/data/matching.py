@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import cast
 
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import Description
+from ..model.description import DataFormat, Description
 from .categories import inputs_of, places_in
 from .dataset import Dataset
 from .gaps import Gaps
 from .labels import LABEL_TITLES, refuse
-from .options import Options, Remembered
+from .options import Options
 from .suspects import sift
 from .table import Table, join
 from .targets import check_targets, targets_of
@@ -99,7 +98,7 @@ def _columns(
         columns = _by_name(table, about, label)
     else:
         rest = [at for at in range(table.width) if at not in label and at not in ignored]
-        ways = [] if label else _as_trained(rest, cast(Remembered, about.reading))
+        ways = [] if label else _as_trained(rest, about.format)
         # Training files without their label may be as wide as the features with one.
         if not ways or not ways[0].label:
             ways += _as_usual(table, rest, label, width, about)
@@ -108,7 +107,7 @@ def _columns(
 
 
 def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
-    names = about.reading.get("label_names", [])
+    names = about.format.label_names
     if not label and {n.casefold() for n in names} <= {n.casefold() for n in table.names}:
         label = table.match([*about.columns, *names])[len(about.columns) :]
     if not (label or names or about.labels):  # trained with no label, as an anomaly model is
@@ -117,10 +116,10 @@ def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
     return _Columns(table.match(about.columns), label)
 
 
-def _as_trained(rest: list[int], remembered: Remembered) -> list[_Columns]:
+def _as_trained(rest: list[int], remembered: DataFormat) -> list[_Columns]:
     """The layout of the training files, with or without their label, if the width is right."""
-    label, left_out = remembered.get("label", []), remembered.get("left_out", [])
-    everything = range(remembered.get("columns", 0))
+    label, left_out = remembered.label, remembered.left_out
+    everything = range(remembered.columns)
     for trained in (everything, [at for at in everything if at not in label]):
         if len(trained) == len(rest):
             place = dict(zip(trained, rest, strict=True))

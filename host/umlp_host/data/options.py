@@ -69,29 +69,3 @@ class Given(TypedDict, total=False):
     resize: tuple[int, int] | None
     sample_rate: int | None
     clip: float | None
-
-
-class Remembered(TypedDict, total=False):
-    """`Description.reading`: the layout of the training files. Places count from 0."""
-
-    columns: int
-    label: list[int]
-    label_names: list[str]
-    left_out: list[int]
-    group: list[int]
-    """The columns that gave `Dataset.groups`. They are among those left out."""
-    label_from_file: bool
-    label_from_folder: bool
-    missing: list[str]
-    categories: list[list[str] | None]
-    """See `Description.categories`."""
-    hop: int
-    image: list[int]
-    """Width, height and channels."""
-    resize: bool
-    sample_rate: int
-    """Of audio."""
-    clips: bool
-    """Whether each audio file is one sample."""
-    shape: list[int]
-    """Of a sample, for convolutions or an imported model that takes no plain row."""

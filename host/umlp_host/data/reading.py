@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import Description, Task
+from ..model.description import DataFormat, Description, Task
 from . import folders
 from .arrays import Part, has_edge_impulse_labels, is_array, pair, parse_array
 from .choosing import training_set
@@ -17,7 +17,7 @@ from .formats import WORKBOOKS
 from .images import read_images
 from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
 from .matching import matching_set
-from .options import ClassesBy, Given, Options, Remembered
+from .options import ClassesBy, Given, Options
 from .shapes import check_order, shape_text
 from .sounds import matching_sounds, training_sounds
 from .sources import Paths, expand, open_source
@@ -48,9 +48,12 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
         if y is None and task != "anomaly":
             raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
         dataset = from_arrays(x.reshape(len(x), *files.shape), y, task, groups=files.groups)
-    if by:
-        files.remembered["label_from_folder" if by == "folder" else "label_from_file"] = True
-    about = replace(dataset.description, reading=dataset.description.reading | files.remembered)
+    about = dataset.description.with_format(
+        image=files.remembered.image,
+        resize=files.remembered.resize,
+        label_from_folder=by == "folder",
+        label_from_file=by in ("name", "prefix"),
+    )
     notes = files.notes + dataset.notes + _class_sizes(dataset, task)
     return replace(dataset, description=about, notes=notes)
 
@@ -69,15 +72,15 @@ def read_for(
     Only if `labelled`, and never for an anomaly model, are labels required and `y` made.
     A model with no labels of its own needs `outputs`: its classes are then numbered from 0.
     """
-    options, remembered = Options(**given), description.reading
-    options = replace(options, missing=[*remembered.get("missing", ()), *options.codes])
+    options, remembered = Options(**given), description.format
+    options = replace(options, missing=[*remembered.missing, *options.codes])
     labelled = labelled and description.task != "anomaly"
     if outputs and not description.labels:
         description = replace(description, labels=numbered(description.task, outputs))
-    if remembered.get("resize"):
-        options = replace(options, resize=tuple(remembered["image"][:2]))
-    by_name = options.label_from_file or "label_from_file" in remembered
-    by_path = bool(by_name or options.classes_by or "label_from_folder" in remembered)
+    if remembered.resize:
+        options = replace(options, resize=(remembered.image[0], remembered.image[1]))
+    by_name = options.label_from_file or remembered.label_from_file
+    by_path = bool(by_name or options.classes_by or remembered.label_from_folder)
     files = _open(expand(paths), options, inputs, description.task, may_guess=not by_path)
     classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
     if files.are_audio:
@@ -90,21 +93,21 @@ def read_for(
         options = files.naming_labels(options)
         dataset = matching_set(files.as_tables(), description, inputs, options, classes, labelled)
         if window := dataset.description.window:
-            check_order("a window", (window, inputs // window), remembered)
+            check_order("a window", (window, inputs // window), remembered.shape)
         return replace(dataset, notes=files.notes + dataset.notes)
 
     shape, (x, y) = x.shape[1:], files.stacked(classes)
-    size, trained = files.remembered.get("image"), remembered.get("image")
-    if size and not trained and len(taken := remembered.get("shape", ())) == len(size):
+    size, trained = files.remembered.image, remembered.image
+    if size and not trained and len(taken := remembered.shape) == len(size):
         height, width, channels = taken  # of an imported model
-        trained = [width, height, channels] if channels == size[2] else None
+        trained = (width, height, channels) if channels == size[2] else ()
     if x.shape[1] != inputs or (size and trained and size != trained):
         found, wanted = shape_text(size or shape), shape_text(trained or [inputs])
         sides = shape_text(trained[:2]) if trained else "WIDTHxHEIGHT"
         fix = f": give --resize {sides}" if size else ""
         raise UmlpError(f"{files.paths[0]} has {found} values a sample, not {wanted}{fix}")
     for part in files.parts:
-        check_order(f"a sample of {part.path}", part.x.shape[1:], remembered)
+        check_order(f"a sample of {part.path}", part.x.shape[1:], remembered.shape)
     if not labelled:
         return Dataset(x, None, description, notes=files.notes, sample_shape=shape)
     if y is None:
@@ -121,7 +124,7 @@ class _Files:
     tables: list[Table]
     parts: list[Part]
     notes: tuple[str, ...]
-    remembered: Remembered = field(default_factory=Remembered)
+    remembered: DataFormat = field(default_factory=DataFormat)
     groups: Array | None = None
 
     @property
@@ -202,7 +205,7 @@ def _classes_by(
     files: _Files, named: list[Path], options: Options, task: Task | None
 ) -> ClassesBy | None:
     """The part of each file's path that is its class; None if the labels are in the files."""
-    are_images = "image" in files.remembered
+    are_images = bool(files.remembered.image)
     if options.classes_by or options.label or (files.parts and files.parts[0].y is not None):
         return options.classes_by or ("name" if options.label_from_file else None)
     has_folders = len({*map(folders.folder_of, files.paths)}) > 1
@@ -225,7 +228,7 @@ def _known_classes(
     """The class of each file, if its path is to give one."""
     if options.classes_by:
         return folders.classes_of(files.paths, options.classes_by)
-    by_folder = "label_from_folder" in about.reading or "image" in files.remembered
+    by_folder = about.format.label_from_folder or bool(files.remembered.image)
     if not about.labels:  # as of an anomaly model, which can be scored on any classes
         by_folder |= len({*map(folders.folder_of, files.paths)}) > 1
     folder_first = by_folder and not by_name

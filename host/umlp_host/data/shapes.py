@@ -1,9 +1,8 @@
 """Whether samples lie in the order that a model takes."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from operator import mul
-from typing import Any
 
 from ..errors import UmlpError
 
@@ -18,10 +17,10 @@ def shape_text(shape: Sequence[int]) -> str:
     return "x".join(map(str, shape))
 
 
-def check_order(what: str, shape: Sequence[int], remembered: Mapping[str, Any]) -> None:
-    if "shape" in remembered and not same_order(shape, remembered["shape"]):
+def check_order(what: str, shape: Sequence[int], taken: Sequence[int]) -> None:
+    if taken and not same_order(shape, taken):
         raise UmlpError(
             f"{what} has {shape_text(shape)} values, but the model takes "
-            f"{shape_text(remembered['shape'])}: transpose the data, "
+            f"{shape_text(taken)}: transpose the data, "
             "or if the model was imported, import it again with another --layout"
         )

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from ..errors import UmlpError
 from ..model.description import Description
@@ -19,26 +20,26 @@ _RGB, _RGBA = 3, 4
 def shaped(data: Dataset, declared: Sequence[int] = ()) -> Dataset:
     """With a shape in its description. A series in an array also becomes a window."""
     about, inputs = data.description, data.x.shape[1]
-    if declared and (about.window or "image" in about.reading):
+    if declared and (about.window or about.format.image):
         raise UmlpError("images, audio and windows have their own shape: leave out --shape")
     if declared and math.prod(declared) != inputs:
         raise UmlpError(
             f"--shape {shape_text(declared)} has {math.prod(declared):,} values,"
             f" and a sample has {inputs:,}"
         )
-    if not declared and ("shape" in about.reading or (about.window and not data.sample_shape)):
+    if not declared and (about.format.shape or (about.window and not data.sample_shape)):
         return data
     if about.window:
         height, width, channels = 1, about.window, inputs // about.window
     elif len(declared) == 3:
         height, width, channels = declared
-    elif "image" in about.reading:
-        width, height, channels = about.reading["image"]
+    elif about.format.image:
+        width, height, channels = about.format.image
     else:
         height, width, channels = _meant(declared or data.sample_shape, inputs)
-    about = replace(about, reading=about.reading | {"shape": [height, width, channels]})
+    about = about.with_format(shape=(height, width, channels))
     # Later tables must be read as this one was, a row for each sample.
-    if height == 1 and not about.reading.keys() & {"columns", "image"} and not about.features:
+    if height == 1 and not (about.format.columns or about.format.image or about.features):
         about = replace(about, window=width)
     return replace(data, description=about)
 
@@ -48,12 +49,12 @@ def shape_of(data: Dataset) -> Shape | None:
     about = data.description
     if about.window:
         return 1, about.window, data.x.shape[1] // about.window
-    return tuple(about.reading["shape"]) if "shape" in about.reading else None
+    return cast(Shape, about.format.shape) or None
 
 
 def readings_in(about: Description) -> int:
     """How many times a sample holds each channel: once for each reading or pixel."""
-    return about.window or math.prod(about.reading.get("shape", ())[:-1])
+    return about.window or math.prod(about.format.shape[:-1])
 
 
 def _meant(shape: Sequence[int], inputs: int) -> Shape:

@@ -8,10 +8,10 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import Description, Task
+from ..model.description import DataFormat, Description, Task
 from .audio import headers_of, read_sounds
 from .dataset import LONGEST_WINDOW, Array, Dataset, check_classes, encode_targets
-from .options import Options, Remembered
+from .options import Options
 from .sources import check_size
 from .windows import cut
 
@@ -35,12 +35,8 @@ def training_sounds(
             f"{len(faint):,} of {len(headers):,} files, such as {faint[0].path}, are too quiet for"
             " the 16 bits that a model takes: amplify them all alike, and the board's readings too"
         )
-    reading = Remembered(sample_rate=rate)
-    if options.hop:
-        reading["hop"] = options.hop
-    if not options.window:
-        reading["clips"] = True
-    about = Description(task or "classify", reading=dict(reading))
+    remembered = DataFormat(sample_rate=rate, hop=options.hop or 0, clips=not options.window)
+    about = Description(task or "classify", format=remembered)
     y, about = _targets(classes, about)
     check_classes(y, about.labels)
     if options.window or options.hop:
@@ -54,11 +50,11 @@ def matching_sounds(
 ) -> Dataset:
     """As the model's training files were read. With a hop, clips too are cut into windows."""
     _check_options(options)
-    if not about.sample_rate:
+    if not about.audio_rate:
         raise UmlpError(f"{paths[0]} is audio, and the model was not made for audio")
     if options.window not in (0, about.window):
         raise UmlpError(f"--window {options.window} does not suit a window of {about.window}")
-    sounds, notes, _ = read_sounds(headers_of(paths), about.sample_rate)
+    sounds, notes, _ = read_sounds(headers_of(paths), about.audio_rate)
     if (channels := sounds[0].shape[1]) * about.window != inputs:
         wanted = inputs // about.window
         raise UmlpError(f"{paths[0]} gives {channels} channels, and the model takes {wanted}")
@@ -145,8 +141,8 @@ def _clips(
     lengths = np.array([len(sound) for sound in sounds])
     if long := np.count_nonzero(lengths > about.window):
         notes += (
-            f"Took the loudest {about.window / about.sample_rate:.3g} s of {long:,} longer clips,"
-            f" such as {paths[lengths.argmax()]} ({lengths.max() / about.sample_rate:.3g} s).",
+            f"Took the loudest {about.window / about.audio_rate:.3g} s of {long:,} longer clips,"
+            f" such as {paths[lengths.argmax()]} ({lengths.max() / about.audio_rate:.3g} s).",
         )
     x = np.zeros((len(sounds), about.window), np.int16)
     for row, sound in zip(x, sounds, strict=True):

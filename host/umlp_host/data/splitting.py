@@ -52,7 +52,7 @@ def rotations(
 def has_named_groups(dataset: Dataset) -> bool:
     """Whether the user gave the groups. Otherwise those of windows are their recordings."""
     is_plain = dataset.starts is None
-    return dataset.groups is not None and (is_plain or "group" in dataset.description.reading)
+    return dataset.groups is not None and (is_plain or bool(dataset.description.format.group))
 
 
 def _turns(fraction: float) -> int:

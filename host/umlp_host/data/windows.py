@@ -88,7 +88,7 @@ def overlapped(dataset: Dataset) -> Dataset:
 
 def may_be_triggered(dataset: Dataset) -> bool:
     """Whether the log could be recordings of one window each, with no breaks marked between."""
-    if dataset.log is None or dataset.description.sample_rate:
+    if dataset.log is None or dataset.description.kind == "audio":
         return False
     lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
     return bool(lengths.max() > window > 1 and not (lengths % window).any())

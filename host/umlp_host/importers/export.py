@@ -116,7 +116,9 @@ def _onnx(model: FloatModel) -> bytes:
         ir_version=_IR_VERSION,
         opset_imports=[helper.make_opsetid("", _OPSET)],
     )
-    about = json.dumps(asdict(model.description))
+    fields = asdict(model.description)
+    del fields["format"]
+    about = json.dumps(fields | {"reading": model.description.format.to_json()})
     helper.set_model_props(exported, {METADATA_KEY: about, _DIGEST_KEY: _digest(exported.graph)})
     return bytes(exported.SerializeToString())
 

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..errors import UmlpError
 from ..features import Mel
 from ..model import graph
+from ..model.description import DataFormat
 from ..model.float_model import FloatModel, Floats, Scaling
 from ..ops.shared.operation import FloatOperation
 from ..ops.standardize import Float as Standardize
@@ -38,7 +39,7 @@ def with_front(model: FloatModel, front: Sequence[FloatOperation]) -> FloatModel
     period = _period(np.column_stack([mean, std]))
     front.append(Standardize(count, period, tuple(mean[:period]), tuple(std[:period])))
     layers = [replace(a, sources=tuple(len(front) + at for at in a.sources)) for a in model.layers]
-    about = described(replace(model.description, features=(), window=0, reading={}), front)
+    about = described(replace(model.description, features=(), window=0, format=DataFormat()), front)
     compared = len(front) + model.compared if about.task == "anomaly" else 0
     return FloatModel([*front, *layers], about, scaling, model.outputs, low, high, compared)
 

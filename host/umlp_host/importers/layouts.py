@@ -105,7 +105,7 @@ class Inputs:
         """`model` for raw inputs, remembering their shape so that other data is refused."""
         about, layers = model.description, list(model.layers)
         if len(self.shape) > 1:
-            about = replace(about, reading=about.reading | {"shape": list(self.raw_shape)})
+            about = about.with_format(shape=self.raw_shape)
         if self.channels or not self.interleaves:
             return replace(model, description=about)
         order = self.order

@@ -1,10 +1,11 @@
 """What a model's inputs and outputs mean."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 Task = Literal["classify", "regress", "anomaly"]
+DataKind = Literal["pixels", "audio", "log", "table"]
 Activation = Literal["linear", "relu", "leaky_relu", "sigmoid", "tanh", "softmax"]
 
 # In the order of their codes in the model file.
@@ -17,6 +18,57 @@ MOST_CATEGORIES = 32
 
 
 @dataclass(frozen=True)
+class DataFormat:
+    """How the training files were read, so that later files are read alike.
+
+    A model stores the fields that are set as JSON, under these names. Columns count from 0.
+    """
+
+    columns: int = 0
+    """The width of the training tables; 0 for other files."""
+    label: Sequence[int] = ()
+    label_names: Sequence[str] = ()
+    left_out: Sequence[int] = ()
+    group: Sequence[int] = ()
+    """The columns that gave `Dataset.groups`. They are among those left out."""
+    missing: Sequence[str] = ()
+    """The codes that stand for no reading."""
+    hop: int = 0
+    categories: Categories = ()
+    """Empty if every column is a number."""
+    sample_rate: float = 0
+    """The readings a second, of audio or of a log with a clock; 0 if that is not known."""
+    clips: bool = False
+    """Whether a sample is a whole sound, such as a word, and not a window on a long one."""
+    image: Sequence[int] = ()
+    """The width, height and channels of image files."""
+    resize: bool = False
+    label_from_file: bool = False
+    label_from_folder: bool = False
+    shape: Sequence[int] = ()
+    """The shape of a sample, for convolutions or an imported model that takes no plain row."""
+    stored: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
+    """The JSON that this came from, whose order and unknown keys are written back."""
+
+    def __post_init__(self) -> None:
+        for name in _FORMAT_KEYS:  # so that formats compare equal, whoever made them
+            if isinstance(value := getattr(self, name), list):
+                object.__setattr__(self, name, tuple(value))
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "DataFormat":
+        return cls(**{name: stored[name] for name in _FORMAT_KEYS if name in stored}, stored=stored)
+
+    def to_json(self) -> dict[str, Any]:
+        known = {name: getattr(self, name) for name in _FORMAT_KEYS}
+        merged = {**self.stored, **known}
+        return {name: value for name, value in merged.items() if value or name not in known}
+
+
+_FORMAT_KEYS = [each.name for each in fields(DataFormat) if each.name != "stored"]
+
+
+@dataclass(frozen=True)
 class Description:
     task: Task
     labels: tuple[str, ...] = ()
@@ -25,23 +77,36 @@ class Description:
     """Names of the inputs; with a window, of the inputs of one reading."""
     window: int = 0
     """Readings in a sample, which lie one after another, oldest first; 0 for no window."""
-    reading: dict[str, Any] = field(default_factory=dict)
-    """How the training files were read, so that later files are read alike. Stored as JSON."""
+    format: DataFormat = field(default_factory=DataFormat)
 
     @property
-    def sample_rate(self) -> int:
-        """Of the audio that it takes; 0 for other data."""
-        return int(self.reading.get("sample_rate", 0))
+    def kind(self) -> DataKind:
+        """What the data is. A log is any other readings in windows, and a table plain rows."""
+        if self.format.image:
+            return "pixels"
+        if self.format.clips or (self.format.sample_rate and not self.format.columns):
+            return "audio"
+        return "log" if self.window else "table"
+
+    @property
+    def sample_rate(self) -> float:
+        """The readings a second, of audio or of a log with a clock; 0 if that is not known."""
+        return self.format.sample_rate
+
+    @property
+    def audio_rate(self) -> int:
+        """The sample rate of audio; 0 for other data."""
+        return int(self.sample_rate) if self.kind == "audio" else 0
 
     @property
     def takes_clips(self) -> bool:
         """Whether a sample is a whole sound, such as a word, and not a window on a long one."""
-        return "clips" in self.reading
+        return self.format.clips
 
     @property
     def categories(self) -> Categories:
-        """Empty if every column is a number."""
-        return list(self.reading.get("categories", ()))
+        """The categories of each column; empty if every column is a number."""
+        return list(self.format.categories)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -53,6 +118,10 @@ class Description:
             found.append(self.features[at].removesuffix(f"={names[0]}" if names else ""))
             at += len(names) if names else 1
         return tuple(found)
+
+    def with_format(self, **changes: Any) -> "Description":
+        """Return a copy in which those fields of the format are changed."""
+        return replace(self, format=replace(self.format, **changes))
 
 
 def input_names(columns: Sequence[str], categories: Categories) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from ..errors import UmlpError
 from ..files import check_folder, holds_data, starts_with
 from ..ops.shared.operation import IntegerOperation, Requantization
 from . import graph
-from .description import TASKS, Description
+from .description import TASKS, DataFormat, Description
 
 
 @dataclass
@@ -142,7 +142,7 @@ def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operat
 
 
 def _notes(about: Description) -> bytes:
-    notes = {"features": about.features, "reading": about.reading}
+    notes = {"features": about.features, "reading": about.format.to_json()}
     notes = {name: value for name, value in notes.items() if value}
     return json.dumps(notes, separators=(",", ":"), ensure_ascii=False).encode() if notes else b""
 
@@ -151,10 +151,8 @@ def _description(model: records.Model) -> Description:
     header = model.header
     try:
         notes = json.loads(model.sections.notes or b"{}")
-        features, how = (
-            tuple(map(str, notes.get("features", ()))),
-            dict(notes.get("reading", {})),
-        )
+        features = tuple(map(str, notes.get("features", ())))
+        how = DataFormat.from_json(dict(notes.get("reading", {})))
     except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise UmlpError("damaged model: notes") from error
     labels = tuple(labels_of(model))

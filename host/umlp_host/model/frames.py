@@ -19,8 +19,8 @@ def column_names(x: Any) -> tuple[str, ...]:
 
 def by_name(x: Any, about: Description) -> Any:
     """`x` with just the model's columns, in their order if both have names, and text as inputs."""
-    if "shape" in about.reading and isinstance(x, np.ndarray):
-        x = _flattened(x, about.reading["shape"])
+    if about.format.shape and isinstance(x, np.ndarray):
+        x = _flattened(x, about.format.shape)
     is_series = hasattr(x, "iloc") and x.ndim == 1
     names = _texts(x.index) if is_series else column_names(x)
     if about.window > 1 or (names and names == about.features):

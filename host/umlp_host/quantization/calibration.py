@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..data.pixels import FEWEST_PIXELS, are_bytes
 from ..model import graph
 from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool
@@ -18,7 +19,7 @@ Range = tuple[float, float]
 _MOST_VALUES = 1 << 23
 _MOST_PRODUCTS = 1 << 31
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
-_PIXELS_FROM = 64  # inputs
+_BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 
 
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
@@ -107,14 +108,13 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     sensitivity = (first.sensitivity() if first else 1.0) / model.inputs.std
     sensitivity = sensitivity.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
     # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
-    is_image = len(low) >= _PIXELS_FROM
+    is_image = len(low) >= FEWEST_PIXELS
     noise, shared_noise = (
         np.linalg.norm(sensitivity * s) for s in (high - low, high.max() - low.min())
     )
     if shared_noise <= noise * (8 if is_image else 2):
         low, high, sensitivity = low.min(keepdims=True), high.max(keepdims=True), sensitivity[:1]
-        fits_bytes = low[0] >= 0 and 128 <= high[0] <= 255
-        if is_image and fits_bytes and not (x[sample(*x.shape)] % 1).any():
+        if is_image and are_bytes(x, _BRIGHT):
             return np.zeros(inputs), np.full(inputs, 255.0)
     headroom = max(_INPUT_HEADROOM, uncertainty(len(x) * window))
     margin = np.where(high > low, (high - low) * headroom, _still_margin(low, high, sensitivity))
@@ -127,7 +127,7 @@ def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats
     low = x.min(axis=0).reshape(-1, channels).min(axis=0).astype(float)
     high = x.max(axis=0).reshape(-1, channels).max(axis=0).astype(float)
     peak = high.max() if height > 1 else high.min()  # a series' channels each have their own unit
-    if low.min() >= 0 and peak >= 128 and high.max() <= 255 and not (x[sample(*x.shape)] % 1).any():
+    if peak >= _BRIGHT and are_bytes(x):
         return np.zeros(inputs), np.full(inputs, 255.0)
     margin = (high - low) * max(_INPUT_HEADROOM, uncertainty(x.size // channels))
     return np.resize(np.where(low == 0, 0, low - margin), inputs), np.resize(high + margin, inputs)

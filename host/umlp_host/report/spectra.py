@@ -56,7 +56,7 @@ def class_spectra(data: Dataset, kind: str = "auto") -> Spectra:
     about, inputs = data.description, data.x.shape[1]
     if not about.window:
         raise UmlpError("only audio and windows have a spectrum to draw: give --window")
-    rate, channels = about.sample_rate, inputs // about.window
+    rate, channels = about.audio_rate, inputs // about.window
     is_mono_audio = rate and channels == 1
     if is_mono_audio and (kind == "mel" or (about.takes_clips and kind != "spectrum")):
         first = mel(inputs, rate)[0]

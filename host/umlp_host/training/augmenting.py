@@ -38,7 +38,7 @@ def copies_of(clips: int) -> int:
 class Augmenter:
     def __init__(self, clips: Dataset, seed: int) -> None:
         self._clips, self._random = clips, np.random.default_rng(seed)
-        self._rate, self._length = clips.description.sample_rate, clips.x.shape[1]
+        self._rate, self._length = clips.description.audio_rate, clips.x.shape[1]
 
     def copies(self, count: int) -> Iterator[Dataset]:
         """In pieces: the clips as they are, and then changed, `count` times in all."""

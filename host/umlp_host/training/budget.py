@@ -63,7 +63,7 @@ def trials(
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
     data = convolutions.with_shape(data, settings)
-    if not (settings.extremes or data.description.sample_rate):
+    if not (settings.extremes or data.description.audio_rate):
         refuse_codes(data)
         if len(extreme_readings(data)):
             fit(data, settings, validate)  # stops if they would spoil the model

@@ -51,7 +51,7 @@ def evident(data: Dataset, settings: Settings) -> Verdict | None:
 
 
 def untried(data: Dataset) -> Verdict:
-    kind: FeatureKind = "spectrum" if data.description.sample_rate else "raw"
+    kind: FeatureKind = "spectrum" if data.description.kind == "audio" else "raw"
     return Verdict(kind, "the usual choice, with nothing held out to try others on")
 
 

@@ -6,12 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset, spread
+from ..data.pixels import are_pixels
 from ..data.shaping import readings_in
 from ..data.table import quoted
 from ..errors import UmlpError
 from ..model.float_model import Floats
 from ..model.integer_model import Model
-from .scaling import are_pixels, fit_outputs
+from .scaling import fit_outputs
 
 _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
@@ -58,7 +59,7 @@ def refuse_codes(data: Dataset) -> None:
             for code, rows in _codes(column):
                 found.append((code, data.describe_target(rows[0], at), len(rows)))
     if found:
-        declared = data.description.reading.get("missing", [])
+        declared = data.description.format.missing
         codes = quoted(",".join(dict.fromkeys([*declared, *(code for code, _, _ in found)])))
         lines = [f"{first}, as in {count:,} rows" for _, first, count in found[:_MOST_CODES_SHOWN]]
         heading = "one value repeats far outside all the others, as a sensor's error code does:"

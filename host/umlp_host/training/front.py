@@ -36,10 +36,11 @@ def described(about: Description, front: Sequence[FloatOperation]) -> Descriptio
             raise UmlpError(f"the spectrum takes {front[0].rows} readings, not {about.window}")
         return replace(about, window=front[0].rows)
     if front and isinstance(front[0], Mel):
-        if about.sample_rate not in (0, front[0].rate):
-            raise UmlpError(f"mel takes {front[0].rate} Hz, and the audio has {about.sample_rate}")
-        audio = {} if about.sample_rate else {"sample_rate": front[0].rate, "clips": True}
-        return replace(about, window=front[0].samples, reading=about.reading | audio)
+        if about.audio_rate not in (0, front[0].rate):
+            raise UmlpError(f"mel takes {front[0].rate} Hz, and the audio has {about.audio_rate}")
+        if about.kind != "audio":
+            about = about.with_format(sample_rate=front[0].rate, clips=True)
+        return replace(about, window=front[0].samples)
     return about
 
 

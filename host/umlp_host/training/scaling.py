@@ -1,6 +1,5 @@
 """Fits the scaling of inputs and targets, and the range of readings that a board accepts."""
 
-import math
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset, spread
+from ..data.pixels import are_bytes, are_pixels
 from ..data.shaping import readings_in, shape_of
 from ..model.description import Task
 from ..model.float_model import Floats, Scaling
@@ -15,7 +15,6 @@ from ..model.float_model import Floats, Scaling
 # Room for drift on either side, in training ranges. A classifier's first layer is narrow and
 # shares 7 bits over the whole range, and its answer seldom changes far out; the others have 16.
 _HEADROOM: dict[Task, float] = {"classify": 0.25, "regress": 2.0, "anomaly": 4.0}
-_PIXELS_FROM = 64  # columns
 _WIDEST_RANGE = 100  # in scaled units; a network learns badly from larger inputs
 # A convolution reads bytes in any task, and all its channels share their 256 steps.
 _HEADROOM_IN_BYTES, _WIDEST_IN_BYTES = 0.1, 16
@@ -69,7 +68,7 @@ def fit_inputs(
     readings = _readings(training)
     constant = np.tile(readings.min(axis=0) == readings.max(axis=0), window)
     if is_pixels:
-        return _fit_pixels(x, float(whole.x.max()) or 255, headroom, constant)
+        return _fit_pixels(x, whole.x, headroom, constant)
     mean, std, low, high = np.transpose([_usual(channel) for channel in readings.T])
     if not saturate:
         low = np.minimum(low, _readings(whole).min(axis=0))
@@ -86,14 +85,6 @@ def fit_outputs(y: Floats) -> Scaling:
     """By each column's usual values, so that Huber's loss limits the pull of the others."""
     mean, std, _, _ = np.transpose([_usual(column) for column in y.T])
     return Scaling(mean, std)
-
-
-def are_pixels(data: Dataset) -> bool:
-    if "image" in data.description.reading:
-        return True
-    if (shape := shape_of(data)) and shape[0] > 1:
-        return _are_bytes(data.x) or _count_up_alike(data.x)
-    return _count_up_alike(_readings(data))
 
 
 def _readings(data: Dataset) -> NDArray[Any]:
@@ -115,29 +106,12 @@ def _usual(column: NDArray[Any]) -> _Column:
     return _Column(mean, max(usual.std(), (top - bottom) / 8), usual.min(), usual.max())
 
 
-def _count_up_alike(x: NDArray[Any]) -> bool:
-    """Whether there are many columns that count up from zero on one scale."""
-    if x.shape[1] < _PIXELS_FROM:
-        return False
-    least, most = x.min(axis=0), x.max(axis=0)
-    if least.min() != 0 or most.max() == 0:
-        return False
-    is_square = math.sqrt(x.shape[1]).is_integer()
-    if is_square and x.dtype == np.uint8:
-        return True
-    # An image's border may be faint, but unlike a table's flag it is then nearly always zero.
-    faint = most - least < most.max() / 8
-    busy = (x[:, faint] != least[faint]).mean(axis=0) > (0.05 if is_square else 0)
-    return bool(faint.mean() < 0.75 and not busy.any())
-
-
 def _fit_pixels(
-    x: NDArray[Any], peak: float, headroom: float, constant: NDArray[np.bool_]
+    x: NDArray[Any], whole: NDArray[Any], headroom: float, constant: NDArray[np.bool_]
 ) -> InputScaling:
     """Zero stays zero, which a board skips; bytes keep the range that it reads directly."""
-    sample = _some(x)
-    is_bytes = 64 <= peak <= 255 and not (sample - sample.round()).any()
-    full, high = (255, 255) if is_bytes else (peak, peak * (1 + headroom))
+    sample, peak = _some(x), float(whole.max()) or 255
+    full, high = (255, 255) if are_bytes(whole) else (peak, peak * (1 + headroom))
     ones = np.ones(x.shape[1])
     mean = np.where(constant, x[0], sample.mean(axis=0)).astype(np.float64)
     std = float(np.sqrt(sample.var(axis=0).mean())) or full
@@ -151,18 +125,13 @@ def _fit_image(images: NDArray[Any], whole: NDArray[Any], headroom: float) -> In
     Padding continues the usual edge, so that a black background stays zeros.
     """
     sample, peak, ones = _some(images), float(whole.max()), np.ones(images[0].size)
-    full, high = (255, 255) if _are_bytes(whole) else (peak, peak * (1 + headroom))
+    is_bytes = whole.dtype == np.uint8 or are_bytes(whole)
+    full, high = (255, 255) if is_bytes else (peak, peak * (1 + headroom))
     mean, std = float(sample.mean()), float(sample.std()) or full
     edges = np.concatenate([sample[:, [0, -1]], sample[:, :, [0, -1]]], axis=None)
     background = (float(np.quantile(edges, 0.5, method="lower")) - mean) / std
     stored, centred = Scaling(0 * ones, full * ones), Scaling(mean * ones, std * ones)
     return InputScaling(stored, centred, 0 * ones, high * ones, ones == 0, background)
-
-
-def _are_bytes(x: NDArray[Any]) -> bool:
-    if x.dtype == np.uint8:
-        return True
-    return bool(x.min() >= 0 and 64 <= x.max() <= 255 and not (_some(x) % 1).any())
 
 
 def _some(x: NDArray[Any]) -> Floats:

@@ -44,10 +44,10 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
     if kind == "raw":
         return []
     if kind == "mel":
-        if not about.sample_rate or about.window != inputs:
+        if not about.audio_rate or about.window != inputs:
             raise UmlpError("mel features are for mono audio: use --features spectrum")
         # A word is the same at any level, but a louder machine may be the very fault or figure.
-        return _mel(inputs, about.sample_rate, _DEPTH_DB if about.task == "classify" else None)
+        return _mel(inputs, about.audio_rate, _DEPTH_DB if about.task == "classify" else None)
     if not about.window:
         raise UmlpError("a spectrum is made of consecutive readings: give --window")
     return features.spectrum(about.window, inputs // about.window)

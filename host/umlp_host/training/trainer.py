@@ -63,7 +63,7 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
     The run's network is trained without the first block; `on_all_rows` gives the one to keep.
     """
     data = convolutions.with_shape(data, settings)
-    if data.description.sample_rate:  # a loud sound is no glitch, and full scale no error code
+    if data.description.kind == "audio":  # a loud sound is no glitch, and full scale no error code
         settings = replace(settings, extremes=settings.extremes or "keep")
     if settings.scale and not settings.extremes:
         extremes.refuse_codes(data)

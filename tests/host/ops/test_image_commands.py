@@ -1,7 +1,5 @@
 """What the commands say when images do not suit a convolutional model."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -18,7 +16,7 @@ def predict(folder, high, size):
     random = np.random.default_rng(0)
     layers = [convolution(random, Sliding((6, 8, 3), (3, 3)), 2), dense(random, 48, 2, "softmax")]
     network = network_of(layers, high=high, std=high)
-    network.description = replace(network.description, reading={"shape": [6, 8, 3]})
+    network.description = network.description.with_format(shape=(6, 8, 3))
     quantize(network, random.uniform(0, high, (20, 144))).save(folder / "m.umlp")
     Image.new("RGB", size, (200, 30, 90)).save(folder / "a.png")
     return CliRunner().invoke(main, ["predict", str(folder / "m.umlp"), str(folder / "a.png")])

@@ -26,7 +26,7 @@ def parts_for(model: Model) -> set[str]:
     """What a program needs to run this model on its readings."""
     description = model.description
     uses = {
-        "window": description.window or description.sample_rate,
+        "window": description.window or description.audio_rate,
         "spotter": description.takes_clips,
         "categories": description.categories,
     }

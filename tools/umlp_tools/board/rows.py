@@ -25,7 +25,7 @@ _SMALL_OBJECTS = 4000  # with the gaps between them
 
 def only_type(model: Model) -> str:
     """Audio and large images have one type code, since a board has no room for a row of each."""
-    if model.description.sample_rate:
+    if model.description.kind == "audio":
         return "h"
     if model.inputs <= _LARGE_IMAGE or not isinstance(model.layers[0], ByteInteger):
         return ""

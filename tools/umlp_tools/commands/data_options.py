@@ -10,7 +10,7 @@ import numpy as np
 from umlp_host.data import Dataset
 from umlp_host.data.labels import listed
 from umlp_host.data.options import ClassesBy
-from umlp_host.model.description import TASKS, Description
+from umlp_host.model.description import TASKS, DataFormat, Description
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -107,7 +107,7 @@ def report(dataset: Dataset) -> None:
     click.echo(f"Samples:  {len(dataset):,}", err=True)
     click.echo(f"Features: {_features(dataset)}", err=True)
     if dataset.y is not None:
-        click.echo(f"Label:    {_label(about.reading)}", err=True)
+        click.echo(f"Label:    {_label(about.format)}", err=True)
     task: str = about.task
     if about.task == "classify" and dataset.y is not None:
         counts = zip(about.labels, np.bincount(dataset.y), strict=False)
@@ -126,30 +126,30 @@ def audio_text(about: Description) -> str:
 
 
 def _features(dataset: Dataset) -> str:
-    about, reading = dataset.description, dataset.description.reading
-    if "image" in reading:
-        width, height, channels = reading["image"]
+    about, reading = dataset.description, dataset.description.format
+    if about.kind == "pixels":
+        width, height, channels = reading.image
         return f"{width}x{height} {'grey' if channels == 1 else 'RGB'} pixels"
-    if about.sample_rate:
+    if about.kind == "audio":
         return audio_text(about)
-    if "shape" in reading:
-        height, width, channels = reading["shape"]
+    if reading.shape:
+        height, width, channels = reading.shape
         each = f"{channels} channel{'s' if channels > 1 else ''}"
         if height == 1:
             return f"series of {width} readings, with {each}"
         return f"images of {height} rows and {width} columns, with {each}"
-    if "columns" not in reading:
+    if not reading.columns:
         return f"{dataset.x.shape[1]} values"
-    unused = reading.get("label", []) + reading.get("left_out", [])
-    numbers = [str(at + 1) for at in range(reading["columns"]) if at not in unused]
+    unused = {*reading.label, *reading.left_out}
+    numbers = [str(at + 1) for at in range(reading.columns) if at not in unused]
     names = listed(about.features) if about.features else f"columns {listed(numbers)}"
     return f"{names}, in windows of {about.window} rows" if about.window else names
 
 
-def _label(reading: dict[str, Any]) -> str:
-    if "label" in reading:
-        numbers = listed([str(at + 1) for at in reading["label"]])
-        return listed(reading.get("label_names", [])) or f"column {numbers}"
-    if "label_from_file" in reading:
+def _label(reading: DataFormat) -> str:
+    if reading.label:
+        numbers = listed([str(at + 1) for at in reading.label])
+        return listed([*reading.label_names]) or f"column {numbers}"
+    if reading.label_from_file:
         return "the file's name"
-    return "the folder's name" if "label_from_folder" in reading else "y"
+    return "the folder's name" if reading.label_from_folder else "y"

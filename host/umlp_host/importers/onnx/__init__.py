@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from ...model.description import TASKS, Description
+from ...model.description import TASKS, DataFormat, Description
 from ..chain import GraphBuilder
 from .graph import Graph
 from .operators import ACTIVATIONS
@@ -24,7 +24,8 @@ def read(path: Path) -> GraphBuilder:
             chain.task, chain.verbatim = TASKS[TASKS.index(about["task"])], True
             chain.is_own_export = True
             names = (tuple(map(str, about[key])) for key in ("labels", "features"))
+            how = DataFormat.from_json(dict(about["reading"]))
             chain.about = Description(
-                chain.task, next(names), next(names), int(about["window"]), dict(about["reading"])
+                chain.task, next(names), next(names), int(about["window"]), how
             )
     return chain
