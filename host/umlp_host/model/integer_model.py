@@ -96,7 +96,9 @@ class Model(model_file.Contents):
 
     def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
         """How many of a sample's inputs saturate, as `net.clipped` tells on a board."""
-        return self._in_pieces(x, lambda raw: reference.saturated(raw, self.input_maps).sum(axis=1))
+        slack = int(self.layers[0].takes_readings)  # audio's range ends one step short of -32768
+        maps = self.input_maps
+        return self._in_pieces(x, lambda raw: reference.saturated(raw, maps, slack).sum(axis=1))
 
     def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
         """What `classify` makes of the results of `forward`."""

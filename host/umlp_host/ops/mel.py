@@ -111,6 +111,7 @@ class Float(FloatOperation):
 @dataclass
 class Integer(IntegerOperation):
     kind = "mel"
+    takes_readings = True
 
     samples: int
     settings: MelSettings

@@ -109,6 +109,24 @@ def test_extremes_do_not_overflow(front):
     np.testing.assert_allclose(np.maximum(found, least), np.maximum(expected, least), atol=0.3)
 
 
+@on("unix", "m0")
+def test_only_what_lies_beyond_16_bits_is_counted_as_clipped(device):
+    model, clips = model_of(FRONTS[2]), np.zeros((3, 1500), int)
+    clips[:, 420], clips[:, 700] = (-32768, -32769, -32768), (32767, 32768, -32768)
+    assert model.clipped(clips).tolist() == [0, 2, 0]
+    device.install().put({"m.umlp": model.to_bytes()})
+    assert device.values("""
+        import umlp
+        from array import array
+        net = umlp.load("m.umlp")
+        for code, ends in (("h", (-32768, 32767)), ("f", (-32768, 32767)), ("f", (-32769, 32768))):
+            clip = array(code, (0 for _ in range(1500)))
+            clip[420], clip[700] = ends
+            net.forward(clip)
+            print(net.clipped)
+    """) == [0, 0, 2]
+
+
 @on("unix", "m0", "m4", "rv32noasm", "xtensawin")
 def test_a_board_equals_the_host_at_the_extremes(device):
     files, expected = {}, []

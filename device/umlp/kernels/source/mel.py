@@ -135,25 +135,20 @@ def listen(job: Listen) -> int:
 
 
 def _copy(listener: Listener, item: int, size: int, count: int, frame: int) -> None:
-    """The input map changes only -32768, which saturates."""
-    between, clipped = min(max(-listener.filled, 0), count), 0
-    for _ in range(between):
-        clipped -= (load_i16(item) - _LOWEST) >> 31
-        item += size
+    """The input map changes only -32768, by one step, and that is not counted as saturation."""
+    between = min(max(-listener.filled, 0), count)
+    item += size * between
     at, left = frame + 2 * (listener.filled + between), count - between
     for at_once in unrolled((4, 1)):
         while left >= at_once:
             for index in unrolled(at_once):
                 value = load_i16(item)
                 item += size
-                short_by = (value - _LOWEST) >> 31
-                store_16(at, value - short_by, index)
-                clipped -= short_by
+                store_16(at, value - ((value - _LOWEST) >> 31), index)
             at += 2 * at_once
             left -= at_once
     listener.filled += count
     listener.remaining -= count
-    listener.clipped += clipped
 
 
 def _scale(
@@ -171,8 +166,9 @@ def _scale(
         if abs(reading) >= level:
             distance = reading - base
             if below(span, distance):
+                if distance != -1:  # as -32768 is, which a microphone can give
+                    clipped += 1
                 distance = 0 if distance < 0 else span
-                clipped += 1
             store_16(frame, first + ((distance * gain) >> 15), max(filled, 0))
             filled += 1
             level = 0

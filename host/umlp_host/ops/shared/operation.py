@@ -47,6 +47,8 @@ class Sizes(NamedTuple):
 class Operation(ABC):
     kind: ClassVar[str]
     """The name of its module in ops/, and its name in a file: up to 12 small letters."""
+    takes_readings: ClassVar[bool] = False
+    """Whether a board gives it the caller's readings, which must then share one scaling."""
 
     sources: tuple[int, ...] = ()
     """The tensors that it reads; by default, the latest. Operation i writes tensor i + 1."""
@@ -161,8 +163,6 @@ class FloatOperation(Operation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear",)
     """Those that its kernel can apply."""
-    takes_readings: ClassVar[bool] = False
-    """Whether a board gives it the caller's readings, which must then share one scaling."""
 
     activation: Activation = "linear"
     slope: float = 0.01
