@@ -16,6 +16,7 @@ from .machines import (
     FLASH,
     MACHINES,
     MAX_HEAP,
+    MAX_STACK,
     MIN_HEAP,
     SETTINGS,
     TRACED,
@@ -27,10 +28,16 @@ _PROMPT = b"(qemu) "
 
 
 class Board:
-    """A QEMU process, its serial port and its memory. `files` are in place before it boots."""
+    """A QEMU process, its serial port and its memory. `files` are in place before it boots.
 
-    def __init__(self, cpu, heap=DEFAULT_HEAP, files=None, filesystem=ROOMY):
+    With `faults_on_native_code`, an RV32 board's CPU may not run what is in the heap.
+    """
+
+    def __init__(
+        self, cpu, heap=DEFAULT_HEAP, files=None, filesystem=ROOMY, faults_on_native_code=False
+    ):
         self.cpu = cpu
+        self.faults_on_native_code = faults_on_native_code
         self.filesystem = filesystem
         self.elf = built(f"{cpu}.elf")
         self.ram = MACHINES[cpu].ram
@@ -48,13 +55,20 @@ class Board:
     def __exit__(self, *_):
         self.close()
 
-    def set_heap(self, size):
-        """Takes effect at the next reset, soft or hard."""
+    def set_heap(self, size, stack=None):
+        """Set the heap from the next reset on, and with `stack` a stack like a thread's."""
         if not MIN_HEAP <= size <= MAX_HEAP:
             raise ValueError(f"heap must be {MIN_HEAP}..{MAX_HEAP} bytes")
-        flash = self.filesystem
-        settings = struct.pack("<4I", size, flash.size, flash.block_bytes, flash.mounts_at_root)
-        self.write(self.ram + SETTINGS, settings)
+        if stack and stack > MAX_STACK:
+            raise ValueError(f"stack must be at most {MAX_STACK} bytes")
+        flash, main = self.filesystem, MACHINES[self.cpu].stack
+        settings = (
+            size,
+            *(flash.size, flash.block_bytes, flash.mounts_at_root),
+            *((stack, main.thread_margin) if stack else (main.size, main.margin)),
+            self.faults_on_native_code,
+        )
+        self.write(self.ram + SETTINGS, struct.pack("<7I", *settings))
 
     def files(self):
         """Every file's content by its path, such as "lib/umlp/format.py"."""

@@ -1,4 +1,4 @@
-"""What a MicroPython statement costs on an emulated board: instructions, heap and cycles.
+"""What a MicroPython statement costs on an emulated board: instructions, heap, cycles and stack.
 
 Instructions are exact. Cycles, for Cortex-M0+ and M4 only, come from an instruction trace and
 the model in cycles.py.
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import cycles as model
-from .machines import TRACED, symbol
+from .machines import MAX_STACK, TRACED, symbol
 
 PROBE = """
 import gc, time
@@ -53,6 +53,16 @@ def costs(device, setup, statements, heap=None, cycles=True):
         )
         for each in full
     ]
+
+
+def peak_stack(device, setup, statement, heap=None):
+    """The most bytes of stack that one run of `statement` takes, as a thread's whole function.
+
+    That includes the C code beneath it, such as a collection of garbage if one happens.
+    """
+    device.run(setup, heap=heap, timeout=_TIMEOUT, stack=MAX_STACK)
+    code = f"import emulator\ndef _probe():\n    {statement}\nprint(emulator.peak_stack(_probe))"
+    return int(device.resume(code, _TIMEOUT).split()[-1])
 
 
 def _measure(device, statement, traced):

@@ -41,9 +41,12 @@ class Device:
     def __exit__(self, *_):
         self.close()
 
-    def run(self, code, heap=None, timeout=60):
-        """Run `code` in a fresh interpreter, and return what it printed."""
-        printed, traceback = self._run(textwrap.dedent(code), heap, timeout)
+    def run(self, code, heap=None, timeout=60, **options):
+        """Run `code` in a fresh interpreter, and return what it printed.
+
+        An emulated board also takes `stack`, the bytes of a thread's stack to run in.
+        """
+        printed, traceback = self._run(textwrap.dedent(code), heap, timeout, **options)
         if traceback:
             raise DeviceError(traceback, printed)
         return printed
@@ -164,8 +167,8 @@ class EmulatedDevice(Device):
             raise DeviceError(traceback, printed)
         return printed
 
-    def _run(self, code, heap, timeout):
-        self.board.set_heap(heap or DEFAULT_HEAP)
+    def _run(self, code, heap, timeout, stack=None):
+        self.board.set_heap(heap or DEFAULT_HEAP, stack)
         self._repl.soft_reset()
         return self._execute(code, timeout)
 

@@ -5,11 +5,12 @@ needed, and a call takes milliseconds.
 """
 
 import os
+import re
 import select
 import time
 
 _RAW = b"raw REPL; CTRL-B to exit\r\n>"
-_FAULT = b"\r\nFATAL: "
+_FAULT = re.compile(rb"\r\nFATAL: .*\n")
 
 
 class Crash(Exception):
@@ -45,7 +46,7 @@ class Repl:
                 request = request[os.write(self._serial, request[:1024]) :]
             if readable:
                 self._heard += os.read(self._serial, 65536)
-            if _FAULT in self._heard:
+            if _FAULT.search(self._heard):
                 raise Crash(f"the board crashed:\n{_text(self._heard[-2000:])}")
             if not remaining:
                 raise Crash(f"no answer in {timeout} s:\n{_text(self._heard[-2000:])}")

@@ -3,7 +3,8 @@
 import pytest
 
 from boards import EMULATED, NANO_33_BLE, NO_FILESYSTEM, PYBOARD, Crash, DeviceError, on
-from boards.cost import costs
+from boards.cost import costs, peak_stack
+from boards.machines import MACHINES
 from boards.repl import Repl
 
 
@@ -74,6 +75,52 @@ def test_heap_is_as_asked(device):
     for heap in (20_000, 192 * 1024, 300_000):
         [total] = device.values("import gc; print(gc.mem_free() + gc.mem_alloc())", heap=heap)
         assert 0.95 * heap < total <= heap
+
+
+@on(*EMULATED)
+def test_the_stack_has_a_real_ports_limit_or_a_threads(device):
+    code = """
+        import micropython
+        def deepest():
+            try:
+                return deepest()
+            except RuntimeError:
+                return micropython.stack_use()
+        print(deepest())
+    """
+    size, margin, thread_margin = MACHINES[device.name].stack
+    [depth] = device.values(code, stack=4096)
+    assert abs(depth - (4096 - thread_margin)) < 400
+    assert f"out of {size - margin}\n" in device.run("import micropython; micropython.mem_info()")
+
+
+@on("m0")
+def test_code_that_outruns_the_stacks_margin_is_a_crash(device):
+    code = """
+        @micropython.asm_thumb
+        def push(r0):
+            mov(r1, sp)
+            sub(r1, r1, r0)
+            str(r0, [r1, 0])
+        push({})
+    """
+    device.run(code.format(3000), stack=4096)
+    with pytest.raises(Crash, match="stack overflow"):
+        device.run(code.format(4096), stack=4096)
+
+
+@on("m0", "rv32", "xtensawin")
+def test_peak_stack_grows_with_each_nested_call(device):
+    setup = "def nest(n): return n and nest(n - 1)"
+    ten, twenty, thirty = (peak_stack(device, setup, f"nest({n})") for n in (10, 20, 30))
+    assert thirty - twenty == twenty - ten > 10 * 64
+
+
+def test_a_board_that_faults_on_native_code(start_board):
+    repl = Repl(start_board("rv32noasm", faults_on_native_code=True).serial)
+    assert repl.execute("@micropython.viper\ndef native(): pass", 60) == ("", "")
+    with pytest.raises(Crash, match="CPU fault"):
+        repl.execute("native()", 60)
 
 
 @on("unix", "m4")

@@ -14,9 +14,11 @@
 #include "shared/runtime/pyexec.h"
 #include "hw.h"
 
-#define STACK_BYTES (16 * 1024)
+#define STACK_TOP ((uint32_t *)(RAM_BASE + 0x10000))
+#define STACK_ROOM 0xc000 // what lies unused below the top, whatever size the stack is said to have
+#define UNTOUCHED 0xa5a5a5a5
 #define SETTINGS ((volatile settings_t *)(RAM_BASE + 0x10000))
-#define HEAP ((char *)RAM_BASE + 0x10010)
+#define HEAP ((char *)RAM_BASE + 0x10020)
 #define ROMFS ((uint8_t *)RAM_BASE + 0x100000)
 #define ROMFS_BYTES 0x100000
 #define FLASH ((uint8_t *)RAM_BASE + 0x200000)
@@ -25,6 +27,9 @@
 typedef struct {
     uint32_t heap_bytes, flash_bytes, block_bytes;
     uint32_t mounts_at_root; // or else at /flash
+    uint32_t stack_bytes; // 0 for nearly all the room
+    uint32_t stack_margin; // MicroPython raises RuntimeError this far from the stack's end
+    uint32_t faults_on_native_code;
 } settings_t;
 
 // Serial. When the ring is full, bytes wait in the UART and QEMU holds the rest back.
@@ -161,6 +166,54 @@ mp_obj_t mp_vfs_rom_ioctl(size_t n, const mp_obj_t *args) {
     return MP_OBJ_NEW_SMALL_INT(-MP_EINVAL);
 }
 
+// The stack. What is free is filled with a pattern, and so shows how deep it has been.
+static size_t stack_bytes;
+
+__attribute__((noinline)) static void mark_free_stack(void) {
+    volatile uint32_t *word = STACK_TOP - STACK_ROOM / 4;
+    for (uint32_t *end = STACK_TOP - mp_cstack_usage() / 4 - 16; word < end; word++) {
+        *word = UNTOUCHED;
+    }
+}
+
+static size_t deepest_stack(void) {
+    uint32_t *word = STACK_TOP - STACK_ROOM / 4;
+    while (*word == UNTOUCHED) {
+        word++;
+    }
+    return (STACK_TOP - word) * 4;
+}
+
+static void init_stack(void) {
+    stack_bytes = SETTINGS->stack_bytes ? SETTINGS->stack_bytes : STACK_ROOM - 4096;
+    mp_cstack_init_with_top(STACK_TOP, stack_bytes - SETTINGS->stack_margin);
+    mark_free_stack();
+}
+
+// C code that outruns the margin overwrites a real board's heap, and nothing says so.
+void check_stack(void) {
+    if (deepest_stack() > stack_bytes) {
+        mp_hal_stdout_tx_str("\r\nFATAL: stack overflow\r\n");
+        hw_reset();
+    }
+}
+
+// emulator.peak_stack(function) calls it, and returns the most bytes of stack that the call took.
+static mp_obj_t peak_stack(mp_obj_t function) {
+    check_stack();
+    mark_free_stack();
+    size_t before = mp_cstack_usage();
+    mp_call_function_0(function);
+    return MP_OBJ_NEW_SMALL_INT(deepest_stack() - before);
+}
+static MP_DEFINE_CONST_FUN_OBJ_1(peak_stack_obj, peak_stack);
+static const mp_rom_map_elem_t emulator_table[] = {
+    { MP_ROM_QSTR(MP_QSTR_peak_stack), MP_ROM_PTR(&peak_stack_obj) },
+};
+static MP_DEFINE_CONST_DICT(emulator_dict, emulator_table);
+const mp_obj_module_t emulator_module = { { &mp_type_module }, (mp_obj_dict_t *)&emulator_dict };
+MP_REGISTER_MODULE(MP_QSTR_emulator, emulator_module);
+
 static void session(void) {
     int ret = pyexec_file_if_exists("boot.py");
     if (ret && !(ret & PYEXEC_FORCED_EXIT) && pyexec_mode_kind == PYEXEC_MODE_FRIENDLY_REPL) {
@@ -178,8 +231,13 @@ void board_main(void) {
     memset(_sbss, 0, _ebss - _sbss);
     mp_hal_set_interrupt_char(-1);
     hw_init();
-    mp_cstack_init_with_sp_here(STACK_BYTES);
+    #if defined(__riscv)
+    if (SETTINGS->faults_on_native_code) {
+        forbid_execution(HEAP, ROMFS);
+    }
+    #endif
     for (;;) {
+        init_stack();
         gc_init(HEAP, HEAP + SETTINGS->heap_bytes);
         mp_init();
         readline_init0();

@@ -38,7 +38,8 @@ void uart_poll(void); // Ctrl-C is seen only by bytecode loops here
 #define MICROPY_PERSISTENT_CODE_LOAD (1)
 #define MICROPY_READER_VFS (1)
 #define MICROPY_ENABLE_GC (1)
-#define MICROPY_STACK_CHECK_MARGIN (1024)
+void check_stack(void);
+#define MICROPY_BOARD_AFTER_PYTHON_EXEC(...) check_stack()
 #define MICROPY_LONGINT_IMPL (MICROPY_LONGINT_IMPL_MPZ)
 #define MICROPY_FLOAT_IMPL (MICROPY_FLOAT_IMPL_FLOAT)
 #define MICROPY_USE_INTERNAL_ERRNO (1)
