@@ -10,7 +10,7 @@ from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, 
 from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
 from .dataset import Array, Dataset, check_classes, check_width
-from .gaps import Gaps, commonest_word
+from .gaps import Gaps, codes_by_column, commonest_word
 from .labels import LABEL_TITLES, refuse
 from .options import Options
 from .suspects import as_clock_or_counter, sift
@@ -30,7 +30,7 @@ def training_set(
     label, group = whole.find(options.label), whole.find(options.group)
     if set(group) & set(label):
         raise UmlpError("--group and --label name the same column: a group is a person or machine")
-    gaps = Gaps(whole, options.codes, ignored)
+    gaps = Gaps(whole, codes_by_column(whole, options.codes), ignored)
     if not (label or classes or task == "anomaly"):
         label = [_last_column(whole.without(gaps.rows([])), ignored + group)]
     target = [] if task == "anomaly" else label
@@ -46,7 +46,7 @@ def training_set(
     y, labels = targets_of(sound, target, task, classes)
     is_curve = task == "regress" and not options.window
     features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
-    faults = _faults(gaps, sound, features, texts, doubts, kept)
+    faults = _faults(gaps, sound, features, texts, doubts, options)
     may_be_label = set() if is_regression_asked else texts - {*kept}
     refuse(faults + _label_faults(sound, features, may_be_label, label, options))
 
@@ -69,7 +69,7 @@ def training_set(
         label_names=[table.name(at) for at in label if table.names],
         left_out=sorted(set(range(table.width)) - {*features, *label}),
         group=group,
-        missing=options.codes,
+        missing=_stored_codes(table, options.codes),
         hop=options.hop or 0,
         categories=categories if any(categories) else (),
     )
@@ -87,6 +87,13 @@ def training_set(
     opens = table.opens | np.append(True, groups[1:] != groups[:-1])
     dataset = cut(dataset, opens, options.window, options.hop)
     return replace(dataset, groups=groups if dataset.starts is None else groups[dataset.starts])
+
+
+def _stored_codes(table: Table, declared: list[str]) -> list[str]:
+    """Return the --missing codes with columns as numbers, which later files need no header for."""
+    named = codes_by_column(table, [code for code in declared if "=" in code])
+    numbered = [f"{at + 1}={code}" for at, codes in enumerate(named) for code in codes]
+    return [code for code in declared if "=" not in code] + numbered
 
 
 def _groups(table: Table, columns: list[int]) -> Array:
@@ -155,7 +162,7 @@ def _find_gaps(gaps: Gaps, columns: list[int], kept: list[int]) -> set[int]:
 
 
 def _meant_word(gaps: Gaps, at: int) -> str:
-    word, count = commonest_word(gaps.table.columns[at], [*gaps.codes, *NO_READING])
+    word, count = commonest_word(gaps.table.columns[at], [*gaps.codes[at], *NO_READING])
     return word if count >= max(2, _NO_SLIP * len(gaps.table)) else ""
 
 
@@ -165,10 +172,10 @@ def _faults(
     features: list[int],
     texts: set[int],
     doubts: dict[int, str],
-    kept: list[int],
+    options: Options,
 ) -> list[str]:
     """Each column that the user must decide on, then the options that settle them all."""
-    doubts, words = dict(doubts), []
+    doubts, words, kept = dict(doubts), [], table.find(options.keep)
     for at in [*features, *doubts]:
         column = table.columns[at]
         if at not in texts:
@@ -199,7 +206,7 @@ def _faults(
     has_text = bool(words or texts.intersection(doubts))
     advice += " have it as an input" + (", with each text a category." if has_text else ".")
     if words:
-        codes = quoted(",".join(dict.fromkeys([*gaps.codes, *words])))
+        codes = quoted(",".join(dict.fromkeys([*options.codes, *words])))
         advice += f" Give --missing {codes} if that stands for no reading."
     return [f"{table.paths[0]}: {facts}.", advice]
 

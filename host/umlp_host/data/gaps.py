@@ -25,8 +25,8 @@ class Gaps:
     """For the columns that have been checked, the rows that have no value."""
 
     table: Table
-    codes: Sequence[str]
-    """What the user has declared to stand for no reading."""
+    codes: Sequence[Sequence[str]]
+    """For each column, what the user has declared to stand for no reading."""
     ignored: Sequence[int] | None = None
     """The columns given to --ignore; None for a model's columns, which cannot be ignored."""
     found: dict[int, Array] = field(default_factory=dict)
@@ -35,12 +35,12 @@ class Gaps:
     @property
     def limit(self) -> float:
         """The share of the rows that may be skipped."""
-        return MOST_SKIPPED_IF_DECLARED if self.codes else MOST_SKIPPED
+        return MOST_SKIPPED_IF_DECLARED if any(self.codes) else MOST_SKIPPED
 
     def check_numbers(self, at: int) -> None:
         column = self.table.columns[at]
         is_sound = column.values.min() >= -_LARGEST and column.values.max() <= _LARGEST
-        if self.codes or not is_sound:
+        if self.codes[at] or not is_sound:
             self._add(at, ~(np.abs(column.values) <= _LARGEST))
 
     def check_names(self, at: int, *, is_label: bool = False) -> None:
@@ -57,11 +57,11 @@ class Gaps:
 
     def _add(self, at: int, is_gap: Array) -> None:
         column = self.table.columns[at]
-        if self.codes:
-            numbers = [cells.as_number(cells.value(code, ".")) for code in self.codes]
+        if codes := self.codes[at]:
+            numbers = [cells.as_number(cells.value(code, ".")) for code in codes]
             with np.errstate(over="ignore"):  # an array's -999.9 is as near as float32 comes
                 is_gap |= np.isin(column.values.astype(np.float32), np.array(numbers, np.float32))
-            is_gap |= column.has(self.codes.__contains__)
+            is_gap |= column.has(codes.__contains__)
         if is_gap.any():
             self.found[at] = is_gap
 
@@ -117,7 +117,7 @@ class Gaps:
         ways = ["Mend them"]
         if self.ignored is not None:
             ways.append(f"give --ignore {self.table.pasted([*self.ignored, *worst])}")
-        if not self.codes:
+        if not any(self.codes):
             ways.append("give --missing NA to skip them all the same")
         return ", or ".join(ways) + "."
 
@@ -128,6 +128,16 @@ class Gaps:
             for row in np.flatnonzero(self.found[at] & column.has(cells.other_notation))[:1]:
                 place, why = self.table.where(row), cells.other_notation(column[row])
                 raise UmlpError(f"{place}: {self._fault(row, [at])}, which {why}")
+
+
+def codes_by_column(table: Table, declared: Sequence[str]) -> list[list[str]]:
+    """Each column's codes. "-200" applies to every column, and "temp=-200" to that one."""
+    codes: list[list[str]] = [[] for _ in table.columns]
+    for entry in declared:
+        columns, _, code = entry.rpartition("=")
+        for at in table.find(columns) if columns else range(table.width):
+            codes[at].append(code.strip())
+    return codes
 
 
 def commonest_word(column: Column, usual: Sequence[str]) -> tuple[str, int]:

@@ -9,7 +9,7 @@ from ..errors import UmlpError
 from ..model.description import DataFormat, Description
 from .categories import inputs_of, places_in
 from .dataset import Dataset
-from .gaps import Gaps
+from .gaps import Gaps, codes_by_column
 from .labels import LABEL_TITLES, refuse
 from .options import Options
 from .suspects import sift
@@ -56,7 +56,9 @@ def matching_set(
     table = join([table.pick(pick) for table, pick in zip(tables, picks, strict=True)])
     table = replace(table, notes=table.notes + found[0].notes)
     features, label = range(width), range(width, table.width)
-    gaps = Gaps(table, options.codes)
+    declared = codes_by_column(tables[0], options.codes)
+    codes = [declared[at] + _remembered_codes(about, place) for place, at in enumerate(picks[0])]
+    gaps = Gaps(table, codes)
     for at, names in zip(features, about.categories or [None] * width, strict=True):
         if names:
             gaps.check_categories(at, names)
@@ -69,6 +71,17 @@ def matching_set(
     y, labels = targets_of(table, label, about.task, classes, about.labels)
     x, about = inputs_of(table, features, about.categories), replace(about, labels=labels)
     return cut(Dataset(x, y, about, notes=table.notes), table.opens, window, options.hop)
+
+
+def _remembered_codes(about: Description, place: int) -> list[str]:
+    """The training files' codes for the column at that place among the features and the label."""
+    remembered = about.format
+    if not remembered.missing:
+        return []
+    (trained,) = _as_trained([*range(remembered.columns)], remembered)
+    numbers = [str(at + 1) for at in trained.features + trained.label][place : place + 1]
+    entries = [entry.rpartition("=") for entry in remembered.missing]
+    return [code for number, _, code in entries if number in ("", *numbers)]
 
 
 def _unlabelled(

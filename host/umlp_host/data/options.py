@@ -11,7 +11,8 @@ from .labels import name_of
 Columns = str | Sequence[str | int] | None
 """Names, numbers counting from 1, or ranges such as "2-5"; in one string, separated by commas."""
 Codes = str | Sequence[str | float] | None
-"""The numbers or words that stand for no reading; in one string, separated by commas."""
+"""The numbers or words that stand for no reading, such as -200, or "temp=-200" for one column; in
+one string, separated by commas."""
 ClassesBy = Literal["name", "prefix", "folder"]
 
 

@@ -73,7 +73,6 @@ def read_for(
     A model with no labels of its own needs `outputs`: its classes are then numbered from 0.
     """
     options, remembered = Options(**given), description.format
-    options = replace(options, missing=[*remembered.missing, *options.codes])
     labelled = labelled and description.task != "anomaly"
     if outputs and not description.labels:
         description = replace(description, labels=numbered(description.task, outputs))
@@ -89,7 +88,9 @@ def read_for(
             raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_AUDIO}")
         return replace(dataset, notes=files.notes + dataset.notes)
     x = None if files.tables else files.parts[0].x
-    if x is None or (x.ndim <= 2 and (x[0].size != inputs or options.missing)):
+    if x is None or (
+        x.ndim <= 2 and (x[0].size != inputs or options.missing or remembered.missing)
+    ):
         options = files.naming_labels(options)
         dataset = matching_set(files.as_tables(), description, inputs, options, classes, labelled)
         if window := dataset.description.window:

@@ -31,7 +31,9 @@ def task_of(gaps: Gaps, columns: Sequence[int], task: Task | None) -> Task:
         check_targets(gaps, columns, task)
         return task
     (at,), column = columns, table.columns[columns[0]]
-    word, count = commonest_word(column, [*gaps.codes, "NA"]) if column.holds_numbers else ("", 0)
+    word, count = (
+        commonest_word(column, [*gaps.codes[at], "NA"]) if column.holds_numbers else ("", 0)
+    )
     is_even = bool(word) and 2 * np.isnan(column.values).sum() >= len(column)
     if column.holds_numbers and count < 2 and not is_even:  # damage does not make the rest text
         gaps.check_numbers(at)

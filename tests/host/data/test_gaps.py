@@ -128,6 +128,19 @@ def test_ordinary_columns_hold_no_codes(column):
     assert refuse_codes(from_arrays(column[:, None], KIND)) is None
 
 
+@pytest.mark.parametrize("missing", ["fan=24,y=-1", "2=24,4=-1", ["Fan = 24", -1]])
+def test_a_code_can_name_its_column(missing):
+    fan, heat, y = np.where(ROW < 9, 24, ROW % 5), 15 + ROW * 7 % 20, np.where(ROW > 96, -1, A)
+    dataset = read_training(write({"id": ROW, "fan": fan, "heat": heat, "y": y}), missing=missing)
+    assert dataset.x[:, 1].tolist() == heat[9:97].tolist() and 24 in dataset.x[:, 1]
+    np.savetxt("bare.csv", np.c_[fan, heat, y], delimiter=",")
+    for later in ("bare.csv", write({"y": y, "heat": heat, "fan": fan})):
+        assert np.array_equal(read_for(dataset.description, 2, later, labelled=True).x, dataset.x)
+    assert 24 not in read_for(dataset.description, 2, later, labelled=False, missing="heat=24").x
+    with pytest.raises(UmlpError, match="no column 'fun'"):
+        read_training(later, missing="fun=24")
+
+
 def test_codes_in_arrays():
     np.savez("t.npz", x=np.float32([np.where(ROW < 7, -999.9, A), B]).T, y=KIND)
     dataset = read_training("t.npz", missing=[-999.9])

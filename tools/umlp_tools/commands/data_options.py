@@ -41,7 +41,7 @@ _READING = [
     click.option(
         "--missing",
         metavar="CODES",
-        help="Numbers or words that stand for no reading, such as -200,ERR. Such rows are skipped.",
+        help="Skip rows with these codes for no reading: -200,ERR, or in one column, temp=-200.",
     ),
     click.option("--ignore", metavar="COLUMNS", help="Columns that are not features."),
     click.option(
