@@ -17,13 +17,24 @@ FAR = 10
 EXTREME = 100
 """From here on, it may spoil training and 16 bits too."""
 
+_REPEATED = 0.02  # of a column
+
 
 def middle(values: NDArray[Any]) -> Span:
-    """The range of the middle 80%; for a column that mostly rests, from rest to its usual moves."""
+    """Return the range of the middle 80% of the values.
+
+    For a column that mostly rests, it reaches from rest to the usual moves. One repeated number far
+    from all the others, such as an error code, is not part of it. Zero always is, as it means off.
+    """
     bottom, top = _middle_80(values)
     if bottom == top and len(moves := values[values != top]):
         low, high = _middle_80(moves)
         return min(bottom, low), max(top, high)
+    for end in (bottom, top):
+        if end and bottom < top and np.mean(values == end) > _REPEATED:
+            low, high = widened(others := _middle_80(values[values != end]), FAR)
+            if low < high and not low <= end <= high:
+                return others
     return bottom, top
 
 

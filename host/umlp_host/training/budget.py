@@ -63,10 +63,11 @@ def trials(
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
     data = convolutions.with_shape(data, settings)
-    if not (settings.extremes or data.description.audio_rate):
-        refuse_codes(data)
-        if len(extreme_readings(data)):
-            fit(data, settings, validate)  # stops if they would spoil the model
+    if data.description.kind != "audio":
+        if settings.scale and not settings.extremes:
+            refuse_codes(data)
+        if len(extreme_readings(data, settings)):  # one trial of them serves every size
+            settings = replace(settings, extremes=fit(data, settings, validate).settings.extremes)
     settings = replace(settings, extremes=settings.extremes or "keep")
     verdict = chosen_features(data, settings, validate)
     try:

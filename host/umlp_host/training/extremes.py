@@ -1,4 +1,4 @@
-"""Tells when extreme values spoil a model, so that training stops and names them."""
+"""Finds far-out readings and targets, and tells when they would spoil a model."""
 
 import math
 
@@ -13,6 +13,7 @@ from ..errors import UmlpError
 from ..model.float_model import Floats
 from ..model.integer_model import Model
 from .scaling import fit_outputs
+from .settings import Settings
 
 _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
@@ -23,13 +24,14 @@ _MOST_SHOWN = 5
 _MOST_CODES_SHOWN = 20
 
 
-def extreme_readings(data: Dataset) -> NDArray[np.intp]:
-    """The (sample, input) of each reading that is far enough out to be worth a trial."""
-    if are_pixels(data):
+def extreme_readings(data: Dataset, settings: Settings) -> NDArray[np.intp]:
+    """Return the (sample, input) of each reading that is far enough out to be worth a trial."""
+    if settings.extremes or not settings.scale or are_pixels(data):
         return np.empty((0, 2), np.intp)
     window = readings_in(data.description)
     if data.y is not None:
-        return np.argwhere(spread.far_out(data.x, window, spread.EXTREME))
+        widths = spread.FAR if settings.conv else spread.EXTREME  # a convolution reads bytes
+        return np.argwhere(spread.far_out(data.x, window, widths))
     far = blinding(data)
     is_rare = far.reshape(len(far) * window, -1).mean(axis=0) <= _RARE
     return np.argwhere(far & np.tile(is_rare, window))
@@ -41,38 +43,35 @@ def blinding(data: Dataset) -> NDArray[np.bool_]:
 
 
 def refuse_codes(data: Dataset) -> None:
-    """Stop if a feature or a target repeats one value far outside all its others."""
-    window, found = readings_in(data.description), []
-    if not are_pixels(data):
-        is_new = np.ones((len(data), window), bool)
-        if data.starts is not None:  # overlapping windows hold a reading several times
-            steps = np.abs(np.diff(data.starts, prepend=-window))
-            is_new = np.arange(window) >= window - steps[:, None]
-        readings, places = data.x.reshape(len(data), window, -1)[is_new], np.argwhere(is_new)
-        for channel, column in enumerate(readings.T):
-            for code, rows in _codes(column):
-                sample, reading = places[rows[0]]
-                at = reading * readings.shape[1] + channel
-                found.append((code, data.describe(sample, at), len(rows)))
-    if data.y is not None and data.description.task == "regress":
+    """Stop if a target repeats one value far outside all its others, as it would be learned.
+
+    An anomaly model's targets are its inputs. Rare codes there are left to `extreme_readings`.
+    """
+    about, found = data.description, []
+    if data.y is None and not are_pixels(data):
+        readings = data.x.reshape(len(data) * readings_in(about), -1)
+        for at, column in enumerate(readings.T):
+            codes = _codes(column, spread.FAR)
+            if sum(len(rows) for _, rows in codes) > _RARE * len(column):
+                for code, rows in codes:
+                    place = divmod(rows[0] * readings.shape[1] + at, data.x.shape[1])
+                    found.append((data.describe(*place), about.features[at : at + 1], code))
+    elif data.y is not None and about.task == "regress":
+        names = about.format.label_names or [str(at + 1) for at in about.format.label]
         for at, column in enumerate(data.y.T):
-            for code, rows in _codes(column):
-                found.append((code, data.describe_target(rows[0], at), len(rows)))
+            for code, rows in _codes(column, spread.USUAL):
+                found.append((data.describe_target(rows[0], at), tuple(names[at : at + 1]), code))
     if found:
-        declared = data.description.format.missing
-        codes = quoted(",".join(dict.fromkeys([*declared, *(code for code, _, _ in found)])))
-        lines = [f"{first}, as in {count:,} rows" for _, first, count in found[:_MOST_CODES_SHOWN]]
-        heading = "one value repeats far outside all the others, as a sensor's error code does:"
-        skip = f"Give --missing {codes} to skip those rows"
-        fix = "Mend or remove those samples" if data.sample_shape else skip
-        advice = (
-            f"{fix}. If it is real, give --extremes keep,"
-            " or --extremes saturate if its size does not matter."
-        )
+        entries = ["=".join([*name, code]) for _, name, code in found]
+        missing = quoted(",".join(dict.fromkeys([*about.format.missing, *entries])))
+        fix = f"Give --missing {missing} to skip" if about.format.columns else "Mend or remove"
+        heading = "the model would learn a value that repeats far outside all the others:"
+        lines = [first for first, _, _ in found[:_MOST_CODES_SHOWN]]
+        advice = f"{fix} such rows if it is an error code, or give --extremes keep if it is real."
         raise UmlpError("\n  ".join([heading, *lines]) + f"\n{advice}")
 
 
-def _codes(column: Floats) -> list[tuple[str, NDArray[np.intp]]]:
+def _codes(column: Floats, widths: float) -> list[tuple[str, NDArray[np.intp]]]:
     """Each repeated value at an end of the column with a wide gap before it, and its rows."""
     for end in (column.min(), column.max()):
         rows = np.flatnonzero(column == end)
@@ -81,11 +80,11 @@ def _codes(column: Floats) -> list[tuple[str, NDArray[np.intp]]]:
         others = np.delete(column, rows).astype(float)
         bottom, top = spread.middle(others[:: 1 + len(others) // 20_000])
         nearest = others.min() if end < bottom else others.max()
-        reach = max(top - nearest, nearest - bottom, spread.USUAL * (top - bottom))
+        reach = max(top - nearest, nearest - bottom, widths * (top - bottom))
         levels = 2 if end < 0 <= nearest else _FEWEST_LEVELS
         if abs(end - nearest) > reach and len(np.unique(others)) >= levels:
             rest = np.flatnonzero(column != end)
-            further = [(code, rest[at]) for code, at in _codes(column[rest])]
+            further = [(code, rest[at]) for code, at in _codes(column[rest], widths)]
             return [(str(end).removesuffix(".0"), rows), *further]
     return []
 
@@ -96,23 +95,19 @@ def far_targets(y: Floats) -> NDArray[np.bool_]:
     return np.asarray(spread.far_out(y, 0, spread.USUAL) & is_long_tailed)
 
 
-def is_spoiled(kept: Model, saturating: Model, data: Dataset, unit: Floats) -> bool:
-    """Whether `kept` misses clearly more of `data`. `unit` is each target's deviation."""
-    harm = _misses(kept, data, unit) - _misses(saturating, data, unit)
+def misses_more(model: Model, other: Model, data: Dataset, unit: Floats) -> bool:
+    """Tell whether `model` misses clearly more of `data`. `unit` is each target's deviation."""
+    harm = _misses(model, data, unit) - _misses(other, data, unit)
     least = _LEAST_HARM_FOR_ANOMALIES if data.y is None else _LEAST_HARM
     return bool(harm.mean() > max(least, 2 * harm.std() / math.sqrt(len(harm))))
 
 
-def refuse_readings(data: Dataset, readings: NDArray[np.intp]) -> UmlpError:
+def named(data: Dataset, readings: NDArray[np.intp]) -> str:
+    """Return an indented line for each of the first few readings, with its place and value."""
     # Overlapping windows hold a reading several times.
     lines = list(dict.fromkeys(data.describe(sample, at) for sample, at in readings[:1000]))
     more = ["and more"] if len(lines) > _MOST_SHOWN else []
-    heading = "these readings lie so far from the rest that they spoil the model:"
-    return UmlpError(
-        "\n  ".join([heading, *lines[:_MOST_SHOWN], *more])
-        + "\nMend or delete them, or give --extremes saturate if their size does not matter,"
-        " or --extremes keep if it does."
-    )
+    return "".join(f"\n  {line}" for line in [*lines[:_MOST_SHOWN], *more])
 
 
 def _misses(model: Model, data: Dataset, unit: Floats) -> Floats:

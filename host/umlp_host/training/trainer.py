@@ -1,5 +1,6 @@
 """From a data set to a trained network: what is held out, and what is chosen on it."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -95,7 +96,7 @@ def _fit(data: Dataset, settings: Settings, validate: Dataset | None) -> Run:
 
     # First how to present the data, which the usual network is enough to tell.
     recipe = replace(recipe, broad_targets=_learnable_far_targets(recipe, folds, far))
-    _check_readings(recipe, folds)
+    recipe = _with_extremes(recipe, folds)
     if not len(held_out):
         return Run.of(replace(recipe, overlap=not may_be_triggered(data)), folds)
     if may_be_triggered(data):
@@ -195,13 +196,30 @@ def _foretells_far_targets(fold: Fold) -> NDArray[np.bool_]:
     return np.asarray(has_far & (explained > _LEAST_EXPLAINED))
 
 
-def _check_readings(recipe: Recipe, folds: Folds) -> None:
-    """Stop if extreme readings make the model clearly worse than one in which they saturate."""
-    if recipe.settings.extremes or not recipe.settings.scale:
-        return
-    if len(readings := extremes.extreme_readings(folds.data)):
-        pilot = _pilot(recipe, folds)
-        kept, saturating = Run.of(pilot, folds), Run.of(pilot.changed(extremes="saturate"), folds)
-        models = kept.quantized().model, saturating.quantized().model
-        if extremes.is_spoiled(*models, kept.judged_on, saturating.network.outputs.std):
-            raise extremes.refuse_readings(folds.data, readings)
+def _with_extremes(recipe: Recipe, folds: Folds) -> Recipe:
+    """Let extreme readings saturate if that is clearly better, and costs their own rows nothing.
+
+    If it does cost them, or no labels can tell, either model may be wrong, and training stops.
+    """
+    data = folds.data
+    if not len(readings := extremes.extreme_readings(data, recipe.settings)):
+        return recipe
+    pilot = _pilot(recipe, folds)
+    runs = Run.of(pilot, folds), Run.of(pilot.changed(extremes="saturate"), folds)
+    kept, saturating = (run.quantized().model for run in runs)
+    unit, names = runs[1].network.outputs.std, extremes.named(data, readings)
+    if not extremes.misses_more(kept, saturating, runs[0].judged_on, unit):
+        return recipe
+    own_rows = data.take(np.unique(readings[:, 0]))
+    if data.y is None or extremes.misses_more(saturating, kept, own_rows, unit):
+        raise UmlpError(
+            f"these readings lie so far from the rest that they spoil the model:{names}\n"
+            "If they are glitches, mend them or give --extremes saturate. If their size matters,"
+            " use their column's logarithm, or give --extremes keep."
+        )
+    logging.getLogger("umlp").warning(
+        "These readings saturate, as a trial did clearly worse with a range that covers them"
+        " (--extremes keep):%s",
+        names,
+    )
+    return recipe.changed(extremes="saturate")

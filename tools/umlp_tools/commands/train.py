@@ -124,7 +124,7 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option(
     "--extremes",
     type=click.Choice(get_args(Extremes)),
-    help="What to do with readings far from the rest.  [default: keep, but stop if they harm]",
+    help="What to do with readings far from the rest.  [default: chosen by a trial]",
 )
 @click.option(
     "--validation",
