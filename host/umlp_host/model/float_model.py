@@ -1,6 +1,6 @@
 """A network in floating point: what training and importing make, and quantizing takes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,9 +14,6 @@ from ..ops.shared.operation import Limits as Limits
 from . import graph
 from .description import Description
 from .frames import by_name
-
-# A convolution gives many times what it reads, so all rows at once might not fit in memory.
-_VALUES_AT_ONCE, _FEWEST_AT_ONCE = 1 << 19, 16
 
 
 @dataclass
@@ -56,10 +53,7 @@ class FloatModel:
 
     def predict(self, x: ArrayLike) -> Floats:
         """Probabilities or real units, one row a sample."""
-        rows = np.asarray(by_name(x, self.description))
-        at_once = max(_VALUES_AT_ONCE // graph.widest(self.layers), _FEWEST_AT_ONCE)
-        pieces = np.split(rows, range(at_once, len(rows), at_once)) if rows.ndim > 1 else [rows]
-        values = np.concatenate([graph.run(self.layers, self.scale(each)).last for each in pieces])
+        values = self._each(x, lambda scaled: graph.run(self.layers, scaled).last)
         predictions: Floats = values * self.outputs.std + self.outputs.mean
         return predictions
 
@@ -77,6 +71,15 @@ class FloatModel:
 
     def score(self, x: ArrayLike) -> Floats:
         """An anomaly model's mean squared error, in scaled units."""
-        last, compared = graph.run(self.layers, self.scale(x), compared=self.compared)
+        return self._each(x, self._squared_error)
+
+    def _squared_error(self, scaled: Floats) -> Floats:
+        last, compared = graph.run(self.layers, scaled, compared=self.compared)
         scores: Floats = np.square(last - compared).mean(axis=-1)
         return scores
+
+    def _each(self, x: ArrayLike, compute: Callable[[Floats], Floats]) -> Floats:
+        rows = np.asarray(by_name(x, self.description))
+        # A float convolution is slow on fewer than about 16 rows.
+        values = max(1 << 19, 16 * graph.widest(self.layers))
+        return graph.in_batches(self.layers, rows, lambda raw: compute(self.scale(raw)), values)

@@ -2,8 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
+from ..batches import batches
 from ..errors import UmlpError
 from ..ops.shared.byte_operation import ByteFloat, ByteInteger
 from ..ops.shared.operation import Dimensions, Foldable, Operation
@@ -68,6 +72,24 @@ def run(
             if last_reader[source] == index and source != compared:
                 held.pop(source, None)
     return Ends(held[len(layers)], held[compared])
+
+
+def in_batches(
+    layers: Sequence[Operation],
+    rows: NDArray[Any],
+    compute: Callable[[NDArray[Any]], NDArray[Any]],
+    values: int = 1 << 17,
+) -> NDArray[Any]:
+    """Apply `compute`, which runs the layers, to one row or to any number of rows.
+
+    A convolution gives many times what it reads, so all rows at once might not fit in memory.
+    """
+    if rows.ndim == 1:
+        first: NDArray[Any] = compute(rows[None])[0]
+        return first
+    if not len(rows):  # a made-up row gives the shape and type, so no operation need handle none
+        return compute(np.zeros((1, *rows.shape[1:])))[:0]
+    return np.concatenate([compute(batch) for batch in batches(rows, widest(layers), values)])
 
 
 def widest(layers: Sequence[Operation]) -> int:

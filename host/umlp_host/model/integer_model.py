@@ -27,8 +27,6 @@ NO_SCORE = (
     "from `umlp train`, or from `umlp import --calibrate` with samples of every class"
 )
 
-_VALUES_AT_ONCE = 1 << 17  # keeps the 64-bit intermediates in cache
-
 
 class Model(model_file.Contents):
     """Methods take one sample, or one row a sample, in raw units."""
@@ -165,11 +163,7 @@ class Model(model_file.Contents):
     def _in_pieces(
         self, x: ArrayLike, compute: Callable[[NDArray[Any]], NDArray[Any]]
     ) -> NDArray[Any]:
-        rows = self.checked(x)
-        table, at_once = np.atleast_2d(rows), max(_VALUES_AT_ONCE // graph.widest(self.layers), 1)
-        pieces = np.split(table, range(at_once, len(table), at_once))
-        results = [compute(piece) for piece in pieces]
-        return np.concatenate(results) if rows.ndim == 2 else np.asarray(results[0][0])
+        return np.asarray(graph.in_batches(self.layers, self.checked(x), compute))
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -24,6 +24,7 @@ _MOST_ERROR_ADDED = 0.05
 _LEAST_AGREEMENT = 0.995
 MOST_DEVIATION = 0.01
 _HARMLESS_DEVIATION = 0.001
+_RUINOUS_DEVIATION, _RUINOUS_CHANGE = 0.02, 0.05
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,14 @@ class Fidelity:
         """The fault, unless it is only that rounding adds much to the error of a perfect fit."""
         is_harmless = self.agreement is None and self.deviation <= self.harmless
         return "" if is_harmless else self.fault
+
+    @property
+    def is_ruinous(self) -> bool:
+        """Whether there is a fault, and it is far more than 8-bit values usually cost."""
+        if self.agreement is None:
+            return bool(self.fault) and self.deviation > _RUINOUS_DEVIATION
+        changed = round((1 - self.agreement) * self.rows)
+        return bool(self.fault) and changed >= max(_RUINOUS_CHANGE * self.rows, _FEWEST_ROWS_LOST)
 
 
 class Judge:

@@ -48,8 +48,21 @@ def quantize(
     `bits` is 4, 8 or 16, for all layers with weights or for each. Without it, layers are widened
     until quality holds on `held_out`, or else on `x` and `y` (classes or targets). An anomaly
     model's threshold comes from the same rows. With `y`, a classifier gets statistics.
+    It fails if it is left to choose the widths, and none gives a model near the float one.
     """
-    return choose(model, x, y, bits=bits, held_out=held_out).model
+    choice = choose(model, x, y, bits=bits, held_out=held_out)
+    if bits is None and choice.fidelity.is_ruinous:
+        advice = "scale the inputs, or a layer whose values are of very unlike sizes"
+        if has_bytes(model.layers):
+            advice = (
+                "a convolution's channels share 256 steps, so standardize the inputs, and look"
+                " for a filter whose values are far larger than the others'"
+            )
+        raise UmlpError(
+            f"even the widest integers would {choice.fidelity.fault}: {advice}."
+            " To take the model as it is, give bits"
+        )
+    return choice.model
 
 
 def choose(

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from random_graphs import convolution, dense, depthwise, network_of
-from umlp_host import Model, dequantize, export, import_model, quantize
+from umlp_host import Model, UmlpError, dequantize, export, import_model, quantize
+from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
 from umlp_host.ops.add import Add
 from umlp_host.ops.pool import Pool
@@ -66,6 +67,37 @@ def test_each_filter_of_a_regression_has_its_own_unit():
 @pytest.mark.parametrize("centre", [-1000, 1000])
 def test_a_pool_far_from_zero_keeps_its_detail(is_max, centre):
     assert worst_error([Pool.whole(SERIES, is_max)], NOISE + centre) < 0.08
+
+
+@pytest.mark.parametrize("last", ["linear", "softmax"])
+@pytest.mark.parametrize("cause", ["a stuck filter", "a loud filter", "far from the padding"])
+def test_a_model_that_bytes_would_ruin_is_refused(cause, last):
+    random, x = np.random.default_rng(1), NOISE.reshape(len(NOISE), -1)
+    first, head = with_head(random, convolution(random, UNPADDED.same(), 4))
+    if cause == "a stuck filter":
+        first.bias[0], head.weights[:, ::4] = 5000, 0
+    elif cause == "a loud filter":
+        first.weights[0] *= 5000
+        head.weights[:, ::4] /= 5000
+    else:
+        x = x + 5000
+    head.bias, head.activation = head.bias - head.forward(first(x)).mean(axis=0), last
+    network = network_of([first, head], -np.inf, np.inf, std=1.0)
+    with pytest.raises(UmlpError, match="share 256 steps"):
+        quantize(network, x)
+    assert quantize(network, x, bits=8).outputs == 3
+
+
+@pytest.mark.parametrize("task", ["classify", "anomaly"])
+def test_no_rows_give_no_classes_and_no_scores(task):
+    random, x = np.random.default_rng(1), NOISE.reshape(len(NOISE), -1)
+    first = convolution(random, UNPADDED, 2)
+    last = dense(random, 36, 60) if task == "anomaly" else dense(random, 36, 2, "softmax")
+    network = network_of([first, last], -4, 4, std=1.0)
+    network.description = Description(task)
+    model = quantize(network, x, x[:, 0] > 0 if task == "classify" else None, bits=8)
+    for method in (model.score, model.classify if task == "classify" else network.score):
+        assert method(x[:0]).shape == (0,) and method(x[0]).shape == ()
 
 
 def test_the_mean_of_rare_spikes_is_not_refused():

@@ -119,6 +119,14 @@ def test_a_file_gives_back_what_was_packed(kind, bits):
         np.testing.assert_array_equal(loaded.forward(x), model.forward(x))
 
 
+def test_no_rows_give_no_results(kind):
+    for network, model, x in quantized(kind, 8, range(4)):
+        methods = model.forward, model.predict, model.clipped, network.predict, network.classify
+        for method in methods:
+            none, some = method(x[:0]), method(x[:2])
+            assert (none.shape, none.dtype) == (some[:0].shape, some.dtype)
+
+
 def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
     path = tmp_path / "model.onnx"
     for _, model, x in quantized(kind, 16):
