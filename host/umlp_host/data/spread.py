@@ -17,6 +17,9 @@ FAR = 10
 EXTREME = 100
 """From here on, it may spoil training and 16 bits too."""
 
+RARE = 0.04
+"""The share of a column above which an anomaly model takes far values for normal behaviour."""
+
 _REPEATED = 0.02  # of a column
 
 

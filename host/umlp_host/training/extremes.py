@@ -17,7 +17,6 @@ from .settings import Settings
 
 _LEAST_HARM = 0.01  # in mean misses
 _LEAST_HARM_FOR_ANOMALIES = 0.1  # half the misses are of made-up faults, so this is 20% of them
-_RARE = 0.04  # of a column's readings; more are learned as normal behaviour
 _LONG_TAILED = 3  # times the deviation of the usual targets
 _FEWEST_LEVELS = 5  # fewer may be settings, any distance apart, unless the odd one is negative
 _MOST_SHOWN = 5
@@ -33,7 +32,7 @@ def extreme_readings(data: Dataset, settings: Settings) -> NDArray[np.intp]:
         widths = spread.FAR if settings.conv else spread.EXTREME  # a convolution reads bytes
         return np.argwhere(spread.far_out(data.x, window, widths))
     far = blinding(data)
-    is_rare = far.reshape(len(far) * window, -1).mean(axis=0) <= _RARE
+    is_rare = far.reshape(len(far) * window, -1).mean(axis=0) <= spread.RARE
     return np.argwhere(far & np.tile(is_rare, window))
 
 
@@ -50,16 +49,15 @@ def refuse_codes(data: Dataset) -> None:
     about, found = data.description, []
     if data.y is None and not are_pixels(data):
         readings = data.x.reshape(len(data) * readings_in(about), -1)
-        for at, column in enumerate(readings.T):
-            codes = _codes(column, spread.FAR)
-            if sum(len(rows) for _, rows in codes) > _RARE * len(column):
-                for code, rows in codes:
-                    place = divmod(rows[0] * readings.shape[1] + at, data.x.shape[1])
-                    found.append((data.describe(*place), about.features[at : at + 1], code))
+        shares = blinding(data).reshape(readings.shape).mean(axis=0)
+        for at in np.flatnonzero(shares > spread.RARE):
+            for code, rows in _codes(readings[:, at]):
+                place = divmod(rows[0] * readings.shape[1] + at, data.x.shape[1])
+                found.append((data.describe(*place), about.features[at : at + 1], code))
     elif data.y is not None and about.task == "regress":
         names = about.format.label_names or [str(at + 1) for at in about.format.label]
         for at, column in enumerate(data.y.T):
-            for code, rows in _codes(column, spread.USUAL):
+            for code, rows in _codes(column):
                 found.append((data.describe_target(rows[0], at), tuple(names[at : at + 1]), code))
     if found:
         entries = ["=".join([*name, code]) for _, name, code in found]
@@ -71,7 +69,7 @@ def refuse_codes(data: Dataset) -> None:
         raise UmlpError("\n  ".join([heading, *lines]) + f"\n{advice}")
 
 
-def _codes(column: Floats, widths: float) -> list[tuple[str, NDArray[np.intp]]]:
+def _codes(column: Floats) -> list[tuple[str, NDArray[np.intp]]]:
     """Each repeated value at an end of the column with a wide gap before it, and its rows."""
     for end in (column.min(), column.max()):
         rows = np.flatnonzero(column == end)
@@ -80,11 +78,11 @@ def _codes(column: Floats, widths: float) -> list[tuple[str, NDArray[np.intp]]]:
         others = np.delete(column, rows).astype(float)
         bottom, top = spread.middle(others[:: 1 + len(others) // 20_000])
         nearest = others.min() if end < bottom else others.max()
-        reach = max(top - nearest, nearest - bottom, widths * (top - bottom))
+        reach = max(top - nearest, nearest - bottom, spread.USUAL * (top - bottom))
         levels = 2 if end < 0 <= nearest else _FEWEST_LEVELS
         if abs(end - nearest) > reach and len(np.unique(others)) >= levels:
             rest = np.flatnonzero(column != end)
-            further = [(code, rest[at]) for code, at in _codes(column[rest], widths)]
+            further = [(code, rest[at]) for code, at in _codes(column[rest])]
             return [(str(end).removesuffix(".0"), rows), *further]
     return []
 
@@ -100,6 +98,12 @@ def misses_more(model: Model, other: Model, data: Dataset, unit: Floats) -> bool
     harm = _misses(model, data, unit) - _misses(other, data, unit)
     least = _LEAST_HARM_FOR_ANOMALIES if data.y is None else _LEAST_HARM
     return bool(harm.mean() > max(least, 2 * harm.std() / math.sqrt(len(harm))))
+
+
+def needs_their_size(kept: Model, saturating: Model, far: Dataset, unit: Floats) -> bool:
+    """Tell whether saturating more than doubles the misses among the samples with far readings."""
+    excess = _misses(saturating, far, unit) - 2 * _misses(kept, far, unit)
+    return bool(excess.sum() > math.sqrt(len(far)) + 1)  # a few may be luck
 
 
 def named(data: Dataset, readings: NDArray[np.intp]) -> str:

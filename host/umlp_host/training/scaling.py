@@ -71,6 +71,9 @@ def fit_inputs(
         return _fit_pixels(x, whole.x, headroom, constant)
     mean, std, low, high = np.transpose([_usual(channel) for channel in readings.T])
     if not saturate:
+        if training.y is None:  # common far readings, badly rebuilt, would lift the threshold
+            are_common = ((readings < low) | (readings > high)).mean(axis=0) > spread.RARE
+            std = np.where(are_common, np.maximum(std, readings.std(axis=0, dtype=float)), std)
         low = np.minimum(low, _readings(whole).min(axis=0))
         high = np.maximum(high, _readings(whole).max(axis=0))
         std = np.maximum(std, (high - low) / (_WIDEST_IN_BYTES if convolved else _WIDEST_RANGE))

@@ -211,7 +211,7 @@ def _with_extremes(recipe: Recipe, folds: Folds) -> Recipe:
     if not extremes.misses_more(kept, saturating, runs[0].judged_on, unit):
         return recipe
     own_rows = data.take(np.unique(readings[:, 0]))
-    if data.y is None or extremes.misses_more(saturating, kept, own_rows, unit):
+    if data.y is None or extremes.needs_their_size(kept, saturating, own_rows, unit):
         raise UmlpError(
             f"these readings lie so far from the rest that they spoil the model:{names}\n"
             "If they are glitches, mend them or give --extremes saturate. If their size matters,"

@@ -98,22 +98,18 @@ def test_all_doubtful_columns_are_named_with_advice_that_can_be_pasted():
     assert "Features: x\n" in umlp(f"train t.csv --hidden 0 {advice}").stderr
 
 
-@pytest.mark.parametrize("column", ["b", "y"])
-def test_a_code_stops_training_until_it_is_declared(column):
-    columns, lost = {"a": A, "b": B, "y": A - B / 2}, ROW % 50 < 9
-    write(columns | {column: np.where(lost, -200, columns[column])})
-    assert "--missing -200 " in umlp("train t.csv", status=1).stderr
-    umlp("train t.csv --missing -200 --hidden 0")
+def test_a_code_in_the_target_stops_training_until_it_is_declared():
+    write({"a": A, "b": B, "y": np.where(ROW % 50 < 9, -200, A - B / 2)})
+    assert "--missing y=-200 " in umlp("train t.csv", status=1).stderr
+    umlp("train t.csv --missing y=-200 --hidden 0")
     result = umlp("eval model.umlp t.csv --json")
     assert "Skipped 18 of 100" in result.stderr
     assert '"samples": 82' in result.stdout
 
 
-def test_codes_are_all_named_at_once_and_counted_once_in_windows():
+def test_codes_are_all_named_at_once_and_a_lone_glitch_in_windows_is_none():
     write({"a": np.select([ROW < 9, ROW < 12, ROW > 96], [-200, -9999, 999.9], A), "b": B})
-    with pytest.raises(
-        UmlpError, match=r"(?s)line 11: a is -9999, as in 3 rows.*-9999,-200,999.9 "
-    ):
+    with pytest.raises(UmlpError, match=r"(?s)line 11: a is -9999.*a=-9999,a=-200,a=999.9 "):
         refuse_codes(read_training("t.csv", task="anomaly", window=4, hop=1))
     write({"a": np.where(ROW == 50, -200, A)})
     refuse_codes(read_training("t.csv", task="anomaly", window=4, hop=1))
@@ -125,7 +121,7 @@ def test_codes_are_all_named_at_once_and_counted_once_in_windows():
     ids=["off", "saturated", "settings", "long tail"],
 )
 def test_ordinary_columns_hold_no_codes(column):
-    assert refuse_codes(from_arrays(column[:, None], KIND)) is None
+    assert refuse_codes(from_arrays(A, column, "regress")) is None
 
 
 @pytest.mark.parametrize("missing", ["fan=24,y=-1", "2=24,4=-1", ["Fan = 24", -1]])

@@ -237,11 +237,12 @@ def test_a_channel_that_never_moved_has_no_effect():
     assert network.predict(x + np.array([0, 1])) == pytest.approx(network.predict(x), abs=1e-5)
 
 
-def test_an_error_code_is_found_in_any_pixel_of_a_thermal_image():
-    x = np.random.default_rng(0).normal(24, 0.5, (40, 8, 8))
-    x[3, 1, 1] = x[7, 2, 5] = -999
-    with pytest.raises(UmlpError, match=r"x\[3, 9\] is -999.*\nMend or remove"):
-        umlp_host.train(x, np.arange(40) % 2, **QUICK)
+@pytest.mark.parametrize("code", [-100, -999])
+def test_an_error_code_in_a_thermal_image_leaves_the_other_pixels_their_detail(code):
+    x, y, _ = bars(200)
+    x = np.random.default_rng(0).normal(24, 0.3, x.shape) + x / 150
+    x[3, 1, 1] = x[7, 2, 5] = code
+    assert (trained(x, y).classify(x) == y).mean() > 0.95
 
 
 def test_a_trial_finds_whether_places_matter():

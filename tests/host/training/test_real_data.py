@@ -81,11 +81,22 @@ def test_a_rare_class_has_its_true_probability_and_balance_is_suggested(random):
 
 
 @pytest.mark.parametrize("options", ["", "--window 2 --hop 1", "--budget 2k"])
-def test_a_glitch_that_would_spoil_the_rest_is_named_by_line(random, options):
+def test_a_glitch_that_would_spoil_the_rest_is_named_by_line(random, options, caplog):
     a, b = random.normal(size=(2, 600))
     columns = {"a": a, "b": np.where(np.arange(600) == 41, 1e9, b), "y": a + b}
-    result = train(columns, f"{options} --weight-decay 0.01 --epochs 30")
-    assert result.exit_code != 0 and result.stderr.count("t.csv, line 43: b is 1e+09") == 1
+    assert train(columns, f"{options} --weight-decay 0.01 --epochs 30").exit_code == 0
+    assert caplog.text.count("t.csv, line 43: b is 1e+09") == 1
+    assert evaluation()["r2"] > 0.6  # nearly all the error is in the glitch's own samples
+
+
+@pytest.mark.parametrize("options", ["", "--task anomaly"])
+def test_a_setting_far_above_the_others_is_no_error_code(random, options):
+    fan = np.where(random.random(300) < 0.18, 24, random.integers(1, 6, 300))
+    heat = random.integers(15, 36, 300)
+    columns = {"fan": fan, "temp": heat, "watts": 3 * fan + heat / 2 + random.normal(size=300)}
+    assert train(columns, f"{options} --weight-decay 0.01 --epochs 100").exit_code == 0
+    assert not umlp_host.load("model.umlp").clipped([[24, 20, 82][: 3 if options else 2]]).any()
+    assert options or evaluation()["rmse"] < 1.2
 
 
 def test_saturating_on_request_is_counted(random):

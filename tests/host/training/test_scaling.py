@@ -1,5 +1,6 @@
 """Awkward data must train about as well as clean data, judged on the quantized model."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -52,10 +53,24 @@ def test_sorted_rows(task):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("task", TARGETS)
 @pytest.mark.parametrize("kind", GLITCHES)
-def test_glitches_that_spoil_the_model_stop_training_until_told_to_saturate(task, kind):
-    with pytest.raises(UmlpError, match=r"(?s)x\[\d+, \d\] is .*--extremes saturate"):
-        error(X, TARGETS[task], GLITCHES[kind])
-    assert error(X, TARGETS[task], GLITCHES[kind], extremes="saturate") < 0.1
+def test_glitches_that_would_spoil_the_model_saturate_and_are_named(task, kind, caplog):
+    assert error(X, TARGETS[task], GLITCHES[kind]) < 0.1
+    assert re.search(r"(?s)saturate.*x\[\d+, \d\] is ", caplog.text)
+
+
+@pytest.mark.parametrize("task", TARGETS)
+@pytest.mark.parametrize(("code", "share"), [(-200, 0.03), (-200, 0.3), (-9999, 0.3), (24, 0.2)])
+def test_a_far_value_that_a_feature_repeats_leaves_the_other_rows_right(task, code, share):
+    def coded(x, y):
+        return np.column_stack([glitched(x[:, 0], share, code), x[:, 1:]]), y
+
+    assert error(X, TARGETS[task], coded) < 0.1
+
+
+def test_far_readings_stop_training_if_both_their_size_and_the_others_detail_matter():
+    x = np.column_stack([np.where(RARE, 1e9 * SIZES, X[:, 0]), X[:, 1]])
+    with pytest.raises(UmlpError, match=r"(?s)x\[0, 0\] is .*logarithm"):
+        model_of(x, np.where(RARE, 2 + (SIZES > 2), X[:, 0] > 0))
 
 
 @pytest.mark.parametrize("task", TARGETS)
@@ -129,7 +144,7 @@ def test_rows_of_a_code_for_failure():
     def failed(x, y):
         return np.where(RARE[:ROWS, None], -9999, x), np.where(RARE[:ROWS], -9999, y)
 
-    with pytest.raises(UmlpError, match=r"(?s)error code.*y\[0, 0\] is -9999"):
+    with pytest.raises(UmlpError, match=r"(?s)y\[0, 0\] is -9999.*error code"):
         error(X, TARGETS["regress"], failed)
 
 
@@ -150,7 +165,7 @@ def test_rare_spikes_whose_size_matters(noise):
 
 def test_a_rare_spike_whose_size_does_not_matter_leaves_the_detail():
     x = np.column_stack([np.where(RARE, 1e6 * SIZES, X[:, 0]), X[:, 1]])
-    assert error(x, np.where(RARE, 2, X[:, 0] > 0), extremes="saturate") < 0.04
+    assert error(x, np.where(RARE, 2, X[:, 0] > 0)) < 0.04
 
 
 def test_regression_follows_drift_beyond_the_training_range():
@@ -206,6 +221,15 @@ def test_glitches_in_normal_data_do_not_blind_the_detector(size):
     model = model_of(x, extremes="saturate")
     shuffled = np.random.default_rng(0).permuted(normal, axis=0)
     assert (model.score(shuffled) > model.threshold).mean() > 0.9
+
+
+def test_a_common_code_stops_an_anomaly_model_and_if_kept_blinds_no_other_sensor():
+    x, faulty = machine(2000, 0), machine(500, 1) + np.eye(7)[4] * 4
+    x[::5, 0] = -9999
+    with pytest.raises(UmlpError, match=r"(?s)x\[0, 0\] is -9999.*error code"):
+        model_of(x)
+    model = model_of(x, extremes="keep")
+    assert (model.score(faulty) > model.threshold).mean() > 0.9
 
 
 def test_regular_bursts_are_normal_and_larger_ones_are_not():
