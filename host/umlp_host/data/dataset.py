@@ -42,6 +42,8 @@ class Dataset:
     """A number for each sample. A split keeps the samples of a group together."""
     starts: Array | None = None
     """For windows, the position of each one's first reading, which tells those that overlap."""
+    times: Array | None = field(default=None, kw_only=True)
+    """For rows that a clock shows to be out of order, numbers that rise with time."""
     log: Log | None = field(default=None, kw_only=True)
     """For windows cut with no hop given, so that training can cut more between them."""
     answered: Array | None = field(default=None, kw_only=True)
@@ -55,11 +57,12 @@ class Dataset:
         return len(self.x)
 
     def take(self, indices: Array | slice) -> "Dataset":
-        y, groups, starts = (
+        y, groups, starts, times = (
             None if column is None else column[indices]
-            for column in (self.y, self.groups, self.starts)
+            for column in (self.y, self.groups, self.starts, self.times)
         )
-        return replace(self, x=self.x[indices], y=y, groups=groups, starts=starts, where=None)
+        x = self.x[indices]
+        return replace(self, x=x, y=y, groups=groups, starts=starts, times=times, where=None)
 
     def describe(self, sample: int, at: int) -> str:
         """One value of `x` and where it came from, for a message."""

@@ -37,6 +37,9 @@ def rotations(
     if not 0 <= fraction < 1:
         raise UmlpError(f"the share to hold out must be from 0 to under 1, not {fraction}")
     found = False
+    if fraction and dataset.times is not None:
+        order = in_time_order(dataset)
+        dataset, kinds = dataset.take(order), None if kinds is None else kinds[order]
     if fraction:
         blocks = _blocks(dataset, fraction, seed, kinds)
         for block in range(min(blocks.max() + 1, _turns(fraction))):
@@ -53,6 +56,13 @@ def has_named_groups(dataset: Dataset) -> bool:
     """Whether the user gave the groups. Otherwise those of windows are their recordings."""
     is_plain = dataset.starts is None
     return dataset.groups is not None and (is_plain or bool(dataset.description.format.group))
+
+
+def in_time_order(dataset: Dataset) -> Array:
+    """Return the indices of the samples from the oldest to the newest."""
+    if dataset.times is None:
+        return np.arange(len(dataset))
+    return np.argsort(dataset.times, kind="stable")
 
 
 def _turns(fraction: float) -> int:

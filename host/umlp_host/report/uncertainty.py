@@ -1,0 +1,72 @@
+"""How unsure a figure is: the range that holds the true one 19 times in 20.
+
+Neighbouring samples of a log tend to be right or wrong together, so they count as fewer.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..data.dataset import Array, Dataset
+from ..data.splitting import in_time_order
+
+Interval = tuple[float, float]
+
+_Z = 1.96  # standard errors on either side
+_UNRELATED = 0.05  # the autocorrelation at which samples count as independent
+
+
+def interval(data: Dataset, answers: ArrayLike) -> Interval:
+    """Return the range of the accuracy of those classes, or of the RMSE of those predictions."""
+    order = in_time_order(data)
+    truth, answers = np.asarray(data.y)[order], np.asarray(answers)[order]
+    if truth.ndim == 1:
+        is_right = truth == answers
+        # A class that is simply harder does not tie its samples together.
+        recalls = np.bincount(truth, is_right) / np.bincount(truth).clip(1)
+        return share_interval(is_right.mean(), independent(data, is_right - recalls[truth]))
+    squares = np.square(answers.astype(float) - truth).mean(axis=1)
+    if not (mean := squares.mean()):
+        return 0.0, 0.0
+    # Few samples understate their spread, so it is taken as at least that of normal errors.
+    spread = max(squares.std() / mean, math.sqrt(2 / truth.shape[1]))
+    factor = math.exp(_Z * spread / math.sqrt(independent(data, squares)) / 2)
+    return math.sqrt(mean) / factor, math.sqrt(mean) * factor
+
+
+def interval_text(data: Dataset, answers: ArrayLike) -> str:
+    """Return a phrase such as "accuracy from 72.2% to 100.0%", or "RMSE from 0.31 to 0.35"."""
+    low, high = interval(data, answers)
+    if data.description.task == "classify":
+        return f"accuracy from {low:.1%} to {high:.1%}"
+    return f"RMSE from {low:.3g} to {high:.3g}"
+
+
+def share_interval(share: float, samples: float) -> Interval:
+    """Return Wilson's interval for a share of that many independent samples."""
+    extra = _Z**2 / samples
+    margin = math.sqrt(extra * share * (1 - share) + extra**2 / 4)
+    middle = share + extra / 2
+    return max((middle - margin) / (1 + extra), 0), min((middle + margin) / (1 + extra), 1)
+
+
+def independent(data: Dataset, values: Array) -> float:
+    """Return how many independent samples the data is worth, by a value for each in time order."""
+    count = len(values) / _correlation_time(values)
+    if data.starts is None:
+        return count
+    window = data.description.window
+    new_readings = np.diff(np.sort(data.starts)).clip(max=window).sum()
+    return min(count, 1 + float(new_readings) / window)
+
+
+def _correlation_time(values: Array) -> float:
+    """Return how many consecutive values are worth one independent value."""
+    centred = values - values.mean(dtype=float)
+    if not np.ptp(centred):
+        return 1.0
+    spectrum = np.fft.rfft(centred, 2 << len(centred).bit_length())
+    covariances = np.fft.irfft(np.abs(spectrum) ** 2)[: len(centred)]
+    correlations = covariances[1:] / covariances[0]
+    return float(1 + 2 * correlations[: np.argmax(correlations < _UNRELATED)].sum())
