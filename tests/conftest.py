@@ -63,12 +63,12 @@ def start_board():
 
 @pytest.fixture(scope="module")
 def start_pico():
-    """`start_pico()` gives a new Pico, which runs until the module's last test."""
+    """`start_pico(files)` gives a new Pico, which runs until the module's last test."""
     with ExitStack() as stack:
 
-        def start():
+        def start(files=None):
             with skipped_if_unavailable():
-                return stack.enter_context(Pico())
+                return stack.enter_context(Pico(files))
 
         yield start
 

@@ -1,11 +1,10 @@
-"""Checks the model of Cortex-M0+ cycles against rp2040js: `python -m bench.pico`.
+"""Checks the model of Cortex-M0+ cycles against rp2350js: `python -m bench.pico`.
 
 One `classify` runs on the `m0` board, where the model prices its trace, and on the Pico's own
 firmware, where the emulator counts. Both take memory to have no wait states.
 """
 
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -15,13 +14,11 @@ from boards import Pico, open_device
 from boards.pico import CYCLES_PER_MICROSECOND
 from umlp_host import features, quantize, train
 from umlp_tools import connect
-from umlp_tools.board.console import Console
 
 from . import measure, networks, signals
 
 _ROW = "{:28} {:>12} {:>12} {:>11}"
 _TIMED_CYCLES = 1_000_000  # enough calls for this many, since the clock ticks in microseconds
-_LONGEST_SECONDS = 10
 
 _TIMING = """
 import machine, time, umlp
@@ -79,16 +76,13 @@ def counted(pico, model, row, form, calls):
             path = board.flash(Path(folder, "bench.umlp"), force=True).path
         digits = np.asarray(row, dtype).tobytes().hex()
         code = _TIMING.format(row=digits, form=expression, path=path, calls=calls)
-        with closing(Console(pico.port)) as console:
-            console.wake()
-            printed = console.run(code, _LONGEST_SECONDS)
-    answer, microseconds = map(int, printed.split())
+    answer, microseconds = map(int, pico.run(code).split())
     assert answer == model.classify(row)
     return round(microseconds * CYCLES_PER_MICROSECOND / calls)
 
 
 def main():
-    print(_ROW.format("cycles of classify", "modelled", "rp2040js", "difference"))
+    print(_ROW.format("cycles of classify", "modelled", "rp2350js", "difference"))
     with open_device("m0") as m0, Pico() as pico:
         for title, model, row, form in cases():
             modelled = measure.inference(m0, model, row[None], form).cycles

@@ -35,7 +35,11 @@ class Filesystem:
         return image
 
 
+@dataclass(frozen=True)
 class Littlefs(Filesystem):
+    write_bytes: int = 32
+    """The least that the port writes at once. It is also VfsLfs2's default."""
+
     def empty(self):
         volume = self._volume(b"\xff" * self.size)
         volume.format()
@@ -63,15 +67,14 @@ class Littlefs(Filesystem):
         return bytes(volume.context.buffer)
 
     def _volume(self, image):
-        # The sizes that MicroPython's VfsLfs2 defaults to.
         return littlefs.LittleFS(
             littlefs.UserContext(buffer=bytearray(image)),
             mount=False,
             block_size=self.block_bytes,
             block_count=self.size // self.block_bytes,
             read_size=32,
-            prog_size=32,
-            cache_size=128,
+            prog_size=self.write_bytes,
+            cache_size=4 * self.write_bytes,
             lookahead_size=32,
         )
 

@@ -7,7 +7,7 @@ packages="
     gcc-arm-none-eabi libnewlib-arm-none-eabi
     gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
     gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
-    cmake gcc libc6-dev bzip2 python3-pip
+    cmake gcc libc6-dev bzip2
     dataset-fashion-mnist
 "
 # Debian's npm conflicts with a Node.js from anywhere else, which brings its own.

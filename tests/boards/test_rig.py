@@ -116,6 +116,29 @@ def test_peak_stack_grows_with_each_nested_call(device):
     assert thirty - twenty == twenty - ten > 10 * 64
 
 
+def test_the_picos_cores_run_at_once_and_its_threads_stack_is_measured(start_pico):
+    pico = start_pico({"count": b"3000"})
+    code = """
+        import _thread, time
+        count, done = int(open("count").read()), []
+        def spin(depth):
+            if depth:
+                return spin(depth - 1)
+            for _ in range(count):
+                pass
+            done.append(time.ticks_us())
+        start = time.ticks_us()
+        spin(0)
+        _thread.start_new_thread(spin, (8,))
+        spin(0)
+        while len(done) < 3:
+            pass
+        print((done[2] - done[0]) / (done[0] - start))
+    """
+    assert float(pico.run(code)) < 1.3  # by the board's own clock
+    assert 1000 < pico.thread_stack() < 3000
+
+
 def test_a_board_that_faults_on_native_code(start_board):
     repl = Repl(start_board("rv32noasm", faults_on_native_code=True).serial)
     assert repl.execute("@micropython.viper\ndef native(): pass", 60) == ("", "")

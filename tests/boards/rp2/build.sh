@@ -7,11 +7,6 @@ here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$1"
 cd "$1"
 
-EMULATOR_VERSION=1.4.3
-EMULATOR_SHA256=b6c27eb1f67a94339d8363c770dffb9869f538efbf504d9a476d5a7dd8c1bae7
-BOOT_ROM_PACKAGE=rp2040py==0.3.6
-BOOT_ROM_SHA256=90b31e108faedfa6bbcfcc33ba05dac61e645108cfbbdc385f8dafc71fde44ae
-
 recipe=$(cat "$here/build.sh" "$here/../debian13.sh" | cksum)
 [ -f recipe ] && [ "$(cat recipe)" = "$recipe" ] && exit
 
@@ -42,38 +37,29 @@ build_firmware() {
         make -C objects
 }
 
-fetch_emulator() {
-    npm pack --loglevel=error "rp2040js@$EMULATOR_VERSION" >/dev/null
-    check_sha256 "rp2040js-$EMULATOR_VERSION.tgz" "$EMULATOR_SHA256"
-    tar xf "rp2040js-$EMULATOR_VERSION.tgz"
-    mv package rp2040js
+# Its arguments are a name, a version and a checksum. None of the package's scripts is run.
+fetch_npm_package() {
+    npm pack --loglevel=error "$1@$2" >/dev/null
+    check_sha256 "$1-$2.tgz" "$3"
+    mkdir -p "node_modules/$1"
+    tar xf "$1-$2.tgz" -C "node_modules/$1" --strip-components=1
 }
 
-# Neither Debian nor rp2040js has the chip's boot ROM. A wheel lists the 4,096 words of its
-# revision B1, and nothing else in that wheel is used or run.
-fetch_boot_rom() {
-    python3 -m pip download --quiet --disable-pip-version-check --no-deps --only-binary :all: \
-        --python-version 3.11 "$BOOT_ROM_PACKAGE"
-    python3 - rp2040py-*.whl >bootrom.bin <<'END'
-import re, struct, sys, zipfile
-
-listing = zipfile.ZipFile(sys.argv[1]).read("rp2040py/device/bootrom.py")
-words = [int(word, 16) for word in re.findall(rb"0x[0-9A-F]{8}", listing)]
-sys.stdout.buffer.write(struct.pack("<4096I", *words))
-END
-    check_sha256 bootrom.bin "$BOOT_ROM_SHA256"
+# rp2350js has the boot ROM too. Of its dependencies, the emulator itself needs only uf2.
+fetch_emulator() {
+    fetch_npm_package rp2350js 2.0.1 406baa4fb1b072c8b795f147b05b01ec42a0945c62ea5154164b5c57d8a1f368
+    fetch_npm_package uf2 2.0.0 cdd186ef5924651066b2f36f9f54abf9ffcd012056ea8365ad58f1d2c0246fe0
 }
 
 echo "Building the Pico" >&2
-rm -rf recipe rp2040js work
+rm -rf recipe node_modules work
 mkdir work
 (
     cd work
     fetch_emulator
-    fetch_boot_rom
     fetch_sources
     build_firmware >build.log 2>&1 || { tail -30 build.log >&2; exit 1; }
-    mv objects/firmware.bin bootrom.bin rp2040js ..
+    mv objects/firmware.bin node_modules ..
 )
 rm -rf work
 echo "$recipe" >recipe

@@ -1,8 +1,10 @@
-// A Raspberry Pi Pico on rp2040js, with its USB console on stdin and stdout. ../pico.py runs it:
+// A Raspberry Pi Pico with both cores, on rp2350js. Its USB console is stdin and stdout.
+// ../pico.py runs it:
 //
-//     node emulator.mjs BUILD_FOLDER CLOCK_FILE
+//     node emulator.mjs BUILD_FOLDER STATUS_FILE FILESYSTEM_IMAGE
 //
-// The clock file always holds the board's milliseconds, in 32 bits. A fault ends the process.
+// The status file always holds two 32-bit words: the board's milliseconds, and the most bytes of
+// stack that the latest thread has used. A fault ends the process.
 import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -10,38 +12,44 @@ import path from 'node:path';
 const NANOS_PER_CYCLE = 8; // 125 MHz
 const NANOS_PER_MILLISECOND = 1e6;
 const FLASH_START = 0x10000000;
+const FILESYSTEM_OFFSET = 0xa0000;
 const ROM_END = 0x4000;
 const ROM_FUNCTION_TABLE = 0x14;
 const THUMB_BIT = 1;
+const RAM_START = 0x20000000;
+const SCRATCH_START = 0x20040000; // a thread's stack is in the heap, which lies below this
+const POWER_ON_STATE_MACHINE = 0x40010;
+const FORCE_OFF = 4;
+const CORE_1 = 1 << 16;
 const ERASED = 0xff;
 const IDLE_CYCLES = 10_000; // a millisecond with fewer than these had only interrupts in it
 
-const [folder, clockPath] = process.argv.slice(2);
+const [folder, statusPath, imagePath] = process.argv.slice(2);
 const built = (name) => path.resolve(folder, name);
-const { Simulator, USBCDC } = createRequire(import.meta.url)(built('rp2040js/dist/cjs'));
-const { rp2040: chip, clock } = new Simulator();
-const { core, flash } = chip;
-const rom = fs.readFileSync(built('bootrom.bin'));
+const { RP2040, USBCDC } = createRequire(built('recipe'))('rp2350js');
+const chip = new RP2040();
+const { clock, flash } = chip;
+const [main, second] = chip.core;
+const rom = Buffer.from(chip.bootrom.buffer);
 
 function fault(cause) {
-  console.error(`${cause}, at 0x${core.PC.toString(16)}`);
+  console.error(`${cause}, at 0x${chip.core[chip.currentCore].PC.toString(16)} on core ${chip.currentCore}`);
   process.exit(1);
 }
 
 const ignore = () => {};
-console.warn = ignore; // of the missing second core, at every reset
 chip.onBreak = (code) => fault(`breakpoint ${code}`);
 chip.logger = {
   debug: ignore,
   info: ignore,
-  // Other warnings are of registers that rp2040js leaves out, and that the firmware can do without.
+  // Other warnings are of registers that rp2350js leaves out, and that the firmware can do without.
   warn(_, message) {
     if (/invalid memory|undefined address|not implemented at/.test(message)) fault(message);
   },
   error: (_, message) => fault(message),
 };
 
-// rp2040js has no flash chip, so the boot ROM's functions for it are done here, in no time.
+// rp2350js has no flash chip, so the boot ROM's functions for it are done here, in no time.
 // Section 2.8.3 of the RP2040 datasheet has their table, codes and arguments.
 
 function romFunction(code) {
@@ -66,13 +74,55 @@ const flashFunctions = new Map([
   ...['IF', 'EX', 'FC', 'CX'].map((code) => [romFunction(code), ignore]), // modes and the cache
 ]);
 
-function step() {
+function step(core, number) {
+  chip.currentCore = number;
   const standIn = core.PC < ROM_END && flashFunctions.get(core.PC);
   if (standIn) {
     standIn(...core.registers);
     core.PC = core.LR & ~THUMB_BIT;
   }
   return core.executeInstruction();
+}
+
+// The second core. The firmware resets it through a register that rp2350js lacks for this chip.
+
+let isSecondOff = false;
+let stackTop = 0;
+let stackUsed = 0;
+
+Object.assign(chip.peripherals[POWER_ON_STATE_MACHINE], {
+  readUint32: (offset) => (offset === FORCE_OFF ? isSecondOff * CORE_1 : 0xffffffff),
+  writeUint32(offset, value) {
+    if (offset !== FORCE_OFF) return;
+    const wasOff = isSecondOff;
+    isSecondOff = Boolean(value & CORE_1);
+    if (wasOff && !isSecondOff) {
+      Object.assign(second, { VTOR: 0, waiting: false, enabledInterrupts: 0, pendingInterrupts: 0 });
+      second.reset();
+      stackTop = 0;
+    }
+  },
+});
+
+function stepSecond() {
+  const cycles = step(second, 1);
+  if (second.SP > RAM_START && second.SP < SCRATCH_START) {
+    if (!stackTop) [stackTop, stackUsed] = [second.SP, 0];
+    stackUsed = Math.max(stackUsed, stackTop - second.SP);
+  }
+  return cycles;
+}
+
+let lead = 0; // the cycles by which the second core is ahead
+
+// Runs an instruction on the first core, and the second's for as long. Returns the cycles, or 0.
+function stepBoth() {
+  const secondSleeps = isSecondOff || second.waiting;
+  if (secondSleeps) return main.waiting ? 0 : step(main, 0);
+  if (main.waiting) return stepSecond();
+  const cycles = step(main, 0);
+  for (lead -= cycles; lead < 0 && !second.waiting; ) lead += stepSecond();
+  return cycles;
 }
 
 // The USB console.
@@ -96,11 +146,11 @@ function sendToBoard() {
 
 // Time.
 
-const clockFile = fs.openSync(clockPath, 'r+');
+const statusFile = fs.openSync(statusPath, 'r+');
 
-function publishTime() {
-  const milliseconds = Uint32Array.of(clock.nanos / NANOS_PER_MILLISECOND);
-  fs.writeSync(clockFile, milliseconds, 0, milliseconds.byteLength, 0);
+function publishStatus() {
+  const status = Uint32Array.of(clock.nanos / NANOS_PER_MILLISECOND, stackUsed);
+  fs.writeSync(statusFile, status, 0, status.byteLength, 0);
 }
 
 function runMillisecond() {
@@ -108,21 +158,18 @@ function runMillisecond() {
   const end = clock.nanos + NANOS_PER_MILLISECOND;
   let worked = 0;
   while (clock.nanos < end) {
-    if (core.waiting) {
-      clock.tick(Math.min(clock.nanosToNextAlarm || Infinity, end - clock.nanos));
-    } else {
-      const cycles = step();
-      clock.tick(cycles * NANOS_PER_CYCLE);
-      worked += cycles;
-    }
+    const cycles = stepBoth();
+    if (cycles) clock.tick(cycles * NANOS_PER_CYCLE);
+    else clock.tick(Math.min(clock.nanosToNextAlarm || Infinity, end - clock.nanos));
+    worked += cycles;
   }
-  publishTime();
+  publishStatus();
   // Idle time must pass no faster than real time, or the board would give up on the host.
   if (worked < IDLE_CYCLES) setTimeout(runMillisecond, 1);
   else setImmediate(runMillisecond);
 }
 
-chip.loadBootrom(new Uint32Array(new Uint8Array(rom).buffer));
 flash.set(fs.readFileSync(built('firmware.bin')));
-core.PC = FLASH_START;
+flash.set(fs.readFileSync(imagePath), FILESYSTEM_OFFSET);
+main.PC = FLASH_START;
 runMillisecond();
