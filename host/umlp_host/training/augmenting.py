@@ -1,4 +1,4 @@
-"""Copies of audio clips as a live microphone would hear them: shifted, louder, quieter, noisy."""
+"""Data augmentation: shifted images, and audio clips as a live microphone would hear them."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,6 +9,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
+from ..data.shaping import Shape
+from .settings import Settings
 
 NO_CLASS = -1
 """In place of a class, for a sound of which the network should be unsure."""
@@ -30,14 +32,25 @@ _NOISE_LENGTH = 1 << 17
 _RUMBLE_HZ = 50  # below this, noise grows no stronger
 
 
+def shifted_images(x: Array, shape: Shape, random: np.random.Generator) -> Array:
+    """Move each image by up to a tenth of its sides. Its edges fill what that uncovers."""
+    down, across = (max(side // 10, 1) for side in shape[:2])
+    margins = (0, 0), (down, down), (across, across), (0, 0)
+    views = sliding_window_view(np.pad(x.reshape(-1, *shape), margins, "edge"), shape, (1, 2, 3))
+    tops, lefts = (random.integers(places, size=len(x)) for places in views.shape[1:3])
+    return np.asarray(views[np.arange(len(x)), tops, lefts].reshape(x.shape))
+
+
 def copies_of(clips: int) -> int:
     """Fewer of many clips, which vary enough by themselves."""
     return min(max(_ENOUGH_ROWS // clips, _STRAYS_EVERY + 1), _MOST_COPIES)
 
 
 class Augmenter:
-    def __init__(self, clips: Dataset, seed: int) -> None:
-        self._clips, self._random = clips, np.random.default_rng(seed)
+    def __init__(self, clips: Dataset, settings: Settings) -> None:
+        self._clips, self._random = clips, np.random.default_rng(settings.seed)
+        reach = (settings.loudness_gap or np.inf) / 4  # so that no copy passes for another class
+        self._gains_db = max(_GAIN_DB[0], -reach), min(_GAIN_DB[1], reach)
         self._rate, self._length = clips.description.audio_rate, clips.x.shape[1]
 
     def copies(self, count: int) -> Iterator[Dataset]:
@@ -105,7 +118,7 @@ class Augmenter:
         noisiness = levels[:, None] * self._factors(_NOISE_DB, count)
         noisiness[self._random.random(count) > _NOISY_SHARE] = 0
         sounds += self._noise(count) * noisiness
-        sounds *= self._factors(_GAIN_DB, count)
+        sounds *= self._factors(self._gains_db, count)
         return np.asarray(np.rint(sounds, out=sounds).clip(-FULL_SCALE, FULL_SCALE - 1, out=sounds))
 
     def _factors(self, decibels: tuple[float, float], count: int) -> Array:

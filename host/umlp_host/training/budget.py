@@ -68,6 +68,10 @@ def trials(
             refuse_codes(data)
         if len(extreme_readings(data, settings)):  # one trial of them serves every size
             settings = replace(settings, extremes=fit(data, settings, validate).settings.extremes)
+    elif signals.loudness_gaps(data, settings):  # likewise
+        settings = replace(
+            settings, loudness_gap=fit(data, settings, validate).settings.loudness_gap or 0
+        )
     settings = replace(settings, extremes=settings.extremes or "keep")
     verdict = chosen_features(data, settings, validate)
     try:

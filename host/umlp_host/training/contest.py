@@ -39,7 +39,7 @@ def evident(data: Dataset, settings: Settings) -> Verdict | None:
     if not about.window or settings.front or not settings.scale:
         return Verdict("raw")
     if about.takes_clips:
-        level = "ignores" if about.task == "classify" else "keeps"
+        level = "keeps" if about.task != "classify" or settings.loudness_gap else "ignores"
         return Verdict("mel", f"which suits clips of sound, and {level} their loudness")
     if settings.conv:
         return Verdict("raw", "as convolutions learn their own filters")
@@ -48,6 +48,11 @@ def evident(data: Dataset, settings: Settings) -> Verdict | None:
     if data.x.shape[1] > MAX_WIDTH:
         return Verdict("spectrum", "as the windows are too long for raw")
     return None
+
+
+def with_loudness(kind: FeatureKind) -> Verdict:
+    reason = "keeping loudness, as a model that ignored it confused classes"
+    return Verdict(kind, "" if kind == "raw" else reason)
 
 
 def untried(data: Dataset) -> Verdict:

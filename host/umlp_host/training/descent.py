@@ -1,7 +1,7 @@
 """The training loop: epochs of gradient descent, watched on held-out rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -58,7 +58,7 @@ class Descent:
     training: Samples
     validation: Samples
     random: np.random.Generator
-    progress: bool
+    progress: bool | Callable[[str], None]
     compared: int = 0
     """The tensor that an anomaly model reproduces."""
 
@@ -71,17 +71,18 @@ class Descent:
         watched, held_out = self.training.some(2048), np.arange(len(self.validation))
         untrained = learner.losses(self.training, watched).mean()
         epochs = trange(
-            plan.epochs, desc=title, unit="epoch", leave=False, disable=not self.progress
+            plan.epochs, desc=title, unit="epoch", leave=False, disable=self.progress is not True
         )
         with epochs:
             for epoch in epochs:
-                order = self.random.permutation(len(self.training))
-                loss = learner.epoch(self.training, order, epoch)
+                loss = learner.epoch(self.training, epoch, self.random)
                 if not loss < 30 * (untrained + 0.1):
                     raise _diverged(plan)
                 losses = learner.losses(self.validation, held_out)
                 history.append(Epoch(loss, float(losses.mean()) if len(losses) else math.nan))
                 epochs.set_postfix_str(f"loss {loss:.4g}", refresh=False)
+                if callable(self.progress):
+                    self.progress(f"{title}, epoch {epoch + 1} of {plan.epochs}, loss {loss:.4g}")
                 heeded = losses if plan.patience else np.empty(0)
                 worse = stopping.epochs_worse(heeded, learner.parameters)
                 if plan.patience and worse >= plan.patience:
@@ -153,11 +154,11 @@ class _Learner:
     def layers(self) -> list[FloatOperation]:
         return [rounded(layer) for layer in self._layers] if self._fake_quantized else self._layers
 
-    def epoch(self, samples: Samples, order: NDArray[np.intp], epoch: int) -> float:
+    def epoch(self, samples: Samples, epoch: int, random: np.random.Generator) -> float:
         """Learn from every sample once, and return the mean loss."""
-        plan, total = self._plan, 0.0
+        plan, total, order = self._plan, 0.0, random.permutation(len(samples))
         steps = math.ceil(len(order) / plan.batch)
-        batches = samples.batches(order, plan.batch)
+        batches = samples.batches(order, plan.batch, random)
         for step, (x, targets, sample_weights) in enumerate(batches, epoch * steps):
             loss, gradients = self._backpropagation.gradients(
                 self.layers, x, targets, sample_weights

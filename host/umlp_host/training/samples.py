@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset
+from ..data.shaping import Shape
 from ..errors import UmlpError
 from ..model.float_model import Floats, Scaling
 from ..quantization.checks import checked_tensors
 from . import front
-from .augmenting import NO_CLASS
+from .augmenting import NO_CLASS, shifted_images
 from .scaling import InputScaling, raw_inputs
 from .settings import Settings
 
@@ -35,6 +36,8 @@ class Samples:
     scaling: InputScaling
     tempered: bool
     """Whether far-out samples count less, so that their large gradients cannot drown the rest."""
+    image_shape: Shape | None = None
+    """Set if the samples are images to be shifted anew in each epoch."""
 
     @staticmethod
     def joined(parts: "list[Samples]") -> "Samples":
@@ -49,10 +52,13 @@ class Samples:
     def __len__(self) -> int:
         return len(self.x)
 
-    def batches(self, order: NDArray[np.intp], size: int) -> Iterator[Batch]:
+    def batches(
+        self, order: NDArray[np.intp], size: int, random: np.random.Generator | None = None
+    ) -> Iterator[Batch]:
+        """Yield the samples of `order`, scaled. With `random`, any images are also shifted."""
         at_once = size * max(1, _VALUES_AT_ONCE // (size * self.x.shape[1]))
         for start in range(0, len(order), at_once):
-            x, targets, sample_weights = self._scaled(order[start : start + at_once])
+            x, targets, sample_weights = self._scaled(order[start : start + at_once], random)
             for at in range(0, len(x), size):
                 yield x[at : at + size], targets[at : at + size], sample_weights[at : at + size]
 
@@ -64,8 +70,10 @@ class Samples:
     def _saturates(self) -> bool:
         return bool(self.x.min() < self.scaling.low.max() or self.x.max() > self.scaling.high.min())
 
-    def _scaled(self, rows: NDArray[np.intp]) -> Batch:
+    def _scaled(self, rows: NDArray[np.intp], random: np.random.Generator | None) -> Batch:
         x, scaling = self.x[rows].astype(np.float32, copy=False), self.scaling
+        if random and self.image_shape:
+            x = shifted_images(x, self.image_shape, random)
         if self._saturates:
             x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
         targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]

@@ -52,10 +52,14 @@ class Settings:
     validation: float | None = None
     patience: int | None = None
     seed: int = 0
-    progress: bool = False
+    progress: bool | Callable[[str], None] = False
+    """True draws a bar. A function is given a line of text after each epoch."""
     front: Sequence[FloatOperation] = field(default=(), hash=False)
     features: FeatureKind | Literal["auto"] = "auto"
-    augment: bool = True
+    augment: bool | None = None
+    """None augments audio clips, and nothing else."""
+    loudness_gap: float | None = None
+    """The decibels between classes of clips that loudness tells apart; 0 to ignore loudness."""
     conv: Sequence[int] | None = None
     pooling: Pooling | None = None
     pooled: int | None = None

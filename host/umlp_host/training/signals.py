@@ -1,6 +1,7 @@
 """The features that can be asked for by name, and what training on them involves."""
 
 from dataclasses import replace
+from itertools import permutations
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from umlp.model.bands import fft_size
 
 from .. import features
 from ..data import Dataset
+from ..data.shaping import Shape, shape_of, shaped
 from ..errors import UmlpError
 from ..ops.shared.operation import FloatOperation
 from .augmenting import LOOKS_A_SECOND, Augmenter, copies_of
@@ -16,6 +18,7 @@ from .samples import Encoding, Samples
 from .settings import FeatureKind, Settings
 
 _DEPTH_DB = 40  # a room's noise fills what lies further below a sound's peak
+_LOUDNESS_FRAMES = 25  # a clip is as loud as the loudest of these
 _CLIP_HIDDEN = (64, 64)  # the second layer joins what the first finds at each place in time
 _CLIP_EPOCHS, _CLIP_DECAY = 40, 0.08
 _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
@@ -23,7 +26,7 @@ _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
 
 def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
     """The features become a front, and augmented clips get the network that suits them."""
-    front = settings.front or _front(kind, data)
+    front = settings.front or _front(kind, data, settings)
     if settings.conv and kind == "mel":  # a filter must see the same in every band
         front = [*front[:-1], features.Standardize(front[-1].sizes.outputs, period=1)]
     settings = replace(settings, features="raw", front=front)
@@ -39,7 +42,7 @@ def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Setti
     return replace(settings, hidden=hidden, weight_decay=decay, epochs=epochs)
 
 
-def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
+def _front(kind: FeatureKind, data: Dataset, settings: Settings) -> list[FloatOperation]:
     about, inputs = data.description, data.x.shape[1]
     if kind == "raw":
         return []
@@ -47,7 +50,8 @@ def _front(kind: FeatureKind, data: Dataset) -> list[FloatOperation]:
         if not about.audio_rate or about.window != inputs:
             raise UmlpError("mel features are for mono audio: use --features spectrum")
         # A word is the same at any level, but a louder machine may be the very fault or figure.
-        return _mel(inputs, about.audio_rate, _DEPTH_DB if about.task == "classify" else None)
+        keeps_level = about.task != "classify" or settings.loudness_gap
+        return _mel(inputs, about.audio_rate, None if keeps_level else _DEPTH_DB)
     if not about.window:
         raise UmlpError("a spectrum is made of consecutive readings: give --window")
     return features.spectrum(about.window, inputs // about.window)
@@ -63,14 +67,48 @@ def _mel(samples: int, rate: int, depth: float | None) -> list[FloatOperation]:
 
 
 def is_augmented(data: Dataset, settings: Settings) -> bool:
-    return settings.augment and data.description.takes_clips and bool(fixed_part(settings.front))
+    is_wanted = settings.augment is not False and data.description.takes_clips
+    return is_wanted and bool(fixed_part(settings.front))
+
+
+def shifted_shape(data: Dataset, settings: Settings) -> Shape | None:
+    """Return the shape of the images that training shifts, if it was asked to augment any."""
+    if not settings.augment or is_augmented(data, settings):
+        return None
+    about = data.description
+    is_array = bool(about.format.image or about.format.shape or data.sample_shape)
+    shape = shape_of(shaped(data)) if is_array else None
+    if shape is None or shape[0] == 1 or about.task != "classify" or settings.front:
+        raise UmlpError(
+            "only images to classify, and audio clips with mel or spectrum features, can be"
+            " augmented: leave out --augment"
+        )
+    return shape
+
+
+def loudness_gaps(data: Dataset, settings: Settings) -> dict[tuple[int, int], float]:
+    """Return the decibels between each quiet class of clips and each that is nearly always louder.
+
+    There are none if it is settled already whether the model heeds loudness.
+    """
+    about = data.description
+    if settings.loudness_gap is not None or not about.takes_clips or about.task != "classify":
+        return {}
+    frames = np.array_split(data.x, min(_LOUDNESS_FRAMES, about.window), axis=1)
+    levels = 20 * np.log10(1 + np.max([frame.std(axis=1) for frame in frames], axis=0))
+    spans = {at: np.quantile(levels[data.y == at], [0.2, 0.5, 0.8]) for at in set(np.ravel(data.y))}
+    return {
+        (quiet, loud): float(spans[loud][1] - spans[quiet][1])
+        for quiet, loud in permutations(spans, 2)
+        if spans[quiet][2] < spans[loud][0]
+    }
 
 
 def training_samples(training: Dataset, encoding: Encoding, settings: Settings) -> Samples:
     """Copies are made only of what a split leaves to train on, so none is of a held-out clip."""
     if not is_augmented(training, settings):
-        return encoding.samples(training)
-    copies = Augmenter(training, settings.seed).copies(copies_of(len(training)))
+        return replace(encoding.samples(training), image_shape=shifted_shape(training, settings))
+    copies = Augmenter(training, settings).copies(copies_of(len(training)))
     return Samples.joined([encoding.samples(copy) for copy in copies])
 
 
@@ -87,7 +125,7 @@ def calibration(data: Dataset, settings: Settings) -> Dataset:
     if data.y is None or not is_augmented(data, settings):
         return data
     some = data.take(slice(None, None, 1 + len(data) // _CALIBRATED_CLIPS))
-    copies = list(Augmenter(some, settings.seed).copies(_CALIBRATED_COPIES))
+    copies = list(Augmenter(some, settings).copies(_CALIBRATED_COPIES))
     x = np.concatenate([copy.x.astype(np.int16) for copy in copies])
     y = np.concatenate([np.asarray(copy.y) for copy in copies])
     return Dataset(x, y, data.description)

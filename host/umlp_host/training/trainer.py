@@ -18,6 +18,7 @@ from ..model.description import Task
 from ..model.float_model import FloatModel
 from ..model.frames import by_name
 from . import candidates, contest, convolutions, defaults, extremes, signals
+from .quality import Answers
 from .recipe import Fold, Folds, Recipe
 from .run import Run
 from .scaling import fit_outputs
@@ -25,6 +26,7 @@ from .search import simplest_good
 from .settings import Settings
 
 _LEAST_EXPLAINED = 0.2  # of the squared error; a constant answer can reach a tenth
+_MOST_SWAPPED = 0.1  # of the clips of two classes
 _FAR_TARGET = 10  # deviations of the usual values
 
 
@@ -70,7 +72,31 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
         extremes.refuse_codes(data)
     verdict = chosen_features(data, settings, validate)
     run = _fit(data, signals.with_features(settings, verdict.kind, data), validate)
+    if run.settings.front and (gap := _needed_loudness_gap(run)):
+        settings = replace(settings, loudness_gap=gap)
+        other = _fit(data, signals.with_features(settings, verdict.kind, data), validate)
+        if np.trace(_confusions(other)) > np.trace(_confusions(run)):
+            return replace(other, features=contest.with_loudness(verdict.kind).text)
     return replace(run, features=verdict.text)
+
+
+def _needed_loudness_gap(run: Run) -> float:
+    """Return the least gap between classes that loudness tells apart and the run confuses, or 0."""
+    if not (gaps := signals.loudness_gaps(run.data, run.settings)):
+        return 0
+    counts = _confusions(run)
+    swapped, totals = counts + counts.T, counts.sum(axis=1)
+    confused = [(a, b) for a, b in gaps if swapped[a, b] > _MOST_SWAPPED * (totals[a] + totals[b])]
+    return min((gaps[pair] for pair in confused), default=0)
+
+
+def _confusions(run: Run) -> NDArray[Any]:
+    """Count the held-out samples, or else the training ones, by true class and by answer."""
+    answers = [Answers.of(fold.network, fold.split.held_out) for fold in run.folds]
+    found = Answers.joined(answers or [Answers.of(run.network, run.training)])
+    counts = np.zeros([len(run.data.description.labels)] * 2)
+    np.add.at(counts, (np.asarray(found.truth), np.asarray(found.classes)), 1)
+    return counts
 
 
 def chosen_features(data: Dataset, settings: Settings, validate: Dataset | None) -> contest.Verdict:

@@ -1,6 +1,8 @@
 import contextlib
+import itertools
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from sklearn.datasets import load_iris
 import umlp_host
 from umlp_host.footprint import footprint
 from umlp_tools.cli import main
+from umlp_tools.commands import train as command
 
 X, Y = load_iris(return_X_y=True)
 QUICK = "--epochs 30 --weight-decay 0.1"
@@ -84,6 +87,24 @@ def test_a_useless_model_fails_and_replaces_nothing(folder, kind):
     assert (folder / "model.umlp").read_bytes() == good
 
 
+def test_advice_on_a_useless_model_names_no_option_that_was_given():
+    np.savez("flat.npz", x=np.ones((60, 2)), y=np.arange(60) % 2)
+    np.savez("later.npz", x=np.ones((20, 2)), y=np.arange(20) % 2)
+    assert "use --validation 0" in train(f"flat.npz {QUICK}").stderr
+    for options in ("--validation 0", "--validate later.npz"):
+        advice = train(f"flat.npz {QUICK} {options}").stderr
+        assert "no better than a guess" in advice and "--validation" not in advice
+
+
+def test_redirected_output_gets_a_line_of_progress_now_and_then(monkeypatch):
+    assert "Training:" not in train("iris.csv --epochs 3 --validation 0").stderr
+    seconds = itertools.count(step=4)
+    monkeypatch.setattr(command, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    result = train("iris.csv --epochs 7 --validation 0")
+    assert re.findall(r"Training: all samples.* epoch (\d) of 7, loss", result.stderr) == ["3", "6"]
+    assert "Training:" not in result.stdout and "\r" not in result.stderr
+
+
 def test_what_a_board_learned_is_not_replaced(folder):
     train(f"iris.csv {QUICK}")
     learned = replace(umlp_host.load("model.umlp"), origin=1, learned=40).to_bytes()
@@ -101,6 +122,7 @@ def test_what_a_board_learned_is_not_replaced(folder):
         ("--hidden 8x8", "commas"),
         ("--bits 5", "4, 8 or 16"),
         ("--bits 0", "4, 8 or 16"),
+        ("--augment", "leave out --augment"),
         ("--epochs 0", "epochs must be"),
         ("-o iris.csv", "is not a model"),
         ("-o nowhere/model.umlp", "no such folder"),

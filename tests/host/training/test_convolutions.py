@@ -82,6 +82,21 @@ def test_pixels_stay_bytes_and_padding_continues_the_background(is_white):
     assert model.layers[0].fill == (255 if is_white else 0)
 
 
+@pytest.mark.parametrize("conv", [None, [8]])
+def test_augmented_images_are_known_when_they_move(conv):
+    x, y = np.zeros((64, 20, 20), np.uint8), np.arange(64) % 2
+    x[y == 0, 10, 8:13] = x[y == 1, 8:13, 10] = 200
+    moves = [(2, 1), (-2, -2), (1, -1), (0, 2), (-1, 2), (2, -2)]
+    moved = np.concatenate([np.roll(x[:2], move, (1, 2)) for move in moves])
+    plain, augmented = (
+        umlp_host.train(x, y, conv=conv, epochs=60, validation=0, augment=augment).predict(
+            flat(moved)
+        )[np.arange(12), y[:12]]
+        for augment in (None, True)
+    )
+    assert plain.min() < 0.5 < augmented.min()
+
+
 def test_a_model_takes_images_in_their_own_shape_and_no_other():
     x, y, _ = bars(20)
     network = umlp_host.train(x, y, **QUICK)
@@ -170,6 +185,8 @@ def test_what_an_array_is_taken_for(given, meant):
         ((3, 8, 8), {}, "channels first"),
         ((2, 3, 4, 5), {}, "height, width and channels"),
         ((8, 8), {"task": "anomaly"}, "leave out --conv"),
+        ((8, 8), {"task": "regress", "augment": True}, "leave out --augment"),
+        ((40, 2), {"augment": True}, "leave out --augment"),
         ((8, 8), {"bits": [4, 4, 4, 8]}, "--bits 8,8,4,8"),
         ((8, 8), {"conv": [8, 0]}, "conv must be"),
         ((8, 8), {"conv": None, "pooling": "global"}, "give --conv"),

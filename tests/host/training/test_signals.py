@@ -1,6 +1,7 @@
 """Features in training and in the commands, on made-up signals."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import read_training
 from umlp_host.report.spectra import class_spectra
-from umlp_host.training import Settings, fit
+from umlp_host.training import Settings, augmenting, fit
 from umlp_host.training.augmenting import Augmenter
 from umlp_tools.builder import Target
 
@@ -236,6 +237,28 @@ def test_an_anomaly_model_of_clips_notices_a_louder_or_quieter_sound(tmp_path):
     model = umlp_host.load(tmp_path / "m.umlp")
     usual, louder, quieter = (model.score(np.rint(hums(10) * gain)) for gain in (1, 4, 0.25))
     assert min(louder.min(), quieter.min()) > 2 * usual.max()
+
+
+@pytest.mark.parametrize(
+    "options", [(), ("--features", "spectrum"), ("--budget", "8k", "--bits", 8)]
+)
+def test_classes_that_differ_only_in_loudness(tmp_path, options, monkeypatch):
+    monkeypatch.setattr(augmenting, "_MOST_COPIES", 20)
+    random, model = np.random.default_rng(0), tmp_path / "model.umlp"
+    for part, take in np.ndindex(2, 20):
+        for name, hum, gain in (("soft", 0.1, 0.5), ("loud", 0.1, 2), ("high", 0.3, 1)):
+            sound = machine(hum, 1600, random) * gain * random.uniform(0.8, 1.25)
+            save(tmp_path / str(part) / name / f"{take}.wav", sound, RATE)
+    printed = umlp("train", tmp_path / "0", "-o", model, *options, *QUICK).stdout
+    assert "spectrum" in options or re.search("Signal: .*keep.* loudness", printed)
+    assert figures(model, tmp_path / "1")["accuracy"] > 0.95
+
+
+def test_loudness_is_ignored_where_the_sounds_differ_too():
+    random, y = np.random.default_rng(0), np.arange(20) % 2
+    x = np.rint([machine(0.1 + 0.2 * at, 800, random) * (0.3 + 2 * at) for at in y])
+    network = umlp_host.train(x, y, sample_rate=RATE, epochs=4, validation=0.5)
+    assert (network.classify(np.rint(x * np.where(y, 0.1, 10)[:, None])) == y).all()
 
 
 def test_export_says_how_to_do_without_features(words):

@@ -2,6 +2,8 @@
 
 import re
 import sys
+import time
+from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, get_args
@@ -27,6 +29,8 @@ from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Ext
 
 from .data_options import data_argument, data_options, report, report_notes
 from .results import check_plot, output_option, save_checked, sizes_of
+
+_SECONDS_BETWEEN_LINES = 10
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
@@ -66,9 +70,9 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 )
 @click.option(
     "--augment/--no-augment",
-    default=Settings.augment,
-    show_default=True,
-    help="Also train on shifted, louder, quieter and noisy copies of audio clips.",
+    default=None,
+    help="Train on shifted images, or on shifted, louder, quieter and noisy copies of audio clips."
+    "  [default: for clips]",
 )
 @click.option(
     "--conv",
@@ -165,7 +169,7 @@ def command(
     chosen = {
         field.name: options.pop(field.name) for field in fields(Settings) if field.name in options
     }
-    settings = Settings(**chosen, progress=sys.stderr.isatty())
+    settings = Settings(**chosen, progress=sys.stderr.isatty() or _occasional_lines())
     check_model_destination(output)
     for picture in filter(None, (plot, plot_features)):
         check_plot(picture, data + validate)
@@ -185,11 +189,24 @@ def command(
         trial = _search(dataset, budget, settings, held_out)
     _summarize(trial, validate)
     try:
-        save_checked(trial.choice.model, output, _fault(trial))
+        save_checked(trial.choice.model, output, _fault(trial, bool(validate)))
         click.echo(f"Saved:    {output}")
     finally:  # the curves help most when the model has failed
         if plot:
             plots.learning_curves(trial.run.curves, plot)
+
+
+def _occasional_lines() -> Callable[[str], None]:
+    """Return a reporter of progress for a file or a pipe, where a bar would be a mess."""
+    latest = time.monotonic()
+
+    def print_if_due(line: str) -> None:
+        nonlocal latest
+        if time.monotonic() - latest >= _SECONDS_BETWEEN_LINES:
+            click.echo(f"Training: {line}", err=True)
+            latest = time.monotonic()
+
+    return print_if_due
 
 
 def _read_validation(paths: tuple[str, ...], data: tuple[str, ...], dataset: Dataset) -> Dataset:
@@ -241,7 +258,7 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
         click.echo(advice, err=True)
 
 
-def _fault(trial: Trial) -> str | None:
+def _fault(trial: Trial, has_validation_files: bool) -> str | None:
     """How the model fails its own quality check, if it does."""
     choice = trial.choice
     if harm := choice.fidelity.harm:
@@ -254,10 +271,16 @@ def _fault(trial: Trial) -> str | None:
             )
         return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
     if is_guessing(Answers.joined(trial.answers)):
-        return (
-            "this model is no better than a guess. Check the label and the features, or add"
-            " samples. If the rows are every case that can occur, use --validation 0"
-        )
+        advice = "this model is no better than a guess"
+        if not trial.run.folds:  # so more samples would not help
+            return (
+                f"{advice}, even on its training samples. Check the label and the features, or give"
+                " more --epochs, larger --hidden layers or less --weight-decay"
+            )
+        advice += ". Check the label and the features, or add samples"
+        if trial.run.data.description.kind == "table" and not has_validation_files:
+            advice += ". If the rows are every case that can occur, use --validation 0"
+        return advice
     return None
 
 
