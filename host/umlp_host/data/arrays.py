@@ -15,7 +15,7 @@ from ..errors import UmlpError
 from .column import Column
 from .dataset import Array
 from .labels import words
-from .sources import check_size, open_source, read_all
+from .sources import check_size, foreign_format, open_source, read_all
 from .table import Table
 
 _IDX = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")
@@ -113,6 +113,8 @@ def _numpy(path: Path, content: bytes) -> Part:
     if isinstance(loaded, np.ndarray):
         return Part(path, loaded)
     check_size(path, sum(member.file_size for member in loaded.zip.infolist()))
+    if not any(member.endswith(".npy") for member in loaded.zip.namelist()):
+        raise UmlpError(foreign_format(path))
     names = {name.casefold(): name for name in loaded.files}
     if "x" not in names:
         raise UmlpError(

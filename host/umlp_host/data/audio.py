@@ -1,5 +1,8 @@
 """Reads audio files as the 16-bit values that a board's microphone would give."""
 
+import io
+import re
+import struct
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,6 +10,7 @@ import numpy as np
 
 from ..errors import UmlpError
 from .dataset import Array
+from .edge_impulse import is_json, read_recording
 from .labels import listed, refuse
 from .sources import check_size
 
@@ -20,6 +24,8 @@ _MOST_CLIPPED_IF_LOSSY = 0.1  # compressing a loud sound makes it overshoot far
 _LOSSY = (".mp3", ".ogg", ".opus")
 _MOST_ROUNDED = 0.01  # of a sound's power, which is what noise 20 dB below it has
 _FAINT_PEAK = 256 / FULL_SCALE  # rounding is measured only below this, as that takes time
+_RIFF_HEADER, _CHUNK = 12, struct.Struct("<4sI")
+_TAGS = (b"LIST", b"ID3", b"id3", b"TAG", b"APETAGEX")
 
 
 class Header(NamedTuple):
@@ -27,6 +33,8 @@ class Header(NamedTuple):
     rate: int
     channels: int
     length: int
+    is_unfinished: bool = False
+    """Whether a WAV file's header gives less than its true length."""
 
 
 class Recordings(NamedTuple):
@@ -44,8 +52,12 @@ def headers_of(paths: list[Path]) -> list[Header]:
     headers, faults = [], []
     for path in paths:
         try:
-            with soundfile.SoundFile(path) as sound:
-                headers.append(Header(path, sound.samplerate, sound.channels, sound.frames))
+            source = _source(path)
+            with soundfile.SoundFile(source) as sound:
+                facts = sound.samplerate, sound.channels, sound.frames
+            headers.append(Header(path, *facts, is_unfinished=source != path and not is_json(path)))
+        except UmlpError as error:
+            faults.append(str(error))
         except soundfile.LibsndfileError as error:
             faults.append(_unreadable(path, error.error_string))
     faults += [f"{each.path} holds no sound: remove it" for each in headers if not each.length]
@@ -75,6 +87,7 @@ def read_sounds(headers: list[Header], rate: int) -> Recordings:
     resampled = [each for each in headers if each.rate != rate]
     rates = listed([f"{each:,}" for each in sorted({header.rate for header in resampled})])
     changes = (
+        ("Read past a header that understates the length", [h for h in headers if h.is_unfinished]),
         (f"Resampled from {rates} to {rate:,} Hz", resampled),
         ("Mixed stereo to mono", stereo),
         ("Clipped peaks beyond full scale", too_loud),
@@ -107,12 +120,56 @@ def _check_overshoot(path: Path, sound: Array) -> None:
         )
 
 
+def _source(path: Path) -> Path | io.BytesIO:
+    """Return what libsndfile should read: the file, or else a sound WAV file made from it."""
+    import soundfile
+
+    if is_json(path):
+        recording, wav = read_recording(path), io.BytesIO()
+        if not recording.is_audio:
+            raise UmlpError(f"{path} is not audio, as the other files are: remove it")
+        soundfile.write(
+            wav, recording.values / FULL_SCALE, round(recording.rate), "FLOAT", format="WAV"
+        )
+        return io.BytesIO(wav.getvalue())
+    return _with_true_length(path) or path
+
+
+def _with_true_length(path: Path) -> io.BytesIO | None:
+    """Return a mended copy of a WAV file whose sound goes on beyond what its header says.
+
+    A board writes the header first, and often never returns to it.
+    """
+    length = path.stat().st_size
+    with path.open("rb") as file:
+        if not re.match(rb"(?s)RIFF....WAVE", file.read(_RIFF_HEADER)):
+            return None
+        name = b""
+        while name != b"data":
+            if len(chunk := file.read(_CHUNK.size)) < _CHUNK.size:
+                return None
+            (name, size), start = _CHUNK.unpack(chunk), file.tell()
+            file.seek(size + size % 2, io.SEEK_CUR)
+        check_size(path, length)
+        rest = file.read()
+    # Sound may be followed by padding, a tag, or another chunk.
+    if len(rest) < _CHUNK.size or not rest.strip(b"\0") or rest.startswith(_TAGS):
+        return None
+    name, size = _CHUNK.unpack_from(rest)
+    if re.fullmatch(rb"[ -~]{4}", name) and size < len(rest):
+        return None
+    content = bytearray(path.read_bytes())
+    _CHUNK.pack_into(content, 0, b"RIFF", length - _CHUNK.size)
+    _CHUNK.pack_into(content, start - _CHUNK.size, b"data", length - start)
+    return io.BytesIO(content)
+
+
 def _decoded(path: Path) -> Array:
     """With full scale at 1."""
     import soundfile
 
     try:
-        sound, _ = soundfile.read(path, dtype="float32", always_2d=True)
+        sound, _ = soundfile.read(_source(path), dtype="float32", always_2d=True)
     except soundfile.LibsndfileError as error:
         raise UmlpError(_unreadable(path, error.error_string)) from error
     if not (sound.size and np.isfinite(sound).all()):

@@ -1,7 +1,9 @@
 """Decides which columns of the training tables are the features and the label."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
 
 import numpy as np
 
@@ -9,16 +11,20 @@ from ..errors import UmlpError
 from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, input_names
 from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
+from .column import Column
 from .dataset import Array, Dataset, check_classes, check_width
 from .gaps import Gaps, codes_by_column, commonest_word
-from .labels import LABEL_TITLES, refuse
+from .labels import LABEL_TITLES, refuse, words
 from .options import Options
-from .suspects import as_clock_or_counter, sift
+from .suspects import as_clock_or_counter, is_timestamp, sift
 from .table import Table, join, quoted
 from .targets import label_notes, similar_labels, targets_of, task_of
 from .windows import cut
 
 _NO_SLIP = 0.001  # of the rows: a word that is this common among numbers is meant
+_GROUP_TITLES = {"subject", "participant", "person", "user", "patient", "volunteer", "speaker"}
+_GROUP_TITLES |= {"session", "trial", "run", "recording", "file", "filename", "split", "fold"}
+_GROUP_TITLES |= {"device", "machine", "operator"}
 
 
 def training_set(
@@ -32,13 +38,13 @@ def training_set(
         raise UmlpError("--group and --label name the same column: a group is a person or machine")
     gaps = Gaps(whole, codes_by_column(whole, options.codes), ignored)
     if not (label or classes or task == "anomaly"):
-        label = [_last_column(whole.without(gaps.rows([])), ignored + group)]
+        label = [_default_label(whole.without(gaps.rows([])), ignored + group, kept, task)]
     target = [] if task == "anomaly" else label
     rest = [at for at in range(whole.width) if at not in {*label, *ignored, *group}]
     texts = _find_gaps(gaps, rest, kept)
     for at in group:
         gaps.check_names(at, is_label=True)
-    is_regression_asked, task = task == "regress", task_of(gaps, target, task)
+    task = task_of(gaps, target, task)
 
     # Gaps in a column that is left out cost no rows, so the features are chosen first.
     filled = [at for at in rest if at in gaps.found and gaps.found[at].mean() < 0.5]
@@ -47,8 +53,7 @@ def training_set(
     is_curve = task == "regress" and not options.window
     features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
     faults = _faults(gaps, sound, features, texts, doubts, options)
-    may_be_label = set() if is_regression_asked else texts - {*kept}
-    refuse(faults + _label_faults(sound, features, may_be_label, label, options))
+    refuse(faults + ([] if label else _label_faults(sound, features, texts, options)))
 
     used = target + group + features
     table = gaps.noted(used).without(gaps.rows(used))
@@ -60,7 +65,7 @@ def training_set(
     categories = [categories_of(table.columns[at]) if at in texts else None for at in features]
     for names in filter(None, categories):
         notes += similar_labels(names, "categories")
-    if label and not options.label and any(categories):
+    if label and not options.label and any(categories) and max(features) < label[0]:
         notes.append("The label is the last column. If a column of text is meant, give --label.")
 
     remembered = DataFormat(
@@ -123,24 +128,91 @@ def _aligned(tables: list[Table]) -> list[Table]:
     return aligned
 
 
-def _last_column(table: Table, ignored: list[int]) -> int:
-    """The label, when the user has not named it. One text throughout is a remark, not a label."""
-    columns = [at for at in range(table.width) if at not in ignored]
+def _default_label(table: Table, unused: list[int], kept: list[int], task: Task | None) -> int:
+    """Return the column that is named like a label, or else the last. Asks if that is in doubt."""
+    columns = [at for at in range(table.width) if at not in unused]
     if not columns:
         raise UmlpError("every column is ignored")
-    varied = next((at for at in columns[::-1] if not table.columns[at].is_one_text), columns[-1])
-    last = columns[-1] if table.columns[varied].holds_numbers else varied
+    texts = [at for at in columns if _holds_names(table.columns[at]) and at not in kept]
+    last = _last_column(table, columns)
+    titled = [at for at in columns if table.name(at).casefold() in LABEL_TITLES and at not in kept]
+    if last in titled:
+        return last
+    # A "class" or a "target" may be a feature, as a ticket's or a thermostat's is.
+    is_sure = [table.name(at).casefold() for at in titled] == ["label"]
+    if is_sure or (len(titled) == 1 and not _holds_classes(table.columns[last])):
+        return titled[0]
+    if titled:
+        raise _which_label(table, titled[0], "is named like one", last)
     if len(table.paths) > 1 and not table.columns[last].has(_is_name).any():
         raise UmlpError(
             "several tables of numbers are ambiguous: give --label-from-file if each file"
             " holds one class, or else --label COLUMN"
         )
-    if table.columns[last].holds_dates:
-        raise UmlpError(f"the last column, {table.title(last)}, is a time: give --label COLUMN")
-    is_curve = len(columns) <= 2
-    if not is_curve and (why := as_clock_or_counter(table, last)):
+    if len(columns) > 2 and (why := as_clock_or_counter(table, last)):
         raise UmlpError(f"the last column, {table.title(last)}, {why}: give --label COLUMN")
+    rivals = [at for at in texts if at != last]
+    if len(columns) > 2 and _names_groups(table, last, has_rival=bool(rivals)):
+        other = (rivals or [at for at in columns if at < last])[-1]
+        raise UmlpError(
+            f"Which is the label? The last column, {table.title(last)}, may tell whose each row is."
+            f" Give --label {table.pasted([other])} --group {table.pasted([last])} if so, or else"
+            f" --label {table.pasted([last])}."
+        )
+    first = next((at for at in columns if not _is_no_label(table, at)), last)
+    if first in rivals and task != "regress" and _seems_label_first(table, first, last):
+        raise _which_label(table, first, "comes first and holds text", last)
     return last
+
+
+def _last_column(table: Table, columns: list[int]) -> int:
+    """Return the last column, passing over dates, and over remarks and counters after text."""
+    columns = [at for at in columns if not is_timestamp(table, at)] or columns
+    last = next((at for at in columns[::-1] if not _is_no_label(table, at)), columns[-1])
+    return columns[-1] if table.columns[last].holds_numbers else last
+
+
+def _is_no_label(table: Table, at: int) -> bool:
+    return table.columns[at].is_one_text or bool(as_clock_or_counter(table, at))
+
+
+def _holds_names(column: Column) -> bool:
+    return not (column.holds_numbers or column.holds_dates or column.is_one_text)
+
+
+def _holds_classes(column: Column) -> bool:
+    """Tell whether it evidently does: it has text, or just two values."""
+    return _holds_names(column) or len(np.unique(column.values)) == 2
+
+
+def _names_groups(table: Table, at: int, *, has_rival: bool) -> bool:
+    """Tell whether a column is headed like "subject", or beside other text holds "p1" and "p2"."""
+    name = [word for word in words(table.name(at)) if word not in ("id", "no", "name", "number")]
+    if len(name) == 1 and name[0] in _GROUP_TITLES:
+        return True
+    if not (has_rival and _holds_names(table.columns[at])):
+        return False
+    return len({re.sub(r"\d+", "0", cell) for cell in table.columns[at].names()[0]}) == 1
+
+
+def _seems_label_first(table: Table, first: int, last: int) -> bool:
+    """Tell whether rows that start with text are likelier "walk,x,y,z" than "city,area,price".
+
+    They are if they end in a number that nothing sets apart, or were recorded class by class.
+    """
+    if _holds_classes(table.columns[last]):
+        return False
+    name, before = table.name(last), table.name(last - 1)
+    is_sibling = name.casefold() == "z" or SequenceMatcher(a=name, b=before).ratio() >= 0.5
+    names, codes = table.columns[first].names()
+    return is_sibling or np.count_nonzero(np.diff(codes)) < max(len(names), len(codes) / 10)
+
+
+def _which_label(table: Table, rival: int, why: str, last: int) -> UmlpError:
+    return UmlpError(
+        f"Which is the label? Column {table.title(rival)} {why}."
+        f" Give --label {table.pasted([rival])} or --label {table.pasted([last])}."
+    )
 
 
 def _is_name(word: str) -> bool:
@@ -175,13 +247,13 @@ def _faults(
     options: Options,
 ) -> list[str]:
     """Each column that the user must decide on, then the options that settle them all."""
-    doubts, words, kept = dict(doubts), [], table.find(options.keep)
+    doubts, unread, kept = dict(doubts), [], table.find(options.keep)
     for at in [*features, *doubts]:
         column = table.columns[at]
         if at not in texts:
             if word := _meant_word(gaps, at):
                 doubts[at] = f"holds {word!r} among its numbers"
-                words.append(word)
+                unread.append(word)
         elif at not in kept:
             names = set(column.names()[0])
             if len(names) > min(MOST_CATEGORIES, len(column) / 2):
@@ -203,35 +275,29 @@ def _faults(
     ignoring = table.pasted([*(gaps.ignored or ()), *sorted(doubts)])
     keeping = table.pasted([*kept, *sorted(doubts)])
     advice = f"Give --ignore {ignoring} to leave that out, or --keep {keeping} if the board will"
-    has_text = bool(words or texts.intersection(doubts))
+    has_text = bool(unread or texts.intersection(doubts))
     advice += " have it as an input" + (", with each text a category." if has_text else ".")
-    if words:
-        codes = quoted(",".join(dict.fromkeys([*options.codes, *words])))
+    if unread:
+        codes = quoted(",".join(dict.fromkeys([*options.codes, *unread])))
         advice += f" Give --missing {codes} if that stands for no reading."
     return [f"{table.paths[0]}: {facts}.", advice]
 
 
 def _label_faults(
-    table: Table, features: list[int], texts: set[int], label: list[int], options: Options
+    table: Table, features: list[int], texts: set[int], options: Options
 ) -> list[str]:
-    """The features that are likelier the label, if the user has not named that."""
-    if options.label or any(table.name(at).casefold() in LABEL_TITLES for at in label):
-        return []
+    """Return the features that are likelier a label, where no column is taken for one."""
     kept = table.find(options.keep)
-    may_be_numbers = bool(label) or options.classes_by == "folder"
+    may_be_numbers = options.classes_by in ("folder", "top")
 
     def reason(at: int) -> str | None:
         if table.name(at).casefold() in LABEL_TITLES and (may_be_numbers or at in texts):
             return "is named like one"
-        if at in texts and at == table.width - 1:
-            return "is last and holds text"
-        if at in texts and label and at == features[0]:
-            return "comes first and holds text"
-        return None
+        return "is last and holds text" if at in texts and at == table.width - 1 else None
 
     return [
-        f"Which is the label? Column {table.title(at)} {why}. Give --label {table.pasted([at])}"
-        + (f" or --label {table.pasted(label)}." if label else f", or --keep {table.pasted([at])}.")
+        f"Which is the label? Column {table.title(at)} {why}."
+        f" Give --label {table.pasted([at])}, or --keep {table.pasted([at])}."
         for at in features
         if at not in kept and (why := reason(at))
     ]

@@ -48,6 +48,8 @@ class Dataset:
     """For windows cut with no hop given, so that training can cut more between them."""
     answered: Array | None = field(default=None, kw_only=True)
     """If unlabelled rows or windows were skipped: for each of all, whether it is a sample."""
+    test_paths: tuple[str, ...] = field(default=(), kw_only=True)
+    """The test split of the folder that was read. Its files are not among the samples."""
     notes: tuple[str, ...] = ()
     """What reading left out and why, for the user to see."""
     where: Callable[[int], str] | None = None

@@ -1,27 +1,31 @@
 """The files in folders, and the classes that their names and folders stand for."""
 
+import csv
 import os
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Literal
 
 from ..errors import UmlpError
-from .formats import WORKBOOKS, is_json
-from .labels import listed, name_of, words
+from .edge_impulse import is_json
+from .formats import WORKBOOKS
+from .labels import listed, name_of, refuse, words
 from .options import ClassesBy
-from .sources import path_order
+from .sources import FOREIGN, MEDIA, foreign_format, path_order, suffix_of
+
+ClassSource = ClassesBy | Literal["list"]
 
 IMAGES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".pgm", ".ppm", ".tif", ".tiff", ".webp")
 AUDIO = (".wav", ".flac", ".ogg", ".opus", ".mp3", ".aif", ".aiff")
 _TABLES = (".csv", ".tsv", ".txt", ".log", ".dat", ".json", *WORKBOOKS)
 # The kinds of file that are looked for in a folder. It is read for its commonest kind.
 _KINDS = (IMAGES, AUDIO, (".npy", ".npz"), _TABLES)
-_BEFORE_CLASS = r"(?:(?:test|testing|train|training|val|validation|eval|\d+) )*"
-
-
-def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+_TRAINING_SPLITS = ("train", "training")
+_SPLITS = (*_TRAINING_SPLITS, "test", "testing", "val", "valid", "validation", "eval")
+_BEFORE_CLASS = rf"(?:(?:{'|'.join(_SPLITS)}|\d+) )*"
+_CLASS_LIST = "_classes.csv"  # as Roboflow exports it, beside the images
 
 
 def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
@@ -35,6 +39,9 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
     )
     counts[IMAGES] *= 2  # each may have a file of annotations beside it
     kind = max(_KINDS, key=lambda kind: counts[kind])
+    foreign = [file for file in nested if suffix_of(file) in FOREIGN and file not in paths]
+    if foreign and (not counts[kind] or _fill_a_folder(foreign, nested)):
+        raise UmlpError(foreign_format(foreign[0]))
     if kind == IMAGES and any(suffix_of(file) in IMAGES for file in found):
         files = [file for file in found if suffix_of(file) in IMAGES]
     elif inside:
@@ -43,8 +50,47 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
         return paths, ()
     if not files:
         raise UmlpError(f"{paths[0]} holds no images, tables, arrays or audio")
-    others = sorted(set(found) - set(files), key=path_order)
+    others = sorted({f for f in found if f.name != _CLASS_LIST} - set(files), key=path_order)
     return files, tuple(f"Left out {len(others):,} other files, such as {o}." for o in others[:1])
+
+
+def _fill_a_folder(foreign: list[Path], found: list[Path]) -> bool:
+    """Tell whether some folder holds several files, and none that can be read, as a class may."""
+    readable = {file.parent for file in found if any(suffix_of(file) in kind for kind in _KINDS)}
+    counts = Counter(file.parent for file in foreign if suffix_of(file) in MEDIA)
+    return any(count > 1 and folder not in readable for folder, count in counts.items())
+
+
+def test_split(
+    files: list[Path], named: list[Path], classes: Sequence[str] = ()
+) -> dict[Path, Path]:
+    """Map each file that a named folder keeps for testing to the folder or file that says so.
+
+    A folder is split if, at some depth, it has "train" and only such names, which are no `classes`.
+    """
+    found = {}
+    for top in filter(Path.is_dir, named):
+        depth = len(top.parts)
+        inside = [file for file in files if file.parts[:depth] == top.parts]
+        levels = zip(*([*file.parts[depth:-1], _stem(file)] for file in inside), strict=False)
+        for end, names in enumerate(levels, depth + 1):
+            if (
+                _are_splits(names)
+                and any(map(_is_training, names))
+                and {*names}.isdisjoint(classes)
+            ):
+                pairs = zip(inside, names, strict=True)
+                found |= {f: Path(*f.parts[:end]) for f, name in pairs if not _is_training(name)}
+                break
+    return found
+
+
+def _are_splits(names: Iterable[str]) -> bool:
+    return all(name.casefold() in _SPLITS for name in names)
+
+
+def _is_training(name: str) -> bool:
+    return name.casefold() in _TRAINING_SPLITS
 
 
 def _walk(top: Path) -> list[Path]:
@@ -63,8 +109,70 @@ def folder_of(file: Path) -> str:
     return name_of(Path(os.path.abspath(file)).parent.name)
 
 
-def classes_of(files: Sequence[Path], by: ClassesBy) -> list[str]:
+def classes_of(files: Sequence[Path], by: ClassSource) -> list[str]:
+    if by == "top":
+        return _top_folders(files)
+    if by == "list":
+        return _listed_classes(files)
     return [*map({"name": _stem, "prefix": _prefix, "folder": folder_of}[by], files)]
+
+
+def _top_folders(files: Sequence[Path]) -> list[str]:
+    """Return each file's outermost folder that sets it apart from others, and is no split."""
+    levels = zip(*(Path(os.path.abspath(file)).parent.parts for file in files), strict=False)
+    tops = next((names for names in levels if len({*names}) > 1 and not _are_splits(names)), ())
+    return [*map(name_of, tops)] or [*map(folder_of, files)]
+
+
+def has_class_lists(files: Sequence[Path]) -> bool:
+    return all((folder / _CLASS_LIST).is_file() for folder in {file.parent for file in files})
+
+
+def _listed_classes(files: Sequence[Path]) -> list[str]:
+    """Return each image's class from the list beside it, which has a column of 1s for each."""
+    found: dict[Path, list[str]] = {}
+    for folder in {file.parent for file in files}:
+        text = (folder / _CLASS_LIST).read_text("utf-8-sig", errors="replace")
+        titles, *rows = [[*map(name_of, row)] for row in csv.reader(text.splitlines()) if row] or [
+            []
+        ]
+        for name, *marks in rows:
+            found[folder / name] = [t for t, m in zip(titles[1:], marks, strict=False) if m == "1"]
+    classes = [found.get(file.with_name(name_of(file.name)), []) for file in files]
+    refuse(
+        [
+            f"{file.with_name(_CLASS_LIST)} gives {file.name} {listed(names) or 'no class'},"
+            " and an image needs just one: mend that, or remove the image"
+            for file, names in zip(files, classes, strict=True)
+            if len(names) != 1
+        ]
+    )
+    return [name for (name,) in classes]
+
+
+def evident_folder(files: Sequence[Path], *, is_one_tree: bool) -> ClassesBy | None:
+    """Return the level of folders that gives the classes, or None if no level does.
+
+    `is_one_tree` says that the user named a single folder, and so chose no level.
+    """
+    lowest, tops = classes_of(files, "folder"), classes_of(files, "top")
+    if len({*lowest}) == 1 or _are_splits(lowest):
+        return "top" if len({*tops}) > 1 and not _are_splits(tops) else None
+    if is_one_tree and lowest != tops:
+        raise _which_classes(files, "top", "folder")
+    return "folder"
+
+
+def are_named_for_classes(files: Sequence[Path]) -> bool:
+    """Tell whether they lie in a split's folder, named as Edge Impulse does: "wave.1a2b.wav"."""
+    return _are_splits(map(folder_of, files)) and all("." in _stem(file) for file in files)
+
+
+def _which_classes(files: Sequence[Path], *ways: ClassesBy) -> UmlpError:
+    choices = (
+        f"--classes-by {by} for {listed([*dict.fromkeys(classes_of(files, by))], 5)}" for by in ways
+    )
+    return UmlpError(f"which are the classes? Give {', or '.join(choices)}")
 
 
 def evident_part(files: Sequence[Path], *, is_tree: bool, are_samples: bool) -> ClassesBy:
@@ -87,11 +195,17 @@ def evident_part(files: Sequence[Path], *, is_tree: bool, are_samples: bool) -> 
         return "prefix"
     else:
         doubt = "prefix"
-    choices = (
-        f"--classes-by {by} for {listed([*dict.fromkeys(classes_of(files, by))], 5)}"
-        for by in (doubt, "name")
-    )
-    raise UmlpError(f"which are the classes? Give {', or '.join(choices)}")
+    raise _which_classes(files, doubt, "name")
+
+
+def known_top_classes(files: Sequence[Path], known: Sequence[str]) -> list[str]:
+    """Return the classes of later files, for a model whose classes are outermost folders."""
+    tops = _top_folders(files)
+    shared = Path(os.path.commonpath([*map(os.path.abspath, files)]))
+    shared = shared if shared.is_dir() else shared.parent
+    above = [name for name in map(name_of, shared.parts) if name in known]
+    # Files of one class have its folder in common.
+    return [above[-1]] * len(files) if above and {*tops}.isdisjoint(known) else tops
 
 
 def known_class(file: Path, known: Sequence[str], *, folder_first: bool) -> str:

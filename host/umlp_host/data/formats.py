@@ -2,7 +2,6 @@
 
 import csv
 import io
-import json
 import re
 from collections import Counter
 from pathlib import Path
@@ -13,6 +12,7 @@ from ..errors import UmlpError
 from ..extras import require
 from .cells import looks_numeric
 from .column import Column
+from .edge_impulse import read_recording
 from .labels import name_of
 from .layout import Layout
 from .table import Table
@@ -66,21 +66,7 @@ def first_sheet(path: Path, content: bytes) -> bytes:
     return text.getvalue().encode()
 
 
-def is_json(path: Path) -> bool:
-    return path.name.lower().endswith((".json", ".json.gz"))
-
-
-def edge_impulse_table(path: Path, content: bytes) -> Table:
-    """A recording in Edge Impulse's data acquisition format. Its readings count as lines."""
-    try:
-        payload = json.loads(content)["payload"]
-        names = tuple(name_of(sensor["name"]) for sensor in payload["sensors"])
-        values = np.array(payload["values"], float).reshape(len(payload["values"]), len(names))
-        if not values.size:
-            raise ValueError("no readings")
-    except (KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
-        raise UmlpError(
-            f"{path} is not a recording in Edge Impulse's JSON, whose payload has sensors and"
-            f" values ({error}): save other data as CSV"
-        ) from error
+def edge_impulse_table(path: Path) -> Table:
+    """Read a recording in Edge Impulse's JSON. Its readings count as lines."""
+    names, values, _, _ = read_recording(path)
     return Table.of(path, [*map(Column.of, values.T)], np.arange(len(values)) + 1, names)

@@ -1,5 +1,6 @@
 """Reads images."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,23 +16,65 @@ from .sources import check_size
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+_DEEP = 16  # bits
+_FEWEST_LEVELS = 8
+
 
 class _Unreadable(UmlpError):
     """A fault of one file, after which the others are still tried."""
 
 
 def read_images(
-    files: list[Path], resize: tuple[int, int] | None, inputs: int | None
-) -> tuple[Array, DataFormat]:
-    """Pixels, and what to remember of them.
+    files: list[Path], resize: tuple[int, int] | None, inputs: int | None, bits: int
+) -> tuple[Array, DataFormat, tuple[str, ...]]:
+    """Return the pixels, their format, and notes on what reading changed.
 
     Pixels are grey if that gives a model its `inputs`, or with no model, if no image has colour.
+    A 16-bit pixel keeps the top 8 of the model's `bits`, or with no model, of those in use.
     """
+    x, peaks = _stacked(files, resize, bits or _DEEP)
+    if inputs is None and peaks and (used := max(8, max(peaks.values()).bit_length())) < _DEEP:
+        (x, _), bits = _stacked(files, resize, used), used
+    notes = _depth_notes(files, x, peaks, bits or _DEEP, is_training=inputs is None)
+    _, height, width, _ = x.shape
+    if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
+        x = np.array([_grey(pixels) for pixels in x])[..., None]
+    shape = width, height, x.shape[3]
+    return x, DataFormat(image=shape, resize=bool(resize), pixel_bits=bits), notes
+
+
+def _depth_notes(
+    files: list[Path], x: Array, peaks: dict[int, int], bits: int, *, is_training: bool
+) -> tuple[str, ...]:
+    """Tell what became of 16-bit images. Training stops if most lose nearly all their contrast."""
+    if not peaks:
+        return ()
+    divisor, deep = 1 << bits - 8, [*peaks]
+    notes = [f"Divided 16-bit pixels by {divisor}, as a board must too."] if divisor > 1 else []
+    flat = [at for at in deep if np.ptp(x[at]) < _FEWEST_LEVELS]
+    if divisor > 1 and x[0].size > 3 and 2 * len(flat) > len(deep):
+        fault = f"{files[flat[0]]} and most other 16-bit images are almost flat in 8 bits"
+        if is_training:
+            raise UmlpError(f"{fault}: save their pixels as an array, in a .npz file with x and y")
+        notes.append(f"{fault}.")
+    if bright := [at for at in deep if peaks[at] >> bits]:
+        notes.append(
+            f"Clipped pixels beyond the training images' {bits} bits in {len(bright):,} of"
+            f" {len(files):,} files, such as {files[bright[0]]}."
+        )
+    return tuple(notes)
+
+
+def _stacked(
+    files: list[Path], resize: tuple[int, int] | None, bits: int
+) -> tuple[Array, dict[int, int]]:
+    """Return the images in RGB, and the highest pixel of each 16-bit one, by its index."""
+    peaks = {}
     x: Array = np.empty(0, np.uint8)
     faults = []
     for at, file in enumerate(files):
         try:
-            pixels = _pixels(file, resize)
+            pixels, peak = _pixels(file, resize, bits)
         except _Unreadable as error:
             faults.append(str(error))
             continue
@@ -49,30 +92,33 @@ def read_images(
                 " give --resize WIDTHxHEIGHT"
             )
         x[at] = pixels
+        if peak is not None:
+            peaks[at] = peak
     refuse(faults)
-    if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
-        x = np.array([_grey(pixels) for pixels in x])[..., None]
-    return x, DataFormat(image=(width, height, x.shape[3]), resize=bool(resize))
+    return x, peaks
 
 
-def _pixels(path: Path, size: tuple[int, int] | None) -> Array:
-    """Upright, on white where it is transparent, in RGB."""
+def _pixels(path: Path, size: tuple[int, int] | None, bits: int) -> tuple[Array, int | None]:
+    """Return an image upright, on white and in RGB, and if it has 16 bits, its highest pixel."""
     pillow = require("PIL.Image", "images", "reading images")
     operations = require("PIL.ImageOps", "images", "reading images")
     try:
         with pillow.open(path) as stored:
+            # Pillow gives only the top 8 bits of 16-bit colour.
+            peak = (1 << _DEEP) - 1 if re.search(";16[BLN]", str(stored.tile)) else None
             image: Image = operations.exif_transpose(stored)
     except (OSError, SyntaxError, ValueError, pillow.DecompressionBombError) as error:
         raise _Unreadable(f"{path}: not a readable image ({error}): remove it") from error
     if image.mode == "F" or (image.mode == "I" and (np.asarray(image) >> 16).any()):
         raise _Unreadable(f"{path} has 32-bit pixels: save the images as arrays, in a .npz file")
     if image.mode.startswith("I"):  # converting would clip 16 bits, not scale them
-        image = pillow.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        peak = int((deep := np.asarray(image)).max())
+        image = pillow.fromarray((deep >> bits - 8).clip(max=255).astype(np.uint8))
     if image.has_transparency_data:
         white = pillow.new("RGBA", image.size, "white")
         image = pillow.alpha_composite(white, image.convert("RGBA"))
     image = image.convert("RGB")
-    return np.asarray(image.resize(size, pillow.Resampling.BOX) if size else image)
+    return np.asarray(image.resize(size, pillow.Resampling.BOX) if size else image), peak
 
 
 def _grey(pixels: Array) -> Array:

@@ -46,9 +46,9 @@ def encode_classes(
         raise UmlpError(f"{len(names):,} classes is over the limit of {MAX_WIDTH:,}")
     known = known or tuple(sorted(set(names), key=natural_order))
     index = {name_of(name): at for at, name in enumerate(known)}
-    numbers = _numbered_classes(known)
+    numbers = _numbered_classes(known, set(names))
     for at, name in enumerate(names):
-        if index.setdefault(name, numbers.get(whole_number(name), -1)) < 0:
+        if index.setdefault(name, numbers.get(_number(name), -1)) < 0:
             raise UnknownLabel(name, known, int(np.argmax(codes == at)))
     return np.array([index[name] for name in names], np.intp)[codes], known
 
@@ -81,11 +81,14 @@ def name_of(value: object) -> str:
 
 
 def whole_number(name: str) -> int | None:
-    """The whole number that a label spells, as "7", "07" and "7.0" do."""
-    if not re.fullmatch(r"[-+]?\d{1,40}(\.\d{0,40})?([eE][-+]?\d\d?)?", name):
-        return None
-    number = Decimal(name)
-    return int(number) if number == int(number) else None
+    """Return the whole number that a label spells, as "7", "07" and "7.0" do."""
+    number = _number(name)
+    return int(number) if number is not None and number == int(number) else None
+
+
+def _number(name: str) -> Decimal | None:
+    is_number = re.fullmatch(r"[-+]?(\d{1,40}([.,]\d{0,40})?|\.\d{1,40})([eE][-+]?\d\d?)?", name)
+    return Decimal(name.replace(",", ".")) if is_number else None
 
 
 def words(name: str) -> list[str]:
@@ -111,13 +114,21 @@ def refuse(faults: list[str], most: int = 20) -> None:
         raise UmlpError("\n".join([*faults[:most], *more]))
 
 
-def _numbered_classes(known: tuple[str, ...]) -> dict[int | None, int]:
-    """The class that alone has a number for its name; if none has one, the class at that index."""
-    numbers = [whole_number(name) for name in known]
-    if all(number is None for number in numbers):
+def _numbered_classes(known: tuple[str, ...], found: set[str]) -> dict[object, int]:
+    """Map each number to the one class that is named by it, or if none is, to that index.
+
+    So "0.50" finds the class "0.5", as umlp 0.1.0 named it. But "2.10" does not find "2.1" where
+    both are `found`, as they may be versions.
+    """
+    if all(_number(name) is None for name in known):
         return {at: at for at in range(len(known))}
-    counts = Counter(numbers)
-    return {n: at for at, n in enumerate(numbers) if n is not None and counts[n] == 1}
+    counts = Counter(map(_number, known))
+    return {
+        number: at
+        for at, name in enumerate(known)
+        if (number := _number(name)) is not None and counts[number] == 1
+        if name not in found or whole_number(name) is not None
+    }
 
 
 def _one_column(y: NDArray[Any]) -> NDArray[Any]:

@@ -4,14 +4,27 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import islice
+
+import numpy as np
 
 from ..errors import UmlpError
-from .cells import has_thousands, is_date, is_no_reading, looks_numeric
+from ..model.description import Description
+from .cells import (
+    as_number,
+    has_thousands,
+    is_date,
+    is_no_reading,
+    looks_numeric,
+    starts_with_number,
+    value,
+)
 from .labels import LABEL_TITLES, name_of
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie
 _ENOUGH_CELLS = 8  # to tell small whole numbers from readings
+_UNSORTED, _SORTED, _EVEN = range(3)
+_NO_UNIT = re.compile(r"\W*\d(?!/)|[A-Z]{3}")  # a damaged number, or a code such as ERR
 _TWO_OR_ONE = (
     "may be two columns, or one with decimal commas:"
     " name both columns, or save it with decimal points"
@@ -40,8 +53,11 @@ class Layout:
         return len(self.kinds)
 
 
-def find_layout(lines: list[str], text: bytes) -> Layout:
-    """From a table's first `lines`; `text` is more of it, in case they show no decimal mark."""
+def find_layout(lines: list[str], text: bytes, model: Description) -> Layout:
+    """Find the layout from a table's first `lines`. `text`, all of it, settles what they do not.
+
+    So do the names of the columns and classes of the `model` that it is read for, if it has any.
+    """
     used = [separator for separator in SEPARATORS if any(separator in line for line in lines)]
     splits = {separator: _split(lines, separator) for separator in [*used, "\t"]}
     separator = max(splits, key=lambda separator: _fit(splits[separator]))
@@ -50,8 +66,13 @@ def find_layout(lines: list[str], text: bytes) -> Layout:
     if not body:
         raise UmlpError("it holds no rows of data" if rows else "it is empty")
     columns = list(zip(*body.values(), strict=True))
+    (first, first_row), *later = body.items()
+    if is_header := _has_numbers_for_names(first_row, [row for _, row in later], text, model):
+        body, columns = dict(later), [column[1:] for column in columns]
     kinds = [*map(_kind, columns)]
-    start, header = _start_and_header(rows, body, [kind == "number" for kind in kinds])
+    above_body = {at: row for at, row in rows.items() if at > first or not is_header}
+    start, header = _start_and_header(above_body, body, [kind == "number" for kind in kinds])
+    header = first if is_header else header
     names = () if header is None else tuple(map(name_of, _uncommented(rows[header])))
     above = rows.get(start - 1, [])
     if not names and len(above) == len(kinds) - 1 and _names_rows(columns[0], lines[start]):
@@ -117,9 +138,8 @@ def _kind(column: tuple[str, ...]) -> str:
 
 def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int, int | None]:
     first, *later = body
-    if _has_numbers_for_names(body[first], [body[at] for at in later]):
-        return first + 1, first
     texts = {cell for at in later for cell in body[at] if cell and not looks_numeric(cell)}
+    texts -= {"-"}
     if not any(map(looks_numeric, body[first])):  # a table of categories alone
         return (first + 1, first) if texts.isdisjoint(body[first]) else (first, None)
 
@@ -133,6 +153,13 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
         is_all_names = not values and len({*row} - {""}) >= len(numeric)
         return 2 * values >= len(row) or (row[-1] in texts and not is_all_names)
 
+    def is_units(row: Row) -> bool:
+        """Tell a row such as "°C,-,1", which `is_data` takes for one with missing readings."""
+        cells = [cell for cell, wanted in zip(row, numeric, strict=False) if wanted]
+        words = [cell for cell in cells if cell != "1" and not is_no_reading(cell)]
+        are_units = bool(words) and not any(map(_NO_UNIT.match, words))
+        return header is not None and are_units and texts.isdisjoint(row)
+
     sound = next((at for at in body if is_sound(body[at])), first)
     above = [at for at in rows if at < sound]
     headers = [at for at in above if len(rows[at]) >= len(numeric) and not is_data(rows[at])]
@@ -145,31 +172,55 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
         default=None,
     )
     below = [at for at in above if header is None or at > header]
-    return next((at for at in below if is_data(rows[at])), sound), header
+    return next((at for at in below if is_data(rows[at]) and not is_units(rows[at])), sound), header
 
 
-def _has_numbers_for_names(row: Row, later: list[Row]) -> bool:
-    """Whether it is a header such as "400,410,420,fruit", or pandas' "0,1,2,3"."""
-    seen = {cell for other in later for cell in other}
+def _has_numbers_for_names(row: Row, later: list[Row], text: bytes, model: Description) -> bool:
+    """Tell whether a first row is a header such as "400,410,420,fruit", or pandas' "0,1,2,3".
+
+    No one sign of that is beyond chance, so it takes two, unless the names are known.
+    """
     numbers = [cell for cell in row if looks_numeric(cell)]
-    texts = {cell for cell in row if cell and not looks_numeric(cell)}
-    if not later or row in later or texts & seen:
+    words = [cell for cell in row if cell and not looks_numeric(cell)]
+    if not numbers or not later or row in later:
         return False
-    have_fractions = all("." in "".join(other) for other in later)
-    if texts and have_fractions and _rise_evenly(numbers):
+    if len(model.columns) > 1 and {*model.columns} <= {*row}:
         return True
-    counts_up = len(row) > 3 and numbers == [*map(str, range(len(numbers)))]
-    # A short row of whole numbers could count up by chance.
-    stands_out = texts or len(row) > 16 or have_fractions
-    return bool(counts_up and stands_out) or any(text.casefold() in LABEL_TITLES for text in texts)
-
-
-def _rise_evenly(numbers: Row) -> bool:
-    """Whether they are three or more whole numbers in even steps, as wavelengths may be."""
-    if len(numbers) < 3 or not all(map(str.isdecimal, numbers)):
+    if any(word in model.labels or not _is_lone_word(word, text) for word in words):
         return False
-    steps = [after - before for before, after in pairwise(map(float, numbers))]
-    return min(steps) == max(steps) > 0
+    if any(word.casefold() in LABEL_TITLES for word in words):
+        return True
+    order, later_orders = _order(row), [*map(_order, later)]
+    is_rare = 2 * sum(other >= order for other in later_orders) < len(later)
+    is_unique = order > max(later_orders)
+    has_rows = len(later) >= _ENOUGH_CELLS
+    is_whole = all(map(str.isdecimal, numbers))
+    lacks_fractions = is_whole and all("." in "".join(other) for other in later)
+    counts_from_0 = len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]
+    is_long = len(numbers) >= (_ENOUGH_CELLS if order == _SORTED else 4)
+    signs = (
+        bool(words) and (has_rows or lacks_fractions),
+        is_rare,
+        is_unique and has_rows and (counts_from_0 or is_long),
+        lacks_fractions and (counts_from_0 or (has_rows and len({*numbers}) > 1)),
+    )
+    return sum(signs) >= 2
+
+
+def _is_lone_word(word: str, text: bytes) -> bool:
+    """Tell whether a cell could be a column's name: it is no value, and no other cell has it."""
+    is_value = is_date(word) or is_no_reading(word) or starts_with_number(word)
+    cells = re.finditer(rb"%s(?!\w)" % re.escape(word.encode()), text)
+    return not is_value and len([*islice(cells, 2)]) < 2
+
+
+def _order(row: Row) -> int:
+    """Return how orderly a row's numbers are: not at all, sorted, or in even steps."""
+    numbers = [value(cell, "," if "," in cell else ".") for cell in row if looks_numeric(cell)]
+    steps = np.diff([*map(as_number, numbers)])
+    if len(steps) < 2 or not ((steps > 0).all() or (steps < 0).all()):
+        return _UNSORTED
+    return _EVEN if np.allclose(steps, steps[0]) else _SORTED
 
 
 def _names_rows(cells: tuple[str, ...], line: str) -> bool:

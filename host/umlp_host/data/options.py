@@ -13,7 +13,7 @@ Columns = str | Sequence[str | int] | None
 Codes = str | Sequence[str | float] | None
 """The numbers or words that stand for no reading, such as -200, or "temp=-200" for one column; in
 one string, separated by commas."""
-ClassesBy = Literal["name", "prefix", "folder"]
+ClassesBy = Literal["name", "prefix", "folder", "top"]
 
 
 @dataclass(frozen=True)

@@ -13,12 +13,14 @@ import pandas as pd
 from bs4 import UnicodeDammit
 
 from ..errors import UmlpError
+from ..model.description import Description
 from . import cells, formats
 from .column import Column, Distinct
 from .dataset import Array
-from .labels import name_of
+from .edge_impulse import is_json
+from .labels import listed, name_of
 from .layout import Layout, find_layout
-from .sources import MAX_LINE, read_all
+from .sources import MAX_LINE, foreign_format, read_all
 from .table import Table
 
 BLOCK = 400_000
@@ -28,6 +30,7 @@ _ENCODINGS = ["utf-8", "windows-1252", "latin-1"]  # after any byte-order mark; 
 _HEAD_LINES, _HEAD_BYTES, _FEWEST_HEAD_LINES = 100, 1 << 15, 12
 _WIDE = 100  # columns
 _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+_CONTROLS = re.compile(rb"[\0-\x08\x0e-\x1f]")  # a tenth of random bytes are these
 _TYPES = {"text": "category", "date": object}
 
 
@@ -37,9 +40,10 @@ class _Block(NamedTuple):
     garbled: Array
 
 
-def parse_table(path: Path, source: io.BufferedReader) -> Table:
-    if formats.is_json(path):
-        return formats.edge_impulse_table(path, read_all(path, source))
+def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Table:
+    """Parse a text file or workbook. `model` describes the model that it is for, if one exists."""
+    if is_json(path):
+        return formats.edge_impulse_table(path)
     if path.suffix.lower() in formats.WORKBOOKS:
         content = formats.first_sheet(path, read_all(path, source))
     else:
@@ -51,14 +55,17 @@ def parse_table(path: Path, source: io.BufferedReader) -> Table:
     if decoded.original_encoding in _ENCODINGS[1:]:
         notes.append(f"{path} is not UTF-8, so it was read as Windows-1252.")
     del content, decoded
+    _refuse_binary(path, text[:_HEAD_BYTES])
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = formats.unwrapped(text)
     head = _head(path, text)
     try:
-        text, layout = formats.plotted(head, text) or (text, find_layout(head, text))
+        text, layout = formats.plotted(head, text) or (text, find_layout(head, text, model))
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
+    if any(map(cells.looks_numeric, layout.names)) and not model.columns:
+        notes.append(f"{path}: took {listed(layout.names, 5)} for a header, not for a row.")
     if layout.skipped:
         numbers = ", ".join(str(at + 1) for at in layout.skipped)
         notes.append(f"{path}: skipped the text above the data on line {numbers}.")
@@ -74,6 +81,13 @@ def parse_table(path: Path, source: io.BufferedReader) -> Table:
     _refuse_totals(table)
     table = table.without(_repeats_header(table))
     return _without_comments(table) if b"#" in text else table
+
+
+def _refuse_binary(path: Path, start: bytes) -> None:
+    """Stop at a file that is no text. A serial capture may hold a little noise, and padding."""
+    start = start.rstrip(b"\0")
+    if len(_CONTROLS.findall(start)) > max(8, len(start) / 25):
+        raise UmlpError(foreign_format(path))
 
 
 def _check_line(path: Path, start: bytes) -> None:

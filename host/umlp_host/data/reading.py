@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -13,27 +13,35 @@ from . import folders
 from .arrays import Part, has_edge_impulse_labels, is_array, pair, parse_array
 from .choosing import training_set
 from .dataset import Array, Dataset, encode_targets, from_arrays, samples
+from .edge_impulse import is_json, read_recording
 from .formats import WORKBOOKS
 from .images import read_images
 from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
 from .matching import matching_set
-from .options import ClassesBy, Given, Options
+from .options import Given, Options
 from .shapes import check_order, shape_text
 from .sounds import matching_sounds, training_sounds
-from .sources import Paths, expand, open_source
+from .sources import Paths, expand, open_source, suffix_of
 from .table import Table
 
 # Training holds a number for each class of each sample.
 _MANY_CLASSES, _MOST_CLASS_SAMPLES = 100, 80_000_000
 _GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file"
-_LABEL_AUDIO = "put each class in a folder of its name, or give --label-from-file"
+_LABEL_MEDIA = "put each class in a folder of its name, or give --label-from-file"
 
 
 def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Given]) -> Dataset:
     """Read files to train on. The description remembers how, for `read_for`."""
     options, named = Options(**given), expand(paths)
     may_guess = task != "anomaly" and not any(path.is_dir() for path in named)
-    files = _open(named, options, None, task, may_guess=may_guess)
+    found, notes = folders.files_in(named)
+    if tests := folders.test_split(found, named):
+        notes += (
+            f"Kept {listed(_roots(tests), 4)} out of training, for testing."
+            " To choose otherwise, name the splits to train on.",
+        )
+    found = [path for path in found if path not in tests]
+    files = _open(found, notes, options, Description(task or "classify"), None, may_guess=may_guess)
     by = None if task == "anomaly" else _classes_by(files, named, options, task)
     classes = folders.classes_of(files.paths, by) if by else []
     if files.are_audio:
@@ -41,7 +49,7 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     elif options.sample_rate or options.clip:
         raise UmlpError("--sample-rate and --clip apply only to audio")
     elif files.tables or options.needs_table:
-        options = files.naming_labels(replace(options, classes_by=by))
+        options = files.naming_labels(replace(options, classes_by="folder" if by == "list" else by))
         dataset = training_set(files.as_tables(), task, options, classes)
     else:
         x, y = files.stacked(classes)
@@ -51,11 +59,19 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     about = dataset.description.with_format(
         image=files.remembered.image,
         resize=files.remembered.resize,
-        label_from_folder=by == "folder",
+        pixel_bits=files.remembered.pixel_bits,
+        label_from_folder=by in ("folder", "top", "list"),
+        classes_by=by if by in ("top", "list") else "",
         label_from_file=by in ("name", "prefix"),
     )
     notes = files.notes + dataset.notes + _class_sizes(dataset, task)
-    return replace(dataset, description=about, notes=notes)
+    # An anomaly model's test split holds faults, which must not set its threshold.
+    test_paths = () if task == "anomaly" else _roots(tests)
+    return replace(dataset, description=about, notes=notes, test_paths=test_paths)
+
+
+def _roots(tests: dict[Path, Path]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str, tests.values())))
 
 
 def read_for(
@@ -65,12 +81,14 @@ def read_for(
     *,
     labelled: bool,
     outputs: int = 0,
+    split: Literal["train", "test"] | None = None,
     **given: Unpack[Given],
 ) -> Dataset:
     """Read files as the model's training files were read, unless options say otherwise.
 
     Only if `labelled`, and never for an anomaly model, are labels required and `y` made.
     A model with no labels of its own needs `outputs`: its classes are then numbered from 0.
+    Of a folder that has train and test splits, `split` picks one.
     """
     options, remembered = Options(**given), description.format
     labelled = labelled and description.task != "anomaly"
@@ -80,12 +98,16 @@ def read_for(
         options = replace(options, resize=(remembered.image[0], remembered.image[1]))
     by_name = options.label_from_file or remembered.label_from_file
     by_path = bool(by_name or options.classes_by or remembered.label_from_folder)
-    files = _open(expand(paths), options, inputs, description.task, may_guess=not by_path)
+    found, notes = folders.files_in(named := expand(paths))
+    if split and (tests := folders.test_split(found, named, description.labels)):
+        total, found = len(found), [path for path in found if (path in tests) == (split == "test")]
+        notes += (f"Took the {split} split: {len(found):,} of {total:,} files.",)
+    files = _open(found, notes, options, description, inputs, may_guess=not by_path)
     classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
     if files.are_audio:
         dataset = matching_sounds(files.paths, classes, description, inputs, options)
         if labelled and dataset.y is None:
-            raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_AUDIO}")
+            raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_MEDIA}")
         return replace(dataset, notes=files.notes + dataset.notes)
     x = None if files.tables else files.parts[0].x
     if x is None or (
@@ -130,7 +152,7 @@ class _Files:
 
     @property
     def are_audio(self) -> bool:
-        return folders.suffix_of(self.paths[0]) in folders.AUDIO
+        return not (self.tables or self.parts)
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -169,13 +191,20 @@ class _Files:
 
 
 def _open(
-    named: list[Path], options: Options, inputs: int | None, task: Task | None, *, may_guess: bool
+    paths: list[Path],
+    notes: tuple[str, ...],
+    options: Options,
+    about: Description,
+    inputs: int | None,
+    *,
+    may_guess: bool,
 ) -> _Files:
-    paths, notes = folders.files_in(named)
-    if folders.suffix_of(paths[0]) in folders.IMAGES:
-        x, remembered = read_images(paths, options.resize, inputs)
-        return _Files(paths, [], [*map(Part, paths, x[:, None])], notes, remembered)
-    if folders.suffix_of(paths[0]) in folders.AUDIO:
+    """Read the files for a model with those `inputs`, or with None, to train one."""
+    if suffix_of(paths[0]) in folders.IMAGES:
+        x, remembered, changes = read_images(paths, options.resize, inputs, about.format.pixel_bits)
+        return _Files(paths, [], [*map(Part, paths, x[:, None])], notes + changes, remembered)
+    may_be_audio = is_json(paths[0]) and (inputs is None or about.kind == "audio")
+    if suffix_of(paths[0]) in folders.AUDIO or (may_be_audio and read_recording(paths[0]).is_audio):
         return _Files(paths, [], [], notes)
     tables, parts, faults = [], [], []
     for path in paths:
@@ -186,7 +215,7 @@ def _open(
                 else:
                     from .parsing import parse_table  # pandas is slow to import
 
-                    tables.append(parse_table(path, source))
+                    tables.append(parse_table(path, source, about))
         except UmlpError as error:
             faults.append(str(error))
     refuse(faults)
@@ -194,7 +223,7 @@ def _open(
         raise UmlpError(f"{tables[0].paths[0]} is a table and {parts[0].path} is not: use one kind")
     parts = pair(parts, may_guess=may_guess and not (options.label_from_file or options.classes_by))
     files = _Files([part.path for part in parts] or paths, tables, parts, notes)
-    if parts and task != "regress" and all(has_edge_impulse_labels(part.y) for part in parts):
+    if parts and about.task != "regress" and all(has_edge_impulse_labels(part.y) for part in parts):
         ys = [np.asarray(part.y) for part in parts]
         files.parts = [replace(part, y=y[:, 0]) for part, y in zip(parts, ys, strict=True)]
         files.groups = np.concatenate([y[:, 1] for y in ys])
@@ -204,23 +233,28 @@ def _open(
 
 def _classes_by(
     files: _Files, named: list[Path], options: Options, task: Task | None
-) -> ClassesBy | None:
+) -> folders.ClassSource | None:
     """The part of each file's path that is its class; None if the labels are in the files."""
-    are_images = bool(files.remembered.image)
+    paths, are_images = files.paths, bool(files.remembered.image)
     if options.classes_by or options.label or (files.parts and files.parts[0].y is not None):
         return options.classes_by or ("name" if options.label_from_file else None)
-    has_folders = len({*map(folders.folder_of, files.paths)}) > 1
-    is_tree = has_folders and any(path.is_dir() for path in named)
-    if are_images and (has_folders or not options.label_from_file):
-        return "folder"
-    if options.label_from_file:
+    is_tree, is_one_tree = any(map(Path.is_dir, named)), len(named) == 1
+    are_media = are_images or files.are_audio
+    if options.label_from_file and not (are_images and len({*map(folders.folder_of, paths)}) > 1):
         are_samples = are_images or (files.are_audio and not options.window)
-        return folders.evident_part(files.paths, is_tree=is_tree, are_samples=are_samples)
-    if files.are_audio:
-        if not has_folders:
-            raise UmlpError(f"the audio has no labels: {_LABEL_AUDIO}, or give --task anomaly")
-        return "folder"
-    return "folder" if is_tree and task != "regress" else None
+        part = folders.evident_part(paths, is_tree=is_tree, are_samples=are_samples)
+        if part != "folder":
+            return part
+    if are_images and folders.has_class_lists(paths):
+        return "list"
+    may_be_classes = are_media or options.label_from_file or (is_tree and task != "regress")
+    if may_be_classes and (level := folders.evident_folder(paths, is_one_tree=is_one_tree)):
+        return level
+    if (are_media or is_json(paths[0])) and folders.are_named_for_classes(paths):
+        return "prefix"
+    if are_media or options.label_from_file:
+        raise UmlpError(f"{paths[0]} has no label: {_LABEL_MEDIA}, or give --task anomaly")
+    return None
 
 
 def _known_classes(
@@ -229,6 +263,11 @@ def _known_classes(
     """The class of each file, if its path is to give one."""
     if options.classes_by:
         return folders.classes_of(files.paths, options.classes_by)
+    if about.format.classes_by == "top" and not by_name:
+        return folders.known_top_classes(files.paths, about.labels)
+    is_sorted = all(folders.folder_of(path) in about.labels for path in files.paths)
+    if files.remembered.image and not is_sorted and folders.has_class_lists(files.paths):
+        return folders.classes_of(files.paths, "list")
     by_folder = about.format.label_from_folder or bool(files.remembered.image)
     if not about.labels:  # as of an anomaly model, which can be scored on any classes
         by_folder |= len({*map(folders.folder_of, files.paths)}) > 1

@@ -4,6 +4,8 @@ import glob
 import gzip
 import io
 import os
+import shlex
+import subprocess
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +20,48 @@ Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 MAX_BYTES = 1 << 30
 MAX_LINE = 1 << 20
 _PEEKED, _PIECE = MAX_LINE + 1, 1 << 26
+
+_TO_NPZ = "save the arrays with np.savez(file, x=x, y=y)"
+_TO_CSV = "save it as CSV"
+_SOUNDS, _PHOTOGRAPHS = ".m4a .aac .mp4 .3gp .amr .wma .webm .caf .mov", ".heic .heif .avif .dng"
+MEDIA = f"{_SOUNDS} {_PHOTOGRAPHS}".split()
+_FOREIGN_FORMATS = {
+    _SOUNDS: (
+        "compressed audio or video",
+        "convert it with  ffmpeg -i {path} {wav}",
+    ),
+    _PHOTOGRAPHS: ("a photograph", "save it as JPEG or PNG"),
+    ".mat": ("a MATLAB file", f"use writematrix there, or scipy.io.loadmat and {_TO_NPZ}"),
+    ".h5 .hdf5 .nc": ("an HDF5 or NetCDF file", f"open it with h5py or xarray, and {_TO_NPZ}"),
+    ".pkl .pickle .pt .pth": ("a pickle, which can run code", f"if you trust it, {_TO_NPZ}"),
+    ".parquet .feather .arrow": ("an Arrow table", f"open it with pandas, and {_TO_CSV}"),
+    ".sqlite .sqlite3": ("a database", f"export a table, and {_TO_CSV}"),
+    ".tdms": ("a LabVIEW file", f"open it with npTDMS, and {_TO_CSV}"),
+    ".cbor": ("a CBOR file", "export it from Edge Impulse as JSON or WAV"),
+    ".zip .7z .rar .tar .tgz .bz2 .xz": ("an archive", "unpack it, and name the folder"),
+    ".umlp .tflite .onnx .keras": ("a model", "name the data here"),
+}
+FOREIGN = {suffix: how for suffixes, how in _FOREIGN_FORMATS.items() for suffix in suffixes.split()}
+"""For each suffix that people's data has and umlp does not read, what it is and what to do."""
+
+
+def suffix_of(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def foreign_format(path: Path) -> str:
+    """Return a message that names a binary file's format, and how to convert it."""
+    what, advice = FOREIGN.get(
+        suffix_of(path), ("binary data", f"{_TO_CSV} in UTF-8, or {_TO_NPZ}")
+    )
+    advice = advice.format(path=quoted(str(path)), wav=quoted(str(path.with_suffix(".wav"))))
+    return (
+        f"{path} is {what}, and umlp reads tables, arrays, images and audio such as WAV: {advice}"
+    )
+
+
+def quoted(argument: str) -> str:
+    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def expand(paths: Paths) -> list[Path]:

@@ -84,6 +84,16 @@ def sift(
     return features, notes, doubts
 
 
+def is_timestamp(table: Table, at: int) -> bool:
+    """Tell whether a column holds times by its cells or its name alone, whatever their order."""
+    column, name = table.columns[at], words(table.name(at))
+    if column.holds_dates or _STAMP_NAMES.intersection(name):
+        return True
+    return bool(_DAY_NAMES.intersection(name)) and bool(
+        column.values.min() > _SHEET_DAYS if column.is_numeric else not column.holds_numbers
+    )
+
+
 def as_clock_or_counter(table: Table, at: int) -> str | None:
     """What the column does, if it is surely one of those."""
     reason = _reason(table, at, _Leaks(None), is_curve=True)
@@ -115,11 +125,7 @@ class _Leaks:
 
 def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | None:
     column, name = table.columns[at], words(table.name(at))
-    if column.holds_dates or _STAMP_NAMES.intersection(name):
-        return _TIME
-    if _DAY_NAMES.intersection(name) and (
-        column.values.min() > _SHEET_DAYS if column.is_numeric else not column.holds_numbers
-    ):
+    if is_timestamp(table, at):
         return _TIME
     if column.is_one_text and not column.holds_numbers and len(column) > 1:
         return _REMARK if column[0] else _EMPTY

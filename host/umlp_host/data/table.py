@@ -1,8 +1,5 @@
 """Columns of cells that know which file and line they came from."""
 
-import os
-import shlex
-import subprocess
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -14,6 +11,7 @@ from .column import Column
 from .dataset import Array
 from .labels import listed, name_of
 from .options import Columns
+from .sources import quoted as quoted
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,10 +125,6 @@ class Table:
         if not self.names:
             raise UmlpError(f"{self.paths[0]} has no header: give {wanted!r} as a column number")
         return self.match([wanted])
-
-
-def quoted(argument: str) -> str:
-    return subprocess.list2cmdline([argument]) if os.name == "nt" else shlex.quote(argument)
 
 
 def join(tables: Sequence[Table]) -> Table:

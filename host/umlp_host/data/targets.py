@@ -145,7 +145,7 @@ def _class_names(column: Column, known: tuple[str, ...]) -> Distinct:
     names, codes = column.names()
     if not column.is_numeric or set(names) <= set(known):
         return names, codes
-    numbers = [whole_number(name.replace(",", ".")) for name in names]
+    numbers = [whole_number(name) for name in names]
     if None in numbers or len(set(numbers)) < len(set(names)):
         return names, codes
     return [n if n.isdecimal() else str(v) for n, v in zip(names, numbers, strict=True)], codes

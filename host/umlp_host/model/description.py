@@ -32,7 +32,7 @@ class DataFormat:
     group: Sequence[int] = ()
     """The columns that gave `Dataset.groups`. They are among those left out."""
     missing: Sequence[str] = ()
-    """The codes that stand for no reading."""
+    """The codes that stand for no reading, as --missing takes them, with columns as numbers."""
     hop: int = 0
     categories: Categories = ()
     """Empty if every column is a number."""
@@ -43,8 +43,12 @@ class DataFormat:
     image: Sequence[int] = ()
     """The width, height and channels of image files."""
     resize: bool = False
+    pixel_bits: int = 0
+    """The bits in use in a 16-bit image's pixels, of which the top 8 are kept; 0 for all 16."""
     label_from_file: bool = False
     label_from_folder: bool = False
+    classes_by: str = ""
+    """With `label_from_folder`, "top" for the outermost folder, or "list" for a list in it."""
     shape: Sequence[int] = ()
     """The shape of a sample, for convolutions or an imported model that takes no plain row."""
     stored: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)

@@ -102,6 +102,24 @@ def test_image_folders(tmp_path, stored):
     assert "notes.txt" in dataset.notes[0]
 
 
+@pytest.mark.parametrize("bits", [8, 10, 12])
+def test_16_bit_images_keep_the_top_of_the_bits_in_use(tmp_path, bits):
+    deep, rows = IMAGES.astype(np.uint16) << bits - 8, ROWS[[0, 2, 4, 1, 3, 5]]
+    dataset = read_training(folder := save_images(tmp_path / "set", deep))
+    assert np.array_equal(dataset.x, rows)
+    dim, bright = save_images(tmp_path / "dim", deep // 4), save_images(tmp_path / "lit", deep * 2)
+    assert np.array_equal(read_for(dataset.description, 20, dim, labelled=False).x, rows // 4)
+    later = read_for(dataset.description, 20, bright, labelled=False)
+    assert later.x.max() == 255 and "Clipped" in later.notes[-1]
+    released = dataset.description.with_format(pixel_bits=0)
+    assert np.array_equal(read_for(released, 20, folder, labelled=False).x, rows >> 16 - bits)
+
+
+def test_16_bit_images_that_8_bits_would_flatten_are_refused(tmp_path):
+    with pytest.raises(UmlpError, match=r"almost flat in 8 bits: .*\.npz"):
+        read_training(save_images(tmp_path / "heat", IMAGES.astype(np.uint16) + 30000))
+
+
 def test_images_follow_the_model(tmp_path):
     colour = save_images(tmp_path / "colour", np.stack([IMAGES, IMAGES, ~IMAGES], axis=-1))
     assert read_training(colour).x.shape == (6, 60)

@@ -1,5 +1,8 @@
 """Audio files as people save them."""
 
+import json
+import struct
+
 import numpy as np
 import pytest
 import soundfile
@@ -8,6 +11,7 @@ from sounds import save
 from umlp_host import UmlpError
 from umlp_host.data import read_for, read_training
 from umlp_host.data.sounds import placed
+from umlp_host.model.description import Description
 
 
 def tone(rate, seconds=0.5, hertz=440):
@@ -166,3 +170,41 @@ def test_audio_in_one_folder_needs_labels(tmp_path):
     with pytest.raises(UmlpError, match="--label-from-file"):
         read_training(tmp_path)
     assert read_training(tmp_path, label_from_file=True).description.labels == ("no", "yes")
+
+
+@pytest.mark.parametrize(
+    ("claimed", "after", "is_noted"),
+    [
+        (0, b"", True),
+        (2560, b"", True),
+        (0xFFFFFFFF, b"", False),
+        (8000, b"LIST\4\0\0\0INFO", False),
+        (8000, b"cue \4\0\0\0\1\2\3\4", False),
+        (8000, b"TAG" + b"x" * 125, False),
+        (8000, bytes(512), False),
+    ],
+)
+def test_a_wav_file_gives_all_its_sound_and_no_more(tmp_path, claimed, after, is_noted):
+    values = np.rint(tone(8000) * 9000).astype("<i2")
+    size = min(claimed and claimed + 36, 0xFFFFFFFF)
+    head = struct.pack("<4sI8sIHHIIHH", b"RIFF", size, b"WAVEfmt ", 16, 1, 1, 8000, 16000, 2, 16)
+    content = head + struct.pack("<4sI", b"data", claimed) + values.tobytes() + after
+    (tmp_path / "a.wav").write_bytes(content)
+    data = read_one(tmp_path, window=2)
+    assert data.x.ravel().tolist() == values.tolist()
+    assert any("understates" in note for note in data.notes) == is_noted
+
+
+def test_audio_in_edge_impulses_json(tmp_path):
+    values = np.rint(tone(8000) * 9000)
+    sensors = [{"name": "audio", "units": "wav"}]
+    payload = {"interval_ms": 0.125, "sensors": sensors, "values": values.tolist()}
+    for name in ("yes.1", "yes.2", "no.1"):
+        (tmp_path / f"{name}.json").write_text(json.dumps({"payload": payload}))
+    data = read_training(tmp_path, label_from_file=True)
+    about = data.description
+    assert (about.labels, about.sample_rate, about.takes_clips) == (("no", "yes"), 8000, True)
+    assert data.x.tolist() == [values.tolist()] * 3
+    assert np.array_equal(read_for(about, 4000, tmp_path, labelled=True).x, data.x)
+    as_table = Description("classify", ("no", "yes"), ("audio",), 100)  # as 0.2.0 trained it
+    assert read_for(as_table, 100, tmp_path, labelled=False).x.shape == (120, 100)

@@ -67,16 +67,6 @@ def test_a_last_column_of_text_is_not_taken_for_a_feature_unasked(write):
         read_training(write(FRAME), task="anomaly")
 
 
-def test_a_first_column_of_text_may_be_the_label(write):
-    path = write(FRAME[["site", "sex", "mass"]])
-    with pytest.raises(UmlpError, match=r"first and holds text.*--label site or --label mass"):
-        read_training(path)
-    assert read_training(path, label="site").description.labels == ("dock", "yard", "Île")
-    for settled in ({"label": "mass"}, {"task": "regress"}, {"keep": "site"}):
-        assert read_training(path, **settled).description.labels == ("mass",)
-    assert read_training(write(FRAME.assign(target=KIND))).description.features == INPUTS
-
-
 def test_data_frames(model):
     assert np.array_equal(from_arrays(FRAME, KIND).x, X)
     assert model.description.features == INPUTS

@@ -205,3 +205,46 @@ def test_imported_model_has_no_names(write, columns):
 def test_imported_model_does_not_take_a_counter_for_a_feature(write):
     path = write({"id": COUNT, "a": A, "b": B})
     assert np.array_equal(read_for(Description("classify"), 2, path, labelled=False).x, X)
+
+
+SITE, WHO = RANDOM.choice(["dock", "yard"], ROWS), np.repeat(["p1", "p2", "p3", "p4"], ROWS // 4)
+DAYS = [f"2024-03-{1 + at % 28:02}" for at in COUNT]
+
+
+@pytest.mark.parametrize(
+    ("columns", "label"),
+    [
+        ({"site": SITE, "area": A, "price": TARGET}, "price"),
+        ({"site": np.sort(SITE), "a": A, "kind": KIND}, "kind"),
+        ({"site": np.sort(SITE), "a": A, "busy": (B > 0) * 1}, "busy"),
+        ({"a": A, "site": SITE, "kind": KIND}, "kind"),
+        ({"Label": COUNT % 3, "a": A, "b": B}, "Label"),
+        ({"a": A, "label": KIND, "site": SITE}, "label"),
+        ({"id": COUNT, "target": TARGET, "a": A, "b": B}, "target"),
+        ({"a": A, "b": B, "y": TARGET, "when": DAYS}, "y"),
+        ({"a": A, "y": COUNT % 3, "timestamp": TICKS}, "y"),
+        ({"a": A, "kind": KIND, "id": COUNT}, "kind"),
+        ({"a": A, "b": B, "gesture": WHO}, "gesture"),
+    ],
+)
+def test_an_ordinary_table_needs_no_label_option(write, columns, label):
+    assert read_training(write(columns)).description.format.label_names == (label,)
+
+
+@pytest.mark.parametrize(
+    ("columns", "header", "advice"),
+    [
+        ({"a": A, "b": B, "activity": KIND, "subject": WHO}, True, "activity --group subject"),
+        ({"a": A, "b": B, "activity": KIND, "subject": WHO}, False, "3 --group 4"),
+        ({"a": A, "activity": COUNT % 3, "userID": COUNT // 10}, True, "activity --group userID"),
+        ({"move": KIND, "ax": A, "ay": B}, True, "move or --label ay"),
+        ({"move": KIND, "heat": A, "light": B}, False, "1 or --label 3"),
+        ({"id": COUNT, "species": np.sort(KIND), "bill": A, "mass": B}, True, "species or"),
+        ({"class": SITE, "fare": A, "survived": (B > 0) * 1}, True, "class or --label survived"),
+    ],
+)
+def test_it_asks_where_the_last_column_would_give_a_wrong_model(write, columns, header, advice):
+    path = write(columns, header)
+    with pytest.raises(UmlpError, match=f"Which is the label.* --label {advice}"):
+        read_training(path)
+    assert read_training(path, label=[len(columns)]).description.format.label == (len(columns) - 1,)

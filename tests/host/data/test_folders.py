@@ -1,15 +1,18 @@
 """Recordings whose classes are in the names of files and folders."""
 
 import json
+import zipfile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 from PIL import Image
 
 from umlp_host import UmlpError
 from umlp_host.data import read_for, read_training
 from umlp_host.data.sources import path_order
+from umlp_tools.cli import main
 
 ROWS = np.array([[3, 1.5], [-2, 0.25], [7, -4], [1, 9]])
 
@@ -97,7 +100,7 @@ def test_a_later_file_starts_with_its_class():
 
 
 def test_folders_of_tables_with_their_own_labels_are_no_classes():
-    for path in save("set/train/a.csv set/test/a.csv"):
+    for path in save("set/mon/a.csv set/tue/a.csv"):
         path.write_text("x,kind\n1,up\n5,down\n2,up\n7,down\n")
     with pytest.raises(UmlpError, match="--label kind"):
         read_training("set")
@@ -153,3 +156,89 @@ def test_too_many_classes_are_refused_before_training():
     np.savez("t.npz", x=np.zeros((30_000, 1)), y=np.arange(30_000) % 10_000)
     with pytest.raises(UmlpError, match="10,000 classes times 30,000 samples is over the limit"):
         read_training("t.npz", task="classify")
+
+
+def read_split(dataset, paths, split):
+    return read_for(dataset.description, dataset.x.shape[1], paths, labelled=True, split=split)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "splits"),
+    [
+        ("set/{split}/{label}/{take}.png", "train test"),
+        ("set/export/{split}/{label}/{take}.png", "Train Validation"),
+        ("set/{label}/{split}/{take}.png", "train val"),
+        ("set/{split}/{label}.{take}.png", "training testing"),
+        ("set/{split}/{label}.{take}.json", "training testing"),
+        ("set/{split}/{label}/{take}.csv", "train test"),
+    ],
+)
+def test_a_test_split_is_kept_out_of_training(pattern, splits):
+    for split, takes in zip(splits.split(), ("12", "3"), strict=True):
+        names = [
+            pattern.format(split=split, label=c, take=n) for c in ("up", "down") for n in takes
+        ]
+        save(" ".join(names))
+    dataset = read_training("set", window=0 if "png" in pattern else 4)
+    assert classes(dataset) == ["down", "down", "up", "up"]
+    assert classes(read_split(dataset, dataset.test_paths, None)) == ["down", "up"]
+    assert classes(read_split(dataset, "set", "test")) == ["down", "up"]
+    assert classes(read_split(dataset, "set", "train")) == classes(dataset)
+    assert len(read_split(dataset, "set", None)) == 6
+
+
+def test_splits_that_are_named_are_trained_on_and_train_may_be_a_class():
+    save(
+        "set/train/up.1.png set/train/down.1.png set/test/up.2.png toys/train/1.png toys/car/1.png"
+    )
+    assert classes(read_training(["set/train", "set/test"])) == ["down", "up", "up"]
+    assert classes(read_training("toys")) == ["car", "train"]
+    assert read_training("set", task="anomaly").test_paths == ()
+
+
+def test_a_list_of_classes_beside_the_images():
+    save("set/train/a.png set/train/b.png set/valid/c.png")
+    Path("set/train/_classes.csv").write_text("filename, up, down\nb.png, 0, 1\na.png, 1, 0\n")
+    Path("set/valid/_classes.csv").write_text("filename,down,up\r\nc.png,0,1\r\n")
+    dataset = read_training("set")
+    assert (classes(dataset), classes(read_split(dataset, "set", "test"))) == (
+        ["up", "down"],
+        ["up"],
+    )
+    Path("set/train/_classes.csv").write_text("filename,up,down\na.png,1,1\n")
+    with pytest.raises(UmlpError, match=r"gives a.png up, down, .*\n.* gives b.png no class"):
+        read_training("set")
+
+
+def test_the_commands_take_the_right_split():
+    for split, count in (("train", 30), ("test", 8)):
+        rows = [f"{at % 2 * 9 + at * 7 % 5},{'ab'[at % 2]}\n" for at in range(count)]
+        save(f"set/{split}.csv")[0].write_text("x,kind\n" + "".join(rows))
+    trained = CliRunner().invoke(main, "train set --hidden 0").output
+    assert "Samples:  30\n" in trained and "8 held-out samples from set/test.csv" in trained
+    assert '"samples": 8,' in CliRunner().invoke(main, "eval model.umlp set --json").stdout
+    assert CliRunner().invoke(main, "predict model.umlp set").stdout.count("\n") == 1 + 38
+
+
+def test_two_levels_of_folders_need_the_option():
+    save("set/up/mon/1.png set/up/tue/1.png set/down/mon/1.png set/down/tue/1.png")
+    with pytest.raises(UmlpError, match="top for down, up, or --classes-by folder for mon, tue"):
+        read_training("set")
+    assert classes(read_training("set", classes_by="folder")) == ["mon", "tue"] * 2
+    dataset = read_training("set", classes_by="top")
+    assert (
+        classes(dataset) == classes(read_split(dataset, "set", None)) == ["down"] * 2 + ["up"] * 2
+    )
+    for path in ("set/up", "set/up/mon", "set/up/mon/1.png"):
+        assert {*classes(read_split(dataset, path, None))} == {"up"}
+
+
+def test_a_class_in_a_format_that_is_not_read_is_never_left_out():
+    save("set/up/1.png set/down/1.png set/left/1.heic set/left/2.heic")
+    for path in ("set", "set/left"):
+        with pytest.raises(UmlpError, match=r"1\.heic is a photograph.* save it as JPEG"):
+            read_training(path)
+    with zipfile.ZipFile("set.zip", "w") as archive:
+        archive.write("set/up/1.png")
+    with pytest.raises(UmlpError, match="unpack it"):
+        read_training("set.zip")

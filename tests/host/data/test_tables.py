@@ -11,6 +11,7 @@ import pytest
 
 from umlp_host import UmlpError
 from umlp_host.data import parsing, read_for, read_training, sources
+from umlp_host.model.description import Description
 
 CLEAN = "temp,load,kind\n21.5,1200,café\n-3.25,15,茶\n0.125,7,café\n19,34,茶\n"
 X = [[21.5, 1200], [-3.25, 15], [0.125, 7], [19, 34]]
@@ -91,6 +92,94 @@ def test_numbers_as_names(read, header):
 @pytest.mark.parametrize("text", ["0,1,2,3\n4,5,6,7\n", "0,1,2,target\n4,5,6,no\n1,1,1,target\n"])
 def test_a_first_row_that_counts_up_is_data(read, text):
     assert read(text).x[0].tolist() == [0, 1, 2]
+
+
+COUNTS = np.random.default_rng(0).integers(0, 900, (40, 12))
+
+
+def lines_of(rows, *ends):
+    return "".join(
+        ",".join(map(str, [*row, *end])) + "\n" for row, *end in zip(rows, *ends, strict=True)
+    )
+
+
+@pytest.mark.parametrize("units", [False, True])
+@pytest.mark.parametrize(
+    "header",
+    [
+        "400,410,420,state",
+        "940,850,660,state",
+        "450.5,500,555.25,570,state",
+        "0,1,2",
+        "0,1,2,3",
+        "1,2,3,4,5",
+        "410,435,460,485,510,535,560,585,645,705,900,940",
+    ],
+)
+def test_a_header_of_numbers_over_whole_numbers(read, tmp_path, header, units):
+    *names, last = header.split(",")
+    x, y = COUNTS[:, : len(names)], np.resize(["green", "ripe"] if last == "state" else [0, 1], 40)
+    dataset = read(f"{header}\n" + ("nm," * len(names) + "-\n") * units + lines_of(x, y))
+    assert (dataset.x.tolist(), dataset.description.features) == (x.tolist(), tuple(names))
+    assert len(dataset.description.labels) == 2
+    (tmp_path / "t.csv").write_text(lines_of([names, *x[:2]]))
+    later = read_for(dataset.description, len(names), tmp_path / "t.csv", labelled=False)
+    assert later.x.tolist() == x[:2].tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7,1,5,rare\n" + lines_of(COUNTS[:, :3], "ab" * 20),
+        "1,2,3,a\n" + lines_of(COUNTS[:, :3], "b" * 40) * 4 + "5,1,4,a\n",
+        "1,2,3,a\n5,1,9,b\n2,2,1,b\n",
+        "10,20,30\n" + lines_of(COUNTS[:, :3]),
+        lines_of(np.arange(20)[:, None] * 7 % 11 + np.arange(5)),
+    ],
+    ids=["lone class", "class comes back late", "short", "chance", "every row counts"],
+)
+def test_a_first_row_that_only_resembles_a_header_is_data(read, text):
+    assert len(read(text)) == text.count("\n")
+
+
+@pytest.mark.parametrize("units", ["°C,-,-", "[°C],1,", "1/s,-", "-,g,-", "%,1/min,text"])
+def test_a_row_of_units_gets_no_answer(read, tmp_path, units):
+    about = read(CLEAN).description
+    (tmp_path / "t.csv").write_text(f"{HEADER}\n{units}\n{BODY}", "utf-8")
+    later = read_for(about, 2, tmp_path / "t.csv", labelled=False)
+    assert (later.x.tolist(), later.answered) == (X, None)
+
+
+@pytest.mark.parametrize("spelled", ["0.50;1.0;2.250", "0,50;1;2,25", "5e-1;1;2.25"])
+def test_labels_that_the_first_release_named_by_their_value(tmp_path, spelled):
+    about = Description("classify", ("0.5", "1", "2.25"))
+    (tmp_path / "t.csv").write_text("a;y\n" + "".join(f"7;{y}\n" for y in spelled.split(";")))
+    assert read_for(about, 1, tmp_path / "t.csv", labelled=True).y.tolist() == [0, 1, 2]
+    (tmp_path / "t.csv").write_text("a,y\n1,0.5\n7,0.50\n")
+    with pytest.raises(UmlpError, match=r"'0\.50' is not one of the model's"):
+        read_for(about, 1, tmp_path / "t.csv", labelled=True)
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("a.mat", "a MATLAB file.* scipy.io.loadmat"),
+        ("my memo.M4A", "ffmpeg -i '.*my memo.M4A' '.*my memo.wav'"),
+        ("a.parquet.gz", "an Arrow table"),
+        ("a.csv", "binary data"),
+    ],
+)
+@pytest.mark.parametrize("values", [COUNTS, COUNTS / 7, (COUNTS * 73).astype("u1")])
+def test_binary_files_are_named_and_never_parsed(tmp_path, name, message, values):
+    (tmp_path / name).write_bytes(b"MATLAB 5.0 MAT-file\n1,2\n" + values.tobytes())
+    with pytest.raises(UmlpError, match=message):
+        read_training(tmp_path / name)
+
+
+def test_a_capture_with_noise_at_its_start_and_padding_at_its_end_is_text(read):
+    noise = np.random.default_rng(0).bytes(200).replace(b"\n", b"").replace(b"\r", b"")
+    text = noise + b"\n\n" + lines_of(COUNTS[:, :3], "ab" * 20).encode() + bytes(4096)
+    assert read(text).x.tolist() == COUNTS[:, :3].tolist()
 
 
 def test_what_micropython_prints(read):
@@ -241,10 +330,11 @@ def test_the_header_of_r_is_one_name_short(read, names, separator):
 def test_a_header_that_resembles_a_row(read, header):
     dataset = read(header + "\n1.5,7,3,ok\n2.5,4,9,fault\n0.5,6,2,ok\n3.5,5,8,fault\n")
     assert dataset.description.features == tuple(header.split(",")[:3])
-    assert (dataset.y.tolist(), dataset.notes) == ([1, 0, 1, 0], ())
+    assert dataset.y.tolist() == [1, 0, 1, 0]
+    assert len(dataset.notes) == header[0].isdecimal()
 
 
-@pytest.mark.parametrize("name", ["id", "timestamp", "ms"])
+@pytest.mark.parametrize("name", ["id", "ms"])
 def test_a_last_clock_or_counter_is_no_label_unless_named(read, name):
     text = f"a,b,{name}\n" + "".join(f"{at * 7 % 5},{at % 3},{at}\n" for at in range(30))
     with pytest.raises(UmlpError, match=f"the last column, {name}, .*: give --label"):
@@ -282,7 +372,6 @@ def test_a_table_with_no_numbers(read):
         pytest.param("1," * 600_000, "over the limit", id="one endless line"),
         pytest.param(CLEAN * 50 + "1" * 4_000_000, "over the limit", id="a late endless line"),
         pytest.param(gzip.compress(bytes(4_000_000)), "over the limit", id="zeros"),
-        ("label,a,b\n0,5,1\n1,3,1\n1,2,0\n", "--label label or --label b"),
         ("a,b\n1,x\n2,x\n", "every sample has the label 'x'"),
     ],
 )

@@ -36,7 +36,7 @@ _READING = [
     click.option(
         "--classes-by",
         type=click.Choice(get_args(ClassesBy)),
-        help="Each file's class is its whole name, the name before a dot or number, or its folder.",
+        help="The class is a file's name, its part before a dot or number, its folder or top one.",
     ),
     click.option(
         "--missing",
@@ -150,6 +150,8 @@ def _label(reading: DataFormat) -> str:
     if reading.label:
         numbers = listed([str(at + 1) for at in reading.label])
         return listed([*reading.label_names]) or f"column {numbers}"
+    if reading.classes_by == "list":
+        return "the list in each folder"
     if reading.label_from_file:
         return "the file's name"
     return "the folder's name" if reading.label_from_folder else "y"

@@ -90,7 +90,9 @@ def _read(
     """
 
     def read(about: Description, outputs: int) -> Dataset:
-        return read_for(about, model.inputs, data, labelled=labelled, outputs=outputs, **options)
+        return read_for(
+            about, model.inputs, data, labelled=labelled, outputs=outputs, split="test", **options
+        )
 
     as_classes = replace(model.description, task="classify", labels=())
     if unknown:

@@ -182,6 +182,8 @@ def command(
     report(dataset)
     if plot_features:  # first, as it may show that the data needs mending
         plots.spectra(class_spectra(dataset, settings.features), plot_features)
+    if not validate and settings.validation is None:
+        validate = dataset.test_paths
     held_out = _read_validation(validate, data, dataset) if validate else None
     if budget is None:
         trial = Trial.of(fit(dataset, settings, held_out).on_all_rows())
