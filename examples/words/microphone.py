@@ -3,16 +3,16 @@
 from machine import I2S, Pin
 
 RATE_HZ = 16000  # a model takes the rate that `umlp info` shows
-BUFFER_BYTES = 8000  # holds the sound that comes while the program is busy
+BUFFER_SAMPLES = RATE_HZ // 4  # holds the sound that comes while the program is busy
 
 microphone = I2S(
     0,
-    sck=Pin(16),
-    ws=Pin(17),  # on a Pico, the pin after sck
+    sck=Pin(4),
+    ws=Pin(5),  # on a Pico, the pin after sck
     sd=Pin(18),
     mode=I2S.RX,
     bits=16,
     format=I2S.MONO,
     rate=RATE_HZ,
-    ibuf=BUFFER_BYTES,
+    ibuf=8 * BUFFER_SAMPLES,  # it keeps two 32-bit channels, whatever the format
 )

@@ -3,7 +3,7 @@
 import binascii
 from array import array
 
-from microphone import BUFFER_BYTES, RATE_HZ, microphone
+from microphone import BUFFER_SAMPLES, RATE_HZ, microphone
 
 LOUD = 600  # the swing that starts a clip: lower it if words are missed, and raise it in noise
 BLOCK = RATE_HZ // 20
@@ -29,7 +29,7 @@ def send():
 
 while True:
     # The microphone's buffer overflowed during printing, so pass over what it holds.
-    for _ in range(BUFFER_BYTES // (2 * BLOCK) + 1 + BEFORE):
+    for _ in range(BUFFER_SAMPLES // BLOCK + 1 + BEFORE):
         listen()
     while max(block := listen()) - min(block) < LOUD:
         pass

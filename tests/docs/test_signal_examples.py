@@ -9,10 +9,24 @@ from umlp_tools.board.recording_audio import AudioRecorder
 
 RATE, CLIP = 16000, 12800
 
-# Plays the file "stream". The constructor has the signature of MicroPython's machine.I2S.
+# Plays the file "stream" as rp2's machine.I2S would: `ibuf` holds 8 bytes a sample, and what comes
+# while it is full is lost. Time passes as on a Pico while an emulated board computes or prints.
 I2S = b"""
+import builtins, sys, time
+
+INSTRUCTIONS_A_SAMPLE = 125_000_000 // 16000 * 2 // 3
+clock = time.ticks_cpu if sys.platform == "qemu" else int
+late = lost = 0
+
+def pause(seconds):
+    global late
+    late += int(seconds * 16000)
+
+builtins.print = lambda *values, show=print: pause(0.03) or show(*values)
+
 class Pin:
     def __init__(self, number):
+        assert number not in (16, 17), "an ESP32 with PSRAM lacks this pin"
         self.number = number
 
 class I2S:
@@ -20,14 +34,31 @@ class I2S:
 
     def __init__(self, id, *, sck, ws, sd, mck=None, mode, bits, format, rate, ibuf):
         assert (ws.number - sck.number, mode, bits, format, rate) == (1, "rx", 16, "mono", 16000)
-        self.file = open("stream", "rb")
+        self.file, self.waiting, self.room, self.left = open("stream", "rb"), b"", ibuf // 8, None
 
     def readinto(self, buf):
-        count = self.file.readinto(buf)
-        if count < 2 * len(buf):
+        global late, lost
+        if self.left is not None:
+            late += time.ticks_diff(clock(), self.left) // INSTRUCTIONS_A_SAMPLE
+        kept = min(late, self.room - len(self.waiting) // 2)
+        self.waiting += self.file.read(2 * kept)
+        self.file.seek(2 * (late - kept), 1)
+        late, lost, size = 0, lost + late - kept, 2 * len(buf)
+        self.waiting += self.file.read(max(size - len(self.waiting), 0))
+        if len(self.waiting) < size:
             self.file.seek(0)
             raise EOFError
-        return count
+        __import__("struct").pack_into("%ds" % size, buf, 0, self.waiting)
+        self.waiting, self.left = self.waiting[size:], clock()
+        return size
+"""
+
+# Each look takes as long as a large convolutional model's.
+SLOW_LOOKS = """
+import hardware
+from umlp.spotter import Spotter
+add = Spotter.add
+Spotter.add = lambda *arguments: hardware.pause(0.14) or add(*arguments)
 """
 
 # An MPU-6050 whose queue plays the file "stream", and fills by whole and part readings.
@@ -86,7 +117,7 @@ def clatter(random):
 
 def test_record_saves_exactly_what_the_microphone_heard(start_board, tmp_path, monkeypatch):
     random, add = np.random.default_rng(0), AudioRecorder.add
-    stream = in_a_room([word("up", RATE, random) for _ in range(2)], random, gap=0.7)
+    stream = in_a_room([word("up", RATE, random) for _ in range(2)], random)
     repeat = "while True:" + RUN.format("record").replace("\n", "\n    ")
     board = start_board("m4", files=files("words", I2S, stream) | {"main.py": repeat.encode()})
 
@@ -123,7 +154,8 @@ def test_each_command_is_reported_once_and_other_sounds_are_not(devices, tmp_pat
     board = devices("m0").install()
     board.put(files("words", I2S, in_a_room(sounds, random, gap=0.7)))
     board.put({"model.umlp": (tmp_path / "model.umlp").read_bytes()})
-    assert board.run(RUN.format("program")).split() == [name for name in said if name]
+    *heard, lost = board.run(SLOW_LOOKS + RUN.format("program") + "print(hardware.lost)").split()
+    assert (heard, lost) == ([name for name in said if name], "0")
 
 
 def shaking(hum, rows, random):
