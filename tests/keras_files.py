@@ -50,13 +50,13 @@ def as_json(config):
     return json.dumps(config, default=lambda weights: None)
 
 
-def save_h5(path, config):
+def save_h5(path, config, scope="{}"):
     with h5py.File(path, "w") as file:
         file.attrs["model_config"] = as_json(config)
         for top in config["config"]["layers"]:
             group = file.create_group(f"model_weights/{top['config']['name']}")
             named = {
-                f"{part['config']['name']}/weight{9 - index}:0": weights
+                f"{scope.format(part['config']['name'])}/weight{9 - index}:0": weights
                 for part in top["config"].get("layers", [top])
                 for index, weights in enumerate(part["weights"])
             }

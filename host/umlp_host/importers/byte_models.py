@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UmlpError
+from ..model import graph
 from ..model.float_model import Dense, FloatModel, Limits
 from ..model.integer_model import Model
 from ..ops.pool import Pool
@@ -22,21 +23,31 @@ from ..quantization.builder import Builder
 from ..quantization.calibration import input_limits, sample
 from ..quantization.fidelity import Fidelity
 from ..quantization.precision import anomaly_threshold
+from . import probes
 from .comparing import Trial
 from .limits import LimitedModel
 from .pruning import Removed, pruned
 
 _MOST_ADDED = 1.2  # times the error that a model has with 16-bit dense layers
 _SLIGHT = 0.003  # of the output range: less than a step of 8 bits
-_ROWS_TO_CHOOSE_ON = 200
+_ROWS_TO_CHOOSE_ON, _MOST_REAL_ROWS = 200, 1000
+_FULL = 0.9  # of a range
 _ROWS_FOR_MEANS = 32  # with the source's own ranges, rows only show the mean error of rounding
 
 
 def quantized(
-    plan: LimitedModel, rows: NDArray[Any] | None, bits: Sequence[int] | None, trial: Trial
+    plan: LimitedModel,
+    rows: NDArray[Any] | None,
+    bits: Sequence[int] | None,
+    trial: Trial,
+    is_range_stated: bool,
 ) -> tuple[Choice, Removed]:
     """Also gives the channels that proved to be constant only once they were bytes."""
-    builder, removed = _calibrated(plan, rows, trial.x)
+    x = trial.x
+    if is_range_stated and rows is not None and not plan.ranges and not _spans(rows, plan.model):
+        made_up = probes.across_range(plan.model)
+        x = np.concatenate([trial.part(_MOST_REAL_ROWS).x, made_up])
+    builder, removed = _calibrated(plan, rows, x)
     if bits is None:
         model, reason = _narrowest(builder, trial.part(_ROWS_TO_CHOOSE_ON))
     else:
@@ -49,6 +60,14 @@ def quantized(
         layer.quantization.width.bits for layer in model.layers if layer.quantization.width
     )
     return Choice(model, widths, reason, fidelity), removed
+
+
+def _spans(rows: NDArray[Any], model: FloatModel) -> bool:
+    """Say whether the data fills the model's input range, as photographs fill 0 to 255."""
+    channels = graph.shapes(model.layers)[0][-1]
+    seen = np.ptp(model.scale([rows.min(axis=0), rows.max(axis=0)]).reshape(-1, channels), axis=0)
+    whole = np.ptp(model.scale([model.low, model.high]).reshape(-1, channels), axis=0)
+    return bool((seen >= _FULL * whole).all())
 
 
 def _calibrated(
@@ -100,5 +119,6 @@ def _narrowest(builder: Builder, trial: Trial) -> tuple[Model, str]:
         return is_near and not trial.fault(model)
 
     count = next((n for n in range(len(dense)) if is_enough(widened(n))), len(dense))
-    reason = "8-bit dense layers would add much to the error" if count else "8 bits lose little"
-    return widened(count), reason
+    if count:
+        return widened(count), "8-bit dense layers would add much to the error"
+    return widened(0), "wider dense layers would gain little" if dense else "convolutions have 8"

@@ -51,6 +51,8 @@ class GraphBuilder(Recorder):
         """Whether it computes with few bits, so that its own results are rough."""
         self.is_quantized = False
         """Whether its layers' limits are ranges that were measured."""
+        self.integer_bits: set[int] = set()
+        """The widths of the integers in which it holds its values."""
         self.from_pytorch = self.is_own_export = False
         self.runtime: Runtime | None = None
         self.task: Task | None = None
@@ -75,6 +77,7 @@ class GraphBuilder(Recorder):
         ends, zero_point = np.iinfo(dtype), np.asarray(zero_point, float)
         low, high = (ends.min - zero_point) * step, (ends.max - zero_point) * step
         self.rounds = True
+        self.integer_bits.add(ends.bits)
         if self.activation == "softmax":
             holds_all = np.all(low <= 0) and np.all(high >= 1 - _PROBABILITY_STEP)
             # No probability is lost where a log-softmax saturates, only how tiny it is.

@@ -46,6 +46,12 @@ _ADVICE = {
     ),
     ".umlp": "this is a umlp model already: flash it",
 }
+_TELLING_BYTES = 64
+_NOT_MODELS = {
+    (b"version https://git-lfs",): "this is Git LFS's pointer to the model: run  git lfs pull",
+    (b"<!doctype html", b"<html"): "this is a web page: download the raw file instead",
+    (b"\x1f\x8b\x08",): "this is compressed with gzip: unpack it first",
+}
 
 
 def read(path: Path) -> GraphBuilder:
@@ -54,10 +60,14 @@ def read(path: Path) -> GraphBuilder:
         raise UmlpError('this is a folder: save a Keras model with model.save("model.keras")')
     if suffix not in _READERS:
         raise UmlpError(_ADVICE.get(suffix, f"expected a name ending in {', '.join(_READERS)}"))
-    path.open("rb").close()  # a missing or forbidden file is not a damaged one
+    with path.open("rb") as file:
+        start = file.read(_TELLING_BYTES).lstrip().lower()
+    for signs, advice in _NOT_MODELS.items():
+        if start.startswith(signs):
+            raise UmlpError(advice)
     try:
         return _READERS[suffix](path)
     except UmlpError:
         raise
-    except Exception as error:  # the formats' libraries raise many kinds, and document none
-        raise UmlpError(f"damaged, or not a {suffix} model: {error}") from error
+    except Exception as error:  # the file opened, so it may only be of a form that is new to umlp
+        raise UmlpError(f"umlp cannot follow this model ({error!r})") from error

@@ -1,6 +1,7 @@
 """A model file from another tool, with what the user knows about its inputs."""
 
 import os
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,12 +23,16 @@ from . import byte_models, formats, layouts, probes, widths
 from .chain import GraphBuilder, Reading
 from .comparing import Comparison, Original, Trial
 from .layouts import Layout
-from .limits import plan_limits
+from .limits import LimitedModel, plan_limits
 from .pruning import Removed, pruned
 from .running import Ending
 
 _FEWEST_COMPARED, _MOST_COMPARED = 200, 10_000  # rows
 _MOST_PRODUCTS = 1 << 31  # for all of them together
+_MOST_GROWTH = 1.1
+
+Labels = Sequence[str] | os.PathLike[str]
+"""Names; or one text of names between commas; or a file with a name on each line."""
 
 
 @dataclass(frozen=True)
@@ -74,10 +79,9 @@ class Imported:
         plan = plan_limits(model, endings, self.original.chain.is_quantized)
         weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
         asked = None if bits is None else plan.widths(checked_bits(bits, weighted))
-        if has_bytes(model.layers):
-            choice, removed = byte_models.quantized(plan, rows, asked, trials[0])
-        else:
-            choice, removed = widths.choose_agreeing(plan, rows, asked, trials), Removed()
+        choice, removed = self._choose(plan, rows, asked, trials)
+        if rows is None and bits is None and self.original.chain.integer_bits == {8}:
+            choice = self._as_small_as_source(choice, plan, trials)
         if choice.fidelity.fault and bits is None:
             widest = "8-bit values" if has_bytes(model.layers) else "even 16 bits"
             raise UmlpError(
@@ -89,23 +93,63 @@ class Imported:
         )
 
     def with_front(
-        self, front: Sequence[FloatOperation], x: ArrayLike, *, bits: int | None = None
+        self,
+        front: Sequence[FloatOperation],
+        x: ArrayLike,
+        *,
+        bits: int | None = None,
+        peak: float | None = None,
+        source_features: ArrayLike | None = None,
     ) -> Model:
-        """Quantized behind the features that it was trained on, and calibrated on raw rows `x`."""
-        from .fronts import features_of, front_ranges, with_front  # which load training
+        """Quantize the network behind the features that it was trained on, for raw rows like `x`.
 
-        joined = with_front(self.model, front)
-        features = features_of(joined, x, len(self.model.layers))
+        `peak` is what the source scaled each clip's peak to, where full scale is 1.
+        `source_features` are what the source's own code makes of `x`. They show that the features
+        are the same, which umlp otherwise has to judge from the network.
+        """
+        from . import fronts  # which loads training
+
+        front, offsets = fronts.fitted(front, self.model, x, peak)
+        features = fronts.features_of(front, self.model, x) + offsets
+        if source_features is None:
+            fronts.check_plausible(features, self.model, self.original.chain.is_quantized)
+        else:
+            fronts.check_same(features, source_features, self.inputs.order)
         # Features come with their channels interleaved.
         stated = replace(self, inputs=replace(self.inputs, is_stated=True))
         checked = stated.quantize(features, bits=bits)  # against the source
         samples = self._samples(checked_model(self.model), features)
         endings = [Ending(self.model, rows) for rows in samples.values()]
         plan = plan_limits(self.model, endings, self.original.chain.is_quantized)
-        joined, ranges = with_front(plan.model, front), None
+        joined, ranges = fronts.with_front(plan.model, front, offsets), None
         if plan.ranges and has_bytes(joined.layers):  # a few clips would show them far worse
-            ranges = front_ranges(joined, x, plan.model) + plan.ranges
+            ranges = fronts.front_ranges(joined, x, plan.model) + plan.ranges
         return choose(joined, x, bits=checked.bits, ranges=ranges).model
+
+    def _choose(
+        self,
+        plan: LimitedModel,
+        rows: NDArray[Any] | None,
+        bits: Sequence[int] | None,
+        trials: Sequence[Trial],
+    ) -> tuple[Choice, Removed]:
+        is_range_stated = bool(np.isfinite(self.original.stated_range).all())
+        if has_bytes(plan.model.layers):
+            return byte_models.quantized(plan, rows, bits, trials[0], is_range_stated)
+        return widths.choose_agreeing(plan, rows, bits, trials, is_range_stated), Removed()
+
+    def _as_small_as_source(
+        self, choice: Choice, plan: LimitedModel, trials: Sequence[Trial]
+    ) -> Choice:
+        """Made-up samples are no reason for an 8-bit source to grow much, if 8 bits agree."""
+        if max(choice.bits, default=8) == 8:
+            return choice
+        narrow, _ = self._choose(plan, None, plan.widths([8] * len(choice.bits)), trials)
+        growth = len(choice.model.to_bytes()) / len(narrow.model.to_bytes())
+        if growth <= _MOST_GROWTH or trials[0].fault(narrow.model):
+            return choice
+        fidelity = replace(narrow.fidelity, fault="")
+        return replace(narrow, reason="as in the source", fidelity=fidelity)
 
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
         """What to compare on, by name."""
@@ -140,8 +184,10 @@ def _conversion(
     fidelity = replace(
         choice.fidelity, rows=first.rows, deviation=first.deviation, agreement=first.agreement
     )
+    # The choice was made on the first samples, and the others may fare worse.
+    reason = choice.reason.replace("lose little", f"lose little on the {first.samples}")
     return Conversion(
-        **vars(replace(choice, fidelity=fidelity)),
+        **vars(replace(choice, fidelity=fidelity, reason=reason)),
         compared_with=compared_with,
         comparisons=comparisons,
         added_layers=added,
@@ -153,7 +199,7 @@ def import_model(
     path: str | os.PathLike[str],
     *,
     task: Task | None = None,
-    labels: Sequence[str] = (),
+    labels: Labels = (),
     window: int = 0,
     input_mean: ArrayLike = 0.0,
     input_std: ArrayLike = 1.0,
@@ -190,7 +236,7 @@ class Source:
     def prepare(
         self,
         *,
-        labels: Sequence[str],
+        labels: Labels,
         window: int,
         input_mean: ArrayLike,
         input_std: ArrayLike,
@@ -218,9 +264,7 @@ class Source:
                 "--input-range lies outside the model's own: check --input-mean and -std"
             )
         model.low, model.high = np.maximum(low, model.low), np.minimum(high, model.high)
-        if len(set(labels)) < len(labels) or not all(labels):
-            raise UmlpError("--labels must differ from one another, and none may be empty")
-        names = tuple(labels) or about.labels
+        names = _names(labels) or about.labels
         model.description = replace(model.description, labels=names, window=window)
         model, removed = checked_model(model), Removed()
         if has_bytes(model.layers):
@@ -235,6 +279,25 @@ def read_source(path: str | os.PathLike[str], task: Task | None) -> Source:
             return Source(chain, chain.finish(task))
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
+
+
+def _names(labels: Labels) -> tuple[str, ...]:
+    if isinstance(labels, str) and not (os.path.isfile(labels) or labels.endswith(".txt")):
+        labels = [name.strip() for name in labels.split(",")] if labels else []
+    if isinstance(labels, str | os.PathLike):
+        try:
+            lines = Path(labels).read_text("utf-8-sig").strip().split("\n")
+        except (OSError, UnicodeError) as error:
+            raise UmlpError(f"--labels takes a UTF-8 file with a name a line: {error}") from error
+        counts = Counter(lines := [line.strip() for line in lines])
+        # ImageNet has a bird and a machine that are both "crane".
+        labels = [
+            f"{name} ({index})" if name and counts[name] > 1 else name
+            for index, name in enumerate(lines)
+        ]
+    if len(set(labels)) < len(labels) or not all(labels):
+        raise UmlpError("--labels must differ from one another, and none may be empty")
+    return tuple(labels)
 
 
 def _stated_range(inputs: layouts.Inputs, pairs: ArrayLike | None) -> tuple[Floats, Floats]:

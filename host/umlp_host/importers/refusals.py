@@ -1,6 +1,7 @@
 """How every reader says what it cannot import."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from ..errors import UmlpError
 
@@ -18,3 +19,25 @@ def refuse_unknown(found: Iterable[str], known: Iterable[str]) -> None:
     accepted = set(known)
     if unknown := [name for name in dict.fromkeys(found) if name not in accepted]:
         raise unsupported(*unknown)
+
+
+@contextmanager
+def opening(kind: str) -> Iterator[None]:
+    """Only a file that its own format's library cannot open is called damaged."""
+    try:
+        yield
+    except UmlpError:
+        raise
+    except Exception as error:  # those libraries raise many kinds, and document none
+        raise UmlpError(f"damaged, or not {kind} model: {error}") from error
+
+
+@contextmanager
+def following(part: object) -> Iterator[None]:
+    """Name the operator or layer that has a form which its reader does not know."""
+    try:
+        yield
+    except UmlpError:
+        raise
+    except Exception as error:
+        raise UmlpError(f"cannot import {part} in the form that it has here ({error})") from error

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..quantization import Choice, choose
-from ..quantization.calibration import calibration_rows, input_limits
+from ..quantization.calibration import input_limits, rows_to_run
 from . import probes
 from .comparing import Trial
 from .limits import LimitedModel
 
 _HARMLESS = 0.001  # of the output range: so little only tips ties, or adds to a perfect fit
-_MOST_REAL_ROWS = 3000  # so that calibration takes every made-up row beside them
+_MOST_REAL_ROWS = 1000  # so that calibration takes every made-up row beside them
 _TOO_NARROW = "8 bits would not agree across the input range"
 
 
@@ -24,10 +24,11 @@ def choose_agreeing(
     rows: NDArray[Any] | None,
     bits: Sequence[int] | None,
     trials: Sequence[Trial],
+    is_range_stated: bool,
 ) -> Choice:
     """The cheapest model that passes every trial, or else one whose `fidelity.fault` says why."""
     failed: list[Choice] = []
-    for choice in _attempts(plan, rows, bits):
+    for choice in _attempts(plan, rows, bits, is_range_stated):
         fault = choice.fidelity.fault if choice.fidelity.deviation > _HARMLESS else ""
         if fault and not failed:  # the later attempts gain range, and no precision on the data
             return choice
@@ -41,11 +42,11 @@ def choose_agreeing(
 
 
 def _attempts(
-    plan: LimitedModel, rows: NDArray[Any] | None, bits: Sequence[int] | None
+    plan: LimitedModel, rows: NDArray[Any] | None, bits: Sequence[int] | None, is_range_stated: bool
 ) -> Iterator[Choice]:
     model, ranges = plan.model, plan.ranges
     if rows is None and ranges is None:
-        x = np.concatenate([probes.scattered(model), probes.corners(model)])
+        x = probes.across_range(model)
         if bits is None:
             yield replace(choose(model, x, bits=16), reason="no data shows that 8 bits would do")
         else:
@@ -53,15 +54,15 @@ def _attempts(
         return
     x = rows = probes.scattered(model) if rows is None else rows
     first = choose(model, x, bits=bits, ranges=ranges)
-    yield first
+    if ranges or not is_range_stated:
+        yield first
     real = Dataset(rows, None, model.description)
     if ranges is None:
         # Inputs within the range drive the layers further than the data did, so make room.
         low, high = input_limits(model, rows)
         model = replace(model, low=low, high=high)
-        # Another seed than that of the rows on which the result is checked.
-        made_up = probes.scattered(model, seed=1).clip(*first.model.input_range)
-        x = np.concatenate([rows[calibration_rows(model, rows, _MOST_REAL_ROWS)], made_up])
+        made_up = probes.across_range(model).clip(*first.model.input_range)
+        x = np.concatenate([rows[rows_to_run(model, len(rows), _MOST_REAL_ROWS)], made_up])
         roomy = choose(model, x, bits=bits, held_out=real)
         yield replace(roomy, reason=f"{roomy.reason}, with room for the whole input range")
     if bits is None:

@@ -253,3 +253,56 @@ def test_a_model_file_is_written_only_if_it_needs_no_saturation(tmp_path, bits):
     assert not (tmp_path / "m.model").exists()
     export(imported(top=20), tmp_path / "m.model")
     assert error(import_model(tmp_path / "m.model").model, tmp_path / "m.onnx") < 0.01
+
+
+def corners_and_noise(count, end):
+    random = np.random.default_rng(1)
+    return single(
+        [*random.uniform(-end, end, (500, count)), *random.choice([-end, end], (1500, count))]
+    )
+
+
+@pytest.mark.parametrize("last", [[], [node("Softmax")]])
+@pytest.mark.parametrize("end", [2, 16])
+def test_a_stated_range_has_room_however_quiet_the_data(tmp_path, end, last):
+    steps = [linear(12, 32), node("Relu"), linear(32, 16, 1), node("Relu"), linear(16, 3, 2)]
+    path = save(tmp_path, [*steps, *last])
+    imported = import_model(path, task="classify" if last else "regress", input_range=(-end, end))
+    model, x = imported.quantize(X).model, corners_and_noise(12, end)
+    expected = run(path, x)[0]
+    assert np.abs(model.predict(x) - expected).max() < (0.1 if last else 0.03 * expected.std())
+
+
+def test_a_stated_range_has_room_in_a_convolution(tmp_path):
+    filters = single(np.random.default_rng(0).normal(0, 0.4, (6, 1, 5)))
+    steps = [node("Conv", ".", filters), node("Relu"), node("Flatten"), linear(48, 2)]
+    path, x = save(tmp_path, steps, ("batch", 1, 12)), corners_and_noise(12, 6)
+    model = import_model(path, task="regress", input_range=(-6, 6)).quantize(X).model
+    expected = run(path, x)[0]
+    assert np.abs(model.predict(x) - expected).max() < 0.05 * expected.std()
+
+
+def test_a_range_too_wide_for_the_data_is_refused(tmp_path):
+    path = save(tmp_path, [linear(12, 16), node("Relu"), linear(16, 1)])
+    with pytest.raises(UmlpError, match="narrower --input-range"):
+        import_model(path, task="regress", input_range=(-1e4, 1e4)).quantize(X)
+
+
+@pytest.mark.parametrize("filters", [0, 4])
+def test_made_up_samples_do_not_widen_an_8_bit_source(tmp_path, filters):
+    weights = single(np.random.default_rng(0).normal(0, 0.4, (filters, 1, 3)))
+    first = [node("Conv", ".", weights), *quantizer(0, 2), node("Flatten")] if filters else []
+    steps = [*quantizer(-1, 1), *first, linear(10 * filters or 12, 200), *quantizer(0, 4)]
+    steps += [linear(200, 8), *quantizer(-6, 6), node("Softmax")]
+    path = save(tmp_path, steps, ("batch", 1, 12) if filters else ("batch", 12))
+    result = import_model(path).quantize()
+    assert (set(result.bits), result.reason) == ({8}, "as in the source")
+    assert error(result.model, path) < 0.02
+
+
+def test_the_reason_for_8_bits_claims_only_what_was_measured(tmp_path):
+    path = save(tmp_path, [linear(12, 3), node("Softmax")])
+    sure = X[run(path, X)[0].max(axis=1) > 0.6]
+    assert "lose little on the calibration samples" in import_model(path).quantize(sure).reason
+    path = save(tmp_path, [node("Conv", ".", single(np.ones((2, 1, 3))))], ("batch", 1, 12))
+    assert import_model(path, task="regress").quantize(X).reason == "convolutions have 8"

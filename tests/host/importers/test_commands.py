@@ -12,7 +12,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from onnx_graphs import node, save
-from umlp_host import load, quantize, train
+from umlp_host import import_model, load, quantize, train
 from umlp_tools.cli import main
 
 RANDOM = np.random.default_rng(0)
@@ -84,6 +84,33 @@ def test_scaling_labels_and_the_report():
         assert words in report
 
 
+@pytest.mark.parametrize(
+    ("content", "labels"),
+    [
+        (b"no\nyes, sir\n", ("no", "yes, sir")),
+        ("\ufeffnon\r\nsí\r\n\r\n".encode(), ("non", "sí")),
+        (b"crane\ncrane", ("crane (0)", "crane (1)")),
+    ],
+)
+def test_labels_may_be_the_lines_of_a_file(folder, content, labels):
+    (folder / "labels.txt").write_bytes(content)
+    umlp("import", "m.model", "--input-range", "-1,1", "--labels", "labels.txt")
+    assert load("model.umlp").description.labels == labels
+    assert import_model("m.model", labels=folder / "labels.txt").model.description.labels == labels
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"version https://git-lfs.github.com/spec/v1", "git lfs pull"),
+        (b"\n<!DOCTYPE html>", "raw"),
+    ],
+)
+def test_what_is_downloaded_in_place_of_a_model_is_named(folder, content, advice):
+    (folder / "m.onnx").write_bytes(content)
+    assert advice in umlp("import", "m.onnx", fails=True)
+
+
 def test_a_range_serves_in_place_of_data():
     report = umlp("import", "m.model", "--input-range", "-1,1")
     assert "made-up samples" in report
@@ -109,6 +136,7 @@ def test_a_log_is_cut_into_windows():
         ("m.model --input-range 0,1 --labels a,a", "labels must differ"),
         ("m.model --input-range 0,1 -o m.model", "is not a model"),
         ("m.model --input-range 0,1 -o nowhere/m.umlp", "no such folder"),
+        ("m.model --input-range 0,1 --labels absent.txt", "No such file"),
         ("net.pt", "torch.onnx.export("),
         ("net.joblib", "from_sklearn"),
         ("net.bin", "expected a name ending in .onnx"),

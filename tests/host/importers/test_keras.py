@@ -148,3 +148,32 @@ def test_the_mlperf_autoencoder(shared_data):
     model = import_model(path, task="anomaly").quantize(x[:100]).model
     assert np.sqrt(np.mean((model.predict(x) - values) ** 2)) < 0.01 * np.ptp(values)
     np.testing.assert_allclose(model.score(x), np.square(values - x).mean(axis=1), rtol=0.1)
+
+
+@pytest.mark.parametrize("scope", ["{}", "base/{}", "{}_1"])
+def test_nested_layers_may_have_slashes_in_their_names(tmp_path, scope):
+    """As Keras's own DenseNet and MobileNetV3 have."""
+    inner = model(
+        "Sequential",
+        "base",
+        layer("Dense", "fc", KERNELS[0], BIAS, batch_input_shape=[None, 6]),
+        layer("Dense", "block/fc", KERNELS[1], use_bias=False),
+        layer("Dense", "fc/out", KERNELS[2], use_bias=False),
+    )
+    path = save_h5(tmp_path / "m.h5", model("Sequential", "m", inner), scope)
+    expected = (X @ KERNELS[0] + BIAS) @ KERNELS[1] @ KERNELS[2]
+    np.testing.assert_allclose(import_model(path, task="regress").model.predict(X), expected)
+
+
+def test_a_nested_normalization_and_a_divided_list_of_names(tmp_path):
+    first = layer("Normalization", "n", axis=[-1], batch_input_shape=[None, 3])
+    inner = model("Sequential", "base", first, layer("Dense", "d", np.eye(3), use_bias=False))
+    with h5py.File(
+        path := save_h5(tmp_path / "m.h5", model("Sequential", "m", inner)), "a"
+    ) as file:
+        group = file["model_weights/base"]
+        group.update({"mean:0": MEAN, "variance:0": VARIANCE})
+        group.attrs["weight_names0"] = group.attrs.pop("weight_names")
+        group.attrs["weight_names1"] = ["mean:0", "variance:0"]
+    found = import_model(path, task="regress").model.predict(X[:, :3])
+    np.testing.assert_allclose(found, (X[:, :3] - MEAN) / np.sqrt(VARIANCE))

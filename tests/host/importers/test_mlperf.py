@@ -65,11 +65,12 @@ def test_keywords_from_raw_samples(mlperf):
     front = features.mel(
         16000, 16000, frame=480, hop=320, bands=40, coefficients=10, low=20, high=4000, depth=None
     )
-    model = import_model(path, labels=WORDS.split()).with_front(front, clips)
-    classes = model.classify(clips)
-    assert model.description.labels[classes[0]] == "yes"
-    expected = litert(path, np.array([mlperfs_features(clip) for clip in clips]))
-    np.testing.assert_array_equal(classes, expected.argmax(axis=1))
+    model = import_model(path, labels=WORDS.split()).with_front(front, clips, peak=1)
+    expected = litert(path, np.array([mlperfs_features(clip) for clip in clips])).argmax(axis=1)
+    assert model.description.labels[expected[0]] == "yes"
+    for peak in (300, 3000, 30000):
+        scaled = np.rint(clips / np.abs(clips).max(axis=1, keepdims=True) * peak)
+        np.testing.assert_array_equal(model.classify(scaled), expected)
 
 
 def test_resnet_agrees_with_litert_as_well_as_its_own_kernels_do(mlperf):

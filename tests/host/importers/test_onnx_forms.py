@@ -177,3 +177,28 @@ def test_scores_that_are_not_opposites(tmp_path, transform):
 def test_other_steps_are_refused_by_name(tmp_path, steps, message):
     with pytest.raises(UmlpError, match=message):
         import_model(converted(tmp_path, NAMES, *steps))
+
+
+def test_the_forms_of_opset_1(tmp_path):
+    def imported(opset, *first):
+        weights = np.arange(25 * 3, dtype=np.float32).reshape(25, 3)
+        path = save(tmp_path, [*first, node("MatMul", ".", weights)], (1, 1, 3, 3), opset)
+        return import_model(path, task="regress")
+
+    pads, x = [0, 0, 1, 1] * 2, np.arange(9, dtype=np.float32)[None]
+    steps = node("Cast", to="FLOAT"), node("Pad", paddings=pads), node("Reshape", shape=[0, -1])
+    old = imported(1, *steps)
+    imported(17, node("Pad", ".", np.array(pads)), node("Flatten"))
+    np.testing.assert_allclose(old.model.predict(x), run(tmp_path / "m.onnx", x)[0])
+
+
+def test_a_sound_file_is_never_called_damaged(tmp_path):
+    dense = node("MatMul", ".", np.ones((12, 400), np.float32))
+    path = save(tmp_path, [node("Reshape", ".", np.array([8, 12])), dense])  # for batches of 8
+    with pytest.raises(UmlpError, match="cannot import Reshape 'node0'"):
+        import_model(path)
+    onnx.save(onnx.load(save(tmp_path, [dense])), path, save_as_external_data=True, location="w")
+    assert import_model(path, task="regress").model.layers[0].weights.sum() == 12 * 400
+    (tmp_path / "w").unlink()
+    with pytest.raises(UmlpError, match="its weights are in a file that must be beside it"):
+        import_model(path)

@@ -56,7 +56,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
     type=click.Choice(LAYOUTS),
     help="Interleave the source's channels, or keep its order.  [default: what the data shows]",
 )
-@click.option("--labels", metavar="A,B", help="Names of the classes or outputs, in order.")
+@click.option("--labels", metavar="A,B", help="The classes or outputs in order, or a file of them.")
 @click.option("--task", type=click.Choice(TASKS), help="Needed unless outputs are probabilities.")
 @click.option("--bits", type=click.Choice([4, 8, 16]), help="[default: as few as lose little]")
 @reading_options
@@ -89,7 +89,7 @@ def command(
         # A log's recordings may show the window.
         x, window, data_shape = dataset.x, dataset.description.window, dataset.sample_shape
     imported = source.prepare(
-        labels=[label.strip() for label in labels.split(",")] if labels else (),
+        labels=labels or (),
         window=window,
         input_mean=input_mean,
         input_std=input_std,

@@ -1,6 +1,7 @@
 """What Keras records of a layer, in the forms that its versions have used."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from ..refusals import unsupported
@@ -37,6 +38,11 @@ def layers_of(model: Config, around: Nesting) -> list[Nesting]:
     layers = config if isinstance(config, list) else config["layers"]  # a list before Keras 2.2.3
     kinds = [layer["class_name"] for layer in layers]
     return [(*around, (layer, kinds[:at].count(kinds[at]))) for at, layer in enumerate(layers)]
+
+
+def leaves_of(model: Config) -> Iterator[Config]:
+    for ((layer, _),) in layers_of(model, ()):
+        yield from leaves_of(layer) if layer["class_name"] in MODELS else [layer]
 
 
 def names_in(tensors: Any) -> list[str]:

@@ -1,7 +1,7 @@
 """Follows a Keras model's input through its layers, which it keeps in order of use."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ...errors import UmlpError
 from ...model.float_model import Floats
 from ..chain import GraphBuilder
 from ..recording import Value
-from ..refusals import refuse_unknown, unsupported
+from ..refusals import following, refuse_unknown, unsupported
 from . import layers
 from .config import (
     MODELS,
@@ -18,15 +18,11 @@ from .config import (
     dtype_of,
     kind_of,
     layers_of,
+    leaves_of,
     name_of,
     names_in,
     sources_of,
 )
-
-
-def _leaves(model: Config) -> Iterator[Config]:
-    for ((layer, _),) in layers_of(model, ()):
-        yield from _leaves(layer) if layer["class_name"] in MODELS else [layer]
 
 
 def _input_shape(model: Config, first: Config) -> list[int]:
@@ -41,7 +37,7 @@ class Walk:
     def __init__(self, model: Config, weights: Callable[[Nesting], list[Floats]]) -> None:
         if model["class_name"] not in MODELS:
             raise unsupported(f"the subclassed model {model['class_name']}, whose layers are code")
-        leaves = list(_leaves(model))
+        leaves = list(leaves_of(model))
         refuse_unknown(map(kind_of, leaves), layers.KNOWN)
         self.model, self.weights, first = model, weights, leaves[0]["config"]
         self.chain = GraphBuilder([1, *_input_shape(model, first)])
@@ -80,4 +76,5 @@ class Walk:
             layers.JOINING[kind](self.chain, others)
         else:
             has_weights = kind in layers.LAYERS and layers.LAYERS[kind].has_weights
-            layers.apply(self.chain, layer, self.weights(nesting) if has_weights else [])
+            with following(f"{kind} {layer['config'].get('name')!r}"):
+                layers.apply(self.chain, layer, self.weights(nesting) if has_weights else [])

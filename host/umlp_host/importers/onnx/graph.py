@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ...errors import UmlpError
 from ...extras import require
-from ..refusals import unsupported
+from ..refusals import opening, unsupported
 from . import qlinear
 
 QUANTIZING = {"QuantizeLinear", "DequantizeLinear"}
@@ -64,9 +64,17 @@ def _with_defaults(saved: Any) -> Any:
 class Graph:
     def __init__(self, path: Path) -> None:
         self.onnx = _library("onnx")
-        self.saved = self.model = self.onnx.load(path, format="protobuf")
+        with opening("an ONNX"):
+            self.saved = self.model = self.onnx.load(path, "protobuf", load_external_data=False)
+        if not self.saved.graph.node:
+            raise UmlpError("it holds no ONNX graph")
+        try:
+            self.onnx.load_external_data_for_model(self.saved, str(path.parent))
+        except (OSError, ValueError, self.onnx.checker.ValidationError) as error:
+            raise UmlpError(f"its weights are in a file that must be beside it: {error}") from error
         if self.saved.functions:
             self.model = _library("onnx.inliner").inline_local_functions(_with_defaults(self.saved))
+        self.opsets = {entry.domain: entry.version for entry in self.model.opset_import}
         self.protos = [
             part
             for proto in self.model.graph.node
@@ -90,7 +98,9 @@ class Graph:
             list(proto.output),
         )
 
-    def dtype(self, code: int) -> np.dtype[Any]:
+    def dtype(self, code: int | bytes) -> np.dtype[Any]:
+        if isinstance(code, bytes):  # its name, before opset 6
+            code = self.onnx.TensorProto.DataType.Value(code.decode())
         dtype: np.dtype[Any] = self.onnx.helper.tensor_dtype_to_np_dtype(code)
         return dtype
 
@@ -103,9 +113,12 @@ class Graph:
         """A node's results, from constants and `stand_ins`, by ONNX's own evaluator."""
         feeds = {name: self.constants.get(name) for name in proto.input if name} | stand_ins
         helper = self.onnx.helper
+        if proto.op_type == "Reshape" and len(proto.input) == 1:  # as before opset 5
+            values, shape = feeds[proto.input[0]], self.node(proto).attributes["shape"]
+            return [values.reshape([size or values.shape[at] for at, size in enumerate(shape)])]
         ends = (map(helper.make_empty_tensor_value_info, names) for names in (feeds, proto.output))
         graph = helper.make_graph([proto], "constant", *map(list, ends))
-        opsets = {entry.domain: entry.version for entry in self.model.opset_import}
+        opsets = self.opsets
         # The evaluator lacks the older, equivalent, versions of the two quantizing operators.
         if proto.op_type in QUANTIZING:
             graph.node[0].domain, opsets = "", {"": max(opsets.get("", 0), 21)}

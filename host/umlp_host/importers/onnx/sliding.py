@@ -61,7 +61,9 @@ def _pad(chain: GraphBuilder, node: Node) -> None:
     if values is not None or given.get("mode", b"constant") != b"constant":
         raise node.refusal(" with anything but a constant")
     pairs = np.zeros((len(chain.shape), 2), int)
-    listed = np.reshape(given["pads"] if sizes is None else sizes, (2, -1)).T
+    listed = np.reshape(
+        given.get("pads", given.get("paddings")) if sizes is None else sizes, (2, -1)
+    ).T
     pairs[slice(None) if axes is None else axes] = listed
     fill = given.get("value", 0.0) if fill is None or not fill.size else fill.item()
     windows.pad(chain, pairs.tolist(), fill, channels_first=True)
@@ -78,5 +80,5 @@ OPERATORS = {
     **dict.fromkeys(
         ("ReduceMean", "ReduceMax"), Operator(_reduce, ("axes", "keepdims", "noop_with_empty_axes"))
     ),
-    "Pad": Operator(_pad, ("mode", "pads", "value")),
+    "Pad": Operator(_pad, ("mode", "pads", "paddings", "value")),
 }

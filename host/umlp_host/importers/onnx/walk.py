@@ -8,7 +8,7 @@ import numpy as np
 from ...errors import UmlpError
 from ..chain import GraphBuilder
 from ..recording import Value
-from ..refusals import refuse_unknown, unsupported
+from ..refusals import following, refuse_unknown, unsupported
 from ..runtimes import Integers, OnnxRuntime
 from . import classical, operators, sliding, types
 from .graph import Graph, Node, kind_of
@@ -91,19 +91,8 @@ class Walk:
     def run(self) -> GraphBuilder:
         graph = self.graph
         for proto in graph.protos:
-            node = graph.node(proto)
-            fed = [name for name in proto.input if name and name not in graph.constants]
-            if node.kind in _MEASURING and fed:
-                graph.fold(proto, {fed[0]: self.held[fed[0]].value.places})
-            elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
-                graph.fold(proto, dict.fromkeys(fed, np.zeros(0)))
-            elif set(fed) <= self.classes:
-                self._name_classes(node)
-            elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
-                continue  # skl2onnx shows one of two scores, and both are needed for the class
-            elif node.outputs[0] not in self.held:
-                self.chain.value, self.integers = self.held[fed[0]]
-                self._step(node, proto, fed[1:])
+            with following(f"{kind_of(proto)} {proto.name!r}"):
+                self._visit(proto)
         results = graph.outputs & self.held.keys()
         if graph.outputs & self.classes:
             results |= self.ranked
@@ -115,6 +104,21 @@ class Walk:
         model, integers = graph.model_that_gives(result), self.held[result].integers
         self.chain.runtime = OnnxRuntime(model, self.input, self.dtype, result, integers)
         return self.chain
+
+    def _visit(self, proto: Any) -> None:
+        graph, node = self.graph, self.graph.node(proto)
+        fed = [name for name in proto.input if name and name not in graph.constants]
+        if node.kind in _MEASURING and fed:
+            graph.fold(proto, {fed[0]: self.held[fed[0]].value.places})
+        elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
+            graph.fold(proto, dict.fromkeys(fed, np.zeros(0)))
+        elif set(fed) <= self.classes:
+            self._name_classes(node)
+        elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
+            return  # skl2onnx shows one of two scores, and both are needed for the class
+        elif node.outputs[0] not in self.held:
+            self.chain.value, self.integers = self.held[fed[0]]
+            self._step(node, proto, fed[1:])
 
     def _step(self, node: Node, proto: Any, others: list[str]) -> None:
         """`others` name the computed tensors that it takes besides the chain's own."""

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ...errors import UmlpError
 from ...extras import require
 from ...model.float_model import Floats
-from ..refusals import refuse_unknown, unsupported
+from ..refusals import opening, refuse_unknown, unsupported
 
 _TYPES = {"FLOAT16", "FLOAT32", "FLOAT64", "INT8", "UINT8", "INT16", "INT32", "INT64"}
 
@@ -39,9 +39,12 @@ class File:
         self.schema, self.stored = require("tflite", "tflite", "importing TFLite"), stored
         if not is_tflite(stored):
             raise UmlpError("not a TFLite file")
-        self.model = self.schema.Model.GetRootAs(stored)
-        self.graph = self.model.Subgraphs(0)
-        self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
+        with opening("a TFLite"):
+            self.model = self.schema.Model.GetRootAs(stored)
+            self.graph = self.model.Subgraphs(0)
+            self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
+            for index in range(self.graph.TensorsLength()):  # a file that is cut short fails here
+                self.model.Buffers(self.graph.Tensors(index).Buffer()).DataAsNumpy()
         self.converted: dict[int, int] = {}
         """A constant's stored form, by the tensor that it becomes."""
         self.computed: dict[int, NDArray[Any]] = {}
@@ -69,7 +72,8 @@ class File:
         operator = self.graph.Operators(index)
         given = map(operator.Inputs, range(operator.InputsLength()))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
-        return Node(self._kind(operator), inputs, operator.Outputs(0), self._options(operator))
+        result = operator.Outputs(0) if operator.OutputsLength() else -1  # a variable's has none
+        return Node(self._kind(operator), inputs, result, self._options(operator))
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..chain import GraphBuilder
 from ..recording import Value
-from ..refusals import refuse_unknown, unsupported
+from ..refusals import following, refuse_unknown, unsupported
 from ..runtimes import LiteRT
 from . import operators, shapes
 from .file import File, Node
@@ -34,7 +34,8 @@ class Walk:
                 self._constant(node)
             else:
                 self.chain.value = self.values[fed[0]]
-                self._step(node, fed)
+                with following(node.kind):
+                    self._step(node, fed)
                 self._reach(node.result)
         outputs = self.file.graph.OutputsAsNumpy().tolist()
         if not self.values.keys() >= set(outputs):
