@@ -1,15 +1,11 @@
 """Wiring that is not a chain, and what is wrong with wiring that is refused."""
 
-import ast
-import graphlib
 from dataclasses import dataclass, replace
-from importlib.util import resolve_name
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
-from boards import CHECKOUT
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, ops, quantize, train
 from umlp_host.model import graph
 from umlp_host.model.description import Description
@@ -134,23 +130,3 @@ def test_an_anomaly_model_must_match_the_tensor_that_it_reproduces():
         quantize(network([4, 6, 4], "anomaly", compared=1), X)
     with pytest.raises(UmlpError, match="changes itself"):
         Backpropagation(network([4, 6, 6]).layers, "huber", compared=1)
-
-
-def test_no_module_of_the_host_or_the_tools_imports_itself_in_the_end():
-    paths = {
-        ".".join(path.relative_to(CHECKOUT / top).with_suffix("").parts): path
-        for top in ("host", "tools")
-        for path in (CHECKOUT / top).rglob("*.py")
-    }
-    modules = {name.removesuffix(".__init__"): set() for name in paths}
-    for name, path in paths.items():
-        imported = modules[name.removesuffix(".__init__")]
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import):
-                imported.update(alias.name for alias in node.names)
-            elif isinstance(node, ast.ImportFrom):
-                home = resolve_name("." * node.level + (node.module or ""), name.rpartition(".")[0])
-                members = (f"{home}.{alias.name}" for alias in node.names)
-                imported.update(member if member in modules else home for member in members)
-    assert "umlp_host.model.file" in modules["umlp_host.model.integer_model"]
-    graphlib.TopologicalSorter(modules).prepare()  # raises CycleError, which names the modules

@@ -31,8 +31,8 @@ _INTRINSICS = (
     "(multiply_q16(low_i32({}), low_i16({})) + {})",
     *("saturate_signed(low_i32({}), {bits})", "saturate_unsigned(low_i32({}), {bits})"),
     *("saturate_signed(low_i32({}) >> {n}, 16)", "saturate_unsigned(low_i32({} << {n}), 7)"),
-    *("smlad({}, {}, {})", "smladx({}, {}, {})", "smlabb({}, {}, {})", "smlatb({}, {}, {})"),
-    *("uxtb16({})", "uxtb16({}, 8)", "sxtb16({}, 0)", "sxtb16({}, rotation=8)", "rev16({})"),
+    *("smlad({}, {}, {})", "smlabb({}, {}, {})", "smlatb({}, {}, {})"),
+    *("uxtb16({})", "uxtb16({}, 8)", "sxtb16({}, 0)", "sxtb16({}, 8)", "rev16({})"),
     *("top_halves({}, {})", "low_halves({}, {})", "ssub16({}, {})", "qadd16({}, {})"),
     "uqsub8({}, {})",
 )
@@ -137,7 +137,7 @@ class _Writer:
             return None
         self.calls_left -= 1
         first, second = (self.expression(place, depth - 1) for _ in range(2))
-        rest = self.rng.choice((first, f"{first}, {second}", f"b={first}, a={second}"))
+        rest = self.rng.choice((first, f"{first}, {second}", f"{second}, {first}"))
         return f"{self.rng.choice(self.helpers[gives])}(data, view, {rest})"
 
     def location(self, place, size, depth):

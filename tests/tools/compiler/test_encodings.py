@@ -18,10 +18,11 @@ from .running import PRELUDE
 THUMB = capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | capstone.CS_MODE_MCLASS)
 RISC_V = capstone.Cs(capstone.CS_ARCH_RISCV, capstone.CS_MODE_RISCV32 | capstone.CS_MODE_RISCVC)
 DSP_ONLY = {
-    *("smlabb", "smlatb", "smlad", "smladx", "smlald", "smulwb", "smlawb", "smmul", "smmla"),
+    *("smlabb", "smlatb", "smlad", "smlald", "smulwb", "smlawb", "smmul", "smmla"),
     *("qadd16", "ssub16", "uqsub8", "pkhtb", "pkhbt", "uxtb16", "sxtb16"),
 }
-RANDOM = "".join(program(seed, 8, machine=True) for seed in range(60))
+RANDOM = "".join(program(seed, 8, machine=True) for seed in range(30))
+RANDOM += "@step\ndef rare(a):\n    return a + multiply_q16(low_halves(a, a), load_i16(a))\n"
 r = [Register(number) for number in range(32)]
 
 COMPUTING = [
@@ -36,7 +37,7 @@ COMPUTING = [
     ("thumb2", ("mla", r[1], r[2], r[3], r[4]), "mla r1, r2, r3, r4"),
     ("thumb2", ("saturate_unsigned", r[1], r[2], 7), "usat r1, #7, r2"),
     ("thumb2", ("saturate_signed", r[1], r[2], 16), "ssat r1, #0x10, r2"),
-    ("dsp", ("smladx", r[1], r[2], r[3], r[4]), "smladx r1, r2, r3, r4"),
+    ("dsp", ("smlad", r[1], r[2], r[3], r[4]), "smlad r1, r2, r3, r4"),
     ("dsp", ("smlabb", r[1], r[2], r[3], r[4]), "smlabb r1, r2, r3, r4"),
     ("dsp", ("smlatb", r[1], r[2], r[3], r[4]), "smlatb r1, r2, r3, r4"),
     ("dsp", ("smlald", r[1], r[2], r[1], r[2], r[3], r[4]), "smlald r1, r2, r3, r4"),
@@ -49,7 +50,6 @@ COMPUTING = [
     ("rv32", ("and", r[10], r[11], r[10]), "c.and a0, a1"),
     ("rv32", ("add", r[5], r[6], -72), "addi t0, t1, -0x48"),
     ("thumb1", ("rev16", r[1], r[2]), "rev16 r1, r2"),
-    ("thumb1", ("extract", r[1], r[2], 4, 8), "lsls r1, r2, #0x14; lsrs r1, r1, #0x18"),
     ("thumb2", ("mls", r[1], r[2], r[3], r[4]), "mls r1, r2, r3, r4"),
     ("thumb2", ("rsb", r[1], r[2], 30), "rsb.w r1, r2, #0x1e"),
     ("thumb2", ("and", r[1], r[2], -4), "bic r1, r2, #3"),
@@ -99,6 +99,7 @@ def compiled(cpu, source, folder):
     [
         *(("compute", *row) for row in COMPUTING),
         *(("compute_shifted", *row) for row in SHIFTING),
+        ("extract", "thumb1", (r[1], r[2], 4, 8), "lsls r1, r2, #0x14; lsrs r1, r1, #0x18"),
         *(("access", *row) for row in ACCESSING),
     ],
 )

@@ -35,7 +35,7 @@ IN_A_STEP = {
     "return uxtb16(x, 16)  #!": "0 or 8",
     "return (1 +\n        load_u8())  #!": "needs a value for `address`",
     "return load_u8(x, 1, 2)  #!": "takes (address, index)",
-    "return load_u8(x, address=x)  #!": "takes (address, index)",
+    "return load_u8(x, index=x)  #!": "the dialect has no",
     "return load_u8(*x)  #!": "no `*x`",
     "return min(x)  #!": "cannot be called like this",
     "return x(1)  #!": "cannot call a number",

@@ -1,7 +1,7 @@
 """Compiles a family of kernels to machine code or to viper. See docs/developers/compiler.md."""
 
 from .cpus import CPUS
-from .errors import CompileError
+from .family import CompileError
 from .machine import machine_module
 from .viper import viper_module
 

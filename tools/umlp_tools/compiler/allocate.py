@@ -1,54 +1,51 @@
 """Gives each variable a working register, evicting some to other homes until the rest fit.
 
+It colours the graph of the variables that are live together.
+
 An evicted variable is used through stand-ins. At first one stand-in serves for all the uses in a
 straight run of code, or in a simple loop that only reads it. If that too finds no register, each of
 those uses gets its own.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
-from .colour import colour, conflicts
+from .arithmetic import COMMUTATIVE, SHIFTS
 from .cpus.cpu import Cpu
-from .errors import Refusal
-from .flow import constants, live_at_labels
-from .ops import Op, Operand, Register, is_pinned, pinned, variables
+from .flow import constants, live_after_each, live_at_labels
+from .ops import Op, Operand, Register, is_pinned, mentioned, pinned, variables
 
 Home = str | int
 """A spare register, or a stack offset."""
+Graph = dict[str, set[str]]
+"""For each variable, the others that cannot share its register."""
 
-_MOST_STACK = 500  # bytes, which every CPU reaches with one instruction
 _SAVING_COST = 4  # the uses that repay saving and restoring a spare register
 _CHEAP_CONSTANT = 4  # bytes of code
 _SECOND_CHANCES = 6
 _TEMPORARIES = 2  # that a loop is likely to need
+_SHORTER_CODE = 0.01  # what that is worth, where a move that runs once is worth 1
 
 
 class Allocation(NamedTuple):
     ops: list[Op]
-    """With registers in place of variables."""
+    """The operations, with registers in place of variables."""
     stack: int
     """The bytes that evicted variables take."""
 
 
 def allocate(ops: list[Op], cpu: Cpu) -> Allocation:
-    idle = _idle_in_crowded_loops(ops, cpu)
-    tries = [
-        _improved(_Allocator(ops, cpu, each)) for each in dict.fromkeys([frozenset[str](), idle])
-    ]
-    best = min(tries, key=_cost)
-    if best.stack > _MOST_STACK:
-        raise Refusal("too many variables are live at once")
-    return best
+    """Allocate with and without stacking what is idle in crowded loops, and keep the cheaper."""
+    stacked = dict.fromkeys([frozenset[str](), _idle_in_crowded_loops(ops, cpu)])
+    return min((_improved(_Allocator(ops, cpu, each)) for each in stacked), key=_cost)
 
 
 def _improved(allocator: "_Allocator") -> Allocation:
-    best, evicted = allocator.fit(set(allocator.on_stack))
+    best, evicted = allocator.fit(allocator.on_stack)
     # Variables are evicted several at a time, so some may not have needed to go.
-    for name in allocator.busiest_first(evicted & allocator.graph.keys() - allocator.on_stack)[
-        :_SECOND_CHANCES
-    ]:
+    doubtful = allocator.busiest_first(evicted & allocator.graph.keys() - allocator.on_stack)
+    for name in doubtful[:_SECOND_CHANCES]:
         other, others_evicted = allocator.fit(evicted - {name})
         if _cost(other) < _cost(best):
             best, evicted = other, others_evicted
@@ -60,7 +57,7 @@ def _cost(allocation: Allocation) -> float:
 
 
 def _simple_loops(ops: list[Op]) -> Iterator[tuple[int, list[Op]]]:
-    """Each loop that is one straight run: its label's index, and its operations."""
+    """Yield the label's index and the operations of each loop that is one straight run."""
     wanted = Counter(op.goes_to for op in ops)
     start = 0
     for index, op in enumerate(ops):
@@ -78,11 +75,11 @@ def _only_read(loop: list[Op], cpu: Cpu) -> list[str]:
 
 
 def _idle_in_crowded_loops(ops: list[Op], cpu: Cpu) -> frozenset[str]:
-    """What merely lives through a loop that needs every register, however busy it is elsewhere."""
+    """Return the variables that merely live through a loop that needs every register."""
     live_at, idle = live_at_labels(ops), set()
     for _, loop in _simple_loops(ops):
         live = live_at[loop[0].label]
-        used = {name for each in loop for name in variables(each.outputs + each.inputs)}
+        used = set(mentioned(loop))
         if len(live & used) + _TEMPORARIES >= len(cpu.registers + cpu.spare_registers):
             idle |= {name for name in live - used if not is_pinned(name)}
     return frozenset(idle)
@@ -91,7 +88,7 @@ def _idle_in_crowded_loops(ops: list[Op], cpu: Cpu) -> frozenset[str]:
 class _Allocator:
     def __init__(self, ops: list[Op], cpu: Cpu, on_stack: frozenset[str]) -> None:
         self.ops, self.cpu, self.on_stack = ops, cpu, on_stack
-        self.graph = conflicts(ops, cpu)
+        self.graph = _conflicts(ops, cpu)
         self.remade = {
             name: value
             for name, value in constants(ops).items()
@@ -99,6 +96,7 @@ class _Allocator:
         }
         """Constants that need no home, since they are simply made again."""
         self.only_read = {start: _only_read(loop, cpu) for start, loop in _simple_loops(ops)}
+        self._fitted: dict[frozenset[str], tuple[Allocation, Set[str]]] = {}
         self.uses: dict[str, float] = defaultdict(float)
         self.losses: dict[str, float] = defaultdict(float)
         for op in ops:
@@ -112,24 +110,27 @@ class _Allocator:
             return 0.1
         return 0.5 if name in self.remade else 1
 
-    def busiest_first(self, names: set[str]) -> list[str]:
+    def busiest_first(self, names: Set[str]) -> list[str]:
         return sorted(names, key=lambda name: (-self.uses[name], name))
 
-    def fit(self, evicted: set[str]) -> tuple[Allocation, set[str]]:
+    def fit(self, evicted: Set[str]) -> tuple[Allocation, Set[str]]:
         """Evict these variables and stand-ins, and as many more as it takes."""
-        while True:
-            homes = self._homes((evicted & self.graph.keys()) - self.remade.keys())
-            ops, losses = self._with_stand_ins(evicted, homes)
-            graph = conflicts(ops, self.cpu) if evicted else self.graph
-            registers, left_out = colour(ops, graph, losses, self.cpu)
-            if not left_out:
-                break
-            evicted = evicted | left_out
+        if (key := frozenset(evicted)) not in self._fitted:  # a second chance often ends as before
+            self._fitted[key] = self._fit(key)
+        return self._fitted[key]
+
+    def _fit(self, evicted: Set[str]) -> tuple[Allocation, Set[str]]:
+        homes = self._homes((self.graph.keys() & evicted) - self.remade.keys())
+        ops, losses = self._with_stand_ins(evicted, homes)
+        graph = _conflicts(ops, self.cpu) if evicted else self.graph
+        registers, left_out = _colour(ops, graph, losses, self.cpu)
+        if left_out:
+            return self.fit(evicted | left_out)
         stack = max((home + 4 for home in homes.values() if isinstance(home, int)), default=0)
         placed = [op.renamed(registers) for op in ops]
         return Allocation(list(_without_refetches(placed, self.cpu)), stack), evicted
 
-    def _homes(self, names: set[str]) -> dict[str, Home]:
+    def _homes(self, names: Set[str]) -> dict[str, Home]:
         homes: dict[str, Home] = {}
         for name in self.busiest_first(names):
             spares = [
@@ -146,9 +147,9 @@ class _Allocator:
         return homes
 
     def _with_stand_ins(
-        self, evicted: set[str], homes: dict[str, Home]
+        self, evicted: Set[str], homes: dict[str, Home]
     ) -> tuple[list[Op], dict[str, float]]:
-        """The operations, and what evicting each of their variables would cost."""
+        """Return the operations with stand-ins, and what evicting each variable would cost."""
         losses = {name: loss for name, loss in self.losses.items() if name not in evicted}
         runs: dict[str, str] = {}  # for each variable, the stand-in that was made last
         result = []
@@ -223,3 +224,121 @@ def _without_refetches(ops: list[Op], cpu: Cpu) -> Iterator[Op]:
             if place[0] == "register" and holds.get(place[1], place)[0] != "constant":
                 holds[place[1]] = "register", op.outputs[0]
         yield op
+
+
+def _conflicts(ops: list[Op], cpu: Cpu) -> Graph:
+    """Return the graph of the variables that are live together."""
+    graph: Graph = {name: set() for name in dict.fromkeys(mentioned(ops))}
+    for op, live in live_after_each(ops):
+        outputs = variables(op.outputs)
+        for output in outputs:
+            # The two sides of a move hold the same value, so they may share a register.
+            graph[output] |= live.difference(op.inputs) if op.name == "mov" else live
+            graph[output].update(outputs)
+            if op.name in SHIFTS and cpu.shifts_in_place:
+                graph[output].update(variables(op.inputs[1:]))
+    for name, others in graph.items():
+        others.discard(name)
+        for other in others:
+            graph[other].add(name)
+    return graph
+
+
+def coalesce(ops: list[Op], cpu: Cpu) -> list[Op]:
+    """Merge the two sides of each move, where they are never live together."""
+    graph = _conflicts(ops, cpu)
+    merged: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while name in merged:
+            name = merged[name]
+        return name
+
+    for op in sorted((op for op in ops if op.name == "mov"), key=lambda op: -op.weight):
+        match [root(each) for each in variables(op.outputs + op.inputs) if not is_pinned(each)]:
+            case [target, source] if target != source and source not in graph[target]:
+                merged[source] = target
+                graph[target] |= graph[source]
+                for other in graph[source]:
+                    graph[other].add(target)
+    names = {name: root(name) for name in merged}
+    renamed = (op.renamed(names) for op in ops)
+    return [op for op in renamed if op.name != "mov" or op.outputs != op.inputs]
+
+
+def _colour(
+    ops: list[Op], graph: Graph, losses: dict[str, float], cpu: Cpu
+) -> tuple[dict[str, Register], set[str]]:
+    """Return each variable's register, and the variables to evict if some got none.
+
+    `losses` says what evicting each variable would cost, and omits those that must stay.
+    """
+    order = _order(ops, graph, losses, cpu)
+    partners = _partners(ops, graph, cpu)
+    registers = {name: Register(name[1:]) for name in graph if is_pinned(name)}
+    wishing = {name for name in order if any(map(is_pinned, partners[name]))}
+
+    def place(name: str) -> None:
+        taken = set(map(registers.get, graph[name]))
+        gains = {register: 0.0 for register in cpu.registers if register not in taken}
+        # Leave room for neighbours that have an argument's or the result's register in mind.
+        waiting = (graph[name] & wishing).difference(registers)
+        for each in [name, *sorted(waiting)]:
+            for partner, gain in partners[each].items():
+                if (register := registers.get(partner)) in gains:
+                    gains[register] += gain if each == name else -gain
+        if gains:
+            registers[name] = Register(max(gains, key=gains.__getitem__))
+
+    for name in order:
+        place(name)
+    left_out = set()
+    for name in graph.keys() - registers.keys():
+        if name not in losses:
+            name = min(sorted(graph[name] & losses.keys()), key=losses.__getitem__)
+        left_out.add(name)
+    if left_out:
+        return registers, left_out
+    for _ in range(2):  # again, now that every partner has a register
+        before = registers.copy()
+        for name in order:
+            place(name)
+        if registers == before:
+            break
+    return registers, left_out
+
+
+def _order(ops: list[Op], graph: Graph, losses: dict[str, float], cpu: Cpu) -> list[str]:
+    """Return the order in which to colour. Variables that are sure of a register come last."""
+    working = {pinned(each) for each in cpu.registers}
+    unusable = {name for name in graph if is_pinned(name)} - working
+    mentions = Counter(mentioned(ops))
+    degree = {name: len(others - unusable) for name, others in graph.items() if not is_pinned(name)}
+
+    def loss_for_each_neighbour(name: str) -> float:
+        return losses.get(name, float("inf")) / degree[name]
+
+    order = []
+    while degree:
+        easy = [name for name, count in degree.items() if count < len(cpu.registers)]
+        easy.sort(key=mentions.__getitem__)  # the busiest get the registers with the shortest code
+        for name in easy or [min(degree, key=loss_for_each_neighbour)]:
+            order.append(name)
+            del degree[name]
+            for other in graph[name] & degree.keys():
+                degree[other] -= 1
+    return order[::-1]
+
+
+def _partners(ops: list[Op], graph: Graph, cpu: Cpu) -> dict[str, dict[str, float]]:
+    """Return what each pair of variables saves by sharing a register: a move, or some code."""
+    partners: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
+    for op in ops:
+        if op.name in ("mov", "sub", *SHIFTS, *COMMUTATIVE):
+            gain = op.weight if op.name == "mov" or cpu.needs_move(op) else _SHORTER_CODE
+            for output in variables(op.outputs):
+                for source in variables(op.inputs if op.name in COMMUTATIVE else op.inputs[:1]):
+                    if source != output and source not in graph[output]:
+                        partners[output][source] += gain
+                        partners[source][output] += gain
+    return partners

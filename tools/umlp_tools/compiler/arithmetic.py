@@ -51,6 +51,8 @@ def holds(comparison: str, left: int, right: int) -> bool:
 
 @dataclass(frozen=True)
 class Arithmetic:
+    """Builds expressions on words of this many bits."""
+
     bits: int
 
     def apply(self, name: str, *operands: Expression) -> Expression:
@@ -115,7 +117,7 @@ def choose(test: Expression, yes: Expression, no: Expression) -> Expression:
 
 
 def negate(test: Expression) -> Expression:
-    """`not test`."""
+    """Return the expression for `not test`."""
     match test:
         case int():
             return 0 if test else 1

@@ -12,6 +12,7 @@ _OPPOSITE = OPPOSITE | {"minus": "plus", "plus": "minus"}  # by the sign of the 
 
 
 def assemble(ops: list[Op], stack: int, cpu: Cpu) -> bytes:
+    """Return a function's machine code. Its evicted variables take `stack` bytes."""
     written = frozenset(each for op in ops for each in op.outputs if isinstance(each, Register))
     frame = Frame(written, stack, any(op.name == "call" for op in ops))
     encoded = [op if op.label else op._replace(code=_encode(op, frame, cpu)) for op in ops]
@@ -67,6 +68,8 @@ def _encode(op: Op, frame: Frame, cpu: Cpu) -> bytes:
             return cpu.move(target, source)
         case "mov", [target, value]:
             return cpu.constant(target, value)
+        case "extract", _:
+            return cpu.extract(*numbers)
         case "load" | "store", [register, address, offset]:
             return cpu.access(op.name, op.item, register, address, offset, op.shift.amount)
         case ("load_and_step", [register, _, address, stride]) | (

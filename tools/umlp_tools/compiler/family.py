@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from umlp.kernels.source import intrinsics
 
-from .errors import CompileError
 from .tree import Item
 
 INTRINSICS = Path(intrinsics.__file__)
@@ -45,6 +44,14 @@ CONSTANT_COMPARISONS: dict[type, Callable[[int, int], int]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+
+
+class CompileError(Exception):
+    """The source asks for something that the dialect does not have."""
+
+    def __init__(self, path: Path, line: int, message: str) -> None:
+        super().__init__(f"{path}:{line}: {message}")
+        self.path, self.line = path, line
 
 
 @dataclass(eq=False)
@@ -116,6 +123,8 @@ def names_in(statements: list[ast.stmt], context: type[ast.expr_context]) -> set
 
 
 class Family:
+    """A file of kernels with all that it imports, and one CPU's replacements."""
+
     def __init__(self, source: Path, word: int, cpu: str | None = None) -> None:
         self.source, self.word, self.cpu = source, word, cpu
         self._files: dict[Path, dict[str, Definition | _Import]] = {}
@@ -125,7 +134,7 @@ class Family:
         """The parts that viper code has called so far, each with a name that no other has."""
 
     def entries(self) -> list[Entry]:
-        """The steps and methods that the file defines or imports."""
+        """Return the steps and methods that the file defines or imports."""
         names = self._names(self.source)
         imported = {name: self._find(self.source, name) for name in names}
         own = {name: each for name, each in imported.items() if each and each.path != INTRINSICS}
@@ -258,7 +267,7 @@ class Family:
         raise CompileError(path, annotation.lineno, message)
 
     def _constant(self, path: Path, node: ast.expr) -> int:
-        """Constants are worked out exactly as Python does, with no wrapping."""
+        """Work out a constant exactly as Python does, with no wrapping."""
         match node:
             case ast.Constant(int(number)):
                 return int(number)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, filterfalse, groupby
 
 from .arithmetic import OPPOSITE, holds
 from .cpus.cpu import Cpu
@@ -13,23 +13,41 @@ _HAS_EFFECTS = {"enter", "call"}
 
 
 def improve(ops: list[Op]) -> list[Op]:
+    """Run the passes that come before registers are allocated."""
     ops = straighten(_past_known_tests(straighten(ops)))
     return _split_variables(straighten(_without_dead(list(_without_reloads(ops)))))
 
 
 def live_at_labels(ops: list[Op]) -> dict[str, set[str]]:
+    """Return the variables that may be read after each label."""
     live_at: dict[str, set[str]] = defaultdict(set)
-    changed = True
+    summary, changed = _summarized(ops), True
     while changed:
         changed = False
-        for op, live in _backwards(ops, live_at):
+        for op, live in _backwards(summary, live_at):
             if op.name == "label" and live != live_at[op.label]:
                 live_at[op.label], changed = set(live), True
     return live_at
 
 
+def _summarized(ops: list[Op]) -> list[Op]:
+    """Return the labels and branches, with one operation for each straight run between them."""
+    summary: list[Op] = []
+    for has_label, run in groupby(ops, key=lambda op: bool(op.label)):
+        if has_label:
+            summary += run
+            continue
+        written: set[Operand] = set()
+        read: list[Operand] = []
+        for op in run:
+            read += filterfalse(written.__contains__, op.inputs)
+            written.update(op.outputs)
+        summary.append(Op("run", tuple(written), tuple(set(read))))
+    return summary
+
+
 def live_after_each(ops: list[Op]) -> Iterator[tuple[Op, set[str]]]:
-    """Each operation, last first, with the variables that may be read after it."""
+    """Yield each operation, last first, with the variables that may be read after it."""
     return _backwards(ops, live_at_labels(ops))
 
 
@@ -46,7 +64,7 @@ def _backwards(ops: list[Op], live_at: dict[str, set[str]]) -> Iterator[tuple[Op
 
 
 def constants(ops: list[Op]) -> dict[str, int]:
-    """The variables that are set only once, to a constant."""
+    """Return the value of each variable that is set only once, to a constant."""
     writes = Counter(output for op in ops for output in op.outputs)
     return {
         output: op.inputs[0]
@@ -66,7 +84,7 @@ def straighten(ops: list[Op]) -> list[Op]:
 
 
 def _landings(ops: list[Op]) -> dict[str, int]:
-    """For each label, the index of the first operation after it that is not a label."""
+    """Return, for each label, the index of the first operation after it that is not a label."""
     landings, following = {}, len(ops)
     for index in reversed(range(len(ops))):
         if ops[index].name == "label":
@@ -265,6 +283,6 @@ def _is_access_at(op: Op, address: Operand, offset: int = 0) -> bool:
 
 
 def _is_closed(ops: list[Op], wanted: Counter[str]) -> bool:
-    """Whether no branch enters or leaves these operations. `wanted` counts all the branches."""
+    """Say whether no branch enters or leaves `ops`. `wanted` counts all the branches."""
     labels = {op.label: wanted[op.label] for op in ops if op.name == "label"}
     return Counter(op.label for op in ops if op.goes_to) == Counter(labels)

@@ -21,7 +21,7 @@ An intrinsic that the CPU has is an operation too, under its own name.
 """
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from .tree import Item
 
@@ -53,19 +53,18 @@ class Op(NamedTuple):
     item: Item = WORD
     """What a load or store moves."""
     shift: Shift = NO_SHIFT
-    """Applied first to the last input that is a register."""
+    """The shift that is first applied to the last input that is a register."""
     code: bytes = b""
-    """Filled in by the assembler."""
+    """Its machine code, which the assembler fills in."""
 
     @property
     def goes_to(self) -> str:
         return "" if self.name == "label" else self.label
 
-    def renamed(self, names: Mapping[str, Operand]) -> "Op":
-        outputs, inputs = (
-            tuple([names.get(each, each) if isinstance(each, str) else each for each in side])
-            for side in (self.outputs, self.inputs)
-        )
+    def renamed(self, names: Mapping[Any, Operand]) -> "Op":
+        """Return the operation with its variables replaced by those of `names` that it has."""
+        outputs = tuple(map(names.get, self.outputs, self.outputs))
+        inputs = tuple(map(names.get, self.inputs, self.inputs))
         return Op(self.name, outputs, inputs, *self[3:])
 
 
@@ -73,8 +72,13 @@ def variables(operands: tuple[Operand, ...]) -> list[str]:
     return [each for each in operands if isinstance(each, str)]
 
 
+def mentioned(ops: list[Op]) -> list[str]:
+    """Return each mention of a variable in the operations."""
+    return [each for op in ops for each in op.outputs + op.inputs if isinstance(each, str)]
+
+
 def pinned(register: int) -> str:
-    """The variable that is always in that register."""
+    """Return the name of the variable that is always in that register."""
     return f"${register}"
 
 

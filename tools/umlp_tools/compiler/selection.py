@@ -2,8 +2,9 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from .arithmetic import COMMUTATIVE, OPPOSITE, SHIFTS, is_low_mask, signed
 from .cpus.cpu import Cpu
@@ -30,6 +31,8 @@ from .tree import (
     reads_memory,
 )
 
+_Arm = TypeVar("_Arm")
+
 # Guesses at how often a loop runs. One that follows another tends to finish what that left over.
 _ROUNDS, _LATER_ROUNDS = 8, 4
 _GREATEST = {"lt": 2**31 - 1, "ge": 2**31 - 1, "ltu": -1, "geu": -1}
@@ -43,6 +46,7 @@ _ACCUMULATING = {
 
 
 def select(function: Function, cpu: Cpu) -> list[Op]:
+    """Return the function as operations on variables, which have no registers yet."""
     selector = _Selector(cpu)
     arguments = tuple(map(pinned, cpu.arguments[: len(function.parameters)]))
     selector.ops.append(Op("enter", arguments))
@@ -93,6 +97,19 @@ class _Selector:
         yield
         self.weight /= factor
 
+    def either(
+        self, test: Expression, yes: _Arm, no: _Arm, emit: Callable[[_Arm], None], share: float
+    ) -> None:
+        """Emit both arms, so that `test` chooses one. Each is taken to run `share` of the time."""
+        otherwise, end = self.new(), self.new()
+        self.branch(test, False, otherwise)
+        with self.weighted(share):
+            emit(yes)
+            self.jump(end)
+            self.place(otherwise)
+            emit(no)
+        self.place(end)
+
     # Statements
 
     def block(self, statements: list[Statement]) -> None:
@@ -115,14 +132,7 @@ class _Selector:
             case Perform():
                 self.perform(statement)
             case If(test, yes, no):
-                otherwise, end = self.new(), self.new()
-                self.branch(test, False, otherwise)
-                with self.weighted(0.5):
-                    self.block(yes)
-                    self.jump(end)
-                    self.place(otherwise)
-                    self.block(no)
-                self.place(end)
+                self.either(test, yes, no, self.block, share=0.5)
             case Block(label, body):
                 self.block(body)
                 self.place(self.names[label])
@@ -177,13 +187,7 @@ class _Selector:
                 if bool(test) == when:
                     self.jump(label)
             case Choice(first, yes, no):
-                otherwise, end = self.new(), self.new()
-                self.branch(first, False, otherwise)
-                self.branch(yes, when, label)
-                self.jump(end)
-                self.place(otherwise)
-                self.branch(no, when, label)
-                self.place(end)
+                self.either(first, yes, no, lambda arm: self.branch(arm, when, label), share=1)
             case Apply(name, (left, right)) if name in OPPOSITE:
                 self.compare(name if when else OPPOSITE[name], left, right, label)
             case _:
@@ -229,14 +233,7 @@ class _Selector:
                 base, offset, shift = self.address(item, address)
                 self.emit("load", target, base, offset, item=item, shift=shift)
             case Choice(test, yes, no):
-                otherwise, end = self.new(), self.new()
-                self.branch(test, False, otherwise)
-                with self.weighted(0.5):
-                    self.assign(target, yes)
-                    self.jump(end)
-                    self.place(otherwise)
-                    self.assign(target, no)
-                self.place(end)
+                self.either(test, yes, no, lambda arm: self.assign(target, arm), share=0.5)
             case Apply(name) if name in OPPOSITE:
                 self.assign(target, Choice(value, 1, 0))
             case Apply(name, operands):
@@ -334,7 +331,7 @@ class _Selector:
 
 
 def _computing_order(operands: tuple[Expression, ...]) -> list[int]:
-    """The largest first, which needs the fewest registers. But loads keep their order."""
+    """Order operands largest first, which needs the fewest registers, unless any is a load."""
     indexes = list(range(len(operands)))
     if any(map(reads_memory, operands)):
         return indexes

@@ -34,14 +34,14 @@ Exits = dict[Label, Live]
 def tidy(
     body: list[Statement], arithmetic: Arithmetic, may_merge: Callable[[Assign], bool]
 ) -> list[Statement]:
-    """`may_merge` says whether a value that is read once may move into its reader."""
+    """Simplify a body. `may_merge` says whether a value read once may move into its reader."""
     return _Merger(arithmetic, may_merge).run(without_exits(body), frozenset(), {})[0]
 
 
 def inside(
     statement: Statement, after: Live, exits: Exits
 ) -> Iterator[tuple[list[Statement], Live, Exits]]:
-    """Each body of the statement, with what is live at its end and at its exits."""
+    """Yield each body of the statement, with what is live at its end and at its exits."""
     if isinstance(statement, While | Block):
         exits = exits | {statement.label: after}
     if isinstance(statement, While):
@@ -53,7 +53,7 @@ def inside(
 
 
 def live_at(statement: Statement, after: Live, exits: Exits, inner: list[Live]) -> Live:
-    """What is live before a statement, given what is live before each of its bodies."""
+    """Return what is live before a statement, given what is live before each of its bodies."""
     if isinstance(statement, Exit):
         return exits[statement.label]
     is_skippable = isinstance(statement, While) and not statement.is_entered
@@ -116,7 +116,7 @@ class _Merger:
     def run(
         self, statements: list[Statement], live: Live, exits: Exits
     ) -> tuple[list[Statement], Live]:
-        """The statements that remain, and what is live before them."""
+        """Return the statements that remain, and what is live before them."""
         kept: list[Statement] = []  # last first
         needed: list[Live] = []  # what is live once each has read its own expressions
         for statement in reversed(statements):

@@ -2,19 +2,31 @@
 
 import ast
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from . import primitives
 from .arithmetic import choose, is_boolean, negate, signed
-from .builder import Builder, Result, Several, Value, View, describe, number, with_words
-from .errors import CompileError, Refusal
+from .builder import (
+    Builder,
+    NotPrimitive,
+    Refusal,
+    Result,
+    Several,
+    Value,
+    View,
+    built_in,
+    describe,
+    intrinsic,
+    number,
+    with_words,
+)
 from .family import (
     CONSTANT_OPERATORS,
     INTRINSICS,
     BuiltIn,
+    CompileError,
     Entry,
     Family,
     Field,
@@ -53,7 +65,7 @@ _MOST_UNROLLED = 256
 
 
 def translate(family: Family, entry: Entry, native: frozenset[str]) -> Function:
-    """`native` names the intrinsics and built-in functions that the back end has."""
+    """Return an entry point's tree, for a back end with the `native` intrinsics and built-ins."""
     builder = Builder(family.word, native)
     scope = _Scope(family, builder, entry.helper, None)
     with scope.at(entry.helper.node):
@@ -74,10 +86,10 @@ def translate(family: Family, entry: Entry, native: frozenset[str]) -> Function:
 
 def _parameters(helper: Helper) -> list[ast.arg]:
     declared = helper.node.args
-    if declared.vararg or declared.kwarg:
-        message = "a function cannot take *arguments or **keywords"
+    if declared.vararg or declared.kwarg or declared.kwonlyargs:
+        message = "a function cannot take *arguments or keywords"
         raise CompileError(helper.path, helper.node.lineno, message)
-    return [*declared.posonlyargs, *declared.args, *declared.kwonlyargs]
+    return [*declared.posonlyargs, *declared.args]
 
 
 class _Loop(NamedTuple):
@@ -86,7 +98,7 @@ class _Loop(NamedTuple):
 
 
 class _Scope:
-    """One call of one function."""
+    """Translates one call of one function, and holds its variables."""
 
     def __init__(
         self, family: Family, builder: Builder, helper: Helper, caller: "_Scope | None"
@@ -103,6 +115,7 @@ class _Scope:
 
     @contextmanager
     def at(self, node: ast.stmt | ast.expr) -> Iterator[None]:
+        """Give any refusal inside this block the line of `node`."""
         try:
             yield
         except Refusal as refusal:
@@ -297,10 +310,8 @@ class _Scope:
         return self.builder.in_order(map(self.later, nodes))
 
     def value(self, node: ast.expr) -> Value:
-        try:
+        with self.at(node):
             return self._value(node)
-        except Refusal as refusal:
-            raise CompileError(self.path, node.lineno, str(refusal)) from None
 
     def _value(self, node: ast.expr) -> Value:
         builder = self.builder
@@ -321,8 +332,8 @@ class _Scope:
                 return None
             case ast.BinOp(left, op, right):
                 return self.binary(op, *self.values([left, right]))
-            case ast.Call(function, arguments, keywords):
-                return self.call(self.value(function), arguments, keywords)
+            case ast.Call(function, arguments, []):
+                return self.call(self.value(function), self.values(arguments))
             case ast.Attribute(owner, name):
                 return _load(builder, self.value(owner), name)
             case ast.UnaryOp(ast.USub(), operand):
@@ -360,7 +371,7 @@ class _Scope:
         raise Refusal("the dialect has no /, ** or @, and // and % only between constants")
 
     def test(self, node: ast.expr) -> Expression:
-        """A number that is 0 just when `node` is false."""
+        """Return a number that is 0 just when `node` is false."""
         with self.at(node):
             if isinstance(node, ast.BoolOp):
                 return self.logic(node.op, node.values, is_test=True)
@@ -419,27 +430,21 @@ class _Scope:
 
     # Calls
 
-    def call(self, function: Value, nodes: list[ast.expr], keywords: list[ast.keyword]) -> Value:
-        values = self.values([*nodes, *(each.value for each in keywords)])
-        if isinstance(function, Helper):
-            named = zip((each.arg for each in keywords), values[len(nodes) :], strict=True)
-            callee = _Scope(self.family, self.builder, function, self)
-            return callee.enter(values[: len(nodes)], dict(named))
-        if isinstance(function, BuiltIn) and not keywords:
-            return primitives.built_in(self.builder, function.name, values)
-        if isinstance(function, Layout) and len(nodes) == len(values) == 1:
-            return View(function, number(values[0]))
+    def call(self, function: Value, values: list[Value]) -> Value:
+        match function, values:
+            case Helper(), _:
+                return _Scope(self.family, self.builder, function, self).enter(values)
+            case BuiltIn(name), _:
+                return built_in(self.builder, name, values)
+            case Layout(), [address]:
+                return View(function, number(address))
         raise Refusal(f"cannot call {describe(function)} like this")
 
-    def enter(self, listed: list[Value], named: dict[str | None, Value]) -> Value:
-        name = self.helper.node.name
-        arguments = self.match_arguments(listed, named)
+    def enter(self, values: list[Value]) -> Value:
+        name, arguments = self.helper.node.name, self.match_arguments(values)
         if self.path == INTRINSICS:
-            given = len(arguments) if named else len(listed)
-            try:
-                return primitives.intrinsic(self.builder, name, arguments, given)
-            except primitives.NotPrimitive:
-                pass
+            with suppress(NotPrimitive):
+                return intrinsic(self.builder, name, arguments, len(values))
         caller = self.caller
         while caller:
             # A helper may meet itself again only through a different helper that it was passed.
@@ -465,26 +470,17 @@ class _Scope:
             case _:
                 raise Refusal("a part takes one record, and has no `return`")
 
-    def match_arguments(
-        self, listed: list[Value], named: dict[str | None, Value]
-    ) -> dict[str, Value]:
-        declared, function = self.helper.node.args, self.helper.node.name
+    def match_arguments(self, values: list[Value]) -> dict[str, Value]:
+        """Return each parameter's value, with defaults for those that the call leaves out."""
+        function, defaults = self.helper.node.name, self.helper.node.args.defaults
         names = [each.arg for each in _parameters(self.helper)]
-        positional = names[: len(names) - len(declared.kwonlyargs)]
-        if len(listed) > len(positional) or named.keys() - names[len(listed) :]:
+        missing = len(names) - len(values)
+        if missing < 0:
             raise Refusal(f"`{function}` takes ({', '.join(names)})")
-        given = dict(zip(names, listed, strict=False)) | named
-        with_defaults = names[len(positional) - len(declared.defaults) :]
-        defaults = dict(zip(with_defaults, declared.defaults + declared.kw_defaults, strict=True))
-        arguments = {}
-        for name in names:
-            if name in given:
-                arguments[name] = given[name]
-            elif default := defaults.get(name):
-                arguments[name] = self.default(default)
-            else:
-                raise Refusal(f"`{function}` needs a value for `{name}`")
-        return arguments
+        if missing > len(defaults):
+            raise Refusal(f"`{function}` needs a value for `{names[len(values)]}`")
+        rest = map(self.default, defaults[len(defaults) - missing :])
+        return dict(zip(names, [*values, *rest], strict=True))
 
     def default(self, node: ast.expr) -> Value:
         with self.at(node), self.builder.aside() as made:

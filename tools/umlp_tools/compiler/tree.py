@@ -18,7 +18,7 @@ class Item(NamedTuple):
 @dataclass(eq=False)
 class Variable:
     name: str = ""
-    """Empty if the compiler made it up."""
+    """Its name in the source, or empty if the compiler made it up."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Function(NamedTuple):
 
 
 def parts(expression: Expression) -> Iterator[Expression]:
-    """The expression and everything in it."""
+    """Yield the expression and everything in it."""
     pending = [expression]
     while pending:
         yield (part := pending.pop())
@@ -137,7 +137,7 @@ def reads_memory(expression: Expression) -> bool:
 
 
 def expressions(statement: Statement) -> tuple[Expression, ...]:
-    """Those of the statement itself, without the statements inside it."""
+    """Return the statement's own expressions, without those of the statements inside it."""
     match statement:
         case Assign(_, value) | Return(value) | If(value) | While(_, value):
             return (value,)
@@ -187,7 +187,7 @@ def exits_to(label: Label, statements: list[Statement]) -> bool:
 
 
 def never_ends(statements: list[Statement]) -> bool:
-    """Whether every path leaves by an `Exit` or a `Return`."""
+    """Say whether every path leaves by an `Exit` or a `Return`."""
     match statements:
         case [*_, Exit() | Return()]:
             return True

@@ -258,11 +258,6 @@ def smlad(a: int, b: int, total: int) -> int:
     return low_i32(total + low_i16(a) * low_i16(b) + high_i16(a) * high_i16(b))
 
 
-def smladx(a: int, b: int, total: int) -> int:
-    """As `smlad`, with b's halves exchanged."""
-    return low_i32(total + low_i16(a) * high_i16(b) + high_i16(a) * low_i16(b))
-
-
 def smlald(low: int, high: int, a: int, b: int) -> tuple[int, int]:
     """As `smlad`, with a 64-bit total in two words."""
     low, high = _add_long(low, high, low_i16(a) * low_i16(b))

@@ -4,8 +4,10 @@ from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 from ..arithmetic import Arithmetic
-from ..ops import Op, Shift
+from ..ops import WORD, Op, Shift
 from ..tree import Apply, Expression, Item
+
+_FUNCTION_CODE = 12  # where a function's object points to its code: `bytecode` in py/objfun.h
 
 
 class Frame(NamedTuple):
@@ -19,23 +21,23 @@ class Frame(NamedTuple):
 
 
 class Cpu(ABC):
-    """In encoders, operands are ints: a `Register`, or a constant that the CPU has accepted."""
+    """A back end. An encoder's operands are `Register`s, or constants that the CPU `takes`."""
 
     registers: tuple[int, ...]
-    """Those that every instruction can use, the cheapest first."""
+    """The registers that every instruction can use, the cheapest first."""
     spare_registers: tuple[int, ...] = ()
-    """Those that only some can; see `reaches_spare`."""
+    """The registers that only some instructions can use; see `reaches_spare`."""
     stack_pointer: int
     zero_register: int | None = None
     arguments: tuple[int, ...]
     """Where a function finds its arguments. It leaves its result in the first."""
     call_arguments: tuple[int, ...]
-    """The same, as its caller sees them."""
+    """Where a caller puts a function's arguments."""
     lost_in_calls: tuple[int, ...]
     has_registers_to_spare = False
     """Whether constants should stay in registers through a whole nest of loops."""
     alignment = 2
-    """Of a function's first instruction."""
+    """What the address of a function's first instruction must be a multiple of."""
     jump_reach = 1 << 17
     fence: bytes
 
@@ -65,7 +67,10 @@ class Cpu(ABC):
         """Whether `extract` is better for these bits than a shift and a mask."""
 
     def expand(self, name: str, operands: tuple[Expression, ...]) -> Expression | None:
-        """Other operations to use in place of this one."""
+        """Return other operations to use in place of this one, if the CPU lacks it."""
+        if name == "multiply_q16":
+            value, factor = operands
+            return Apply("multiply_high", (value, Arithmetic(32).apply("shl", factor, 16)))
         return None
 
     def shifts(self, name: str, shift: Shift) -> bool:
@@ -95,9 +100,9 @@ class Cpu(ABC):
     @abstractmethod
     def call(self, address: int) -> bytes: ...
 
-    @abstractmethod
     def own_address(self, target: int) -> bytes:
         """As the first thing in a viper function, get the address that calls it."""
+        return self.access("load", WORD, target, self.arguments[0], _FUNCTION_CODE)
 
     @abstractmethod
     def move(self, target: int, source: int) -> bytes: ...
@@ -109,18 +114,25 @@ class Cpu(ABC):
     def access(
         self, name: str, item: Item, register: int, address: int, offset: int, shift: int = 0
     ) -> bytes:
-        """A load or a store."""
+        """Encode a load or a store."""
 
     @abstractmethod
     def compute(self, name: str, target: int, *operands: int) -> bytes: ...
 
     @abstractmethod
     def jump(self, distance: int) -> bytes:
-        """Distances count from the start of the returned code."""
+        """Encode a jump. Its distance counts from the start of the returned code."""
 
     @abstractmethod
     def branch(self, name: str, operands: list[int], distance: int) -> bytes | None:
-        """None if a conditional branch cannot reach that far."""
+        """Encode a conditional branch, or return None if none reaches that far."""
+
+    def extract(self, target: int, value: int, first: int, bits: int) -> bytes:
+        """Encode `extract` as two shifts, for a CPU with no instruction of its own."""
+        if first + bits == 32:
+            return self.compute("shr", target, value, first)
+        code = self.compute("shl", target, value, 32 - first - bits)
+        return code + self.compute("shr", target, target, 32 - bits)
 
     def access_and_step(
         self, name: str, item: Item, register: int, address: int, stride: int
@@ -131,12 +143,8 @@ class Cpu(ABC):
         raise NotImplementedError("needed only where `shifts` says so")
 
     def refine(self, ops: list[Op]) -> list[Op]:
-        """Last improvements, once all but the branches have their code."""
+        """Make the last improvements, once all but the branches have their code."""
         return ops
-
-
-FUNCTION_CODE = 12
-"""Where a viper function's object points to its code: `bytecode` in py/objfun.h."""
 
 
 def fits(value: int, bits: int) -> bool:
@@ -150,7 +158,3 @@ def trailing_zeros(value: int) -> int:
 
 def round_up(size: int, multiple: int) -> int:
     return size + (-size % multiple)
-
-
-def q16_by_multiply_high(a: Expression, b: Expression) -> Expression:
-    return Apply("multiply_high", (a, Arithmetic(32).apply("shl", b, 16)))

@@ -11,7 +11,6 @@ _INSTRUCTIONS = {
     "smlabb": (0xFB10, 0x0000),
     "smlatb": (0xFB10, 0x0020),
     "smlad": (0xFB20, 0x0000),
-    "smladx": (0xFB20, 0x0010),
     "smlawb": (0xFB30, 0x0000),
     "multiply_q16": (0xFB30, 0xF000),  # smulwb
     "smmla": (0xFB50, 0x0000),
@@ -33,7 +32,7 @@ class Dsp(Thumb2):
         return name in _UNPACKING or super().takes(name, constant)
 
     def expand(self, name: str, operands: tuple[Expression, ...]) -> Expression | None:
-        return None
+        return None  # it has smulwb for multiply_q16
 
     def compute(self, name: str, target: int, *operands: int) -> bytes:
         match name, operands:

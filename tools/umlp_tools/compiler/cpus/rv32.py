@@ -5,7 +5,7 @@ import struct
 from ..arithmetic import COMMUTATIVE, OPPOSITE, SHIFTS, signed
 from ..ops import WORD, Register
 from ..tree import Apply, Expression, Item
-from .cpu import FUNCTION_CODE, Cpu, Frame, fits, q16_by_multiply_high, round_up
+from .cpu import Cpu, Frame, fits, round_up
 
 _ZERO, _RA, _SP = 0, 1, 2
 _CALLEE_SAVED = (8, 9, *range(18, 28))
@@ -64,7 +64,7 @@ class Rv32(Cpu):
     def expand(self, name: str, operands: tuple[Expression, ...]) -> Expression | None:
         if name == "low_i16":
             return Apply("sar", (Apply("shl", (*operands, 16)), 16))
-        return q16_by_multiply_high(*operands) if name == "multiply_q16" else None
+        return super().expand(name, operands)
 
     def enter(self, frame: Frame) -> bytes:
         size, saves = self._frame("store", frame)
@@ -76,9 +76,6 @@ class Rv32(Cpu):
 
     def call(self, address: int) -> bytes:
         return _short(_C_JALR | address << 7)
-
-    def own_address(self, target: int) -> bytes:
-        return self.access("load", WORD, target, self.arguments[0], FUNCTION_CODE)
 
     def move(self, target: int, source: int) -> bytes:
         if source == _ZERO:
@@ -109,12 +106,6 @@ class Rv32(Cpu):
         return _long(offset >> 5 << 25 | register << 20 | common | (offset & 31) << 7 | _STORE)
 
     def compute(self, name: str, target: int, *operands: int) -> bytes:
-        if name == "extract":
-            value, first, bits = operands
-            if first + bits == 32:
-                return self.compute("shr", target, value, first)
-            code = self.compute("shl", target, value, 32 - first - bits)
-            return code + self.compute("shr", target, target, 32 - bits)
         if name == "neg":
             name, operands = "sub", (_ZERO, *operands)
         left, right = operands
@@ -186,7 +177,7 @@ def _in_place(name: str, target: int, right: int) -> bytes | None:
 
 
 def _scatter(value: int, top: int, bits: tuple[int, ...]) -> int:
-    """The listed bits of `value`, laid downwards from bit `top`."""
+    """Return the listed bits of `value`, laid downwards from bit `top`."""
     return sum((value >> bit & 1) << (top - index) for index, bit in enumerate(bits))
 
 

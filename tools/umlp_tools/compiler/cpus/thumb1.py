@@ -111,14 +111,14 @@ class Thumb1(Cpu):
         return code + halfwords(POP | WITH_RETURN | register_list(low))
 
     def _saved(self, frame: Frame) -> tuple[list[int] | None, list[int], int]:
-        """The low registers to push with lr, if any push is needed; the high ones; the stack."""
+        """Return the low registers to push with lr, if any; the high ones; and the stack size."""
         high = sorted(frame.written & {8, 9, 10, 11})
         low = sorted(frame.written & {4, 5, 6, 7} | set(range(4, 4 + len(high))))
         needs_push = low or LR in frame.written
         return low if needs_push else None, high, self.aligned(frame, len(low) + len(high) + 1)
 
     def aligned(self, frame: Frame, pushed: int) -> int:
-        """The bytes to reserve, given that a call needs the stack to be a multiple of 8."""
+        """Return the bytes to reserve, given that a call needs the stack to be a multiple of 8."""
         return frame.stack + ((frame.stack + 4 * pushed) % 8 if frame.calls else 0)
 
     def move_stack(self, size: int) -> bytes:
@@ -177,12 +177,6 @@ class Thumb1(Cpu):
     def compute(self, name: str, target: int, *operands: int) -> bytes:
         if name in UNARY:
             return halfwords(UNARY[name] | operands[0] << 3 | target)
-        if name == "extract":
-            value, first, bits = operands
-            if first + bits == 32:
-                return self._with_constant("shr", target, value, first)
-            code = self._with_constant("shl", target, value, 32 - first - bits)
-            return code + self._with_constant("shr", target, target, 32 - bits)
         left, right = operands
         if not isinstance(right, Register):
             return self._with_constant(name, target, left, right)
@@ -231,7 +225,7 @@ class Thumb1(Cpu):
         return result
 
     def setting_flags(self, code: bytes) -> bytes | None:
-        """This arithmetic in a form that sets the flags, if it has one."""
+        """Return this arithmetic in a form that sets the flags, if it has one."""
         return code if int.from_bytes(code[-2:], "little") < _ADD_HIGH else None
 
     def _with_constant(self, name: str, target: int, left: int, value: int) -> bytes:

@@ -7,8 +7,8 @@ from collections import Counter
 
 from ..arithmetic import OPPOSITE, SHIFTS, is_low_mask
 from ..ops import Op, Register, Shift
-from ..tree import Expression, Item
-from .cpu import Cpu, Frame, fits, q16_by_multiply_high
+from ..tree import Item
+from .cpu import Cpu, Frame, fits
 from .thumb1 import (
     CONDITIONS,
     LR,
@@ -62,9 +62,6 @@ class Thumb2(Thumb1):
 
     def reaches(self, item: Item, offset: int) -> bool:
         return -256 < offset < 4096
-
-    def expand(self, name: str, operands: tuple[Expression, ...]) -> Expression | None:
-        return q16_by_multiply_high(*operands) if name == "multiply_q16" else None
 
     def shifts(self, name: str, shift: Shift) -> bool:
         if name in _SATURATING:
@@ -137,8 +134,6 @@ class Thumb2(Thumb1):
                 return halfwords(_REV16 | value, 0xF090 | target << 8 | value)
             case "leading_zeros", [value]:
                 return halfwords(_CLZ | value, 0xF080 | target << 8 | value)
-            case "extract", [value, first, bits]:
-                return halfwords(_UBFX | value, _five_bits(first) | target << 8 | bits - 1)
             case "multiply_high", [scratch, left, right]:
                 return halfwords(_SMULL | left, scratch << 12 | target << 8 | right)
             case "mul", [left, right]:
@@ -158,7 +153,10 @@ class Thumb2(Thumb1):
             return code
         if name == "add":
             return _with_twelve_bits((_SUBW if right < 0 else _ADDW) | left, target, abs(right))
-        return self.compute("extract", target, left, 0, right.bit_length())
+        return self.extract(target, left, 0, right.bit_length())
+
+    def extract(self, target: int, value: int, first: int, bits: int) -> bytes:
+        return halfwords(_UBFX | value, _five_bits(first) | target << 8 | bits - 1)
 
     def compute_shifted(self, name: str, shift: Shift, target: int, left: int, right: int) -> bytes:
         second = _five_bits(shift.amount) | target << 8
@@ -207,7 +205,7 @@ class Thumb2(Thumb1):
         return super().refine(result)
 
     def _without_branches(self, ops: list[Op], end: str, wanted: Counter[str]) -> None:
-        """`ops` lead up to the label `end`."""
+        """Replace the branches round short arms that finish `ops`, before the label `end`."""
         start, last_arm = _arm_before(ops, len(ops))
         skipped: list[bytes] = []
         if start >= 2 and ops[start - 1].name == "label" and wanted[ops[start - 1].label] == 1:
@@ -241,7 +239,7 @@ class Thumb2(Thumb1):
         return None
 
     def _short(self, name: str, target: int, operands: tuple[int, ...]) -> bytes | None:
-        """The Thumb-1 encoding, if that is a single instruction."""
+        """Return the Thumb-1 encoding, if that is a single instruction."""
         if name not in (*_ARITHMETIC, *SHIFTS, *UNARY, "mul"):
             return None
         *lefts, right = operands
@@ -256,7 +254,7 @@ class Thumb2(Thumb1):
 
 
 def _arm_before(ops: list[Op], end: int) -> tuple[int, list[bytes]]:
-    """Where the run of plain operations that stops at `end` starts, and its instructions."""
+    """Return the start and the instructions of the plain run that stops at `end`."""
     start = end
     while start and not ops[start - 1].label and ops[start - 1].name not in _NEVER_CONDITIONAL:
         start -= 1
@@ -293,7 +291,7 @@ def _with_twelve_bits(first: int, target: int, bits: int) -> bytes:
 
 
 def _encoded(value: int) -> int | None:
-    """`value` as a modified immediate: a byte that is repeated or shifted."""
+    """Return `value` as a modified immediate: a byte that is repeated or shifted."""
     value &= 0xFFFFFFFF
     for form, spread in enumerate((1, 0x00010001, 0x01000100, 0x01010101)):
         if value % spread == 0 and value // spread < 256:

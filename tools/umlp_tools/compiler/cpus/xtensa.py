@@ -5,9 +5,9 @@ three have. There are no literals, since an ESP32 reads instruction RAM only by 
 """
 
 from ..arithmetic import SHIFTS, signed
-from ..ops import WORD, Register, Shift
+from ..ops import Register, Shift
 from ..tree import Apply, Expression, Item
-from .cpu import FUNCTION_CODE, Cpu, Frame, fits, round_up, trailing_zeros
+from .cpu import Cpu, Frame, fits, round_up, trailing_zeros
 
 _SP = 1
 _SAVE_AREA = 32  # the top of a frame, where a window overflow puts registers
@@ -74,9 +74,6 @@ class Xtensa(Cpu):
     def call(self, address: int) -> bytes:
         return _wide(address << 8 | _CALLX8)
 
-    def own_address(self, target: int) -> bytes:
-        return self.access("load", WORD, target, self.arguments[0], FUNCTION_CODE)
-
     def move(self, target: int, source: int) -> bytes:
         return _narrow(_MOV_N, 0, source, target)
 
@@ -114,10 +111,10 @@ class Xtensa(Cpu):
                 return _with_width(_SEXT, target, value, 16)
             case "saturate_signed", [value, bits]:
                 return _with_width(_CLAMPS, target, value, bits)
-            case "extract", [value, first, bits]:
-                return _extract(target, value, first, bits)
         left, right = operands
         if not isinstance(right, Register):
+            if name == "shr" and right >= 16:  # further than srli goes
+                return self.extract(target, left, right, 32 - right)
             return _by_constant(name, target, left, right)
         if name == "add":
             return _narrow(_ADD_N, target, left, right)
@@ -126,6 +123,9 @@ class Xtensa(Cpu):
         if name in _SHIFTS:
             return _registers(_SET_SHIFT, 0, right, 0) + _registers(_SHIFTS[name], target, 0, left)
         return _registers(_ARITHMETIC[name], target, left, right)
+
+    def extract(self, target: int, value: int, first: int, bits: int) -> bytes:
+        return _registers((bits - 1) << 4 | _EXTUI | first >> 4, target, first & 15, value)
 
     def compute_shifted(self, name: str, shift: Shift, target: int, left: int, right: int) -> bytes:
         return _registers(_ADDX | shift.amount << 4, target, right, left)
@@ -160,13 +160,7 @@ def _by_constant(name: str, target: int, left: int, value: int) -> bytes:
             return _registers(_SLLI | (32 - value) & 16, target, left, (32 - value) & 15)
         case "sar":
             return _registers(_SRAI | value & 16, target, value & 15, left)
-        case "shr" if value < 16:
-            return _registers(_SRLI, target, value, left)
-    return _extract(target, left, value, 32 - value)
-
-
-def _extract(target: int, value: int, first: int, bits: int) -> bytes:
-    return _registers((bits - 1) << 4 | _EXTUI | first >> 4, target, first & 15, value)
+    return _registers(_SRLI, target, value, left)
 
 
 def _with_width(operation: int, target: int, value: int, bits: int) -> bytes:
