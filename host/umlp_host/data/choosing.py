@@ -22,6 +22,7 @@ from .targets import label_notes, similar_labels, targets_of, task_of
 from .windows import cut
 
 _NO_SLIP = 0.001  # of the rows: a word that is this common among numbers is meant
+_CLASS_TITLES = {"activity", "gesture", "species", "kind", "diagnosis", "outcome", "result"}
 _GROUP_TITLES = {"subject", "participant", "person", "user", "patient", "volunteer", "speaker"}
 _GROUP_TITLES |= {"session", "trial", "run", "recording", "file", "filename", "split", "fold"}
 _GROUP_TITLES |= {"device", "machine", "operator"}
@@ -159,6 +160,13 @@ def _default_label(table: Table, unused: list[int], kept: list[int], task: Task 
             f" Give --label {table.pasted([other])} --group {table.pasted([last])} if so, or else"
             f" --label {table.pasted([last])}."
         )
+    named = [at for at in [*rivals, last] if table.name(at).casefold() in _CLASS_TITLES]
+    if table.name(columns[0]).casefold() == "y" and not {"x", "z"} & {
+        *map(str.casefold, table.names)
+    }:
+        named = [at for at in columns[:1] if at != last]
+    if named and last not in named and task != "regress":
+        raise _which_label(table, named[0], "is named like one", last)
     first = next((at for at in columns if not _is_no_label(table, at)), last)
     if first in rivals and task != "regress" and _seems_label_first(table, first, last):
         raise _which_label(table, first, "comes first and holds text", last)

@@ -28,6 +28,11 @@ _PAIR = re.compile(rf"([^\W\d][^:,\t]{{0,40}}){_VALUE}(?:[,\s]+|$)")
 
 
 def unwrapped(text: bytes) -> bytes:
+    """Return the text without what a terminal, a serial monitor or Markdown puts round rows."""
+    if b"\x1b[" in text:
+        text = re.sub(rb"\x1b\[[\d;]*m", b"", text)
+    if b"```" in text[:4096]:
+        text = re.sub(rb"(?m)^```\w*", b"", text)
     for wrapped in _WRAPPED_ROWS:
         if wrapped.search(text, 0, 4096):
             text = wrapped.sub(rb"\1", text)

@@ -155,10 +155,9 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
 
     def is_units(row: Row) -> bool:
         """Tell a row such as "°C,-,1", which `is_data` takes for one with missing readings."""
-        cells = [cell for cell, wanted in zip(row, numeric, strict=False) if wanted]
-        words = [cell for cell in cells if cell != "1" and not is_no_reading(cell)]
-        are_units = bool(words) and not any(map(_NO_UNIT.match, words))
-        return header is not None and are_units and texts.isdisjoint(row)
+        cells = {cell for cell, wanted in zip(row, numeric, strict=False) if wanted} - {"", "1"}
+        is_damaged = any(_NO_UNIT.match(cell) or is_no_reading(cell) for cell in cells - {"-"})
+        return header is not None and bool(cells) and not is_damaged and texts.isdisjoint(row)
 
     sound = next((at for at in body if is_sound(body[at])), first)
     above = [at for at in rows if at < sound]

@@ -55,10 +55,10 @@ def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Ta
     if decoded.original_encoding in _ENCODINGS[1:]:
         notes.append(f"{path} is not UTF-8, so it was read as Windows-1252.")
     del content, decoded
-    _refuse_binary(path, text[:_HEAD_BYTES])
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     text = formats.unwrapped(text)
+    _refuse_binary(path, text[:_HEAD_BYTES])
     head = _head(path, text)
     try:
         text, layout = formats.plotted(head, text) or (text, find_layout(head, text, model))

@@ -239,7 +239,9 @@ def test_an_ordinary_table_needs_no_label_option(write, columns, label):
         ({"a": A, "activity": COUNT % 3, "userID": COUNT // 10}, True, "activity --group userID"),
         ({"move": KIND, "ax": A, "ay": B}, True, "move or --label ay"),
         ({"move": KIND, "heat": A, "light": B}, False, "1 or --label 3"),
-        ({"id": COUNT, "species": np.sort(KIND), "bill": A, "mass": B}, True, "species or"),
+        ({"id": COUNT, "bird": np.sort(KIND), "bill": A, "mass": B}, True, "bird or"),
+        ({"y": TARGET, "x1": A, "x2": B}, True, "y or --label x2"),
+        ({"a": A, "gesture": KIND, "site": SITE}, True, "gesture or --label site"),
         ({"class": SITE, "fare": A, "survived": (B > 0) * 1}, True, "class or --label survived"),
     ],
 )

@@ -48,6 +48,8 @@ SAVED = {
     "separate accents": CLEAN.replace("é", "e\u0301", 1),
     "full-width digits": CLEAN.replace("21.5", "\uff12\uff11\uff0e\uff15"),
     "serial monitor": "".join(f"10:15:02.417 -> {line}\r\n" for line in CLEAN.splitlines()),
+    "colours": "".join(f"\x1b[0;32m{line}\x1b[0m\n" for line in CLEAN.splitlines()),
+    "code fence": f"```csv\n{CLEAN}```\n",
     "starts in column b": "," + CLEAN.replace("\n", "\n,"),
     "remark": CLEAN.replace("\n", ",ok\n").replace("kind,ok", "kind,checked"),
 }
@@ -142,7 +144,7 @@ def test_a_first_row_that_only_resembles_a_header_is_data(read, text):
     assert len(read(text)) == text.count("\n")
 
 
-@pytest.mark.parametrize("units", ["°C,-,-", "[°C],1,", "1/s,-", "-,g,-", "%,1/min,text"])
+@pytest.mark.parametrize("units", ["°C,-,-", "[°C],1,", "1/s,-", "-,g,-", "-,-,", "%,1/min,text"])
 def test_a_row_of_units_gets_no_answer(read, tmp_path, units):
     about = read(CLEAN).description
     (tmp_path / "t.csv").write_text(f"{HEADER}\n{units}\n{BODY}", "utf-8")
