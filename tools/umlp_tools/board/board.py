@@ -17,6 +17,8 @@ from .errors import BoardError, LinkError
 from .facts import Facts
 from .fitting import parts_for
 from .install import Installation
+from .installed import Installed
+from .native import faults_on_native_code
 from .network import Network
 from .planning import Wanted, plan
 from .rows import server_heap
@@ -70,10 +72,22 @@ class Board:
         self._console = console
         self._session = Session(console)
         self._network: Network | None = None
+        self._is_plain = False
 
     @property
     def facts(self) -> Facts:
-        return self._session.facts
+        facts = self._session.facts
+        return facts.without_native_code() if self._is_plain else facts
+
+    def try_native_code(self) -> None:
+        """Run a little native code. If the board faults, `facts` then says that it runs none."""
+        if self.facts.target.kernel == "plain" or not self._session.has_repl:
+            return
+        self._close_network()
+        self._is_plain = faults_on_native_code(self._console, self.facts.target)
+        self._session = Session(self._console, expects_library=self._session.has_library)
+        if self._is_plain:
+            log.warning("This firmware faults on native code, so it gets the plain Python kernel.")
 
     def free_flash(self) -> int:
         return self.volume().free
@@ -81,9 +95,9 @@ class Board:
     def volume(self) -> Volume:
         return Volume.of(self._session.files, self.facts)
 
-    def open(self, model_path: FilePath) -> Network:
-        """The model on the board, flashed first if the board's copy is missing or different."""
-        flashed = self._flash(model_path, must_serve=True)
+    def open(self, model_path: FilePath, parts: Collection[str] = ()) -> Network:
+        """The model on the board, flashed first if it or one of those `parts` is not there."""
+        flashed = self._flash(model_path, parts=parts, must_serve=True)
         if size := sum(flashed.sent.values()):
             log.warning("Flashed %s first (%s bytes).", model_path, f"{size:,}")
             if flashed.left_out:
@@ -97,13 +111,16 @@ class Board:
         force: bool = False,
         backup: FilePath | None = None,
         parts: Collection[str] = (),
+        plain: bool = False,
     ) -> Flashed:
         """Copy whatever of the library and the model the board lacks, then check its answers.
 
         A model that the board has changed is replaced only with `force`, or after saving it to
         `backup`. Otherwise it is kept, and used if it grew from this file. Where not all of
-        the library fits, the `parts` that are named come before the others.
+        the library fits, the `parts` that are named come before the others. With `plain`, the
+        board gets no native code.
         """
+        self._is_plain |= plain
         return self._flash(model_path, force, backup, parts)
 
     def fetch(self, path: str) -> bytes:
@@ -125,21 +142,20 @@ class Board:
         chosen, is_there = replacing.settle(
             self._session.files, path, wanted, force, Path(backup) if backup else None
         )
+        installed = Installed(self._session.files, self.facts) if self._session.has_repl else None
+        library = self._library_to_replace(installed, keeps_plain=must_serve)
         must_serve = must_serve or not self._session.has_repl
-        library = builder.library(self.facts.target)
         needed = _parts_needed(chosen.model, self.facts, must_serve) | set(parts)
         _check_kernels(needed, library)
         _check_ram(chosen.model, self.facts, must_serve)
         # The last model may have left the heap with no gap for a large arena.
         is_large = footprint.footprint(chosen.model).working_ram > _LARGE_ARENA
         needs_fresh_heap = is_large and self._network is not None and self._session.has_repl
-        if self._network:
-            self._network.close()
-        self._network = None
+        self._close_network()
         # Nothing can restart a server on a UART, so its library stays as it is.
         renewed = library if self._session.has_repl else None
         request = Wanted(renewed, needed, not must_serve, path, chosen.content, is_there)
-        installation, left_out, volume = plan(self._session.files, self.facts, request)
+        installation, left_out, volume = plan(self._session.files, self.facts, installed, request)
         if installation.sent and not volume.survives_power_cuts:
             log.warning("Keep the board powered: a cut during a write can damage its files.")
         installation.stage()
@@ -164,6 +180,20 @@ class Board:
             replacing.note_flashed(wanted)
         sizes = {name: len(content) for name, content in installation.sent.items()}
         return Flashed(path, streamed, heap, sizes, tuple(left_out))
+
+    def _library_to_replace(self, old: Installed | None, keeps_plain: bool) -> builder.Library:
+        """Native code is tried first, unless the board has this very library from a flash."""
+        if old and not old.is_from(builder.library(self.facts.target)):
+            plain = self.facts.without_native_code().target
+            if keeps_plain and old.parts and old.is_from(builder.library(plain)):
+                self._is_plain = True
+            self.try_native_code()
+        return builder.library(self.facts.target)
+
+    def _close_network(self) -> None:
+        if self._network:
+            self._network.close()
+        self._network = None
 
     def _try_out(
         self,

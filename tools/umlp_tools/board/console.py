@@ -116,6 +116,10 @@ class Console:
             return _NO_REPL
         return last_words(self._listen(PATIENCE_SECONDS + seconds, ENDED))
 
+    def is_stopped_by(self, code: str) -> bool:
+        """Soft-reset the board and run brief `code`. True if the board then hangs or restarts."""
+        return not self._start(code) or ENDED not in self._listen(REPLY_SECONDS, ENDED, b">>> ")
+
     def resume(self) -> None:
         """Stop the server and soft-reset from the friendly REPL, which starts main.py."""
         if not self._interrupted:

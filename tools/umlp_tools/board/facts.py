@@ -1,6 +1,6 @@
 """What a board says about itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from umlp_host import footprint
 
@@ -8,6 +8,7 @@ from ..builder import Target
 
 # On a 32-bit board. The pasted server's source stays in RAM beside it.
 _SERVER_RAM, _PASTED_SERVER_RAM = 11_500, 13_000
+_MPY_VERSION_BITS = 0x3FF  # the CPU is named above these
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Facts:
     @property
     def target(self) -> Target:
         return Target.reported(self.mpy, self.platform)
+
+    def without_native_code(self) -> "Facts":
+        return replace(self, mpy=self.mpy & _MPY_VERSION_BITS)
 
     @property
     def heap_beside_server(self) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from umlp_host import UmlpError
 
-from ..builder.library import PACKED, PARTS_NOTE
+from ..builder.library import PACKED, PARTS_NOTE, Library
 from ..builder.packing import DIGITS
 from ..builder.parts import starts
 from .facts import Facts
@@ -42,6 +42,11 @@ class Installed:
         wanted: Listing = {f"{self.lib}/{path}": digest(code) for path, code in library.items()}
         wanted |= {f"{self.lib}/{folder}": None for folder in folders_of(library)}
         return self.listing == wanted and not self.shadow
+
+    def is_from(self, library: Library) -> bool:
+        """Whether it is some of this library's parts, as `umlp flash` sent them."""
+        parts = self.parts & library.parts.keys()
+        return any(self.equals(library.files(parts, deflates)) for deflates in (False, True))
 
     def room(self, volume: Volume) -> int:
         sizes = [entry[0] for entry in self.listing.values() if entry]

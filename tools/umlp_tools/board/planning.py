@@ -40,10 +40,9 @@ class Plan(NamedTuple):
     volume: Volume
 
 
-def plan(files: Files, facts: Facts, wanted: Wanted) -> Plan:
+def plan(files: Files, facts: Facts, old: Installed | None, wanted: Wanted) -> Plan:
     """Clears away what a cut flash left, and changes nothing else."""
     lib, library = facts.root + "/lib", wanted.library
-    old = Installed(files, facts) if library else None
     tidy(files, lib)
     files.remove(*(old.hidden if old else ()))
     volume = Volume.of(files, facts)

@@ -1,5 +1,8 @@
 """Gets a server running on the board."""
 
+from umlp_host import UmlpError
+
+from ..builder.sources import DEVICE
 from . import bootstrap
 from .channel import Channel
 from .console import Console
@@ -7,7 +10,10 @@ from .errors import LinkError
 from .facts import Facts
 from .files import Files
 
-_SERVE = "from umlp.server import serve;serve()"
+_CIRCUITPYTHON = "circuitpython"
+_SERVE = f"""\
+n=sys.implementation.name;assert n!={_CIRCUITPYTHON!r},n
+from umlp.server import serve;serve()"""
 # A server returns only if the PC has died. A soft reset of the raw REPL would skip main.py.
 _RESTART = "\nimport machine;machine.reset()"
 ATTEMPTS = 3  # the REPL has no checksums of its own
@@ -39,6 +45,12 @@ class Session:
             problem = console.launch(server + _RESTART)
             if problem is None:
                 return
+            if problem.endswith(_CIRCUITPYTHON):
+                raise UmlpError(
+                    f"{console.device} runs CircuitPython, and umlp's commands need MicroPython. "
+                    "Models of dense layers do run there, slowly: copy the model and the folder "
+                    f"{DEVICE} to the CIRCUITPY drive, and call umlp.load in code.py."
+                )
             if self.has_library:
                 self.problem = problem
         if problem and problem.startswith("MemoryError"):

@@ -34,6 +34,7 @@ def _describe(port: str) -> None:
     from ..builder.sources import kinds
 
     with connect(port) as board:
+        board.try_native_code()
         facts, target = board.facts, board.facts.target
         library = builder.library(target)
         click.echo(f"Board:      {facts}")

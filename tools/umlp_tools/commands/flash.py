@@ -31,17 +31,23 @@ from .results import model_argument
     metavar="PART",
     help="Send this part of the library, such as train, even if others then find no room.",
 )
+@click.option(
+    "--plain", is_flag=True, help="Send no native code, for firmware that hangs on it. It is slow."
+)
 def command(
-    model_path: Path, port: str, backup: Path | None, force: bool, parts: tuple[str, ...]
+    model_path: Path,
+    port: str,
+    backup: Path | None,
+    force: bool,
+    parts: tuple[str, ...],
+    plain: bool,
 ) -> None:
     """Copy the library and MODEL to a board, and check the board's answers."""
     load(model_path)  # a bad file is no reason to stop the board
     with connect(port) as board:
-        target = board.facts.target
-        click.echo(
-            f"Board: {board.facts}; {target.kernel} kernels. {target.note}".strip(), err=True
-        )
-        flashed = board.flash(model_path, force, backup, parts)
+        flashed = board.flash(model_path, force, backup, parts, plain)
+    target = board.facts.target
+    click.echo(f"Board: {board.facts}; {target.kernel} kernels. {target.note}".strip(), err=True)
     if sizes := flashed.sent.values():
         click.echo(f"Copied {len(sizes)} file{'s' * (len(sizes) > 1)}, {sum(sizes):,} bytes.")
     else:
