@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from umlp.model import records, sections
+from umlp import records
+from umlp.format import sections
 from umlp_host import Model
 from umlp_host.model.description import Description
 from umlp_host.ops.dense import IntegerLayer, Shape

@@ -1,6 +1,6 @@
 """Small neural networks for stock MicroPython. docs/developers/architecture.md is the map."""
 
-from .modules import borrow, importing
+from .modules import borrowing
 from .network import Network
 
 if False:
@@ -9,15 +9,40 @@ if False:
 
 def load(path: str, stream: "bool | None" = None) -> Network:
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
-    with importing:
-        net: Network = borrow("opening", "load", path, stream)
+    with borrowing:
+        # Each module is imported before those that need it, since nested imports take much stack.
+        from . import kernels, ops  # noqa: F401
+        from .format import open_model
+
+        file = open_model(path)
+        try:
+            from .format.check import check
+            from .format.read import read
+
+            model = read(file)
+            ops.import_kinds(model)
+            check(model)
+            borrowing.drop("umlp.format")  # to make room for the second stage
+
+            from .runtime.load import network_from
+
+            net = network_from(file, path, model, stream)
+        except BaseException:
+            file.close()
+            raise
     return net
 
 
 def create(*sizes: "Any", **options: "Any") -> Network:
     """A new network to train on the board. docs/device-api.md lists the options."""
-    with importing:
-        model, is_biased = borrow("learn.create", "create", *sizes, **options)
-        net: Network = borrow("opening", "created", model)
+    with borrowing:
+        from .learn.create import create
+
+        model, is_biased = create(*sizes, **options)
+        borrowing.drop("umlp.learn")
+
+        from .runtime.load import created_network
+
+        net = created_network(model)
     net.runner.is_biased = is_biased
     return net

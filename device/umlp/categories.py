@@ -1,7 +1,8 @@
 """Turns a row with text in it into the inputs of a model that was trained on categories."""
 
-import json
 from array import array
+
+from .records import reading_of
 
 if False:
     from collections.abc import Sequence
@@ -14,9 +15,8 @@ class Encoder:
     """A number stays one input. A text becomes an input for each category: 1 for its own."""
 
     def __init__(self, net: "Network") -> None:
-        notes = json.loads(bytes(net.runner.model.sections.notes) or b"{}")
         # For each column: None for a number, or the names of its categories.
-        self.categories = notes.get("reading", {}).get("categories")
+        self.categories: Any = reading_of(net.runner.model).get("categories")
         if not self.categories:
             raise ValueError("this model has no categories: give it the row itself")
         self._inputs = array("f", bytes(4 * net.inputs // (net.window or 1)))

@@ -3,23 +3,23 @@
 from array import array
 
 from .kernels.state import CLIPPED, LEARNED
-from .model.records import CLASSIFY
-from .modules import borrow, importing
-from .runtime.runner import Runner
+from .modules import borrowing
+from .records import CLASSIFY, reading_of
 
 if False:
     from collections.abc import Sequence
-    from typing import Any
 
-    from .runtime.runner import Sample
+    from .runner import Runner, Sample
 
 
 class Network:
-    """assembling.py makes one. With machine code it hides `classify`, `forward`, `predict` and
-    `compare` behind shortcuts, which call these methods only for anything unusual.
+    """A model that is ready to run. runtime/load.py makes one.
+
+    With native code, it hides `classify`, `forward`, `predict` and `compare` behind shortcuts,
+    which call these methods only for anything unusual.
     """
 
-    runner: Runner
+    runner: "Runner"
     inputs: int
     outputs: int
     task: int
@@ -57,7 +57,10 @@ class Network:
     def compare(self, x: "Sample", totals: "array[int]") -> "array[int]":
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
         if not self.runner.programs.get("compare"):  # a classifier's is linked on first use
-            self._ask("learn.scoring", "link_score", self)
+            with borrowing:
+                from .learn.scoring import link_score
+
+                link_score(self.runner, self)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
     @property
@@ -70,23 +73,35 @@ class Network:
         """The training steps that it has taken on boards."""
         return self.runner.model.header.learned + self.runner.state[LEARNED]  # type: ignore[no-any-return]
 
+    @property
+    def sample_rate(self) -> "float | None":
+        """The readings a second that it was trained on, or None if the data did not say."""
+        return reading_of(self.runner.model).get("sample_rate") or None
+
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
-        return self._ask("learn.rows", "weights", layer)  # type: ignore[no-any-return]
+        with borrowing:
+            from .learn.rows import weights
+
+            rows = weights(self.runner, layer)
+        return rows
 
     def biases(self, layer: int) -> "array[float]":
-        return self._ask("learn.rows", "biases", layer)  # type: ignore[no-any-return]
+        with borrowing:
+            from .learn.rows import biases
+
+            values = biases(self.runner, layer)
+        return values
 
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
-        self._ask("runtime.saving", "save", path, self.threshold)
+        with borrowing:
+            from .format.write import save
+
+            self.runner.hold(save, path, self.threshold, None)
 
     def close(self) -> None:
         """Close a streamed model's file."""
         if self.runner.stream:
-            self.runner.stream.close()
-
-    def _ask(self, module: str, function: str, *arguments: object) -> "Any":
-        with importing:
-            result = borrow(module, function, self.runner, *arguments)
-        return result
+            self.runner.stream.is_closed = True
+            self.runner.stream.release()

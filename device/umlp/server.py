@@ -7,7 +7,7 @@ from array import array
 
 import umlp
 
-from .modules import borrow, importing, module
+from .modules import borrowing
 from .remote.frames import respond
 from .remote.storage import Storage, text
 
@@ -88,22 +88,24 @@ class Server(Storage):
         """Microseconds that each operation took, in that many calls."""
         (count,), inputs = struct.unpack_from("<H", request), self._net.inputs
         row = self._row(request, 2, inputs, inputs)[0]
-        with importing:
-            times = borrow("runtime.profiling", "microseconds", self._net.runner, row, count)
+        with borrowing:
+            from .runtime.profile import microseconds
+
+            times = microseconds(self._net.runner, row, count)
         return tuple(times)
 
     def train(self, request: memoryview) -> None:
         """Start from the model's file."""
         rate, last, batch, seed, rehearse = struct.unpack(TRAIN, request)
         self._unload()
-        trainer = module("train").Trainer
+        from .train import Trainer
 
         # Streaming is slower, but keeps layers out of RAM while their wider copies are made.
         for stream in (None, True):
             try:
                 self._net = umlp.load(self._path, stream)
                 options = rate or None, last or None, batch, None, seed, bool(rehearse)
-                self._trainer = trainer(self._net, *options)
+                self._trainer = Trainer(self._net, *options)
                 return
             except MemoryError:
                 self._unload()

@@ -2,13 +2,13 @@
 
 from array import array
 
-from .model.records import CLASSIFY
+from .records import CLASSIFY
 
 if False:
     from collections.abc import Sequence
 
     from .network import Network
-    from .runtime.runner import Sample
+    from .runner import Sample
 
 _ABOVE_GUESSING = 0.3  # of probability: with less, the network has heard nothing that it knows
 

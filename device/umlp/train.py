@@ -6,21 +6,22 @@ arithmetic.
 
 import gc
 
+from .kernels import kernel
 from .kernels.state import BAD_ANSWER
-from .model.records import CLASSIFY, SIGMOID, SOFTMAX
-from .modules import borrow, importing, module
+from .modules import borrowing
+from .records import CLASSIFY, SIGMOID, SOFTMAX, labels_of
 
-with importing:
-    from .kernels import kernel
+with borrowing:
     from .learn.lesson import Choices, Lesson
-    from .model.queries import labels_of
+
+    borrowing.keep()
 
 if False:
     from typing import Any
 
-    from .model.records import Model
     from .network import Network
-    from .runtime.runner import Runner, Sample
+    from .records import Model
+    from .runner import Runner, Sample
 
 _DEFAULT_RATE = 0.01
 _NO_STATISTICS = "this model has no statistics to rehearse its classes from"
@@ -85,7 +86,7 @@ class Trainer:
         return self._runner.hold(_recall, self._lesson, None, None)  # type: ignore[no-any-return]
 
     def _start(self, job: "Any", choices: Choices, rate: float, name: "str | None") -> None:
-        with importing:
+        with borrowing:
             self._lesson: Lesson = self._runner.hold(job, self, choices, name)
         self._choices, self.rate = choices, rate
         if type(self) is Trainer:  # a shortcut would pass over a subclass's own `step`
@@ -111,12 +112,15 @@ class Trainer:
 def _take_over(runner: "Runner", trainer: Trainer, choices: Choices, _: None) -> Lesson:
     if runner.model.sections.statistics:
         kernel("statistics")  # first, so that the heap that is found free is what is left
-        borrow("runtime.bringing", "bring_statistics", runner)
     if choices.rehearses:
-        module("learn.rehearsal")  # it stays, while the code that links one is only borrowed
+        from .learn import rehearsal  # noqa: F401
+
+        borrowing.keep()  # it stays, while the code that links one is only borrowed
     gc.collect()
     free = gc.mem_free()  # type: ignore[attr-defined]
-    model, needed = borrow("learn.widen", "widened", runner, choices, free)
+    from .learn.widen import widened
+
+    model, needed = widened(runner, choices, free)
     try:
         lesson = _lesson_for(runner, model, choices, trainer._method)
     except MemoryError:
@@ -126,7 +130,9 @@ def _take_over(runner: "Runner", trainer: Trainer, choices: Choices, _: None) ->
 
 def _grow(runner: "Runner", trainer: Trainer, choices: Choices, name: str) -> Lesson:
     net, tensors = trainer._net, runner.model.tensors
-    model, needed = borrow("learn.growing", "grown", runner, name)
+    from .learn.growing import grown
+
+    model, needed = grown(runner, name)
     try:
         lesson = _lesson_for(runner, model, choices, trainer._method)
     except MemoryError:
@@ -140,9 +146,15 @@ def _grow(runner: "Runner", trainer: Trainer, choices: Choices, name: str) -> Le
 
 
 def _lesson_for(runner: "Runner", model: "Model", choices: Choices, step: "Any") -> Lesson:
-    lesson: Lesson = borrow("learn.preparing", "prepare", runner, model, choices, step)
+    borrowing.drop("umlp.learn")
+    from .learn.preparing import prepare
+
+    lesson = prepare(runner, model, choices, step)
     if model.sections.statistics:
-        borrow("learn.rehearsing", "link_statistics", runner, lesson, choices)
+        borrowing.drop("umlp.learn")
+        from .learn.rehearsing import link_statistics
+
+        link_statistics(runner, lesson, choices)
     return lesson
 
 
@@ -162,8 +174,10 @@ def _step(runner: "Runner", lesson: Lesson, x: "Sample", y: "Any") -> None:
     programs, targets = lesson.programs, lesson.targets
     _check_current(lesson)
     if not targets.program_for(y):  # real targets, which most classifiers never get
-        with importing:
-            borrow("learn.aiming", "for_reals", targets)
+        with borrowing:
+            from .learn.aiming import for_reals
+
+            for_reals(targets)
     programs[0], answer = targets.program_for(y), targets.answer_for(y)
     rehearsal = lesson.rehearsal if programs[0] is targets.for_classes else None
     if rehearsal and rehearsal.is_needed() and not (lesson.batch and lesson.batch.count):

@@ -3,19 +3,17 @@
 import struct
 from array import array
 
+from .kernels import shortcut
 from .kernels.state import ABSENT
-from .modules import borrow, importing
-from .runtime.runner import as_floats
+from .modules import borrowing
+from .runner import as_floats
 
 if False:
     from collections.abc import Sequence
     from typing import Any
 
     from .network import Network
-    from .runtime.runner import Runner
-
-with importing:
-    from .kernels import shortcut
+    from .runner import Runner
 
 # The fields and a status of kernels/source/cursor.py.
 _AT = 0
@@ -43,8 +41,10 @@ class Window:
         rows: int = 0,
         bits: int = 0,
     ) -> None:
-        with importing:
-            made = borrow("windows.linking", "link", net, hop, trigger, watch, hold_off, rows, bits)
+        with borrowing:
+            from .window_setup import link
+
+            made = link(net, hop, trigger, watch, hold_off, rows, bits)
         self._runner, self._sample, self._progress, self._cursor, self._add = made
         self.sample, self.channels, self.missed = self._sample, self._runner.inputs, 0
         self._start = bytes(self._progress)
@@ -67,9 +67,10 @@ class Window:
 
 def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> bool:
     if "extend" not in runner.programs:
-        with importing:
-            parts = window._cursor, window._add, window._sample
-            borrow("windows.linking", "link_blocks", runner, *parts)
+        with borrowing:
+            from .window_setup import link_blocks
+
+            link_blocks(runner, window._cursor, window._add, window._sample)
     cursor, programs = window._cursor, runner.programs["extend"]
     is_ready, may_convert, cursor[_AT] = False, True, 0
     while True:  # once for each frame or sample, so that callbacks are served in between
@@ -85,5 +86,7 @@ def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> bool:
         ):
             block, may_convert = as_floats(block, len(block)), False
         else:
-            with importing:
-                borrow("windows.linking", "refuse", runner, answer, cursor[_BITS])
+            with borrowing:
+                from .window_setup import refuse
+
+                refuse(runner, answer, cursor[_BITS])

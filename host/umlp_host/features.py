@@ -6,7 +6,7 @@ training fits. Leave that last operation out for a network that was trained else
 
 import math
 
-from umlp.model.bands import fft_size
+from umlp.ops.frame_sizes import fft_size
 
 from .errors import UmlpError
 from .ops.cepstrum import Float as Cepstrum

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from umlp.runtime.footprint import heap_needed
-from umlp.runtime.linking import arena_size
+from umlp.runtime.link import arena_size
 
 from .model.integer_model import Model
 

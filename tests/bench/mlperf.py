@@ -12,7 +12,7 @@ from sklearn.datasets import load_sample_images
 import fashion_mnist
 from boards import CHECKOUT, open_device
 from random_graphs import convolution, dense, depthwise, network_of
-from umlp.runtime.linking import arena_size
+from umlp.runtime.link import arena_size
 from umlp_host import Model, quantize, train
 from umlp_host.ops.add import Add
 from umlp_host.ops.pool import Pool

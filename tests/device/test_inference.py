@@ -7,7 +7,7 @@ import pytest
 
 from boards import on
 from random_models import random_model, random_rows
-from umlp.model import records
+from umlp import records
 
 RUN = """
 import umlp

@@ -8,7 +8,8 @@ import pytest
 
 from boards import DeviceError, on
 from random_models import random_model
-from umlp.model import records, sections
+from umlp import records
+from umlp.format import sections
 
 NATIVE = ("unix", "m0", "m3", "m4", "rv32", "xtensawin")
 READINGS = {

@@ -11,8 +11,8 @@ import umlp_host
 from bench import networks
 from boards import MAX_HEAP, DeviceError, on
 from random_models import random_model, random_rows
-from umlp.model.layout import TENSOR
-from umlp.model.records import Place, Tensor
+from umlp.format import TENSOR
+from umlp.records import Place, Tensor
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 
 FORWARD = """

@@ -3,20 +3,19 @@
 import struct
 from math import ldexp
 
+from ..format import MAP_SIZE, OUTPUT_MAP
+from ..format.sections import input_map
 from ..kernels import kernel, link_steps
 from ..kernels.state import ANSWER
-from ..model.layout import MAP_SIZE, OUTPUT_MAP
-from ..model.queries import count_of, labels_of
-from ..model.records import ANOMALY, CLASSIFY, SIGMOID, SOFTMAX
-from ..model.sections import input_map
+from ..records import ANOMALY, CLASSIFY, SIGMOID, SOFTMAX, count_of, labels_of
 from .rows import fetch
 from .scales import output_fraction
 
 if False:
     from typing import Any
 
-    from ..runtime.arena import Arena
-    from ..runtime.runner import Runner
+    from ..runner import Runner
+    from ..runtime.link import Arena
     from .targets import Targets
 
 _MOST_TARGET = 32767

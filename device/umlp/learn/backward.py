@@ -16,9 +16,9 @@ At the default rate, `restrain` first shrinks the deltas of any layer whose step
 import struct
 
 from ..kernels import kernel
-from ..model.records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX
-from ..ops import layers_of, padded
-from ..runtime.endings import softmax_step
+from ..ops import layers_of
+from ..records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX, padded
+from ..runtime.link import softmax_step
 from .aiming import least_limit
 from .scales import bit_length, first_random, output_fraction, weight_fraction
 
@@ -27,7 +27,7 @@ if False:
 
     from ..kernels.state import Step
     from ..ops.dense import Layer
-    from ..runtime.arena import Arena
+    from ..runtime.link import Arena
     from .lesson import Choices, Lesson
 
 learning = kernel("learning")

@@ -5,8 +5,8 @@ copy of the weights that replaces them at the end. Both give the same weights.
 """
 
 from ..kernels import kernel, link_steps
-from ..model.records import Operation
 from ..ops.dense import Layer
+from ..records import Operation
 from .lesson import Batch
 
 if False:

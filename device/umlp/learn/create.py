@@ -3,10 +3,12 @@
 import struct
 from math import ldexp, sqrt
 
-from ..memory import MOST_CODE_HEAP
-from ..model.layout import MAX_LAYERS, MAX_WIDTH
-from ..model.queries import changed, count_of
-from ..model.records import (
+from ..format import MAX_LAYERS, MAX_WIDTH
+from ..format.sections import input_map, label_section, output_map
+from ..modules import MOST_CODE_HEAP
+from ..ops import layers_of
+from ..ops.dense import SETTINGS, WIDE
+from ..records import (
     CLASSIFY,
     LEAKY_RELU,
     LINEAR,
@@ -20,11 +22,11 @@ from ..model.records import (
     Operation,
     Sections,
     Tensor,
+    changed,
+    count_of,
 )
-from ..model.sections import input_map, label_section, output_map
-from ..modules import borrow
-from ..ops import layers_of
-from ..ops.dense import SETTINGS, WIDE
+from ..runtime.footprint import heap_needed
+from ..runtime.plan import plan
 from .rows import write_rows
 from .scales import weight_fraction, wide_twin, z_fraction
 
@@ -71,7 +73,7 @@ def create(
         raise ValueError("an activation must be one of " + ", ".join(_ACTIVATIONS))
     activations = [_ACTIVATIONS.index(name) for name in names + [output]]
     model = _without_weights(sizes, activations, input_range, output_range, labels)
-    needed = MOST_CODE_HEAP + borrow("runtime.footprint", "heap_needed", model, False)
+    needed = MOST_CODE_HEAP + heap_needed(model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
     except MemoryError:
@@ -104,7 +106,7 @@ def _without_weights(
     )
     model = Model(Header(task, 0, 0, 0.0, 0, 0), sections, tensors, [], operations, 0, 0)
     model = changed(model, operations=[wide_twin(layer).operation for layer in layers_of(model)])
-    return changed(model, places=borrow("runtime.planning", "plan", model))
+    return changed(model, places=plan(model))
 
 
 def _bounds(limits: "Range", count: int) -> "list[tuple[float, float]]":

@@ -2,14 +2,30 @@
 
 import struct
 
-from ..memory import MOST_CODE_HEAP
-from ..model.layout import MAX_WIDTH
-from ..model.queries import count_of, labels_of
-from ..model.records import CLASSIFY, SHARE_FRACTION, SOFTMAX, Model, Operation, Sections, Tensor
-from ..model.sections import label_section, output_map
-from ..model.statistics import COUNT_SIZE, FLOOR_SIZE, class_count, class_size, described
+from ..format import MAX_WIDTH
+from ..format.sections import (
+    COUNT_SIZE,
+    FLOOR_SIZE,
+    class_count,
+    class_size,
+    described,
+    label_section,
+    output_map,
+)
+from ..modules import MOST_CODE_HEAP
 from ..ops import layer_of
 from ..ops.dense import SETTINGS, WIDE, Layer
+from ..records import (
+    CLASSIFY,
+    SHARE_FRACTION,
+    SOFTMAX,
+    Model,
+    Operation,
+    Sections,
+    Tensor,
+    count_of,
+    labels_of,
+)
 from .rarity import has_rare_class
 from .rows import read_rows, write_rows
 from .scales import z_fraction
@@ -17,7 +33,7 @@ from .scales import z_fraction
 if False:
     from collections.abc import Iterable, Iterator
 
-    from ..runtime.runner import Runner
+    from ..runner import Runner
 
 _PER_INPUT = 10  # bytes of heap for a row, its totals and the new statistics
 _PER_LAYER = 1024  # for linking

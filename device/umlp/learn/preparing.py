@@ -1,12 +1,10 @@
 """Links a widened model for training."""
 
 from ..kernels import link_steps, shortcut
-from ..model.queries import changed
 from ..ops import layers_of
-from ..runtime.arena import Arena
-from ..runtime.endings import link_methods
-from ..runtime.linking import link_body, new_memory
-from ..runtime.planning import plan
+from ..records import changed
+from ..runtime.link import Arena, link_body, link_methods, new_memory
+from ..runtime.plan import plan
 from .aiming import aim
 from .backward import Backward
 from .batching import batch_for
@@ -18,8 +16,8 @@ from .targets import Targets
 if False:
     from typing import Any
 
-    from ..model.records import Model
-    from ..runtime.runner import Runner
+    from ..records import Model
+    from ..runner import Runner
     from .lesson import Choices
 
 

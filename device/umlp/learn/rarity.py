@@ -1,9 +1,9 @@
 """How rare each class is. model/statistics.py says how that is stored."""
 
-from ..model.statistics import class_size, classes_in
+from ..format.sections import class_size, classes_in
 
 if False:
-    from ..model.records import Model
+    from ..records import Model
 
 RARITY_SHIFT = 4
 

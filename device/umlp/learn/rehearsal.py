@@ -18,7 +18,7 @@ if False:
     from array import array
     from typing import Any
 
-    from ..runtime.runner import Runner
+    from ..runner import Runner
 
 _MOST_TOTAL = 4096  # then all are halved, so that old rounds fade
 _FULL_RATE = 0.01

@@ -3,14 +3,12 @@
 from array import array
 from math import ldexp
 
+from ..format.sections import COUNT_SIZE, class_count, class_size, classes_in, described
 from ..kernels import kernel
-from ..model.records import SIGMOID, SOFTMAX, Operation
-from ..model.statistics import COUNT_SIZE, class_count, class_size, classes_in, described
-from ..modules import module
 from ..ops import layer_of
 from ..ops.dense import Layer
-from ..runtime.arena import Arena
-from ..runtime.endings import lone_output_half, softmax_step
+from ..records import SIGMOID, SOFTMAX, Operation
+from ..runtime.link import Arena, lone_output_half, softmax_step
 from .rarity import has_rare_class, rarities_in
 from .scales import first_random, power, z_fraction
 
@@ -19,8 +17,8 @@ if False:
     from typing import Any
 
     from ..kernels.state import Step
-    from ..model.records import Model, Tensor
-    from ..runtime.runner import Runner
+    from ..records import Model, Tensor
+    from ..runner import Runner
     from .lesson import Choices, Lesson
     from .rehearsal import Rehearsal
     from .targets import Targets
@@ -70,7 +68,9 @@ class _Linker:
         model, link, count = self.model, self.arena.programs, class_count(self.model)
         size = class_size(model)
         has_new = not all(self.classes[y * size] for y in range(count))  # it has no samples yet
-        rehearsal: Rehearsal = module("learn.rehearsal").Rehearsal(count, self.random, has_new)
+        from .rehearsal import Rehearsal
+
+        rehearsal = Rehearsal(count, self.random, has_new)
         rehearsal.classes, rehearsal.class_size = self.classes, size
         self.centre, self.usual_length = _centre_of(model, self.layer)
         rates = rehearsal.rates_for(_strengths(self.layer, self.usual_length, self.targets.one))

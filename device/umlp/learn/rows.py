@@ -14,9 +14,9 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..model.records import Block
     from ..ops.dense import Layer
-    from ..runtime.runner import Runner
+    from ..records import Block
+    from ..runner import Runner
 
 # Of the 16-bit inputs v: z = sum(weights * v) * gain / 2**power + bias / 2**layer.shift
 Row = namedtuple("Row", "weights gain power bias")

@@ -5,11 +5,11 @@ A number with `k` fraction bits stands for itself / 2**k.
 
 import struct
 
-from ..model.records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, Operation
 from ..ops.dense import SETTINGS, WIDE, Layer
+from ..records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, Operation
 
 if False:
-    from ..model.records import Model
+    from ..records import Model
 
 # z = sum(weights * inputs) / 2**power + bias, where this row multiplier takes 2 of the power.
 ROW_MULTIPLIER = 16384

@@ -2,18 +2,16 @@
 
 from array import array
 
+from ..format.sections import RATIO_FRACTION, classes_in, described, reciprocal
 from ..kernels import kernel, shortcut
 from ..kernels.state import ABSENT
-from ..model.queries import count_of
-from ..model.statistics import RATIO_FRACTION, classes_in, described, reciprocal
-from ..runtime.arena import Arena
-from ..runtime.bringing import bring_statistics
-from ..runtime.endings import lone_output_half
+from ..records import count_of
+from ..runtime.link import Arena, lone_output_half
 
 if False:
     from typing import Any
 
-    from ..runtime.runner import Runner
+    from ..runner import Runner
 
 
 def link_score(runner: "Runner", net: "Any") -> None:
@@ -23,7 +21,6 @@ def link_score(runner: "Runner", net: "Any") -> None:
 def _link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
     if not runner.model.sections.statistics:
         raise ValueError("only an anomaly model, or a classifier with statistics, has a score")
-    bring_statistics(runner)
     model = runner.model
     arena, tensor = Arena(model, runner.memory, runner.stream), model.tensors[described(model)]
     floor, width = model.sections.statistics[0], count_of(tensor)

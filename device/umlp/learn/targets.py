@@ -3,14 +3,14 @@
 import struct
 from math import log
 
-from ..model.records import ANOMALY, SIGMOID
-from ..runtime.runner import as_floats
+from ..records import ANOMALY, SIGMOID
+from ..runner import as_floats
 
 if False:
     from array import array
     from typing import Any
 
-    from ..runtime.runner import Runner
+    from ..runner import Runner
 
 _CLASS_TYPES = (int, bool, str, type(None))
 

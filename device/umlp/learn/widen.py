@@ -1,9 +1,9 @@
 """Makes a network's last dense layers trainable, by widening their weights to 16 bits."""
 
-from ..memory import MOST_CODE_HEAP
-from ..model.queries import changed
+from ..modules import MOST_CODE_HEAP
 from ..ops import BLOCK, layers_of
 from ..ops.dense import WIDE
+from ..records import changed
 from .rarity import has_rare_class
 from .rows import read_rows, write_rows
 from .scales import MOST_POWER, ROW_MULTIPLIER, bit_length, power, wide_twin
@@ -11,9 +11,9 @@ from .scales import MOST_POWER, ROW_MULTIPLIER, bit_length, power, wide_twin
 if False:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from ..model.records import Model
     from ..ops.dense import Layer
-    from ..runtime.runner import Runner
+    from ..records import Model
+    from ..runner import Runner
     from .lesson import Choices
 
 _FOR_REHEARSAL = 2000  # its programs

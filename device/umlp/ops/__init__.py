@@ -1,23 +1,83 @@
 """The kinds of operation. Each is a module here, named as in model files, with a class `Layer`.
 
-A layer is an operation joined with its tensors. dense.py shows what one must offer.
+A module with an underscore in its name holds code that several kinds share.
 """
 
 from collections import namedtuple
 
-from ..model.queries import count_of
-from ..model.records import UNHELD
+from ..kernels import kernel
 from ..modules import module
+from ..records import UNHELD, count_of, padded
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..model.records import Model, Tensor
+    from ..kernels.state import Step
+    from ..records import Block, Model, Operation, Place, Tensor
 
 BLOCK = 4096  # weights lie in blocks of about this size, so that a fragmented heap can hold them
 
 Slot = namedtuple("Slot", "memory is_bytes")  # a tensor, as a layer's steps get it
+
+
+class BaseLayer:
+    """An operation joined with its tensors. A kind overrides whatever differs from this."""
+
+    SOURCES = 1
+    SETTINGS_SIZE: int
+    CODE_HEAP = 1000
+    """The most heap that the kind's kernels and names hold on a 32-bit board."""
+    takes_bytes = gives_bytes = False
+    """Whether the arena may hold its sources, and its target, as bytes and not 16-bit values."""
+    takes_readings = False
+    """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
+    is_slow = False
+    """Whether callbacks should get a turn before and after it."""
+    places: "list[Place]"
+
+    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
+        self.operation, self.sources, self.target = operation, sources, target
+        self.source = sources[0]
+        self.inputs, self.outputs = count_of(self.source), count_of(target)
+        self.unpack(operation.settings)
+
+    def unpack(self, settings: bytes) -> None:
+        """Take the operation's settings, which have the right size but may hold anything."""
+
+    def is_sound(self) -> bool:
+        """Whether the kernels, which check nothing, can be trusted with this layer."""
+        raise NotImplementedError
+
+    def steps(self, sources: "list[Slot]", target: Slot, scratch: memoryview) -> "Iterator[Step]":
+        """Yield each kernel that computes the layer, with its arguments."""
+        raise NotImplementedError
+
+    def step_count(self) -> int:
+        """About how many steps it has, beyond one for each block."""
+        return 2
+
+    def block_sizes(self) -> "Iterable[int]":
+        """The bytes in each block of its weights."""
+        return ()
+
+    def scratch_size(self) -> int:
+        return 0
+
+    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+        """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
+        return block
+
+    def borrows_pixels(self, state: object, model: "Model") -> bool:
+        """Whether, as the first layer, it will read the caller's bytes where they lie."""
+        return False
+
+
+def import_kinds(model: "Model") -> None:
+    """Import the model's kernels before it takes any heap, and while little stack is in use."""
+    for kind in {operation.kind for operation in model.operations}:
+        layer_class(kind)
+        kernel(kind)
 
 
 def layer_class(kind: str) -> "Any":
@@ -28,28 +88,19 @@ def layer_class(kind: str) -> "Any":
 
 
 def layer_of(model: "Model", index: int) -> "Any":
-    operation = model.operations[index]
-    sources = [model.tensors[source] for source in operation.sources]
-    layer = layer_class(operation.kind)(operation, sources, model.tensors[index + 1])
+    operation, tensors = model.operations[index], model.tensors
+    sources = [tensors[source] for source in operation.sources]
+    layer = layer_class(operation.kind)(operation, sources, tensors[index + 1])
     layer.places = model.places
     return layer
 
 
 def layers_of(model: "Model") -> "Iterator[Any]":
-    """One at a time, since a deep network's would take much heap together."""
-    return (layer_of(model, index) for index in range(len(model.operations)))
-
-
-def padded(count: int) -> int:
-    """The next multiple of four."""
-    return (count + 3) & ~3
+    """The model's layers one at a time, since a deep network's would take much heap together."""
+    for index in range(len(model.operations)):
+        yield layer_of(model, index)
 
 
 def size_in_arena(tensor: "Tensor", is_bytes: int) -> int:
     """Kernels read four items at a time, so there is room for a whole number of fours."""
     return 0 if is_bytes == UNHELD else padded(count_of(tensor)) * (1 if is_bytes else 2)
-
-
-def takes_readings(layer: "Any") -> bool:
-    """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
-    return hasattr(layer, "reading_steps")

@@ -3,7 +3,7 @@
 import struct
 
 from ..kernels import kernel
-from ..model.queries import count_of
+from ..records import count_of
 from .byte_layer import ByteLayer
 
 if False:
@@ -34,5 +34,5 @@ class Layer(ByteLayer):
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterator[Step]":
-        count = count_of(self.target)
+        count = self.outputs
         yield (kernel("add").add, sources[0], sources[1], target, count) + self.scaling

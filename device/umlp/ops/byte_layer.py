@@ -4,17 +4,15 @@ import struct
 from array import array
 from collections import namedtuple
 
+from ..format import MAX_SIDE
 from ..kernels import kernel
-from ..model.layout import MAX_SIDE
-from ..model.queries import count_of
-from ..model.records import RELU
-from . import padded
+from ..records import RELU, count_of, padded
+from . import BaseLayer
 
 if False:
     from collections.abc import Iterable, Iterator, Sequence
 
     from ..kernels.state import Step
-    from ..model.records import Block, Operation, Place, Tensor
     from . import Slot
 
 BYTE_MULTIPLIER = 256  # gives a byte back from 128 times itself
@@ -26,16 +24,10 @@ Axis = namedtuple("Axis", "size window stride before places")  # `before` is the
 FILTER_SETTINGS = WINDOW + "2H"  # then the byte in the padding, and whether all sums fit 24 bits
 
 
-class ByteLayer:
+class ByteLayer(BaseLayer):
     """A kind has `is_safe`, `room` and `byte_steps`, whichever way the arena holds its tensors."""
 
-    SOURCES = 1
     takes_bytes = gives_bytes = is_slow = True
-    places: "list[Place]"
-
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.sources, self.target = operation, sources, target
-        self.source = sources[0]
 
     def is_safe(self) -> bool:
         """Whether its kernels can be trusted with these settings and tensors."""
@@ -53,12 +45,6 @@ class ByteLayer:
     def is_sound(self) -> bool:
         keeps_bytes = (self.target.multiplier, self.target.offset) == (BYTE_MULTIPLIER, 0)
         return keeps_bytes and self.operation.activation <= RELU and self.is_safe()
-
-    def block_sizes(self) -> "Iterable[int]":
-        return ()
-
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        return block
 
     def scratch_size(self) -> int:
         """A source that is held as 16-bit values needs room for its bytes."""
@@ -78,15 +64,14 @@ class ByteLayer:
             scratch = scratch[padded(count) :]
         yield from self.byte_steps(buffers, target.memory, scratch)
         if not target.is_bytes:
-            yield kernel("widening").widen, target.memory, count_of(self.target)
+            yield kernel("widening").widen, target.memory, self.outputs
 
 
 class WindowLayer(ByteLayer):
     """One that slides a window over an image."""
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        ByteLayer.__init__(self, operation, sources, target)
-        self.window = Window(*struct.unpack_from(WINDOW, operation.settings))
+    def unpack(self, settings: bytes) -> None:
+        self.window = Window(*struct.unpack_from(WINDOW, settings))
 
     def has_its_shape(self) -> bool:
         window, source, target = self.window, self.source, self.target

@@ -3,17 +3,16 @@
 import struct
 from collections import namedtuple
 
+from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
-from ..model.layout import MAX_WIDTH
-from ..model.queries import count_of
-from . import padded
+from ..records import padded
 from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 
 if False:
     from collections.abc import Iterator, Sequence
 
     from ..kernels.state import Step
-    from ..model.records import Block, Model, Operation, Tensor
+    from ..records import Block, Model
 
 # A window is `count` lines of `size` bytes that lie together. Weights have `room` for each line.
 Lines = namedtuple("Lines", "count size room")
@@ -49,9 +48,9 @@ class Layer(WindowLayer):
     SETTINGS_SIZE = 20
     lender: object = 0
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        WindowLayer.__init__(self, operation, sources, target)
-        self.fill, self.is_small = struct.unpack(FILTER_SETTINGS, operation.settings)[-2:]
+    def unpack(self, settings: bytes) -> None:
+        WindowLayer.unpack(self, settings)
+        self.fill, self.is_small = struct.unpack(FILTER_SETTINGS, settings)[-2:]
         self.lines = weight_lines(self.source.height, self.window, self.source.channels)
 
     def is_safe(self) -> bool:
@@ -82,7 +81,7 @@ class Layer(WindowLayer):
 
     def room(self) -> int:
         """Enough for one window, and for a strip if that is small beside the two tensors."""
-        rows, beside = self.axes()[0], (count_of(self.source) + count_of(self.target)) // 2
+        rows, beside = self.axes()[0], (self.inputs + self.outputs) // 2
         shares_lines = rows.window > rows.stride
         wanted = max(self._room_for(_LONG_STRIP) if shares_lines else 0, _USUAL_ROOM)
         return max(self._room_for(1), min(wanted, self._room_for(rows.places), beside, _MOST_ROOM))

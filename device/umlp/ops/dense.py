@@ -2,19 +2,17 @@
 
 import struct
 
+from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
-from ..model.curves import LOGISTIC
-from ..model.layout import MAX_WIDTH
-from ..model.queries import count_of
-from ..model.records import LEAKY_RELU, RELU, SIGMOID, TANH
-from ..modules import module
-from . import BLOCK, padded
+from ..records import LEAKY_RELU, RELU, SIGMOID, TANH, padded
+from . import BLOCK, BaseLayer
+from .curve_tables import LOGISTIC, table
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Block, Operation, Tensor
+    from ..records import Block
     from . import Slot
 
 WIDE = 16  # the bits of a weight that multiplies 16-bit values. Narrower ones multiply bytes.
@@ -27,24 +25,18 @@ _WIDE_ENTRY = 2
 _BEYOND_LIST = 16
 
 
-class Layer:
-    SOURCES = 1
+class Layer(BaseLayer):
     SETTINGS_SIZE = 8
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.source, self.target = operation, sources[0], target
-        self.bits, self.sum_shift, self.shift, self.leak = struct.unpack(
-            SETTINGS, operation.settings
-        )
-        self.inputs, self.outputs = count_of(self.source), count_of(target)
+    def unpack(self, settings: bytes) -> None:
+        self.bits, self.sum_shift, self.shift, self.leak = struct.unpack(SETTINGS, settings)
         self.groups = padded(self.inputs) // 4
         self.tile_rows = 1 if self.bits == WIDE else 4
         self.tile_size = self.groups * self.tile_rows * self.bits // 2
         self.takes_bytes = self.bits != WIDE
-        self.gives_bytes = operation.activation == RELU
+        self.gives_bytes = self.operation.activation == RELU
 
     def is_sound(self) -> bool:
-        """Whether the kernel can be trusted with these settings and tensors."""
         return bool(
             max(self.inputs, self.outputs) <= MAX_WIDTH
             and self.bits in (4, 8, WIDE)
@@ -69,7 +61,6 @@ class Layer:
         )
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
         if self._is_flipped() and index < len(self.operation.blocks) - 1:
             block = block if in_place else bytearray(block)
             running.run(link_steps([(kernel("dense").flip, block, len(block))], ()), None)
@@ -129,12 +120,11 @@ class Layer:
         else:
             yield (dense.finish_values,) + rows + (self.slope_below_zero(),)
         if activation in (SIGMOID, TANH):
-            table = module("model.curves").table(LOGISTIC)
             yield (
                 dense.squash,
                 target.memory,
                 self.outputs,
-                table,
+                table(LOGISTIC),
                 int(activation == TANH),
             )
 

@@ -2,16 +2,15 @@
 
 import struct
 
+from ..format import MAX_WIDTH
 from ..kernels import kernel
-from ..model.layout import MAX_WIDTH
-from . import padded
+from ..records import padded
 from .byte_layer import FILTER_SETTINGS, WindowLayer
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Operation, Tensor
 
 _RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
 _WORKING = (0,) * 3  # the fields that the kernel keeps for itself
@@ -20,11 +19,11 @@ _WORKING = (0,) * 3  # the fields that the kernel keeps for itself
 class Layer(WindowLayer):
     SETTINGS_SIZE = 20
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        WindowLayer.__init__(self, operation, sources, target)
-        self.fill = struct.unpack(FILTER_SETTINGS, operation.settings)[-2]
+    def unpack(self, settings: bytes) -> None:
+        WindowLayer.unpack(self, settings)
+        self.fill = struct.unpack(FILTER_SETTINGS, settings)[-2]
         self.taps = self.window.height * self.window.width
-        self.repeats = target.channels // self.source.channels
+        self.repeats = self.target.channels // self.source.channels
 
     def is_safe(self) -> bool:
         is_whole = self.target.channels == self.repeats * self.source.channels

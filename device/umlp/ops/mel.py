@@ -5,15 +5,14 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..model.bands import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
-from ..model.queries import count_of
-from ..model.records import LINEAR
+from ..records import LINEAR
+from . import BaseLayer
+from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Block, Operation, Tensor
     from . import Slot
 
 SETTINGS = "<3Hhi"  # the rate and the limits in hertz follow, which only a host reads
@@ -25,15 +24,12 @@ _PLAIN_MAP = b"\x01\x80\xff\xff\x80\x00\x80\x00\xfe\xff\x01\x80"
 _CHANGING_FIELDS = 6  # of the kernel's Listener
 
 
-class Layer:
-    SOURCES = 1
+class Layer(BaseLayer):
     SETTINGS_SIZE = 24
-    takes_bytes = gives_bytes = False
+    takes_readings = True
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.source, self.target = operation, sources[0], target
-        self.settings = given = Settings(*struct.unpack_from(SETTINGS, operation.settings))
-        self.inputs, self.count = count_of(self.source), count_of(target)
+    def unpack(self, settings: bytes) -> None:
+        self.settings = given = Settings(*struct.unpack_from(SETTINGS, settings))
         self.frames = (self.inputs - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
@@ -42,7 +38,7 @@ class Layer:
         return bool(
             can_analyse(given.frame, given.hop, given.bands, self.inputs)
             and self.frames <= MOST_FRAMES
-            and self.count == self.frames * given.bands
+            and self.outputs == self.frames * given.bands
             and given.floor > -32768
             and abs(given.offset) <= LARGEST_OFFSET
             and self.operation.activation == LINEAR
@@ -50,9 +46,6 @@ class Layer:
 
     def block_sizes(self) -> "list[int]":
         return [tables_size(self.settings.frame, self.settings.bands)]
-
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        return block
 
     def scratch_size(self) -> int:
         return int(POINT * self.points + 2 * max(self.settings.frame - self.settings.hop, 0))
@@ -72,7 +65,7 @@ class Layer:
         """The kernel's record of that name."""
         given, ending = self.settings, self.ending(input_map)
         analysis = given.frame, self.points, given.bands, given.floor, given.offset
-        clip = given.hop, self.inputs, self.count, self.count + len(ending)
+        clip = given.hop, self.inputs, self.outputs, self.outputs + len(ending)
         signature = ending[0] + (ending[1] << 15)
         scaling = (int(input_map == _PLAIN_MAP),) + struct.unpack("<iii", input_map)
         fixed = (0, 0, bits) + analysis + clip + (signature,) + scaling
@@ -84,4 +77,4 @@ class Layer:
         for byte in self.operation.settings + input_map:
             low, high = (low * 251 + byte) % 32749, (high * 241 + byte) % 32719
         # The sample is never as long as a clip.
-        return [low, high, 0] if self.count + 2 == self.inputs else [low, high]
+        return [low, high, 0] if self.outputs + 2 == self.inputs else [low, high]

@@ -9,7 +9,6 @@ if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Operation, Tensor
 
 SETTINGS = WINDOW + "3i"  # then whether it takes the highest, and a mean's multiplier and offset
 MOST = 0x3FFFFFFF
@@ -19,9 +18,9 @@ _WORKING = (0,) * 6  # the fields that the kernel keeps for itself
 class Layer(WindowLayer):
     SETTINGS_SIZE = 28
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        WindowLayer.__init__(self, operation, sources, target)
-        self.is_max, self.multiplier, self.offset = struct.unpack(SETTINGS, operation.settings)[-3:]
+    def unpack(self, settings: bytes) -> None:
+        WindowLayer.unpack(self, settings)
+        self.is_max, self.multiplier, self.offset = struct.unpack(SETTINGS, settings)[-3:]
 
     def is_safe(self) -> bool:
         window = self.window

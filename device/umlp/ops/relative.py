@@ -3,39 +3,34 @@
 import struct
 
 from ..kernels import kernel
-from ..model.queries import count_of
-from ..model.records import LINEAR
+from ..records import LINEAR
+from . import BaseLayer
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Operation, Tensor
     from . import Slot
 
 
-class Layer:
-    SOURCES = 1
+class Layer(BaseLayer):
     SETTINGS_SIZE = 4
-    takes_bytes = gives_bytes = False
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.source, self.target = operation, sources[0], target
-        self.count = count_of(target)
-        (self.depth,) = struct.unpack("<I", operation.settings)
+    def unpack(self, settings: bytes) -> None:
+        (self.depth,) = struct.unpack("<I", settings)
 
     def is_sound(self) -> bool:
         return (
-            count_of(self.source) == self.count
+            self.inputs == self.outputs
             and self.depth < 32768
             and self.operation.activation == LINEAR
         )
 
-    def block_sizes(self) -> "list[int]":
-        return []
-
-    def scratch_size(self) -> int:
-        return 0
-
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
-        yield kernel("relative").relative, sources[0].memory, target.memory, self.count, self.depth
+        yield (
+            kernel("relative").relative,
+            sources[0].memory,
+            target.memory,
+            self.outputs,
+            self.depth,
+        )

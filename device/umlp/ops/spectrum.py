@@ -5,15 +5,14 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..model.bands import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
-from ..model.queries import count_of
-from ..model.records import LINEAR
+from ..records import LINEAR
+from . import BaseLayer
+from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Block, Operation, Tensor
     from . import Slot
 
 SETTINGS = "<4Hhh3i"
@@ -25,15 +24,12 @@ MOST_ROWS = 65535
 MOST_FRAMES = 1024  # in all channels: each is a step
 
 
-class Layer:
-    SOURCES = 1
+class Layer(BaseLayer):
     SETTINGS_SIZE = 24
-    takes_bytes = gives_bytes = False
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.source, self.target = operation, sources[0], target
-        self.settings = given = Settings(*struct.unpack(SETTINGS, operation.settings))
-        self.rows = count_of(self.source) // (given.channels or 1)
+    def unpack(self, settings: bytes) -> None:
+        self.settings = given = Settings(*struct.unpack(SETTINGS, settings))
+        self.rows = self.inputs // (given.channels or 1)
         self.frames = (self.rows - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
@@ -44,8 +40,8 @@ class Layer:
             can_analyse(given.frame, given.hop, given.bands, self.rows)
             and self.rows <= MOST_ROWS
             and self.frames * given.channels <= MOST_FRAMES
-            and count_of(self.source) == self.rows * given.channels
-            and count_of(self.target) == (STATISTICS + given.bands) * given.channels
+            and self.inputs == self.rows * given.channels
+            and self.outputs == (STATISTICS + given.bands) * given.channels
             and abs(given.fraction) <= 32
             and given.floor > -32768
             and max(map(abs, offsets)) <= LARGEST_OFFSET
@@ -54,9 +50,6 @@ class Layer:
 
     def block_sizes(self) -> "list[int]":
         return [tables_size(self.settings.frame, self.settings.bands)]
-
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        return block
 
     def scratch_size(self) -> int:
         return int(POINT * self.points + 4 * self.settings.bands)

@@ -3,34 +3,29 @@
 import struct
 
 from ..kernels import kernel
-from ..model.queries import count_of
-from ..model.records import LINEAR
+from ..records import LINEAR
+from . import BaseLayer
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-    from ..model.records import Block, Operation, Tensor
     from . import Slot
 
 _LARGEST_SHIFT = 30
 
 
-class Layer:
-    SOURCES = 1
+class Layer(BaseLayer):
     SETTINGS_SIZE = 8
-    takes_bytes = gives_bytes = False
 
-    def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
-        self.operation, self.source, self.target = operation, sources[0], target
-        self.period, self.shift, _, _ = struct.unpack("<4H", operation.settings)
-        self.count = count_of(target)
+    def unpack(self, settings: bytes) -> None:
+        self.period, self.shift, _, _ = struct.unpack("<4H", settings)
 
     def is_sound(self) -> bool:
         return bool(
             self.period > 0
-            and self.count % self.period == 0
-            and count_of(self.source) == self.count
+            and self.outputs % self.period == 0
+            and self.inputs == self.outputs
             and self.shift <= _LARGEST_SHIFT
             and self.operation.activation == LINEAR
         )
@@ -38,13 +33,7 @@ class Layer:
     def block_sizes(self) -> "list[int]":
         return [4 * self.period]
 
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        return block
-
-    def scratch_size(self) -> int:
-        return 0
-
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
         buffers = sources[0].memory, target.memory, self.operation.blocks[0]
-        sizes = self.count // self.period, self.period, self.shift
+        sizes = self.outputs // self.period, self.period, self.shift
         yield (kernel("standardize").standardize,) + buffers + sizes

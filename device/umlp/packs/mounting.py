@@ -4,18 +4,24 @@ A pack is its modules, then an index, then eight digits that say where the index
 has a line for each module: its path, its start, its size, and 1 if it is a zlib stream.
 """
 
-import gc
+import os
 
 if False:
     from typing import Any
 
-FOLDER = "/.u"  # short, since MicroPython keeps each module's path for good
+_FOLDER = "/.u"  # short, since MicroPython keeps each module's path for good
 DIGITS = 8
-_FOLDERS = "/ops /kernels/plain /kernels/viper"  # with those that they lie in
-_IS_FOLDER = 0x4000
-_IS_FILE = 0x8000
+_FOLDERS = "/format /kernels/plain /kernels/viper /learn /ops /remote /runtime"
+_STATS = (), (0x4000, 0, 0, 0, 0, 0, 0, 0, 0, 0), (0x8000, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 _FROM_END = 2
 _AUTO = 0  # a stream's format, or its window
+
+
+def _refuse(first: object, second: object = None) -> "Any":
+    raise OSError
+
+
+_ANSWERS: "Any" = _refuse, tuple, tuple
 
 
 class Packs(tuple):  # type: ignore[type-arg]
@@ -27,32 +33,36 @@ class Packs(tuple):  # type: ignore[type-arg]
 
     mount = ilistdir  # there is nothing to do
 
-    def __getattr__(self, name: str) -> "Any":
-        """Such a program expects an OSError from `os.remove` and the like."""
+    def umount(self) -> None:
+        """Refuse, since umlp still needs its modules. MicroPython has removed the mount by now."""
+        __import__("vfs").mount(self, _FOLDER)
         raise OSError
 
+    __getattr__ = _refuse  # a program that walks them expects an OSError from `os.remove` and such
+
     def stat(self, path: str) -> "Any":
-        """Goes by the name alone: `import` would take a lack of memory here for a missing file."""
-        if path in _FOLDERS:
-            return (_IS_FOLDER, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-        if path.endswith(".mpy"):
-            return (_IS_FILE, 0, 0, 0, 0, 0, 0, 0, 0, 0)
-        raise OSError
+        """Say that a path is missing, a folder or a file, by its name alone.
+
+        `import` takes any exception here for a missing file. So this allocates nothing, and has no
+        branch, at which Ctrl-C could strike.
+        """
+        kind = (path in _FOLDERS) + 2 * path.endswith(".mpy")
+        return _ANSWERS[kind](_STATS[kind])
 
     statvfs = stat  # which reads as no blocks at all
 
     def open(self, path: str, mode: str) -> "Any":
         if mode != "rb" or not path.endswith(".mpy"):  # opening a pack to write would empty it
             raise OSError
+        wanted = path.encode()
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
             file.seek(int(file.read(DIGITS)))
             for line in file:
-                if line.startswith(path.encode()):
+                if line.startswith(wanted):
                     start, size, is_deflated = map(int, line.split()[1:])
                     file.seek(start)
-                    gc.collect()  # or the module would lie beyond garbage, and cut up the heap
                     if is_deflated:
                         return __import__("deflate").DeflateIO(file, _AUTO, _AUTO, True)
                     if pack.startswith("/rom"):  # where `import` would map the file from its start
@@ -60,3 +70,14 @@ class Packs(tuple):  # type: ignore[type-arg]
                     return file  # a .mpy says where it ends
             file.close()
         raise ImportError(path)
+
+
+def mount(*packs: str) -> str:
+    """Mount these files, and return the folder in which their modules lie."""
+    here = os.getcwd().rstrip("/") + "/"  # so that they are still found after `os.chdir`
+    paths = [pack if pack.startswith("/") else here + pack for pack in packs]
+    try:  # noqa: SIM105
+        __import__("vfs").mount(Packs(paths), _FOLDER)
+    except OSError:
+        pass  # umlp was imported before, and then dropped from sys.modules
+    return _FOLDER

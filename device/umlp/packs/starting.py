@@ -3,7 +3,7 @@
 import os
 import sys
 
-from .mounting import FOLDER, Packs
+from .mounting import mount
 
 # By the number of an architecture in `sys.implementation._mpy`.
 _MACHINE_CODE = {
@@ -37,11 +37,7 @@ def _start(folder: str) -> str:
     if not can_mount:
         __import__("umlp.unpacking").unpacking.unpack(folder)
         return folder
-    try:  # noqa: SIM105
-        __import__("vfs").mount(Packs((folder + "/" + own, folder + "/common.pack")), FOLDER)
-    except OSError:
-        pass  # umlp was imported before, and then dropped from sys.modules
-    return FOLDER
+    return mount(folder + "/" + own, folder + "/common.pack")
 
 
 __path__ = _start(globals()["__path__"])

@@ -2,7 +2,7 @@
 
 import struct
 
-from ..model.checksum import crc32
+from ..format.checksum import crc32
 
 if False:
     from collections.abc import Callable, Iterator

@@ -6,7 +6,7 @@ import os
 import struct
 import sys
 
-from ..model.checksum import crc32
+from ..format.checksum import crc32
 from .frames import respond
 
 if False:

@@ -1,1 +1,1 @@
-"""Predicting: puts a model in memory, links its programs, and runs them."""
+"""Makes a checked model ready to run: gives it memory, and links its programs."""

@@ -1,15 +1,14 @@
 """An upper estimate of the heap that a network holds on a 32-bit board."""
 
-from ..model.curves import POINTS
-from ..model.layout import LARGE_MAPS
-from ..model.queries import changed, count_of
-from ..model.records import SIGMOID
+from ..format import LARGE_MAPS
 from ..ops import layers_of
-from .linking import arena_size
-from .planning import plan
+from ..ops.curve_tables import POINTS
+from ..records import SIGMOID, changed, count_of
+from .link import arena_size
+from .plan import plan
 
 if False:
-    from ..model.records import Model
+    from ..records import Model
 
 # What MicroPython's objects and the linked steps take, beyond the bytes in them.
 _PER_NETWORK = 2100
@@ -27,11 +26,11 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     blocks = [size for layer in layers for size in layer.block_sizes()]
     activations = {layer.operation.activation for layer in layers}
     total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
-    slow = [layer.operation.kind for layer in layers if hasattr(layer, "is_slow")]
+    slow = [layer.operation.kind for layer in layers if layer.is_slow]
     if slow:
         total += _IMAGE_CODE + _PER_IMAGE_KIND * len(set(slow)) + _PER_SLOW_LAYER * len(slow)
     total += arena_size(model) + 2 * count_of(model.tensors[-1])
-    total += sum(blocks) + sum(map(len, sections)) - len(sections.statistics)
+    total += sum(blocks) + sum(map(len, sections))
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
     total += sum(2 * POINTS for activation in activations if activation >= SIGMOID)
     if streamed:

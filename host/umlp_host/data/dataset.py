@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 
 from ..errors import UmlpError
 from ..model.description import TASKS, DataFormat, Description, Task, input_names

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 
 from ..errors import UmlpError
 from ..model.description import Task

@@ -1,18 +1,18 @@
-"""What each class looks like to the last layer. umlp.model.statistics has the layout."""
+"""What each class looks like to the last layer. docs/developers/format.md has the layout."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.learn.rarity import RARITY_SHIFT
-from umlp.model.statistics import (
+from umlp.format.sections import (
     COUNT_SIZE,
     FLOOR_SIZE,
     MOST_COUNT,
     RATIO_FRACTION,
     reciprocal,
 )
+from umlp.learn.rarity import RARITY_SHIFT
 
 from ..ops.shared.operation import Requantization
 from ..ops.shared.reference import Integers

@@ -7,13 +7,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from umlp.files import checking, reading, writing
-from umlp.model import records
-from umlp.model.layout import MAGIC
-from umlp.model.queries import changed, labels_of
-from umlp.model.sections import label_section
+from umlp import records
+from umlp.format import MAGIC
+from umlp.format.check import check
+from umlp.format.read import read as read_records
+from umlp.format.sections import label_section
+from umlp.format.write import write as write_records
 from umlp.ops import layers_of
-from umlp.runtime.planning import plan
+from umlp.records import changed, labels_of
+from umlp.runtime.plan import plan
 
 from .. import ops
 from ..errors import UmlpError
@@ -84,14 +86,14 @@ def planned(contents: Contents) -> records.Model:
 
 def write(contents: Contents) -> bytes:
     file = io.BytesIO()
-    writing.write(file, planned(contents))
+    write_records(file, planned(contents))
     return file.getvalue()
 
 
 def read(stored: bytes) -> Contents:
     try:
-        model = reading.read(io.BytesIO(stored))
-        checking.check(model)
+        model = read_records(io.BytesIO(stored))
+        check(model)
     except ValueError as error:
         raise UmlpError(str(error)) from error
     layers = []
@@ -101,7 +103,6 @@ def read(stored: bytes) -> Contents:
         layer = ops.kind(operation.kind).integers.unpack(on_board, stored[span.start : span.stop])
         sources = () if operation.sources == (index,) else operation.sources
         layers.append(replace(layer, sources=sources))
-    statistics = model.sections.statistics or range(0)
     return Contents(
         layers,
         _description(model),
@@ -112,7 +113,7 @@ def read(stored: bytes) -> Contents:
         model.header.origin,
         model.header.learned,
         model.header.compared,
-        stored[statistics.start : statistics.stop],
+        bytes(model.sections.statistics),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model import records
+from umlp import records
 
 from ..data.labels import numbered
 from ..errors import UmlpError

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from umlp.model.bands import MOST_BANDS
+from umlp.ops.frame_sizes import MOST_BANDS
 
 from .shared.operation import (
     FloatOperation,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlp.ops import depthwise as on_board
-from umlp.ops import padded
+from umlp.records import padded
 
 from .shared.byte_operation import Bytes
 from .shared.filters import Filters, IntegerFilters

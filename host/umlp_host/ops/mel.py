@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from umlp.model.bands import LONGEST_FRAME, MOST_BANDS, can_analyse
 from umlp.ops import mel as on_board
+from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse
 
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables

@@ -75,4 +75,4 @@ class Integer(IntegerOperation):
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        return cls(layer.count, layer.target.fraction, layer.depth)
+        return cls(layer.outputs, layer.target.fraction, layer.depth)

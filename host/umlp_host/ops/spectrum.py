@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.bands import LONGEST_FRAME, MOST_BANDS, can_analyse
 from umlp.ops import spectrum as on_board
+from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse
 
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm

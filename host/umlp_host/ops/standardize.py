@@ -117,4 +117,4 @@ class Integer(IntegerOperation):
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
         means, gains = np.frombuffer(weights, "<i2").astype(np.int64).reshape(-1, 2).T
-        return cls(layer.count, means, gains, layer.shift, layer.target.fraction)
+        return cls(layer.outputs, means, gains, layer.shift, layer.target.fraction)

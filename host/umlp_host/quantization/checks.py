@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model.layout import MAX_LAYERS, MAX_OPERATIONS, MAX_SIDE, MAX_WIDTH
+from umlp.format import MAX_LAYERS, MAX_OPERATIONS, MAX_SIDE, MAX_WIDTH
 
 from ..errors import UmlpError
 from ..model import graph

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.model.records import SIGMOID, SOFTMAX
+from umlp.records import SIGMOID, SOFTMAX
 
 from ..model.class_statistics import Statistics, as_bytes
 from ..model.integer_model import Model

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from umlp.model import sections
+from umlp.format import sections
 
 from ..errors import UmlpError
 from ..model.float_model import FloatModel, Floats, Scaling

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.records import SIGMOID, TANH
+from umlp.records import SIGMOID, TANH
 
 from ..data import Dataset
 from ..data.labels import UnknownLabel, encode_classes

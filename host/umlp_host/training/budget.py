@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umlp.model.layout import OPERATION_SIZE, TENSOR
-from umlp.ops import padded
+from umlp.format import OPERATION_SIZE, TENSOR
 from umlp.ops.dense import SETTINGS
+from umlp.records import padded
 
 from ..data import Dataset
 from ..errors import UmlpError

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 
 from ..data import Dataset
 from ..model.float_model import Floats

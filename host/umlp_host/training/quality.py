@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from umlp.model.records import SIGMOID, SOFTMAX
+from umlp.records import SIGMOID, SOFTMAX
 
 from ..data import Dataset
 from ..data.dataset import Array

@@ -10,7 +10,7 @@ from typing import Any, Literal, get_args
 
 import numpy as np
 
-from umlp.model.layout import MAX_LAYERS, MAX_WIDTH
+from umlp.format import MAX_LAYERS, MAX_WIDTH
 
 from ..errors import UmlpError
 from ..model.description import ACTIVATIONS, Activation, Task

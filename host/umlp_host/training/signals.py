@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from umlp.model.bands import fft_size
+from umlp.ops.frame_sizes import fft_size
 
 from .. import features
 from ..data import Dataset

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from umlp.model.bands import LARGEST_OFFSET
-from umlp.model.sections import input_map
+from umlp.format.sections import input_map
 from umlp.ops import spectrum as spectrum_on_board
+from umlp.ops.frame_sizes import LARGEST_OFFSET
 from umlp_host.ops import cepstrum, mel, relative, spectrum, standardize
 from umlp_host.ops.shared.bands import Tables
 

@@ -8,9 +8,10 @@ import zlib
 import numpy as np
 
 from random_graphs import random_graph
-from umlp.files import writing
-from umlp.model import records, sections
-from umlp.model.queries import changed
+from umlp import records
+from umlp.format import sections
+from umlp.format.write import write as write_records
+from umlp.records import changed
 from umlp_host import Model
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
@@ -123,7 +124,7 @@ def _stored(rng, model):
         front = _front_of_version_1(model, planned)
         return bytearray(front + b"".join(map(pack, model.layers))), len(front)
     file = io.BytesIO()
-    writing.write(file, planned)
+    write_records(file, planned)
     return bytearray(file.getvalue()[:-4]), file.getvalue().index(
         model.layers[0].kind.encode()
     ) + 32

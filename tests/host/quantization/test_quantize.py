@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from boards import on
-from umlp.model import sections
+from umlp.format import sections
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, quantize
 from umlp_host.data import from_arrays
 from umlp_host.model.description import Description

@@ -13,7 +13,7 @@ import umlp_host
 from boards import on
 from sounds import WORDS, save_machines, save_words, umlp, word
 from streams import spotted, stream_of, tally
-from umlp.runtime.linking import arena_size
+from umlp.runtime.link import arena_size
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays
 from umlp_host.data.shaping import shape_of, shaped

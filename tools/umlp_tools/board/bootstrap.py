@@ -6,7 +6,7 @@ import string
 from collections import Counter
 from importlib.resources import files
 
-_MODULES = ("model/checksum", "remote/frames", "remote/storage")
+_MODULES = ("format/checksum", "remote/frames", "remote/storage")
 _STRING = r"""('(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*")"""
 _NAME_FIELDS: dict[type, str] = {ast.Name: "id", ast.arg: "arg"} | dict.fromkeys(
     (ast.FunctionDef, ast.ExceptHandler), "name"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from umlp.model.layout import MAGIC
+from umlp.format import MAGIC
 from umlp_host import UmlpError
 from umlp_host.files import check_folder, holds_data, write_atomically
 

@@ -15,29 +15,21 @@ from platformdirs import user_cache_path
 from umlp_host.files import write_atomically
 
 from .packing import pack
-from .parts import CORE, FEATURES, divided, module_name, starts
+from .parts import CORE, FEATURES, divided, starts
+from .shrinking import module_name, shrunk
 from .sources import DEVICE, PACKS, families, sources
 from .target import Target
 
 PACKED = "umlp.mpy"
 PARTS_NOTE = "umlp/parts.txt"
 
-_OFFERED_BY_A_TIER = "folder, shortcut_for, address, link_steps, new_state, running"
 _PARTS_IN_CACHE = "parts.json"
 
 # What stands in for the first module of a part that was left out. Before 1.21, a module whose
 # import has failed stays imported.
-_STAND_IN = """\
-import sys
-del sys.modules[__name__]
-name = __name__.split(".")[-1]
-raise {error}
-"""
-_NO_FEATURE, _NO_KIND = "no_feature", "no_kind"
-_STAND_INS = {
-    _NO_FEATURE: 'ImportError(name + " was left out: umlp flash MODEL --with " + name)',
-    _NO_KIND: 'ValueError(name + " needs umlp flash of this model, and firmware with native code")',
-}
+_STAND_IN = "import sys\ndel sys.modules[__name__]\nraise {}\n"
+_NO_FEATURE = 'ImportError("{0} was left out: umlp flash MODEL --with {0}")'
+_NO_KIND = 'ValueError("{0} needs umlp flash of this model, and firmware with native code")'
 
 
 @dataclass(frozen=True)
@@ -56,11 +48,13 @@ class Library:
     def chosen(self, parts: Collection[str]) -> dict[str, bytes]:
         """The modules of the core and of `parts`, with a stand-in for each other part."""
         names = self._names(parts)
-        found = {path: code for path, code in self.modules.items() if module_name(path) in names}
+        paths = [path for path in self.modules if module_name(path) in names]
+        # The core comes first, since a board reads a pack's index from its start for each import.
+        paths.sort(key=lambda path: module_name(path) not in self.parts[CORE])
+        found = {path: self.modules[path] for path in paths}
         suffix = Path(next(iter(found))).suffix
         for part, start in starts().items():
-            stand_in = self.modules[(_NO_FEATURE if part in FEATURES else _NO_KIND) + suffix]
-            found.setdefault(start.replace(".", "/") + suffix, stand_in)
+            found.setdefault(start.replace(".", "/") + suffix, self.modules[f"no_{part}{suffix}"])
         return found
 
     def files(self, parts: Collection[str], deflates: bool = False) -> dict[str, bytes]:
@@ -104,14 +98,15 @@ def library(target: Target, may_pack: bool = True) -> Library:
 
 def _build(target: Target, is_packed: bool) -> Library:
     from ..compiler import CPUS, machine_module
-    from .joining import joined
 
-    texts, native = joined(_sources_for(target, is_packed)), {}
+    texts, native = shrunk(_sources_for(target, is_packed), target.compiles), {}
     if target.arch and target.kernel in CPUS:
         for path in families():
             native[f"kernels/{path.stem}.mpy"] = machine_module(path, target.kernel, target.arch)
     parts = divided(texts, native)
-    texts |= {f"{name}.py": _STAND_IN.format(error=error) for name, error in _STAND_INS.items()}
+    for part in starts():
+        error = _NO_FEATURE if part in FEATURES else _NO_KIND
+        texts[f"no_{part}.py"] = _STAND_IN.format(error.format(part))
     modules = dict(_module(target, path, text) for path, text in texts.items())
     return Library(modules | native, parts, is_packed)
 
@@ -123,11 +118,15 @@ def _sources_for(target: Target, is_packed: bool) -> dict[str, str]:
         # Plain Python goes along with viper, which the firmware may turn out not to take.
         return sources("plain") if target.kernel == "plain" else sources("viper", "plain")
     tier = target.kernel if target.kernel in ("plain", "viper") else "machine"
-    found = sources(tier) | {"kernels/tier.py": f"from .{tier} import {_OFFERED_BY_A_TIER}"}
+    found = sources(tier)
+    found["kernels/__init__.py"] = found["kernels/__init__.py"].replace(
+        'TIER = ""', f"TIER = {tier!r}"
+    )
     if tier == "viper":
         found |= viper_files(target.word)
-    for name in ("mounting.py", "flashed.py") if is_packed else ():
-        found[f"packs/{name}"] = (PACKS / name).read_text("utf-8")
+    if is_packed:  # `import umlp` reads only the file's first module, which must mount the rest
+        mounting = (PACKS / "mounting.py").read_text("utf-8")
+        found["__init__.py"] = f"{mounting}__path__ = mount(__file__)\n{found['__init__.py']}"
     return found
 
 
@@ -136,8 +135,9 @@ def _module(target: Target, path: str, text: str) -> tuple[str, bytes]:
 
     if not target.compiles:
         return path, text.encode()
+    name = f"umlp.{module_name(path)}".rstrip(".")
     arch = None if target.kernel == "plain" else target.arch
-    return path.removesuffix("py") + "mpy", compile_source(text.encode(), path, arch)
+    return path.removesuffix("py") + "mpy", compile_source(text.encode(), name, arch)
 
 
 @cache

@@ -2,14 +2,14 @@
 
 import ast
 from collections.abc import Iterable, Mapping
-from pathlib import PurePosixPath
 
-from .sources import families, kinds
+from .shrinking import imported_module, module_name
+from .sources import kinds
 
 CORE = ""
 """Loading a dense model, and predicting."""
 
-# Each is named for the module that starts it. Where flash is short, the earlier ones go first.
+# What each gives users. Where flash is short, the earlier ones go first.
 FEATURES = {
     "server": "umlp predict, eval, learn and bench with --port",
     "window": "Window",
@@ -23,75 +23,74 @@ FEATURES = {
     "creating": "umlp.create",
 }
 _COMES_WITH = {"train": ["saving"], "creating": ["train", "saving"]}
+# The module that starts a feature, where that has another name.
+_STARTS = {
+    "saving": "format.write",
+    "scoring": "learn.scoring",
+    "streaming": "stream",
+    "rows": "learn.rows",
+    "creating": "learn.create",
+}
+_CALLERS_OF_PARTS = ("", "network", "runtime.load", "server")
 
 
 def starts() -> dict[str, str]:
     """The module that starts each part: a feature, or a kind of operation."""
     others = {kind: f"ops.{kind}" for kind in kinds() if kind != "dense"}
-    return {feature: feature for feature in FEATURES} | others
+    return {feature: _STARTS.get(feature, feature) for feature in FEATURES} | others
 
 
-def module_name(path: str) -> str:
-    """Such as "ops.mel" for ops/mel.mpy, and "" for the package's __init__."""
-    return ".".join(PurePosixPath(path).with_suffix("").parts).removesuffix("__init__").rstrip(".")
-
-
-def divided(joined: Mapping[str, str], native: Iterable[str]) -> dict[str, list[str]]:
+def divided(sources: Mapping[str, str], native: Iterable[str]) -> dict[str, list[str]]:
     """The modules that the core and each part need. A kind whose kernel is not there is no part.
 
-    `joined` is each module's source by its path, and `native` the paths of those in machine code.
+    `sources` has each module's source by its path, and `native` the paths of those in machine code.
     """
-    graph = _Graph({module_name(path): text for path, text in joined.items()}, native)
-    begins = starts()
+    graph, begins = _Graph(sources, native), starts()
     parts = {
         part: graph.reached(begins[each] for each in (part, *_COMES_WITH.get(part, ())))
         for part in begins
     }
     core = graph.reached(["", "ops.dense"])
     core |= graph.modules.difference(*parts.values())  # whatever is imported by a computed name
-    runnable = {part: parts[part] for part in parts if graph.has_kernels(begins[part])}
+    runnable = {part: parts[part] for part in parts if part in FEATURES or graph.kernels(part)}
     return {part: sorted(modules) for part, modules in ({CORE: core} | runnable).items()}
 
 
 class _Graph:
+    """What each module needs: its package, its imports, and the kernels that it names."""
+
     def __init__(self, sources: Mapping[str, str], native: Iterable[str]) -> None:
-        self.modules = {*sources, *map(module_name, native)}
-        self._families = {path.stem for path in families()}
-        self._starts = set(starts().values())
-        self._other_kinds = set(kinds()) - {"dense"}
-        self._imported: dict[str, set[str]] = {name: set() for name in self.modules}
-        self._texts: dict[str, set[str]] = {name: set() for name in self.modules}
-        for name, source in sources.items():
-            for node in ast.walk(ast.parse(source)):
-                match node:
-                    case ast.ImportFrom(str(module)) if module.startswith("umlp."):
-                        self._imported[name].add(module.removeprefix("umlp."))
-                    case ast.Call(_, [first, *_]):  # as `borrow`, `module` and `kernel` take names
-                        constants = (c for c in ast.walk(first) if isinstance(c, ast.Constant))
-                        self._texts[name] |= {str(each.value) for each in constants}
+        self.modules = set(map(module_name, [*sources, *native]))
+        self._needs = {name: {name.rpartition(".")[0]} for name in self.modules}
+        for path, source in sources.items():
+            self._needs[module_name(path)] |= self._needed_by(path, ast.parse(source))
 
     def reached(self, first: Iterable[str]) -> set[str]:
         found, waiting = set(), list(first)
         while waiting:
             if (name := waiting.pop()) in self.modules and name not in found:
                 found.add(name)
-                package = name.rpartition(".")[0]
-                borrowed = self._texts[name] - self._starts  # another part is an option, no need
-                kernels = [each for family in self._asked(name) for each in self._tiers(family)]
-                waiting += [package, *self._imported[name], *borrowed, *kernels]
+                waiting += self._needs[name]
         return found
 
-    def has_kernels(self, start: str) -> bool:
-        return not start.startswith("ops.") or all(map(self._tiers, self._asked(start)))
-
-    def _asked(self, name: str) -> set[str]:
-        """The families of kernels that a module names. A kind's own comes only with that kind."""
-        package, _, last = name.rpartition(".")
-        if package == "ops":
-            return (self._texts[name] | {last}) & self._families
-        return (self._texts[name] & self._families) - self._other_kinds
-
-    def _tiers(self, family: str) -> list[str]:
+    def kernels(self, family: str) -> set[str]:
         """The family's module in each tier that has it."""
         folders = ("kernels.", "kernels.viper.", "kernels.plain.")
-        return [folder + family for folder in folders if folder + family in self.modules]
+        return {folder + family for folder in folders} & self.modules
+
+    def _needed_by(self, path: str, tree: ast.Module) -> set[str]:
+        needs, name = set(), module_name(path)
+        # A kind's kernel comes only with that kind.
+        elsewhere = set(kinds()) - {"dense", name.removeprefix("ops.")}
+        # A function of the core may import another part, which is then an option and no need.
+        options = set(starts().values()) if name in _CALLERS_OF_PARTS else set()
+        for node in ast.walk(tree):
+            match node:
+                case ast.ImportFrom(_, aliases, level) if level:
+                    home = imported_module(node, path)
+                    members = {f"{home}.{alias.name}".lstrip(".") for alias in aliases}
+                    needs |= ({home} | members) - options
+                case ast.Call(ast.Name("kernel"), [first]):
+                    named = {str(c.value) for c in ast.walk(first) if isinstance(c, ast.Constant)}
+                    needs.update(*map(self.kernels, named - elsewhere))
+        return needs

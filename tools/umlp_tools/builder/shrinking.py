@@ -1,16 +1,81 @@
 """Takes out of device modules what only their readers need, since a board pays for it in heap.
 
 MicroPython keeps every global's and parameter's name for good, at some 18 bytes each, and a slot
-in a module's table for each constant and import.
+in a module's table for each constant and import. Modules, classes and functions keep their names,
+so a traceback still says where it came from.
 """
 
 import ast
 import itertools
 import re
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from importlib.util import resolve_name
 
 Constants = dict[str, ast.Constant]
+
+# Users may name the parameters of these modules' public functions.
+_DOCUMENTED = "__init__ categories learn/create network server spotter train window"
+# Each `import struct` first searches the filesystem, for about 2 ms. `import ustruct` does not.
+_EXTENSIBLE = ("array", "binascii", "collections", "os", "struct")
+
+
+def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
+    """The same modules, by their paths in the package, less those that held only constants."""
+    trees = {path: Essentials().visit(ast.parse(text)) for path, text in sources.items()}
+    constants = {module_name(path): take_constants(tree) for path, tree in trees.items()}
+    for path, tree in trees.items():
+        inlined = dict(constants[module_name(path)])
+        _Imports(path, constants, inlined, is_compiled).visit(tree)
+        substitute(tree, inlined)
+        list_fields(tree)
+        formats_as_bytes(tree)
+        shorten_parameters(tree, path.removesuffix(".py") in _DOCUMENTED.split())
+        shorten_private_variables(tree)
+    return {
+        path: _with_a_constant(tree)
+        for path, tree in trees.items()
+        if path.endswith("__init__.py") or any(type(each) is not ast.Pass for each in tree.body)
+    }
+
+
+def module_name(path: str) -> str:
+    """Such as "ops.mel" for ops/mel.mpy, and "" for the package's __init__."""
+    return path.rpartition(".")[0].replace("/", ".").removesuffix("__init__").rstrip(".")
+
+
+def imported_module(node: ast.ImportFrom, path: str) -> str:
+    """The `module_name` of what a relative import in the file at `path` reads from."""
+    package = ".".join(["umlp", *path.split("/")[:-1]])
+    name = resolve_name("." * node.level + (node.module or ""), package)
+    return name.removeprefix("umlp").lstrip(".")
+
+
+class _Imports(ast.NodeTransformer):
+    """Moves the constants that a module imports to `inlined`, and goes straight to built-ins."""
+
+    def __init__(
+        self, path: str, constants: dict[str, Constants], inlined: Constants, is_compiled: bool
+    ) -> None:
+        self.path, self.constants, self.inlined = path, constants, inlined
+        self.renamed = _EXTENSIBLE if is_compiled else ()  # other firmware may lack the u names
+
+    def visit_Import(self, node: ast.Import) -> ast.AST:
+        for alias in node.names:
+            if alias.name in self.renamed:
+                alias.name, alias.asname = "u" + alias.name, alias.asname or alias.name
+        return node
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        if not node.level:
+            node.module = f"u{node.module}" if node.module in self.renamed else node.module
+            return node
+        offered = self.constants.get(imported_module(node, self.path), {})
+        for alias in node.names:
+            if alias.name in offered:
+                self.inlined[alias.asname or alias.name] = offered[alias.name]
+        node.names = [alias for alias in node.names if alias.name not in offered]
+        return node if node.names else ast.Pass()
 
 
 class Essentials(ast.NodeTransformer):
@@ -60,39 +125,14 @@ def substitute(tree: ast.AST, replacements: Constants | dict[str, str]) -> None:
     Substitution().visit(tree)
 
 
-def short_names() -> Iterator[str]:
-    """Device code has no name that starts with an underscore and a digit."""
-    characters = string.digits + string.ascii_letters
-    return ("_" + first + second for first, second in itertools.product(string.digits, characters))
-
-
-def shorten_private_names(module: ast.Module, names: Iterator[str]) -> None:
-    """Rename the module's own functions, classes and variables that start with an underscore."""
-    renamed = {}
-    for statement in module.body:
-        if isinstance(statement, ast.FunctionDef | ast.ClassDef):
-            if _is_private(statement.name):
-                renamed[statement.name] = next(names)
-                statement.name = renamed[statement.name]
-            continue
-        for node in ast.walk(statement):
-            match node:
-                case ast.Name(name, ast.Store()) if _is_private(name) and name not in renamed:
-                    renamed[name] = next(names)
-    substitute(module, renamed)
-
-
-def shorten_private_methods(module: ast.Module) -> None:
-    """Give private methods the names that parameters get. Nothing outside a module calls them."""
-    classes = [statement for statement in module.body if isinstance(statement, ast.ClassDef)]
-    members = (member for each in classes for member in each.body)
-    methods = [m for m in members if isinstance(m, ast.FunctionDef) and _is_private(m.name)]
-    renamed = dict(zip((method.name for method in methods), _letters(), strict=False))
-    for method in methods:
-        method.name = renamed[method.name]
-    for node in ast.walk(module):
-        if isinstance(node, ast.Attribute):
-            node.attr = renamed.get(node.attr, node.attr)
+def shorten_private_variables(module: ast.Module) -> None:
+    """Give the module's own variables names that other modules use too."""
+    statements = (each for each in module.body if type(each) not in (ast.FunctionDef, ast.ClassDef))
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    bound = (node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store)
+    private = dict.fromkeys(filter(_is_private, bound))
+    # Device code has no name that starts with an underscore and a digit.
+    substitute(module, {name: f"_{number}" for number, name in enumerate(private)})
 
 
 def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
@@ -140,6 +180,17 @@ def source_of(statements: list[ast.stmt]) -> str:
                 # With the brackets that `unparse` adds, MicroPython would allocate a tuple.
                 node.value = ast.Name(", ".join(map(ast.unparse, items)))
     return ast.unparse(module)
+
+
+def _with_a_constant(module: ast.Module) -> str:
+    """The module's source, with a constant that is too long to be kept among the names.
+
+    Without one, MicroPython would point the module's table of constants at the next object in the
+    heap, which could then never be freed.
+    """
+    texts = (node.value for node in ast.walk(module) if isinstance(node, ast.Constant))
+    has_one = any(isinstance(text, str) and len(text) > 24 for text in texts)
+    return source_of(module.body) + ("\n" if has_one else "\n_ = (0,)\n")
 
 
 def _letters() -> Iterator[str]:

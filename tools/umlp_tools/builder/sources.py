@@ -12,8 +12,8 @@ _IN_CALLS = ("inputs", "outputs")
 # What only some tiers use, by the start of its path in kernels/.
 _OWN_FILES = {
     "machine": ("machine.py", "native.py"),
-    "viper": ("viper/", "native.py", "quick.py", "stepping.py", "locks.py"),
-    "plain": ("plain/", "stepping.py", "locks.py"),
+    "viper": ("viper/", "native.py", "interpreter.py"),
+    "plain": ("plain/", "interpreter.py"),
 }
 
 
@@ -23,11 +23,10 @@ def sources(*tiers: str) -> dict[str, str]:
     optional = tuple("kernels/" + start for starts in _OWN_FILES.values() for start in starts)
     found = {}
     for path in sorted(DEVICE.rglob("*.py")):
-        name, text = path.relative_to(DEVICE).as_posix(), path.read_text("utf-8")
+        name = path.relative_to(DEVICE).as_posix()
         is_wanted = name.startswith(wanted) or not name.startswith(optional)
-        # A package that only says what it is for needs no file on a board.
-        if is_wanted and path.parent not in (KERNELS, PACKS) and text.count("\n") > 1:
-            found[name] = text
+        if is_wanted and path.parent not in (KERNELS, PACKS):
+            found[name] = path.read_text("utf-8")
     return found
 
 

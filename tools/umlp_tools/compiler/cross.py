@@ -8,9 +8,9 @@ import mpy_cross
 
 
 def compile_source(source: bytes, name: str, arch: str | None) -> bytes:
-    # -O3 drops line numbers, which would take a tenth of the library's heap. A file's name would
-    # stay there for good, so all share one that the board has anyway.
-    options = ["-O3", "-s", "umlp", *([f"-march={arch}"] if arch else [])]
+    # -O3 drops line numbers, which would take a tenth of the library's heap. A traceback shows
+    # `name`, which costs nothing if it is the module's, since a board keeps that anyway.
+    options = ["-O3", "-s", name, *([f"-march={arch}"] if arch else [])]
     # On Windows mpy-cross treats its pipes as text, which damages the code. It may also fail to
     # open a path with accents, as in a user's name, so it runs in the folder.
     with tempfile.TemporaryDirectory() as folder:

@@ -46,7 +46,7 @@ def machine_module(source: Path, cpu: str, arch: str) -> bytes:
         else:
             offsets[entry.name] = round_up(len(steps), backend.alignment)
             steps = steps.ljust(offsets[entry.name], b"\0") + code
-    return _native_module(source.name, arch, methods, steps, offsets)
+    return _native_module(arch, methods, steps, offsets)
 
 
 def machine_code(family: Family, entry: Entry, cpu: Cpu) -> bytes:
@@ -84,7 +84,7 @@ def _locator(cpu: Cpu) -> bytes:
 
 
 def _native_module(
-    name: str, arch: str, methods: dict[str, bytes], steps: bytes, offsets: dict[str, int]
+    arch: str, methods: dict[str, bytes], steps: bytes, offsets: dict[str, int]
 ) -> bytes:
     """Return a .mpy file with a function for each method, and a tuple for each step."""
     bodies = dict(methods)
@@ -95,7 +95,7 @@ def _native_module(
         bodies[holder] = steps
         lines = [f"{step} = {holder}, {offset}\n" for step, offset in offsets.items()]
     stubs = [f"@micropython.viper\ndef {function}(): pass\n" for function in bodies]
-    skeleton = compile_source("".join(stubs + lines).encode(), name, arch)
+    skeleton = compile_source("".join(stubs + lines).encode(), "umlp", arch)
     if not bodies:
         return skeleton
     functions = (

@@ -6,8 +6,7 @@ its arguments are. Buffers hold bytes, so `load` and `store` give them their typ
 
 from struct import pack_into, unpack_from
 
-from ...modules import module
-from ..locks import allocate_lock
+from .. import interpreter as running
 from ..state import DONE
 
 if False:
@@ -20,8 +19,6 @@ MOST = 0x3FFFFFFF
 
 folder = "kernels.plain."
 
-running = module("kernels.stepping")
-
 
 def shortcut_for(name: str, parts: "Any") -> "Any":
     """There is none."""
@@ -30,7 +27,7 @@ def shortcut_for(name: str, parts: "Any") -> "Any":
 
 
 def new_state() -> "list[Any]":
-    return [None, None, 0, 0, None, 0, allocate_lock()]
+    return [None, None, 0, 0, None, 0, running.allocate_lock()]
 
 
 def address(buffer: object) -> int:

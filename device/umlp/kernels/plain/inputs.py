@@ -4,7 +4,7 @@ from array import array
 from math import floor, ldexp
 from struct import pack_into, unpack_from
 
-from ...model.layout import INPUT_MAP, MAP_SIZE
+from ...format import INPUT_MAP, MAP_SIZE
 from ..state import BAD_ANSWER, BAD_SAMPLE, CLIPPED, DONE, SAMPLE
 from . import MOST, byte_of, clamp
 

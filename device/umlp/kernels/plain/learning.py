@@ -2,7 +2,7 @@
 
 from struct import pack_into, unpack_from
 
-from ...model.records import SIGMOID, TANH
+from ...records import SIGMOID, TANH
 from ..state import ANSWER, BAD_ANSWER, CLIPPED, DONE, LEARNED
 from . import MOST, clamp, load, store
 

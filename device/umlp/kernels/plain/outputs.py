@@ -4,7 +4,7 @@ from array import array
 from math import ldexp
 from struct import pack_into, unpack_from
 
-from ...model.layout import MAP_SIZE, OUTPUT_MAP
+from ...format import MAP_SIZE, OUTPUT_MAP
 from ..state import ANSWER, BAD_ANSWER, DONE
 from . import load, look_up, store
 

@@ -1,11 +1,15 @@
 """The viper tier. The other modules here are generated from ../source by `make kernels`."""
 
+# Viper needs `object` where mypy would need `Any`.
+# mypy: disable-error-code="index, attr-defined"
+
 from array import array
 
-from ...modules import module
-from ..locks import allocate_lock
+import micropython
+from micropython import const
+
+from .. import interpreter as running
 from ..native import WORD, state_with, word_of
-from ..quick import shortcut_for  # noqa: F401
 from .addresses import GENERATED_FOR, address
 
 if False:
@@ -16,14 +20,23 @@ if False:
 
 folder = "kernels.viper."
 
-running = module("kernels.stepping")
+# As in state.py. Viper would look those up at every use.
+_SAMPLE = const(0)
+_ANSWER = const(1)
+_CLAIMS = const(6)
+
+# The parts of a shortcut.
+_STATE = const(0)
+_PROGRAMS = const(1)
+_METHOD = const(2)
+_DEFAULT = const(4)
 
 if WORD != GENERATED_FOR:
     raise ImportError("these kernels are for another size of word")
 
 
 def new_state() -> "Any":
-    return state_with(allocate_lock())
+    return state_with(running.allocate_lock())
 
 
 def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
@@ -34,3 +47,55 @@ def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, 
         for argument in step[1:]:
             words.append(word_of(argument, kept, owners, address))
     return [(function, address(words) + at) for function, at in starts], words, kept
+
+
+@micropython.viper
+def _answered(parts: object, sample: object, answer: object) -> object:
+    """The answer, or `parts` if the call is one for the Python method."""
+    state = parts[_STATE]
+    lock = state[_CLAIMS]
+    if not lock.acquire(0):
+        return parts
+    status = 1  # with no programs, there is no answer
+    try:  # on the unix port, Ctrl-C can strike anywhere
+        state[_SAMPLE] = sample
+        state[_ANSWER] = answer
+        for program in parts[_PROGRAMS]:
+            for step, arguments in program[0]:
+                status = int(step(arguments))
+                if status:
+                    break
+            if status:
+                break
+        answer = state[_ANSWER]
+    finally:
+        state[_SAMPLE] = None
+        state[_ANSWER] = None
+        lock.release()
+    return parts if status else answer
+
+
+def shortcut_for(name: str, parts: "Any") -> "Any":
+    """What ../source/running.py does in machine code, as near as viper can.
+
+    Viper takes no keywords or defaults, so a Python function stands in front.
+    Each closes over `parts` alone, since a call with more would allocate.
+    """
+
+    def of_one(x: object) -> object:
+        answer = _answered(parts, x, parts[_DEFAULT])
+        return parts[_METHOD](x) if answer is parts else answer
+
+    def predict(x: object, out: object = None) -> object:
+        answer = parts if out is None else _answered(parts, x, out)
+        return parts[_METHOD](x, out) if answer is parts else answer
+
+    def step(x: object, y: object = None) -> object:
+        answer = _answered(parts, x, y)
+        return parts[_METHOD](x, y) if answer is parts else answer
+
+    def add(reading: object) -> object:
+        return of_one(reading)
+
+    by_name = {"classify": of_one, "forward": of_one, "predict": predict, "step": step, "add": add}
+    return by_name.get(name, parts[_METHOD])

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 
 from ...errors import UmlpError
 from ...model.float_model import Floats

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlp.ops import convolution as on_board
-from umlp.ops import padded
+from umlp.records import padded
 
 from ..shared.byte_operation import Bytes
 from ..shared.filters import IntegerFilters

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 
 from ...model.description import ACTIVATIONS, Activation
 from ..shared.operation import Floats, Foldable, Gradient, Limits, OnnxNode, Request, Sizes

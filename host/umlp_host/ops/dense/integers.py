@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
 from umlp.ops import dense as on_board
+from umlp.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operation, Tensor
 
 from ..shared.operation import IntegerOperation, Packed, Quantization, Requantization, Sizes
 from ..shared.reference import Integers, squashed

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from umlp.model.bands import fft_size, table_sizes
+from umlp.ops.frame_sizes import fft_size, table_sizes
 
 from .operation import Floats
 from .reference import Integers

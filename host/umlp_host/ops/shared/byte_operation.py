@@ -12,8 +12,8 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.records import LINEAR
 from umlp.ops import byte_layer as on_board
+from umlp.records import LINEAR
 
 from ...model.description import ACTIVATIONS, Activation
 from .operation import (

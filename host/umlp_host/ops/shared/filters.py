@@ -9,7 +9,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.layout import MAX_WIDTH
+from umlp.format import MAX_WIDTH
 from umlp.ops.byte_layer import FILTER_SETTINGS
 
 from ...errors import UmlpError

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model.records import LINEAR, SHARE_FRACTION, SOFTMAX
+from umlp.records import LINEAR, SHARE_FRACTION, SOFTMAX
 
 from ...errors import UmlpError
 from ...model.description import Activation

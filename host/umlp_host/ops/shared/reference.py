@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.model import curves
-from umlp.model.records import SIGMOID
+from umlp.ops import curve_tables as curves
+from umlp.records import SIGMOID
 
 Integers = NDArray[np.int64]
 

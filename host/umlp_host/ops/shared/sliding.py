@@ -14,7 +14,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from umlp.model.layout import MAX_SIDE
+from umlp.format import MAX_SIDE
 
 from .operation import OnnxNode
 

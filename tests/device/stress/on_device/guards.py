@@ -65,6 +65,6 @@ def _swap(thing, olds, news):
 
 _REAL, _STAND_INS = (_bytearray, _array), (guarded_bytearray, guarded_module.array)
 builtins.bytearray = guarded_bytearray
-sys.modules["array"] = guarded_module
+sys.modules["array"] = sys.modules["uarray"] = guarded_module
 # umlp tells buffers apart by their types, so the stand-ins must pass for those.
 builtins.type = lambda thing: _swap(_type(thing), _REAL, _STAND_INS)

@@ -47,7 +47,7 @@ class Integer(IntegerOperation):
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        return cls(layer.count, layer.target.fraction, layer.shifts)
+        return cls(layer.outputs, layer.target.fraction, layer.shifts)
 
 
 @dataclass
@@ -75,7 +75,7 @@ class Float(FloatOperation):
 
     @classmethod
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
-        return cls(layer.count)
+        return cls(layer.outputs)
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:

@@ -1,10 +1,26 @@
 """How the viper and plain tiers run a program: Python calls each step in turn."""
 
-from .locks import allocate_lock
 from .state import CLAIMS, DONE
 
 if False:
     from typing import Any
+
+# The lock. Even with no threads, a callback can interrupt a call.
+try:
+    from _thread import allocate_lock as allocate_lock
+except ImportError:
+
+    class allocate_lock:  # type: ignore[no-redef]
+        def __init__(self) -> None:
+            self._is_free = True
+
+        def acquire(self, wait: int = 1) -> bool:
+            was_free, self._is_free = self._is_free, False
+            return was_free
+
+        def release(self) -> None:
+            self._is_free = True
+
 
 # By whether the claim succeeded. An `if` would give Ctrl-C a chance to skip the release.
 _RELEASES = {True: type(allocate_lock()).release, False: id}

@@ -2,13 +2,14 @@
 
 from array import array
 
-from ..kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
+from .kernels import new_state, running
+from .kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 
 if False:
     from collections.abc import Callable, Sequence
     from typing import Any
 
-    from ..model.records import Model
+    from .records import Model
     from .stream import Stream
 
     Sample = Sequence[float]
@@ -18,8 +19,6 @@ class Runner:
     model: "Model"
     memory: bytearray
     """Its arena's."""
-    path: str
-    """The file that it was loaded from, which holds a classifier's statistics."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     fault: "str | None" = None
@@ -32,8 +31,10 @@ class Runner:
     spare: "array[float] | None" = None
     """Room for a sample as floats, where converting one must not allocate."""
 
-    def __init__(self, inputs: int, state: "Any", running: "Any") -> None:
-        self.inputs, self.state, self.running = inputs, state, running
+    def __init__(self, inputs: int, stream: "Stream | None" = None) -> None:
+        self.inputs, self.state, self.running = inputs, new_state(), running
+        if stream:
+            self.stream, self.on_pause = stream, stream.on_pause
         # What each method runs. A list changes only in place, since a shortcut may hold it too.
         self.programs: dict[str, list[Any]] = {}
 

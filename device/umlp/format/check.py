@@ -2,36 +2,49 @@
 
 import struct
 
-from ..model.layout import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP
-from ..model.queries import count_of, labels_of
-from ..model.records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, UNHELD
-from ..model.statistics import COUNT_SIZE, FLOOR_SIZE
-from ..ops import layer_class, layer_of, size_in_arena, takes_readings
-from .damage import require
+from ..ops import layer_class, layer_of, size_in_arena
+from ..records import (
+    ANOMALY,
+    CLASSIFY,
+    SHARE_FRACTION,
+    SIGMOID,
+    SOFTMAX,
+    TANH,
+    UNHELD,
+    count_of,
+    labels_of,
+)
+from . import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP, require
+from .sections import COUNT_SIZE, FLOOR_SIZE
 
 if False:
-    from ..model.records import Model
+    from ..ops import BaseLayer
+    from ..records import Model
 
 _MOST = 0x3FFFFFFF
 
 
 def check(model: "Model") -> None:
-    """A model that is yet to be planned has no places."""
+    """Raise ValueError unless the model is sound. One that is yet to be planned has no places."""
     for tensor in model.tensors:
         require(count_of(tensor) > 0 and abs(tensor.fraction) <= 32, "tensor")
         require(0 <= tensor.multiplier < 32768 and abs(tensor.offset) <= _MOST, "tensor")
+    # Where each tensor ends in the arena.
+    ends = [at + size_in_arena(each, form) for each, (at, form) in zip(model.tensors, model.places)]
     for index in range(len(model.operations)):
-        _check_operation(model, index)
+        layer = _checked_layer(model, index)
+        if ends:
+            _check_places_of(model, layer, index, ends)
     inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
     _check_header(model, inputs, outputs)
     _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
     if model.sections.statistics:
         _check_statistics(model, max(outputs, 2))
-    if model.places:
-        _check_places(model)
+    if ends:
+        _check_arena(model, ends)
 
 
-def _check_operation(model: "Model", index: int) -> None:
+def _checked_layer(model: "Model", index: int) -> "BaseLayer":
     operation, fraction = model.operations[index], model.tensors[index + 1].fraction
     kind = layer_class(operation.kind)
     require(len(operation.sources) == kind.SOURCES and max(operation.sources) <= index, "layer")
@@ -40,14 +53,15 @@ def _check_operation(model: "Model", index: int) -> None:
         require(operation is model.operations[-1] and -4 <= fraction <= 11, "layer")
     elif operation.activation >= SIGMOID:
         require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
-    layer = layer_of(model, index)
+    layer: BaseLayer = layer_of(model, index)
     require(layer.is_sound(), "layer")
-    if takes_readings(layer):  # then nothing else can have them
+    if layer.takes_readings:  # then nothing else can have them
         readers = [each for each in model.operations if 0 in each.sources]
         is_compared = model.header.task == ANOMALY and model.header.compared == 0
         require(index == 0 and len(readers) == 1 and not is_compared, "layer")
         require(len(model.sections.input_maps) == MAP_SIZE, "scaling")
     require(sum(layer.block_sizes()) == len(operation.blocks[0]), "size")
+    return layer
 
 
 def _check_header(model: "Model", inputs: int, outputs: int) -> None:
@@ -83,33 +97,31 @@ def _check_statistics(model: "Model", classes: int) -> None:
     require(len(model.sections.statistics) == size and tensor.multiplier > 0, "statistics")
 
 
-def _check_places(model: "Model") -> None:
-    """Every tensor is aligned, in a form that its layers handle, and whole when it is read."""
-    places, last = model.places, len(model.operations)
-    unshared = sum(size_in_arena(tensor, False) for tensor in model.tensors)
-    for index, place in enumerate(places):
-        is_within = _end(model, index) <= min(unshared, MAX_ARENA)
-        forms = (UNHELD,) if index == 0 and takes_readings(layer_of(model, 0)) else (0, 1)
-        require(place.at % 4 == 0 and is_within and place.is_bytes in forms, "arena")
-    for index in range(last):
-        layer = layer_of(model, index)
-        require(layer.gives_bytes or not places[index + 1].is_bytes, "arena")
-        for source in layer.operation.sources:
-            _check_readable(model, source, layer.takes_bytes, index + 1)
-    _check_readable(model, last, False, last)
+def _check_places_of(model: "Model", layer: "BaseLayer", index: int, ends: "list[int]") -> None:
+    """The layer's tensors are in a form that it handles, and its sources whole when it runs."""
+    require(layer.gives_bytes or not model.places[index + 1].is_bytes, "arena")
+    for source in layer.operation.sources:
+        require((model.places[source].is_bytes == UNHELD) == layer.takes_readings, "arena")
+        if not layer.takes_readings:
+            _check_readable(model, ends, source, layer.takes_bytes, index + 1)
+
+
+def _check_arena(model: "Model", ends: "list[int]") -> None:
+    """Every tensor is aligned and within bounds, and the results are whole after the last layer."""
+    last, unshared = len(model.operations), 0
+    for tensor, (at, is_bytes) in zip(model.tensors, model.places):
+        require(at % 4 == 0 and 0 <= is_bytes <= (1 if unshared else UNHELD), "arena")
+        unshared += size_in_arena(tensor, False)
+    require(max(ends) <= min(unshared, MAX_ARENA), "arena")
+    _check_readable(model, ends, last, False, last)
     if model.header.task == ANOMALY:
-        _check_readable(model, model.header.compared, False, last)
+        _check_readable(model, ends, model.header.compared, False, last)
 
 
-def _check_readable(model: "Model", source: int, takes_bytes: bool, last_written: int) -> None:
-    if model.places[source].is_bytes == UNHELD:
-        return
-    start, end = model.places[source].at, _end(model, source)
-    require(takes_bytes or not model.places[source].is_bytes, "arena")
+def _check_readable(
+    model: "Model", ends: "list[int]", source: int, takes_bytes: bool, last_written: int
+) -> None:
+    start, is_bytes = model.places[source]
+    require(takes_bytes or not is_bytes, "arena")
     for later in range(source + 1, last_written + 1):
-        require(_end(model, later) <= start or end <= model.places[later].at, "arena")
-
-
-def _end(model: "Model", index: int) -> int:
-    place = model.places[index]
-    return int(place.at + size_in_arena(model.tensors[index], place.is_bytes))
+        require(ends[later] <= start or ends[source] <= model.places[later].at, "arena")

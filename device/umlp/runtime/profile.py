@@ -2,14 +2,13 @@
 
 import time
 
-from .arena import Arena
-from .linking import steps_of
-from .runner import Runner
+from ..runner import Runner
+from .link import Arena, kernel_steps
 
 if False:
     from typing import Any
 
-    from .runner import Sample
+    from ..runner import Sample
 
 
 def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
@@ -17,7 +16,7 @@ def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
     arena, times = Arena(runner.model, runner.memory, runner.stream), []
     for index in range(len(runner.model.operations)):
         # No operation overwrites what it reads, so each can be run again and again.
-        programs = arena.programs(steps_of(runner.state, arena, [index]))
+        programs = arena.programs(kernel_steps(runner.state, arena, [index]))
         spent = _timed(runner, programs, sample, calls)
         times.append(max(spent - _timed(runner, [], sample, calls), 0))
     return times

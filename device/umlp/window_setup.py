@@ -2,22 +2,26 @@
 
 import struct
 from array import array
+from math import ceil, ldexp
 
-from ..kernels import kernel, link_steps, new_state, running
-from ..kernels.state import BAD_ANSWER
-from ..modules import borrow
-from ..runtime.runner import Runner
+from .format import INPUT_MAP
+from .kernels import kernel, link_steps
+from .kernels.state import BAD_ANSWER
+from .ops import layer_of
+from .runner import Runner
 
 if False:
     from collections.abc import Sequence
     from typing import Any
 
-    from ..kernels.state import Step
-    from ..network import Network
+    from .kernels.state import Step
+    from .network import Network
 
 # As in kernels/source/cursor.py.
 _ANY_LENGTH = 0
 _NEEDS_FLOATS = -4
+_CHANGING_AT = 17  # in the kernel's Listener: remaining, filled, written, waiting, level, clipped
+_HIGHEST_LEVEL = 0x3FFFFFFF
 
 
 def link(
@@ -45,14 +49,14 @@ def link(
     watch = range(channels) if watch is None else watch
     if not 0 <= min(watch) <= max(watch) < channels:
         raise ValueError("watch channels from 0 to %d" % (channels - 1))
-    runner = Runner(channels, new_state(), running)
+    runner = Runner(channels)
     runner.bad_answer = "window.sample has been resized: change a copy of it instead"
     runner.spare = array("f", bytes(4 * channels))
     pause = int(max(hop - rows, hold_off))
     if is_mel:
         timing = bits, hop, pause, trigger or 0
-        sample, progress = borrow("windows.features", "link_features", runner, net.runner, *timing)
-        return runner, sample, progress, progress, None
+        features, progress = link_features(runner, net.runner, *timing)
+        return runner, features, progress, progress, None
     sample, watched = array("f", bytes(4 * size)), array("H", iter(watch))
     progress = array("i", (0, 0))  # values in the sample, and readings to ignore
     cursor = array("i", (0, 0, bits))
@@ -85,3 +89,33 @@ def refuse(runner: "Runner", status: int, bits: int) -> None:
     if bits:
         raise ValueError("a block must be a buffer of whole readings, at an even address")
     raise ValueError("a block must hold whole readings; for bytes, give Window its bits=")
+
+
+def link_features(
+    runner: "Runner", net: "Runner", bits: int, hop: int, pause: int, trigger: float
+) -> "tuple[array[int], array[int]]":
+    """Gives the window's sample, and the record that is both its progress and its cursor."""
+    layer, input_map = layer_of(net.model, 0), net.model.sections.input_maps
+    frame_hop = layer.settings.hop
+    if hop < layer.inputs and hop % frame_hop:
+        raise ValueError("hop must be a multiple of %d, the model's own" % frame_hop)
+    kept = (layer.frames - hop // frame_hop) * layer.settings.bands
+    exponent = (struct.unpack(INPUT_MAP, input_map)[1] & 255) - 128
+    level = ceil(min(ldexp(trigger, exponent), _HIGHEST_LEVEL))
+    listener, scratch = layer.listener(input_map, bits), bytearray(layer.scratch_size())
+    listener[_CHANGING_AT:] = array("i", (layer.inputs, 0, 0, 0, level, 0))
+    features = array("h", bytes(2 * layer.outputs)) + array("h", layer.ending(input_map))
+    tables = net.hold(_in_memory, layer.operation.blocks[0], None, None)
+    mel, listening, state = kernel("mel"), kernel("listening"), runner.state
+    for name, count in (("add", 1), ("extend", 0)):  # 0 is a block of any length
+        steps = (
+            (listening.check_sample, state, listener),
+            (mel.listen, state, listener, scratch, count, tables, features),
+            (listening.publish, state, listener, features, hop, kept, pause, level),
+        )
+        runner.programs[name] = [link_steps(steps, ())]
+    return array("h", features), listener
+
+
+def _in_memory(net: "Runner", block: "Any", second: None, third: None) -> "Any":
+    return bytearray(net.stream.fetch(block)) if net.stream and type(block) is range else block

@@ -4,13 +4,13 @@ The host plans a model when it writes one. A board plans only what no host has: 
 version 1, one that it creates, and one that it is about to train.
 """
 
-from ..model.records import ANOMALY, UNHELD, Place
-from ..ops import layers_of, size_in_arena, takes_readings
+from ..ops import layers_of, size_in_arena
+from ..records import ANOMALY, UNHELD, Place
 
 if False:
     from collections.abc import Sequence
 
-    from ..model.records import Model
+    from ..records import Model
 
 
 def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
@@ -24,7 +24,7 @@ def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
         for source in layer.operation.sources:
             needed_until[source] = index + 1
             as_bytes[source] = as_bytes[source] and layer.takes_bytes
-            if takes_readings(layer):
+            if layer.takes_readings:
                 as_bytes[source] = UNHELD
     compared = [model.header.compared] if model.header.task == ANOMALY else []
     for index in [last] + compared + list(kept):

@@ -1,1 +1,0 @@
-"""Reading, checking and writing model files. docs/developers/format.md is the specification."""

@@ -1,1 +1,0 @@
-"""What a model is made of. Every other folder builds on these definitions."""

@@ -1,0 +1,156 @@
+"""Turns a model's layers into programs: lists of kernel steps, each with its arguments.
+
+Every method runs the same *body*, which takes readings to the last tensor, and then an *ending* of
+its own that makes the answer.
+"""
+
+import gc
+
+from ..kernels import kernel, link_steps
+from ..kernels.state import SAMPLE
+from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
+from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION, table
+from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
+
+if False:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+    from ..kernels.state import Step
+    from ..ops import BaseLayer
+    from ..records import Model
+    from ..runner import Runner
+    from ..stream import Stream
+
+calls = kernel("calls")
+
+_STEPS_A_PROGRAM = 12
+_MOST = 32767
+# input_map(0, 255, 0, 32640) gives 128 times a byte, and this multiplier gives the byte back.
+_PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
+_PIXEL_MULTIPLIER = 256
+_LENT = 2  # as in kernels/source/inputs.py
+
+
+class Arena:
+    """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
+
+    def __init__(self, model: "Model", memory: bytearray, stream: "Stream | None") -> None:
+        self.model, self.memory, self.stream = model, memory, stream
+        self.scratch = memoryview(memory)[_tensors_size(model) :]
+        self.owners = (memory, stream.buffer) if stream else (memory,)
+
+    def slot(self, index: int) -> Slot:
+        return Slot(self.tensor(index), self.model.places[index].is_bytes)
+
+    def tensor(self, index: int) -> memoryview:
+        place = self.model.places[index]
+        size = size_in_arena(self.model.tensors[index], place.is_bytes)
+        return memoryview(self.memory)[place.at : place.at + size]
+
+    def programs(self, steps: "Iterable[Step]") -> "list[Any]":
+        """Link steps that work in this arena, a few at a time so that small holes can hold them."""
+        programs, waiting = [], []
+        for step in self.stream.with_reads(steps) if self.stream else steps:
+            waiting.append(step)
+            if len(waiting) == _STEPS_A_PROGRAM:
+                programs.append(link_steps(waiting, self.owners))
+                waiting = []
+        return programs + [link_steps(waiting, self.owners)] if waiting else programs
+
+
+def arena_size(model: "Model") -> int:
+    """The bytes of the tensors, and of scratch for any one layer or for the outputs as floats."""
+    scratch = 4 * max(count_of(model.tensors[-1]), 2)
+    for layer in layers_of(model):
+        scratch = max(scratch, layer.scratch_size())
+    return _tensors_size(model) + scratch
+
+
+def new_memory(model: "Model") -> bytearray:
+    size = arena_size(model)
+    gc.collect()
+    return bytearray(size)
+
+
+def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]":
+    """The programs that take readings to the last tensor."""
+    arena, indexes = Arena(model, memory, runner.stream), range(len(model.operations))
+    runner.pauses = any(layer_class(each.kind).is_slow for each in model.operations)
+    # Python runs between programs, and so do the callbacks that are waiting.
+    groups: list[Any] = [[index] for index in indexes] if runner.pauses else [indexes]
+    programs = []
+    for group in groups:
+        programs += arena.programs(kernel_steps(runner.state, arena, group))
+    return programs
+
+
+def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
+    """Yield the steps that run these operations. Operation 0 also reads and scales the input."""
+    for index in indexes:
+        layer = layer_of(arena.model, index)
+        if layer.takes_readings:
+            input_map = arena.model.sections.input_maps
+            yield from layer.reading_steps(state, input_map, arena.slot(1), arena.scratch)
+            continue
+        if index == 0:
+            yield _take(state, arena, layer)
+        sources = [arena.slot(source) for source in layer.operation.sources]
+        yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
+
+
+def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
+    """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
+    endings = _endings(runner.state, arena)
+    linked = [(name, body + arena.programs(steps)) for name, steps in endings]
+    for name, programs in linked:
+        runner.programs.setdefault(name, programs)[:] = programs
+    runner.model, runner.memory = arena.model, arena.memory
+
+
+def softmax_step(arena: Arena) -> "Step":
+    last = arena.model.tensors[-1]
+    shift = POSITION_FRACTION - last.fraction
+    return calls.softmax, arena.tensor(-1), count_of(last), table(EXPONENTIAL), shift
+
+
+def lone_output_half(model: "Model") -> int:
+    """What a lone output must exceed to mean class 1. With more outputs, none can."""
+    if count_of(model.tensors[-1]) > 1:
+        return _MOST
+    return 1 << (SHARE_FRACTION - 1) if model.operations[-1].activation == SIGMOID else 0
+
+
+def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
+    model, result, scratch = arena.model, arena.tensor(-1), arena.scratch
+    count, activation = count_of(model.tensors[-1]), model.operations[-1].activation
+    yield "forward", [(calls.deliver, state, result, ord("h"), 2, count)]
+
+    maps = model.sections.output_maps
+    predict = [softmax_step(arena)] if activation == SOFTMAX else []
+    predict.append((calls.unscale, result, count, maps, len(maps), scratch))
+    yield "predict", predict + [(calls.deliver, state, scratch, ord("f"), 4, count)]
+
+    if model.header.task == CLASSIFY:
+        yield "classify", [(calls.choose, state, result, count, lone_output_half(model))]
+    if model.header.task == ANOMALY:
+        compare = calls.compare, arena.tensor(model.header.compared), result, count, scratch
+        yield "compare", [compare, (calls.deliver, state, scratch, ord("i"), 4, 2)]
+
+
+def _take(state: object, arena: Arena, reader: "BaseLayer") -> "Step":
+    """The step that scales the caller's readings into tensor 0."""
+    tensor, maps = arena.model.tensors[0], arena.model.sections.input_maps
+    memory, is_bytes = arena.slot(0)
+    scaling = tensor.multiplier, tensor.offset
+    pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
+    if pixels and is_bytes and reader.borrows_pixels(state, arena.model):
+        pixels = _LENT
+    step = calls.take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
+    return step + scaling + (pixels,)
+
+
+def _tensors_size(model: "Model") -> int:
+    placed = zip(model.tensors, model.places)
+    size = max(place.at + size_in_arena(tensor, place.is_bytes) for tensor, place in placed)
+    return int(size + 7) & ~7  # scratch may start with an address, and a PC's take eight bytes

@@ -1,0 +1,143 @@
+"""The second stage of `umlp.load`: gives a checked model its memory, and makes the Network."""
+
+import gc
+from array import array
+
+from ..format import LARGE_MAPS
+from ..kernels import address, shortcut
+from ..kernels.state import ABSENT
+from ..modules import CODE_HEAP, MOST_CODE_HEAP, absolute
+from ..network import Network
+from ..ops import layers_of
+from ..records import ANOMALY, CLASSIFY, Operation, Sections, changed, count_of, labels_of
+from ..runner import Runner
+from .link import Arena, link_body, link_methods, new_memory
+
+if False:
+    from collections.abc import Callable
+    from typing import Any, BinaryIO
+
+    from ..records import Block, Model
+    from ..stream import Stream
+
+
+def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | None") -> Network:
+    """The network for a model whose weights are still in `file`, which it keeps or closes."""
+    if not model.places:  # as in a file of version 1
+        from .plan import plan
+
+        model = changed(model, places=plan(model))
+    net = memory = None
+    try:
+        # The arena comes first, since it may need a larger gap than any block of weights.
+        memory = new_memory(model)
+        placed = _in_memory(file, model, stream)
+        net = placed and _linked(placed, None, memory)
+    except MemoryError:
+        placed = None  # and leave the handler, so that what was half built can be collected
+    if net:
+        file.close()
+        return net
+    try:
+        if memory and stream is not False:
+            from ..stream import Stream
+
+            placed, blocks = _in_file(model)
+            return _linked(placed, Stream(file, absolute(path), blocks), memory)
+    except MemoryError:
+        pass
+    memory = placed = None
+    raise _no_room(CODE_HEAP, model, stream is not False)
+
+
+def created_network(model: "Model") -> Network:
+    """The network for a model whose weights are in RAM."""
+    try:
+        return _linked(model, None, new_memory(model))
+    except MemoryError:
+        pass  # as in `network_from`
+    raise _no_room(MOST_CODE_HEAP, model, False)
+
+
+def _no_room(for_code: int, model: "Model", is_streamed: bool) -> MemoryError:
+    from .footprint import heap_needed
+
+    return MemoryError(for_code + heap_needed(model, is_streamed))
+
+
+def _in_memory(file: "Any", model: "Model", stream: "bool | None") -> "Model | None":
+    """The model with its weights in RAM or in ROMFS, or None if it is to be streamed."""
+
+    def copy(at: int, size: int) -> "Block":
+        block = bytearray(size)
+        file.seek(at)
+        file.readinto(block)
+        return block
+
+    try:
+        mapped = memoryview(file)
+    except TypeError:  # only a file in ROMFS can be mapped
+        if stream:
+            return None
+    else:
+        if address(mapped) % 4 == 0:
+            return _in_blocks(model, lambda at, size: mapped[at : at + size])
+        if stream is not False:
+            return None
+    return _in_blocks(model, copy)
+
+
+def _in_file(model: "Model") -> "tuple[Model, list[range]]":
+    """The model with its weights and any large maps as ranges of its file, and those ranges."""
+    model = _in_blocks(model, lambda at, size: range(at, at + size))
+    at, sections, blocks = model.sections_at, list(model.sections), []
+    for index, maps in enumerate(sections[:2]):
+        if len(maps) > LARGE_MAPS:
+            sections[index] = range(at, at + len(maps))
+            blocks.append(sections[index])
+        at += len(maps)
+    for operation in model.operations:
+        blocks += operation.blocks
+    return changed(model, sections=Sections(*sections)), blocks
+
+
+def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
+    """The model with each layer's weights cut into the blocks that it asks for."""
+    operations = []
+    for layer in layers_of(model):
+        kind, activation, sources, settings, (weights,) = layer.operation
+        at, blocks = weights.start, []
+        for size in layer.block_sizes():
+            blocks.append(take(at, size))
+            at += size
+        layer.operation = Operation(kind, activation, sources, settings, blocks)
+        for index, block in enumerate(blocks):
+            layer.converted(block, index, True)
+        operations.append(layer.operation)
+    return changed(model, operations=operations)
+
+
+def _linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Network:
+    """The Network that users see, for a model whose weights have their place."""
+    gc.collect()  # or what lasts would be scattered among the garbage
+    net, header = Network(), model.header
+    runner = net.runner = Runner(count_of(model.tensors[0]), stream)
+    link_methods(runner, Arena(model, memory, stream), link_body(runner, model, memory))
+    net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
+    net.task, net.window, net.threshold = header.task, header.window, header.threshold
+    classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs
+    net.labels = labels_of(model) or range(classes)
+    if net.task == ANOMALY:
+        net.score_unit = 1 / net.outputs / 4 ** model.tensors[header.compared].fraction
+    net.streamed = stream is not None
+    runner.bad_answer = "out must be an array('f') of %d" % net.outputs
+    net.result = array("h", bytes(2 * net.outputs))
+    for name, parameter, default in (
+        ("classify", ABSENT, None),
+        ("forward", ABSENT, net.result),
+        ("predict", "out", ABSENT),
+        ("compare", "totals", ABSENT),
+    ):
+        if name in runner.programs:
+            setattr(net, name, shortcut(runner, name, getattr(net, name), parameter, default))
+    return net
