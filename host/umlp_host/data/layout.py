@@ -196,10 +196,13 @@ def _has_numbers_for_names(row: Row, later: list[Row], text: bytes, model: Descr
     is_whole = all(map(str.isdecimal, numbers))
     lacks_fractions = is_whole and all("." in "".join(other) for other in later)
     counts_from_0 = len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]
-    is_long = len(numbers) >= (_ENOUGH_CELLS if order == _SORTED else 4)
+    is_long = len(numbers) >= (4 if order == _EVEN else _ENOUGH_CELLS)
+    # A lone word is no sign where every row has a name of its own.
+    below = [other[row.index(word)] for word in words for other in later]
+    repeats = 2 * len({cell for cell in below if not looks_numeric(cell)}) <= len(below)
     signs = (
-        bool(words) and (has_rows or lacks_fractions),
-        is_rare,
+        bool(words) and repeats and (has_rows or lacks_fractions),
+        is_rare and (is_whole or order == _EVEN or len(numbers) > 3),
         is_unique and has_rows and (counts_from_0 or is_long),
         lacks_fractions and (counts_from_0 or (has_rows and len({*numbers}) > 1)),
     )
@@ -214,12 +217,12 @@ def _is_lone_word(word: str, text: bytes) -> bool:
 
 
 def _order(row: Row) -> int:
-    """Return how orderly a row's numbers are: not at all, sorted, or in even steps."""
+    """Return how orderly a row's numbers are: not at all, sorted, or rising in even steps."""
     numbers = [value(cell, "," if "," in cell else ".") for cell in row if looks_numeric(cell)]
     steps = np.diff([*map(as_number, numbers)])
     if len(steps) < 2 or not ((steps > 0).all() or (steps < 0).all()):
         return _UNSORTED
-    return _EVEN if np.allclose(steps, steps[0]) else _SORTED
+    return _EVEN if np.allclose(steps, abs(steps[0])) else _SORTED
 
 
 def _names_rows(cells: tuple[str, ...], line: str) -> bool:

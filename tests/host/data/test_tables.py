@@ -135,13 +135,21 @@ def test_a_header_of_numbers_over_whole_numbers(read, tmp_path, header, units):
         "7,1,5,rare\n" + lines_of(COUNTS[:, :3], "ab" * 20),
         "1,2,3,a\n" + lines_of(COUNTS[:, :3], "b" * 40) * 4 + "5,1,4,a\n",
         "1,2,3,a\n5,1,9,b\n2,2,1,b\n",
+        "ann,1,2,9\n" + "".join(f"n{a},{a},{b},{c}\n" for a, b, c in COUNTS[:, :3]),
         "10,20,30\n" + lines_of(COUNTS[:, :3]),
         lines_of(np.arange(20)[:, None] * 7 % 11 + np.arange(5)),
     ],
-    ids=["lone class", "class comes back late", "short", "chance", "every row counts"],
+    ids=[
+        "lone class",
+        "class comes back late",
+        "short",
+        "named rows",
+        "chance",
+        "every row counts",
+    ],
 )
 def test_a_first_row_that_only_resembles_a_header_is_data(read, text):
-    assert len(read(text)) == text.count("\n")
+    assert len(read(text, ignore=[1] if "ann" in text else None)) == text.count("\n")
 
 
 @pytest.mark.parametrize("units", ["°C,-,-", "[°C],1,", "1/s,-", "-,g,-", "-,-,", "%,1/min,text"])
