@@ -5,14 +5,19 @@ training fits. Leave that last operation out for a network that was trained else
 """
 
 import math
+from dataclasses import dataclass
+
+import numpy as np
 
 from umlp.ops.frame_sizes import fft_size
 
+from .batches import batches
 from .errors import UmlpError
 from .ops.cepstrum import Float as Cepstrum
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
-from .ops.shared.operation import FloatOperation
+from .ops.shared.operation import FloatOperation, Floats, Requantization, Request, Source
+from .ops.shared.widths import WIDE
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize
@@ -94,6 +99,44 @@ def spectrum(
         bands = min(max(frame // 4, 1), 32)
     first = _checked(Spectrum(rows, channels, frame, hop, bands))
     return [first, Standardize(first.sizes.outputs, first.sizes.outputs)]
+
+
+@dataclass(kw_only=True)
+class _IntegerArithmetic(FloatOperation):
+    """Gives the values of an operation's integer form, as floats."""
+
+    input_fraction: int
+    """The fraction bits of the readings on a board."""
+
+    def forward(self, *sources: Floats) -> Floats:
+        rows, fraction = sources[0].reshape(-1, self.sizes.inputs), self.input_fraction
+        source = Source(fraction, Requantization(), lambda: np.empty(0, np.int64))
+        integer = self.quantized(Request([source], WIDE, -32, 32))
+        readings = (np.floor(part * 2.0**fraction).clip(-32767, 32767) for part in batches(rows))
+        values = np.concatenate([integer(part.astype(np.int32)) for part in readings])
+        floats: Floats = np.ldexp(values.astype(np.float32), -integer.quantization.fraction)
+        return floats.reshape(*sources[0].shape[:-1], self.sizes.outputs)
+
+
+@dataclass
+class _BoardMel(_IntegerArithmetic, Mel):
+    pass
+
+
+@dataclass
+class _BoardSpectrum(_IntegerArithmetic, Spectrum):
+    pass
+
+
+def as_on_board(operation: FloatOperation, input_fraction: int) -> FloatOperation:
+    """Return a mel or spectrum operation that computes what a board does; any other as it is.
+
+    The integer FFT's rounding covers faint bands, so a network must not learn their exact values.
+    """
+    for exact, on_board in ((Mel, _BoardMel), (Spectrum, _BoardSpectrum)):
+        if isinstance(operation, exact):
+            return on_board(**vars(operation) | {"input_fraction": input_fraction})
+    return operation
 
 
 def _checked(operation: FloatOperation) -> FloatOperation:

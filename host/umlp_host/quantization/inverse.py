@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .. import ops
+from ..features import as_on_board
 from ..model import graph
 from ..model.float_model import FloatModel, Floats, Limits
 from ..model.integer_model import Model
@@ -17,7 +18,7 @@ def dequantize(model: Model) -> FloatModel:
     layers, fractions = [], model.fractions
     for layer, sources in zip(model.layers, graph.wiring(model.layers), strict=True):
         floats = ops.kind(layer.kind).floats.dequantized(layer, [fractions[i] for i in sources])
-        layers.append(replace(floats, sources=layer.sources))
+        layers.append(as_on_board(replace(floats, sources=layer.sources), fractions[sources[0]]))
     fraction = model.layers[-1].quantization.final_fraction
     return FloatModel(
         layers,

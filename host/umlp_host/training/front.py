@@ -1,6 +1,7 @@
 """The operations before any weights. Training computes them once, and learns from their results."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import takewhile
 from typing import Any
@@ -8,18 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..batches import batches
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..errors import UmlpError
-from ..features import Mel, Spectrum
+from ..features import Mel, Relative, Spectrum, as_on_board
 from ..model import graph
 from ..model.description import Description
 from ..model.float_model import Floats, Scaling
 from ..ops.shared.operation import FloatOperation, Weighted
+from ..quantization.calibration import fraction_for
 from .scaling import InputScaling, fit_inputs
 from .settings import Settings
 
 _VALUES_AT_ONCE = 1 << 20
+# Down to 50 dB below a sample's peak, floats give a board's bands, and in a third of the time.
+_HIDING_DEPTH = math.log(10 ** (50 / 20))
 
 
 def fixed_part(front: Sequence[FloatOperation]) -> tuple[FloatOperation, ...]:
@@ -53,21 +58,36 @@ def input_scaling(training: Dataset, whole: Dataset, settings: Settings) -> Inpu
     about = described(whole.description, front)
     training, whole = (replace(data, description=about) for data in (training, whole))
     convolved = bool(settings.conv) and not front
-    return fit_inputs(training, whole, saturate=saturate, convolved=convolved)
+    inputs = fit_inputs(training, whole, saturate=saturate, convolved=convolved)
+    if front and isinstance(front[0], Spectrum):  # so that a board rounds readings as training does
+        std = 2 ** np.log2(inputs.stored.std).round()
+        inputs.stored = Scaling((inputs.stored.mean / std).round() * std, std)
+    return inputs
 
 
-def computed(
-    fixed: Sequence[FloatOperation], x: NDArray[Any], scaled: Callable[[NDArray[Any]], Floats]
+def fitted(
+    fixed: Sequence[FloatOperation], x: NDArray[Any], inputs: InputScaling
 ) -> tuple[tuple[FloatOperation, ...], Floats]:
-    """The operations, fitted to the raw rows `x` unless they were before, and their results."""
-    first, *rest = fixed
-    pieces = np.array_split(x, 1 + x.size // _VALUES_AT_ONCE)
-    fitted = [first.fitted(scaled(x[:: len(pieces)]))]
-    values = np.concatenate([graph.run(fitted, scaled(piece)).last for piece in pieces])
-    for layer in rest:
-        fitted.append(layer.fitted(values))
-        values = fitted[-1](values)
-    return tuple(fitted), values.astype(np.float32, copy=False)
+    """Return the operations as on a board, fitted to the raw rows `x`, and their results."""
+    limits = inputs.scaled(np.array([inputs.low, inputs.high]))
+    values = inputs.scaled(x[:: 1 + x.size // _VALUES_AT_ONCE])
+    hides_rounding = any(isinstance(a, Relative) and a.depth <= _HIDING_DEPTH for a in fixed[1:2])
+    layers: list[FloatOperation] = []
+    for layer in fixed:
+        # The quantizer finds the same fraction from the limits, and a like one from the values.
+        has_limits = not layers and np.isfinite(limits).all()
+        peak = float(np.abs(limits if has_limits else 2 * values).max())
+        layers.append(layer.fitted(values))
+        if not hides_rounding:
+            layers[-1] = as_on_board(layers[-1], fraction_for(math.nextafter(peak, 0)))
+        values = layers[-1](values) if len(layers) > 1 else computed(layers, x, inputs)
+    return tuple(layers), values.astype(np.float32, copy=False)
+
+
+def computed(fixed: Sequence[FloatOperation], x: NDArray[Any], inputs: InputScaling) -> Floats:
+    """Return what the fitted operations make of the raw rows `x`."""
+    parts = (inputs.scaled(part) for part in batches(x, values=_VALUES_AT_ONCE))
+    return np.concatenate([graph.run(fixed, part).last for part in parts], dtype=np.float32)
 
 
 def _check_sound(x: NDArray[Any]) -> None:

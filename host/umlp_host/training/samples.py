@@ -15,7 +15,7 @@ from ..model.float_model import Floats, Scaling
 from ..quantization.checks import checked_tensors
 from . import front
 from .augmenting import NO_CLASS, shifted_images
-from .scaling import InputScaling, raw_inputs
+from .scaling import InputScaling, raw_inputs, scale_in_place
 from .settings import Settings
 
 Batch = tuple[Floats, Floats, Floats]
@@ -76,8 +76,10 @@ class Samples:
             x = shifted_images(x, self.image_shape, random)
         if self._saturates:
             x.clip(scaling.low.astype(np.float32), scaling.high.astype(np.float32), out=x)
-        targets = _scale(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
-        x, sample_weights = _scale(x, scaling.centred), self.sample_weights[rows]
+        targets = (
+            scale_in_place(x.copy(), scaling.stored) if self.targets is None else self.targets[rows]
+        )
+        x, sample_weights = scale_in_place(x, scaling.centred), self.sample_weights[rows]
         if scaling.step:  # every other sample, so that the network gives the same either way
             x[::2] = np.rint(x[::2] / scaling.step) * scaling.step
         if self.tempered:
@@ -116,7 +118,7 @@ class Encoding:
         self.fixed = front.fixed_part(settings.front)
         """The operations that samples have been through, before the layers that are trained."""
         if self.fixed:
-            self.fixed, features = front.computed(self.fixed, training.x, self._scaled)
+            self.fixed, features = front.fitted(self.fixed, training.x, self.inputs)
             self._training = training.x, features
 
     def samples(self, data: Dataset) -> Samples:
@@ -131,28 +133,18 @@ class Encoding:
             return Samples(data.x, targets, sample_weights, self.inputs, self._standardized)
         x, features = self._training
         if data.x is not x:
-            _, features = front.computed(self.fixed, data.x, self._scaled)
+            features = front.computed(self.fixed, data.x, self.inputs)
         scaling = raw_inputs(features.shape[1])
         return Samples(features, targets, sample_weights, scaling, self._standardized)
-
-    def _scaled(self, x: NDArray[Any]) -> Floats:
-        low, high = self.inputs.low.astype(np.float32), self.inputs.high.astype(np.float32)
-        return _scale(x.astype(np.float32).clip(low, high), self.inputs.stored)
 
     def _targets(self, y: NDArray[Any] | None) -> Floats | None:
         if y is None:
             return None
         if self._class_weights is None:
             with np.errstate(over="ignore"):
-                return _scale(y.copy(), self.outputs)
+                return scale_in_place(y.copy(), self.outputs)
         # A lone output stands for the second of two classes.
         classes = np.arange(len(self._class_weights))[-len(self.outputs.mean) :]
         targets = np.asarray(np.equal.outer(y, classes), np.float32)
         targets[y == NO_CLASS] = 1 / len(self._class_weights)
         return targets
-
-
-def _scale(x: Floats, scaling: Scaling) -> Floats:
-    x -= scaling.mean.astype(np.float32)
-    x /= scaling.std.astype(np.float32)
-    return x

@@ -36,6 +36,17 @@ class InputScaling:
     step: float = 0.0
     """What a board rounds the inputs to, in centred units, if that is coarse enough to matter."""
 
+    def scaled(self, x: NDArray[Any]) -> Floats:
+        """Return raw rows as the stored model's first operation sees them."""
+        low, high = self.low.astype(np.float32), self.high.astype(np.float32)
+        return scale_in_place(x.astype(np.float32).clip(low, high), self.stored)
+
+
+def scale_in_place(x: Floats, scaling: Scaling) -> Floats:
+    x -= scaling.mean.astype(np.float32)
+    x /= scaling.std.astype(np.float32)
+    return x
+
 
 def unscaled(width: int) -> Scaling:
     return Scaling(np.zeros(width), np.ones(width))

@@ -5,13 +5,14 @@ import re
 
 import numpy as np
 import pytest
+from scipy import signal
 
 import umlp_host
 from sounds import MACHINES, WORDS, machine, save, save_machines, save_words, umlp, word
 from tools.board import models
 from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
-from umlp_host.data import read_training
+from umlp_host.data import from_arrays, read_training
 from umlp_host.report.spectra import class_spectra
 from umlp_host.training import Settings, augmenting, fit
 from umlp_host.training.augmenting import Augmenter
@@ -259,6 +260,41 @@ def test_loudness_is_ignored_where_the_sounds_differ_too():
     x = np.rint([machine(0.1 + 0.2 * at, 800, random) * (0.3 + 2 * at) for at in y])
     network = umlp_host.train(x, y, sample_rate=RATE, epochs=4, validation=0.5)
     assert (network.classify(np.rint(x * np.where(y, 0.1, 10)[:, None])) == y).all()
+
+
+def filtered_hum(rows, seed):
+    """A resonance, with nothing above it for the integer FFT to find but its own rounding."""
+    hum = np.random.default_rng(seed).normal(size=rows * 1024)
+    hum += 8 * signal.lfilter(*signal.iirpeak(0.55, 15), hum)
+    hum = signal.sosfilt(signal.butter(8, 0.7, output="sos"), hum)
+    return (hum / hum.std()).reshape(rows, 1024)
+
+
+@pytest.mark.parametrize(
+    ("front", "unit", "offset"),
+    [
+        (features.spectrum(1024), 600, 0),
+        (features.spectrum(512, 2), 0.013, 9.81),
+        (features.mel(1024, RATE, frame=256, bands=24, depth=None), 6000, 0),
+        (features.mel(1024, RATE, frame=256, bands=24, depth=90, coefficients=12), 6000, 0),
+        (features.mel(1024, RATE, frame=256, bands=24, depth=49), 6000, 0),
+    ],
+    ids=["spectrum", "floats", "mel", "cepstrum", "shallow"],
+)
+def test_an_anomaly_model_learns_the_features_that_a_board_computes(front, unit, offset):
+    x, later = (filtered_hum(200, seed) * unit + offset for seed in (0, 1))
+    if not offset:
+        x, later = np.rint(x), np.rint(later)
+    settings = Settings(front=front, epochs=20, weight_decay=0.01, augment=False)
+    run = fit(from_arrays(x, task="anomaly"), settings).on_all_rows()
+    choice = run.quantized()
+    model = choice.model
+    assert not choice.fidelity.harm
+    for network in (run.network, umlp_host.dequantize(model)):
+        np.testing.assert_allclose(network.score(later), model.score(later), rtol=0.05)
+    assert np.mean(model.score(later) > model.threshold) < 0.1
+    hissing = later + np.random.default_rng(2).normal(0, unit / 2, later.shape)
+    assert np.mean(model.score(hissing) > model.threshold) > 0.9
 
 
 def test_export_says_how_to_do_without_features(words):
