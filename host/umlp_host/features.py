@@ -16,8 +16,7 @@ from .errors import UmlpError
 from .ops.cepstrum import Float as Cepstrum
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
-from .ops.shared.operation import FloatOperation, Floats, Requantization, Request, Source
-from .ops.shared.widths import WIDE
+from .ops.shared.operation import WIDE, FloatOperation, Floats, Requantization, Request, Source
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize

@@ -19,10 +19,10 @@ from ..ops.pool import Pool
 from ..ops.shared.byte_operation import ByteFloat
 from ..ops.shared.operation import Weighted
 from ..quantization import Choice
-from ..quantization.builder import Builder
-from ..quantization.calibration import input_limits, sample
-from ..quantization.fidelity import Fidelity
-from ..quantization.precision import anomaly_threshold
+from ..quantization.build import Builder
+from ..quantization.calibrate import input_limits, sample
+from ..quantization.error import Fidelity
+from ..quantization.widths import anomaly_threshold
 from . import probes
 from .comparing import Trial
 from .limits import LimitedModel

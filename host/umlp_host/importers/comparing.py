@@ -14,7 +14,7 @@ from ..errors import UmlpError
 from ..model.float_model import FloatModel, Floats, Scaling
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
-from ..quantization.calibration import sample
+from ..quantization.calibrate import sample
 from ..report import metrics
 from . import running
 from .chain import GraphBuilder, Reading

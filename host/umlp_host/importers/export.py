@@ -17,7 +17,7 @@ from ..model.float_model import Dense, FloatModel, Floats, Scaling
 from ..model.integer_model import Model
 from ..ops.shared.byte_operation import UNIT_SCALE
 from ..ops.shared.operation import FloatOperation, OnnxNode
-from ..quantization.folding import rescaled
+from ..quantization.build import rescaled
 from ..quantization.inverse import dequantize, with_saturation
 from . import two_layer
 from .limits import lost_without_saturation

@@ -12,11 +12,10 @@ from ..errors import UmlpError
 from ..features import Cepstrum, Mel, Relative
 from ..model import graph
 from ..model.description import DataFormat
-from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.float_model import FloatModel, Floats, Scaling, checked_rows
 from ..ops.shared.operation import FloatOperation
 from ..ops.standardize import Float as Standardize
-from ..quantization.calibration import Range, extent
-from ..quantization.checks import checked_rows
+from ..quantization.calibrate import Range, extent
 from ..report import metrics
 from ..training.front import described, sound_scaling
 from . import running

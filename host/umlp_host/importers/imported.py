@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..errors import UmlpError
 from ..model.description import Task
-from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.float_model import FloatModel, Floats, Scaling, checked_model, checked_rows
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
 from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization import Choice, choose
-from ..quantization.calibration import input_limits, rows_to_run
-from ..quantization.checks import checked_bits, checked_model, checked_rows
+from ..quantization.calibrate import input_limits, rows_to_run
+from ..quantization.widths import checked_bits
 from . import byte_models, formats, layouts, probes, widths
 from .chain import GraphBuilder, Reading
 from .comparing import Comparison, Original, Trial

@@ -10,9 +10,9 @@ from ..model.graph import has_bytes
 from ..model.integer_model import Model
 from ..ops.pool import Pool
 from ..ops.shared.operation import FloatOperation, Weighted
-from ..quantization.calibration import Range, extent
+from ..quantization.build import can_stretch
+from ..quantization.calibrate import Range, extent
 from ..quantization.inverse import dequantize, with_saturation
-from ..quantization.saturation import can_stretch
 from . import probes
 from .comparing import deviation
 from .running import Ending

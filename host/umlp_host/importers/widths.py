@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..data import Dataset
 from ..quantization import Choice, choose
-from ..quantization.calibration import input_limits, rows_to_run
+from ..quantization.calibrate import input_limits, rows_to_run
 from . import probes
 from .comparing import Trial
 from .limits import LimitedModel

@@ -14,6 +14,7 @@ from umlp.format.sections import (
 )
 from umlp.learn.rarity import RARITY_SHIFT
 
+from ..ops.shared.byte_operation import bytes_of
 from ..ops.shared.operation import Requantization
 from ..ops.shared.reference import Integers
 
@@ -23,20 +24,20 @@ _MOST_HALVINGS = 7  # so that even the rarest class is still rehearsed
 
 
 class Statistics(NamedTuple):
-    """In the bytes of the tensor that the last layer reads, with a row for each class."""
+    """Each class's statistics, in the bytes of the tensor that the last layer reads."""
 
     floor: int
-    """Added to each deviation, so that a value which seldom varies cannot decide a score."""
+    """What is added to each deviation, so that a steady value cannot decide a score."""
     counts: Integers
     means: Integers
     deviations: Integers
-    """Mean absolute ones, in half bytes."""
+    """The mean absolute deviations, in half bytes."""
     rarities: Integers
     """1 for the commonest class, one more for each halving of a share, and 0 if it is unknown."""
 
     @classmethod
     def of(cls, samples: Integers, classes: NDArray[np.intp]) -> "Statistics":
-        """Each class from 0 up must have a sample."""
+        """Measure the samples' statistics. Each class from 0 up must have a sample."""
         counts = np.bincount(classes)
         groups = np.split(samples[np.argsort(classes)], np.cumsum(counts)[:-1])
         means = np.array([group.mean(axis=0) for group in groups])
@@ -66,7 +67,7 @@ class Statistics(NamedTuple):
         return bytes([self.floor]) + rows.astype(np.uint8).tobytes()
 
     def scores(self, samples: Integers, classes: NDArray[np.intp]) -> NDArray[np.float64]:
-        """How far each sample lies from the class given for it."""
+        """Return how far each sample lies from the class given for it."""
         reciprocals = np.array([reciprocal(deviation, self.floor) for deviation in range(256)])
         half_bytes = 2 * np.abs(samples - self.means[classes])
         ratios = (half_bytes * reciprocals[self.deviations[classes]]) >> (16 - RATIO_FRACTION)
@@ -78,9 +79,7 @@ def stored_size(classes: int, width: int) -> int:
 
 
 def as_bytes(values: Integers, requantization: Requantization) -> Integers:
-    return np.asarray(
-        ((values * requantization.multiplier + requantization.offset) >> 15).clip(0, 255)
-    )
+    return bytes_of(values, requantization).astype(np.int64)
 
 
 def _rounded(numbers: NDArray[np.float64]) -> Integers:

@@ -27,7 +27,7 @@ from .description import TASKS, DataFormat, Description
 
 @dataclass
 class Contents:
-    """All that a file holds. model.py computes with it."""
+    """All that a file holds. `Model` computes with it."""
 
     layers: Sequence[IntegerOperation]
     description: Description
@@ -43,7 +43,7 @@ class Contents:
     compared: int = 0
     """The tensor that an anomaly model reproduces."""
     statistics: bytes = b""
-    """A classifier's, if it has any. class_statistics.py reads them."""
+    """A classifier's statistics, if it has any. class_statistics.py reads them."""
 
     @property
     def fractions(self) -> list[int]:
@@ -52,33 +52,25 @@ class Contents:
 
     @property
     def requantizations(self) -> list[Requantization]:
-        """Each tensor's, as its readers have it."""
+        """How each tensor becomes bytes, as its readers have it."""
         written = (layer.quantization.output_requantization for layer in self.layers)
         found = {tensor: each for tensor, each in enumerate(written, 1) if each}
         for layer, sources in zip(self.layers, graph.wiring(self.layers), strict=True):
-            for source, requantization in zip(
-                sources, layer.quantization.requantizations, strict=False
-            ):
-                if (
-                    requantization != Requantization()
-                    and found.setdefault(source, requantization) != requantization
-                ):
+            for source, read in zip(sources, layer.quantization.requantizations, strict=False):
+                if read != Requantization() and found.setdefault(source, read) != read:
                     raise UmlpError(f"two layers make different bytes of tensor {source}")
         return [found.get(tensor, Requantization()) for tensor in range(len(self.layers) + 1)]
 
 
 def planned(contents: Contents) -> records.Model:
-    """The records that a file holds and a board reads, with a place for each tensor."""
+    """Return the records that a file holds, with a place for each tensor."""
     about, layers = contents.description, contents.layers
     history = contents.threshold, contents.origin, contents.learned
     header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
     maps, labels = (contents.input_maps, contents.output_maps), label_section(about.labels)
     sections = records.Sections(*maps, labels, _notes(about), contents.statistics)
     parts = zip(graph.shapes(layers), contents.fractions, contents.requantizations, strict=True)
-    tensors = [
-        records.Tensor._make((*shape, fraction, *requantization))
-        for shape, fraction, requantization in parts
-    ]
+    tensors = [records.Tensor._make((*shape, fraction, *read)) for shape, fraction, read in parts]
     operations = list(map(_record, layers, graph.wiring(layers)))
     model = records.Model(header, sections, tensors, [], operations, 0, 0)
     return changed(model, places=plan(model))
@@ -137,9 +129,8 @@ def check_model_destination(path: Path) -> None:
 
 def _record(layer: IntegerOperation, sources: tuple[int, ...]) -> records.Operation:
     settings, weights = layer.pack()
-    return records.Operation(
-        layer.kind, layer.quantization.activation, sources, settings, [weights]
-    )
+    activation = layer.quantization.activation
+    return records.Operation(layer.kind, activation, sources, settings, [weights])
 
 
 def _notes(about: Description) -> bytes:

@@ -25,17 +25,17 @@ class Ends(NamedTuple, Generic[_Value]):
 
 
 def wiring(layers: Sequence[Operation]) -> list[tuple[int, ...]]:
-    """The tensors that each operation reads."""
+    """Return the tensors that each operation reads."""
     return [layer.sources or (index,) for index, layer in enumerate(layers)]
 
 
 def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
-    """The indices of the operations that read it."""
+    """Return the indices of the operations that read a tensor."""
     return [index for index, sources in enumerate(wiring(layers)) if tensor in sources]
 
 
 def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
-    """Whether all that read it are convolutions or the like."""
+    """Say whether all the readers of a tensor are convolutions or the like."""
     found = readers(layers, tensor)
     return bool(found) and all(
         isinstance(layers[index], ByteFloat | ByteInteger) for index in found
@@ -43,12 +43,12 @@ def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
 
 
 def has_bytes(layers: Sequence[Operation]) -> bool:
-    """Whether any is a convolution or the like, whose values have 8 bits at any width."""
+    """Say whether any layer is a convolution or the like, whose values always have 8 bits."""
     return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
 
 
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
-    """The first operation, if it alone reads the input and can absorb any scaling of it."""
+    """Return the first operation, if it alone reads the input and can absorb any scaling of it."""
     first = layers[0]
     return first if isinstance(first, Foldable) and readers(layers, 0) == [0] else None
 
@@ -93,12 +93,12 @@ def in_batches(
 
 
 def widest(layers: Sequence[Operation]) -> int:
-    """The most values in any tensor."""
+    """Return the most values in any tensor."""
     return max(layers[0].sizes.inputs, *(layer.sizes.outputs for layer in layers))
 
 
 def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
-    """Each tensor's height, width and channels, once its writer and readers are seen to agree."""
+    """Return each tensor's height, width and channels, if its writer and readers agree."""
     found = [layers[0].sizes.input_shapes[0]]
     for index, (layer, sources) in enumerate(zip(layers, wiring(layers), strict=True)):
         sizes, name = layer.sizes, f"layer {index + 1}"
@@ -120,7 +120,7 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
 
 
 def described(shape: Dimensions) -> str:
-    """Such as "8x8x3", or "192" for a flat one."""
+    """Write a shape as text, such as "8x8x3", or "192" for a flat one."""
     return "x".join(map(str, shape)).removeprefix("1x1x")
 
 

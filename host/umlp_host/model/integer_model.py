@@ -29,7 +29,7 @@ NO_SCORE = (
 
 
 class Model(model_file.Contents):
-    """Methods take one sample, or one row a sample, in raw units."""
+    """A quantized model. Its methods take one sample, or one row a sample, in raw units."""
 
     @property
     def inputs(self) -> int:
@@ -43,6 +43,12 @@ class Model(model_file.Contents):
     def labels(self) -> tuple[str, ...]:
         """The names of the classes or outputs, which are numbered if the file has none."""
         return self.description.labels or numbered(self.description.task, self.outputs)
+
+    @property
+    def bits(self) -> tuple[int, ...]:
+        """The bits of each layer that has weights."""
+        widths = (layer.quantization.width for layer in self.layers)
+        return tuple(width.bits for width in widths if width)
 
     @property
     def hidden(self) -> int:
@@ -59,7 +65,7 @@ class Model(model_file.Contents):
         return reference.input_range(self.input_maps, self.inputs)
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
-        """The last layer's integers, before any softmax."""
+        """Return the last layer's integers, before any softmax."""
         stay_bytes = {
             at for at in range(len(self.layers)) if graph.is_read_as_bytes(self.layers, at + 1)
         }
@@ -72,48 +78,48 @@ class Model(model_file.Contents):
         return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
-        """The index of the likeliest class; the first of equals."""
+        """Return the index of the likeliest class; the first of equals."""
         if self.description.task != "classify":
             raise UmlpError("this model is not a classifier: use predict")
         return self.classes_of(self.forward(x))
 
     def predict(self, x: ArrayLike) -> NDArray[np.float32]:
-        """Probabilities or real units, one for each output."""
+        """Return probabilities or real units, one for each output."""
         return self.predictions_of(self.forward(x))
 
     def score(self, x: ArrayLike) -> NDArray[np.float64]:
-        """An anomaly model's mean squared error, or the distance from the likeliest class."""
+        """Return an anomaly model's mean squared error, or the distance from the class."""
         if not self.has_score:
             raise UmlpError(NO_SCORE)
         return self._each(x, self._distance if self.statistics else self._squared_error)
 
     def answers_and_hidden(self, rows: NDArray[Any]) -> tuple[NDArray[np.intp], Integers]:
-        """Each row's class, and its values in the `hidden` tensor."""
+        """Return each row's class, and its values in the `hidden` tensor."""
         both = self._each(rows, lambda values: np.column_stack(self._answers_and_hidden(values)))
         return both[:, 0].astype(np.intp), both[:, 1:]
 
     def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
-        """How many of a sample's inputs saturate, as `net.clipped` tells on a board."""
+        """Count how many of a sample's inputs saturate, as `net.clipped` tells on a board."""
         slack = int(self.layers[0].takes_readings)  # audio's range ends one step short of -32768
         maps = self.input_maps
         return self._in_pieces(x, lambda raw: reference.saturated(raw, maps, slack).sum(axis=1))
 
     def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
-        """What `classify` makes of the results of `forward`."""
+        """Return what `classify` makes of the results of `forward`."""
         if self.outputs > 1:
             return np.asarray(outputs.argmax(axis=-1))
         half = 16384 if self.layers[-1].quantization.activation == records.SIGMOID else 0
         return (outputs[..., 0] > half).astype(np.intp)
 
     def predictions_of(self, outputs: NDArray[np.int16]) -> NDArray[np.float32]:
-        """What `predict` makes of the results of `forward`."""
+        """Return what `predict` makes of the results of `forward`."""
         last, values = self.layers[-1].quantization, outputs.astype(np.int64)
         if last.activation == records.SOFTMAX:
             values = reference.softmax(values, last.fraction)
         return reference.real_outputs(values, self.output_maps)
 
     def checked(self, x: ArrayLike) -> NDArray[Any]:
-        """`x` as a board would hold it: integers as they are, floats in single precision."""
+        """Return `x` as a board holds it: integers as they are, floats in single precision."""
         x = by_name(x, self.description)
         try:
             rows = np.asarray(x)
@@ -132,7 +138,7 @@ class Model(model_file.Contents):
         return model_file.write(self)
 
     def planned(self) -> records.Model:
-        """The records that a file holds and a board reads, with a place for each tensor."""
+        """Return the records that a file holds, with a place for each tensor."""
         return model_file.planned(self)
 
     @classmethod

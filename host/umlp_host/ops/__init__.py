@@ -1,4 +1,4 @@
-"""The kinds of operation. Each is a module or package here, named as in model files.
+"""The kinds of operation. Each is a module here, named as in model files.
 
 It has a class `Float` and a class `Integer`, which shared/operation.py describes.
 """

@@ -10,15 +10,7 @@ import numpy as np
 
 from umlp.ops.frame_sizes import MOST_BANDS
 
-from .shared.operation import (
-    FloatOperation,
-    Floats,
-    IntegerOperation,
-    Packed,
-    Quantization,
-    Request,
-    Sizes,
-)
+from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
 _LARGEST_SHIFT = 30
@@ -41,7 +33,7 @@ class Float(FloatOperation):
 
     @property
     def cosines(self) -> Floats:
-        """A row for each coefficient."""
+        """The transform's matrix, with a row for each coefficient."""
         angles = np.outer(np.arange(self.coefficients), np.arange(self.bands) + 0.5) / self.bands
         return np.cos(np.pi * angles) * math.sqrt(2 / self.bands)
 
@@ -76,21 +68,14 @@ class Float(FloatOperation):
 
 
 @dataclass
-class Integer(IntegerOperation):
+class Integer(IntegerSignal):
     kind = "cepstrum"
+    floats = Float
 
     frames: int
     cosines: Integers
     shift: int
     fraction: int
-
-    @property
-    def sizes(self) -> Sizes:
-        return Float.dequantized(self, ()).sizes
-
-    @property
-    def quantization(self) -> Quantization:
-        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         sums = sources[0].reshape(-1, self.cosines.shape[1]) @ self.cosines.T

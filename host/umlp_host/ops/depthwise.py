@@ -20,14 +20,13 @@ from .shared.sliding import Sliding
 
 
 def _by_tap(sliding: Sliding, weights: NDArray[Any]) -> NDArray[Any]:
-    """Shaped (taps, channels, filters for each)."""
-    return np.ascontiguousarray(
-        weights.reshape(sliding.shape[2], -1, sliding.taps).transpose(2, 0, 1)
-    )
+    """Return the weights shaped (taps, channels, filters for each)."""
+    by_channel = weights.reshape(sliding.shape[2], -1, sliding.taps)
+    return np.ascontiguousarray(by_channel.transpose(2, 0, 1))
 
 
 def _sums(sliding: Sliding, weights: NDArray[Any], values: NDArray[Any], fill: float) -> Any:
-    """Shaped (samples, down, across, filters)."""
+    """Return the weighted sums, shaped (samples, down, across, filters)."""
     repeats = len(weights) // sliding.shape[2]
     images = sliding.padded(values, fill)
     views = sliding.tap_views(np.repeat(images, repeats, axis=-1) if repeats > 1 else images)
@@ -37,7 +36,7 @@ def _sums(sliding: Sliding, weights: NDArray[Any], values: NDArray[Any], fill: f
 
 
 def _group(taps: int) -> np.dtype[np.void]:
-    """A file's record for four filters, which read four channels that lie side by side."""
+    """Return a file's record for four filters, whose four channels lie side by side."""
     return np.dtype([("biases", "<i4", 4), ("taps", "i1", (taps, 4)), ("scalings", "<i4", (4, 2))])
 
 
@@ -45,17 +44,15 @@ class Integer(IntegerFilters):
     kind = "depthwise"
 
     def sums(self, source: Bytes) -> Any:
-        return _sums(
-            self.sliding, self.weights.astype(np.int32), source.astype(np.int32), self.fill
-        )
+        weights = self.weights.astype(np.int32)
+        return _sums(self.sliding, weights, source.astype(np.int32), self.fill)
 
     def pack(self) -> Packed:
         channels = self.sliding.shape[2]
+        repeats = len(self.weights) // channels
 
         def in_fours(by_filter: NDArray[Any]) -> NDArray[Any]:
-            by_repeat = by_filter.reshape(channels, len(self.weights) // channels, -1).swapaxes(
-                0, 1
-            )
+            by_repeat = by_filter.reshape(channels, repeats, -1).swapaxes(0, 1)
             whole = np.pad(by_repeat, ((0, 0), (0, padded(channels) - channels), (0, 0)))
             return whole.reshape(-1, 4, whole.shape[-1])
 

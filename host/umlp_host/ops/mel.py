@@ -9,26 +9,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from umlp.ops import mel as on_board
-from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse
 
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables
-from .shared.operation import (
-    FloatOperation,
-    Floats,
-    IntegerOperation,
-    Packed,
-    Quantization,
-    Request,
-    Sizes,
-)
+from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
 _SETTINGS = on_board.SETTINGS + "iff"
 
 
 class MelSettings(NamedTuple):
-    """What a board reads, and then how the tables were made."""
+    """The settings that a board reads, and then how the tables were made."""
 
     frame: int
     hop: int
@@ -42,7 +33,7 @@ class MelSettings(NamedTuple):
 
 @dataclass
 class Float(FloatOperation):
-    """ln(max(floor, band)), where a band is a triangle of a Hann window's FFT magnitudes."""
+    """It gives ln(max(floor, band)), where a band is a triangle of FFT magnitudes."""
 
     kind = "mel"
     takes_readings = True
@@ -63,7 +54,7 @@ class Float(FloatOperation):
 
     @property
     def edges(self) -> Floats:
-        """In hertz, evenly spaced on HTK's mel scale. Band i peaks at edge i + 1."""
+        """The bands' edges in hertz, even on HTK's mel scale. Band i peaks at edge i + 1."""
         return np.geomspace(700 + self.low, 700 + self.high, self.bands + 2) - 700
 
     @property
@@ -71,15 +62,11 @@ class Float(FloatOperation):
         return Sizes(input_shapes=((self.samples,),), output_shape=(self.frames * self.bands,))
 
     def fault(self) -> str:
-        if not can_analyse(self.frame, self.hop, self.bands, self.samples):
-            return (
-                f"needs a frame of 2 to {min(self.samples, LONGEST_FRAME)} samples, a hop of"
-                f" 1 to 65535, and 1 to {MOST_BANDS} bands"
-            )
+        framing = self.frame, self.hop, self.bands
+        if fault := analysis.fault(*framing, self.samples, self.floor, "samples"):
+            return fault
         if not 0 <= self.low < self.high <= self.rate / 2 < 2**30:
             return f"needs low and high in order, from 0 to {self.rate / 2:g} Hz"
-        if not 1e-12 <= self.floor <= 1e12:
-            return "needs a floor from 1e-12 to 1e12"
         if self.frames > on_board.MOST_FRAMES:
             return f"has {self.frames} frames; the limit is {on_board.MOST_FRAMES}"
         return ""
@@ -109,21 +96,15 @@ class Float(FloatOperation):
 
 
 @dataclass
-class Integer(IntegerOperation):
+class Integer(IntegerSignal):
     kind = "mel"
+    floats = Float
+    fraction = LOG_FRACTION
     takes_readings = True
 
     samples: int
     settings: MelSettings
     tables: Tables
-
-    @property
-    def sizes(self) -> Sizes:
-        return Float.dequantized(self, ()).sizes
-
-    @property
-    def quantization(self) -> Quantization:
-        return Quantization(LOG_FRACTION)
 
     def __call__(self, *sources: Integers) -> Integers:
         settings = self.settings

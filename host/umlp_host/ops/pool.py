@@ -37,7 +37,7 @@ def _totals(sliding: Sliding, values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _counts(sliding: Sliding) -> NDArray[np.int64]:
-    """How many taps lie inside the image, at each place."""
+    """Return how many taps lie inside the image, at each place."""
     height, width, _ = sliding.shape
     return _totals(sliding._replace(shape=(height, width, 1)), np.ones(height * width, np.int64))
 
@@ -92,7 +92,7 @@ class Pool(ByteFloat):
 
     @classmethod
     def whole(cls, shape: tuple[int, int, int], is_max: bool = False) -> Self:
-        """One value for each channel of an image."""
+        """Make a pool that gives one value for each channel of an image."""
         return cls(Sliding(shape, shape[:2]), is_max)
 
     @property
@@ -139,9 +139,8 @@ class Pool(ByteFloat):
             return Integer(sliding=self.sliding, is_max=True, **fields)
         given, result = ByteScale.of_source(request.sources[0]), self.output_scale(request)
         multiplier = round(self.gain * given.step / result.step * _UNIT_MULTIPLIER)
-        offset = round(
-            ((self.gain * given.low + self.bias - result.low) / result.step + 0.5) * _STEP
-        )
+        at_zero = self.gain * given.low + self.bias
+        offset = round(((at_zero - result.low) / result.step + 0.5) * _STEP)
         if max(multiplier, abs(offset)) > on_board.MOST:
             raise UmlpError("a mean varies too little for the range of its input, in 8 bits")
         return Integer(
@@ -178,7 +177,7 @@ class Pool(ByteFloat):
         return node("Add", node("Mul", pooled, np.array([self.gain])), np.array([self.bias]))
 
     def _to_winners(self, errors: Floats, values: Floats, highest: Floats) -> Floats:
-        """All of a window's error goes to the first tap that holds its highest value."""
+        """Send all of a window's error to the first tap that holds its highest value."""
         sliding = self.sliding
         images = sliding.padded(values, -np.inf)
         total, is_open = np.zeros_like(images), np.ones_like(highest, bool)

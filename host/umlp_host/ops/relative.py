@@ -7,15 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .shared.operation import (
-    FloatOperation,
-    Floats,
-    IntegerOperation,
-    Packed,
-    Quantization,
-    Request,
-    Sizes,
-)
+from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
 
@@ -51,20 +43,13 @@ class Float(FloatOperation):
 
 
 @dataclass
-class Integer(IntegerOperation):
+class Integer(IntegerSignal):
     kind = "relative"
+    floats = Float
 
     count: int
     fraction: int
     depth: int
-
-    @property
-    def sizes(self) -> Sizes:
-        return Float(self.count, self.depth).sizes
-
-    @property
-    def quantization(self) -> Quantization:
-        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         values: Integers = sources[0] - sources[0].max(axis=-1, keepdims=True)

@@ -10,19 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlp.ops import spectrum as on_board
-from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse
 
 from .shared import bands as analysis
 from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm
-from .shared.operation import (
-    FloatOperation,
-    Floats,
-    IntegerOperation,
-    Packed,
-    Quantization,
-    Request,
-    Sizes,
-)
+from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
 STATISTICS = ("mean", "log deviation", "log rise", "log fall")
@@ -45,7 +36,7 @@ class Float(FloatOperation):
 
     @property
     def edges(self) -> Floats:
-        """In cycles a reading. Band i peaks at edge i + 1."""
+        """The bands' edges in cycles a reading. Band i peaks at edge i + 1."""
         return np.linspace(0, 0.5, self.bands + 2)
 
     @property
@@ -54,15 +45,13 @@ class Float(FloatOperation):
         return Sizes(input_shapes=((self.rows, 1, self.channels),), output_shape=(outputs,))
 
     def fault(self) -> str:
-        if not can_analyse(self.frame, self.hop, self.bands, self.rows):
-            return (
-                f"needs a frame of 2 to {min(self.rows, LONGEST_FRAME)} readings, a hop of"
-                f" 1 to 65535, and 1 to {MOST_BANDS} bands"
-            )
+        framing = self.frame, self.hop, self.bands
+        if fault := analysis.fault(*framing, self.rows, self.floor, "readings"):
+            return fault
         frames = self.channels * ((self.rows - self.frame) // self.hop + 1)
         if not 0 < frames <= on_board.MOST_FRAMES:
             return f"has {frames} frames in all its channels; the limit is {on_board.MOST_FRAMES}"
-        return "" if 1e-12 <= self.floor <= 1e12 else "needs a floor from 1e-12 to 1e12"
+        return ""
 
     def forward(self, *sources: Floats) -> Floats:
         signals = _signals(sources[0], self.rows, self.channels)
@@ -99,20 +88,14 @@ class Float(FloatOperation):
 
 
 @dataclass
-class Integer(IntegerOperation):
+class Integer(IntegerSignal):
     kind = "spectrum"
+    floats = Float
+    fraction = LOG_FRACTION
 
     rows: int
     settings: on_board.Settings
     tables: Tables
-
-    @property
-    def sizes(self) -> Sizes:
-        return Float.dequantized(self, ()).sizes
-
-    @property
-    def quantization(self) -> Quantization:
-        return Quantization(LOG_FRACTION)
 
     def __call__(self, *sources: Integers) -> Integers:
         settings = self.settings
@@ -144,7 +127,7 @@ class Integer(IntegerOperation):
 
 
 def _signals(windows: NDArray[Any], rows: int, channels: int) -> NDArray[Any]:
-    """Shaped (windows, channels, rows)."""
+    """Return flat windows shaped (windows, channels, rows)."""
     return np.ascontiguousarray(windows.reshape(-1, rows, channels).swapaxes(1, 2))
 
 

@@ -8,15 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .shared.operation import (
-    FloatOperation,
-    Floats,
-    IntegerOperation,
-    Packed,
-    Quantization,
-    Request,
-    Sizes,
-)
+from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
 _LEAST_STD = 0.05  # of a logarithm or a scaled reading: less is noise, and must not be magnified
@@ -88,22 +80,15 @@ class Float(FloatOperation):
 
 
 @dataclass
-class Integer(IntegerOperation):
+class Integer(IntegerSignal):
     kind = "standardize"
+    floats = Float
 
     count: int
     means: Integers
     gains: Integers
     shift: int
     fraction: int
-
-    @property
-    def sizes(self) -> Sizes:
-        return Float(self.count, len(self.means)).sizes
-
-    @property
-    def quantization(self) -> Quantization:
-        return Quantization(self.fraction)
 
     def __call__(self, *sources: Integers) -> Integers:
         products = (sources[0].reshape(-1, len(self.means)) - self.means) * self.gains

@@ -14,7 +14,7 @@ from . import maps
 
 
 def dequantize(model: Model) -> FloatModel:
-    """The same weights and input limits, with no rounding or saturation between layers."""
+    """Return the same weights and input limits, with no rounding or clamps between layers."""
     layers, fractions = [], model.fractions
     for layer, sources in zip(model.layers, graph.wiring(model.layers), strict=True):
         floats = ops.kind(layer.kind).floats.dequantized(layer, [fractions[i] for i in sources])
@@ -31,7 +31,7 @@ def dequantize(model: Model) -> FloatModel:
 
 
 def with_saturation(model: Model) -> FloatModel:
-    """`dequantize`, with each layer saturating where it does on a board."""
+    """Dequantize a model so that each layer saturates where it does on a board."""
     floats, fractions, layers = dequantize(model), model.fractions, []
     for tensor, layer in enumerate(floats.layers, 1):
         ends = _ends(model, tensor) * 2.0 ** -fractions[tensor]
@@ -42,7 +42,7 @@ def with_saturation(model: Model) -> FloatModel:
 
 
 def _ends(model: Model, tensor: int) -> Floats:
-    """The lowest and highest of a tensor's integers that any of its readers can tell apart."""
+    """Return the lowest and highest of a tensor's integers that its readers can tell apart."""
     ends = np.array([-32767.0, 32767.0])
     multiplier, offset = model.requantizations[tensor]
     readers = [model.layers[index] for index in graph.readers(model.layers, tensor)]

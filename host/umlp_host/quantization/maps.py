@@ -13,14 +13,14 @@ from ..errors import UmlpError
 from ..model.float_model import FloatModel, Floats, Scaling
 from ..ops.shared.byte_operation import FRACTION, UNIT_SCALE, ByteScale, toward_zero
 from ..ops.shared.reference import INPUT_MAP, OUTPUT_MAP
-from .calibration import extent, fraction_for, with_fills
+from .calibrate import extent, fraction_for, with_fills
 
 FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift
 BYTE_MAP = sections.input_map(0, 255, 0, FULL_SCALE)
 
 
 def own_scale(model: FloatModel, fraction: int) -> bytes:
-    """Maps that give the model's scaled inputs, with `fraction` bits."""
+    """Return maps that give the model's scaled inputs, with `fraction` bits."""
     mean, std = model.inputs.mean, model.inputs.std
     unit = std * 2.0**-fraction
     first = np.floor((model.low - mean) / unit).clip(-32767, 32766)
@@ -33,7 +33,7 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
 
 
 def byte_maps(model: FloatModel) -> tuple[bytes, ByteScale]:
-    """Maps that give 128 times a byte, and which of the model's scaled inputs a byte stands for."""
+    """Return maps that give 128 times a byte, and that byte's scale in scaled inputs."""
     mean, std = model.inputs.mean, model.inputs.std
     low, high = model.scale([model.low, model.high])
     is_pixels = not model.low.any() and (model.high == 255).all()
@@ -47,13 +47,13 @@ def byte_maps(model: FloatModel) -> tuple[bytes, ByteScale]:
 
 
 def own_fraction(model: FloatModel) -> int:
-    """The most fraction bits that hold all the model's scaled inputs."""
+    """Return the most fraction bits that hold all the model's scaled inputs."""
     peak = float(np.abs(model.scale([model.low, model.high])).max())
     return fraction_for(math.nextafter(peak, 0))  # so that exactly 32767 steps fit
 
 
 def spread(model: FloatModel) -> tuple[bytes, int]:
-    """Maps that stretch every input over the whole range, and the fraction bits of the result."""
+    """Return maps that stretch every input over the whole range, and their fraction bits."""
     # Zeros cost no time, but centred inputs suit training.
     first, fraction = (0, 15) if (model.low == 0).any() else (-FULL_SCALE, 14)
     ends = np.full((2, len(model.low)), [[first], [FULL_SCALE]], float)
@@ -63,7 +63,7 @@ def spread(model: FloatModel) -> tuple[bytes, int]:
 
 
 def input_scaling(maps: bytes, inputs: int, fraction: int) -> Scaling:
-    """The exact line that the maps follow."""
+    """Return the exact line that the maps follow."""
     records = np.frombuffer(maps, INPUT_MAP)
     packed = records["packed"].astype(np.int64)
     unit = 2.0 ** (128 - (packed & 255))
@@ -80,7 +80,7 @@ def output_maps(scaling: Scaling, fraction: int, window: int) -> bytes:
 
 
 def output_scaling(maps: bytes, outputs: int, fraction: int) -> Scaling:
-    """The exact line that the maps follow."""
+    """Return the exact line that the maps follow."""
     records = np.frombuffer(maps, OUTPUT_MAP)
     unit = 2.0 ** -records["exponent"].astype(float)
     std = records["multiplier"] * unit * 2.0 ** (fraction - 16)
@@ -98,7 +98,7 @@ def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: F
 
 
 def _shortest(records: Sequence[bytes], *counts: int) -> bytes:
-    """One map for all; one for each channel, given a count of pixels or readings; or one each."""
+    """Return the shortest run of maps that repeats: for all, or for each pixel or reading."""
     whole = b"".join(records)
     for repeats in sorted([len(records), *filter(None, counts)], reverse=True):
         if (period := b"".join(records[: len(records) // repeats])) * repeats == whole:

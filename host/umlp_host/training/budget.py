@@ -17,10 +17,9 @@ from ..data import Dataset
 from ..errors import UmlpError
 from ..model.class_statistics import stored_size
 from ..ops.dense import Shape, layer_size
-from ..ops.shared.operation import Weighted
-from ..ops.shared.widths import NARROW
+from ..ops.shared.operation import NARROW, Weighted
 from ..quantization import quantize
-from ..quantization.checks import checked_bits
+from ..quantization.widths import checked_bits
 from . import contest, convolutions, signals
 from .extremes import extreme_readings, refuse_codes
 from .layout import WIDEST_AFTER_CONVOLUTIONS

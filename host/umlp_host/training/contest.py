@@ -9,7 +9,7 @@ from umlp.format import MAX_WIDTH
 
 from ..data import Dataset
 from ..model.float_model import Floats
-from ..quantization.precision import anomaly_threshold
+from ..quantization.widths import anomaly_threshold
 from . import candidates
 from .quality import Answers, quality
 from .recipe import Fold, Folds, Recipe

@@ -18,7 +18,7 @@ from ..model import graph
 from ..model.description import Description
 from ..model.float_model import Floats, Scaling
 from ..ops.shared.operation import FloatOperation, Weighted
-from ..quantization.calibration import fraction_for
+from ..quantization.calibrate import fraction_for
 from .scaling import InputScaling, fit_inputs
 from .settings import Settings
 

@@ -14,9 +14,8 @@ from ..model.description import Activation, Description
 from ..model.float_model import Dense, FloatModel
 from ..ops.convolution import Convolution
 from ..ops.shared.filters import Filters
-from ..ops.shared.operation import FloatOperation, Weighted
-from ..ops.shared.widths import NARROW
-from ..quantization.checks import checked_bits
+from ..ops.shared.operation import NARROW, FloatOperation, Weighted
+from ..quantization.widths import checked_bits
 from . import convolutions
 from .front import described, fixed_part
 from .samples import Encoding, Samples

@@ -5,8 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..ops.shared.operation import FloatOperation, Floats, Weighted
-from ..ops.shared.widths import TINY, WIDTHS
+from ..ops.shared.operation import TINY, WIDTHS, FloatOperation, Floats, Weighted
 
 _LEVELS = TINY.top
 

@@ -11,7 +11,7 @@ from ..data.splitting import Split
 from ..model.float_model import FloatModel
 from ..model.integer_model import Model
 from ..quantization import Choice, choose
-from ..quantization.precision import anomaly_threshold
+from ..quantization.widths import anomaly_threshold
 from . import extremes, signals
 from .descent import Epoch
 from .recipe import Fold, Folds, Recipe

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from ..data import Dataset
 from ..data.shaping import Shape
 from ..errors import UmlpError
-from ..model.float_model import Floats, Scaling
-from ..quantization.checks import checked_tensors
+from ..model.float_model import Floats, Scaling, checked_tensors
 from . import front
 from .augmenting import NO_CLASS, shifted_images
 from .scaling import InputScaling, raw_inputs, scale_in_place

@@ -6,7 +6,7 @@ from statistics import median_high
 
 from ..model.integer_model import Model
 from ..quantization import Choice, quantize
-from ..quantization.describing import unknown_threshold, with_statistics
+from ..quantization.statistics import unknown_threshold, with_statistics
 from .quality import Answers, quality
 from .recipe import Fold
 from .run import Run

@@ -15,7 +15,7 @@ from umlp.records import changed
 from umlp_host import Model
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
-from umlp_host.ops.dense import IntegerLayer, Shape, pack
+from umlp_host.ops.dense import IntegerLayer, Shape
 
 from .feature_mutants import with_features
 
@@ -122,7 +122,8 @@ def _stored(rng, model):
     planned = changed(planned, sections=planned.sections._replace(notes=notes))
     if rng.random() < 0.3 and all(layer.kind == "dense" for layer in model.layers):
         front = _front_of_version_1(model, planned)
-        return bytearray(front + b"".join(map(pack, model.layers))), len(front)
+        weights = b"".join(layer.pack().weights for layer in model.layers)
+        return bytearray(front + weights), len(front)
     file = io.BytesIO()
     write_records(file, planned)
     return bytearray(file.getvalue()[:-4]), file.getvalue().index(

@@ -17,7 +17,6 @@ from device.stress import on_device_files
 from device.stress.feature_mutants import has_true_tables
 from device.stress.mutants import mutant
 from umlp_host import Model, UmlpError, dequantize
-from umlp_host.ops.dense import pack
 
 CASES = int(os.environ.get("UMLP_FUZZ_CASES", 2000))
 AT_ONCE = 200
@@ -136,7 +135,7 @@ def keeps_the_writers_promises(model, file):
             or np.abs(layer.biases).max() >= 2**30
         ):
             return False
-    is_padded = all(pack(layer) in file for layer in dense)  # with zeros
+    is_padded = all(layer.pack().weights in file for layer in dense)  # with zeros
     return is_padded and all(map(has_true_tables, model.layers))
 
 

@@ -8,13 +8,12 @@ import pytest
 from umlp_host import Dense, FloatModel
 from umlp_host.importers.pruning import pruned
 from umlp_host.model.description import Description
-from umlp_host.model.float_model import Limits, Scaling
+from umlp_host.model.float_model import Limits, Scaling, checked_model
 from umlp_host.ops.add import Add
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.depthwise import Depthwise
 from umlp_host.ops.pool import Pool
 from umlp_host.ops.shared.sliding import Sliding
-from umlp_host.quantization.checks import checked_model
 
 RANDOM = np.random.default_rng(0)
 X = np.concatenate([RANDOM.random((50, 32)), RANDOM.integers(2, size=(200, 32))])

@@ -11,8 +11,7 @@ from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, export, o
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
 from umlp_host.ops.shared.byte_operation import ByteFloat
-from umlp_host.ops.shared.operation import FloatOperation, Weighted
-from umlp_host.ops.shared.widths import WIDTHS
+from umlp_host.ops.shared.operation import WIDTHS, FloatOperation, Weighted
 from umlp_host.training import loss_and_gradients
 
 pytestmark = pytest.mark.parametrize("kind", ops.names())

@@ -31,9 +31,11 @@ def test_budgets(device, name, case):
 
 @NETWORKS
 @pytest.mark.parametrize("cpu", ["m0", "m4", "rv32noasm", "xtensawin"])
-def test_over_serial_with_192_kb_of_heap(start_board, cpu, name, case, tmp_path):
+def test_over_serial_with_192_kb_of_heap(start_board, cpu, name, request, tmp_path):
+    port = start_board(cpu, heap=192 * 1024).port  # first, so that a skip makes no model
+    case = request.getfixturevalue("case")
     case.model.save(path := tmp_path / "model.umlp")
-    with connect(start_board(cpu, heap=192 * 1024).port) as board:
+    with connect(port) as board:
         board.flash(path)
         network = board.open(path)
         assert name in ("ResNet-8", "wake words") or not network.streamed

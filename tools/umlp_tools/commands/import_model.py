@@ -16,7 +16,7 @@ from umlp_host.model.description import TASKS, Task
 from umlp_host.model.file import check_model_destination
 from umlp_host.model.graph import has_bytes
 from umlp_host.model.integer_model import Model
-from umlp_host.quantization.describing import with_statistics
+from umlp_host.quantization.statistics import with_statistics
 
 from .data_options import reading_options, report_notes
 from .results import output_option, save_checked, sizes_of, write_table

@@ -11,7 +11,7 @@ from ...ops.depthwise import Depthwise
 from ...ops.shared.filters import Filters
 from ...ops.shared.operation import FloatOperation
 from ...ops.shared.sliding import Sliding
-from ...quantization.calibration import extent
+from ...quantization.calibrate import extent
 from ..refusals import unsupported
 from ..steps import Activate, Clamp, Flow, Image, Input, Node, Pad, Reorder, Scale, is_uniform
 from .clamps import reach

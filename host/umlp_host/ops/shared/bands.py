@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from umlp.ops.frame_sizes import fft_size, table_sizes
+from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse, fft_size, table_sizes
 
+from ...batches import batches
 from .operation import Floats
 from .reference import Integers
 
@@ -20,14 +21,13 @@ LOG_FRACTION = 10
 _WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 15, 13, 12, 8
 _LN_2 = 22713  # with 15 fraction bits
 _LENGTH_GAIN = 1.0092
-_VALUES_AT_ONCE = 1 << 17  # keeps the frames in cache
 
 
 class Tables(NamedTuple):
     """What a file holds, so that a board needs no trigonometry."""
 
     window: Integers
-    """Its rising half, without the zero that begins it."""
+    """The window's rising half, without the zero that begins it."""
     twiddles: Integers
     splits: Integers
     order: Integers
@@ -39,7 +39,7 @@ class Tables(NamedTuple):
 
     @classmethod
     def of(cls, frame: int, edges: Floats) -> "Tables":
-        """`edges` are in cycles a reading. Band i rises from edge i and falls to edge i + 2."""
+        """Make the tables. Band i spans `edges` i to i + 2, which are in cycles a reading."""
         size = fft_size(frame)
         points = size // 2
         window = np.minimum(np.rint(_hann(frame)[1 : frame // 2 + 1] * 2**_WINDOW_BITS), 32767)
@@ -69,26 +69,36 @@ class Tables(NamedTuple):
 _TYPES = ("<u2", "<i2", "<u2", "<u2", "<u2", "u1")
 
 
+def fault(frame: int, hop: int, bands: int, length: int, floor: float, unit: str) -> str:
+    """Say why a board cannot analyse a signal of `length` in this way; empty if it can."""
+    if not can_analyse(frame, hop, bands, length):
+        return (
+            f"needs a frame of 2 to {min(length, LONGEST_FRAME)} {unit}, a hop of"
+            f" 1 to 65535, and 1 to {MOST_BANDS} bands"
+        )
+    return "" if 1e-12 <= floor <= 1e12 else "needs a floor from 1e-12 to 1e12"
+
+
 def frames_of(signals: Floats | Integers, frame: int, hop: int) -> Floats:
-    """A view, with the last axis cut into whole frames."""
+    """Return a view, with the last axis cut into whole frames."""
     return sliding_window_view(signals, frame, axis=-1)[..., ::hop, :]  # type: ignore[return-value]
 
 
 def log_bands(frames: Floats, edges: Floats, floor: float) -> Floats:
-    """For each frame, the natural logarithm of each triangular band's sum of magnitudes."""
+    """Return the natural logarithm of each triangular band's sum of magnitudes, by frame."""
     frame = frames.shape[-1]
     size, precision = fft_size(frame), np.result_type(frames, np.float32)
     window, bins = _hann(frame).astype(precision), np.fft.rfftfreq(size)
     peaks = np.eye(len(edges))[1:-1]
     triangles = np.array([np.interp(bins, edges, peak) for peak in peaks], precision).T
-    pieces = np.array_split(frames, 1 + frames.size // _VALUES_AT_ONCE)
+    pieces = batches(frames)
     sums = np.concatenate([np.abs(np.fft.rfft(each * window, size)) @ triangles for each in pieces])
     logs: Floats = np.log(np.maximum(sums, floor))
     return logs
 
 
 def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
-    """`log_bands` as a board computes it: with no floor, and `band_offset` yet to be added."""
+    """Compute `log_bands` as a board does: with no floor, and `band_offset` yet to be added."""
     *outer, frame = frames.shape
     half = tables.window
     window = np.concatenate([[0], half, half[::-1][1 - frame % 2 :]])
@@ -104,7 +114,7 @@ def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
 
 
 def band_offset(frame: int, fraction: int) -> int:
-    """What turns `integer_log_bands` into real units, for readings with `fraction` bits."""
+    """Return what turns `integer_log_bands` into real units, for readings with `fraction` bits."""
     quarterings = (fft_size(frame).bit_length() - 3) // 2
     unit = 2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - _WEIGHT_BITS - fraction)
     return fixed_log(unit / _LENGTH_GAIN)
@@ -115,7 +125,7 @@ def fixed_log(value: float) -> int:
 
 
 def logarithm(values: Integers, exponent: Integers | int = 0) -> Integers:
-    """The natural logarithm of value * 2**exponent, for 32-bit values. Zero's is very low."""
+    """Return the natural logarithm of 32-bit values times 2**exponent. Zero's is very low."""
     length = np.frexp(values)[1].astype(np.int64)
     rest = ((values << (32 - length)) >> 16) & 32767
     bulge = (rest * (32768 - rest)) >> 15
@@ -129,13 +139,13 @@ def _hann(frame: int) -> Floats:
 
 
 def _turns(shares: Floats, bits: int) -> Integers:
-    """The cosine and sine of each share of a circle."""
+    """Return the cosine and sine of each share of a circle."""
     pairs = np.stack([np.cos(2 * np.pi * shares), np.sin(2 * np.pi * shares)], axis=-1)
     return np.asarray(np.rint(pairs * 2**bits), np.int64).ravel()
 
 
 def _transform(real: Integers, imaginary: Integers, twiddles: Integers) -> tuple[Integers, ...]:
-    """In place, by radix 4, into bit-reversed order. Each pass with twiddles divides by four."""
+    """Run a radix-4 FFT in place, to bit-reversed order. A pass with twiddles divides by 4."""
     span, count = real.shape
     turns = twiddles.astype(np.int32).reshape(-1, 3, 2, 1)
     while span >= 4:
@@ -163,7 +173,7 @@ def _transform(real: Integers, imaginary: Integers, twiddles: Integers) -> tuple
 
 
 def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers:
-    """Of the real signal's bins from 1 up, from the transform of its readings taken in pairs."""
+    """Return the magnitudes of a real signal's bins from 1 up, from the FFT of its pairs."""
     points = len(real)
     order = (tables.order >> 3) & (points - 1)
     low, high = order[1:], points - 1 - order[:-1]
@@ -179,7 +189,7 @@ def _magnitudes(real: Integers, imaginary: Integers, tables: Tables) -> Integers
 
 
 def _length(real: Integers, imaginary: Integers) -> Integers:
-    """As the higher of two planes: within 1.2% of the true length times `_LENGTH_GAIN`."""
+    """Return the length times `_LENGTH_GAIN`, to within 1.2%, as the higher of two planes."""
     real, imaginary = real ^ (real >> 31), imaginary ^ (imaginary >> 31)
     long, short = np.maximum(real, imaginary), np.minimum(real, imaginary)
     lengths: Integers = np.maximum(32 * long + 6 * short, 27 * long + 18 * short)

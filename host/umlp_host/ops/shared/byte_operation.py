@@ -42,7 +42,7 @@ class ByteScale(NamedTuple):
 
     @classmethod
     def over(cls, low: float, high: float) -> "ByteScale":
-        """With zero on a step, if it is in range, so that padding is exact."""
+        """Make the scale for a range, with zero on a step so that padding is exact."""
         step = (high - low) / 255 or 2.0**-16
         return cls(round(low / step) * step if low < 0 < high else low, step)
 
@@ -58,7 +58,7 @@ class ByteScale(NamedTuple):
 
 
 def toward_zero(low: float, high: float) -> tuple[float, float]:
-    """A range with room for fainter values: as far as zero, unless that would over double it."""
+    """Widen a range toward zero for fainter values, to at most twice its size."""
     room = (high - low) or math.inf
     return min(low, max(low - room, 0)), max(high, min(high + room, 0))
 
@@ -79,12 +79,12 @@ def bytes_of(values: NDArray[Any], requantization: Requantization) -> Bytes:
 
 @dataclass(kw_only=True)
 class ByteFloat(FloatOperation):
-    """Its `limits` are one pair for all its values."""
+    """A float operation that becomes one on bytes. Its `limits` are one pair for all values."""
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear", "relu")
 
     def output_scale(self, request: Request) -> ByteScale:
-        """What the bytes that it writes will stand for."""
+        """Return what the bytes that it writes will stand for."""
         scale, finest = self.scale_for(request.range), self.finest_step(request)
         if scale.step >= finest:
             return scale
@@ -93,7 +93,7 @@ class ByteFloat(FloatOperation):
         return ByteScale.over(self.activate(high - 255 * finest).item(), high.item())
 
     def finest_step(self, request: Request) -> float:
-        """The least step that its arithmetic can give its result."""
+        """Return the least step that its arithmetic can give its result."""
         return 0.0
 
     def scale_for(self, ends: tuple[float, float]) -> ByteScale:
@@ -101,19 +101,17 @@ class ByteFloat(FloatOperation):
         return ByteScale.over(low, high)
 
     def integer_fields(self, request: Request) -> dict[str, Any]:
-        """Those of `ByteInteger`."""
+        """Return the fields that its `ByteInteger` takes from the request."""
         requantizations = tuple(source.requantization for source in request.sources)
-        return {
-            "requantizations": requantizations,
-            "activation": ACTIVATIONS.index(self.activation),
-        }
+        activation = ACTIVATIONS.index(self.activation)
+        return {"requantizations": requantizations, "activation": activation}
 
 
 @dataclass(kw_only=True)
 class ByteInteger(IntegerOperation):
     requantizations: tuple[Requantization, ...]
     activation: int = LINEAR
-    """Only for people to read: a ReLU is the clamp at byte 0."""
+    """The activation is only for people to read: a ReLU is the clamp at byte 0."""
 
     @property
     def quantization(self) -> Quantization:
@@ -123,26 +121,24 @@ class ByteInteger(IntegerOperation):
         return self.as_bytes(*sources).astype(np.int64) << 7
 
     def as_bytes(self, *sources: Integers | Bytes) -> Bytes:
-        """Its result. A source may be another's, which spares going through 16-bit values."""
+        """Return its output as bytes. A source may be bytes too, which spares two conversions."""
         results = self.compute(*map(bytes_of, sources, self.requantizations))
         clamped = results.clip(0, 255, out=np.empty(results.shape, np.uint8), casting="unsafe")
         return clamped.reshape(len(sources[0]), -1)
 
     def compute(self, *sources: Bytes) -> NDArray[np.integer]:
-        """Its bytes before they are clamped, in any shape that starts with the samples."""
+        """Return its bytes before they are clamped, in any shape that starts with the samples."""
         raise NotImplementedError
 
     @staticmethod
     def unpacked_fields(layer: on_board.ByteLayer) -> dict[str, Any]:
-        requantizations = tuple(
-            Requantization(each.multiplier, each.offset) for each in layer.sources
-        )
-        return {"requantizations": requantizations, "activation": layer.operation.activation}
+        read = tuple(Requantization(each.multiplier, each.offset) for each in layer.sources)
+        return {"requantizations": read, "activation": layer.operation.activation}
 
     def input_scales(self, fractions: Sequence[int]) -> list[ByteScale]:
         return list(map(ByteScale.of_values, fractions, self.requantizations))
 
     def float_fields(self) -> dict[str, Any]:
-        """Those of a dequantized `ByteFloat`."""
+        """Return the fields that its dequantized `ByteFloat` takes from it."""
         limits = Limits(np.array([UNIT_SCALE.low]), np.array([255 * UNIT_SCALE.step]))
         return {"activation": ACTIVATIONS[self.activation], "limits": limits}

@@ -14,10 +14,9 @@ from umlp.ops.byte_layer import FILTER_SETTINGS
 
 from ...errors import UmlpError
 from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale, bytes_of
-from .operation import Floats, OnnxNode, Quantization, Request, Sizes, Weighted
+from .operation import NARROW, Floats, OnnxNode, Quantization, Request, Sizes, Weighted
 from .reference import Integers
 from .sliding import Sliding
-from .widths import NARROW
 
 _ONE = 1 << 24  # as a multiplier
 # Under the least, a whole weight would move a result by less than a sixtieth of a step. Over the
@@ -29,13 +28,13 @@ _SMALL_SUM = 1 << 23
 
 def _sizes(sliding: Sliding, weights: NDArray[Any]) -> Sizes:
     down, across = sliding.places
-    gives = down, across, len(weights)
-    return Sizes((sliding.shape,), gives, weights.size, down * across * weights.size)
+    shape = down, across, len(weights)
+    return Sizes((sliding.shape,), shape, weights.size, down * across * weights.size)
 
 
 @dataclass(kw_only=True)
 class IntegerFilters(ByteInteger):
-    """A result is `((sum of weight * byte + bias) * multiplier) >> 24`."""
+    """Filters in integers. A result is `((sum of weight * byte + bias) * multiplier) >> 24`."""
 
     sliding: Sliding
     fill: int
@@ -54,7 +53,7 @@ class IntegerFilters(ByteInteger):
 
     @abstractmethod
     def sums(self, source: Bytes) -> NDArray[Any]:
-        """Whole numbers of any type, with the channels along the last axis."""
+        """Return the sums as whole numbers of any type, with the channels along the last axis."""
 
     def compute(self, *sources: Bytes) -> Integers:
         across = self.sliding.places[1]  # numpy is quicker along a row than a pixel's channels
@@ -65,7 +64,7 @@ class IntegerFilters(ByteInteger):
         return totals
 
     def reach(self) -> tuple[Integers, Integers]:
-        """Each channel's lowest and highest sum, for any bytes."""
+        """Return each channel's lowest and highest sum, for any bytes."""
         rows = self.weights.reshape(len(self.weights), -1)
         return 255 * rows.clip(max=0).sum(axis=1), 255 * rows.clip(min=0).sum(axis=1)
 
@@ -75,13 +74,13 @@ class IntegerFilters(ByteInteger):
         return struct.pack(FILTER_SETTINGS, *self.sliding.settings, self.fill, bool(is_small))
 
     def scalings(self) -> NDArray[np.int32]:
-        """Each channel's multiplier, and the highest total that gives no more than 255."""
+        """Return each channel's multiplier, and the highest total that gives no more than 255."""
         highest = (256 * _ONE - 1) // self.multipliers.clip(min=_LEAST_MULTIPLIER)
         return np.stack([self.multipliers, highest], axis=1).astype("<i4")
 
     @classmethod
     def checked(cls, layer: Any, stored: bytes, **arrays: Any) -> Self:
-        """From a file. Each CPU's arithmetic is the same only for what `pack` would write."""
+        """Make one from a file, if `pack` would write the same: only then do all CPUs agree."""
         fields = cls.unpacked_fields(layer) | arrays
         made = cls(sliding=Sliding.of_layer(layer), fill=layer.fill, **fields)
         is_in_range = made.multipliers.clip(_LEAST_MULTIPLIER, _MOST_MULTIPLIER) == made.multipliers
@@ -105,25 +104,19 @@ class Filters(ByteFloat, Weighted):
 
     @abstractmethod
     def at_each_weight(self, by_channel: Floats) -> Floats:
-        """A figure for each of the source's channels, shaped to multiply the weights."""
+        """Shape a figure for each of the source's channels so that it multiplies the weights."""
 
     def times_channels(self, gain: Floats, offset: Floats) -> Self:
-        """For x * gain + offset, with a figure for each channel. It leaves `fill` as it is."""
+        """Return this operation on x * gain + offset, by channel. It leaves `fill` as it is."""
         shifts = (self.weights * self.at_each_weight(offset)).reshape(self.rows.shape)
         weights = self.weights * self.at_each_weight(gain)
-        return replace(
-            self, weights=weights, bias=self.bias + shifts.sum(axis=1), weight_scales=None
-        )
+        bias = self.bias + shifts.sum(axis=1)
+        return replace(self, weights=weights, bias=bias, weight_scales=None)
 
     def times_outputs(self, gain: Floats, offset: Floats) -> Self:
-        """Giving z * gain + offset, with a figure for each filter."""
-        weights, weight_scales = (
-            (self.weights.T * gain).T,
-            None if self.weight_scales is None else self.weight_scales * gain,
-        )
-        return replace(
-            self, weights=weights, bias=self.bias * gain + offset, weight_scales=weight_scales
-        )
+        """Return this operation giving z * gain + offset, with a figure for each filter."""
+        weights, bias = (self.weights.T * gain).T, self.bias * gain + offset
+        return replace(self, weights=weights, bias=bias, weight_scales=self.scales_times(gain))
 
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:
@@ -162,22 +155,16 @@ class Filters(ByteFloat, Weighted):
     def dequantized(cls, layer: IntegerFilters, fractions: Sequence[int]) -> Self:
         (given,) = layer.input_scales(fractions)
         scales = layer.multipliers / _ONE * UNIT_SCALE.step
-        weight_scales = scales / given.step
-        weights = (layer.weights.T * weight_scales).T
+        steps = scales / given.step
+        weights = (layer.weights.T * steps).T
         bias = layer.biases * scales - UNIT_SCALE.step / 2
         bias -= weights.reshape(len(weights), -1).sum(axis=1) * given.low
         fill = given.low + layer.fill * given.step
-        return cls(
-            weights,
-            bias,
-            weight_scales=weight_scales,
-            sliding=layer.sliding,
-            fill=fill,
-            **layer.float_fields(),
-        )
+        fields = layer.float_fields()
+        return cls(weights, bias, weight_scales=steps, sliding=layer.sliding, fill=fill, **fields)
 
     def onnx_convolution(self, node: OnnxNode, source: str, weights: Floats, groups: int) -> str:
-        """ONNX pads with zeros, so the fill is first moved to zero."""
+        """Add a Conv node. ONNX pads with zeros, so the fill is first moved to zero."""
         bias = self.bias
         if self.fill and any(self.sliding.padding):
             source = node("Sub", source, np.array([self.fill]))
@@ -185,7 +172,7 @@ class Filters(ByteFloat, Weighted):
         return self.sliding.to_onnx(node, "Conv", source, weights, bias, group=groups)
 
     def _rounded(self, weights: Floats, gain: float) -> tuple[Integers, Integers]:
-        """Each filter's multiplier and integers. Those of a quantized source stay as they are."""
+        """Return each filter's multiplier and integers. A quantized source keeps its own."""
         ideal = np.ceil(np.abs(weights).max(axis=1) / NARROW.top * _ONE)
         multipliers = ideal.clip(_LEAST_MULTIPLIER, _MOST_MULTIPLIER)
         integers = np.rint(weights * _ONE / multipliers[:, None]).clip(NARROW.bottom, NARROW.top)

@@ -18,7 +18,6 @@ from umlp.records import LINEAR, SHARE_FRACTION, SOFTMAX
 from ...errors import UmlpError
 from ...model.description import Activation
 from .reference import Integers
-from .widths import Width
 
 Floats = NDArray[np.floating]
 
@@ -26,13 +25,39 @@ Dimensions = tuple[int, ...]
 """(height, width, channels), or (count,) for any tensor of that many values."""
 
 
+class Width(NamedTuple):
+    """A width that weights may have. All that differs between widths is in this record."""
+
+    bits: int
+    top: int
+    """A row's highest weight is scaled to at most this,"""
+    bottom: int
+    """and its lowest to at least this."""
+    is_wide: bool = False
+    """Wide weights multiply 16-bit values. Narrow ones multiply bytes."""
+    needs_training: bool = False
+    """Whether rounding does so much harm that training should run on rounded weights."""
+
+    @property
+    def limit(self) -> int:
+        """The bits hold -limit to limit - 1."""
+        return 1 << (self.bits - 1)
+
+
+TINY = Width(4, 7, -8, needs_training=True)  # -8 is one level in sixteen, too many to waste
+NARROW = Width(8, 127, -127)
+WIDE = Width(16, 16383, -16383, is_wide=True)  # with room to grow on a board
+
+WIDTHS = {width.bits: width for width in (TINY, NARROW, WIDE)}
+
+
 class Sizes(NamedTuple):
     input_shapes: tuple[Dimensions, ...]
-    """One for each source."""
+    """The shape of each source."""
     output_shape: Dimensions
     weights: int = 0
     multiply_adds: int = 0
-    """For one sample."""
+    """The multiply-adds for one sample."""
 
     @property
     def inputs(self) -> int:
@@ -59,24 +84,24 @@ class Operation(ABC):
 
 
 class Requantization(NamedTuple):
-    """What makes bytes of a tensor's 16-bit values."""
+    """The multiplier and offset that turn a tensor's 16-bit values into bytes."""
 
     multiplier: int = 0
     offset: int = 0
 
 
 class Quantization(NamedTuple):
-    """What an operation's integers mean."""
+    """The scale and width of an operation's integers."""
 
     fraction: int
     """The fraction bits of the tensor that it writes. For softmax, that holds the logits."""
     activation: int = LINEAR
     width: Width | None = None
-    """Of its weights, if it has any."""
+    """The width of its weights, if it has any."""
     requantizations: tuple[Requantization, ...] = ()
-    """Of each source, if it needs them."""
+    """How each source becomes bytes, if it reads bytes."""
     output_requantization: Requantization | None = None
-    """Of the tensor that it writes, if it computes bytes."""
+    """How its output becomes bytes again, if it computes bytes."""
 
     @property
     def final_fraction(self) -> int:
@@ -102,7 +127,7 @@ class IntegerOperation(Operation):
 
     @abstractmethod
     def __call__(self, *sources: Integers) -> Integers:
-        """The 16-bit values that a board must give, with any activation but softmax."""
+        """Return the 16-bit values that a board must give, with any activation but softmax."""
 
     @abstractmethod
     def pack(self) -> Packed: ...
@@ -110,7 +135,7 @@ class IntegerOperation(Operation):
     @classmethod
     @abstractmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        """`layer` is the `Layer` of the kind's device module, which has read the settings."""
+        """Make one from a file. `layer` is the device's `Layer`, which has read the settings."""
 
 
 class Source(NamedTuple):
@@ -119,7 +144,7 @@ class Source(NamedTuple):
     fraction: int
     requantization: Requantization
     sample: Callable[[], Integers]
-    """Gives its values on the calibration rows."""
+    """A function that returns its values on the calibration rows."""
     gain: float = 1.0
     offset: float = 0.0
     """Bytes have any step, so the float network's value is `gain * value + offset`.
@@ -133,7 +158,7 @@ class Request(NamedTuple):
 
     sources: Sequence[Source]
     width: Width
-    """For its weights, if it has any."""
+    """The width for its weights, if it has any."""
     fewest: int
     most: int
     """Its values before the activation should get as many fraction bits as fit, within these."""
@@ -162,24 +187,24 @@ class FloatOperation(Operation):
     """Computes `activate(forward(sources))`. A kind writes only `forward`."""
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear",)
-    """Those that its kernel can apply."""
+    """The activations that its kernel can apply."""
 
     activation: Activation = "linear"
     slope: float = 0.01
-    """Of leaky ReLU, below zero."""
+    """The slope of leaky ReLU below zero."""
     limits: Limits | None = None
     """An imported layer's outputs saturate here; for softmax, its logits do."""
 
     @abstractmethod
     def forward(self, *sources: Floats) -> Floats:
-        """Its values before the activation."""
+        """Return its values before the activation."""
 
     def forward_keeping(self, *sources: Floats) -> tuple[Floats, dict[str, Floats]]:
-        """For training: also work to keep, as keywords that `backward` and `gradient` then get."""
+        """Run `forward`, and also return work that `backward` and `gradient` get as keywords."""
         return self.forward(*sources), {}
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
-        """The loss's gradient for each source, from that for the result of `forward`.
+        """Return the loss's gradient for each source, from that for the result of `forward`.
 
         A front end, which has no weights before it, can do without.
         """
@@ -187,24 +212,24 @@ class FloatOperation(Operation):
 
     @abstractmethod
     def quantized(self, request: Request) -> IntegerOperation:
-        """The caller sets the result's `sources`."""
+        """Return the operation in integers. The caller sets the result's `sources`."""
 
     @classmethod
     @abstractmethod
     def dequantized(cls, layer: Any, fractions: Sequence[int]) -> Self:
-        """From the kind's integer operation, and the fraction bits of its sources."""
+        """Make one from the kind's integer operation, and the fraction bits of its sources."""
 
     @classmethod
     @abstractmethod
     def example(cls, random: np.random.Generator) -> Self:
-        """A small random one, for the tests that every kind must pass."""
+        """Make a small random one, for the tests that every kind must pass."""
 
     def fault(self) -> str:
-        """Why no file can hold it, as a phrase that follows "layer 2"; empty if one can."""
+        """Say why no file can hold it, in a phrase that follows "layer 2"; empty if one can."""
         return ""
 
     def fitted(self, values: Floats) -> Self:
-        """Before any weights, it may take figures from its source's values on the training rows."""
+        """Return a copy fitted to its source's training values. Only a front end is asked."""
         return self
 
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
@@ -236,6 +261,21 @@ class FloatOperation(Operation):
         return values if self.limits is None else values.clip(*self.limits)
 
 
+class IntegerSignal(IntegerOperation):
+    """An operation on 16-bit values with no activation and no trained weights, such as `mel`."""
+
+    floats: ClassVar[type[FloatOperation]]
+    fraction: int
+
+    @property
+    def sizes(self) -> Sizes:
+        return self.floats.dequantized(self, [0]).sizes
+
+    @property
+    def quantization(self) -> Quantization:
+        return Quantization(self.fraction)
+
+
 class Gradient(NamedTuple):
     weights: Floats
     bias: Floats
@@ -253,15 +293,19 @@ class Weighted(FloatOperation):
 
     @abstractmethod
     def gradient(self, error: Floats, *sources: Floats) -> Gradient:
-        """Summed over the samples, from the loss's gradient for the result of `forward`."""
+        """Return the gradient summed over the samples, from that for the result of `forward`."""
 
     @property
     def rows(self) -> Floats:
         """The weights as a matrix."""
         return self.weights.reshape(len(self.weights), -1)
 
+    def scales_times(self, gain: Floats | float) -> Floats | None:
+        """Return the `weight_scales` that its weights have once they are multiplied by `gain`."""
+        return None if self.weight_scales is None else self.weight_scales * np.abs(gain)
+
     def exact_integers(self, width: Width) -> Integers | None:
-        """The rows' own integers, if they have any and a narrow `width` holds them."""
+        """Return the rows' own integers, if they have any and a narrow `width` holds them."""
         if self.weight_scales is None or width.is_wide:
             return None
         multiples = self.rows / np.where(self.weight_scales > 0, self.weight_scales, 1)[:, None]
@@ -270,19 +314,19 @@ class Weighted(FloatOperation):
 
 
 class Foldable(Weighted):
-    """One whose weights can absorb a gain and an offset for each value that it reads or writes.
+    """An operation whose weights can absorb a gain and an offset for each input or output.
 
     The quantizer then has more freedom to scale those values.
     """
 
     @abstractmethod
     def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
-        """This operation, applied to x * gain + offset."""
+        """Return this operation, applied to x * gain + offset."""
 
     @abstractmethod
     def times_outputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
-        """This operation, with z * gain + offset in place of z, the result of `forward`."""
+        """Return this operation, with z * gain + offset in place of z, the result of `forward`."""
 
     @abstractmethod
     def sensitivity(self) -> Floats:
-        """How far z moves when each input alone moves by one."""
+        """Return how far z moves when each input alone moves by one."""

@@ -16,7 +16,7 @@ _EXPONENTIAL = np.array(curves.table(curves.EXPONENTIAL), np.int64)
 
 
 def squashed(z: Integers, activation: int) -> Integers:
-    """Sigmoid or tanh, with 15 fraction bits."""
+    """Return the sigmoid or tanh of z, with 15 fraction bits."""
     tail = _look_up(np.abs(z), _LOGISTIC)
     if activation == SIGMOID:
         y: Integers = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
@@ -26,7 +26,7 @@ def squashed(z: Integers, activation: int) -> Integers:
 
 
 def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
-    """Raw rows as 16-bit values."""
+    """Return raw rows as 16-bit values."""
     records = _repeated(maps, INPUT_MAP, x.shape[-1])
     gain = records["packed"].astype(np.int64) >> 8
     distance = _distances(x, records).clip(0, records["span"])
@@ -35,7 +35,7 @@ def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
 
 
 def saturated(x: NDArray[np.generic], maps: bytes, slack: int = 0) -> NDArray[np.bool_]:
-    """Which readings lie above their input's range, or more than `slack` steps below it."""
+    """Say which readings lie above their input's range, or over `slack` steps below it."""
     records = _repeated(maps, INPUT_MAP, x.shape[-1])
     distance = _distances(x, records)
     outside: NDArray[np.bool_] = (distance < -slack) | (distance > records["span"])
@@ -43,14 +43,14 @@ def saturated(x: NDArray[np.generic], maps: bytes, slack: int = 0) -> NDArray[np
 
 
 def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    """The lowest and highest reading of each input that does not saturate."""
+    """Return the lowest and highest reading of each input that does not saturate."""
     records = _repeated(maps, INPUT_MAP, inputs)
     unit = 2.0 ** (128 - (records["packed"] & 255).astype(np.int64))
     return records["base"] * unit, (records["base"].astype(np.int64) + records["span"]) * unit
 
 
 def softmax(logits: Integers, fraction: int) -> Integers:
-    """Probabilities with 15 fraction bits."""
+    """Return probabilities with 15 fraction bits."""
     powers = _look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, _EXPONENTIAL)
     total = powers.sum(axis=-1, keepdims=True)
     excess = np.frexp(total)[1] - 16
@@ -66,7 +66,7 @@ def real_outputs(values: Integers, maps: bytes) -> NDArray[np.float32]:
 
 
 def _distances(x: NDArray[np.generic], records: NDArray[np.void]) -> Integers:
-    """How far each reading lies above the bottom of its range, in its map's fixed point."""
+    """Return how far each reading lies above the bottom of its range, in fixed point."""
     exponents = (records["packed"] & 255).astype(np.int32) - 128
     fixed = np.floor(np.ldexp(x.astype(np.float64), exponents)).clip(-(2**30), 2**30 - 1)
     distances: Integers = fixed.astype(np.int64) - records["base"]

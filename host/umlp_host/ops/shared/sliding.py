@@ -23,14 +23,14 @@ Values = NDArray[Any]
 
 class Sliding(NamedTuple):
     shape: tuple[int, int, int]
-    """Of the image: height, width and channels."""
+    """The image's height, width and channels."""
     kernel: tuple[int, int]
     stride: tuple[int, int] = (1, 1)
     padding: tuple[int, int, int, int] = (0, 0, 0, 0)
-    """Top, bottom, left and right."""
+    """The padding at the top, bottom, left and right."""
 
     def same(self) -> Self:
-        """With the padding that Keras and TFLite call "same"."""
+        """Return this window with the padding that Keras and TFLite call "same"."""
         sides: list[int] = []
         for size, kernel, stride in zip(self.shape, self.kernel, self.stride, strict=False):
             total = max((size - 1) // stride * stride + kernel - size, 0)
@@ -40,7 +40,7 @@ class Sliding(NamedTuple):
 
     @property
     def places(self) -> tuple[int, int]:
-        """How many the window takes, down and across."""
+        """How many places the window takes, down and across."""
         (height, width, _), (top, bottom, left, right) = self.shape, self.padding
         down = (height + top + bottom - self.kernel[0]) // self.stride[0] + 1
         return down, (width + left + right - self.kernel[1]) // self.stride[1] + 1
@@ -51,12 +51,12 @@ class Sliding(NamedTuple):
 
     @property
     def settings(self) -> tuple[int, ...]:
-        """As a file has it."""
+        """The window's settings, in a file's order."""
         return *self.kernel, *self.stride, *self.padding
 
     @classmethod
     def of_layer(cls, layer: Any) -> Self:
-        """From a device's `Layer`."""
+        """Make the window of a device's `Layer`."""
         source, window = layer.source, layer.window
         shape = source.height, source.width, source.channels
         padding = window.top, window.bottom, window.left, window.right
@@ -81,7 +81,7 @@ class Sliding(NamedTuple):
         return ""
 
     def padded(self, values: Values, fill: float) -> Values:
-        """Flat rows as images, with their padding."""
+        """Return flat rows as images, with their padding."""
         images = values.reshape(-1, *self.shape)
         if not any(self.padding):
             return images
@@ -90,18 +90,18 @@ class Sliding(NamedTuple):
         return result
 
     def unpadded(self, padded: Values) -> Values:
-        """The reverse of `padded`. Reshaping alone would change the order in memory."""
+        """Undo `padded`. Reshaping alone would change the order in memory."""
         images = self._inside(padded).copy(order="K") if any(self.padding) else padded
         return images.reshape(len(images), -1)
 
     def patches(self, values: Values, fill: float) -> Values:
-        """A row for each place of the window in each sample, in the order of an image."""
+        """Return a row for each place of the window in each sample, in the order of an image."""
         views = sliding_window_view(self.padded(values, fill), self.kernel, axis=(1, 2))
         windows = views[:, :: self.stride[0], :: self.stride[1]].transpose(0, 1, 2, 4, 5, 3)
         return windows.reshape(-1, self.taps * self.shape[2])
 
     def patches_by_place(self, values: Values, fill: float) -> Values:
-        """A matrix for each place: (down, across, the window's values, samples).
+        """Return a matrix for each place: (down, across, the window's values, samples).
 
         A window's values go column by column, so that the windows of a row can share one strip.
         """
@@ -115,13 +115,13 @@ class Sliding(NamedTuple):
         return windows.swapaxes(2, 3)
 
     def tap_views(self, padded: Values) -> Iterator[Values]:
-        """For each tap of the window, what it sees: (samples, down, across, channels)."""
+        """Yield what each tap of the window sees: (samples, down, across, channels)."""
         (down, across), (rows, columns) = self.places, self.stride
         for row, column in np.ndindex(self.kernel):
             yield padded[:, row::rows, column::columns][:, :down, :across]
 
     def gathered(self, errors: Iterator[Values], like: Values) -> Values:
-        """Flat rows such as `like`, from each tap's errors: the reverse of `tap_views`."""
+        """Add up each tap's errors in flat rows such as `like`: the reverse of `tap_views`."""
         total = np.zeros_like(like.reshape(-1, *self.shape), shape=self._padded_shape(len(like)))
         for view, error in zip(self.tap_views(total), errors, strict=True):
             view += error.reshape(view.shape)
@@ -130,7 +130,7 @@ class Sliding(NamedTuple):
     def to_onnx(
         self, node: OnnxNode, operator: str, source: str, *operands: Values, **attributes: Any
     ) -> str:
-        """ONNX's windows slide over images whose channels come first."""
+        """Add an operator's nodes. ONNX's windows slide over images whose channels come first."""
         images = node("Reshape", source, np.array([-1, *self.shape]))
         top, bottom, left, right = self.padding
         attributes |= {"kernel_shape": self.kernel, "strides": self.stride}

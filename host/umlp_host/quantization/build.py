@@ -1,21 +1,26 @@
-"""A whole network as integers, at given widths."""
+"""Builds a whole network as integers, at given widths.
+
+It first rescales layers, with no change to the function, so that their values suit the format.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..errors import UmlpError
 from ..model import graph
-from ..model.float_model import FloatModel, Floats, Scaling
+from ..model.float_model import FloatModel, Floats, Limits, Scaling
 from ..model.integer_model import Model
 from ..ops.shared import reference
 from ..ops.shared.byte_operation import AS_IT_IS, FRACTION, UNIT_SCALE, ByteFloat, ByteScale
 from ..ops.shared.filters import Filters
 from ..ops.shared.operation import (
+    WIDE,
+    WIDTHS,
     FloatOperation,
     Foldable,
     IntegerOperation,
@@ -23,12 +28,11 @@ from ..ops.shared.operation import (
     Request,
     Source,
     Weighted,
+    Width,
 )
-from ..ops.shared.widths import WIDE, WIDTHS, Width
 from . import maps
-from .calibration import (
+from .calibrate import (
     Range,
-    byte_requantization,
     calibration_rows,
     extent,
     fraction_for,
@@ -37,14 +41,16 @@ from .calibration import (
     uncertainty,
     with_fills,
 )
-from .folding import rescaled, with_even_channels
-from .saturation import stretched
 
 # The least room for larger values than calibration saw. A power of two makes it up to twice this.
 _HEADROOM = 2
 _REGRESSION_HEADROOM = 6  # its inputs may drift to five times their range
 _OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further still
 _ROUNDED = AS_IT_IS._replace(offset=1 << 14)
+_Layer = TypeVar("_Layer", bound=Foldable)
+
+_LEAST_SHARE = 1 / 4  # of the 256 steps, that a channel may be left with
+_FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit
 
 
 class Builder:
@@ -57,13 +63,13 @@ class Builder:
         low, high = input_limits(model, x)
         if model.layers[0].takes_readings:
             low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
-        self.model = stretched(replace(model, low=low, high=high))
+        self.model = _stretched(replace(model, low=low, high=high))
         self.task = model.description.task
         self.x = x[calibration_rows(model, x, most=4096)]
         self.given = ranges is not None
         self._fold_constant_inputs()
         if not self._is_compared(0):
-            self.model = with_even_channels(self.model)
+            self.model = _with_even_channels(self.model)
         if ranges is None:
             self._calibrate()
         else:
@@ -73,7 +79,7 @@ class Builder:
             ]
 
     def build(self, bits: Sequence[int]) -> Model:
-        """`bits` has an entry for each layer with weights."""
+        """Return the integer model. `bits` has an entry for each layer with weights."""
         model, given = self.model, iter(bits)
         layers = list(model.layers)
         widths = [WIDTHS[next(given)] if isinstance(layer, Weighted) else WIDE for layer in layers]
@@ -111,19 +117,17 @@ class Builder:
         return Model(built, about, fractions[0], input_maps, output_maps, compared=model.compared)
 
     def _fold_constant_inputs(self) -> None:
-        """An input whose limits meet is a bias, and its weights must not set a row's scale."""
+        """Make a bias of each input whose limits meet, so that its weights set no row's scale."""
         model = self.model
         if first := graph.input_absorber(model.layers):
             constant = model.low == model.high
-            gain, offset = (
-                np.where(constant, 0.0, 1.0),
-                np.where(constant, model.scale(model.low), 0),
-            )
+            gain = np.where(constant, 0.0, 1.0)
+            offset = np.where(constant, model.scale(model.low), 0)
             folded = replace(first.times_inputs(gain, offset), weight_scales=first.weight_scales)
             model.layers = [folded, *model.layers[1:]]
 
     def _calibrate(self) -> None:
-        """Each layer's range after its activation; for softmax, before it."""
+        """Measure each layer's range after its activation; for softmax, before it."""
         self.ranges = []
 
         def measure(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
@@ -145,7 +149,7 @@ class Builder:
         return self.task == "regress" and last.activation == "linear" and last.limits is None
 
     def _standardize_outputs(self, last: Foldable | Filters, z: Floats) -> Floats:
-        """Outputs share their fraction bits, so move offsets and unlike sizes into the maps."""
+        """Move the outputs' offsets and unlike sizes into the maps, as they share one scale."""
         by_row = z.reshape(-1, len(last.weights))  # a filter gives an output at every place
         low, high = by_row.min(axis=0), by_row.max(axis=0)
         centre, half = (low + high) / 2, (high - low) / 2
@@ -161,15 +165,14 @@ class Builder:
         return standardized
 
     def _readings(self, width: Width) -> tuple[bytes, Source]:
-        """The input maps, and tensor 0."""
+        """Return the input maps, and tensor 0."""
         if self._is_compared(0) or not graph.is_read_as_bytes(self.model.layers, 0):
             input_maps, fraction = self._input_maps(width)
             return input_maps, self._input(input_maps, fraction)
         input_maps, scale = maps.byte_maps(self.model)
         sample = cache(partial(reference.scale_inputs, self.x, input_maps))
-        return input_maps, _byte_source(
-            scale, AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED, sample
-        )
+        requantized = AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED
+        return input_maps, _byte_source(scale, requantized, sample)
 
     def _input_maps(self, width: Width) -> tuple[bytes, int]:
         model, first = self.model, graph.input_absorber(self.model.layers)
@@ -196,7 +199,7 @@ class Builder:
         return self.task == "anomaly" and tensor == self.model.compared
 
     def _compared_fraction(self, fraction: int) -> int:
-        """An anomaly model's outputs share it with the tensor that they reproduce."""
+        """Return the fraction bits that an anomaly model's outputs share with their target."""
         activation = self.model.layers[-1].activation
         if activation == "softmax":
             raise UmlpError("an anomaly model cannot end in softmax")
@@ -223,7 +226,7 @@ class Builder:
         return Source(fraction, self._requantization_of(0, low, high), sample)
 
     def _requantization(self, index: int, fraction: int) -> Requantization:
-        """For the outputs of layer `index`."""
+        """Return what makes bytes of the outputs of layer `index`."""
         low, high = self.range_of(index)
         activation = self.model.layers[index].activation
         floor = 0 if activation in ("relu", "sigmoid") else -32767
@@ -233,13 +236,13 @@ class Builder:
     def _requantization_of(self, tensor: int, low: float, high: float) -> Requantization:
         layers = self.model.layers
         if not any(isinstance(layers[at], ByteFloat) for at in graph.readers(layers, tensor)):
-            return requantization(low, high)
-        if tensor and layers[tensor - 1].limits:
-            return byte_requantization(low, high)
-        return byte_requantization(min(low, 0), max(high, 0))  # padding needs a byte for zero
+            return requantization(low, high, 7)
+        if not (tensor and layers[tensor - 1].limits):
+            low, high = min(low, 0), max(high, 0)  # padding needs a byte for zero
+        return requantization(low, high, 8)
 
     def range_of(self, index: int) -> Range:
-        """The outputs of layer `index`, with room for those that calibration did not see."""
+        """Return the output range of layer `index`, with room for what calibration did not see."""
         if self.given:
             return self.ranges[index]
         low, high = self._widened(*self.ranges[index])
@@ -254,7 +257,7 @@ class Builder:
         return low - margin if low else low, high + margin
 
     def _fractions(self, index: int, earlier: Sequence[int]) -> tuple[int, int]:
-        """The fewest and most fraction bits for the layer's z, given the earlier tensors'."""
+        """Return the fewest and most fraction bits for a layer's z, given earlier tensors'."""
         activation = self.model.layers[index].activation
         is_last = index == len(self.model.layers) - 1
         if activation in ("sigmoid", "tanh"):
@@ -284,9 +287,93 @@ def _byte_source(
 
 
 def _for_units(layer: FloatOperation, sources: Sequence[Source]) -> FloatOperation:
-    """The layer, for sources that may be bytes with a scale of their own."""
+    """Return the layer for sources that may be bytes with a scale of their own."""
     if isinstance(layer, ByteFloat) or all((each.gain, each.offset) == (1, 0) for each in sources):
         return layer
     if not isinstance(layer, Foldable):
         raise UmlpError(f"{layer.kind} cannot follow a convolution, a pool or a sum")
     return layer.times_inputs(sources[0].gain, sources[0].offset)
+
+
+def rescaled(layer: _Layer, before: Scaling, after: Scaling) -> _Layer:
+    """Return a layer that was made for inputs scaled as `before`, for those as `after`."""
+    return layer.times_inputs(after.std / before.std, (after.mean - before.mean) / before.std)
+
+
+def _with_even_channels(model: FloatModel) -> FloatModel:
+    """Rescale the input's channels, so that none is too faint for the bytes that all share."""
+    first = model.layers[0]
+    if not isinstance(first, Filters) or graph.readers(model.layers, 0) != [0]:
+        return model
+    if first.weight_scales is not None:  # its integers are settled
+        return model
+    ends = model.scale([model.low, model.high]).reshape(-1, first.sliding.shape[2])
+    low, high = ends.min(axis=0), ends.max(axis=0)
+    if (high - low).min() >= _LEAST_SHARE * np.ptp(ends):
+        return model
+    gain, offset = high - low, low
+    if any(first.sliding.padding):  # which is one byte for every channel
+        gain = np.maximum(high - first.fill, first.fill - low)
+        offset = np.full_like(low, first.fill)
+    layers = [replace(first.times_channels(gain, offset), fill=0.0), *model.layers[1:]]
+    mean, std = model.inputs.mean, model.inputs.std
+    gain, offset = np.resize(np.where(gain > 0, gain, 1), len(mean)), np.resize(offset, len(mean))
+    return replace(model, layers=layers, inputs=Scaling(mean + offset * std, std * gain))
+
+
+def _needs_no_stretch(model: FloatModel, index: int) -> bool:
+    """Say whether a layer's values become bytes, whose range may end anywhere."""
+    layer = model.layers[index]
+    if isinstance(layer, ByteFloat):
+        return True
+    is_uniform = layer.limits is not None and not np.ptp(layer.limits, axis=1).any()
+    return is_uniform and graph.is_read_as_bytes(model.layers, index + 1)
+
+
+def can_stretch(model: FloatModel, index: int) -> bool:
+    """Say whether scaling alone makes layer `index` saturate at its limits."""
+    layer, task = model.layers[index], model.description.task
+    if layer.limits is None or _needs_no_stretch(model, index):
+        return True
+    if layer.activation not in ("linear", "relu") or index + 1 == model.compared:
+        return False
+    scaled = [index, *graph.readers(model.layers, index + 1)]
+    if not all(isinstance(model.layers[at], Foldable) for at in scaled):
+        return False
+    if layer is not model.layers[-1] or task == "regress":
+        return True
+    # A board picks classes and scores anomalies before it scales the outputs.
+    low, high = layer.limits
+    return task == "classify" and len(low) > 1 and not np.ptp(low) and not np.ptp(high)
+
+
+def _stretched(model: FloatModel) -> FloatModel:
+    """Rescale layers so that their `limits` fall on ReLU's zero and the ends of 16 bits."""
+    layers, outputs = list(model.layers), model.outputs
+    for index, layer in enumerate(layers):
+        if layer.limits is None or _needs_no_stretch(model, index):
+            continue
+        if not (isinstance(layer, Foldable) and can_stretch(model, index)):
+            raise UmlpError(
+                f"layer {index + 1} saturates in a way that takes another layer: "
+                "use the imported model's own quantize method"
+            )
+        low, high = layer.limits
+        is_relu = not low.any()  # and a ReLU's zeros are skipped
+        centre = low if is_relu else (low + high) / 2
+        reach = high - centre
+        full = _FULL * 2.0 ** -fraction_for(reach.max())
+        gain = np.divide(full, reach, out=np.zeros_like(reach), where=reach > 0)
+        top = np.full_like(high, full)
+        layers[index] = replace(
+            layer.times_outputs(gain, -centre * gain),
+            activation="relu" if is_relu else "linear",
+            limits=Limits(low if is_relu else -top, top),
+        )
+        for at in graph.readers(layers, index + 1):
+            if isinstance(reader := layers[at], Foldable):
+                layers[at] = reader.times_inputs(reach / full, centre)
+        if index == len(layers) - 1:
+            step = np.where(reach > 0, reach / full, 1)
+            outputs = Scaling(outputs.mean + centre * outputs.std, outputs.std * step)
+    return replace(model, layers=layers, outputs=outputs)

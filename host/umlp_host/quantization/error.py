@@ -14,7 +14,7 @@ from ..model.float_model import FloatModel, Floats
 from ..model.integer_model import Model
 from ..ops.shared.operation import FloatOperation
 from ..report import metrics
-from .calibration import Range, rows_to_run
+from .calibrate import Range, rows_to_run
 
 _MOST_ACCURACY_LOST = 0.01
 _MOST_OF_A_CLASS_LOST = 0.1

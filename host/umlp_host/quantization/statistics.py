@@ -21,7 +21,7 @@ _BALANCES = (1, 0.75, 0.5, 0.25, 0)  # how far training may have evened the clas
 
 
 def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -> Model:
-    """From raw rows and their classes, which are otherwise the model's own answers.
+    """Add statistics from raw rows and their classes, or else the model's own answers.
 
     The model comes back as it is unless it is a classifier, and every class has a sample.
     """
@@ -49,14 +49,14 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
 
 
 def unknown_threshold(scores: NDArray[Any]) -> float:
-    """About one known sample in 20 scores higher. It is a little above a score, never on one."""
+    """Return a score that about one known sample in 20 exceeds, and that none equals."""
     return float(np.float32(1.0001 * np.quantile(scores, 1 - _FALSE_ALARMS, method="higher")))
 
 
 def _expected_shares(
     probabilities: NDArray[np.float64], classes: NDArray[np.intp], counts: NDArray[np.intp]
 ) -> NDArray[np.float64]:
-    """How common the model takes each class to be: as in `counts`, or evened out by its training.
+    """Return how common the model takes each class to be: as in `counts`, or evened out.
 
     On a mix with the shares that it learned, a model's mean probabilities are those shares.
     """
@@ -68,7 +68,7 @@ def _expected_shares(
 
 
 def _probabilities(model: Model, x: NDArray[Any]) -> NDArray[np.float64]:
-    """A column for each class. Plain scores are taken to be what a softmax would read."""
+    """Return a column of probabilities for each class. Plain scores are taken for logits."""
     outputs = model.predict(x).astype(np.float64)
     if model.layers[-1].quantization.activation in (SIGMOID, SOFTMAX):
         return np.column_stack([1 - outputs, outputs]) if model.outputs == 1 else outputs
@@ -78,7 +78,7 @@ def _probabilities(model: Model, x: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _some_of_each(classes: NDArray[np.intp], count: int) -> NDArray[np.intp]:
-    """Indices of enough samples, spread evenly through each class."""
+    """Return the indices of enough samples, spread evenly through each class."""
     most = max(_ENOUGH_SAMPLES // count, _ENOUGH_OF_A_CLASS)
     groups = np.split(np.argsort(classes, kind="stable"), np.cumsum(np.bincount(classes))[:-1])
     return np.concatenate([group[:: -(-len(group) // most)] for group in groups])

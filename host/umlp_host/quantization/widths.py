@@ -11,16 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 from ..data import Dataset, spread
 from ..data.labels import listed
 from ..errors import UmlpError
-from ..model.float_model import FloatModel
+from ..model.float_model import FloatModel, checked_model, checked_rows
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
-from ..ops.shared.operation import Weighted
-from ..ops.shared.widths import NARROW, WIDE
-from .builder import Builder
-from .calibration import Range
-from .checks import checked_bits, checked_model, checked_rows
-from .describing import with_statistics
-from .fidelity import MOST_DEVIATION, Fidelity, Judge, class_indices
+from ..ops.shared.operation import NARROW, WIDE, WIDTHS, Weighted
+from .build import Builder
+from .calibrate import Range
+from .error import MOST_DEVIATION, Fidelity, Judge, class_indices
+from .statistics import with_statistics
 
 Widths = tuple[int, ...]
 """The bits of each layer that has weights."""
@@ -74,7 +72,7 @@ def choose(
     held_out: Dataset | None = None,
     ranges: Sequence[Range] | None = None,
 ) -> Choice:
-    """`quantize`, with what it chose and why. `ranges` are each layer's outputs, if known."""
+    """Quantize, and say what was chosen and why. `ranges` are the layers' outputs, if known."""
     model = checked_model(model)
     rows = checked_rows(model, x)
     builder = Builder(model, rows, ranges)
@@ -124,10 +122,15 @@ def choose(
         built.threshold = anomaly_threshold(built.score(rows))
     elif model.description.task == "classify" and own_y is not None:
         built = with_statistics(built, own_rows, class_indices(np.asarray(own_y), model))
-    widths = tuple(
-        layer.quantization.width.bits for layer in built.layers if layer.quantization.width
-    )
-    return Choice(built, widths, reason, fidelity if has_own_limits else worst(widths))
+    return Choice(built, built.bits, reason, fidelity if has_own_limits else worst(built.bits))
+
+
+def checked_bits(bits: int | Sequence[int], layers: int) -> tuple[int, ...]:
+    """Return a width for each of that many layers with weights."""
+    widths = np.atleast_1d(bits).tolist()
+    if not set(widths) <= WIDTHS.keys() or len(widths) not in (1, layers):
+        raise UmlpError(f"bits must be 4, 8 or 16, once or for each of {layers} layers: {bits}")
+    return tuple(widths * (layers // len(widths)))
 
 
 def _weight_bytes(model: Model) -> list[int]:
@@ -170,6 +173,6 @@ def _widen(fidelity: Callable[[Widths], Fidelity], sizes: list[int]) -> Widths:
 
 
 def anomaly_threshold(scores: NDArray[Any]) -> float:
-    """About one normal row in 200 scores higher; among fewer rows, none does."""
+    """Return a score that about one normal row in 200 exceeds; among fewer rows, none does."""
     level = np.float32(np.quantile(scores, 0.995, method="higher"))
     return float(np.nextafter(level * np.float32(1.0001), np.float32(np.inf)))

@@ -23,19 +23,19 @@ _BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 
 
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
-    """A `sample` to run `model` on, again and again: a smaller one for a large model."""
+    """Return a `sample` to run `model` on again and again: a smaller one for a large model."""
     affordable = _MOST_PRODUCTS // max(sum(layer.sizes.multiply_adds for layer in model.layers), 1)
     return sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
-    """The indices of as many rows as are worth the time, the same on every call."""
+    """Return the indices of as many rows as are worth the time, the same on every call."""
     wanted = min(count, most, _MOST_VALUES // width)
     return np.sort(np.random.default_rng(0).choice(count, wanted, replace=False))
 
 
 def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[np.intp]:
-    """`rows_to_run`, and those with an input's lowest or highest value, however rare."""
+    """Return `rows_to_run`, and the rows with an input's lowest or highest value, however rare."""
     rows = rows_to_run(model, len(x), most)
     if len(rows) == len(x) or x.dtype == np.uint8:  # no byte lies far from the others
         return rows
@@ -43,12 +43,12 @@ def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[n
 
 
 def extent(values: NDArray[Any]) -> Range:
-    """The lowest and highest value."""
+    """Return the lowest and highest value."""
     return float(values.min()), float(values.max())
 
 
 def with_fills(layers: Sequence[FloatOperation], tensor: int, low: float, high: float) -> Range:
-    """A tensor's range, widened to hold what it is padded with. A max pool keeps its bytes."""
+    """Widen a tensor's range to hold what it is padded with. A max pool keeps its bytes."""
     for index in graph.readers(layers, tensor):
         layer, ends = layers[index], [low, high]
         if isinstance(layer, Filters) and any(layer.sliding.padding):
@@ -61,31 +61,25 @@ def with_fills(layers: Sequence[FloatOperation], tensor: int, low: float, high: 
 
 
 def uncertainty(rows: int) -> float:
-    """How far new values may lie beyond those of so few rows, as a share of their range."""
+    """Return how far new values may lie beyond those of so few rows, as a share of the range."""
     return min(2 / math.sqrt(rows), 1)
 
 
 def fraction_for(peak: float) -> int:
-    """The most fraction bits with which 16 bits hold `peak`."""
+    """Return the most fraction bits with which 16 bits hold `peak`."""
     return min(15 - math.frexp(peak * 32768 / 32767 or 1)[1], 32)
 
 
-def requantization(low: float, high: float) -> Requantization:
-    """What rounds low..high to 0..127, with zero on a step."""
-    multiplier = int(np.clip(127 * 65536 // max(high - low, 1), 1, 32767))
-    zero_point = int(np.clip(round(-low * multiplier / 65536), -16383, 16383))
-    return Requantization(multiplier, (zero_point << 16) + 32768)
-
-
-def byte_requantization(low: float, high: float) -> Requantization:
-    """What rounds low..high to 0..255, with zero on a step."""
-    multiplier = int(np.clip(255 * 32768 // max(high - low, 1), 1, 32767))
-    zero_point = int(np.clip(round(-low * multiplier / 32768), -32767, 32767))
-    return Requantization(multiplier, (zero_point << 15) + 16384)
+def requantization(low: float, high: float, bits: int) -> Requantization:
+    """Return what rounds low..high to unsigned numbers of 7 or 8 bits, with zero on a step."""
+    one, most = 1 << (23 - bits), (128 << bits) - 1
+    multiplier = int(np.clip((2**bits - 1) * one // max(high - low, 1), 1, 32767))
+    zero_point = int(np.clip(round(-low * multiplier / one), -most, most))
+    return Requantization(multiplier, zero_point * one + one // 2)
 
 
 def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
-    """Where each raw input saturates: the model's own limits, or else the data's with headroom."""
+    """Return where each raw input saturates: at the model's limits, or beyond the data's."""
     low, high = model.low.astype(float), model.high.astype(float)
     if not (np.isfinite(low).all() and np.isfinite(high).all()):
         seen_low, seen_high = _limits_of(model, x)
@@ -109,9 +103,8 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
     sensitivity = sensitivity.reshape(window, -1).max(axis=0)  # of a raw unit, on the first layer
     # One range for all saves maps and covers pixels that were never lit, if it adds little noise.
     is_image = len(low) >= FEWEST_PIXELS
-    noise, shared_noise = (
-        np.linalg.norm(sensitivity * s) for s in (high - low, high.max() - low.min())
-    )
+    noise = np.linalg.norm(sensitivity * (high - low))
+    shared_noise = np.linalg.norm(sensitivity * (high.max() - low.min()))
     if shared_noise <= noise * (8 if is_image else 2):
         low, high, sensitivity = low.min(keepdims=True), high.max(keepdims=True), sensitivity[:1]
         if is_image and are_bytes(x, _BRIGHT):
@@ -122,7 +115,7 @@ def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 
 def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
-    """One range for each channel, since a filter may find its pattern anywhere."""
+    """Return one range for each channel, since a filter may find its pattern anywhere."""
     inputs, (height, _, channels) = x.shape[1], graph.shapes(model.layers)[0]
     low = x.min(axis=0).reshape(-1, channels).min(axis=0).astype(float)
     high = x.max(axis=0).reshape(-1, channels).max(axis=0).astype(float)
@@ -134,7 +127,7 @@ def _limits_of_image(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats
 
 
 def _still_margin(low: Floats, high: Floats, sensitivity: Floats) -> Floats:
-    """An input that never varied may yet do so, but must not drown those that did."""
+    """Return the margin of an input that never varied, which must not drown those that did."""
     spans = high - low
     margin = np.where(low == 0, spans.max() or 1.0, np.abs(low))
     if (strongest := (sensitivity * spans).max()) > 0:
