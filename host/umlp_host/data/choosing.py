@@ -11,6 +11,7 @@ from ..errors import UmlpError
 from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, input_names
 from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
+from .clock import find_clock
 from .column import Column
 from .dataset import Array, Dataset, check_classes, check_width
 from .gaps import Gaps, codes_by_column, commonest_word
@@ -19,7 +20,7 @@ from .options import Options
 from .suspects import as_clock_or_counter, is_timestamp, sift
 from .table import Table, join, quoted
 from .targets import label_notes, similar_labels, targets_of, task_of
-from .windows import cut
+from .windows import samples_of
 
 _NO_SLIP = 0.001  # of the rows: a word that is this common among numbers is meant
 _CLASS_TITLES = {"activity", "gesture", "species", "kind", "diagnosis", "outcome", "result"}
@@ -32,7 +33,8 @@ def training_set(
     tables: list[Table], task: Task | None, options: Options, classes: Sequence[str]
 ) -> Dataset:
     """`classes` has the class of each table, if no column is the label."""
-    whole = join(_aligned(tables))
+    tables = _aligned(tables)
+    whole = join(tables)
     ignored, kept = whole.find(options.ignore), whole.find(options.keep)
     label, group = whole.find(options.label), whole.find(options.group)
     if set(group) & set(label):
@@ -77,6 +79,7 @@ def training_set(
         group=group,
         missing=_stored_codes(table, options.codes),
         hop=options.hop or 0,
+        sample_rate=options.sample_rate or 0,
         categories=categories if any(categories) else (),
     )
     titles = input_names([*map(table.name, features)], categories) if table.names else ()
@@ -84,15 +87,12 @@ def training_set(
         inputs_of(table, features, categories),
         y,
         Description(task, labels, titles, format=remembered),
+        groups=_groups(table, group) if group else None,
         notes=(*table.notes, *notes),
         where=replace(table, columns=[]).where,  # without keeping the cells in memory
     )
-    if not group:
-        return cut(dataset, table.opens, options.window, options.hop)
-    groups = _groups(table, group)
-    opens = table.opens | np.append(True, groups[1:] != groups[:-1])
-    dataset = cut(dataset, opens, options.window, options.hop)
-    return replace(dataset, groups=groups if dataset.starts is None else groups[dataset.starts])
+    clocks = [find_clock(each, used + label) for each in tables]
+    return samples_of(dataset, table, clocks, options.window, options.hop)
 
 
 def _stored_codes(table: Table, declared: list[str]) -> list[str]:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -73,5 +74,7 @@ def first_sheet(path: Path, content: bytes) -> bytes:
 
 def edge_impulse_table(path: Path) -> Table:
     """Read a recording in Edge Impulse's JSON. Its readings count as lines."""
-    names, values, _, _ = read_recording(path)
-    return Table.of(path, [*map(Column.of, values.T)], np.arange(len(values)) + 1, names)
+    names, values, rate, _ = read_recording(path)
+    lines = np.arange(len(values)) + 1
+    table = Table.of(path, [*map(Column.of, values.T)], lines, names)
+    return replace(table, line_times=lines / rate if rate else None)

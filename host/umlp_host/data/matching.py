@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import UmlpError
 from ..model.description import DataFormat, Description
 from .categories import inputs_of, places_in
+from .clock import Clock, find_clock
 from .dataset import Dataset
 from .gaps import Gaps, codes_by_column
 from .labels import LABEL_TITLES, refuse
@@ -15,7 +16,7 @@ from .options import Options
 from .suspects import sift
 from .table import Table, join
 from .targets import check_targets, targets_of
-from .windows import cut
+from .windows import samples_of
 
 
 @dataclass(frozen=True)
@@ -64,13 +65,17 @@ def matching_set(
             gaps.check_categories(at, names)
         else:
             gaps.check_numbers(at)
+    # Windows need a clock only if the model knows its rate, and plain rows only to be held out.
+    has_rate = about.kind == "log" and (about.sample_rate or about.format.clock_step)
+    is_timed = has_rate if window else labelled
+    clocks = [find_clock(*each) for each in zip(tables, picks, strict=True) if is_timed]
     if not labelled:
-        return _unlabelled(gaps, about, width, window, options.hop)
+        return _unlabelled(gaps, about, width, clocks, window, options.hop)
     check_targets(gaps, label, about.task)
     table = gaps.noted(range(table.width)).without(gaps.rows(range(table.width)))
     y, labels = targets_of(table, label, about.task, classes, about.labels)
     x, about = inputs_of(table, features, about.categories), replace(about, labels=labels)
-    return cut(Dataset(x, y, about, notes=table.notes), table.opens, window, options.hop)
+    return samples_of(Dataset(x, y, about, notes=table.notes), table, clocks, window, options.hop)
 
 
 def _remembered_codes(about: Description, place: int) -> list[str]:
@@ -85,7 +90,12 @@ def _remembered_codes(about: Description, place: int) -> list[str]:
 
 
 def _unlabelled(
-    gaps: Gaps, about: Description, width: int, window: int, hop: int | None
+    gaps: Gaps,
+    about: Description,
+    width: int,
+    clocks: list[Clock | None],
+    window: int,
+    hop: int | None,
 ) -> Dataset:
     """Samples are made of all the rows, so that those with a gap can be told by their place."""
     table, lost = gaps.noted(range(width), is_limited=False), gaps.rows(range(width))
@@ -94,7 +104,8 @@ def _unlabelled(
         opens[~lost] |= np.diff(table.columns[width].written()[1][~lost], prepend=-1) != 0
     x = inputs_of(table, range(width), about.categories)
     x[lost] = np.nan
-    dataset = cut(Dataset(x, None, about, notes=table.notes), opens, window, hop)
+    readings = Dataset(x, None, about, notes=table.notes)
+    dataset = samples_of(readings, replace(table, opens=opens), clocks, window, hop)
     if not lost.any():
         return dataset
     is_whole = np.asarray(~np.isnan(dataset.x).any(axis=1))

@@ -15,6 +15,7 @@ from bs4 import UnicodeDammit
 from ..errors import UmlpError
 from ..model.description import Description
 from . import cells, formats
+from .clock import prefix_times
 from .column import Column, Distinct
 from .dataset import Array
 from .edge_impulse import is_json
@@ -57,7 +58,7 @@ def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Ta
     del content, decoded
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    text = formats.unwrapped(text)
+    line_times, text = prefix_times(text), formats.unwrapped(text)
     _refuse_binary(path, text[:_HEAD_BYTES])
     head = _head(path, text)
     try:
@@ -76,7 +77,9 @@ def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Ta
     parts, lines, garbled = zip(*blocks, strict=True)
     columns = [Column.join(column) for column in zip(*parts, strict=True)]
     table = Table.of(path, columns, np.concatenate(lines), layout.names)
-    table = replace(table, garbled=np.concatenate(garbled), notes=tuple(notes))
+    table = replace(
+        table, garbled=np.concatenate(garbled), notes=tuple(notes), line_times=line_times
+    )
     table.garbled[-1] |= not text.endswith(b"\n") and _ends_in_cut_word(columns[-1])
     _refuse_totals(table)
     table = table.without(_repeats_header(table))

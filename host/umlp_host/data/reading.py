@@ -46,8 +46,8 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     classes = folders.classes_of(files.paths, by) if by else []
     if files.are_audio:
         dataset = training_sounds(files.paths, classes, task, options)
-    elif options.sample_rate or options.clip:
-        raise UmlpError("--sample-rate and --clip apply only to audio")
+    elif options.clip or (options.sample_rate and not options.window):
+        raise UmlpError("--clip applies only to audio, and --sample-rate to audio or a --window")
     elif files.tables or options.needs_table:
         options = files.naming_labels(replace(options, classes_by="folder" if by == "list" else by))
         dataset = training_set(files.as_tables(), task, options, classes)
@@ -136,7 +136,7 @@ def read_for(
     if y is None:
         raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
     y, labels = encode_targets(y, description.task, description.labels)
-    return Dataset(x, y, replace(description, labels=labels), notes=files.notes)
+    return Dataset(x, y, replace(description, labels=labels), notes=files.notes, sample_shape=shape)
 
 
 @dataclass

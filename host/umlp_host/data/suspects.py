@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .clock import CLOCK_NAMES, DAY_NAMES, STAMP_NAMES, UNIX_SECONDS, is_clock_name, is_out_of_order
 from .column import Column
 from .dataset import Array
 from .labels import words
@@ -16,17 +17,12 @@ from .table import Table
 
 _COUNTER_NAMES = {"id", "index", "idx", "row", "seq", "sequence", "sample", "no", "nr"}
 _KEY_NAMES = {"id", "idx"}  # never a quantity, unlike "UV index" or "NO"
-_STAMP_NAMES = {"timestamp", "datetime", "unixtime"}
-_DAY_NAMES = {"date", "epoch"}
-_CLOCK_NAMES = _DAY_NAMES | {"time", "uptime", "ts", "ticks", "elapsed"}
-_CLOCK_NAMES |= {"ms", "us", "millis", "micros", "seconds"}
-_UNIT_NAMES = {"s", "sec", "secs", "ns", "min", "utc", "unix", "stamp", "in", "t"}
+_CALENDAR_NAMES = {"minute", "hour", "hr", "day", "weekday", "dow", "doy", "week", "month"}
 # Of what an experiment sweeps in even steps.
 _SETTING_NAMES = {"temp", "temperature", "humidity", "pressure", "voltage", "volts", "current"}
 _SETTING_NAMES |= {"angle", "distance", "position", "speed", "rpm", "frequency", "duty", "adc"}
 _FEWEST_ROWS = 8  # in which a pattern is no accident
 _START = slice(500)  # enough rows to clear most columns without reading the rest
-_EPOCH_SECONDS = 1e9  # a Unix time since 2001
 _SHEET_DAYS = 20_000  # a spreadsheet's date since 1954; dates as digits and Unix times are larger
 
 
@@ -87,9 +83,9 @@ def sift(
 def is_timestamp(table: Table, at: int) -> bool:
     """Tell whether a column holds times by its cells or its name alone, whatever their order."""
     column, name = table.columns[at], words(table.name(at))
-    if column.holds_dates or _STAMP_NAMES.intersection(name):
+    if column.holds_dates or STAMP_NAMES.intersection(name):
         return True
-    return bool(_DAY_NAMES.intersection(name)) and bool(
+    return bool(DAY_NAMES.intersection(name)) and bool(
         column.values.min() > _SHEET_DAYS if column.is_numeric else not column.holds_numbers
     )
 
@@ -135,7 +131,18 @@ def _reason(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | N
     if not column.is_numeric:
         is_key = bool(table.names) and (not name or bool(_KEY_NAMES.intersection(name[-1:])))
         return _ROW_NAMES if is_key and len(column.written()[0]) == len(column) > 2 else None
+    if _is_clock_out_of_order(column.values, name):
+        return _TIME
     return _as_counter(table, at, is_curve) or _as_clock(table, at, is_curve)
+
+
+def _is_clock_out_of_order(values: Array, name: list[str]) -> bool:
+    """Tell whether a column named as a time would tick evenly if sorted, as durations would not."""
+    if name == ["t"] or not is_clock_name(name) or len(values) < 3 * _FEWEST_ROWS:
+        return False
+    steps = np.diff(np.sort(values))
+    usual = np.median(steps)
+    return is_out_of_order(values) and bool(np.mean(abs(steps - usual) < usual / 2) > 0.7)
 
 
 def _as_counter(table: Table, at: int, is_curve: bool) -> _Reason | None:
@@ -159,10 +166,11 @@ def _as_clock(table: Table, at: int, is_curve: bool) -> _Reason | None:
     steps = _steps(table, values, slice(None))
     if not _mostly(steps[steps != 0] > 0):  # a slow sensor mostly rests, but falls as well
         return None
-    if _CLOCK_NAMES.intersection(name):
-        is_only_a_clock = set(name) <= _CLOCK_NAMES | _UNIT_NAMES  # unlike "cooking time"
-        return _TIME if is_only_a_clock else _LIKE_TIME
-    if _mostly(steps > 0) and (values.min() > _EPOCH_SECONDS or (name == ["t"] and not is_curve)):
+    if _CALENDAR_NAMES.intersection(name) and (steps < 0).any():  # it comes round again
+        return None
+    if CLOCK_NAMES.intersection(name):
+        return _TIME if is_clock_name(name) else _LIKE_TIME
+    if _mostly(steps > 0) and (values.min() > UNIX_SECONDS or (name == ["t"] and not is_curve)):
         return _LIKE_TIME
     may_count = not is_curve or _COUNTER_NAMES.intersection(name[-1:])
     if not may_count or _SETTING_NAMES.intersection(name) or len(values) < _FEWEST_ROWS:

@@ -31,6 +31,9 @@ class Table:
     places: Sequence[int] = ()
     """Where the columns lie in the file, once some have been picked."""
 
+    line_times: Array | None = None
+    """The seconds of each of one file's lines, if it gives them outside its columns."""
+
     @classmethod
     def of(
         cls, path: Path, columns: list[Column], lines: Array, names: tuple[str, ...] = ()

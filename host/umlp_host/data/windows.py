@@ -1,64 +1,80 @@
 """Cuts a log of readings into samples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..errors import UmlpError
+from .clock import Clock, time_order
 from .dataset import LONGEST_WINDOW, Array, Dataset, Log, check_width
 from .labels import listed
+from .rates import at_one_rate
 from .sources import check_size
+from .table import Table
 
 _STEPS_IN_WINDOW = 8  # finer steps give windows too alike to teach more
 # Beyond these, more windows cost time and memory for little gain.
 _ENOUGH_WINDOWS, _ENOUGH_VALUES = 10_000, 1 << 23
 
 
-def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Dataset:
-    """A sample every `hop` readings, with its last reading's target.
-
-    None reaches back past a reading that `opens` a recording, or past a change of class.
-    With no window, the readings are the samples.
-    """
+def samples_of(
+    readings: Dataset, table: Table, clocks: Sequence[Clock | None], window: int, hop: int | None
+) -> Dataset:
+    """Return the samples of a table, given the readings of its rows and the clock of each file."""
     if not window and hop is None:
-        return readings
-    may_overlap, hop = hop is None, window if hop is None else hop
-    if window < 1 or hop < 1:
+        return replace(readings, times=time_order(table, clocks))
+    opens = table.opens
+    if window > 0 and any(clocks):
+        readings, opens = at_one_rate(readings, opens | _changes(readings), table, clocks, window)
+    return cut(readings, opens, window, hop)
+
+
+def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Dataset:
+    """Return a sample every `hop` readings, with its last reading's target.
+
+    None reaches back past a reading that `opens` a recording, or past a change of class or group.
+    With no hop they lie side by side, unless their targets change within them.
+    """
+    if window < 1 or (hop is not None and hop < 1):
         raise UmlpError("--hop needs --window, and both must be at least 1")
     x, y, about = readings.x, readings.y, readings.description
     check_width(window * x.shape[1], LONGEST_WINDOW)
-    if y is not None and y.ndim == 1:
-        opens = opens | np.append(True, y[1:] != y[:-1])
-    firsts = np.flatnonzero(opens)
+    firsts = np.flatnonzero(opens | _changes(readings))
     lengths = np.diff(firsts, append=len(x))
-    counts = np.maximum((lengths - window) // hop + 1, 0)
-    if not counts.any():
-        raise UmlpError(
-            f"a window takes {window} rows, but the longest recording has {lengths.max()}:"
-            " a blank line, a change of label or a file's end ends one"
+    log, notes = Log(x, y, ends=firsts + lengths), readings.notes
+    if lengths.max() < window:
+        fault = (
+            f"a window takes {window} rows, but the longest recording has {lengths.max()}: a blank"
+            " line, a gap in time, a change of label or a file's end ends one"
         )
-    check_size("the windows, at this --hop", int(counts.sum()) * window * x[0].nbytes)
-    groups = np.repeat(np.arange(len(firsts)), counts)
-    starts = firsts[groups] + hop * (np.arange(len(groups)) - (counts.cumsum() - counts)[groups])
+        raise UmlpError("\n".join([fault, *notes]))
+    starts = _starts(firsts, lengths, window, hop or window)
+    # Side by side, hourly windows of 24 would all end at one hour, and a board's do not.
+    slides = hop is None and about.format.hop != window and _targets_change(y, starts, window)
+    if slides:
+        enough = max(len(starts), min(_ENOUGH_WINDOWS, _ENOUGH_VALUES // (window * x.shape[1])))
+        starts = _starts(firsts, lengths, window, 1)
+        starts = np.sort(np.random.default_rng(0).permutation(starts)[:enough])
+    check_size("the windows, at this --hop", len(starts) * window * x[0].nbytes)
     if y is not None and y.ndim == 1 and len(lost := np.setdiff1d(y[firsts], y[starts])):
         names = listed([about.labels[at] for at in lost])
         raise UmlpError(f"no recording of {names} fills a window of {window} rows: record more")
-    notes = readings.notes
-    if short := np.count_nonzero(counts == 0):
-        notes += (f"Left out {short} of {len(counts)} recordings, as shorter than a window.",)
-    if spare := int(((lengths - window) % hop)[counts > 0].sum()):
+    if short := np.count_nonzero(lengths < window):
+        notes += (f"Left out {short} of {len(lengths)} recordings, as shorter than a window.",)
+    if not slides and (spare := ((lengths[lengths >= window] - window) % (hop or window)).sum()):
         notes += (f"{spare:,} rows at the ends of recordings fill no window.",)
-    log = Log(x, y, ends=firsts + lengths)
     samples, targets = _windows_at(starts, window, log)
+    recordings = log.ends.searchsorted(starts, "right")
     return replace(
         readings,
         x=samples,
         y=targets,
         description=replace(about, window=window),
-        groups=groups,
+        groups=recordings if readings.groups is None else readings.groups[starts],
         starts=starts,
         notes=notes,
-        log=log if may_overlap else None,
+        log=None if hop or slides else log,
     )
 
 
@@ -92,6 +108,30 @@ def may_be_triggered(dataset: Dataset) -> bool:
         return False
     lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
     return bool(lengths.max() > window > 1 and not (lengths % window).any())
+
+
+def _changes(readings: Dataset) -> Array:
+    """Return which readings have another class or group than the one before."""
+    changes = np.zeros(len(readings), bool)
+    for column in (readings.y, readings.groups):
+        if column is not None and column.ndim == 1:
+            changes[1:] |= column[1:] != column[:-1]
+    return changes
+
+
+def _starts(firsts: Array, lengths: Array, window: int, hop: int) -> Array:
+    """Return the first reading of each window that fits in those recordings."""
+    counts = np.maximum((lengths - window) // hop + 1, 0)
+    places = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
+    return np.asarray(np.repeat(firsts, counts) + hop * places)
+
+
+def _targets_change(y: Array | None, starts: Array, window: int) -> bool:
+    """Tell whether a regression's targets differ within any of those windows."""
+    if y is None or y.ndim == 1:
+        return False
+    changes = np.append(0, (y[1:] != y[:-1]).any(axis=1)).cumsum()
+    return bool((changes[starts] != changes[starts + window - 1]).any())
 
 
 def _windows_at(starts: Array, window: int, log: Log) -> tuple[Array, Array | None]:

@@ -38,6 +38,8 @@ class DataFormat:
     """Empty if every column is a number."""
     sample_rate: float = 0
     """The readings a second, of audio or of a log with a clock; 0 if that is not known."""
+    clock_step: float = 0
+    """In its place, the step from one reading to the next of a clock that names no unit."""
     clips: bool = False
     """Whether a sample is a whole sound, such as a word, and not a window on a long one."""
     image: Sequence[int] = ()

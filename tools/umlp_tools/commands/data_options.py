@@ -10,6 +10,7 @@ import numpy as np
 from umlp_host.data import Dataset
 from umlp_host.data.labels import listed
 from umlp_host.data.options import ClassesBy
+from umlp_host.data.rates import rate_text
 from umlp_host.model.description import TASKS, DataFormat, Description
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -74,7 +75,7 @@ _TRAINING = [
         "--sample-rate",
         type=int,
         metavar="HZ",
-        help="Resample audio to this.  [default: the files' lowest; for clips at most 16000]",
+        help="Resample audio or logs to this.  [default: the lowest; for clips at most 16000]",
     ),
     click.option(
         "--clip",
@@ -143,7 +144,8 @@ def _features(dataset: Dataset) -> str:
     unused = {*reading.label, *reading.left_out}
     numbers = [str(at + 1) for at in range(reading.columns) if at not in unused]
     names = listed(about.features) if about.features else f"columns {listed(numbers)}"
-    return f"{names}, in windows of {about.window} rows" if about.window else names
+    rate = f" at {rate_text(about.sample_rate)}" if about.sample_rate else ""
+    return f"{names}, in windows of {about.window} rows{rate}" if about.window else names
 
 
 def _label(reading: DataFormat) -> str:

@@ -7,6 +7,7 @@ import click
 
 from umlp_host import Model, load
 from umlp_host.data.labels import listed
+from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
@@ -43,6 +44,7 @@ def _facts(model: Model) -> dict[str, Any]:
         "missing": about.format.missing,
         "window": about.window,
         "hop": about.format.hop or about.window,
+        "data": about.kind,
         "sample_rate": about.sample_rate or None,
         "signal": signal_text(model),
         "input_low": low.tolist(),
@@ -110,8 +112,9 @@ def _sides(height: int, width: int, channels: int) -> str:
     return f"{height}x{width}x{channels}, as rows, columns and channels"
 
 
-def _audio(rate: int, window: int) -> str:
-    return f"{rate:,} Hz, 16 bits, {window / rate:.3g} s a sample"
+def _rate(facts: dict[str, Any]) -> str:
+    rate, bits = facts["sample_rate"], ", 16 bits" if facts["data"] == "audio" else ""
+    return f"{rate_text(rate)}{bits}, {round(facts['window'] / rate, 3):,g} s a sample"
 
 
 def _show(facts: dict[str, Any]) -> None:
@@ -122,7 +125,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
         "Shape": "kernel" in facts["layers"][0] and _sides(*facts["input_shape"]),
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
-        "Audio": facts["sample_rate"] and _audio(facts["sample_rate"], facts["window"]),
+        "Audio" if facts["data"] == "audio" else "Rate": facts["sample_rate"] and _rate(facts),
         "Features": facts["signal"],
         "Labels": listed(facts["labels"], 40),
         "Missing": listed(facts["missing"]),
