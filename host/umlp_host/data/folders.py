@@ -14,6 +14,7 @@ from .formats import WORKBOOKS
 from .labels import listed, name_of, refuse, words
 from .options import ClassesBy
 from .sources import FOREIGN, MEDIA, foreign_format, path_order, suffix_of
+from .table import quoted
 
 ClassSource = ClassesBy | Literal["list"]
 
@@ -25,6 +26,9 @@ _KINDS = (IMAGES, AUDIO, (".npy", ".npz"), _TABLES)
 _TRAINING_SPLITS = ("train", "training")
 _SPLITS = (*_TRAINING_SPLITS, "test", "testing", "val", "valid", "validation", "eval")
 _BEFORE_CLASS = rf"(?:(?:{'|'.join(_SPLITS)}|\d+) )*"
+# Phones' logging apps export a folder for each recording, with a file for each of these.
+_SENSORS = {"accelerometer", "gyroscope", "magnetometer", "barometer", "gravity", "orientation"}
+_SENSORS |= {"acc", "accel", "acceleration", "gyr", "gyro", "mag"}
 _CLASS_LIST = "_classes.csv"  # as Roboflow exports it, beside the images
 
 
@@ -52,6 +56,24 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
         raise UmlpError(f"{paths[0]} holds no images, tables, arrays or audio")
     others = sorted({f for f in found if f.name != _CLASS_LIST} - set(files), key=path_order)
     return files, tuple(f"Left out {len(others):,} other files, such as {o}." for o in others[:1])
+
+
+def refuse_several_sensors(files: list[Path]) -> None:
+    """Stop at a folder with a file for each sensor, which would pass for recordings of one."""
+    seen: dict[Path, tuple[set[str], Path]] = {}
+    for file in files:
+        if not (sensor := {word[:3] for word in words(_stem(file)) if word in _SENSORS}):
+            continue
+        other, first = seen.setdefault(file.parent, (sensor, file))
+        if other.isdisjoint(sensor):
+            top = os.path.commonpath([*map(os.path.abspath, files)])
+            depth = min(len(Path(os.path.relpath(first, top)).parts), len(first.parts)) - 1
+            pattern = quoted(str(first.parents[depth].joinpath(*"*" * depth, first.name)))
+            classes = ("", " --classes-by folder", " --classes-by top")[min(depth, 2)]
+            raise UmlpError(
+                f"{first.parent} has a file for each sensor, and a model reads its inputs from one"
+                f" table. For one sensor, give {pattern}{classes} as the data"
+            )
 
 
 def _fill_a_folder(foreign: list[Path], found: list[Path]) -> bool:

@@ -1,5 +1,6 @@
 """Reads images."""
 
+import math
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,6 +12,7 @@ from ..extras import require
 from ..model.description import DataFormat
 from .dataset import LARGEST_IMAGE, Array
 from .labels import refuse
+from .shapes import shape_text
 from .sources import check_size
 
 if TYPE_CHECKING:
@@ -25,22 +27,34 @@ class _Unreadable(UmlpError):
 
 
 def read_images(
-    files: list[Path], resize: tuple[int, int] | None, inputs: int | None, bits: int
+    files: list[Path], resize: tuple[int, int] | None, inputs: int | None, model: DataFormat
 ) -> tuple[Array, DataFormat, tuple[str, ...]]:
     """Return the pixels, their format, and notes on what reading changed.
 
     Pixels are grey if that gives a model its `inputs`, or with no model, if no image has colour.
-    A 16-bit pixel keeps the top 8 of the model's `bits`, or with no model, of those in use.
+    A 16-bit pixel keeps the top 8 of the `model`'s bits, or with no model, of those in use.
     """
-    x, peaks = _stacked(files, resize, bits or _DEEP)
+    bits, advice = model.pixel_bits, resize_advice(model, inputs)
+    x, peaks = _stacked(files, resize, bits or _DEEP, advice)
     if inputs is None and peaks and (used := max(8, max(peaks.values()).bit_length())) < _DEEP:
-        (x, _), bits = _stacked(files, resize, used), used
+        (x, _), bits = _stacked(files, resize, used, advice), used
     notes = _depth_notes(files, x, peaks, bits or _DEEP, is_training=inputs is None)
     _, height, width, _ = x.shape
     if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
         x = np.array([_grey(pixels) for pixels in x])[..., None]
     shape = width, height, x.shape[3]
     return x, DataFormat(image=shape, resize=bool(resize), pixel_bits=bits), notes
+
+
+def resize_advice(model: DataFormat, inputs: int | None) -> str:
+    """Return the option that gives images the size of the model, if there is one yet."""
+    if inputs is None:
+        return "give --resize, such as 28x28"
+    if size := model.image[:2] or model.shape[1::-1]:
+        return f"give --resize {shape_text(size)}"
+    side = math.isqrt(inputs) if math.sqrt(inputs).is_integer() else math.isqrt(inputs // 3)
+    is_square = inputs in (side**2, 3 * side**2)
+    return f"give --resize {side}x{side}" if is_square else "give --resize WIDTHxHEIGHT"
 
 
 def _depth_notes(
@@ -66,7 +80,7 @@ def _depth_notes(
 
 
 def _stacked(
-    files: list[Path], resize: tuple[int, int] | None, bits: int
+    files: list[Path], resize: tuple[int, int] | None, bits: int, advice: str
 ) -> tuple[Array, dict[int, int]]:
     """Return the images in RGB, and the highest pixel of each 16-bit one, by its index."""
     peaks = {}
@@ -81,15 +95,13 @@ def _stacked(
         if not len(x):
             first, (height, width, _) = file, pixels.shape
             if pixels.size > LARGEST_IMAGE:
-                raise UmlpError(
-                    f"{file} is {width}x{height}, too large: give --resize, such as 28x28"
-                )
+                raise UmlpError(f"{file} is {width}x{height}, too large: {advice}")
             check_size(file.parent, len(files) * pixels.size)
             x = np.empty((len(files), *pixels.shape), np.uint8)
         if pixels.shape != x.shape[1:]:
             raise UmlpError(
                 f"{file} is {pixels.shape[1]}x{len(pixels)} but {first} is {width}x{height}:"
-                " give --resize WIDTHxHEIGHT"
+                f" {advice}"
             )
         x[at] = pixels
         if peak is not None:

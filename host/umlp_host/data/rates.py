@@ -99,7 +99,7 @@ def _recordings(
         remarks.append(f"Put the rows in order of time: by {clock.title}.")
     steps = np.diff(times)
     inside = steps[~opens[1:]]
-    rows_a_tick = len(inside) / max(np.count_nonzero(inside > 0), 1)
+    rows_a_tick = len(inside) / max(int(np.count_nonzero(inside > 0)), 1)
     # Shuffled rows of one time could have come in any order.
     if not is_steady(inside) or rows_a_tick >= (1.1 if is_shuffled else max(window, 2)):
         notes.append(f"Took the rows as they are: {clock.title} is too uneven or coarse to use.")
@@ -217,8 +217,8 @@ def _places(recording: _Recording, period: float, window: int) -> Array | None:
             " model: record faster, or train with a lower --sample-rate"
         )
     if times is not None:
-        return np.interp(np.arange(0, times[-1], step), times, np.arange(count))
-    return (np.arange(max(round(count / step), 1)) * step).clip(max=count - 1)
+        return np.asarray(np.interp(np.arange(0, times[-1], step), times, np.arange(count)))
+    return np.asarray(np.arange(max(round(count / step), 1)) * step).clip(max=count - 1)
 
 
 def _resampled(values: Array, places: list[tuple[_Recording, Array | None]]) -> Array:
@@ -238,7 +238,7 @@ def _interpolated(values: Array, places: Array, is_switch: Array) -> Array:
     """
     nearest = values[np.rint(places).astype(int)]
     if not (places % 1).any():
-        return nearest
+        return np.asarray(nearest)
     total, weights = np.zeros(nearest.shape), np.zeros(len(places))
     low, high = nearest, nearest
     for offset in range(1 - _TAPS, _TAPS + 1):

@@ -15,7 +15,7 @@ from .choosing import training_set
 from .dataset import Array, Dataset, encode_targets, from_arrays, samples
 from .edge_impulse import is_json, read_recording
 from .formats import WORKBOOKS
-from .images import read_images
+from .images import read_images, resize_advice
 from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
 from .matching import matching_set
 from .options import Given, Options
@@ -126,8 +126,7 @@ def read_for(
         trained = (width, height, channels) if channels == size[2] else ()
     if x.shape[1] != inputs or (size and trained and size != trained):
         found, wanted = shape_text(size or shape), shape_text(trained or [inputs])
-        sides = shape_text(trained[:2]) if trained else "WIDTHxHEIGHT"
-        fix = f": give --resize {sides}" if size else ""
+        fix = f": {resize_advice(remembered, inputs)}" if size else ""
         raise UmlpError(f"{files.paths[0]} has {found} values a sample, not {wanted}{fix}")
     for part in files.parts:
         check_order(f"a sample of {part.path}", part.x.shape[1:], remembered.shape)
@@ -201,11 +200,13 @@ def _open(
 ) -> _Files:
     """Read the files for a model with those `inputs`, or with None, to train one."""
     if suffix_of(paths[0]) in folders.IMAGES:
-        x, remembered, changes = read_images(paths, options.resize, inputs, about.format.pixel_bits)
+        x, remembered, changes = read_images(paths, options.resize, inputs, about.format)
         return _Files(paths, [], [*map(Part, paths, x[:, None])], notes + changes, remembered)
     may_be_audio = is_json(paths[0]) and (inputs is None or about.kind == "audio")
     if suffix_of(paths[0]) in folders.AUDIO or (may_be_audio and read_recording(paths[0]).is_audio):
         return _Files(paths, [], [], notes)
+    if not (options.label or options.label_from_file or options.classes_by in ("name", "prefix")):
+        folders.refuse_several_sensors(paths)
     tables, parts, faults = [], [], []
     for path in paths:
         try:

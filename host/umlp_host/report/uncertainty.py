@@ -4,6 +4,8 @@ Neighbouring samples of a log tend to be right or wrong together, so they count 
 """
 
 import math
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,7 +21,7 @@ _UNRELATED = 0.05  # the autocorrelation at which samples count as independent
 
 def interval(data: Dataset, answers: ArrayLike) -> Interval:
     """Return the range of the accuracy of those classes, or of the RMSE of those predictions."""
-    order = in_time_order(data)
+    order = slice(None) if data.times is None else in_time_order(data)
     truth, answers = np.asarray(data.y)[order], np.asarray(answers)[order]
     if truth.ndim == 1:
         is_right = truth == answers
@@ -41,6 +43,20 @@ def interval_text(data: Dataset, answers: ArrayLike) -> str:
     if data.description.task == "classify":
         return f"accuracy from {low:.1%} to {high:.1%}"
     return f"RMSE from {low:.3g} to {high:.3g}"
+
+
+def rate_interval(data: Dataset, is_flagged: Array) -> Interval:
+    """Return the range of the share of samples that are flagged, as anomalies are."""
+    return share_interval(is_flagged.mean(), independent(data, is_flagged[in_time_order(data)]))
+
+
+def joined(blocks: Sequence[Dataset]) -> Dataset:
+    """Return what `interval` needs of held-out blocks, whose answers lie one after another."""
+    if len(blocks) == 1:
+        return blocks[0]
+    y = np.concatenate([block.y for block in blocks if block.y is not None])
+    starts = [block.starts for block in blocks if block.starts is not None]
+    return replace(blocks[0], y=y, starts=np.concatenate(starts) if starts else None, times=None)
 
 
 def share_interval(share: float, samples: float) -> Interval:

@@ -44,7 +44,7 @@ def test_later_files_are_cut_at_the_window_whatever_the_hop_of_training(tmp_path
 
 def test_a_windows_target_is_its_last_rows(tmp_path):
     (tmp_path / "t.csv").write_text("5,.1\n2,.2\n9,.3\n4,.5\n7,.9\n")
-    dataset = read_training(tmp_path / "t.csv", window=2)
+    dataset = read_training(tmp_path / "t.csv", window=2, hop=2)
     assert dataset.x.tolist() == [[5, 2], [9, 4]]
     assert dataset.y == pytest.approx(np.array([[0.2], [0.5]]))
 

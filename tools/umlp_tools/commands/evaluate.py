@@ -11,7 +11,7 @@ import click
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
 from umlp_host.model.description import Description
-from umlp_host.report import evaluation, plots
+from umlp_host.report import evaluation, plots, uncertainty
 from umlp_host.report.evaluation import Figures
 
 from .data_options import data_argument, reading_options
@@ -62,6 +62,7 @@ def command(
     task, names = model.description.task, dataset.description.labels
     if task == "anomaly" or dataset.y is None:
         figures, show = evaluation.anomalies(results, model.threshold), _show_anomalies
+        figures["interval"] = uncertainty.rate_interval(dataset, results > model.threshold)
         if dataset.y is not None:
             figures["labels"] = evaluation.detections(dataset.y, results, model.threshold, names)
         if plot:
@@ -72,10 +73,12 @@ def command(
             plots.scores(scores[0], model.threshold, plot)
     elif task == "classify":
         figures, show = evaluation.classification(dataset.y, results, names), _show_classes
+        figures["interval"] = uncertainty.interval(dataset, results)
         if plot:
             plots.confusion(figures["confusion"], names, plot)
     else:
         figures, show = evaluation.regression(dataset.y, results, names), _show_errors
+        figures["interval"] = uncertainty.interval(dataset, results)
         if plot:
             plots.regression(dataset.y, results, names, plot)
     (write_json if as_json else show)(figures | {"clipped": clipped})
@@ -115,6 +118,7 @@ def _show_classes(figures: Figures) -> None:
         [
             ["Samples", f"{figures['samples']:,}"],
             ["Accuracy", f"{figures['accuracy']:.2%}"],
+            *_sure(figures, ".1%"),
             ["Balanced accuracy", f"{figures['balanced_accuracy']:.2%}"],
             ["Always the commonest class", f"{figures['majority_share']:.2%}"],
         ]
@@ -152,6 +156,14 @@ def _show_errors(figures: Figures) -> None:
     outputs = figures["outputs"] + [figures | {"label": "all"}] * (len(figures["outputs"]) > 1)
     rows = [[o["label"], f"{o['rmse']:.4g}", f"{o['mae']:.4g}", f"{o['r2']:.4f}"] for o in outputs]
     write_table([["Output", "RMSE", "MAE", "R2"], *rows])
+    write("\n")
+    write_table(_sure(figures, ".3g", "RMSE, 95% sure"))
+
+
+def _sure(figures: Figures, form: str, title: str = "  95% sure") -> list[list[str]]:
+    """Return the row that tells how unsure the main figure is, if that is known."""
+    ends = [format(end, form) for end in figures.get("interval", ())]
+    return [[title, " to ".join(ends)]] if ends else []
 
 
 def _show_anomalies(figures: Figures) -> None:
@@ -160,6 +172,7 @@ def _show_anomalies(figures: Figures) -> None:
         [
             ["Samples", f"{samples:,}"],
             ["Anomalies", f"{anomalies:,} ({anomalies / samples:.1%})"],
+            *_sure(figures, ".1%"),
             ["Threshold", f"{figures['threshold']:.4g}"],
             ["Median score", f"{figures['median_score']:.4g}"],
             ["Highest score", f"{figures['highest_score']:.4g}"],

@@ -19,7 +19,7 @@ from umlp_host.data.splitting import has_named_groups
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.file import check_model_destination
-from umlp_host.report import plots
+from umlp_host.report import plots, uncertainty
 from umlp_host.report.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.convolutions import pooling_of, with_shape
@@ -247,6 +247,10 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     click.echo(f"  integer  {_figures(trial.figures)}")
     if len(trial.answers) > 1:
         click.echo(f"  blocks   {_spread(trial.answers)}")
+    if run.folds and answers.truth is not None:
+        held_out = uncertainty.joined([fold.split.held_out for fold in run.folds])
+        found = answers.outputs if answers.classes is None else answers.classes
+        click.echo(f"  95% sure {uncertainty.interval_text(held_out, found)}")
     if model.description.task == "anomaly":
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
