@@ -14,7 +14,7 @@ from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.pool import Pool
 from umlp_host.ops.shared.sliding import Sliding
 from umlp_tools import builder
-from umlp_tools.board.fitting import parts_for
+from umlp_tools.board.plan import parts_for
 from umlp_tools.builder.parts import FEATURES
 
 _PREDICT = """

@@ -4,8 +4,7 @@ import numpy as np
 
 from boards import CHECKOUT, on
 from sounds import WORDS, loaded, machine, umlp, word
-from umlp_tools.board.recording import Recorder
-from umlp_tools.board.recording_audio import AudioRecorder
+from umlp_tools.board.recorder import AudioRecorder, Recorder
 
 RATE, CLIP = 16000, 12800
 

@@ -10,7 +10,7 @@ from umlp_tools.cli import main
 def kept(tmp_path_factory, monkeypatch):
     """Gives the copies that flashing has kept. Each test is a computer that has flashed nothing."""
     home = tmp_path_factory.mktemp("data")
-    monkeypatch.setattr("umlp_tools.board.replacing.user_data_path", lambda *_: home)
+    monkeypatch.setattr("umlp_tools.board.model_file.user_data_path", lambda *_: home)
     return lambda: list(models.files_in(home / "replaced").values())
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from umlp_host import Model, quantize, train
 from umlp_tools import builder
-from umlp_tools.board.fitting import parts_for
+from umlp_tools.board.plan import parts_for
 from umlp_tools.builder.parts import FEATURES
 
 

@@ -14,7 +14,7 @@ from tools.board.relay import Relay
 from umlp.remote import frames
 from umlp_host import UmlpError
 from umlp_tools import connect
-from umlp_tools.board import console, ports
+from umlp_tools.board import console
 from umlp_tools.board.session import Session
 
 CHATTER = b"while True:\n    print('1, 2, 3')\n"
@@ -120,7 +120,7 @@ def attach(monkeypatch, *devices):
         Port(device=d, vid=0x2E8A, manufacturer="MicroPython", product="Pico") for d in devices
     ]
     found.append(Port(device="built-in", vid=None))
-    monkeypatch.setattr(ports.list_ports, "comports", lambda: found)
+    monkeypatch.setattr(console.list_ports, "comports", lambda: found)
 
 
 def test_auto_takes_the_only_board_and_lists_several(umlp, virtual, small, monkeypatch):

@@ -58,7 +58,8 @@ def test_a_board_that_hangs_is_told_of_plain_which_lasts_until_the_next_flash(
     with monkeypatch.context() as patch:
         patch.setattr(console, "WAKE_SECONDS", 1)
         patch.setattr(
-            "umlp_tools.board.native._MODULE", b"@micropython.viper\ndef twice(x):\n while 1: pass"
+            "umlp_tools.board.firmware._MODULE",
+            b"@micropython.viper\ndef twice(x):\n while 1: pass",
         )
         assert "--plain" in umlp("flash", small.path, *port, fails=True).stderr
         assert not board.files()

@@ -7,7 +7,7 @@ from tools.board.models import files_in, put
 from tools.board.relay import Relay
 from umlp_host import UmlpError
 from umlp_tools import builder, connect
-from umlp_tools.board import facts, files
+from umlp_tools.board import files, firmware
 from umlp_tools.board.virtual import VirtualBoard
 
 USERS = {"main.py": b"pass", "boot.py": b"pass", "lib/other.py": b"x = 1", "log.csv": b"1,2"}
@@ -207,7 +207,7 @@ def test_a_first_flash_sends_little_more_than_its_files(virtual, small):
     ],
 )
 def test_the_root_is_where_the_firmware_looks_for_lib(import_path, current, root):
-    assert facts.Facts(0, "", (1,), "", import_path, current, 0, True, True, True).root == root
+    assert firmware.Facts(0, "", (1,), "", import_path, current, 0, True, True, True).root == root
 
 
 @pytest.mark.parametrize(

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from boards import on
 from tools.board import models
 from umlp.remote import frames
-from umlp_tools.board import bootstrap, console, rows
-from umlp_tools.board.facts import Facts
+from umlp_tools.board import console, network, session
+from umlp_tools.board.firmware import Facts
 
 BYTE = st.integers(0, 255)
 AWKWARD = st.lists(st.sampled_from(b"\xf5\x03\x04\n\rCDJM\xb5") | BYTE).map(bytes)
@@ -102,7 +102,7 @@ def test_a_reply_from_a_shared_buffer_is_made_again_for_a_repeat():
     ],
 )
 def test_a_row_travels_in_the_smallest_exact_type(row, code):
-    (line,) = rows.packed(row[None])
+    (line,) = network.packed(row[None])
     assert chr(line[0]) == code
     assert np.frombuffer(line[1:], code).tolist() == row.tolist()
 
@@ -115,8 +115,8 @@ def test_the_pasted_server_runs_only_if_intact(device):
         command = [device.executable, "-c", console.FIND_LIB + program]
         return subprocess.run(command, cwd=device.root, input=echo, capture_output=True).stdout
 
-    assert replies(bootstrap.program()) == frames.GREETING + frames.CREDIT + echo
-    assert frames.GREETING not in replies(bootstrap.program().replace("os.mkdir", "os.chdir"))
+    assert replies(session.pasted_server()) == frames.GREETING + frames.CREDIT + echo
+    assert frames.GREETING not in replies(session.pasted_server().replace("os.mkdir", "os.chdir"))
 
 
 @on("unix", "unix-1.19")

@@ -7,7 +7,7 @@ from mpremote.romfs import VfsRomWriter
 from boards import DeviceError, on
 from host.ops.test_kinds import quantized
 from umlp_tools import builder
-from umlp_tools.board.fitting import parts_for
+from umlp_tools.board.plan import parts_for
 from umlp_tools.builder.parts import FEATURES
 from umlp_tools.builder.sources import kinds
 

@@ -7,7 +7,7 @@ import pytest
 
 from sounds import loaded
 from umlp_host import UmlpError
-from umlp_tools.board.recording_audio import AudioRecorder
+from umlp_tools.board.recorder import AudioRecorder
 
 SAMPLES = np.arange(-500, 500, dtype="<i2") * 61
 

@@ -13,7 +13,7 @@ from boards import CHECKOUT, PYBOARD, DeviceError, on
 from host.ops.test_kinds import quantized
 from tools.board import models
 from umlp_tools import builder, connect
-from umlp_tools.board.fitting import parts_for
+from umlp_tools.board.plan import parts_for
 from umlp_tools.builder import mip
 from umlp_tools.builder.packing import DIGITS
 from umlp_tools.builder.sources import kinds

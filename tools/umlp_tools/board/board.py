@@ -3,28 +3,25 @@
 import logging
 import os
 from collections.abc import Collection, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from umlp_host import Model, UmlpError, footprint
 
 from .. import builder
 from ..builder.parts import FEATURES, starts
-from . import known_answers, ports, replacing
-from .console import Console
+from . import known_answers, model_file
+from .console import Console, open_console
 from .errors import BoardError, LinkError
-from .facts import Facts
-from .fitting import parts_for
-from .install import Installation
-from .installed import Installed
-from .native import faults_on_native_code
-from .network import Network
-from .planning import Wanted, plan
-from .rows import server_heap
+from .files import Volume
+from .firmware import Facts, faults_on_native_code
+from .install import Installation, Installed
+from .model_file import Stored, board_name
+from .network import Network, server_heap
+from .plan import Plan, parts_for
 from .session import Session
-from .stored import Stored, board_name
-from .volume import Volume
 
 _LARGE_ARENA = 16_000
 
@@ -39,7 +36,7 @@ def connect(port: str = "auto") -> Iterator["Board"]:
 
     `port` is a device name, a pyserial URL, "auto" or "virtual".
     """
-    with ports.resolved(port) as device, closing(Console(device)) as console:
+    with open_console(port) as console:
         try:
             yield Board(console)
         finally:
@@ -48,6 +45,8 @@ def connect(port: str = "auto") -> Iterator["Board"]:
 
 @dataclass(frozen=True)
 class Flashed:
+    """What a flash did."""
+
     path: str
     streamed: bool
     heap: int
@@ -65,8 +64,25 @@ class Flashed:
         )
 
 
+class _Ram(NamedTuple):
+    """The heap in which a model loads: at least, beside the server, and there without streaming."""
+
+    alone: int
+    served: int
+    unstreamed: int
+    arena: int
+
+    @classmethod
+    def of(cls, model: Model) -> "_Ram":
+        size, server = footprint.footprint(model), server_heap(model)
+        alone = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM
+        return cls(
+            alone, alone + server, size.ram + footprint.LOADING_RAM + server, size.working_ram
+        )
+
+
 class Board:
-    """It has one model loaded at a time."""
+    """A connected board, which has one model loaded at a time."""
 
     def __init__(self, console: Console) -> None:
         self._console = console
@@ -96,7 +112,7 @@ class Board:
         return Volume.of(self._session.files, self.facts)
 
     def open(self, model_path: FilePath, parts: Collection[str] = ()) -> Network:
-        """The model on the board, flashed first if it or one of those `parts` is not there."""
+        """Load the model on the board, flashing first if it or one of `parts` is missing."""
         flashed = self._flash(model_path, parts=parts, must_serve=True)
         if size := sum(flashed.sent.values()):
             log.warning("Flashed %s first (%s bytes).", model_path, f"{size:,}")
@@ -124,7 +140,7 @@ class Board:
         return self._flash(model_path, force, backup, parts)
 
     def fetch(self, path: str) -> bytes:
-        """The content of a file on the board."""
+        """Return the content of a file on the board."""
         return self._session.files.fetch(path)
 
     def _flash(
@@ -139,33 +155,35 @@ class Board:
             raise UmlpError(f"the library has no part {min(unknown)}: it has {', '.join(starts())}")
         wanted = Stored.read(Path(model_path))
         path = f"{self.facts.root}/{board_name(Path(model_path))}"
-        chosen, is_there = replacing.settle(
+        chosen, is_there = model_file.settle(
             self._session.files, path, wanted, force, Path(backup) if backup else None
         )
-        installed = Installed(self._session.files, self.facts) if self._session.has_repl else None
-        library = self._library_to_replace(installed, keeps_plain=must_serve)
-        must_serve = must_serve or not self._session.has_repl
-        needed = _parts_needed(chosen.model, self.facts, must_serve) | set(parts)
-        _check_kernels(needed, library)
-        _check_ram(chosen.model, self.facts, must_serve)
-        # The last model may have left the heap with no gap for a large arena.
-        is_large = footprint.footprint(chosen.model).working_ram > _LARGE_ARENA
-        needs_fresh_heap = is_large and self._network is not None and self._session.has_repl
-        self._close_network()
         # Nothing can restart a server on a UART, so its library stays as it is.
-        renewed = library if self._session.has_repl else None
-        request = Wanted(renewed, needed, not must_serve, path, chosen.content, is_there)
-        installation, left_out, volume = plan(self._session.files, self.facts, installed, request)
-        if installation.sent and not volume.survives_power_cuts:
-            log.warning("Keep the board powered: a cut during a write can damage its files.")
+        old = Installed(self._session.files, self.facts) if self._session.has_repl else None
+        library = self._library_to_replace(old, keeps_plain=must_serve)
+        must_serve = must_serve or not old
+
+        ram = _Ram.of(chosen.model)
+        uses = {"server": must_serve, "streaming": ram.unstreamed > self.facts.heap_beside_server}
+        needed = {*parts_for(chosen.model), *parts, *(part for part in uses if uses[part])}
+        _check_kernels(needed, library)
+        _check_ram(ram, self.facts, must_serve)
+        # The last model may have left the heap with no gap for a large arena.
+        needs_fresh_heap = ram.arena > _LARGE_ARENA and self._network and old
+        self._close_network()
+
+        plan = Plan(self._session.files, self.facts, library, old, path, chosen.content, is_there)
+        left_out = plan.choose_parts(needed, may_change=not must_serve)
+        installation = plan.installation()
         installation.stage()
         installation.commit()
         has_server = "server" not in left_out
         lacks_server = has_server and not self._session.has_library
         if installation.changes_library or lacks_server or needs_fresh_heap:
             self._restart(installation)
+        may_serve = has_server and ram.served <= self.facts.heap_beside_server
         try:
-            streamed, heap = self._try_out(installation, path, chosen, must_serve, has_server)
+            streamed, heap = self._try_out(installation, path, chosen, must_serve, may_serve)
         except UmlpError as error:
             if isinstance(error, LinkError) or not installation.sent:
                 raise
@@ -177,12 +195,12 @@ class Board:
         if installation.sent:
             installation.tidy()
         if chosen is wanted:
-            replacing.note_flashed(wanted)
+            model_file.note_flashed(wanted)
         sizes = {name: len(content) for name, content in installation.sent.items()}
         return Flashed(path, streamed, heap, sizes, tuple(left_out))
 
     def _library_to_replace(self, old: Installed | None, keeps_plain: bool) -> builder.Library:
-        """Native code is tried first, unless the board has this very library from a flash."""
+        """Choose the library. Native code is tried first, unless a flash has left it there."""
         if old and not old.is_from(builder.library(self.facts.target)):
             plain = self.facts.without_native_code().target
             if keeps_plain and old.parts and old.is_from(builder.library(plain)):
@@ -201,11 +219,11 @@ class Board:
         path: str,
         stored: Stored,
         must_serve: bool,
-        has_server: bool,
+        may_serve: bool,
     ) -> tuple[bool, int]:
         """Load the model and check its answers: beside the server if there is room."""
         session, model = self._session, stored.model
-        if must_serve or (has_server and _ram_needed(model, True) <= self.facts.heap_beside_server):
+        if must_serve or may_serve:
             try:
                 if not session.has_library:
                     raise BoardError(session.problem)
@@ -227,12 +245,6 @@ class Board:
         installation.confirm(self._session.files)
 
 
-def _parts_needed(model: Model, facts: Facts, must_serve: bool) -> set[str]:
-    in_ram = footprint.footprint(model).ram + footprint.LOADING_RAM + server_heap(model)
-    uses = {"server": must_serve, "streaming": in_ram > facts.heap_beside_server}
-    return parts_for(model) | {part for part, is_used in uses.items() if is_used}
-
-
 def _check_kernels(parts: set[str], library: builder.Library) -> None:
     if lacking := ", ".join(sorted(parts - library.parts.keys())):
         raise UmlpError(
@@ -242,18 +254,13 @@ def _check_kernels(parts: set[str], library: builder.Library) -> None:
         )
 
 
-def _ram_needed(model: Model, is_served: bool) -> int:
-    size = footprint.footprint(model)
-    return min(size.ram, size.streamed_ram) + footprint.LOADING_RAM + is_served * server_heap(model)
-
-
-def _check_ram(model: Model, facts: Facts, is_served: bool) -> None:
-    needed = _ram_needed(model, is_served)
+def _check_ram(ram: _Ram, facts: Facts, is_served: bool) -> None:
+    needed = ram.served if is_served else ram.alone
     free = facts.heap_beside_server if is_served else facts.heap_alone
     if needed <= free:
         return
     advice = "Use fewer inputs or narrower layers (--hidden)."
-    if _ram_needed(model, False) <= facts.heap_alone:
+    if ram.alone <= facts.heap_alone:
         advice = "It fits without umlp's server, so `umlp flash` it and call it from main.py."
     raise UmlpError(
         f"the model needs {needed:,} bytes of RAM even when streamed, and the board has "

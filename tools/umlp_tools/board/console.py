@@ -1,20 +1,22 @@
 """A board's serial port and its REPL. Only this module knows mpremote, whose API is unstable."""
 
+import errno
 import io
 import struct
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stdout, suppress
+from contextlib import ExitStack, closing, contextmanager, redirect_stdout, suppress
 from typing import Any
 
+import serial
 from mpremote.transport import TransportError
 from mpremote.transport_serial import SerialTransport
-from serial import SerialTimeoutException
+from serial.tools import list_ports
 
 from umlp.remote.frames import GREETING
 
 from .errors import LinkError
-from .ports import why_unopened
+from .virtual import VirtualBoard
 
 WAKE_SECONDS = 7.0  # a board that resets on opening is deaf at first
 BOOT_SECONDS = 20.0  # boot.py may join a network
@@ -53,6 +55,8 @@ class _Transport(SerialTransport):  # type: ignore[misc]
 
 
 class Console:
+    """An open serial port, and the means to run code at the REPL behind it."""
+
     def __init__(self, device: str) -> None:
         self.device = device
         self.needs_hard_reset = False
@@ -61,12 +65,12 @@ class Console:
         try:
             self._transport = _Transport(device, timeout=_POLL_SECONDS)
         except (TransportError, ValueError) as error:
-            raise why_unopened(device) from error
+            raise _why_unopened(device) from error
         self._serial = self._transport.serial
         self._limit_writes(WAKE_SECONDS)
 
     def read(self) -> bytes:
-        """What has arrived; nothing if the port stays silent for a moment."""
+        """Return what has arrived, which is nothing if the port stays silent for a moment."""
         with self._unplugging():
             return bytes(self._serial.read(self._serial.in_waiting or 1))
 
@@ -171,7 +175,7 @@ class Console:
     def _unplugging(self) -> Iterator[None]:
         try:
             yield
-        except SerialTimeoutException as error:
+        except serial.SerialTimeoutException as error:
             raise LinkError(
                 f"{self.device} stopped answering: reset the board and try again"
             ) from error
@@ -180,6 +184,57 @@ class Console:
 
 
 def last_words(output: bytes) -> str:
-    """The last line that a program printed before it ended, which is its exception if any."""
+    """Return the last line that a program printed before its end, such as its exception."""
     lines = output.partition(ENDED)[0].replace(b"\x04", b"").decode(errors="replace").splitlines()
     return lines[-1] if lines else "no answer"
+
+
+def attached_ports() -> dict[str, str]:
+    """List each USB serial port, with what it says about itself. None is opened."""
+    return {
+        port.device: f"{port.manufacturer or ''} {port.product or port.description}".strip()
+        for port in sorted(list_ports.comports())
+        if port.vid is not None
+    }
+
+
+@contextmanager
+def open_console(port: str) -> Iterator[Console]:
+    """Open a user's PORT: a device name, a pyserial URL, "auto" or "virtual"."""
+    with ExitStack() as stack:
+        if port == "virtual":
+            port = stack.enter_context(VirtualBoard()).port
+        yield stack.enter_context(closing(Console(_only_board() if port == "auto" else port)))
+
+
+def _why_unopened(device: str) -> LinkError:
+    # mpremote hides the cause, so fail once more to see it.
+    try:
+        serial.serial_for_url(device, exclusive=True).close()
+    except (OSError, ValueError) as error:
+        code = getattr(error, "errno", None)
+        # Windows refuses access to a port that is open, and pyserial gives that only as text.
+        if code in (errno.EAGAIN, errno.EBUSY) or "PermissionError(13" in str(error):
+            return LinkError(f"{device} is busy: close Thonny, or whichever program has it open")
+        if code in (errno.EACCES, errno.EPERM):
+            return LinkError(
+                f"no permission to use {device}: on Linux, run "
+                "`sudo usermod -aG dialout $USER`, then log out and in"
+            )
+        if code == errno.ENOENT or "FileNotFoundError(2" in str(error):
+            return LinkError(f"there is no port {device}: `umlp boards` lists the ports")
+        return LinkError(f"cannot open {device} as a serial port: {error}")
+    return LinkError(f"{device} was busy a moment ago: try again")
+
+
+def _only_board() -> str:
+    found = attached_ports()
+    if not found:
+        raise LinkError(
+            "no board found: plug one in with a cable that carries data, name its port with "
+            "--port, or use --port virtual"
+        )
+    if len(found) > 1:
+        listing = "".join(f"\n  {device}  {about}" for device, about in found.items())
+        raise LinkError(f"several boards are attached, so choose one with --port:{listing}")
+    return next(iter(found))

@@ -4,16 +4,25 @@ Everything is first copied beside its place, and then one rename commits it. The
 until the new one has passed its check. See docs/developers/protocol.md.
 """
 
+import itertools
 import logging
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 
-from umlp_host.errors import UmlpError
+from umlp_host import UmlpError
 
+from ..builder.library import PACKED, PARTS_NOTE, Library
+from ..builder.packing import DIGITS
+from ..builder.parts import starts
 from .errors import BoardError
-from .files import Files
-from .installed import Installed, folders_of, unused_name
+from .files import Files, Listing, Volume, digest, folders_of
+from .firmware import Facts
+from .model_file import keep_copy
 
+_LARGEST = 150_000  # of a library, for how long a listing may take
+_CODE = (".py", ".mpy", ".pyi", ".pack", PARTS_NOTE)
+_LONGEST_NOTE = 256
+_IN_FIRST_RELEASE = ("server", "window", "saving", "streaming", "train", "rows", "creating")
 # As lib/umlp.py, `import umlp` prefers this to lib/umlp.mpy, though not to the folder lib/umlp.
 # It is safe to repeat.
 _FINISHER = """\
@@ -36,7 +45,76 @@ globals().update(__import__("umlp").__dict__)
 # After lib/umlp. The finisher goes first: it must never run without the files that it moves.
 _LEFTOVERS = (".py", ".next", ".new", ".old", ".part", ".was")
 
+
 log = logging.getLogger("umlp")
+
+
+class Installed:
+    """The library that a board has now, whoever put it there."""
+
+    def __init__(self, files: Files, facts: Facts) -> None:
+        self.lib = facts.root + "/lib"
+        self.listing: Listing = files.listing(f"{self.lib}/umlp", _LARGEST)
+        """What it is made of: the folder lib/umlp, or else the file lib/umlp.mpy."""
+        packed = files.listing(f"{self.lib}/{PACKED}", _LARGEST)
+        self.hidden = list(packed) if self.listing else []
+        """A packed library that `import` never reaches, since it prefers the folder."""
+        self.listing = self.listing or packed
+        self.path = min(self.listing, default=None)
+        self.parts = self._parts(files, packed)
+        """The parts that the board's programs may be using."""
+        self.shadow = _shadow(files, facts.folder.rstrip("/"))
+        """A copy of the library in the current folder, which `import` would prefer."""
+
+    @property
+    def strays(self) -> list[str]:
+        """Files in the library's folder that are not code. They would go with the old library."""
+        return [path for path, entry in self.listing.items() if entry and not path.endswith(_CODE)]
+
+    def equals(self, library: Mapping[str, bytes]) -> bool:
+        wanted: Listing = {f"{self.lib}/{path}": digest(code) for path, code in library.items()}
+        wanted |= {f"{self.lib}/{folder}": None for folder in folders_of(library)}
+        return self.listing == wanted and not self.shadow
+
+    def is_from(self, library: Library) -> bool:
+        """Whether it is some of this library's parts, as `umlp flash` sent them."""
+        parts = self.parts & library.parts.keys()
+        return any(self.equals(library.files(parts, deflates)) for deflates in (False, True))
+
+    def room(self, volume: Volume) -> int:
+        sizes = [entry[0] for entry in self.listing.values() if entry]
+        return volume.room(sizes) + volume.folder * (len(self.listing) - len(sizes))
+
+    def _parts(self, files: Files, packed: Listing) -> set[str]:
+        """Find its parts. Only `umlp flash` leaves any out, and it notes those that it sends."""
+        names = {path.removeprefix(f"{self.lib}/umlp/") for path in self.listing}
+        is_importable = bool(names & {"__init__.py", "__init__.mpy"})
+        if is_importable and f"{self.lib}/{PARTS_NOTE}" not in self.listing:
+            has_operations = names & {"common.pack", "ops"}  # from mip, or as source
+            return set(starts() if has_operations else _IN_FIRST_RELEASE)
+        # A folder that mip never finished may hide a packed library.
+        return set(self._note(files, self.listing | packed).decode(errors="replace").split())
+
+    def _note(self, files: Files, listing: Listing) -> bytes:
+        if entry := listing.get(path := f"{self.lib}/{PARTS_NOTE}"):
+            return files.read(path, 0, min(entry[0], _LONGEST_NOTE))
+        entry = listing.get(path := f"{self.lib}/{PACKED}")
+        index_at = files.read(path, max(entry[0] - DIGITS, 0), DIGITS) if entry else b""
+        if not index_at.isdigit():
+            return b""
+        return files.read(path, int(index_at), _LONGEST_NOTE).partition(b"\n")[0]
+
+
+def _shadow(files: Files, folder: str) -> str | None:
+    package = folder + "/umlp"
+    found = files.listing(package, _LARGEST)
+    is_library = bool(found.keys() & {package + "/__init__.py", package + "/__init__.mpy"})
+    others = {} if is_library else dict(found)
+    for suffix in (".py", ".mpy"):
+        others |= files.listing(package + suffix, _LARGEST)
+    if others:
+        raise UmlpError(f"{min(others)} on the board would hide the library: rename it")
+    return package if is_library else None
 
 
 def tidy(files: Files, lib: str) -> None:
@@ -87,11 +165,13 @@ class Installation:
 
     def commit(self) -> None:
         """If the library changes, the board's next `import umlp` completes the move."""
+        files = self._files
         if self.changes_library:
             self._start_finisher(self._old_path)
             if self._shadow:
-                self._aside = unused_name(self._files, self._shadow)
-                self._files.move(self._shadow, self._aside)
+                names = (f"{self._shadow}.old{count or ''}" for count in itertools.count())
+                self._aside = next(name for name in names if not files.listing(name, _LARGEST))
+                files.move(self._shadow, self._aside)
                 log.warning(
                     "Renamed %s to %s, since it hid %s.", self._shadow, self._aside, self._home
                 )
@@ -149,7 +229,7 @@ class Installation:
 
     def _copy(self, top: str, contents: Mapping[str, bytes]) -> None:
         """Write the file or the folder `top`, and have the board read it back."""
-        with self._tidying_after_failure():
+        try:
             with suppress(BoardError):  # most boards have it already
                 self._files.make_folder(self._lib)
             for folder in folders_of(contents):
@@ -157,13 +237,58 @@ class Installation:
                     self._files.make_folder(folder)
             self._files.write(contents)
             self._files.verify(top, contents)
-
-    @contextmanager
-    def _tidying_after_failure(self) -> Iterator[None]:
-        try:
-            yield
         except BoardError:
             with suppress(BoardError):
                 self._files.write({})  # closes the file, which frees its blocks
             self.tidy()
             raise
+
+
+class InPlace(Installation):
+    """An installation on a board that cannot hold the old files and the new together.
+
+    The old library goes first, since the next flash can always send another. Then the model is
+    replaced, and then the library arrives.
+    """
+
+    has_room_for_both_models = True
+    """Once the old library has gone. If not, the old model goes first, after a copy is kept."""
+    _earlier: bytes | None = None
+    _replaces_model = False
+
+    def stage(self) -> None:
+        files, path = self._files, self._model_path
+        log.warning(
+            "The board has no room for the old and new files side by side, so the old ones go "
+            "first. If this is interrupted, run the command again: until then main.py may fail."
+        )
+        if self._model and files.listing(path, len(self._model)):
+            self._earlier = files.fetch(path)
+        if self.changes_library and self._old_path:
+            files.move(self._old_path, self._old)  # so that no half of it can be imported
+            self._old_path = None
+            self.tidy()
+        if self._earlier and not self.has_room_for_both_models:
+            keep_copy(path, self._earlier, "There is no room to keep")
+            files.remove(path)
+        if self._model:
+            self._put_model(self._model)
+            self._model, self._replaces_model = None, True
+        super().stage()
+
+    def undo(self) -> str:
+        """The old library is gone, but the new one reads every earlier model."""
+        if self._replaces_model:
+            if self._earlier:
+                keep_copy(self._model_path, self._earlier, "The flash failed after replacing")
+            self._files.remove(self._model_path)
+        if self._earlier:
+            with suppress(BoardError):  # the new library has taken its room
+                self._put_model(self._earlier)
+                return "The earlier model was put back."
+        return "The board has this version's library, and no new model."
+
+    def _put_model(self, content: bytes) -> None:
+        self._copy(self._part, {self._part: content})
+        self._swap_model()
+        self.tidy()

@@ -10,8 +10,7 @@ from umlp_host import Model, UmlpError
 
 from .console import Console
 from .errors import BoardError
-from .network import Network, row_seconds
-from .rows import only_type
+from .network import Network, only_type, row_seconds
 from .session import ATTEMPTS
 
 _PATTERN = 29  # few values to send, and prime, so that they meet every position in a kernel's loop
@@ -30,6 +29,7 @@ print(int(n.streamed),h,s)
 
 
 def check(network: Network) -> None:
+    """Run each of the model's methods through the server, on each type of input."""
     model = network.model
     patterns = _patterns(model)
     rows = np.array([np.resize(pattern, model.inputs) for pattern in patterns])
@@ -45,7 +45,7 @@ def check(network: Network) -> None:
 
 
 def check_alone(console: Console, path: str, model: Model, load_seconds: float) -> tuple[bool, int]:
-    """A shorter check that leaves no heap to the server. Gives what `load` requests do."""
+    """Check `forward` with no server in the heap. Return whether it streams, and its heap."""
     # Whole numbers, since an array of floats may find no gap of its size.
     whole = np.dtype("<" + (only_type(model) or "h"))
     patterns = _patterns(model)[:, :_PATTERN].round().clip(-32768, 32767).astype(whole)
@@ -74,7 +74,7 @@ def _differs(method: str) -> UmlpError:
 
 
 def _patterns(model: Model) -> NDArray[Any]:
-    """Floats, whole numbers and bytes, since each has its own path through the kernels."""
+    """Make floats, whole numbers and bytes, since each has its own path through the kernels."""
     maps = len(model.input_maps) // 12
     length = min(model.inputs, maps * -(-_PATTERN // maps))
     low, high = (limit[:length] for limit in model.input_range)

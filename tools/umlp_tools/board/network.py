@@ -1,4 +1,4 @@
-"""A model that runs on a board."""
+"""A model that runs on a board, and how its rows cross the link."""
 
 import struct
 from collections import deque
@@ -11,21 +11,32 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
 from umlp_host import Model, UmlpError
+from umlp_host.batches import batches
 from umlp_host.data.labels import name_of
 from umlp_host.model.graph import has_bytes
 from umlp_host.model.integer_model import NO_SCORE
+from umlp_host.ops.shared.byte_operation import ByteInteger
 
 from .channel import Channel
-from .files import Files
-from .progress import progress
-from .rows import batched, longest_reply, longest_request, only_type, packed
-from .stored import Stored
+from .files import Files, progress
+from .model_file import Stored
 
 _WEIGHT_SECONDS = 5e-5  # a generous time for one multiply-add in plain Python on a slow board
 _NATIVE_WEIGHT_SECONDS = 5e-6
 _TRAINING_COST = 4
 _REHEARSALS = 10  # of each class in a step, at most
 _RECALLS = 100
+_WHOLE = {b"B": "u1", b"b": "i1", b"h": "<i2"}
+_FOR_FLOATS = _WHOLE | {b"f": "<f4"}
+_FOR_INTEGERS = _WHOLE | {b"i": "<i4", b"q": "<i8"}
+_WHOLE_NUMBERS = {
+    "B": "pixels must be whole numbers from 0 to 255",
+    "h": "audio must be whole numbers from -32768 to 32767",
+}
+_LARGE_IMAGE = 1024  # values
+_REQUEST_BYTES = 1024
+_REPLY_BYTES = 512
+_SMALL_OBJECTS = 4000  # with the gaps between them
 
 
 def row_seconds(model: Model) -> float:
@@ -220,7 +231,7 @@ class Network:
         sizes: deque[int] = deque()
 
         def requests() -> Iterator[tuple[str, bytes]]:
-            for batch in batched(lines, most):
+            for batch in _batched(lines, most):
                 sizes.append(len(batch))
                 yield name, header + b"".join(batch)
 
@@ -241,3 +252,67 @@ def _classes(labels: tuple[str, ...], y: NDArray[Any]) -> NDArray[np.int64]:
         if value not in meanings:
             raise UmlpError(f"the model has no class {value!r}")
     return np.array([meanings[value] for value in given], np.int64).reshape(y.shape)
+
+
+def only_type(model: Model) -> str:
+    """Return the one type code for audio or a large image, as no board holds a row of each type."""
+    if model.description.kind == "audio":
+        return "h"
+    if model.inputs <= _LARGE_IMAGE or not isinstance(model.layers[0], ByteInteger):
+        return ""
+    low, high = model.input_range
+    return "B" if np.abs([low, high - 255]).max() < 1 else ""
+
+
+def packed(rows: NDArray[Any], only: str = "") -> Iterator[bytes]:
+    """Yield each row as the code of the smallest type that holds it exactly, then its values."""
+    types = _FOR_FLOATS if rows.dtype.kind == "f" else _FOR_INTEGERS
+    types = {only.encode(): _WHOLE[only.encode()]} if only else types
+    for block in batches(rows):
+        lines = [b""] * len(block)
+        left = np.arange(len(block))
+        for code, dtype in types.items():
+            with np.errstate(invalid="ignore"):
+                cast = block[left].astype(dtype)
+            exact = (cast == block[left]).all(axis=1)
+            for index, row in zip(left[exact], cast[exact], strict=True):
+                lines[index] = code + row.tobytes()
+            left = left[~exact]
+        if len(left) and only:
+            raise UmlpError(_WHOLE_NUMBERS[only])
+        if len(left):
+            raise UmlpError("an input is too large for a 64-bit integer: pass floats")
+        yield from lines
+
+
+def _batched(lines: Iterable[bytes], most: int) -> Iterator[list[bytes]]:
+    """Yield up to `most` lines at a time, and few enough to ask little of the board's RAM."""
+    batch: list[bytes] = []
+    size = 0
+    for line in lines:
+        if batch and (len(batch) == most or size + len(line) > _REQUEST_BYTES):
+            yield batch
+            batch, size = [], 0
+        batch.append(line)
+        size += len(line)
+    if batch:
+        yield batch
+
+
+def longest_request(model: Model) -> int:
+    """The bytes of a full request, or of one row of its largest type with its targets."""
+    targets = model.outputs if model.description.task == "regress" else 1
+    row = model.inputs * np.dtype(only_type(model) or "f").itemsize
+    return max(_REQUEST_BYTES, row + 4 * targets) + 16
+
+
+def longest_reply(model: Model) -> int:
+    """The bytes of a full reply, or of every method's result for one row."""
+    return max(_REPLY_BYTES, 6 * model.outputs + 6)
+
+
+def server_heap(model: Model) -> int:
+    """The heap that the server holds: two frames, a row of each common type, and the outputs."""
+    frames = longest_request(model) + longest_reply(model)
+    row_bytes = {"": 1 + 2 + 4, "h": 2, "B": 0}[only_type(model)]
+    return frames + row_bytes * model.inputs + 4 * model.outputs + _SMALL_OBJECTS

@@ -1,14 +1,16 @@
 """Gets a server running on the board."""
 
+import re
+
 from umlp_host import UmlpError
 
+from ..builder.shrinking import shrunk
 from ..builder.sources import DEVICE
-from . import bootstrap
 from .channel import Channel
 from .console import Console
 from .errors import LinkError
-from .facts import Facts
 from .files import Files
+from .firmware import Facts
 
 _CIRCUITPYTHON = "circuitpython"
 _SERVE = f"""\
@@ -16,6 +18,7 @@ n=sys.implementation.name;assert n!={_CIRCUITPYTHON!r},n
 from umlp.server import serve;serve()"""
 # A server returns only if the PC has died. A soft reset of the raw REPL would skip main.py.
 _RESTART = "\nimport machine;machine.reset()"
+_PASTED = ("format/checksum.py", "remote/frames.py", "remote/storage.py")
 ATTEMPTS = 3  # the REPL has no checksums of its own
 
 
@@ -24,9 +27,9 @@ class Session:
 
     def __init__(self, console: Console, *, expects_library: bool = False) -> None:
         self.has_repl = True
-        """False for a server that a user's main.py runs on a UART."""
+        """Whether there is a REPL. A server that a user's main.py runs on a UART has none."""
         self.has_library = True
-        """False for the pasted server, which only handles files."""
+        """Whether this is the library's server. The pasted one handles only files."""
         self.problem = ""
         """Why the library's server did not start."""
         self._start(console, ATTEMPTS if expects_library else 1)
@@ -41,7 +44,7 @@ class Session:
             self.has_library = attempt < library_attempts or not self.has_repl
             if not self.has_repl:
                 return
-            server = _SERVE if self.has_library else bootstrap.program()
+            server = _SERVE if self.has_library else pasted_server()
             problem = console.launch(server + _RESTART)
             if problem is None:
                 return
@@ -58,3 +61,16 @@ class Session:
                 "it needs 32 kB of free heap. Import less in boot.py, or use a board with more RAM"
             )
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")
+
+
+def pasted_server() -> str:
+    """Return the program that lets a board with no umlp receive files."""
+    source = "".join((DEVICE / path).read_text("utf-8") for path in _PASTED)
+    # The import finishes any flash that was cut, before its files can be taken for leftovers.
+    source += "try: import umlp\nexcept Exception: pass\nStorage().on_console()"
+    joined = re.sub(r"(?m)^from \..*", "", source)
+    [code] = shrunk({"pasted.py": joined}, is_compiled=False).values()
+    # The text stays in the heap, so spaces beside signs go too. No string in it has any.
+    code = re.sub(r"(?<=[^\w\s]) |\b (?=[^\w\s])", "", code.replace("    ", " "))
+    # The raw REPL has no checksum, and damaged code must not run.
+    return f'_=r"""{code}"""\nassert sum(_.encode())=={sum(code.encode())}\nexec(_)'

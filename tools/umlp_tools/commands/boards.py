@@ -4,9 +4,11 @@ import click
 
 from umlp_host import UmlpError, footprint
 
-from .. import micropython
-from ..board import ports
+from .. import builder, micropython
+from ..board.board import connect
+from ..board.console import attached_ports
 from ..board.errors import BoardError
+from ..builder.sources import kinds
 
 
 @click.command("boards")
@@ -16,7 +18,7 @@ def command(port: str | None) -> None:
     if port:
         _describe(port)
         return
-    found = ports.attached()
+    found = attached_ports()
     if not found:
         click.echo("No board is attached by USB.", err=True)
     try:
@@ -28,11 +30,6 @@ def command(port: str | None) -> None:
 
 
 def _describe(port: str) -> None:
-    from .. import builder
-    from ..board.board import connect
-    from ..board.fitting import library_room
-    from ..builder.sources import kinds
-
     with connect(port) as board:
         board.try_native_code()
         facts, target = board.facts, board.facts.target
@@ -48,10 +45,8 @@ def _describe(port: str) -> None:
         except BoardError as error:
             click.echo(f"Free flash: none, as {error}")
             return
-    least, whole = (
-        library_room(files, volume)
-        for files in (library.files([], facts.can_inflate), library.files(library.parts))
-    )
+    least = volume.room_for(library.files([], facts.can_inflate))
+    whole = volume.room_for(library.files(library.parts))
     click.echo(f"Free flash: {volume.free:,} bytes of {'FAT' if volume.is_fat else 'littlefs'}")
     click.echo(f"Library:    takes {least:,} to {whole:,} bytes of flash, by its parts")
     if volume.survives_power_cuts:

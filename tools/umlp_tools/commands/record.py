@@ -1,17 +1,15 @@
 """umlp record"""
 
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from umlp_host import UmlpError
 
-from ..board import ports
-from ..board.console import Console
-from ..board.recording import Recorder, printed_lines
-from ..board.recording_audio import AudioRecorder, block_in
+from ..board.console import open_console
+from ..board.recorder import AudioRecorder, Recorder, block_in, printed_lines
 from .board_options import port_option
 
 
@@ -43,7 +41,7 @@ def command(label: str, output: Path, audio: bool, port: str, seconds: float | N
 def _listen(
     label: str, port: str, seconds: float | None, take: Callable[[float, str], None]
 ) -> None:
-    with ports.resolved(port) as device, closing(Console(device)) as console:
+    with open_console(port) as console:
         click.echo(f"Recording {label}. Press Ctrl-C to stop.", err=True)
         with suppress(KeyboardInterrupt):
             for when, line in printed_lines(console, seconds):

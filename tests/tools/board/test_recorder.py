@@ -6,7 +6,7 @@ import serial
 from tools.board.models import put
 from umlp_host import UmlpError
 from umlp_host.data import read_training
-from umlp_tools.board.recording import Recorder, printed_lines
+from umlp_tools.board.recorder import Recorder, printed_lines
 
 SAMPLER = b"""\
 import time

@@ -1,27 +1,111 @@
-"""Decides what becomes of the file that a board has where a model is to go."""
+"""A model's file on the host and on a board, and what becomes of the board's when it is flashed."""
 
 import logging
+import unicodedata
+import zlib
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from umlp.format import MAGIC
-from umlp_host import UmlpError
+from umlp_host import Model, UmlpError
 from umlp_host.files import check_folder, holds_data, write_atomically
 
 from .files import Files
-from .stored import Fingerprint, Stored
+
+_CHECKSUM_BYTES = 4  # with which a model's file ends
+
+
+_CHOICE = "`umlp flash --backup FILE` saves and replaces it, and `--force` discards it"
 
 log = logging.getLogger("umlp")
 
-_CHOICE = "`umlp flash --backup FILE` saves and replaces it, and `--force` discards it"
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What tells one file from another without fetching it."""
+
+    size: int
+    crc: int
+    ending: bytes
+    """The last bytes are needed too, since all data that ends in its own CRC has the same CRC."""
+
+    @classmethod
+    def of(cls, content: bytes) -> "Fingerprint":
+        return cls(len(content), zlib.crc32(content), content[-_CHECKSUM_BYTES:])
+
+    @classmethod
+    def on_board(cls, files: Files, path: str, about_bytes: int) -> "Fingerprint | None":
+        """Return the fingerprint of a board's file, or None if it is absent or empty."""
+        found = files.listing(path, about_bytes)
+        if not found:
+            return None
+        if (digest := found[path]) is None:
+            raise UmlpError(f"{path} on the board is a folder: give the model another name")
+        size, crc = digest
+        count = min(size, _CHECKSUM_BYTES)
+        return cls(size, crc, files.read(path, size - count, count)) if size else None
+
+    def __str__(self) -> str:
+        return f"{self.size}-{self.crc:08x}-{self.ending.hex()}"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A model, with the very bytes that it was read from."""
+
+    content: bytes
+    model: Model
+
+    @classmethod
+    def read(cls, path: Path) -> "Stored":
+        content = path.read_bytes()
+        try:
+            return cls(content, Model.from_bytes(content))
+        except UmlpError as error:
+            raise UmlpError(f"{path}: {error}") from error
+
+    @classmethod
+    def parse(cls, content: bytes) -> "Stored | None":
+        """Return the model in `content`, or None unless it is a whole one."""
+        try:
+            return cls(content, Model.from_bytes(content))
+        except UmlpError:
+            return None
+
+    @property
+    def is_from_board(self) -> bool:
+        """Whether the file says that a board changed it. One with only a new threshold may not."""
+        return bool(self.model.origin or self.model.learned)
+
+    def grew_from(self, other: "Stored") -> bool:
+        """Whether a board made this model from `other`, by training it or setting its threshold."""
+        mine, theirs = self.model, other.model
+        checksum = int.from_bytes(other.content[-_CHECKSUM_BYTES:], "little")
+        if mine.origin == checksum:
+            return True
+        if mine.origin and mine.origin == theirs.origin and mine.learned > theirs.learned:
+            return True
+        return (
+            mine.threshold != theirs.threshold
+            and replace(mine, threshold=theirs.threshold).to_bytes() == theirs.to_bytes()
+        )
+
+
+def board_name(model_path: Path) -> str:
+    # macOS may spell an accent as two characters, and main.py spells it as one.
+    name = unicodedata.normalize("NFC", model_path.name)
+    if name.lower().endswith((".py", ".mpy")) or name.lower() in ("lib", "umlp"):
+        raise UmlpError(f"a board would take {name} for code: end the model's name with .umlp")
+    return name
 
 
 def settle(
     files: Files, path: str, wanted: Stored, force: bool, backup: Path | None
 ) -> tuple[Stored, bool]:
-    """The model that the board is to run at `path`, and whether it is there already.
+    """Choose the model that the board is to run at `path`, and say whether it is there already.
 
     If it is not, whatever is there can now be replaced without loss.
     """
@@ -75,7 +159,7 @@ def _receipt(fingerprint: Fingerprint) -> Path:
 
 
 def _finish_save(files: Files, path: str, about_bytes: int) -> Fingerprint | None:
-    """As umlp.load does, if a save was cut before its rename."""
+    """Finish a save that was cut before its rename, as umlp.load does."""
     unsaved = path + ".new"
     if not (found := Fingerprint.on_board(files, unsaved, about_bytes)):
         return None

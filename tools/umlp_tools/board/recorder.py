@@ -1,14 +1,18 @@
-"""Appends the readings that a board prints to a CSV file, without disturbing the board."""
+"""Saves the readings or the audio that a board prints, without disturbing the board."""
 
+import binascii
 import csv
 import io
+import itertools
 import math
 import re
 import time
+import wave
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Self, TextIO
+from typing import NamedTuple, Self, TextIO
 
+from umlp_host.data.audio import HIGHEST_RATE
 from umlp_host.errors import UmlpError
 from umlp_host.files import check_folder, holds_data, write_atomically
 
@@ -18,10 +22,16 @@ _SETTLE_SECONDS = 0.2  # a line that arrives sooner may have lost its start
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 _NAME = re.compile(r"[^\W\d][\w%°/.()\[\]-]*(?<!\.)")  # such as temp, acc.x or temp(°C)
 _LONGEST_LINE = 1 << 20
+_AUDIO_LINE = re.compile(
+    r"(pcm (\d{1,9}) (\d{1,18}) (\d{1,18}) ([A-Za-z0-9+/=]+)) (\d{1,10})", re.ASCII
+)
+_SAMPLE_BYTES = 2
+_SILENT = "the board printed nothing: reset it, so that its main.py runs"
+_FOLDER_NAME = re.compile(r'[^.\s/\\:*?"<>|][^/\\:*?"<>|]*(?<![.\s])')  # on any system
 
 
 def printed_lines(console: Console, seconds: float | None) -> Iterator[tuple[float, str]]:
-    """Each whole line that the board prints, with the time at which it came."""
+    """Yield each whole line that the board prints, with the time at which it came."""
     start = time.monotonic()
     partial, is_whole = b"", None
     while time.monotonic() < start + (seconds or math.inf):
@@ -37,7 +47,10 @@ def printed_lines(console: Console, seconds: float | None) -> Iterator[tuple[flo
 
 
 class Recorder:
-    """A blank or unreadable line ends a recording, so that no window spans the gap."""
+    """Appends readings to a CSV file.
+
+    A blank or unreadable line ends a recording, so that no window spans the gap.
+    """
 
     def __init__(self, path: Path, label: str) -> None:
         is_formula = label.startswith(tuple("=+-@")) and not _NUMBER.fullmatch(label)
@@ -87,7 +100,7 @@ class Recorder:
             return
         others = self.skipped + [",".join(cells) for _, cells in self._early if cells]
         if not others:
-            raise UmlpError("the board printed nothing: reset it, so that its main.py runs")
+            raise UmlpError(_SILENT)
         wanted = f"{self._width} numbers, as in {self._path}" if self._width else "numbers"
         raise UmlpError(f"the board printed {others[-1][:60]!r}, and not lines of {wanted}")
 
@@ -191,3 +204,105 @@ def _columns_in(path: Path, label: str) -> list[str]:
     if "\N{REPLACEMENT CHARACTER}" in text and not label.isascii():
         raise UmlpError(f"{path} is not UTF-8, so it cannot hold {label!r}: record to another file")
     return [name.strip() for name in header[:-1]]
+
+
+class Block(NamedTuple):
+    """One line of audio, as docs/developers/features.md defines it."""
+
+    rate: int
+    first: int
+    """The place of its first sample in the recording."""
+    total: int
+    """The samples in the whole recording, or 0 for one that has no end."""
+    samples: bytes
+
+    @property
+    def end(self) -> int:
+        return self.first + len(self.samples) // _SAMPLE_BYTES
+
+    def follows(self, other: "Block") -> bool:
+        return (self.rate, self.total, self.first) == (other.rate, other.total, other.end)
+
+
+def block_in(line: str) -> Block | None:
+    """Return the audio in a line, or None unless it is whole and its checksum is right."""
+    found = _AUDIO_LINE.fullmatch(line)
+    if not found or binascii.crc32(found[1].encode()) != int(found[6]):
+        return None
+    try:
+        block = Block(int(found[2]), int(found[3]), int(found[4]), binascii.a2b_base64(found[5]))
+    except binascii.Error:
+        return None
+    is_sound = 0 < block.rate <= HIGHEST_RATE and len(block.samples) % _SAMPLE_BYTES == 0
+    return block if is_sound else None
+
+
+class AudioRecorder:
+    """Writes a file for each recording, which holds only samples that followed one another.
+
+    A clip is saved only whole. A recording with no end goes on in a new file after a gap.
+    """
+
+    def __init__(self, folder: Path, label: str) -> None:
+        if not (_FOLDER_NAME.fullmatch(label) and label.isprintable()):
+            raise UmlpError(f"{label!r} cannot name a folder: use letters, digits, - and _")
+        self.folder = folder / label
+        if any(path.exists() and not path.is_dir() for path in (folder, self.folder)):
+            raise UmlpError(f"audio goes into the folder {self.folder}, and a file is in the way")
+        self._blocks: list[Block] = []
+        self._other_line = ""
+        self.files: list[Path] = []
+        self.seconds = 0.0
+        self.broken = 0
+        """How many pieces of clips came without the rest."""
+        self.gaps = 0
+        """How often samples were missing from a recording with no end."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._finish()
+
+    def add(self, line: str) -> None:
+        block = block_in(line)
+        if block is None:
+            self._other_line = line or self._other_line
+            return
+        if self._blocks and not block.follows(self._blocks[-1]):
+            if not self._blocks[-1].total:
+                self.gaps += 1
+            self._finish()
+        self._blocks.append(block)
+        if block.end == block.total:
+            self._finish()
+
+    def check(self) -> None:
+        """Fail if nothing was recorded, saying what came instead."""
+        if self.files:
+            return
+        if self.broken:
+            raise UmlpError("no clip arrived whole: record for longer, and check the cable")
+        if self._other_line:
+            raise UmlpError(f"the board printed {self._other_line[:60]!r}, and not lines of audio")
+        raise UmlpError(_SILENT)
+
+    def _finish(self) -> None:
+        blocks, self._blocks = self._blocks, []
+        if not blocks:
+            return
+        first, last = blocks[0], blocks[-1]
+        if first.total and (first.first, last.end) != (0, first.total):
+            self.broken += 1
+            return
+        self._save(b"".join(block.samples for block in blocks), first.rate)
+        self.seconds += (last.end - first.first) / first.rate
+
+    def _save(self, samples: bytes, rate: int) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        paths = (self.folder / f"{number:03}.wav" for number in itertools.count(1))
+        path = next(path for path in paths if not path.exists())
+        with path.open("xb") as file, wave.open(file, "wb") as sound:
+            sound.setparams((1, _SAMPLE_BYTES, rate, 0, "NONE", ""))
+            sound.writeframes(samples)
+        self.files.append(path)
