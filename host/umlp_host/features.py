@@ -6,6 +6,7 @@ training fits. Leave that last operation out for a network that was trained else
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -134,7 +135,8 @@ def as_on_board(operation: FloatOperation, input_fraction: int) -> FloatOperatio
     """
     for exact, on_board in ((Mel, _BoardMel), (Spectrum, _BoardSpectrum)):
         if isinstance(operation, exact):
-            return on_board(**vars(operation) | {"input_fraction": input_fraction})
+            fields: dict[str, Any] = {**vars(operation), "input_fraction": input_fraction}
+            return on_board(**fields)
     return operation
 
 

@@ -245,7 +245,7 @@ def test_a_board_gives_the_hosts_integers_for_awkward_networks(device):
 
 
 @pytest.mark.parametrize("bits", [4, 8])
-def test_weights_on_a_grid_keep_their_integers(bits):
+def test_weights_with_scales_keep_their_integers(bits):
     original, random = network([9, 7, 3], limits=(-2, 2)), np.random.default_rng(0)
     wanted = []
     for layer in original.layers:

@@ -86,7 +86,7 @@ def test_bad_wiring_is_refused(sources, message):
         quantize(model, X)
 
 
-def test_weights_of_any_shape_are_trained_on_their_grid():
+def test_weights_of_any_shape_are_trained_at_their_scales():
     y = X[:, 0] * X[:, 1] > 0
     trained = train(X, y, front=[filters()], hidden=[], bits=[4, 8], epochs=60, weight_decay=0)
     assert np.mean(trained.classify(X) == y) > 0.9
