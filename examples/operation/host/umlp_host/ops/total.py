@@ -75,7 +75,7 @@ class Float(FloatOperation):
 
     @classmethod
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
-        return cls(layer.outputs)
+        return cls(layer.count)
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:
