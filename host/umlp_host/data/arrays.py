@@ -12,11 +12,10 @@ from tokenize import TokenError
 import numpy as np
 
 from ..errors import UmlpError
-from .column import Column
 from .dataset import Array
+from .files import check_size, foreign_format, open_source, read_all
 from .labels import words
-from .sources import check_size, foreign_format, open_source, read_all
-from .table import Table
+from .table import Column, Table
 
 _IDX = re.compile(rb"\0\0[\x08\x09\x0b-\x0e][\x01-\x04]")
 _IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}

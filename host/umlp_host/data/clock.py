@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .column import Column
 from .dataset import Array
 from .labels import words
-from .table import Table
+from .table import Column, Table
 
 STAMP_NAMES = {"timestamp", "datetime", "unixtime"}
 DAY_NAMES = {"date", "epoch"}

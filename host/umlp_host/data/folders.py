@@ -8,13 +8,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Literal
 
-from ..errors import UmlpError
-from .edge_impulse import is_json
-from .formats import WORKBOOKS
-from .labels import listed, name_of, refuse, words
-from .options import ClassesBy
-from .sources import FOREIGN, MEDIA, foreign_format, path_order, suffix_of
-from .table import quoted
+from ..errors import UmlpError, listed
+from .dataset import ClassesBy
+from .files import FOREIGN, MEDIA, WORKBOOKS, foreign_format, is_json, path_order, quoted, suffix_of
+from .labels import name_of, refuse, words
 
 ClassSource = ClassesBy | Literal["list"]
 
@@ -90,7 +87,7 @@ def test_split(
 
     A folder is split if, at some depth, it has "train" and only such names, which are no `classes`.
     """
-    found = {}
+    found: dict[Path, Path] = {}
     for top in filter(Path.is_dir, named):
         depth = len(top.parts)
         inside = [file for file in files if file.parts[:depth] == top.parts]

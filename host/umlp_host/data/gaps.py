@@ -6,13 +6,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from . import cells
-from .categories import places_in
-from .column import Column
 from .dataset import Array
-from .labels import listed
-from .table import Table
+from .table import Column, Table, places_in
 
 MOST_SKIPPED = 0.25
 MOST_SKIPPED_IF_DECLARED = 0.9

@@ -11,9 +11,9 @@ from ..errors import UmlpError
 from ..extras import require
 from ..model.description import DataFormat
 from .dataset import LARGEST_IMAGE, Array
+from .files import check_size
 from .labels import refuse
 from .shapes import shape_text
-from .sources import check_size
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -1,18 +1,22 @@
 """Names of classes, and the indices that stand for them."""
 
 import re
-import unicodedata
 from collections import Counter
+from collections.abc import Callable, Iterable
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from umlp.format import MAX_WIDTH
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from ..model.description import Task
+from ..model.frames import tidy
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 MOST_NUMBERED_CLASSES = 20
 LABEL_TITLES = ("label", "labels", "class", "target")
@@ -77,7 +81,7 @@ def name_of(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+    return tidy(text.replace("\0", " "))
 
 
 def whole_number(name: str) -> int | None:
@@ -102,9 +106,16 @@ def natural_order(name: str) -> list[Any]:
     return [[int(part) if at % 2 else part for at, part in enumerate(parts)], name]
 
 
-def listed(names: tuple[str, ...] | list[str], most: int = 12) -> str:
-    """Names for a message, shortened when there are many."""
-    return ", ".join(names if len(names) <= most else [*names[: most - 2], "...", names[-1]])
+def for_each(read: Callable[[T], U], items: Iterable[T]) -> list[U]:
+    """Read every item, and only then stop for the faults of any."""
+    found, faults = [], []
+    for item in items:
+        try:
+            found.append(read(item))
+        except UmlpError as error:
+            faults.append(str(error))
+    refuse(faults)
+    return found
 
 
 def refuse(faults: list[str], most: int = 20) -> None:

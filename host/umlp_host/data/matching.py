@@ -7,14 +7,12 @@ import numpy as np
 
 from ..errors import UmlpError
 from ..model.description import DataFormat, Description
-from .categories import inputs_of, places_in
 from .clock import Clock, find_clock
-from .dataset import Dataset
+from .columns import sift
+from .dataset import Dataset, Options
 from .gaps import Gaps, codes_by_column
-from .labels import LABEL_TITLES, refuse
-from .options import Options
-from .suspects import sift
-from .table import Table, join
+from .labels import LABEL_TITLES, for_each
+from .table import Table, inputs_of, join, places_in
 from .targets import check_targets, targets_of
 from .windows import samples_of
 
@@ -39,19 +37,8 @@ def matching_set(
     if inputs % (window or 1) or options.window not in (0, window):
         raise UmlpError(f"--window {options.window} does not suit a model with {inputs} inputs")
     width = len(about.categories) or inputs // (window or 1)
-    found, faults = [], []
-    for table in tables:
-        try:
-            found.append(_columns(table, about, width, options, labelled))
-            if labelled and not (found[-1].label or classes):
-                raise UmlpError(
-                    f"{table.paths[0]} has no label column: add it, name it with --label, or give"
-                    " --label-from-file"
-                )
-        except UmlpError as error:
-            faults.append(str(error))
-    refuse(faults)
-
+    needs_label = labelled and not classes
+    found = for_each(lambda t: _columns(t, about, width, options, labelled, needs_label), tables)
     has_label = all(columns.label for columns in found)
     picks = [columns.features + (columns.label if has_label else []) for columns in found]
     table = join([table.pick(pick) for table, pick in zip(tables, picks, strict=True)])
@@ -115,7 +102,12 @@ def _unlabelled(
 
 
 def _columns(
-    table: Table, about: Description, width: int, options: Options, labelled: bool
+    table: Table,
+    about: Description,
+    width: int,
+    options: Options,
+    labelled: bool,
+    needs_label: bool,
 ) -> _Columns:
     label, ignored = table.find(options.label), table.find(options.ignore)
     if table.names and len(about.columns) == width:
@@ -127,7 +119,14 @@ def _columns(
         if not ways or not ways[0].label:
             ways += _as_usual(table, rest, label, width, about)
         columns = _only_way(table, ways, about, width, labelled)
-    return replace(columns, label=[]) if options.label_from_file or options.classes_by else columns
+    if options.label_from_file or options.classes_by:
+        return replace(columns, label=[])
+    if needs_label and not columns.label:
+        raise UmlpError(
+            f"{table.paths[0]} has no label column: add it, name it with --label, or give"
+            " --label-from-file"
+        )
+    return columns
 
 
 def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:

@@ -1,7 +1,9 @@
-"""Turns text into a Table. pandas parses it, once the lines that are no rows are blanked."""
+"""Turns text or a workbook into a Table. pandas parses it, once other lines are blanked."""
 
+import csv
 import io
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -12,17 +14,17 @@ import numpy as np
 import pandas as pd
 from bs4 import UnicodeDammit
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
+from ..extras import require
 from ..model.description import Description
-from . import cells, formats
+from . import cells
+from .cells import looks_numeric
 from .clock import prefix_times
-from .column import Column, Distinct
 from .dataset import Array
-from .edge_impulse import is_json
-from .labels import listed, name_of
+from .files import MAX_LINE, WORKBOOKS, foreign_format, is_json, read_all, read_recording
+from .labels import name_of
 from .layout import Layout, find_layout
-from .sources import MAX_LINE, foreign_format, read_all
-from .table import Table
+from .table import Column, Distinct, Table
 
 BLOCK = 400_000
 """Bytes parsed at once for each column: few enough for a narrow table to stay in cache."""
@@ -34,6 +36,13 @@ _TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 _CONTROLS = re.compile(rb"[\0-\x08\x0e-\x1f]")  # a tenth of random bytes are these
 _TYPES = {"text": "category", "date": object}
 
+_WRAPPED_ROWS = (
+    re.compile(rb"(?m)^\d\d:\d\d:\d\d\.\d+ -> (.*)"),  # by Arduino's serial monitor
+    re.compile(rb"(?m)^[(\[]([-\d.].*,.*)[)\]]\r?$"),  # by print(reading)
+)
+_VALUE = r": *([^\s,:]+)"
+_PAIR = re.compile(rf"([^\W\d][^:,\t]{{0,40}}){_VALUE}(?:[,\s]+|$)")
+
 
 class _Block(NamedTuple):
     columns: list[Column]
@@ -44,9 +53,9 @@ class _Block(NamedTuple):
 def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Table:
     """Parse a text file or workbook. `model` describes the model that it is for, if one exists."""
     if is_json(path):
-        return formats.edge_impulse_table(path)
-    if path.suffix.lower() in formats.WORKBOOKS:
-        content = formats.first_sheet(path, read_all(path, source))
+        return _edge_impulse_table(path)
+    if path.suffix.lower() in WORKBOOKS:
+        content = _first_sheet(path, read_all(path, source))
     else:
         _check_line(path, source.peek())  # before the rest of an endless one is read
         content = read_all(path, source)
@@ -58,11 +67,11 @@ def parse_table(path: Path, source: io.BufferedReader, model: Description) -> Ta
     del content, decoded
     if re.search(rb"\r(?!\n)", text[: 1 << 16]):  # lines are counted by their "\n"
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    line_times, text = prefix_times(text), formats.unwrapped(text)
+    line_times, text = prefix_times(text), _unwrapped(text)
     _refuse_binary(path, text[:_HEAD_BYTES])
     head = _head(path, text)
     try:
-        text, layout = formats.plotted(head, text) or (text, find_layout(head, text, model))
+        text, layout = _plotted(head, text) or (text, find_layout(head, text, model))
     except UmlpError as error:
         raise UmlpError(f"{path}: {error}") from error
     if any(map(cells.looks_numeric, layout.names)) and not model.columns:
@@ -270,3 +279,55 @@ def _refuse_totals(table: Table) -> None:
     word = name_of(column[-1]).casefold().rstrip(":")
     if word in _TOTALS and len(table) > 1 and column.has(column[-1].__eq__).sum() == 1:
         raise UmlpError(f"{table.where(-1)}: a row of totals is not a sample: delete it")
+
+
+def _unwrapped(text: bytes) -> bytes:
+    """Return the text without what a terminal, a serial monitor or Markdown puts round rows."""
+    if b"\x1b[" in text:
+        text = re.sub(rb"\x1b\[[\d;]*m", b"", text)
+    if b"```" in text[:4096]:
+        text = re.sub(rb"(?m)^```\w*", b"", text)
+    for wrapped in _WRAPPED_ROWS:
+        if wrapped.search(text, 0, 4096):
+            text = wrapped.sub(rb"\1", text)
+    return text
+
+
+def _plotted(head: list[str], text: bytes) -> tuple[bytes, Layout] | None:
+    """If most lines are like "x:1,y:2", for Arduino's serial plotter, the plain rows of values."""
+    lines = [line.strip() for line in head if line.strip()]
+    rows = [_PAIR.findall(line) for line in lines if ":" in line and not _PAIR.sub("", line)]
+    rows = [row for row in rows if any(looks_numeric(value) for _, value in row)]
+    if 2 * len(rows) <= len(lines):
+        return None
+    ((names, _),) = Counter(tuple(name for name, _ in row) for row in rows).most_common(1)
+    pairs = r"[, \t]+".join(re.escape(name) + _VALUE for name in names)
+    found = re.findall(rf"(?m)^ *{pairs}[, \t]*\r?$|^(.*)".encode(), text)
+    # Any other line gets a NUL, which marks it as garbled even if it has the right commas.
+    plain = [b"\0" if other.strip() else b",".join(values) for *values, other in found]
+    layout = Layout(",", ".", tuple(map(name_of, names)), ("number",) * len(names), 0, ())
+    return b"\n".join(plain), layout
+
+
+def _first_sheet(path: Path, content: bytes) -> bytes:
+    """As CSV."""
+    calamine = require("python_calamine", "sheets", "reading a workbook")
+    try:
+        sheet = calamine.load_workbook(io.BytesIO(content)).get_sheet_by_index(0)
+    except calamine.CalamineError as error:
+        raise UmlpError(f"{path}: not a readable workbook ({error}): save it again") from error
+    text = io.StringIO()
+    # A sheet holds 7 as 7.0, and shows it as 7.
+    csv.writer(text, lineterminator="\n").writerows(
+        [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
+        for row in sheet.to_python(skip_empty_area=False)
+    )
+    return text.getvalue().encode()
+
+
+def _edge_impulse_table(path: Path) -> Table:
+    """Read a recording in Edge Impulse's JSON. Its readings count as lines."""
+    names, values, rate, _ = read_recording(path)
+    lines = np.arange(len(values)) + 1
+    table = Table.of(path, [*map(Column.of, values.T)], lines, names)
+    return replace(table, line_times=lines / rate if rate else None)

@@ -7,11 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from ..model.description import Description
 from .clock import Clock, is_out_of_order, is_steady, rows_of_files
 from .dataset import Array, Dataset
-from .labels import listed
 from .table import Table
 
 _SAME_RATE = 0.03  # sensors of one type differ by about this much

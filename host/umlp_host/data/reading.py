@@ -3,25 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal, Unpack
+from typing import Any, Literal
 
 import numpy as np
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from ..model.description import DataFormat, Description, Task
 from . import folders
 from .arrays import Part, has_edge_impulse_labels, is_array, pair, parse_array
-from .choosing import training_set
-from .dataset import Array, Dataset, encode_targets, from_arrays, samples
-from .edge_impulse import is_json, read_recording
-from .formats import WORKBOOKS
+from .audio import matching_sounds, training_sounds
+from .columns import training_set
+from .dataset import Array, Dataset, Options, encode_targets, from_arrays, samples
+from .files import WORKBOOKS, Paths, expand, is_json, open_source, read_recording, suffix_of
 from .images import read_images, resize_advice
-from .labels import MOST_NUMBERED_CLASSES, listed, numbered, refuse
+from .labels import MOST_NUMBERED_CLASSES, for_each, numbered
 from .matching import matching_set
-from .options import Given, Options
 from .shapes import check_order, shape_text
-from .sounds import matching_sounds, training_sounds
-from .sources import Paths, expand, open_source, suffix_of
 from .table import Table
 
 # Training holds a number for each class of each sample.
@@ -30,14 +27,15 @@ _GIVE_LABELS = "name their file too, or give --label COLUMN or --label-from-file
 _LABEL_MEDIA = "put each class in a folder of its name, or give --label-from-file"
 
 
-def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Given]) -> Dataset:
+def read_training(paths: Paths, *, task: Task | None = None, **given: Any) -> Dataset:
     """Read files to train on. The description remembers how, for `read_for`."""
     options, named = Options(**given), expand(paths)
     may_guess = task != "anomaly" and not any(path.is_dir() for path in named)
     found, notes = folders.files_in(named)
-    if tests := folders.test_split(found, named):
+    tests = folders.test_split(found, named)
+    if roots := tuple(dict.fromkeys(map(str, tests.values()))):
         notes += (
-            f"Kept {listed(_roots(tests), 4)} out of training, for testing."
+            f"Kept {listed(roots, 4)} out of training, for testing."
             " To choose otherwise, name the splits to train on.",
         )
     found = [path for path in found if path not in tests]
@@ -66,12 +64,8 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Unpack[Giv
     )
     notes = files.notes + dataset.notes + _class_sizes(dataset, task)
     # An anomaly model's test split holds faults, which must not set its threshold.
-    test_paths = () if task == "anomaly" else _roots(tests)
+    test_paths = () if task == "anomaly" else roots
     return replace(dataset, description=about, notes=notes, test_paths=test_paths)
-
-
-def _roots(tests: dict[Path, Path]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(map(str, tests.values())))
 
 
 def read_for(
@@ -82,7 +76,7 @@ def read_for(
     labelled: bool,
     outputs: int = 0,
     split: Literal["train", "test"] | None = None,
-    **given: Unpack[Given],
+    **given: Any,
 ) -> Dataset:
     """Read files as the model's training files were read, unless options say otherwise.
 
@@ -104,22 +98,30 @@ def read_for(
         notes += (f"Took the {split} split: {len(found):,} of {total:,} files.",)
     files = _open(found, notes, options, description, inputs, may_guess=not by_path)
     classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
+    has_codes = bool(options.missing or remembered.missing)
     if files.are_audio:
         dataset = matching_sounds(files.paths, classes, description, inputs, options)
         if labelled and dataset.y is None:
             raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_MEDIA}")
-        return replace(dataset, notes=files.notes + dataset.notes)
-    x = None if files.tables else files.parts[0].x
-    if x is None or (
-        x.ndim <= 2 and (x[0].size != inputs or options.missing or remembered.missing)
-    ):
+    elif files.tables or ((x := files.parts[0].x).ndim <= 2 and (x[0].size != inputs or has_codes)):
         options = files.naming_labels(options)
         dataset = matching_set(files.as_tables(), description, inputs, options, classes, labelled)
         if window := dataset.description.window:
             check_order("a window", (window, inputs // window), remembered.shape)
-        return replace(dataset, notes=files.notes + dataset.notes)
+    else:
+        dataset = _matching_arrays(files, description, inputs, classes, labelled)
+    return replace(dataset, notes=files.notes + dataset.notes)
 
-    shape, (x, y) = x.shape[1:], files.stacked(classes)
+
+def _matching_arrays(
+    files: "_Files", description: Description, inputs: int, classes: Sequence[str], labelled: bool
+) -> Dataset:
+    """Return images, or arrays of whole samples, once they are seen to have the model's shape."""
+    shape, (x, y), remembered = (
+        files.parts[0].x.shape[1:],
+        files.stacked(classes),
+        description.format,
+    )
     size, trained = files.remembered.image, remembered.image
     if size and not trained and len(taken := remembered.shape) == len(size):
         height, width, channels = taken  # of an imported model
@@ -131,11 +133,11 @@ def read_for(
     for part in files.parts:
         check_order(f"a sample of {part.path}", part.x.shape[1:], remembered.shape)
     if not labelled:
-        return Dataset(x, None, description, notes=files.notes, sample_shape=shape)
+        return Dataset(x, None, description, sample_shape=shape)
     if y is None:
         raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
     y, labels = encode_targets(y, description.task, description.labels)
-    return Dataset(x, y, replace(description, labels=labels), notes=files.notes, sample_shape=shape)
+    return Dataset(x, y, replace(description, labels=labels), sample_shape=shape)
 
 
 @dataclass
@@ -207,19 +209,9 @@ def _open(
         return _Files(paths, [], [], notes)
     if not (options.label or options.label_from_file or options.classes_by in ("name", "prefix")):
         folders.refuse_several_sensors(paths)
-    tables, parts, faults = [], [], []
-    for path in paths:
-        try:
-            with open_source(path) as source:
-                if is_array(source.peek()) and path.suffix.lower() not in WORKBOOKS:
-                    parts.append(parse_array(path, source))
-                else:
-                    from .parsing import parse_table  # pandas is slow to import
-
-                    tables.append(parse_table(path, source, about))
-        except UmlpError as error:
-            faults.append(str(error))
-    refuse(faults)
+    found = for_each(lambda path: _parse(path, about), paths)
+    tables = [each for each in found if isinstance(each, Table)]
+    parts = [each for each in found if isinstance(each, Part)]
     if tables and parts:
         raise UmlpError(f"{tables[0].paths[0]} is a table and {parts[0].path} is not: use one kind")
     parts = pair(parts, may_guess=may_guess and not (options.label_from_file or options.classes_by))
@@ -230,6 +222,15 @@ def _open(
         files.groups = np.concatenate([y[:, 1] for y in ys])
         files.notes += ("The labels are Edge Impulse's, so their first column is the class.",)
     return files
+
+
+def _parse(path: Path, about: Description) -> Table | Part:
+    with open_source(path) as source:
+        if is_array(source.peek()) and path.suffix.lower() not in WORKBOOKS:
+            return parse_array(path, source)
+        from .parsing import parse_table  # pandas is slow to import
+
+        return parse_table(path, source, about)
 
 
 def _classes_by(

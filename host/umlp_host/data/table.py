@@ -1,17 +1,139 @@
-"""Columns of cells that know which file and line they came from."""
+"""Holds parsed tables: columns of cells that know which file and line they came from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from ..errors import UmlpError
-from .column import Column
-from .dataset import Array
-from .labels import listed, name_of
-from .options import Columns
-from .sources import quoted as quoted
+from ..model.description import Categories
+from ..model.frames import match_columns
+from . import cells
+from .dataset import Array, Columns, check_width
+from .files import check_size, quoted
+from .labels import distinct, name_of, natural_order
+
+Distinct = tuple[list[Any], Array]
+"""The different values, and each row's index among them."""
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    values: Array
+    """Each row's number, with True and False as 1 and 0, and other text as NaN."""
+    written: Callable[[], Distinct]
+    """The cells as the file spells them, which only names need: "2.10" is not "2.1"."""
+    words: Sequence[str] | Array = ()
+    codes: Array | None = None
+    """Each row's index in `words`, or -1 for a number. None if all are numbers."""
+
+    @classmethod
+    def parse(cls, texts: list[str], codes: Array, decimal: str) -> "Column":
+        """From the different cells, and each row's index among them."""
+        found = [cells.value(text, decimal) for text in texts]
+        values = np.array([*map(cells.as_number, found)])[codes]
+        is_word = np.array([isinstance(cell, str) for cell in found], bool)
+        words = [cell for cell in found if isinstance(cell, str)]
+        places = np.where(is_word, is_word.cumsum() - 1, -1)[codes] if words else None
+        return cls(values, lambda: (texts, codes), words, places)
+
+    @classmethod
+    def of(cls, values: Array) -> "Column":
+        """From one value a row, left as it is."""
+        if values.dtype.kind in "biuf":
+            return cls(values.astype(np.float64, copy=False), partial(distinct, values))
+        texts = values if values.dtype == object else values.astype(str).astype(object)
+        rows = np.arange(len(texts))
+        return cls(np.full(len(texts), np.nan), partial(distinct, texts), texts, rows)
+
+    @classmethod
+    def join(cls, parts: Sequence["Column"]) -> "Column":
+        if len(parts) == 1:
+            return parts[0]
+        spellings = [part.written for part in parts]
+
+        @cache
+        def written() -> Distinct:
+            texts, codes = _joined([spelling() for spelling in spellings])
+            found, merged = distinct(texts)
+            return found, merged[codes]
+
+        values = np.concatenate([part.values for part in parts])
+        if all(part.is_numeric for part in parts):
+            return cls(values, written)
+        coded = [(p.words, np.full(len(p), -1) if p.codes is None else p.codes) for p in parts]
+        return cls(values, written, *_joined(coded))
+
+    def take(self, rows: Array) -> "Column":
+        """Those rows, as if the file had no others."""
+
+        def written() -> Distinct:
+            found, codes = self.written()
+            used, codes = distinct(codes[rows])
+            return [found[at] for at in used], codes
+
+        codes = None if self.codes is None else self.codes[rows]
+        has_words = codes is not None and (codes >= 0).any()
+        return Column(self.values[rows], written, self.words, codes if has_words else None)
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, row: int) -> Any:
+        is_number = self.codes is None or self.codes[row] < 0
+        return self.values[row] if is_number else self.words[np.asarray(self.codes)[row]]
+
+    def has(self, test: Callable[[str], object]) -> Array:
+        """Whether each row holds text that passes the test."""
+        if self.codes is None:
+            return np.zeros(len(self), bool)
+        return np.array([*map(test, self.words), False], bool)[self.codes]
+
+    def names(self) -> Distinct:
+        """The cells as names of classes or categories. Two spellings may give one name twice."""
+        found, codes = self.written()
+        return [name_of(cell) for cell in found], codes
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.codes is None
+
+    @property
+    def is_one_text(self) -> bool:
+        return not self.is_numeric and self[0] == self[-1] and bool(self.has(self[0].__eq__).all())
+
+    @cached_property
+    def holds_dates(self) -> bool:
+        return not self.is_numeric and 2 * sum(map(cells.is_date, self._some)) > len(self._some)
+
+    @cached_property
+    def holds_numbers(self) -> bool:
+        """Whether it is meant to: it has no more different words than different numbers."""
+        if self.is_numeric:
+            return True
+        numbers = [c for c in self._some if np.isfinite(cells.as_number(c)) or _is_numeral(c)]
+        return 2 * len(numbers) >= len(self._some) > 0 and not self.holds_dates
+
+    @cached_property
+    def _some(self) -> set[Any]:
+        """The different cells of rows from all over the column, without the missing ones."""
+        found = {self[row] for row in range(0, len(self), 1 + len(self) // 200)}
+        return {cell for cell in found if not cells.is_no_reading(cell)}
+
+
+def _is_numeral(cell: object) -> bool:
+    return isinstance(cell, str) and bool(cells.looks_numeric(cell) or cells.other_notation(cell))
+
+
+def _joined(parts: Sequence[tuple[Any, Array]]) -> tuple[Array, Array]:
+    """Several lists of values as one, and their codes as indices into it. -1 stays -1."""
+    offsets = np.cumsum([0] + [len(values) for values, _ in parts[:-1]])
+    codes = np.concatenate([codes for _, codes in parts])
+    np.add(codes, np.repeat(offsets, [len(codes) for _, codes in parts]), codes, where=codes >= 0)
+    return np.concatenate([np.asarray(values, object) for values, _ in parts]), codes
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,20 +192,7 @@ class Table:
 
     def match(self, names: Sequence[str]) -> list[int]:
         """The column for each of another table's names. Repeated names pair up in order."""
-        spell = str if set(names) <= set(self.names) else str.casefold
-        places: dict[str, list[int]] = {}
-        for at, name in enumerate(self.names):
-            places.setdefault(spell(name), []).append(at)
-        found = [(places.get(spell(name)) or [-1]).pop(0) for name in names]
-        if missing := [name for name, at in zip(names, found, strict=True) if at < 0]:
-            raise UmlpError(
-                f"{self.paths[0]} has no column {listed([*map(repr, missing)])}:"
-                f" its columns are {listed(self.names)}"
-            )
-        for name in names:
-            if name and places[spell(name)]:
-                raise UmlpError(f"{self.paths[0]} has a second column {name!r}: rename one")
-        return found
+        return match_columns(self.names, names, self.paths[0])
 
     def pick(self, columns: Sequence[int]) -> "Table":
         names = tuple(self.names[at] for at in columns) if self.names else ()
@@ -144,3 +253,29 @@ def join(tables: Sequence[Table]) -> Table:
         garbled=np.concatenate([table.garbled for table in tables]),
         notes=tuple(note for table in tables for note in table.notes),
     )
+
+
+def categories_of(column: Column) -> list[str]:
+    return sorted(set(column.names()[0]), key=natural_order)
+
+
+def places_in(column: Column, categories: Sequence[str]) -> Array:
+    """Each row's index among the categories, or -1."""
+    index, (names, codes) = {name: at for at, name in enumerate(categories)}, column.names()
+    return np.array([index.get(name, -1) for name in names])[codes]
+
+
+def inputs_of(table: Table, features: Sequence[int], categories: Categories) -> Array:
+    """The model's inputs for each row."""
+    if not any(categories):
+        return table.numbers(features)
+    width = sum(len(names) if names else 1 for names in categories)
+    check_width(width)
+    check_size("the rows, with an input for each category", 4 * width * len(table))
+    blocks = [
+        places_in(table.columns[at], names)[:, None] == np.arange(len(names))
+        if names
+        else table.numbers([at])
+        for at, names in zip(features, categories, strict=True)
+    ]
+    return np.hstack(blocks, dtype=np.float32)

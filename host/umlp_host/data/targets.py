@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from ..model.description import Task
 from . import cells
-from .column import Column, Distinct
 from .dataset import Array
+from .files import quoted
 from .gaps import Gaps, commonest_word
 from .labels import (
     MOST_NUMBERED_CLASSES,
@@ -17,10 +17,9 @@ from .labels import (
     distinct,
     encode_classes,
     implied_task,
-    listed,
     whole_number,
 )
-from .table import Table, quoted
+from .table import Column, Distinct, Table
 
 
 def task_of(gaps: Gaps, columns: Sequence[int], task: Task | None) -> Task:

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from .clock import Clock, time_order
 from .dataset import LONGEST_WINDOW, Array, Dataset, Log, check_width
-from .labels import listed
+from .files import check_size
 from .rates import at_one_rate
-from .sources import check_size
 from .table import Table
 
 _STEPS_IN_WINDOW = 8  # finer steps give windows too alike to teach more

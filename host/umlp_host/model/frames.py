@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from .description import MOST_CATEGORIES, Categories, Description
 
 
@@ -26,7 +26,10 @@ def by_name(x: Any, about: Description) -> Any:
     if about.window > 1 or (names and names == about.features):
         return x
     if names and about.features:
-        order = _places(names, about.columns)
+        try:
+            order = match_columns(names, about.columns, "x")
+        except UmlpError as error:
+            raise UmlpError(f"{error}. To take columns in their order, pass .to_numpy()") from None
         x = x.iloc[order].infer_objects() if is_series else x.iloc[:, order]
     if about.categories:
         cells = x if isinstance(x, np.ndarray) else np.asarray(x, object)
@@ -44,7 +47,7 @@ def categories_in(x: Any) -> Categories:
             column.astype(float)
             found.append(None)
         except (TypeError, ValueError):
-            names = sorted({_tidy(str(cell)) for cell in column.dropna().unique()})
+            names = sorted({tidy(str(cell)) for cell in column.dropna().unique()})
             if len(names) > min(MOST_CATEGORIES, len(column) / 2):
                 raise UmlpError(
                     f"column {title!r} holds {len(names):,} different texts, such as"
@@ -62,7 +65,7 @@ def encoded(x: Any, categories: Categories, titles: Sequence[str]) -> NDArray[An
         if not names:
             blocks.append(column)
             continue
-        spelled = {cell: _tidy(str(cell)) for cell in set(column.flat)}
+        spelled = {cell: tidy(str(cell)) for cell in set(column.flat)}
         if unknown := sorted(set(spelled.values()) - set(names)):
             raise UmlpError(
                 f"column {titles[at] if titles else at + 1} holds {unknown[0]!r}, not one of"
@@ -76,30 +79,35 @@ def encoded(x: Any, categories: Categories, titles: Sequence[str]) -> NDArray[An
         raise UmlpError(f"a column of numbers holds something else: {error}") from error
 
 
-def _places(names: Sequence[str], wanted: Sequence[str]) -> list[int]:
-    spell = _tidy if {*map(_tidy, wanted)} <= {*map(_tidy, names)} else _folded
+def match_columns(names: Sequence[str], wanted: Sequence[str], where: object) -> list[int]:
+    """Return the place of each wanted name among `names`, in any case if some differ in that.
+
+    Repeated names pair up in order. `where` says whose names they are, for an error.
+    """
+    is_exact = {*map(tidy, wanted)} <= {*map(tidy, names)}
+    spell = tidy if is_exact else lambda name: tidy(name).casefold()
     places: dict[str, list[int]] = {}
     for at, name in enumerate(names):
         places.setdefault(spell(name), []).append(at)
-    for feature in wanted:
-        if len(found := places.get(spell(feature), [])) != 1:
-            raise UmlpError(
-                f"the model needs one column named {feature!r}, and there are {len(found)}:"
-                " rename the columns, or pass .to_numpy() to use them in the order they are in"
-            )
-    return [places[spell(feature)][0] for feature in wanted]
+    found = [(places.get(spell(name)) or [-1]).pop(0) for name in wanted]
+    if missing := [name for name, at in zip(wanted, found, strict=True) if at < 0]:
+        raise UmlpError(
+            f"{where} has no column {listed([*map(repr, missing)])}:"
+            f" its columns are {listed(names)}"
+        )
+    for name in wanted:
+        if name and places[spell(name)]:
+            raise UmlpError(f"{where} has a second column {name!r}: rename one")
+    return found
+
+
+def tidy(name: str) -> str:
+    """Return a name with one form of accents, and single spaces."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def _texts(names: Any) -> tuple[str, ...]:
     return tuple(names) if all(isinstance(name, str) for name in names) else ()
-
-
-def _tidy(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", name).split())
-
-
-def _folded(name: str) -> str:
-    return _tidy(name).casefold()
 
 
 def _flattened(x: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:

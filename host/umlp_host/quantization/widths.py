@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..data import Dataset, spread
-from ..data.labels import listed
-from ..errors import UmlpError
+from ..errors import UmlpError, listed
 from ..model.float_model import FloatModel, checked_model, checked_rows
 from ..model.graph import has_bytes
 from ..model.integer_model import Model

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..data import Dataset, spread
+from ..data.files import quoted
 from ..data.pixels import are_pixels
 from ..data.shaping import readings_in
-from ..data.table import quoted
 from ..errors import UmlpError
 from ..model.float_model import Floats
 from ..model.integer_model import Model

@@ -10,7 +10,7 @@ from umlp.records import SIGMOID, SOFTMAX
 
 from ..data import Dataset
 from ..data.dataset import Array
-from ..data.labels import listed
+from ..errors import listed
 from ..model import graph
 from ..model.description import Task
 from ..model.float_model import FloatModel, Floats

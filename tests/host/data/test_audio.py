@@ -10,7 +10,7 @@ import soundfile
 from sounds import save
 from umlp_host import UmlpError
 from umlp_host.data import read_for, read_training
-from umlp_host.data.sounds import placed
+from umlp_host.data.audio import placed
 from umlp_host.model.description import Description
 
 

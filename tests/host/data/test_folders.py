@@ -11,7 +11,7 @@ from PIL import Image
 
 from umlp_host import UmlpError
 from umlp_host.data import read_for, read_training
-from umlp_host.data.sources import path_order
+from umlp_host.data.files import path_order
 from umlp_tools.cli import main
 
 ROWS = np.array([[3, 1.5], [-2, 0.25], [7, -4], [1, 9]])

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from umlp_host import UmlpError
-from umlp_host.data import parsing, read_for, read_training, sources
+from umlp_host.data import files, parsing, read_for, read_training
 from umlp_host.model.description import Description
 
 CLEAN = "temp,load,kind\n21.5,1200,café\n-3.25,15,茶\n0.125,7,café\n19,34,茶\n"
@@ -403,7 +403,7 @@ def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end
 
 
 def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
-    monkeypatch.setattr(sources, "MAX_BYTES", 1000)
+    monkeypatch.setattr(files, "MAX_BYTES", 1000)
     for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
         with pytest.raises(UmlpError, match="over the limit"):
             read(content)

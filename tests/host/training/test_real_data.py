@@ -118,5 +118,5 @@ def test_a_data_frame_is_matched_by_name(random, kind):
     np.testing.assert_allclose(model.predict(shuffled), expected, atol=1e-9)
     np.testing.assert_allclose(model.predict(shuffled.iloc[5]), expected[5], atol=1e-9)
     np.testing.assert_allclose(model.predict(pd.DataFrame(frame.to_numpy())), expected, atol=1e-9)
-    with pytest.raises(UmlpError, match="one column named 'b'"):
+    with pytest.raises(UmlpError, match="no column 'b'"):
         model.predict(frame.rename(columns={"b": "d"}))

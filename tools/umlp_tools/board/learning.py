@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, split
-from umlp_host.data.labels import listed
+from umlp_host.errors import listed
 from umlp_host.ops.shared import reference
 from umlp_host.quantization.widths import anomaly_threshold
 from umlp_host.report import metrics

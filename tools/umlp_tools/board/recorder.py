@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Self, TextIO
 
-from umlp_host.data.audio import HIGHEST_RATE
+from umlp_host.data.dataset import HIGHEST_RATE
 from umlp_host.errors import UmlpError
 from umlp_host.files import check_folder, holds_data, write_atomically
 

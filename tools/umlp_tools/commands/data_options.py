@@ -8,9 +8,9 @@ import click
 import numpy as np
 
 from umlp_host.data import Dataset
-from umlp_host.data.labels import listed
-from umlp_host.data.options import ClassesBy
+from umlp_host.data.dataset import ClassesBy
 from umlp_host.data.rates import rate_text
+from umlp_host.errors import listed
 from umlp_host.model.description import TASKS, DataFormat, Description
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from umlp_host import Model, load
-from umlp_host.data.labels import listed
 from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
+from umlp_host.errors import listed
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names

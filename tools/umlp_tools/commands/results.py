@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 import umlp_tools
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
+from umlp_host.data.files import expand
 from umlp_host.data.labels import UnknownLabel
-from umlp_host.data.sources import expand
 from umlp_host.files import check_plot_destination, holds_data
 from umlp_host.model.file import check_model_destination
 from umlp_host.model.integer_model import NO_SCORE

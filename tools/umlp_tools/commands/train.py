@@ -13,8 +13,8 @@ import numpy as np
 
 from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, read_for, read_training
+from umlp_host.data.files import expand
 from umlp_host.data.shaping import shaped
-from umlp_host.data.sources import expand
 from umlp_host.data.splitting import has_named_groups
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph

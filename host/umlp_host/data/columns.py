@@ -1,24 +1,36 @@
-"""Decides which columns of the training tables are the features and the label."""
+"""Decides which columns of the training tables are the label and the features.
 
+A network would learn from some that no board could supply. One is left out only when its name or
+its contents say what it is. One that merely behaves like a clock, a counter or the label stops the
+command, since it may be a real sensor.
+"""
+
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
 import numpy as np
 
 from ..errors import UmlpError
 from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, input_names
-from .categories import categories_of, inputs_of
 from .cells import NO_READING, is_no_reading, starts_with_number
-from .clock import find_clock
-from .column import Column
-from .dataset import Array, Dataset, check_classes, check_width
+from .clock import (
+    CLOCK_NAMES,
+    DAY_NAMES,
+    STAMP_NAMES,
+    UNIX_SECONDS,
+    find_clock,
+    is_clock_name,
+    is_out_of_order,
+)
+from .dataset import Array, Dataset, Options, check_classes, check_width
+from .files import quoted
 from .gaps import Gaps, codes_by_column, commonest_word
-from .labels import LABEL_TITLES, refuse, words
-from .options import Options
-from .suspects import as_clock_or_counter, is_timestamp, sift
-from .table import Table, join, quoted
+from .labels import LABEL_TITLES, for_each, refuse, words
+from .table import Column, Table, categories_of, inputs_of, join
 from .targets import label_notes, similar_labels, targets_of, task_of
 from .windows import samples_of
 
@@ -27,6 +39,16 @@ _CLASS_TITLES = {"activity", "gesture", "species", "kind", "diagnosis", "outcome
 _GROUP_TITLES = {"subject", "participant", "person", "user", "patient", "volunteer", "speaker"}
 _GROUP_TITLES |= {"session", "trial", "run", "recording", "file", "filename", "split", "fold"}
 _GROUP_TITLES |= {"device", "machine", "operator"}
+
+_COUNTER_NAMES = {"id", "index", "idx", "row", "seq", "sequence", "sample", "no", "nr"}
+_KEY_NAMES = {"id", "idx"}  # never a quantity, unlike "UV index" or "NO"
+_CALENDAR_NAMES = {"minute", "hour", "hr", "day", "weekday", "dow", "doy", "week", "month"}
+# Of what an experiment sweeps in even steps.
+_SETTING_NAMES = {"temp", "temperature", "humidity", "pressure", "voltage", "volts", "current"}
+_SETTING_NAMES |= {"angle", "distance", "position", "speed", "rpm", "frequency", "duty", "adc"}
+_FEWEST_ROWS = 8  # in which a pattern is no accident
+_START = slice(500)  # enough rows to clear most columns without reading the rest
+_SHEET_DAYS = 20_000  # a spreadsheet's date since 1954; dates as digits and Unix times are larger
 
 
 def training_set(
@@ -112,21 +134,17 @@ def _groups(table: Table, columns: list[int]) -> Array:
 def _aligned(tables: list[Table]) -> list[Table]:
     """With their columns in the order of the first that has a header."""
     first = next((table for table in tables if table.names), tables[0])
-    aligned, faults = [], []
-    for table in tables:
-        try:
-            if table.width != first.width:
-                raise UmlpError(
-                    f"{table.paths[0]} has {table.width} columns but {first.paths[0]} has"
-                    f" {first.width}: training files must have the same columns"
-                )
-            is_same = table.names in (first.names, ())
-            picked = table if is_same else table.pick(table.match(first.names))
-            aligned.append(replace(picked, names=first.names, places=()))
-        except UmlpError as error:
-            faults.append(str(error))
-    refuse(faults)
-    return aligned
+
+    def align(table: Table) -> Table:
+        if table.width != first.width:
+            raise UmlpError(
+                f"{table.paths[0]} has {table.width} columns but {first.paths[0]} has"
+                f" {first.width}: training files must have the same columns"
+            )
+        picked = table if table.names in (first.names, ()) else table.pick(table.match(first.names))
+        return replace(picked, names=first.names, places=())
+
+    return for_each(align, tables)
 
 
 def _default_label(table: Table, unused: list[int], kept: list[int], task: Task | None) -> int:
@@ -150,7 +168,7 @@ def _default_label(table: Table, unused: list[int], kept: list[int], task: Task 
             "several tables of numbers are ambiguous: give --label-from-file if each file"
             " holds one class, or else --label COLUMN"
         )
-    if len(columns) > 2 and (why := as_clock_or_counter(table, last)):
+    if len(columns) > 2 and (why := _as_clock_or_counter(table, last)):
         raise UmlpError(f"the last column, {table.title(last)}, {why}: give --label COLUMN")
     rivals = [at for at in texts if at != last]
     if len(columns) > 2 and _names_groups(table, last, has_rival=bool(rivals)):
@@ -175,13 +193,13 @@ def _default_label(table: Table, unused: list[int], kept: list[int], task: Task 
 
 def _last_column(table: Table, columns: list[int]) -> int:
     """Return the last column, passing over dates, and over remarks and counters after text."""
-    columns = [at for at in columns if not is_timestamp(table, at)] or columns
+    columns = [at for at in columns if not _is_timestamp(table, at)] or columns
     last = next((at for at in columns[::-1] if not _is_no_label(table, at)), columns[-1])
     return columns[-1] if table.columns[last].holds_numbers else last
 
 
 def _is_no_label(table: Table, at: int) -> bool:
-    return table.columns[at].is_one_text or bool(as_clock_or_counter(table, at))
+    return table.columns[at].is_one_text or bool(_as_clock_or_counter(table, at))
 
 
 def _holds_names(column: Column) -> bool:
@@ -213,7 +231,7 @@ def _seems_label_first(table: Table, first: int, last: int) -> bool:
     name, before = table.name(last), table.name(last - 1)
     is_sibling = name.casefold() == "z" or SequenceMatcher(a=name, b=before).ratio() >= 0.5
     names, codes = table.columns[first].names()
-    return is_sibling or np.count_nonzero(np.diff(codes)) < max(len(names), len(codes) / 10)
+    return is_sibling or int(np.count_nonzero(np.diff(codes))) < max(len(names), len(codes) / 10)
 
 
 def _which_label(table: Table, rival: int, why: str, last: int) -> UmlpError:
@@ -309,3 +327,193 @@ def _label_faults(
         for at in features
         if at not in kept and (why := reason(at))
     ]
+
+
+class _Reason(NamedTuple):
+    """Why a column may be no feature."""
+
+    text: str
+    is_certain: bool = True
+
+
+_TIME, _COUNTER = _Reason("holds a timestamp"), _Reason("numbers the rows")
+_LEAK, _EMPTY = _Reason("repeats the label"), _Reason("is empty")
+_REMARK = _Reason("holds one text throughout")
+_ROW_NAMES = _Reason("names the rows")
+_LIKE_TIME = _Reason("rises like a clock", is_certain=False)
+_LIKE_COUNTER = _Reason("may number the rows", is_certain=False)
+_LIKE_LEAK = _Reason("has one value for each class, so it may repeat the label", is_certain=False)
+_AXES = (None, _TIME, _COUNTER, _LIKE_TIME, _LIKE_COUNTER)
+
+
+def sift(
+    table: Table, columns: list[int], kept: list[int], y: Array | None, *, is_curve: bool
+) -> tuple[list[int], list[str], dict[int, str]]:
+    """The features among `columns`, notes on those left out, and the doubts about any others.
+
+    `y` is class indices or rows of targets.
+    `is_curve` says that the rows may be points along a curve, so that a sorted column is likelier
+    its x than a clock.
+    """
+    leaks = _Leaks(y)
+    reasons = {at: None if at in kept else _suspicion(table, at, leaks, is_curve) for at in columns}
+    numeric = {at for at in columns if table.columns[at].is_numeric}
+    axes = [at for at in columns if reasons[at] in _AXES]
+    if numeric.issuperset(axes) and _is_grid([table.columns[at].values for at in axes]):
+        reasons |= dict.fromkeys(axes)
+    possible = {at for at in numeric if not (why := reasons[at]) or not why.is_certain}
+    if numeric and len(possible) <= 1 and all(reasons.values()):
+        reasons[max(possible or numeric)] = None  # the only feature is a feature
+    doubts = {at: why.text for at, why in reasons.items() if why and not why.is_certain}
+    features = [at for at in columns if not reasons[at]]
+    notes = [
+        f"Left out column {table.title(at)}, which {reason.text}"
+        + (f" (--keep {table.pasted([at])} makes it a feature)." if at in numeric else ".")
+        for at, reason in reasons.items()
+        if reason and (table.name(at) or reason != _EMPTY)
+    ]
+    notes += [
+        f"Column {table.title(at)} only ever rises: --ignore it if it is a clock or a counter."
+        for at in features
+        if len(features) > 1
+        and at in numeric
+        and at not in kept
+        and _only_rises(table.columns[at].values)
+    ]
+    return features, notes, doubts
+
+
+def _is_timestamp(table: Table, at: int) -> bool:
+    """Tell whether a column holds times by its cells or its name alone, whatever their order."""
+    column, name = table.columns[at], words(table.name(at))
+    if column.holds_dates or STAMP_NAMES.intersection(name):
+        return True
+    return bool(DAY_NAMES.intersection(name)) and bool(
+        column.values.min() > _SHEET_DAYS if column.is_numeric else not column.holds_numbers
+    )
+
+
+def _as_clock_or_counter(table: Table, at: int) -> str | None:
+    """What the column does, if it is surely one of those."""
+    reason = _suspicion(table, at, _Leaks(None), is_curve=True)
+    return reason.text if reason in (_TIME, _COUNTER) else None
+
+
+class _Leaks:
+    """The columns that equal a target, or have one value for each class and no other."""
+
+    def __init__(self, y: Array | None) -> None:
+        self.y, self.are_classes = y, y is not None and y.ndim == 1
+        if y is not None and y.ndim == 1:
+            self.examples = np.zeros(y.max() + 1, np.intp)
+            self.examples[y] = np.arange(len(y))
+
+    def __contains__(self, column: Column) -> bool:
+        if self.y is None or len(column) < _FEWEST_ROWS:
+            return False
+        return all(self._repeats(column, self.y, rows) for rows in (_START, slice(None)))
+
+    def _repeats(self, column: Column, y: Array, rows: slice) -> bool:
+        if y.ndim == 2:
+            return bool(np.isclose(y[rows].T, column.values[rows], 1e-6, 0).all(axis=1).any())
+        cells = column.values if column.is_numeric else column.written()[1]
+        values = cells[self.examples]
+        is_one_each = len(set(values.tolist())) == len(values) <= len(column) / 2
+        return is_one_each and bool((values[y[rows]] == cells[rows]).all())
+
+
+def _suspicion(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason | None:
+    column, name = table.columns[at], words(table.name(at))
+    if _is_timestamp(table, at):
+        return _TIME
+    if column.is_one_text and not column.holds_numbers and len(column) > 1:
+        return _REMARK if column[0] else _EMPTY
+    if column in leaks:
+        # A switch that tells the classes apart has one value for each, too.
+        return _LIKE_LEAK if leaks.are_classes and column.holds_numbers else _LEAK
+    if not column.is_numeric:
+        is_key = bool(table.names) and (not name or bool(_KEY_NAMES.intersection(name[-1:])))
+        return _ROW_NAMES if is_key and len(column.written()[0]) == len(column) > 2 else None
+    if _is_clock_out_of_order(column.values, name):
+        return _TIME
+    return _as_counter(table, at, is_curve) or _as_clock(table, at, is_curve)
+
+
+def _is_clock_out_of_order(values: Array, name: list[str]) -> bool:
+    """Tell whether a column named as a time would tick evenly if sorted, as durations would not."""
+    if name == ["t"] or not is_clock_name(name) or len(values) < 3 * _FEWEST_ROWS:
+        return False
+    steps = np.diff(np.sort(values))
+    usual = np.median(steps)
+    return is_out_of_order(values) and bool(np.mean(abs(steps - usual) < usual / 2) > 0.7)
+
+
+def _as_counter(table: Table, at: int, is_curve: bool) -> _Reason | None:
+    values, name = table.columns[at].values, words(table.name(at))
+    # pandas heads its index with nothing, and with "Unnamed: 0" once it has read that back.
+    is_index = bool(table.names) and table.name(at) in ("", "Unnamed: 0")
+    is_named = is_index or bool(_COUNTER_NAMES.intersection(name[-1:]))
+    if is_named and _mostly(_steps(table, values, slice(None)) == 1):
+        return _COUNTER
+    if (is_curve and name and not is_named) or not _is_numbering(values, is_named):
+        return None
+    is_key = is_index or bool(_KEY_NAMES.intersection(name[-1:]))
+    is_bare_count = not name and not is_curve and _only_rises(values)
+    return _COUNTER if is_key or is_bare_count else _LIKE_COUNTER
+
+
+def _as_clock(table: Table, at: int, is_curve: bool) -> _Reason | None:
+    values, name = table.columns[at].values, words(table.name(at))
+    if not _mostly(_steps(table, values, _START) >= 0):
+        return None
+    steps = _steps(table, values, slice(None))
+    if not _mostly(steps[steps != 0] > 0):  # a slow sensor mostly rests, but falls as well
+        return None
+    if _CALENDAR_NAMES.intersection(name) and (steps < 0).any():  # it comes round again
+        return None
+    if CLOCK_NAMES.intersection(name):
+        return _TIME if is_clock_name(name) else _LIKE_TIME
+    if _mostly(steps > 0) and (values.min() > UNIX_SECONDS or (name == ["t"] and not is_curve)):
+        return _LIKE_TIME
+    may_count = not is_curve or _COUNTER_NAMES.intersection(name[-1:])
+    if not may_count or _SETTING_NAMES.intersection(name) or len(values) < _FEWEST_ROWS:
+        return None
+    usual = np.median(steps)
+    return _LIKE_TIME if _mostly(abs(steps - usual) < usual / 2) else None
+
+
+def _is_grid(columns: list[Array]) -> bool:
+    """Whether the rows are every combination of the columns' values, as nested loops give."""
+    combinations = 1
+    for values in columns:
+        combinations *= len(np.unique(values[_START]))
+        if combinations > len(values):  # as is usual, and quick to see
+            return False
+    levels = [len(np.unique(values)) for values in columns]
+    return sum(count > 1 for count in levels) > 1 and math.prod(levels) == len(columns[0])
+
+
+def _steps(table: Table, values: Array, rows: slice) -> Array:
+    """The changes from row to row within recordings."""
+    return np.diff(values[rows])[~table.opens[rows][1:]]
+
+
+def _mostly(holds: Array) -> bool:
+    """Allowing for a clock's restarts and missed readings."""
+    return bool(np.count_nonzero(holds) >= max(2, 0.9 * len(holds)))
+
+
+def _is_numbering(values: Array, is_named_so: bool) -> bool:
+    """Whether each row has a whole number of its own: any if named so, else 0 or 1 onwards."""
+    if not all(value.is_integer() for value in values[:4]):
+        return False
+    if len(set(values[:_FEWEST_ROWS].tolist())) < len(values[:_FEWEST_ROWS]):  # quick to see
+        return False
+    is_full = values.min() in (0, 1) and np.ptp(values) == len(values) - 1
+    if not (is_named_so or (is_full and (_only_rises(values) or len(values) >= 3 * _FEWEST_ROWS))):
+        return False
+    return not (values % 1).any() and len(np.unique(values)) == len(values)
+
+
+def _only_rises(values: Array) -> bool:
+    return len(values) >= _FEWEST_ROWS and bool((values[1:] > values[:-1]).all())

@@ -1,8 +1,9 @@
-"""The files behind the names that a user gives."""
+"""Opens the files behind the names that a user gives, and tells their formats apart."""
 
 import glob
 import gzip
 import io
+import json
 import os
 import shlex
 import subprocess
@@ -10,12 +11,17 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePath
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
+
+import numpy as np
 
 from ..errors import UmlpError
+from .dataset import Array
 from .labels import name_of, natural_order
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 MAX_BYTES = 1 << 30
 MAX_LINE = 1 << 20
@@ -109,3 +115,36 @@ def read_all(path: Path, source: io.BufferedReader) -> bytes:
 def check_size(what: object, size: int) -> None:
     if size > MAX_BYTES:
         raise UmlpError(f"{what}: over the limit of {MAX_BYTES >> 20:,} MiB: use part of the data")
+
+
+class Recording(NamedTuple):
+    names: tuple[str, ...]
+    values: Array
+    """A row for each moment, and a column for each sensor."""
+    rate: float
+    """The readings a second; 0 if the file does not say."""
+    is_audio: bool
+
+
+def is_json(path: Path) -> bool:
+    return suffix_of(path) == ".json"
+
+
+def read_recording(path: Path) -> Recording:
+    with open_source(path) as source:
+        content = read_all(path, source)
+    try:
+        payload = json.loads(content)["payload"]
+        sensors, interval = payload["sensors"], float(payload.get("interval_ms") or 0)
+        names = tuple(name_of(sensor["name"]) for sensor in sensors)
+        values = np.array(payload["values"], float).reshape(len(payload["values"]), len(names))
+        if not values.size:
+            raise ValueError("no readings")
+    except (KeyError, OverflowError, RecursionError, TypeError, ValueError) as error:
+        raise UmlpError(
+            f"{path} is not a recording in Edge Impulse's JSON, whose payload has sensors and"
+            f" values ({error}): save other data as CSV"
+        ) from error
+    rate = 1000 / interval if 0.001 <= interval <= 1e9 else 0
+    is_audio = all(each.get("units") == "wav" or each["name"] == "audio" for each in sensors)
+    return Recording(names, values, rate, is_audio and rate >= 1)
