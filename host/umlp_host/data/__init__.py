@@ -1,4 +1,4 @@
-"""Users' tables, images and arrays as samples."""
+"""Reads users' tables, arrays, images and audio as samples. Start at `reading.py`."""
 
 from .dataset import Dataset, from_arrays
 from .reading import read_for, read_training

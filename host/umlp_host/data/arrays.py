@@ -24,14 +24,14 @@ _LABEL_WORDS = {"y", "label", "labels", "target", "targets"}
 
 @dataclass(frozen=True, eq=False)
 class Part:
-    """Some samples, with their labels if there are any."""
+    """A part is one file's samples, with their labels if there are any."""
 
     path: Path
     x: Array
     y: Array | None = None
 
     def table(self) -> Table:
-        """A row for each sample, with the labels last."""
+        """Return a table with a row for each sample, and the labels last."""
         blocks = [block.reshape(len(block), -1) for block in (self.x, self.y) if block is not None]
         columns = [Column.of(values) for block in blocks for values in block.T]
         return Table.of(self.path, columns, np.arange(1, len(self.x) + 1))
@@ -73,7 +73,7 @@ def pair(parts: list[Part], *, may_guess: bool) -> list[Part]:
 
 
 def has_edge_impulse_labels(y: Array | None) -> bool:
-    """Whether its rows are a class from 1, a recording's number, and a window's start and end."""
+    """Tell whether rows of labels are a class from 1, a recording, and a window's start and end."""
     if y is None or y.shape[1:] != (4,) or y.dtype.kind not in "iu":
         return False
     classes, recordings, starts, ends = y.T
@@ -83,7 +83,7 @@ def has_edge_impulse_labels(y: Array | None) -> bool:
 
 
 def _with_neighbour(part: Part) -> Part:
-    """With the labels that lie beside it under MNIST's naming, if they do."""
+    """Return the part with any labels that lie beside it under MNIST's naming."""
     path = part.path.with_name(re.sub(r"images(\W)idx3", r"labels\1idx1", part.path.name))
     if path == part.path or not path.exists():
         return part

@@ -60,7 +60,7 @@ class _Recordings(NamedTuple):
 def training_sounds(
     paths: list[Path], classes: Sequence[str], task: Task | None, options: Options
 ) -> Dataset:
-    """`classes` has the class or target of each file, or nothing for an anomaly model."""
+    """Read audio to train on. `classes` has each file's class or target, if there are any."""
     _check_options(options)
     headers = for_each(_header, paths)
     lowest = min(header.rate for header in headers)  # or the rate could give a class away
@@ -84,7 +84,7 @@ def training_sounds(
 def matching_sounds(
     paths: list[Path], classes: Sequence[str], about: Description, inputs: int, options: Options
 ) -> Dataset:
-    """As the model's training files were read. With a hop, clips too are cut into windows."""
+    """Read audio as the model's training files were read. A hop cuts clips into windows too."""
     _check_options(options)
     if not about.audio_rate:
         raise UmlpError(f"{paths[0]} is audio, and the model was not made for audio")
@@ -101,7 +101,7 @@ def matching_sounds(
 
 
 def placed(sound: Array, length: int) -> Array:
-    """`length` values of a mono sound, with its energy as near the middle as can be.
+    """Return `length` values of a mono sound, with its energy as near the middle as can be.
 
     A shorter sound is padded with silence and loses nothing. A longer one keeps its loudest part.
     """
@@ -142,7 +142,7 @@ def _targets(classes: Sequence[str], about: Description) -> tuple[Array | None, 
 def _clip_length(
     paths: list[Path], sounds: list[Array], rate: int, seconds: float | None
 ) -> tuple[int, tuple[str, ...]]:
-    """The values in a sample, and a note if a few long clips made it long."""
+    """Return the length of a sample, and a note if a few long clips made it long."""
     notes: tuple[str, ...] = ()
     if seconds is None:
         lengths = [len(sound) for sound in sounds]
@@ -218,7 +218,7 @@ def _header(path: Path) -> _Header:
 
 
 def _read_sounds(headers: list[_Header], rate: int) -> _Recordings:
-    """At `rate` samples a second. Stereo becomes mono; more channels are a sensor's, and stay."""
+    """Read files at that rate. Stereo becomes mono; more channels are a sensor's, and stay."""
     values = sum(each.length * each.channels * max(rate / each.rate, 1) for each in headers)
     check_size("the audio", int(values) * np.dtype(np.int16).itemsize)
     sounds, too_loud, faint = [], [], []
@@ -258,13 +258,13 @@ def _as_16_bits(values: Array) -> Array:
 
 
 def _loses(sound: Array, share: float) -> bool:
-    """Whether 16 bits would change more than that share of any channel's power."""
+    """Tell whether 16 bits would change more than that share of any channel's power."""
     exact = sound.astype(float) * FULL_SCALE
     return bool(((_as_16_bits(exact) - exact).var(axis=0) > share * exact.var(axis=0)).any())
 
 
 def _check_overshoot(path: Path, sound: Array) -> None:
-    """A float file need not have full scale at 1, and nothing in it says what it has instead."""
+    """Stop at a float file whose full scale is not 1, as nothing in it says what it is."""
     if _loses(sound, _MOST_CLIPPED_IF_LOSSY if path.suffix.lower() in _LOSSY else _MOST_CLIPPED):
         raise UmlpError(
             f"{path} has values up to {np.abs(sound).max():g}, and full scale is 1: divide every"
@@ -317,7 +317,7 @@ def _with_true_length(path: Path) -> io.BytesIO | None:
 
 
 def _decoded(path: Path) -> Array:
-    """With full scale at 1."""
+    """Return a file's sound, with full scale at 1."""
     import soundfile
 
     try:

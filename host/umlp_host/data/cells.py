@@ -1,4 +1,4 @@
-"""What the text in a table's cell stands for."""
+"""Tells what the text in a table's cell stands for."""
 
 import math
 import re
@@ -28,12 +28,12 @@ _SPELLING = {
 
 @lru_cache(1 << 14)  # finding a layout asks about each cell several times
 def looks_numeric(cell: str) -> bool:
-    """Whether it could be a number, under any decimal mark."""
+    """Tell whether a cell could be a number, under any decimal mark."""
     return bool(_NUMBER.fullmatch(cell)) or has_thousands(cell)
 
 
 def is_date(cell: object) -> bool:
-    """Whether it is a date or a time of day, with no reading after it."""
+    """Tell whether a cell is a date or a time of day, with no reading after it."""
     return isinstance(cell, str) and bool(_DATE.match(cell.strip()) and not _READING.search(cell))
 
 
@@ -42,12 +42,12 @@ def is_missing(cell: object) -> bool:
 
 
 def is_no_reading(cell: object) -> bool:
-    """Whether it stands for a missing number, though it could be the name of a class."""
+    """Tell whether a cell stands for a missing number, though it could name a class."""
     return is_missing(cell) or cell in NO_READING
 
 
 def is_quantity(cell: object) -> bool:
-    """Whether it is a number with a unit or a currency sign."""
+    """Tell whether a cell is a number with a unit or a currency sign."""
     return isinstance(cell, str) and bool(_QUANTITY.fullmatch(cell))
 
 
@@ -56,14 +56,14 @@ def starts_with_number(cell: str) -> bool:
 
 
 def other_notation(cell: str) -> str:
-    """How a number is written that is not read, since it could be misread. Empty for others."""
+    """Return why a number's notation could be misread, or "" if it could not."""
     if re.fullmatch(r"\(\d[\d.,]*\)|\d[\d.,]*-", cell):
         return "may be negative: save numbers with the minus sign first"
     return "may have a thousands separator: save numbers without one" if has_thousands(cell) else ""
 
 
 def has_thousands(cell: str) -> bool:
-    """Whether it could be a number with its thousands set apart."""
+    """Tell whether a cell could be a number with its thousands set apart."""
     return bool(_THOUSANDS.fullmatch(cell.strip()))
 
 

@@ -54,7 +54,7 @@ _SHEET_DAYS = 20_000  # a spreadsheet's date since 1954; dates as digits and Uni
 def training_set(
     tables: list[Table], task: Task | None, options: Options, classes: Sequence[str]
 ) -> Dataset:
-    """`classes` has the class of each table, if no column is the label."""
+    """Make samples to train on. `classes` has each table's class, if no column is the label."""
     tables = _aligned(tables)
     whole = join(tables)
     ignored, kept = whole.find(options.ignore), whole.find(options.keep)
@@ -125,14 +125,14 @@ def _stored_codes(table: Table, declared: list[str]) -> list[str]:
 
 
 def _groups(table: Table, columns: list[int]) -> Array:
-    """A number for each row, shared by the rows that agree in those columns."""
+    """Return a number for each row, shared by the rows that agree in those columns."""
     spelled = [table.columns[at].names() for at in columns]
     codes = [np.unique(names, return_inverse=True)[1][rows] for names, rows in spelled]
     return np.unique(codes, axis=1, return_inverse=True)[1].ravel()
 
 
 def _aligned(tables: list[Table]) -> list[Table]:
-    """With their columns in the order of the first that has a header."""
+    """Return the tables with their columns in the order of the first that has a header."""
     first = next((table for table in tables if table.names), tables[0])
 
     def align(table: Table) -> Table:
@@ -246,7 +246,7 @@ def _is_name(word: str) -> bool:
 
 
 def _find_gaps(gaps: Gaps, columns: list[int], kept: list[int]) -> set[int]:
-    """Checks those columns, and gives the ones that hold text."""
+    """Check those columns for gaps, and return the ones that hold text."""
     texts = set()
     for at in columns:
         column = gaps.table.columns[at]
@@ -272,7 +272,7 @@ def _faults(
     doubts: dict[int, str],
     options: Options,
 ) -> list[str]:
-    """Each column that the user must decide on, then the options that settle them all."""
+    """Describe each column that the user must decide on, and the options that settle them all."""
     doubts, unread, kept = dict(doubts), [], table.find(options.keep)
     for at in [*features, *doubts]:
         column = table.columns[at]
@@ -330,7 +330,7 @@ def _label_faults(
 
 
 class _Reason(NamedTuple):
-    """Why a column may be no feature."""
+    """A reason says why a column may be no feature."""
 
     text: str
     is_certain: bool = True
@@ -349,7 +349,7 @@ _AXES = (None, _TIME, _COUNTER, _LIKE_TIME, _LIKE_COUNTER)
 def sift(
     table: Table, columns: list[int], kept: list[int], y: Array | None, *, is_curve: bool
 ) -> tuple[list[int], list[str], dict[int, str]]:
-    """The features among `columns`, notes on those left out, and the doubts about any others.
+    """Return the features among `columns`, notes on those left out, and doubts about others.
 
     `y` is class indices or rows of targets.
     `is_curve` says that the rows may be points along a curve, so that a sorted column is likelier
@@ -394,13 +394,13 @@ def _is_timestamp(table: Table, at: int) -> bool:
 
 
 def _as_clock_or_counter(table: Table, at: int) -> str | None:
-    """What the column does, if it is surely one of those."""
+    """Return what the column does, if it is surely a clock or a counter."""
     reason = _suspicion(table, at, _Leaks(None), is_curve=True)
     return reason.text if reason in (_TIME, _COUNTER) else None
 
 
 class _Leaks:
-    """The columns that equal a target, or have one value for each class and no other."""
+    """This set holds the columns that equal a target, or have one value for each class."""
 
     def __init__(self, y: Array | None) -> None:
         self.y, self.are_classes = y, y is not None and y.ndim == 1
@@ -483,7 +483,7 @@ def _as_clock(table: Table, at: int, is_curve: bool) -> _Reason | None:
 
 
 def _is_grid(columns: list[Array]) -> bool:
-    """Whether the rows are every combination of the columns' values, as nested loops give."""
+    """Tell whether the rows are every combination of the columns' values, as nested loops give."""
     combinations = 1
     for values in columns:
         combinations *= len(np.unique(values[_START]))
@@ -494,17 +494,17 @@ def _is_grid(columns: list[Array]) -> bool:
 
 
 def _steps(table: Table, values: Array, rows: slice) -> Array:
-    """The changes from row to row within recordings."""
+    """Return the changes from row to row within recordings."""
     return np.diff(values[rows])[~table.opens[rows][1:]]
 
 
 def _mostly(holds: Array) -> bool:
-    """Allowing for a clock's restarts and missed readings."""
+    """Tell whether nearly all hold, allowing for a clock's restarts and missed readings."""
     return bool(np.count_nonzero(holds) >= max(2, 0.9 * len(holds)))
 
 
 def _is_numbering(values: Array, is_named_so: bool) -> bool:
-    """Whether each row has a whole number of its own: any if named so, else 0 or 1 onwards."""
+    """Tell whether each row has a whole number of its own: any if named so, else from 0 or 1."""
     if not all(value.is_integer() for value in values[:4]):
         return False
     if len(set(values[:_FEWEST_ROWS].tolist())) < len(values[:_FEWEST_ROWS]):  # quick to see

@@ -30,7 +30,7 @@ ClassesBy = Literal["name", "prefix", "folder", "top"]
 
 
 class Log(NamedTuple):
-    """The readings that windows were cut from."""
+    """A log holds the readings that windows were cut from."""
 
     x: Array
     y: Array | None
@@ -76,7 +76,7 @@ class Dataset:
         return replace(self, x=x, y=y, groups=groups, starts=starts, times=times, where=None)
 
     def describe(self, sample: int, at: int) -> str:
-        """One value of `x` and where it came from, for a message."""
+        """Describe one value of `x` and where it came from, for a message."""
         value, about = f"{self.x[sample, at]:g}", self.description
         if self.where is None:
             return f"x[{sample}, {at}] is {value}"
@@ -86,7 +86,7 @@ class Dataset:
         return f"{self.where(row)}: {name} is {value}"
 
     def describe_target(self, sample: int, at: int) -> str:
-        """As `describe`, for a regression's `y`."""
+        """Describe one value of a regression's `y`, as `describe` does for `x`."""
         value = f"{np.asarray(self.y)[sample, at]:g}"
         if self.where is None:
             return f"y[{sample}, {at}] is {value}"
@@ -144,7 +144,7 @@ def from_arrays(
 
 
 def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array, tuple[str, ...]]:
-    """`y` as a Dataset holds it, and the names of the classes or outputs."""
+    """Return `y` as a Dataset holds it, and the names of the classes or outputs."""
     if task == "classify":
         return encode_classes(y, names)
     targets = samples(y, "y").astype(np.float32, copy=False)
@@ -155,7 +155,7 @@ def encode_targets(y: Array, task: Task, names: tuple[str, ...]) -> tuple[Array,
 
 
 def samples(values: ArrayLike, name: str = "x", most: int = MAX_WIDTH) -> Array:
-    """One flat row of finite numbers a sample, of at most `most` unless they have a shape."""
+    """Return a flat row of finite numbers for each sample: at most `most`, if it has no shape."""
     try:
         rows = np.asarray(values)
         if rows.dtype.kind in "cmMV":

@@ -32,10 +32,7 @@ _TO_CSV = "save it as CSV"
 _SOUNDS, _PHOTOGRAPHS = ".m4a .aac .mp4 .3gp .amr .wma .webm .caf .mov", ".heic .heif .avif .dng"
 MEDIA = f"{_SOUNDS} {_PHOTOGRAPHS}".split()
 _FOREIGN_FORMATS = {
-    _SOUNDS: (
-        "compressed audio or video",
-        "convert it with  ffmpeg -i {path} {wav}",
-    ),
+    _SOUNDS: ("compressed audio or video", "convert it with  ffmpeg -i {path} {wav}"),
     _PHOTOGRAPHS: ("a photograph", "save it as JPEG or PNG"),
     ".mat": ("a MATLAB file", f"use writematrix there, or scipy.io.loadmat and {_TO_NPZ}"),
     ".h5 .hdf5 .nc": ("an HDF5 or NetCDF file", f"open it with h5py or xarray, and {_TO_NPZ}"),
@@ -57,13 +54,9 @@ def suffix_of(path: Path) -> str:
 
 def foreign_format(path: Path) -> str:
     """Return a message that names a binary file's format, and how to convert it."""
-    what, advice = FOREIGN.get(
-        suffix_of(path), ("binary data", f"{_TO_CSV} in UTF-8, or {_TO_NPZ}")
-    )
+    what, advice = FOREIGN.get(suffix_of(path), ("binary data", f"{_TO_CSV}, or {_TO_NPZ}"))
     advice = advice.format(path=quoted(str(path)), wav=quoted(str(path.with_suffix(".wav"))))
-    return (
-        f"{path} is {what}, and umlp reads tables, arrays, images and audio such as WAV: {advice}"
-    )
+    return f"{path} is {what}, which umlp does not read: {advice}"
 
 
 def quoted(argument: str) -> str:
@@ -71,7 +64,7 @@ def quoted(argument: str) -> str:
 
 
 def expand(paths: Paths) -> list[Path]:
-    """Each file once, with wildcards expanded, since Windows shells leave that to the program."""
+    """Return each file once, with wildcards expanded, which Windows leaves to the program."""
     found: dict[Path, Path] = {}
     for given in [paths] if isinstance(paths, str | os.PathLike) else paths:
         name = os.path.expanduser(given)
@@ -86,13 +79,13 @@ def expand(paths: Paths) -> list[Path]:
 
 
 def path_order(path: PurePath) -> list[Any]:
-    """A sort key that is the same under any system's separators and form of accents."""
+    """Return a sort key that is the same under any system's separators and form of accents."""
     return [natural_order(name_of(part)) for part in path.parts]
 
 
 @contextmanager
 def open_source(path: Path) -> Iterator[io.BufferedReader]:
-    """A file that is unpacked as it is read, if it is gzipped. `peek` shows its start."""
+    """Open a file, and unpack it as it is read if it is gzipped. `peek` shows its start."""
     check_size(path, path.stat().st_size)
     with path.open("rb", _PEEKED) as file:
         source = cast(io.BufferedReader, file)
@@ -118,6 +111,8 @@ def check_size(what: object, size: int) -> None:
 
 
 class Recording(NamedTuple):
+    """A recording is a file in Edge Impulse's data acquisition format, which is JSON."""
+
     names: tuple[str, ...]
     values: Array
     """A row for each moment, and a column for each sensor."""

@@ -1,4 +1,4 @@
-"""The files in folders, and the classes that their names and folders stand for."""
+"""Finds the files in folders, their splits, and the classes that their paths stand for."""
 
 import csv
 import os
@@ -30,7 +30,7 @@ _CLASS_LIST = "_classes.csv"  # as Roboflow exports it, beside the images
 
 
 def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
-    """The data files, in order of name within each folder, and a note on any others."""
+    """Return the data files, in order of name within each folder, and a note on any others."""
     inside = {path: _walk(path) for path in paths if path.is_dir()}
     found = [file for path in paths for file in inside.get(path, [path])]
     # What lies beside the classes' folders, such as a list of the files, only describes them.
@@ -195,7 +195,7 @@ def _which_classes(files: Sequence[Path], *ways: ClassesBy) -> UmlpError:
 
 
 def evident_part(files: Sequence[Path], *, is_tree: bool, are_samples: bool) -> ClassesBy:
-    """The part of the files' names that is their class, if there is no doubt.
+    """Return the part of the files' names that is their class, or ask if that is in doubt.
 
     `is_tree` says that the user named the folder above theirs; `are_samples`, that each is one.
     """
@@ -228,7 +228,7 @@ def known_top_classes(files: Sequence[Path], known: Sequence[str]) -> list[str]:
 
 
 def known_class(file: Path, known: Sequence[str], *, folder_first: bool) -> str:
-    """The model's class that a file's folder or name stands for, or else the unknown name."""
+    """Return the model's class that a file's folder or name stands for, or the unknown name."""
     stem, folder = _stem(file), folder_of(file)
     for name in (folder, stem) if folder_first else (stem, _prefix(file)):
         if name in known:
@@ -249,7 +249,7 @@ def _stem(file: Path) -> str:
 
 
 def _prefix(file: Path) -> str:
-    """Its name before the first dot, or else without the number at its end."""
+    """Return a file's name before the first dot, or else without the number at its end."""
     start, dot, _ = (stem := _stem(file)).partition(".")
     return (start if dot else re.sub(r"[\d _()-]*\d\)?$", "", stem)) or stem
 

@@ -19,7 +19,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 @dataclass
 class Gaps:
-    """For the columns that have been checked, the rows that have no value."""
+    """Gaps records the rows that have no value, for each column that has been checked."""
 
     table: Table
     codes: Sequence[Sequence[str]]
@@ -31,7 +31,7 @@ class Gaps:
 
     @property
     def limit(self) -> float:
-        """The share of the rows that may be skipped."""
+        """Return the share of the rows that may be skipped."""
         return MOST_SKIPPED_IF_DECLARED if any(self.codes) else MOST_SKIPPED
 
     def check_numbers(self, at: int) -> None:
@@ -63,7 +63,7 @@ class Gaps:
             self.found[at] = is_gap
 
     def rows(self, columns: Sequence[int]) -> Array:
-        """The rows that are garbled, or have a gap in those columns. Some row must be neither."""
+        """Mark the rows that are garbled, or have a gap in those columns. Stop if all are."""
         lost = self.table.garbled.copy()
         for at in self.found.keys() & columns:
             lost |= self.found[at]
@@ -72,7 +72,7 @@ class Gaps:
         return lost
 
     def noted(self, columns: Sequence[int], *, is_limited: bool = True) -> Table:
-        """The table, with a note on those rows."""
+        """Return the table with a note on the rows that have a gap in those columns."""
         table, lost = self.table, self.rows(columns)
         if not (count := np.count_nonzero(lost)):
             return table
@@ -119,7 +119,7 @@ class Gaps:
         return ", or ".join(ways) + "."
 
     def _refuse_notations(self, columns: Sequence[int]) -> None:
-        """To skip these would be to skip all the large or negative values."""
+        """Stop at numbers such as (12), since to skip them is to skip all the negative or large."""
         for at in sorted(self.found.keys() & columns):
             column = self.table.columns[at]
             for row in np.flatnonzero(self.found[at] & column.has(cells.other_notation))[:1]:
@@ -128,7 +128,7 @@ class Gaps:
 
 
 def codes_by_column(table: Table, declared: Sequence[str]) -> list[list[str]]:
-    """Each column's codes. "-200" applies to every column, and "temp=-200" to that one."""
+    """Return each column's codes. "-200" applies to every column, and "temp=-200" to that one."""
     codes: list[list[str]] = [[] for _ in table.columns]
     for entry in declared:
         columns, _, code = entry.rpartition("=")
@@ -138,7 +138,7 @@ def codes_by_column(table: Table, declared: Sequence[str]) -> list[list[str]]:
 
 
 def commonest_word(column: Column, usual: Sequence[str]) -> tuple[str, int]:
-    """Among numbers, the text that occurs most, other than the `usual` gaps, and how often."""
+    """Return the commonest text among numbers, other than the `usual` gaps, and its count."""
     if column.is_numeric:
         return "", 0
     is_word = column.has(lambda word: not cells.is_missing(word) and word not in usual)

@@ -1,4 +1,4 @@
-"""Reads images."""
+"""Reads images as pixels from 0 to 255."""
 
 import math
 import re
@@ -23,7 +23,7 @@ _FEWEST_LEVELS = 8
 
 
 class _Unreadable(UmlpError):
-    """A fault of one file, after which the others are still tried."""
+    """One file has a fault, after which the others are still tried."""
 
 
 def read_images(

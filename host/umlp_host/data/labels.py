@@ -1,4 +1,4 @@
-"""Names of classes, and the indices that stand for them."""
+"""Spells the names of classes, and gives the indices that stand for them."""
 
 import re
 from collections import Counter
@@ -29,7 +29,7 @@ class UnknownLabel(UmlpError):
 
 
 def implied_task(y: NDArray[Any]) -> Task:
-    """Text, or one column with a few distinct whole numbers, means classes."""
+    """Return the task: text, or one column with a few whole numbers, means classes."""
     if y.size != len(y):
         return "regress"
     if y.dtype.kind not in "iuf":
@@ -41,7 +41,7 @@ def implied_task(y: NDArray[Any]) -> Task:
 def encode_classes(
     y: NDArray[Any], known: tuple[str, ...] = ()
 ) -> tuple[NDArray[np.intp], tuple[str, ...]]:
-    """Each sample's class index, and the classes' names: `known`, or else those found, sorted."""
+    """Return each sample's class index, and the names: `known`, or else those found, sorted."""
     found, codes = distinct(_one_column(y))
     names = [name_of(value) for value in found]
     if "" in names:
@@ -58,14 +58,14 @@ def encode_classes(
 
 
 def numbered(task: Task, outputs: int) -> tuple[str, ...]:
-    """Labels for a model that has none."""
+    """Return labels for a model that has none."""
     if task == "classify":
         return tuple(map(str, range(max(2, outputs))))
     return tuple(f"output{at + 1}" for at in range(outputs))
 
 
 def distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
-    """The different values, and each entry's index among them."""
+    """Return the different values, and each entry's index among them."""
     if values.dtype != object:
         found = np.unique(values)
         return found.tolist(), np.searchsorted(found, values)
@@ -75,7 +75,7 @@ def distinct(values: NDArray[Any]) -> tuple[list[Any], NDArray[np.intp]]:
 
 
 def name_of(value: object) -> str:
-    """One spelling for a label or a column's name, however it was stored; empty if missing."""
+    """Return one spelling for a label or a column's name, however it was stored; "" if missing."""
     if value is None or value != value:
         return ""
     if isinstance(value, float) and value.is_integer():
@@ -96,12 +96,12 @@ def _number(name: str) -> Decimal | None:
 
 
 def words(name: str) -> list[str]:
-    """The words and numbers in a name: "ticksMs_2" has "ticks", "ms" and "2"."""
+    """Return the words and numbers in a name: "ticksMs_2" has "ticks", "ms" and "2"."""
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def natural_order(name: str) -> list[Any]:
-    """A sort key that puts "2" before "10", and "-2" before "-1"."""
+    """Return a sort key that puts "2" before "10", and "-2" before "-1"."""
     parts = re.split(r"(^-\d{1,18}|\d{1,18})", name)
     return [[int(part) if at % 2 else part for at, part in enumerate(parts)], name]
 

@@ -90,8 +90,8 @@ def find_layout(lines: list[str], text: bytes, model: Description) -> Layout:
     return Layout(separator, decimal, names, tuple(kinds), start, skipped)
 
 
-def trimmed(row: Row) -> Row:
-    """Without the empty cells at its end."""
+def _trimmed(row: Row) -> Row:
+    """Return a row without the empty cells at its end."""
     end = len(row)
     while end and not row[end - 1].strip():
         end -= 1
@@ -104,7 +104,7 @@ def _split(lines: list[str], separator: str) -> Rows:
         if line.count('"') % 2:  # a stray one would hide the row's cells
             line = line.replace('"', "")
         try:
-            row = trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
+            row = _trimmed(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
         except csv.Error:  # a long line is one huge cell under the wrong separator
             row = [line]
         if row:
@@ -113,7 +113,7 @@ def _split(lines: list[str], separator: str) -> Rows:
 
 
 def _body(rows: Rows) -> Rows:
-    """The rows that hold numbers, if any do, and have the prevailing width."""
+    """Return the rows that hold numbers, if any do, and have the prevailing width."""
     numeric = {at: row for at, row in rows.items() if any(map(looks_numeric, row))}
     rows = rows if not numeric and len(rows) > 1 else numeric
     counts = Counter(map(len, rows.values()))
@@ -122,7 +122,7 @@ def _body(rows: Rows) -> Rows:
 
 
 def _fit(rows: Rows) -> tuple[bool, float]:
-    """How well a separator does: whether it splits most rows, then its share of numbers."""
+    """Rate a separator: by whether it splits most rows, and then by its share of numbers."""
     body = _body(rows)
     cells = [cell for row in body.values() for cell in row]
     share = sum(map(looks_numeric, cells)) / max(1, len(cells)) * len(body)
@@ -147,7 +147,7 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
         return all(looks_numeric(c) for c, wanted in zip(row, numeric, strict=True) if wanted)
 
     def is_data(row: Row) -> bool:
-        """True of a damaged row too, which must be reported and not taken for a title."""
+        """Tell a row of data, even a damaged one, which must not be taken for a title."""
         values = sum(looks_numeric(c) or is_date(c) or is_no_reading(c) for c in row if c)
         # A header may end in the name of a class, as "temp,load,fault" does.
         is_all_names = not values and len({*row} - {""}) >= len(numeric)
@@ -226,14 +226,14 @@ def _order(row: Row) -> int:
 
 
 def _names_rows(cells: tuple[str, ...], line: str) -> bool:
-    """Whether it is the column of row names that R writes, and leaves out of the header."""
+    """Tell whether cells are the row names that R writes, and leaves out of the header."""
     is_quoted = line.startswith('"') and all(c.isdecimal() or not looks_numeric(c) for c in cells)
     counts = cells == tuple(str(at + 1) for at in range(len(cells)))
     return counts or (is_quoted and len(set(cells)) == len(cells))
 
 
 def _uncommented(row: Row) -> Row:
-    """A header as it was before numpy.savetxt put "# " in front of it."""
+    """Return a header as it was before numpy.savetxt put "# " in front of it."""
     return [row[0].removeprefix("# "), *row[1:]]
 
 
@@ -249,14 +249,14 @@ def _refuse_doubtful_title(above: Row, line: int, body: Rows, separator: str) ->
 
 
 def _has_decimal_tails(rows: list[Row]) -> bool:
-    """Whether pairs such as "21,05" or "-0,5" are spelled as two whole numbers would not be."""
+    """Tell whether pairs such as "21,05" or "-0,5" are spelled unlike two whole numbers."""
     lines = [",".join(row) for row in rows if len(row) == 2]
     is_pairs = all(re.fullmatch(r"-?(0|[1-9]\d*),\d+", line) for line in lines)
     return is_pairs and any(re.search(r"^-0,|,0\d", line) for line in lines)
 
 
 def _decimal_mark(columns: list[tuple[str, ...]], separator: str, text: bytes) -> str:
-    """Where a mark may set thousands apart, the other is chosen, so that such cells are refused."""
+    """Return the decimal mark. One that may set thousands apart loses, so its cells are refused."""
     numbers = [cell for column in columns for cell in column if looks_numeric(cell)]
     commas = [cell for cell in numbers if cell.rfind(",") > cell.rfind(".")]
     points = [cell for cell in numbers if cell.rfind(".") > cell.rfind(",")]

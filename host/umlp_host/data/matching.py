@@ -32,7 +32,7 @@ def matching_set(
     classes: Sequence[str],
     labelled: bool,
 ) -> Dataset:
-    """`classes` has the class of each table, if the paths give one."""
+    """Make samples for a model. `classes` has each table's class, if the paths give one."""
     window = about.window or options.window or _evident_window(tables[0], inputs)
     if inputs % (window or 1) or options.window not in (0, window):
         raise UmlpError(f"--window {options.window} does not suit a model with {inputs} inputs")
@@ -66,7 +66,7 @@ def matching_set(
 
 
 def _remembered_codes(about: Description, place: int) -> list[str]:
-    """The training files' codes for the column at that place among the features and the label."""
+    """Return the training files' codes for that place among the features and the label."""
     remembered = about.format
     if not remembered.missing:
         return []
@@ -84,7 +84,7 @@ def _unlabelled(
     window: int,
     hop: int | None,
 ) -> Dataset:
-    """Samples are made of all the rows, so that those with a gap can be told by their place."""
+    """Make samples of all the rows, so that those with a gap can be told by their place."""
     table, lost = gaps.noted(range(width), is_limited=False), gaps.rows(range(width))
     opens = table.opens.copy()
     if window and table.width > width and about.task == "classify":
@@ -140,7 +140,7 @@ def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:
 
 
 def _as_trained(rest: list[int], remembered: DataFormat) -> list[_Columns]:
-    """The layout of the training files, with or without their label, if the width is right."""
+    """Return the training files' layout, with or without their label, if the width is right."""
     label, left_out = remembered.label, remembered.left_out
     everything = range(remembered.columns)
     for trained in (everything, [at for at in everything if at not in label]):
@@ -154,7 +154,7 @@ def _as_trained(rest: list[int], remembered: DataFormat) -> list[_Columns]:
 def _as_usual(
     table: Table, rest: list[int], label: list[int], width: int, about: Description
 ) -> list[_Columns]:
-    """The features, then any label, once counters and clocks are out of the way."""
+    """Return the layout of features and then any label, with counters and clocks left out."""
     notes: list[str] = []
     if not label and len(rest) > width:
         label = [at for at in rest if table.name(at).casefold() in LABEL_TITLES][:1]
@@ -201,7 +201,7 @@ def _only_way(
 
 
 def _evident_window(table: Table, inputs: int) -> int:
-    """For a model that records no window: the rows of a recording, if each is just one sample."""
+    """Return the rows of a recording, if each is just one sample of a model with no window."""
     lengths = np.diff(np.flatnonzero(table.opens), append=len(table))
     is_evident = len(lengths) > 1 and table.width < inputs
     return int(lengths[0]) if is_evident and (lengths * table.width == inputs).all() else 0

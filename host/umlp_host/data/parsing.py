@@ -108,7 +108,7 @@ def _check_line(path: Path, start: bytes) -> None:
 
 
 def _head(path: Path, text: bytes) -> list[str]:
-    """Enough lines to show the layout."""
+    """Return enough lines to show the layout."""
     file = io.BytesIO(text)
     lines = [file.readline(MAX_LINE + 1) for _ in range(_HEAD_LINES)]
     _check_line(path, max(lines, key=len))
@@ -117,7 +117,7 @@ def _head(path: Path, text: bytes) -> list[str]:
 
 
 def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[_Block]:
-    """The data, parsed in pieces of whole rows."""
+    """Yield the data, parsed in pieces of whole rows."""
 
     def line_end(at: int) -> int:
         _check_line(path, text[at : at + MAX_LINE + 1])
@@ -138,7 +138,7 @@ def _blocks(path: Path, text: bytes, layout: Layout) -> Iterator[_Block]:
 
 
 def _count(text: bytes | memoryview, character: str) -> int:
-    """Several times faster than `bytes.count`."""
+    """Count a character, several times faster than `bytes.count` does."""
     return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord(character)))
 
 
@@ -166,7 +166,7 @@ def _parse(piece: bytes | memoryview, lines: range, layout: Layout) -> _Block:
 
 
 def _frame(text: bytes, layout: Layout, types: dict[int, Any], **options: Any) -> Any:
-    """A row for each line. One with too few cells is padded, and one with too many is an error."""
+    """Parse a row for each line. One with too few cells is padded; too many are an error."""
     # The first row is ours. It gives pandas the width, with any separators that end each line,
     # and stops it from taking text for numbers or truths.
     row = [b"x" if at in types else b"0" for at in range(layout.width)]
@@ -189,7 +189,7 @@ def _frame(text: bytes, layout: Layout, types: dict[int, Any], **options: Any) -
 
 
 def _is_regular(frame: Any, lines: int, width: int) -> bool:
-    """Whether each line surely was one whole row, or blank."""
+    """Tell whether each line surely was one whole row, or blank."""
     if len(frame) != lines or any(frame[at].notna().any() for at in frame.columns[width:]):
         return False
     is_short = frame[width - 1].isna().to_numpy()
@@ -197,7 +197,7 @@ def _is_regular(frame: Any, lines: int, width: int) -> bool:
 
 
 def _only_rows(text: bytes, layout: Layout, garbled: Array) -> bytes:
-    """With each whole row on one line, and other lines blank. Marks those that were `garbled`."""
+    """Put each whole row on one line, blank the other lines, and mark those that are `garbled`."""
     mark = re.escape(layout.separator.encode())
     padding, least = (b"", b"+") if layout.separator == " " else (b" *+", b"*")
     in_quotes, plain = rb'"(?:[^"\0]|"")*+"' + padding, rb'(?!")[^%s\r\n\0]%s+' % (mark, least)
@@ -228,12 +228,12 @@ def _spelled(series: Any) -> Distinct:
 
 
 def _written(text: bytes | memoryview, layout: Layout, at: Any, rows: Array) -> Distinct:
-    """How a column of numbers is spelled."""
+    """Return how a column of numbers is spelled."""
     return _spelled(_frame(bytes(text), layout, {at: "category"}, usecols=[at])[at][rows])
 
 
 def _ends_in_cut_word(column: Column) -> bool:
-    """Whether the last cell is only the start of the one above, as when a capture is stopped."""
+    """Tell whether the last cell is only the start of the one above, as in a stopped capture."""
     last = column[-1]
     if not isinstance(last, str) or column.holds_dates:
         return False
@@ -244,7 +244,7 @@ def _ends_in_cut_word(column: Column) -> bool:
 
 
 def _repeats_header(table: Table) -> Array:
-    """A logger writes its header again each time that it starts."""
+    """Mark the rows that repeat the header, which a logger writes each time that it starts."""
     named = [(n, c) for n, c in zip(table.names, table.columns, strict=False) if n]
     named = [(name, column) for name, column in named if not cells.looks_numeric(name)]
     if not named or any(column.is_numeric for _, column in named):
@@ -253,7 +253,7 @@ def _repeats_header(table: Table) -> Array:
 
 
 def _without_comments(table: Table) -> Table:
-    """A line that starts with # is a comment, unless the # is part of a name such as "#1"."""
+    """Drop the rows that start with #, unless that is part of a name such as "#1"."""
     first, notes = table.columns[0], []
     # A spreadsheet's #N/A is a missing cell, and no comment.
     is_comment = first.has(lambda word: word.startswith("#") and not cells.is_missing(word))
@@ -294,7 +294,7 @@ def _unwrapped(text: bytes) -> bytes:
 
 
 def _plotted(head: list[str], text: bytes) -> tuple[bytes, Layout] | None:
-    """If most lines are like "x:1,y:2", for Arduino's serial plotter, the plain rows of values."""
+    """Return plain rows, if most lines are like "x:1,y:2", for Arduino's serial plotter."""
     lines = [line.strip() for line in head if line.strip()]
     rows = [_PAIR.findall(line) for line in lines if ":" in line and not _PAIR.sub("", line)]
     rows = [row for row in rows if any(looks_numeric(value) for _, value in row)]
@@ -310,7 +310,7 @@ def _plotted(head: list[str], text: bytes) -> tuple[bytes, Layout] | None:
 
 
 def _first_sheet(path: Path, content: bytes) -> bytes:
-    """As CSV."""
+    """Return a workbook's first sheet as CSV."""
     calamine = require("python_calamine", "sheets", "reading a workbook")
     try:
         sheet = calamine.load_workbook(io.BytesIO(content)).get_sheet_by_index(0)

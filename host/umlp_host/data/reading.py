@@ -1,4 +1,4 @@
-"""From the names of files to a Dataset."""
+"""Turns the names of files into a Dataset, by way of the reader for their kind."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -142,7 +142,7 @@ def _matching_arrays(
 
 @dataclass
 class _Files:
-    """Either tables or parts, one for each path. Audio has neither, and is read later."""
+    """Opened files are a table or a part each. Audio is neither, and is read later."""
 
     paths: list[Path]
     tables: list[Table]
@@ -157,7 +157,7 @@ class _Files:
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """That of a sample, if all parts agree on it."""
+        """Return the shape of a sample, if all parts agree on it."""
         shapes = {part.x.shape[1:] for part in self.parts}
         return shapes.pop() if len(shapes) == 1 else (-1,)
 
@@ -183,7 +183,7 @@ class _Files:
         return self.tables or [part.table() for part in self.parts]
 
     def naming_labels(self, options: Options) -> Options:
-        """The options, with an array's `y` as the label of its table."""
+        """Return the options, with an array's `y` as the label of its table."""
         is_named = options.label or options.label_from_file or options.classes_by
         if self.tables or self.parts[0].y is None or is_named:
             return options
@@ -236,7 +236,7 @@ def _parse(path: Path, about: Description) -> Table | Part:
 def _classes_by(
     files: _Files, named: list[Path], options: Options, task: Task | None
 ) -> folders.ClassSource | None:
-    """The part of each file's path that is its class; None if the labels are in the files."""
+    """Return the part of each file's path that is its class; None if the files hold labels."""
     paths, are_images = files.paths, bool(files.remembered.image)
     if options.classes_by or options.label or (files.parts and files.parts[0].y is not None):
         return options.classes_by or ("name" if options.label_from_file else None)
@@ -262,7 +262,7 @@ def _classes_by(
 def _known_classes(
     files: _Files, about: Description, options: Options, by_name: bool, by_path: bool
 ) -> list[str]:
-    """The class of each file, if its path is to give one."""
+    """Return the class of each file, if its path is to give one."""
     if options.classes_by:
         return folders.classes_of(files.paths, options.classes_by)
     if about.format.classes_by == "top" and not by_name:

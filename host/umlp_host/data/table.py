@@ -32,7 +32,7 @@ class Column:
 
     @classmethod
     def parse(cls, texts: list[str], codes: Array, decimal: str) -> "Column":
-        """From the different cells, and each row's index among them."""
+        """Make a column from its different cells, and each row's index among them."""
         found = [cells.value(text, decimal) for text in texts]
         values = np.array([*map(cells.as_number, found)])[codes]
         is_word = np.array([isinstance(cell, str) for cell in found], bool)
@@ -42,7 +42,7 @@ class Column:
 
     @classmethod
     def of(cls, values: Array) -> "Column":
-        """From one value a row, left as it is."""
+        """Make a column from one value a row, which is left as it is."""
         if values.dtype.kind in "biuf":
             return cls(values.astype(np.float64, copy=False), partial(distinct, values))
         texts = values if values.dtype == object else values.astype(str).astype(object)
@@ -68,7 +68,7 @@ class Column:
         return cls(values, written, *_joined(coded))
 
     def take(self, rows: Array) -> "Column":
-        """Those rows, as if the file had no others."""
+        """Return the column with those rows, as if the file had no others."""
 
         def written() -> Distinct:
             found, codes = self.written()
@@ -87,13 +87,13 @@ class Column:
         return self.values[row] if is_number else self.words[np.asarray(self.codes)[row]]
 
     def has(self, test: Callable[[str], object]) -> Array:
-        """Whether each row holds text that passes the test."""
+        """Tell for each row whether it holds text that passes the test."""
         if self.codes is None:
             return np.zeros(len(self), bool)
         return np.array([*map(test, self.words), False], bool)[self.codes]
 
     def names(self) -> Distinct:
-        """The cells as names of classes or categories. Two spellings may give one name twice."""
+        """Return the cells as names of classes or categories. Two spellings may give one name."""
         found, codes = self.written()
         return [name_of(cell) for cell in found], codes
 
@@ -111,7 +111,7 @@ class Column:
 
     @cached_property
     def holds_numbers(self) -> bool:
-        """Whether it is meant to: it has no more different words than different numbers."""
+        """Tell whether the column is meant to: it has no more different words than numbers."""
         if self.is_numeric:
             return True
         numbers = [c for c in self._some if np.isfinite(cells.as_number(c)) or _is_numeral(c)]
@@ -119,7 +119,7 @@ class Column:
 
     @cached_property
     def _some(self) -> set[Any]:
-        """The different cells of rows from all over the column, without the missing ones."""
+        """Return the different cells of rows from all over the column, but no missing ones."""
         found = {self[row] for row in range(0, len(self), 1 + len(self) // 200)}
         return {cell for cell in found if not cells.is_no_reading(cell)}
 
@@ -129,7 +129,7 @@ def _is_numeral(cell: object) -> bool:
 
 
 def _joined(parts: Sequence[tuple[Any, Array]]) -> tuple[Array, Array]:
-    """Several lists of values as one, and their codes as indices into it. -1 stays -1."""
+    """Join several lists of values, and their codes as indices into the whole. -1 stays -1."""
     offsets = np.cumsum([0] + [len(values) for values, _ in parts[:-1]])
     codes = np.concatenate([codes for _, codes in parts])
     np.add(codes, np.repeat(offsets, [len(codes) for _, codes in parts]), codes, where=codes >= 0)
@@ -177,21 +177,21 @@ class Table:
         return self.names[column] if self.names else ""
 
     def title(self, column: int) -> str:
-        """A column as `find` takes it: its name, or its number counting from 1."""
+        """Return a column as `find` takes it: its name, or its number counting from 1."""
         return self.name(column) or str((self.places or range(self.width))[column] + 1)
 
     def where(self, row: int) -> str:
         return f"{self.paths[self.files[row]]}, line {self.lines[row]}"
 
     def find(self, wanted: Columns) -> list[int]:
-        """The columns that a user names: by name, number or range, separated by commas."""
+        """Find the columns that a user names: by name, number or range, separated by commas."""
         if isinstance(wanted, str):
             wanted = [wanted] if name_of(wanted) in self.names else wanted.split(",")
         found = [at for each in wanted or () for at in self._find(name_of(each))]
         return list(dict.fromkeys(found))
 
     def match(self, names: Sequence[str]) -> list[int]:
-        """The column for each of another table's names. Repeated names pair up in order."""
+        """Find the column for each of another table's names."""
         return match_columns(self.names, names, self.paths[0])
 
     def pick(self, columns: Sequence[int]) -> "Table":
@@ -200,7 +200,7 @@ class Table:
         return replace(self, names=names, columns=picked, places=columns)
 
     def without(self, dropped: Array) -> "Table":
-        """Without the marked rows. Each ends a recording, so that no window spans the gap."""
+        """Drop the marked rows. Each ends a recording, so that no window spans the gap."""
         if not dropped.any():
             return self
         rows = np.flatnonzero(~dropped)
@@ -214,13 +214,13 @@ class Table:
         )
 
     def numbers(self, columns: Sequence[int]) -> Array:
-        """Those columns as float32 rows."""
+        """Return those columns as float32 rows."""
         with np.errstate(over="ignore"):
             values = np.array([self.columns[at].values for at in columns], np.float32)
         return np.ascontiguousarray(values.T)
 
     def pasted(self, columns: Sequence[int]) -> str:
-        """Those columns as an option takes them, ready for a shell."""
+        """Return those columns as an option takes them, ready for a shell."""
         titles = [
             str(at + 1) if "," in title or self.names.count(title) > 1 else title
             for at, title in {at: self.title(at) for at in columns}.items()
@@ -240,7 +240,7 @@ class Table:
 
 
 def join(tables: Sequence[Table]) -> Table:
-    """The rows of several files, whose columns are already in the same order."""
+    """Join the rows of several files, whose columns are already in the same order."""
     if len(tables) == 1:
         return tables[0]
     return replace(
@@ -260,13 +260,13 @@ def categories_of(column: Column) -> list[str]:
 
 
 def places_in(column: Column, categories: Sequence[str]) -> Array:
-    """Each row's index among the categories, or -1."""
+    """Return each row's index among the categories, or -1."""
     index, (names, codes) = {name: at for at, name in enumerate(categories)}, column.names()
     return np.array([index.get(name, -1) for name in names])[codes]
 
 
 def inputs_of(table: Table, features: Sequence[int], categories: Categories) -> Array:
-    """The model's inputs for each row."""
+    """Return the model's inputs for each row. A category's input is 1 in its rows, and else 0."""
     if not any(categories):
         return table.numbers(features)
     width = sum(len(names) if names else 1 for names in categories)

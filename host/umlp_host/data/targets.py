@@ -23,7 +23,7 @@ from .table import Column, Distinct, Table
 
 
 def task_of(gaps: Gaps, columns: Sequence[int], task: Task | None) -> Task:
-    """The task, which the label columns imply unless it is given. Checks them for gaps."""
+    """Return the task, which the label columns imply unless it is given. Check them for gaps."""
     table = gaps.table
     if len(columns) != 1 or task:
         task = task or ("regress" if columns else "classify")
@@ -81,7 +81,7 @@ def targets_of(
     classes: Sequence[str],
     known: tuple[str, ...] = (),
 ) -> tuple[Array | None, tuple[str, ...]]:
-    """Dataset.y, and the names of the classes or outputs. With no columns, each file's class."""
+    """Return Dataset.y and the names of its classes or outputs, from columns or else `classes`."""
     if task == "anomaly":
         return None, ()
     if task == "regress":
@@ -112,7 +112,7 @@ def label_notes(
     names: tuple[str, ...],
     classes: Sequence[str],
 ) -> list[str]:
-    """On classes that may be slips, and those that went with the skipped rows."""
+    """Return notes on classes that may be slips, and on those that went with skipped rows."""
     notes = similar_labels(names, "classes") if len(columns) == 1 else []
     counts = np.bincount(y)
     for lone in np.flatnonzero(counts == 1)[:5] if counts.max() >= 5 else ():
@@ -127,7 +127,7 @@ def label_notes(
 
 
 def similar_labels(names: Sequence[str], what: str) -> list[str]:
-    """Notes on classes that may be one label typed in several ways."""
+    """Return notes on classes that may be one label typed in several ways."""
     alike: dict[object, list[str]] = {}
     for name in names:
         number, gist = whole_number(name), unicodedata.normalize("NFKC", name).casefold()
@@ -140,7 +140,7 @@ def similar_labels(names: Sequence[str], what: str) -> list[str]:
 
 
 def _class_names(column: Column, known: tuple[str, ...]) -> Distinct:
-    """Labels as written, but "1" for "1.0" where a program saved every label as a float."""
+    """Return labels as written, but "1" for "1.0" where a program saved every one as a float."""
     names, codes = column.names()
     if not column.is_numeric or set(names) <= set(known):
         return names, codes
@@ -151,7 +151,7 @@ def _class_names(column: Column, known: tuple[str, ...]) -> Distinct:
 
 
 def _refuse_versions(column: Column, title: str) -> None:
-    """A few labels such as 2.1 and 2.10 may be names, which a regression would merge."""
+    """Stop at a few labels such as 2.1 and 2.10: they may be names, which a regression merges."""
     some = column.values[:1000]
     if any(len(np.unique(values)) > MOST_NUMBERED_CLASSES for values in (some, column.values)):
         return

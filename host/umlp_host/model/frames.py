@@ -13,12 +13,12 @@ from .description import MOST_CATEGORIES, Categories, Description
 
 
 def column_names(x: Any) -> tuple[str, ...]:
-    """A DataFrame's names; none for an array, or for columns that are only numbered."""
+    """Return a DataFrame's names; none for an array, or for columns that are only numbered."""
     return _texts(getattr(x, "columns", ()))
 
 
 def by_name(x: Any, about: Description) -> Any:
-    """`x` with just the model's columns, in their order if both have names, and text as inputs."""
+    """Return the model's columns of `x`, in their order if both have names, with text as inputs."""
     if about.format.shape and isinstance(x, np.ndarray):
         x = _flattened(x, about.format.shape)
     is_series = hasattr(x, "iloc") and x.ndim == 1
@@ -40,7 +40,7 @@ def by_name(x: Any, about: Description) -> Any:
 
 
 def categories_in(x: Any) -> Categories:
-    """Of a DataFrame's columns. One of text that spells numbers is numbers."""
+    """Return the categories of a DataFrame's columns. Text that spells numbers is numbers."""
     found: list[list[str] | None] = []
     for title, column in x.items() if hasattr(x, "columns") and hasattr(x, "iloc") else ():
         try:
@@ -58,7 +58,7 @@ def categories_in(x: Any) -> Categories:
 
 
 def encoded(x: Any, categories: Categories, titles: Sequence[str]) -> NDArray[Any]:
-    """One row or several, with each category as an input of its own."""
+    """Return one row or several, with each category as an input of its own."""
     cells, blocks = np.asarray(x, object), []
     for at, names in enumerate(categories):
         column = cells[..., at, None]
@@ -111,7 +111,7 @@ def _texts(names: Any) -> tuple[str, ...]:
 
 
 def _flattened(x: NDArray[Any], shape: Sequence[int]) -> NDArray[Any]:
-    """Images or series of the model's shape as rows, and a lone one as a row."""
+    """Return images or series of the model's shape as rows, and a lone one as a row."""
     wanted, each, whole = ([n for n in sides if n != 1] for sides in (shape, x.shape[1:], x.shape))
     if each == wanted:
         return x.reshape(len(x), math.prod(shape))
