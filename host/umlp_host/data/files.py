@@ -49,7 +49,7 @@ FOREIGN = {suffix: how for suffixes, how in _FOREIGN_FORMATS.items() for suffix 
 
 
 def suffix_of(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+    return os.path.splitext(path.name.lower().removesuffix(".gz"))[1]
 
 
 def foreign_format(path: Path) -> str:

@@ -125,7 +125,7 @@ def _is_data(file: Path, kind: tuple[str, ...]) -> bool:
 
 
 def folder_of(file: Path) -> str:
-    return name_of(Path(os.path.abspath(file)).parent.name)
+    return name_of(os.path.basename(os.path.dirname(os.path.abspath(file))))
 
 
 def classes_of(files: Sequence[Path], by: ClassSource) -> list[str]:

@@ -283,7 +283,7 @@ def _refuse_totals(table: Table) -> None:
 
 def _unwrapped(text: bytes) -> bytes:
     """Return the text without what a terminal, a serial monitor or Markdown puts round rows."""
-    if b"\x1b[" in text:
+    if b"\x1b" in text:
         text = re.sub(rb"\x1b\[[\d;]*m", b"", text)
     if b"```" in text[:4096]:
         text = re.sub(rb"(?m)^```\w*", b"", text)

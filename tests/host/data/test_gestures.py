@@ -58,7 +58,6 @@ def test_one_right_event_a_gesture_and_none_at_rest(recordings, start_board, tmp
         with open(tmp_path / f"{name}.csv", "w") as file:
             for recording in all_of_them[:-HELD_OUT]:
                 np.savetxt(file, recording, "%.3f", ",", footer=" ", comments="")
-    umlp(tmp_path, "train", "punch.csv", "flex.csv", "--label-from-file", "--window", "119")
 
     random = np.random.default_rng(1)
     gestures = [(name, one) for name in recordings for one in recordings[name][-HELD_OUT:]]
@@ -68,7 +67,8 @@ def test_one_right_event_a_gesture_and_none_at_rest(recordings, start_board, tmp
     ]
     stream = np.concatenate([rest(random, 500), *pieces]).astype("<f4").tobytes()
     files = {"main.py": (EXAMPLE / "main.py").read_bytes(), "sampler.py": PLAYER, "stream": stream}
-    board = start_board("m0", files=files)
+    board = start_board("m0", files=files)  # first, as it skips the test if there is none
+    umlp(tmp_path, "train", "punch.csv", "flex.csv", "--label-from-file", "--window", "119")
     umlp(tmp_path, "flash", "model.umlp", "--port", board.port)
 
     with serial.Serial(board.port, timeout=60) as port:
