@@ -242,7 +242,8 @@ def _classes_by(
         return options.classes_by or ("name" if options.label_from_file else None)
     is_tree, is_one_tree = any(map(Path.is_dir, named)), len(named) == 1
     are_media = are_images or files.are_audio
-    if options.label_from_file and not (are_images and len({*map(folders.folder_of, paths)}) > 1):
+    is_sorted = are_images and folders.evident_folder(paths, is_one_tree=False)
+    if options.label_from_file and not is_sorted:
         are_samples = are_images or (files.are_audio and not options.window)
         part = folders.evident_part(paths, is_tree=is_tree, are_samples=are_samples)
         if part != "folder":

@@ -62,6 +62,7 @@ def test_a_subfolder_for_each_class(kind, options):
         ("idle.1001.csv idle.1002.csv wave.1011.csv", ("idle", "wave")),
         ("idle.1.json wave.a1b2.ingestion.json", ("idle", "wave")),
         ("idle_1.png idle_2.png wave3.png", ("idle", "wave")),
+        ("train/idle_1.png train/wave_1.png test/idle_2.png", ("idle", "wave")),
         ("gesture_1.csv gesture_2.csv", ("gesture_1", "gesture_2")),
         ("2.1.csv 2.10.csv 3.1.csv", ("2.1", "2.10", "3.1")),
         ("mon/idle.csv mon/wave.csv tue/idle.csv", ("idle", "wave")),
