@@ -68,6 +68,7 @@ bench: $(VENV)/has-dev micropython
 	PYTHONPATH=tests $(bin)/python -m bench $(OPTIONS)
 
 kernels: $(VENV)/has-umlp
+	$(bin)/python -m umlp_tools.compiler.layouts
 	$(bin)/python -m umlp_tools.builder.generating
 
 lint: $(VENV)/has-dev

@@ -3,6 +3,7 @@
 from array import array
 
 from .kernels import new_state, running
+from .kernels.layouts import NOT_AUDIO
 from .kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 
 if False:
@@ -13,6 +14,10 @@ if False:
     from .stream import Stream
 
     Sample = Sequence[float]
+
+NOT_AUDIO_MESSAGE = (
+    "audio must be 16-bit: scale floats by 32767, and shift 32-bit words or give bits=32"
+)
 
 
 class Runner:
@@ -75,6 +80,8 @@ class Runner:
                 break
         result = state[ANSWER] if status == DONE else status
         state[SAMPLE] = state[ANSWER] = None
+        if status == NOT_AUDIO:
+            raise ValueError(NOT_AUDIO_MESSAGE)
         if status != BAD_SAMPLE:
             return result
         if not may_convert:

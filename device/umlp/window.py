@@ -4,6 +4,7 @@ import struct
 from array import array
 
 from .kernels import shortcut
+from .kernels.layouts import CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
 from .kernels.state import ABSENT
 from .modules import borrowing
 from .runner import as_floats
@@ -14,12 +15,6 @@ if False:
 
     from .network import Network
     from .runner import Runner
-
-# The fields and a status of kernels/source/cursor.py.
-_AT = 0
-_LEFT = 1
-_BITS = 2
-_NEEDS_FLOATS = -4
 
 
 class Window:
@@ -45,7 +40,7 @@ class Window:
             from .window_setup import link
 
             made = link(net, hop, trigger, watch, hold_off, rows, bits)
-        self._runner, self._sample, self._progress, self._cursor, self._add = made
+        self._runner, self._sample, self._progress = made
         self.sample, self.channels, self.missed = self._sample, self._runner.inputs, 0
         self._start = bytes(self._progress)
         self._all = "%ds" % len(self._start)
@@ -70,23 +65,21 @@ def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> bool:
         with borrowing:
             from .window_setup import link_blocks
 
-            link_blocks(runner, window._cursor, window._add, window._sample)
-    cursor, programs = window._cursor, runner.programs["extend"]
-    is_ready, may_convert, cursor[_AT] = False, True, 0
+            link_blocks(runner, window._sample, window._progress)
+    cursor, programs = window._progress, runner.programs["extend"]
+    is_ready, may_convert, cursor[CURSOR_AT] = False, not cursor[CURSOR_WIDTH], 0
     while True:  # once for each frame or sample, so that callbacks are served in between
         answer = runner.run(programs, block, window._sample)
         if answer is True and is_ready:
             window.missed += 1
         if answer is True or answer is False:
             is_ready = is_ready or answer
-            if not cursor[_LEFT]:
+            if not cursor[CURSOR_LEFT]:
                 return is_ready
-        elif (
-            may_convert and not cursor[_BITS] and (answer == _NEEDS_FLOATS or type(block) is array)
-        ):
+        elif may_convert and (answer == NEEDS_FLOATS or type(block) is array):
             block, may_convert = as_floats(block, len(block)), False
         else:
             with borrowing:
                 from .window_setup import refuse
 
-                refuse(runner, answer, cursor[_BITS])
+                refuse(runner, answer, cursor[CURSOR_WIDTH])

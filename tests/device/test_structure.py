@@ -48,7 +48,7 @@ def test_generated_files_are_current():
     for name, text in generated().items():
         assert (CHECKOUT / name).read_text("utf-8") == text, f"{name} is stale: run make kernels"
     made = {path.name for path in (DEVICE / "kernels" / "viper").glob("[a-z]*.py")}
-    assert made == {name.rpartition("/")[2] for name in generated() if name.endswith(".py")}
+    assert made == {name.rpartition("/")[2] for name in generated() if "/viper/" in name}
 
 
 def test_nothing_returns_from_a_block_that_must_clean_up():
@@ -67,7 +67,7 @@ def test_plain_steps_take_as_many_arguments_as_their_records_have_fields():
         plain = importlib.import_module(f"umlp.kernels.plain.{path.stem}")
         for name, function in inspect.getmembers(source, inspect.isfunction):
             if inspect.getsource(function).startswith("@step"):
-                fields = function.__annotations__["job"].__annotations__
+                fields = function.__annotations__["job"]._fields
                 assert len(inspect.signature(getattr(plain, name)).parameters) == len(fields), name
                 compared += 1
     assert compared == sum(

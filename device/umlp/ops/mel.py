@@ -5,23 +5,38 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
+from ..kernels.layouts import (
+    LISTENER_BANDS,
+    LISTENER_BASE,
+    LISTENER_COUNT,
+    LISTENER_FLOOR,
+    LISTENER_FRAME,
+    LISTENER_HOP,
+    LISTENER_IS_AUDIO,
+    LISTENER_LIMIT,
+    LISTENER_OFFSET,
+    LISTENER_POINTS,
+    LISTENER_SAMPLE_SIZE,
+    LISTENER_SAMPLES,
+    LISTENER_SIGNATURE,
+    LISTENER_SILENCE,
+    LISTENER_WORDS,
+    TALLY_WORDS,
+)
 from ..records import LINEAR
-from . import BaseLayer
+from . import BaseLayer, audio_rule, record
 from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
+    from ..records import Model
     from . import Slot
 
 SETTINGS = "<3Hhi"  # the rate and the limits in hertz follow, which only a host reads
 Settings = namedtuple("Settings", "frame hop bands floor offset")
 MOST_FRAMES = 1024  # each is a step
-
-# input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.
-_PLAIN_MAP = b"\x01\x80\xff\xff\x80\x00\x80\x00\xfe\xff\x01\x80"
-_CHANGING_FIELDS = 6  # of the kernel's Listener
 
 
 class Layer(BaseLayer):
@@ -51,9 +66,9 @@ class Layer(BaseLayer):
         return int(POINT * self.points + 2 * max(self.settings.frame - self.settings.hop, 0))
 
     def reading_steps(
-        self, state: object, input_map: bytes, target: "Slot", scratch: memoryview
+        self, state: object, model: "Model", target: "Slot", scratch: memoryview
     ) -> "Iterator[Step]":
-        steps, listener = kernel("mel"), self.listener(input_map, 0)
+        steps, listener = kernel("mel"), self.listener(model, 1)
         buffers = self.operation.blocks[0], target.memory
         pause = int(self.frames * self.points > UNPAUSED_POINTS)
         yield steps.begin, state, 0, listener, target.memory, pause
@@ -61,20 +76,36 @@ class Layer(BaseLayer):
         for _ in range(self.frames + 1):
             yield (steps.listen, state, listener, scratch, self.inputs) + buffers
 
-    def listener(self, input_map: bytes, bits: int) -> "array[int]":
-        """The kernel's record of that name."""
-        given, ending = self.settings, self.ending(input_map)
-        analysis = given.frame, self.points, given.bands, given.floor, given.offset
-        clip = given.hop, self.inputs, self.outputs, self.outputs + len(ending)
-        signature = ending[0] + (ending[1] << 15)
-        scaling = (int(input_map == _PLAIN_MAP),) + struct.unpack("<iii", input_map)
-        fixed = (0, 0, bits) + analysis + clip + (signature,) + scaling
-        return array("i", fixed + (0,) * _CHANGING_FIELDS)
+    def listener(self, model: "Model", tallies: int) -> "array[int]":
+        """Make the kernel's record of that name, with room for so many tallies after it."""
+        given, ending, rule = self.settings, self.ending(model), audio_rule(model)
+        fields = {
+            LISTENER_FRAME: given.frame,
+            LISTENER_POINTS: self.points,
+            LISTENER_BANDS: given.bands,
+            LISTENER_FLOOR: given.floor,
+            LISTENER_OFFSET: given.offset,
+            LISTENER_HOP: given.hop,
+            LISTENER_SAMPLES: self.inputs,
+            LISTENER_COUNT: self.outputs,
+            LISTENER_SAMPLE_SIZE: self.outputs + len(ending),
+            LISTENER_SIGNATURE: ending[0] + (ending[1] << 15),
+        }
+        if rule:
+            fields[LISTENER_IS_AUDIO] = 1
+            fields[LISTENER_SILENCE], fields[LISTENER_LIMIT] = rule
+        listener = array("i", record(LISTENER_WORDS + tallies * TALLY_WORDS, fields))
+        struct.pack_into("12s", listener, 4 * LISTENER_BASE, bytes(model.sections.input_maps))
+        return listener
 
-    def ending(self, input_map: bytes) -> "list[int]":
-        """What follows the features in a window's sample, so that only a like model takes them."""
+    def ending(self, model: "Model") -> "list[int]":
+        """Give what follows the features in a window's sample: a signature, and `clipped`.
+
+        Only a model with the same signature takes them.
+        """
         low = high = 1
-        for byte in self.operation.settings + input_map:
+        for byte in self.operation.settings + model.sections.input_maps:
             low, high = (low * 251 + byte) % 32749, (high * 241 + byte) % 32719
-        # The sample is never as long as a clip.
-        return [low, high, 0] if self.outputs + 2 == self.inputs else [low, high]
+        ending = [low, high, 0]
+        is_like_a_clip = self.outputs + len(ending) == self.inputs
+        return ending + [0] if is_like_a_clip else ending

@@ -8,7 +8,7 @@ import gc
 
 from ..kernels import kernel, link_steps
 from ..kernels.state import SAMPLE
-from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
+from ..ops import Slot, audio_rule, layer_class, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION, table
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
 
@@ -90,11 +90,10 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
     for index in indexes:
         layer = layer_of(arena.model, index)
         if layer.takes_readings:
-            input_map = arena.model.sections.input_maps
-            yield from layer.reading_steps(state, input_map, arena.slot(1), arena.scratch)
+            yield from layer.reading_steps(state, arena.model, arena.slot(1), arena.scratch)
             continue
         if index == 0:
-            yield _take(state, arena, layer)
+            yield from _input_steps(state, arena, layer)
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -138,9 +137,18 @@ def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
         yield "compare", [compare, (calls.deliver, state, scratch, ord("i"), 4, 2)]
 
 
-def _take(state: object, arena: Arena, reader: "BaseLayer") -> "Step":
-    """The step that scales the caller's readings into tensor 0."""
-    tensor, maps = arena.model.tensors[0], arena.model.sections.input_maps
+def _input_steps(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
+    """The steps that scale the caller's readings into tensor 0."""
+    maps, rule = arena.model.sections.input_maps, audio_rule(arena.model)
+    if not rule:
+        return [_take(state, arena, reader, maps)]
+    moved = bytearray(maps)  # by each sample's bias
+    centre = (kernel("audio").centre, state, reader.inputs, maps, moved) + rule
+    return [centre + (0,), _take(state, arena, reader, moved), centre + (1,)]
+
+
+def _take(state: object, arena: Arena, reader: "BaseLayer", maps: "Any") -> "Step":
+    tensor = arena.model.tensors[0]
     memory, is_bytes = arena.slot(0)
     scaling = tensor.multiplier, tensor.offset
     pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))

@@ -42,6 +42,10 @@ class DataFormat:
     """In its place, the step from one reading to the next of a clock that names no unit."""
     clips: bool = False
     """Whether a sample is a whole sound, such as a word, and not a window on a long one."""
+    silence: int = 0
+    """The level at which the training audio rests. Unsigned sound is moved to it."""
+    any_bias: bool = False
+    """Whether audio that is never negative is unsigned, even if it stays under 32768."""
     image: Sequence[int] = ()
     """The width, height and channels of image files."""
     resize: bool = False

@@ -19,6 +19,7 @@ from ..ops.shared.operation import IntegerOperation
 from ..ops.shared.reference import Integers
 from . import file as model_file
 from . import graph
+from .audio import AudioInput
 from .class_statistics import Statistics, as_bytes
 from .frames import by_name
 
@@ -100,9 +101,10 @@ class Model(model_file.Contents):
 
     def clipped(self, x: ArrayLike) -> NDArray[np.intp]:
         """Count how many of a sample's inputs saturate, as `net.clipped` tells on a board."""
-        slack = int(self.layers[0].takes_readings)  # audio's range ends one step short of -32768
-        maps = self.input_maps
-        return self._in_pieces(x, lambda raw: reference.saturated(raw, maps, slack).sum(axis=1))
+        audio, maps = self._audio, self.input_maps
+        if audio:
+            return self._in_pieces(x, lambda raw: audio.saturated(raw).sum(axis=1))
+        return self._in_pieces(x, lambda raw: reference.saturated(raw, maps).sum(axis=1))
 
     def classes_of(self, outputs: NDArray[np.int16]) -> NDArray[np.intp]:
         """Return what `classify` makes of the results of `forward`."""
@@ -132,6 +134,8 @@ class Model(model_file.Contents):
             raise UmlpError(f"expected {self.inputs} inputs a sample, got shape {rows.shape}")
         if rows.dtype.kind == "f" and np.isnan(rows).any():
             raise UmlpError("an input is NaN")
+        if audio := self._audio:
+            audio.check(rows)
         return rows
 
     def to_bytes(self) -> bytes:
@@ -147,6 +151,10 @@ class Model(model_file.Contents):
 
     def save(self, path: str | os.PathLike[str]) -> None:
         write_atomically(Path(path), self.to_bytes())
+
+    @property
+    def _audio(self) -> AudioInput | None:
+        return AudioInput.of(self.description, self.input_maps, self.layers[0])
 
     def _squared_error(self, values: Integers) -> NDArray[np.float64]:
         last, compared = graph.run(self.layers, values, compared=self.compared)
@@ -164,6 +172,8 @@ class Model(model_file.Contents):
         return self.classes_of(last.astype(np.int16)), hidden
 
     def _each(self, x: ArrayLike, compute: Callable[[Integers], NDArray[Any]]) -> NDArray[Any]:
+        if audio := self._audio:
+            return self._in_pieces(x, lambda raw: compute(audio.scaled(raw)))
         return self._in_pieces(x, lambda raw: compute(reference.scale_inputs(raw, self.input_maps)))
 
     def _in_pieces(

@@ -107,8 +107,11 @@ class Integer(IntegerSignal):
     tables: Tables
 
     def __call__(self, *sources: Integers) -> Integers:
+        """The source has a clip to a row, or else that clip's frames."""
         settings = self.settings
-        frames: Any = analysis.frames_of(sources[0], settings.frame, settings.hop)
+        frames: Any = sources[0]
+        if frames.ndim == 2:
+            frames = analysis.frames_of(frames, settings.frame, settings.hop)
         logs: Integers = analysis.integer_log_bands(frames, self.tables) + settings.offset
         return logs.clip(settings.floor, 32767).reshape(len(logs), self.sizes.outputs)
 

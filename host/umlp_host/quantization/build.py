@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..errors import UmlpError
 from ..model import graph
+from ..model.audio import with_silence
 from ..model.float_model import FloatModel, Floats, Limits, Scaling
 from ..model.integer_model import Model
 from ..ops.shared import reference
@@ -110,7 +111,8 @@ class Builder:
             )
         if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.offset:
             raise UmlpError("a classifier with one output must end in a dense layer")
-        about, fraction = model.description, built[-1].quantization.final_fraction
+        about = with_silence(model.description, layers[0], self.x)
+        fraction = built[-1].quantization.final_fraction
         mean, std = model.outputs.mean, model.outputs.std
         outputs = Scaling(mean + last.offset * std, std * last.gain)
         output_maps = maps.output_maps(outputs, fraction, about.window)

@@ -101,7 +101,8 @@ FRONTS = [
 @pytest.mark.parametrize("front", FRONTS)
 def test_extremes_do_not_overflow(front):
     x, first = extremes(front[0].sizes.inputs), front[0]
-    found, expected = model_of([first]).predict(x), first(x.clip(-32767) / 32768)
+    is_bias = first.takes_readings & (x.min(axis=1, keepdims=True) > 0)  # which mel takes out
+    found, expected = model_of([first]).predict(x), first(~is_bias * x.clip(-32767) / 32768)
     assert (found[0] == found[0].min()).mean() > 0.7  # silence lies on the floor
     # A tone at half the rate is in no band, so compare down to a depth below the signal's size.
     size = np.abs(x / 32768).max(axis=1, keepdims=True) * first.frame

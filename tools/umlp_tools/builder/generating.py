@@ -1,5 +1,6 @@
 """Makes the committed files that follow from others. `make kernels` runs this."""
 
+from ..compiler.layouts import layouts_module
 from . import mip
 from .sources import DEVICE
 from .viper import viper_files
@@ -10,7 +11,8 @@ _BOARD_WORD = 4
 def generated() -> dict[str, str]:
     """Each text file, by its path in a checkout."""
     viper = viper_files(_BOARD_WORD)
-    return {f"device/umlp/{name}": text for name, text in viper.items()} | mip.packages(viper)
+    modules = viper | {"kernels/layouts.py": layouts_module()}
+    return {f"device/umlp/{name}": text for name, text in modules.items()} | mip.packages(viper)
 
 
 if __name__ == "__main__":

@@ -94,6 +94,8 @@ class Layout:
     name: str
     size: int = 0
     fields: dict[str, Field] = field(default_factory=dict)
+    bases: "dict[Layout, int]" = field(default_factory=dict)
+    """The offset of each record that it derives from."""
 
 
 @dataclass(frozen=True)
@@ -157,6 +159,10 @@ class Family:
                 return BuiltIn(node.id)
             raise CompileError(path, node.lineno, f"`{node.id}` is not defined")
         return self._value(definition)
+
+    def own_values(self) -> dict[str, Global]:
+        """What each name that the file itself defines stands for."""
+        return {name: self._value(each) for name, each in self._own(self.source).items()}
 
     def intrinsic(self, name: str) -> Global:
         return self.look_up(INTRINSICS, ast.Name(name))
@@ -239,9 +245,22 @@ class Family:
 
     def _lay_out(self, path: Path, node: ast.ClassDef, layout: Layout) -> None:
         bases = [self.look_up(path, each) for each in node.bases if isinstance(each, ast.Name)]
-        if bases != [BuiltIn("Record")] or node.decorator_list or node.keywords:
-            raise CompileError(path, node.lineno, "a class must derive from Record alone")
+        records = [each for each in bases if isinstance(each, Layout)]
+        is_derived = bases == [BuiltIn("Record")] or 0 < len(records) == len(node.bases)
+        if not is_derived or node.decorator_list or node.keywords:
+            raise CompileError(
+                path, node.lineno, "a class must derive from Record, or from records"
+            )
         end, alignment = 0, 1
+        for base in records:
+            if twice := base.fields.keys() & layout.fields.keys():
+                raise CompileError(path, node.lineno, f"two bases have `{min(twice)}`")
+            largest = max((each.item.size for each in base.fields.values()), default=1)
+            start = end + (-end % largest)
+            layout.bases |= {each: start + at for each, at in ({base: 0} | base.bases).items()}
+            for name, each in base.fields.items():
+                layout.fields[name] = each._replace(offset=start + each.offset)
+            end, alignment = start + base.size, max(alignment, largest)
         for statement in node.body:
             match statement:
                 case ast.Expr(ast.Constant(str())) | ast.Pass():

@@ -491,6 +491,10 @@ class _Scope:
 
     def bind(self, parameter: ast.arg, value: Value) -> None:
         record = self.family.record_named(self.path, parameter.annotation)
+        if record and isinstance(value, View) and record in value.record.bases:
+            offset = value.record.bases[record]
+            start = self.builder.apply("add", value.address, offset) if offset else value.address
+            value = View(record, self.builder.once(start))
         if (value.record if isinstance(value, View) else None) is not record:
             raise Refusal(f"`{parameter.arg}` is not annotated as {describe(value)}")
         if parameter.arg in self.variables:

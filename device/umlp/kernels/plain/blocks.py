@@ -3,6 +3,17 @@
 from array import array
 from struct import unpack_from
 
+from ..layouts import (
+    BAD_BLOCK,
+    CURSOR_AT,
+    CURSOR_KIND,
+    CURSOR_LEFT,
+    CURSOR_WIDTH,
+    GATHERER_CHANNELS,
+    GATHERER_SIZE,
+    NEEDS_FLOATS,
+    TOP_BYTE,
+)
 from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 from .inputs import is_sequence
 from .window import add
@@ -10,63 +21,48 @@ from .window import add
 if False:
     from typing import Any
 
-_BAD_BLOCK = -3
-_NEEDS_FLOATS = -4
-_FORMATS = {8: "B", 16: "<h", 32: "<h"}
 
-
-def extend(
-    state: "Any",
-    progress: "Any",
-    channels: int,
-    size: int,
-    kept: int,
-    pause: int,
-    level: int,
-    watched: "Any",
-    watched_count: int,
-    cursor: "Any",
-    work: "Any",
-    count: int,
-) -> int:
-    block, sample = state[SAMPLE], state[ANSWER]
+def extend(state: "Any", gatherer: "Any", work: "Any", count: int) -> int:
+    block, sample, channels = state[SAMPLE], state[ANSWER], gatherer[GATHERER_CHANNELS]
     if count and not is_sequence(block, count):
         return BAD_SAMPLE
-    at, _, bits = (0, 0, 0) if count else cursor
-    length = count or _length(block, bits)
+    at, width = (0, 0) if count else (gatherer[CURSOR_AT], gatherer[CURSOR_WIDTH])
+    length = count or _length(block, width)
     if length < 0 or length % channels:
-        return _BAD_BLOCK
-    if len(sample) != size:
+        return BAD_BLOCK
+    if len(sample) != gatherer[GATHERER_SIZE]:
         return BAD_ANSWER
-    is_whole = False
+    is_whole, kind = False, gatherer[CURSOR_KIND]
     while at < length and not is_whole:
-        reading = [_value(block, at + channel, bits) for channel in range(channels)]
-        inner: list[Any] = [reading, work]
-        if add(inner, progress, channels, size, kept, pause, level, watched, watched_count) != DONE:
-            return BAD_SAMPLE if count else _NEEDS_FLOATS
+        reading = [_value(block, at + channel, width, kind) for channel in range(channels)]
+        inner: list[Any] = [reading, work]  # a state of its own
+        if add(inner, gatherer) != DONE:
+            return BAD_SAMPLE if count else NEEDS_FLOATS
         is_whole = inner[ANSWER]
-        at = cursor[0] = at + channels
-    cursor[1] = max(length - at, 0)
+        at = gatherer[CURSOR_AT] = at + channels
+    gatherer[CURSOR_LEFT] = max(length - at, 0)
     if is_whole:
-        for index in range(size):
+        for index in range(len(sample)):
             sample[index] = work[index]
     state[ANSWER] = is_whole
     return DONE
 
 
-def _length(block: "Any", bits: int) -> int:
-    """In values, or -1 if it is no block."""
+def _length(block: "Any", width: int) -> int:
+    """Give how many values a block has, or -1 if it is no block."""
     if type(block) in (list, tuple):
-        return -1 if bits else len(block)
+        return -1 if width else len(block)
     if type(block) not in (bytes, bytearray, array, memoryview):
         return -1
     size = len(block) * len(bytes(block[:1]))
-    if not bits:
+    if not width:
         return -1 if size == len(block) > 0 else len(block)
-    return -1 if size % (bits // 8) else size // (bits // 8)
+    return -1 if size % width else size // width
 
 
-def _value(block: "Any", index: int, bits: int) -> "Any":
-    if not bits:
+def _value(block: "Any", index: int, width: int, kind: int) -> "Any":
+    if width == 0:
         return block[index]
-    return unpack_from(_FORMATS[bits], block, index * bits // 8 + (2 if bits == 32 else 0))[0]
+    if width == 1:
+        return unpack_from("B", block, index)[0] << (8 if kind == TOP_BYTE else 0)
+    return unpack_from("<h", block, (index + 1) * width - 2)[0]

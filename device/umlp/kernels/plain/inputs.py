@@ -34,7 +34,7 @@ def take(
     for index in range(count):
         at = MAP_SIZE * index % maps_size
         base, gain_and_exponent, span, first = unpack_from(INPUT_MAP, maps, at)
-        fixed = _fixed(readings[index], (gain_and_exponent & 255) - 128)
+        fixed = fixed_point(readings[index], (gain_and_exponent & 255) - 128)
         if fixed is None:
             return refusal
         distance = fixed - base
@@ -53,7 +53,7 @@ def is_sequence(thing: "Any", count: int) -> bool:
     return type(thing) in (bytes, bytearray, array, memoryview, list, tuple) and len(thing) == count
 
 
-def _fixed(reading: object, exponent: int) -> "int | None":
+def fixed_point(reading: object, exponent: int) -> "int | None":
     if type(reading) is int:
         fixed = reading << exponent if exponent > 0 else reading >> -exponent
     elif type(reading) is float and reading == reading:

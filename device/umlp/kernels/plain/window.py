@@ -2,47 +2,64 @@
 
 from struct import pack, unpack
 
+from ..layouts import (
+    AUDIO_FRACTION,
+    GATHERER_BIAS,
+    GATHERER_CHANNELS,
+    GATHERER_FILLED,
+    GATHERER_IS_AUDIO,
+    GATHERER_KEPT,
+    GATHERER_LEVEL,
+    GATHERER_PAUSE,
+    GATHERER_SIZE,
+    GATHERER_WAITING,
+    GATHERER_WORDS,
+    NO_BIAS,
+    UNKNOWN_BIAS,
+)
 from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
-from .inputs import is_sequence
+from .inputs import fixed_point, is_sequence
 
 if False:
     from typing import Any
 
 
-def add(
-    state: "Any",
-    progress: "Any",
-    channels: int,
-    size: int,
-    kept: int,
-    pause: int,
-    level: int,
-    watched: "Any",
-    watched_count: int,
-) -> int:
+def add(state: "Any", gatherer: "Any", work: int = 0) -> int:
     reading, sample = state[SAMPLE], state[ANSWER]
+    channels, size = gatherer[GATHERER_CHANNELS], gatherer[GATHERER_SIZE]
     if not is_sequence(reading, channels):
         return BAD_SAMPLE
     if len(sample) != size:
         return BAD_ANSWER
-    filled, waiting = progress
-    if filled == size:
+    if gatherer[GATHERER_FILLED] == size:
+        kept = gatherer[GATHERER_KEPT]
         for index in range(kept):
             sample[index] = sample[size - kept + index]
-        filled, waiting = progress[0], progress[1] = kept, pause
-    if waiting:
-        progress[1] -= 1
+        gatherer[GATHERER_FILLED], gatherer[GATHERER_WAITING] = kept, gatherer[GATHERER_PAUSE]
+    filled = gatherer[GATHERER_FILLED]
+    if gatherer[GATHERER_WAITING]:
+        gatherer[GATHERER_WAITING] -= 1
     else:
         try:
             for index in range(channels):
                 sample[filled + index] = reading[index]
         except TypeError:
             return BAD_SAMPLE
-        if filled or not level or _reaches(sample, watched, level):
-            progress[0] += channels
-    state[ANSWER] = progress[0] == size
+        if filled or not gatherer[GATHERER_LEVEL] or _reaches(gatherer, sample):
+            gatherer[GATHERER_FILLED] += channels
+    state[ANSWER] = gatherer[GATHERER_FILLED] == size
     return DONE
 
 
-def _reaches(reading: "Any", watched: "Any", level: int) -> bool:
-    return bool(sum(abs(reading[index]) for index in watched) >= unpack("f", pack("i", level))[0])
+def _reaches(gatherer: "Any", reading: "Any") -> bool:
+    level: int = gatherer[GATHERER_LEVEL]
+    if not gatherer[GATHERER_IS_AUDIO]:
+        total = sum(abs(reading[index]) for index in gatherer[GATHERER_WORDS:])
+        return bool(total >= unpack("f", pack("i", level))[0])
+    fixed, bias = fixed_point(reading[0], AUDIO_FRACTION) or 0, gatherer[GATHERER_BIAS]
+    if fixed < 0 or bias == NO_BIAS:
+        gatherer[GATHERER_BIAS] = NO_BIAS
+        return abs(fixed) >= level
+    bias = fixed if bias == UNKNOWN_BIAS else bias
+    gatherer[GATHERER_BIAS] = bias + ((fixed - bias) >> 8)
+    return bool(abs(fixed - bias) >= level)

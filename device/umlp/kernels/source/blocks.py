@@ -1,64 +1,52 @@
 """Adds a block of readings to a window that keeps them as they are."""
 
-from .cursor import ANY_LENGTH, BAD_BLOCK, NEEDS_FLOATS, Cursor, open_block
-from .intrinsics import Record, address_of, load_i16, step, store_32
+from .cursor import ANY_LENGTH, open_block
+from .intrinsics import load_i16, step, store_32
 from .objects import NOT_A_SEQUENCE, SHORT, SINGLE, array_items, single_bits
-from .state import BAD_ANSWER, BAD_SAMPLE, DONE, State
-from .window import Add, Progress, keep_last, move, take_reading
+from .state import BAD_ANSWER, BAD_BLOCK, BAD_SAMPLE, DONE, NEEDS_FLOATS
+from .window import Gather, keep_last, move, take_reading
 
 
-class Extend(Record):
-    """It begins as an `Add`."""
+class Extend(Gather):
+    """Its `work` is a buffer of its own, so that the sample before stays whole."""
 
-    state: State
-    progress: Progress
-    channels: int
-    size: int
-    kept: int
-    pause: int
-    level: int
-    watched: int
-    watched_count: int
-    cursor: Cursor
-    work: int
-    """Where a sample is gathered, so that the one before stays whole."""
     count: int
 
 
 @step
 def extend(job: Extend) -> int:
     """Take readings until they or a sample end. The state is as for `add`."""
-    state, cursor, progress = job.state, job.cursor, job.progress
-    kind, size, items, length = open_block(state.sample, job.count, cursor.bits, state.known)
+    state, gatherer = job.state, job.gatherer
+    kind, size, items, length = open_block(state.sample, job.count, gatherer, state.known)
     is_block = job.count == ANY_LENGTH
-    at = cursor.at if is_block else 0
-    if kind == NOT_A_SEQUENCE or not _is_multiple(length, job.channels):
+    at = gatherer.at if is_block else 0
+    if kind == NOT_A_SEQUENCE or not _is_multiple(length, gatherer.channels):
         return BAD_BLOCK if is_block else BAD_SAMPLE
-    sample = array_items(state.answer, SINGLE, 4, job.size, state.known)
+    sample = array_items(state.answer, SINGLE, 4, gatherer.size, state.known)
     if sample == 0:
         return BAD_ANSWER
-    if progress.filled == job.size:
-        keep_last(Add(address_of(job)), job.work)
-    if progress.waiting == 0 and (progress.filled or job.level == 0):
-        count = max(min(length - at, job.size - progress.filled), 0)
-        if _take_run(job.work + 4 * progress.filled, items + size * at, size, count, kind):
-            progress.filled += count
+    if gatherer.filled == gatherer.size:
+        keep_last(gatherer, job.work)
+    if gatherer.waiting == 0 and (gatherer.filled or gatherer.level == 0):
+        count = max(min(length - at, gatherer.size - gatherer.filled), 0)
+        if _take_run(job.work + 4 * gatherer.filled, items + size * at, size, count, kind):
+            gatherer.filled += count
             at += count
-    while at < length and progress.filled != job.size:
-        if not take_reading(Add(address_of(job)), job.work, items + size * at, kind, size):
-            cursor.at = at
+    while at < length and gatherer.filled != gatherer.size:
+        if not take_reading(job, items + size * at, kind, size):
+            gatherer.at = at
             return NEEDS_FLOATS if is_block else BAD_SAMPLE
-        at += job.channels
-    cursor.at, cursor.left = at, max(length - at, 0)
+        at += gatherer.channels
+    gatherer.at, gatherer.left = at, max(length - at, 0)
     state.answer = state.known.false
-    if progress.filled == job.size:
-        move(sample, job.work, job.size)
+    if gatherer.filled == gatherer.size:
+        move(sample, job.work, gatherer.size)
         state.answer = state.known.true
     return DONE
 
 
 def _take_run(target: int, item: int, size: int, count: int, kind: int) -> bool:
-    """The quick way for the usual kinds, when no reading is to be ignored."""
+    """Take the usual kinds quickly, when no reading is to be ignored."""
     if kind == SINGLE:
         move(target, item, count)
     elif kind == SHORT:

@@ -30,7 +30,10 @@ from .objects import (
     OBJECTS,
     SHORT,
     SIGNED,
+    SIGNED_BYTE,
     SINGLE,
+    TOP_BYTE,
+    UNSIGNED_SHORT,
     is_a,
     is_packed,
     is_small_int,
@@ -42,7 +45,7 @@ from .objects import (
 from .state import BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE_FIELD, Known, State
 from .tensors import byte_of
 
-_MOST = 0x3FFFFFFF
+MOST_FIXED = 0x3FFFFFFF
 _NOT_A_NUMBER = 2048  # as a power, which no number has
 _FAILED = -1
 _PACKED = 3  # a kind of item, beside those of objects.py
@@ -180,17 +183,17 @@ def any_item(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bo
     number, power = _number_and_power(item, kind, known)
     if power == _NOT_A_NUMBER:
         return 0, False
-    return _fixed(number, exponent + power), True
+    return fixed_point(number, exponent + power), True
 
 
-def _fixed(number: int, exponent: int) -> int:
+def fixed_point(number: int, exponent: int) -> int:
     if exponent < 0:
         return number >> min(-exponent, 8 * WORD - 1)
     if exponent <= 30 and below((number >> (30 - exponent)) + 1, 2):  # it fits
         return number << exponent
     if number == 0:
         return 0
-    return _MOST if number > 0 else -_MOST - 1
+    return MOST_FIXED if number > 0 else -MOST_FIXED - 1
 
 
 def _number_and_power(item: int, kind: int, known: Known) -> tuple[int, int]:
@@ -211,13 +214,13 @@ def _number_and_power(item: int, kind: int, known: Known) -> tuple[int, int]:
             return 0, _NOT_A_NUMBER
     if kind == SINGLE or kind == _PACKED:
         bits = load_i32(item)
-        return _single(unpacked(bits, known) if kind == _PACKED else bits)
+        return single_parts(unpacked(bits, known) if kind == _PACKED else bits)
     if kind == DOUBLE:
         return _double(load_i32(item, 1), load_i32(item))
-    return _other_integer(item, kind)
+    return other_integer(item, kind)
 
 
-def _single(bits: int) -> tuple[int, int]:
+def single_parts(bits: int) -> tuple[int, int]:
     number, power = bits & 0x7FFFFF, (bits >> 23) & 255
     if below(power - 1, 254):
         number += 0x800000
@@ -243,12 +246,13 @@ def _double(high: int, low: int) -> tuple[int, int]:
     return number, power - 1053
 
 
-def _other_integer(item: int, kind: int) -> tuple[int, int]:
-    if kind == BYTE:
-        return load_u8(item), 0
-    if kind == BYTE + SIGNED:
+def other_integer(item: int, kind: int) -> tuple[int, int]:
+    """Give an integer of any kind but SHORT as number * 2**power."""
+    if kind == BYTE or kind == TOP_BYTE:
+        return load_u8(item), 0 if kind == BYTE else 8
+    if kind == SIGNED_BYTE:
         return load_i8(item), 0
-    if kind == SHORT - SIGNED:
+    if kind == UNSIGNED_SHORT:
         return load_u16(item), 0
     number = load_i32(item)
     if number < 0 and (kind & SIGNED) == 0:

@@ -48,23 +48,31 @@ def unrolled(values: int | tuple[int, ...]) -> Iterable[int]:
 
 
 class Record:
-    """A view of memory. Its fields lie in order, each aligned to its own size."""
+    """A view of memory. Its bases and then its fields lie in order, aligned as in C."""
 
     _size: ClassVar[int] = 0
     _alignment: ClassVar[int] = 1
+    _fields: ClassVar[dict[str, tuple[int, str, Any]]] = {}
 
     def __init__(self, address: int) -> None:
         self._address = address
 
     def __init_subclass__(cls) -> None:
-        end = 0
+        end, cls._fields = 0, {}
+        for base in cls.__bases__:
+            assert issubclass(base, Record)
+            start = end + (-end % base._alignment)
+            for name, (offset, code, kind) in base._fields.items():
+                cls._fields[name] = start + offset, code, kind
+            end = start + base._size
         for name, kind in cls.__annotations__.items():
             (code,) = getattr(kind, "__metadata__", [_word_code()])
-            size = struct.calcsize(code)
-            offset = end + (-end % size)
+            offset = end + (-end % struct.calcsize(code))
+            cls._fields[name] = offset, code, kind
+            end = offset + struct.calcsize(code)
+        for name, (offset, code, kind) in cls._fields.items():
             setattr(cls, name, _field(offset, code, kind))
-            end = offset + size
-            cls._alignment = max(cls._alignment, size)
+            cls._alignment = max(cls._alignment, struct.calcsize(code))
         cls._size = end + (-end % cls._alignment)
 
 

@@ -1,31 +1,16 @@
 """One channel's statistics, and the average of its frames' log bands."""
 
+from .audio import rounded_mean
 from .bands import LOG_FRACTION, POINT, Analysis, analyse, bounded, logarithm
-from .intrinsics import (
-    Record,
-    address_of,
-    high_u16,
-    i32,
-    load_i16,
-    load_i32,
-    shift_right_unsigned,
-    step,
-    store_16,
-    store_32,
-)
+from .intrinsics import Record, high_u16, i32, load_i16, load_i32, step, store_16, store_32
 from .state import DONE
 
 _STATISTICS = 4
 
 
-class Plan(Record):
-    """../../ops/spectrum.py makes one. It begins as an `Analysis`."""
+class Plan(Analysis):
+    """../../ops/spectrum.py makes one."""
 
-    frame: i32
-    points: i32
-    bands: i32
-    floor: i32
-    offset: i32
     rows: i32
     stride: i32
     """The bytes from one of a channel's readings to the next."""
@@ -48,7 +33,7 @@ class Channel(Record):
 @step
 def survey(job: Channel) -> int:
     """The statistics, which come first."""
-    plan, how = job.plan, Analysis(address_of(job.plan))
+    plan = job.plan
     at, stride, total, lowest, highest = job.readings, plan.stride, 0, 32767, -32767
     for _ in range(plan.rows):
         reading = load_i16(at)
@@ -67,7 +52,7 @@ def survey(job: Channel) -> int:
             size, exponent = highest - mean if index == 2 else mean - lowest, 0
         log = logarithm(size, exponent)
         log = (log >> 1) + plan.deviation_offset if index == 1 else log + plan.peak_offset
-        store_16(job.features, bounded(how, log), index)
+        store_16(job.features, bounded(plan, log), index)
     for band in range(plan.bands):
         store_32(_totals(plan, job.scratch), 0, band)
     return DONE
@@ -82,9 +67,9 @@ class Frame(Record):
 
 @step
 def add_frame(job: Frame) -> int:
-    plan, how = job.plan, Analysis(address_of(job.plan))
+    plan = job.plan
     totals = _totals(plan, job.scratch)
-    analyse(how, job.tables, job.scratch, job.readings, plan.stride, plan.mean, _add, totals)
+    analyse(plan, job.tables, job.scratch, job.readings, plan.stride, plan.mean, _add, totals)
     return DONE
 
 
@@ -122,10 +107,4 @@ def _squares(at: int, stride: int, rows: int, mean: int) -> tuple[int, int]:
 
 
 def _rounded_mean(total: int, count: int) -> int:
-    """Of up to 65,535 16-bit values, by long division once they are made positive."""
-    rest, mean = total + (count >> 1) + (count << 15), 0
-    for bit in range(15, -1, -1):
-        if shift_right_unsigned(rest, bit) >= count:
-            rest -= count << bit
-            mean += 1 << bit
-    return mean - 32768
+    return rounded_mean(total + (count << 15), count) - 32768  # made unsigned, and back

@@ -6,6 +6,9 @@ from .intrinsics import Record
 DONE = 0
 BAD_SAMPLE = -1
 BAD_ANSWER = -2
+BAD_BLOCK = -3
+NEEDS_FLOATS = -4
+NOT_AUDIO = -5
 
 
 class Known(Record):

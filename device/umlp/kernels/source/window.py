@@ -1,20 +1,24 @@
 """Adds a reading to a window's sample. Floats are handled as bits, so that none is allocated."""
 
+from .audio import AUDIO_FRACTION, swing
+from .cursor import Cursor
+from .inputs import other_integer
 from .intrinsics import (
     WORD,
     Record,
+    address_of,
     below,
     i32,
     load_i16,
     load_i32,
-    load_u8,
-    load_u16,
     load_word,
+    part,
+    size_of,
     step,
     store_32,
 )
 from .objects import (
-    BYTE,
+    DOUBLE,
     NOT_A_SEQUENCE,
     OBJECTS,
     SHORT,
@@ -33,64 +37,81 @@ from .state import BAD_ANSWER, BAD_SAMPLE, DONE, Known, State
 _NOT_FINITE = 255  # the power of an infinity or a NaN
 
 
-class Progress(Record):
+class Gatherer(Cursor):
+    """../../window_setup.py makes one. The channels that a trigger watches follow it."""
+
+    channels: i32
+    size: i32
+    kept: i32
+    """The values of one sample that begin the next."""
+    pause: i32
+    level: i32
+    """The trigger's level, or 0: in fixed point for audio, and otherwise as a float's bits."""
+    is_audio: i32
+    watched: i32
+    """How many channels it watches."""
+    # What follows changes.
     filled: i32
     """Values in the sample so far."""
     waiting: i32
     """Readings to ignore before the next sample."""
+    bias: i32
+    """Audio's, as `swing` follows it."""
 
 
-class Add(Record):
+class Gather(Record):
     state: State
-    progress: Progress
-    channels: int
-    size: int
-    kept: int
-    """The values of one sample that begin the next."""
-    pause: int
-    level: int
-    """The bits of the trigger's level, or 0."""
-    watched: int
-    watched_count: int
+    gatherer: Gatherer
+    work: int
+    """Where the readings gather. `add` puts the window's own sample here, anew in each call."""
 
 
 @step
-def add(job: Add) -> int:
-    """The state's sample is the reading. Its answer is the window's sample, and then a bool."""
-    state, progress = job.state, job.progress
-    kind, size, reading = locate(state.sample, job.channels, state.known)
+def add(job: Gather) -> int:
+    """Take the state's sample as a reading. Its answer is the window's sample, and then a bool."""
+    state, gatherer = job.state, job.gatherer
+    kind, size, reading = locate(state.sample, gatherer.channels, state.known)
     if kind == NOT_A_SEQUENCE:
         return BAD_SAMPLE
-    sample = array_items(state.answer, SINGLE, 4, job.size, state.known)
+    sample = array_items(state.answer, SINGLE, 4, gatherer.size, state.known)
     if sample == 0:
         return BAD_ANSWER
-    if progress.filled == job.size:
-        keep_last(job, sample)
-    if not take_reading(job, sample, reading, kind, size):
+    job.work = sample
+    if gatherer.filled == gatherer.size:
+        keep_last(gatherer, sample)
+    if not take_reading(job, reading, kind, size):
         return BAD_SAMPLE
-    state.answer = state.known.true if progress.filled == job.size else state.known.false
+    state.answer = state.known.true if gatherer.filled == gatherer.size else state.known.false
     return DONE
 
 
-def keep_last(job: Add, sample: int) -> None:
+def keep_last(gatherer: Gatherer, sample: int) -> None:
     """Begin the next sample."""
-    move(sample, sample + 4 * (job.size - job.kept), job.kept)
-    job.progress.filled, job.progress.waiting = job.kept, job.pause
+    move(sample, sample + 4 * (gatherer.size - gatherer.kept), gatherer.kept)
+    gatherer.filled, gatherer.waiting = gatherer.kept, gatherer.pause
 
 
-def take_reading(job: Add, sample: int, reading: int, kind: int, size: int) -> bool:
-    progress = job.progress
-    if progress.waiting:
-        progress.waiting -= 1
+def take_reading(job: Gather, reading: int, kind: int, size: int) -> bool:
+    gatherer = job.gatherer
+    if gatherer.waiting:
+        gatherer.waiting -= 1
         return True
-    start = sample + 4 * progress.filled
-    for at in range(start, start + 4 * job.channels, 4):
+    start = job.work + 4 * gatherer.filled
+    for at in range(start, start + 4 * gatherer.channels, 4):
         if not _store(at, reading, kind, job.state.known):
             return False
         reading += size
-    if progress.filled or job.level == 0 or _reaches(job, sample):
-        progress.filled += job.channels
+    if gatherer.filled or gatherer.level == 0:
+        gatherer.filled += gatherer.channels
+    else:
+        _keep_if_triggered(job)
     return True
+
+
+@part
+def _keep_if_triggered(job: Gather) -> None:
+    if _reaches(job.gatherer, job.work):
+        job.gatherer.filled = job.gatherer.channels
 
 
 def move(target: int, source: int, count: int) -> None:
@@ -114,26 +135,29 @@ def _store(at: int, item: int, kind: int, known: Known) -> bool:
     if kind == SINGLE:
         store_32(at, load_i32(item))
         return True
+    power = 0
     if kind == SHORT:
         number = load_i16(item)
     elif kind == OBJECTS:
         number = value_of(item)
-    elif kind == BYTE:
-        number = load_u8(item)
-    else:
+    elif kind == DOUBLE:
         return False
+    else:
+        number, power = other_integer(item, kind)
     if not below(abs(number), 1 << 24):
         return False
-    store_32(at, single_bits(number, 0))
+    store_32(at, single_bits(number, power))
     return True
 
 
-def _reaches(job: Add, reading: int) -> bool:
+def _reaches(gatherer: Gatherer, reading: int) -> bool:
     """Whether the watched magnitudes add up to the level, in 32nds of the level's last bit."""
-    rest = _mantissa(job.level) << 5
-    for at in range(job.watched, job.watched + 2 * job.watched_count, 2):
-        bits = load_i32(reading, load_u16(at))
-        smaller_by = _power(job.level) - _power(bits)
+    if gatherer.is_audio:
+        return _swings(gatherer, load_i32(reading))
+    rest, watched = _mantissa(gatherer.level) << 5, address_of(gatherer) + size_of(Gatherer)
+    for at in range(watched, watched + 4 * gatherer.watched, 4):
+        bits = load_i32(reading, load_i32(at))
+        smaller_by = _power(gatherer.level) - _power(bits)
         if smaller_by < 0:
             return True
         if smaller_by < 29:
@@ -141,6 +165,13 @@ def _reaches(job: Add, reading: int) -> bool:
         if rest <= 0:
             return True
     return False
+
+
+def _swings(gatherer: Gatherer, bits: int) -> bool:
+    """Whether a reading of sound lies as far from its bias as the level."""
+    size = _mantissa(bits) >> min(max(150 - AUDIO_FRACTION - _power(bits), 0), 31)
+    distance, gatherer.bias = swing(-size if bits < 0 else size, gatherer.bias)
+    return distance >= gatherer.level
 
 
 def _mantissa(bits: int) -> int:

@@ -4,100 +4,97 @@ import micropython
 @micropython.viper
 def extend(a: int) -> int:
  b = c = 0
- d = a
+ i = a
+ v = 0
+ w = 0
+ x = 0
+ y = 0
  z = 0
- aa = 0
- ab = 0
- ac = 0
- ad = 0
- u = int(32640) << 16
- t = 16777216
- w = 8388607
- v = 8388608
- z = 1
- if z:
-  o = ptr32(d)[0]
-  p = ptr32(d)[9]
-  q = ptr32(d)[1]
-  a = ptr32(o)[0]
-  c = ptr32(d)[11]
-  h = ptr32(p)[2]
-  b = ptr32(o)[4]
-  i = c
+ s = int(32640) << 16
+ r = 16777216
+ v = 1
+ if v:
+  p = ptr32(i)[0]
+  e = ptr32(i)[1]
+  a = ptr32(p)[0]
+  c = ptr32(i)[3]
+  b = ptr32(p)[4]
+  k = c
   if not c and not 3 & a:
-   i = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
+   k = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
   while 1:
    if 3 & a:
-    g = 0
     f = 0
-    k = 0
+    g = 0
+    l = 0
    else:
     f = ptr32(a)[0]
-    e = 0
+    h = 0
     if f == ptr32(b)[2] or f == ptr32(b)[3]:
-     g = 66
-     f = 1
+     f = 66
+     g = 1
     elif f == ptr32(b)[6]:
-     g = 2
-     f = 4
+     f = 2
+     g = 4
     elif f == ptr32(b)[7]:
-     g = 2 if ptr32(a)[1] == i else 0
-     f = 4
-     k = 8 + a
+     f = 2 if ptr32(a)[1] == k else 0
+     g = 4
+     l = 8 + a
      break
     elif f == ptr32(b)[4] or f == ptr32(b)[5]:
-     g = ptr32(a)[1] & 127
-     f = g | 32
-     if f == 102:
-      f = 4
-     elif f == 104:
-      f = 2
-     elif f == 98:
-      f = 1
-     elif f == 105 or f == 108:
-      f = 4
-     elif f == 100:
-      f = 8
+     f = ptr32(a)[1] & 127
+     g = f | 32
+     if g == 102:
+      g = 4
+     elif g == 104:
+      g = 2
+     elif g == 98:
+      g = 1
+     elif g == 105 or g == 108:
+      g = 4
+     elif g == 100:
+      g = 8
      else:
-      g = 66 if g == 1 else 0
-      f = 1
-     e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * f
+      f = 66 if f == 1 else 0
+      g = 1
+     h = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * g
     else:
-     g = 0
      f = 0
-     k = 0
-     break
-    if ptr32(a)[2] != i:
      g = 0
-    k = ptr32(a)[3] + e
+     l = 0
+     break
+    if ptr32(a)[2] != k:
+     f = 0
+    l = ptr32(a)[3] + h
    break
-  if c or not g:
+  if c or not f:
    pass
-  elif not h:
-   g = 0 if f == 1 else g
   else:
-   a = h >> 3
-   i = i * f
-   if g == 2 or a - 1 & i or k & 1 and 1 < a:
-    g = 0
-    f = 0
-    k = 0
-    i = 0
-   elif a == 1:
-    g = 66
-    f = 1
+   a = ptr32(e)[2]
+   if not a:
+    f = 0 if g == 1 else f
    else:
-    g = 104
-    f = a
-    k = k + a - 2
-    i = i >> (a >> 1)
-  r = 1 if not ptr32(d)[11] else 0
-  h = ptr32(p)[0] if r else 0
-  if not g:
+    k = k * g
+    if f == 2 or a - 1 & k or l & 1 and 1 < a:
+     f = 0
+     g = 0
+     l = 0
+     k = 0
+    else:
+     f = ptr32(e)[3]
+     c = a - 2
+     if c < 0:
+      c = 0
+     g = a
+     l = l + c
+     k = k >> (a >> 1)
+  q = 1 if not ptr32(i)[3] else 0
+  h = ptr32(e)[0] if q else 0
+  if not f:
    a = 1
   else:
-   c = i
-   b = ptr32(d)[2]
+   c = k
+   b = ptr32(e)[4]
    a = b
    while a < c:
     a = a << 1
@@ -106,125 +103,124 @@ def extend(a: int) -> int:
      c = c - a
     a = a >> 1
    a = 1 if c else 0
- if z:
+ if v:
   if a:
-   aa = 1
+   w = 1
   else:
-   ab = 1
- if aa:
-  a = -3 if r else -1
- if ab:
-  a = ptr32(o)[1]
-  b = ptr32(d)[3]
-  c = ptr32(o)[4]
+   x = 1
+ if w:
+  a = -3 if q else -1
+ if x:
+  a = ptr32(p)[1]
+  b = ptr32(e)[5]
+  c = ptr32(p)[4]
   if 3 & a:
-   l = 0
+   n = 0
   else:
    if ptr32(a)[0] != ptr32(c)[4] and ptr32(a)[0] != ptr32(c)[5]:
-    l = 0
+    n = 0
    elif ptr32(a)[1] & 127 != 102 or ptr32(a)[2] != b:
-    l = 0
+    n = 0
    else:
-    l = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(c)[5] else 0) << 2)
- if ab:
-  if not l:
-   ac = 1
+    n = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(c)[5] else 0) << 2)
+ if x:
+  if not n:
+   y = 1
   else:
-   ad = 1
- if ac:
+   z = 1
+ if y:
   a = -2
- if ad:
-  if ptr32(q)[0] == ptr32(d)[3]:
-   a = ptr32(d)[10]
-   c = (ptr32(d)[3] - ptr32(d)[4] << 2) + a
-   b = (ptr32(d)[4] << 2) + a
+ if z:
+  if ptr32(e)[11] == ptr32(e)[5]:
+   a = ptr32(i)[2]
+   c = (ptr32(e)[5] - ptr32(e)[6] << 2) + a
+   b = (ptr32(e)[6] << 2) + a
    while a < b:
     ptr32(a)[0] = ptr32(c)[0]
     c = 4 + c
     a = 4 + a
-   a = ptr32(d)[5]
-   ptr32(ptr32(d)[1])[0] = ptr32(d)[4]
-   ptr32(ptr32(d)[1] + 4)[0] = a
-  if not ptr32(q)[1] and (ptr32(q)[0] or not ptr32(d)[6]):
-   e = i - h
-   a = ptr32(d)[3] - ptr32(q)[0]
-   if a < e:
-    e = a
-   if e < 0:
-    e = 0
-   a = ptr32(d)[10] + (ptr32(q)[0] << 2)
-   c = f * h + k
-   if g == 102:
-    b = (e << 2) + a
+   a = ptr32(e)[7]
+   ptr32(e + 44)[0] = ptr32(e)[6]
+   ptr32(e + 48)[0] = a
+  if not ptr32(e)[12] and (ptr32(e)[11] or not ptr32(e)[8]):
+   d = k - h
+   a = ptr32(e)[5] - ptr32(e)[11]
+   if a < d:
+    d = a
+   if d < 0:
+    d = 0
+   a = ptr32(i)[2] + (ptr32(e)[11] << 2)
+   c = g * h + l
+   if f == 102:
+    b = (d << 2) + a
     while a < b:
      ptr32(a)[0] = ptr32(c)[0]
      c = 4 + c
      a = 4 + a
-   elif g == 104:
-    x = (e << 2) + a
-    while a < x:
-     m = ptr16(c)[0] << 16 >> 16
-     if not m:
+   elif f == 104:
+    u = (d << 2) + a
+    while a < u:
+     j = ptr16(c)[0] << 16 >> 16
+     if not j:
       b = 0
      else:
-      s = 149
-      if m < 0:
-       m = 0 - m
-       s = 405
-      n = 32
-      j = m
-      b = int(uint(j) >> 16)
+      t = 149
+      if j < 0:
+       j = 0 - j
+       t = 405
+      o = 32
+      m = j
+      b = int(uint(m) >> 16)
       if b:
-       j = b
-       n = 16
-      b = int(uint(j) >> 8)
+       m = b
+       o = 16
+      b = int(uint(m) >> 8)
       if b:
-       j = b
-       n = n - 8
-      b = int(uint(j) >> 4)
+       m = b
+       o = o - 8
+      b = int(uint(m) >> 4)
       if b:
-       j = b
-       n = n - 4
-      b = int(uint(j) >> 2)
+       m = b
+       o = o - 4
+      b = int(uint(m) >> 2)
       if b:
-       j = b
-       n = n - 2
-      b = int(uint(j) >> 1)
+       m = b
+       o = o - 2
+      b = int(uint(m) >> 1)
       if b:
-       j = b
-       n = n - 1
-      b = n - j - 8
-      b = (s - b << 23) + (m << b)
+       m = b
+       o = o - 1
+      b = o - m - 8
+      b = (t - b << 23) + (j << b)
      ptr32(a)[0] = b
-     c = f + c
+     c = g + c
      a = 4 + a
-   if g == 102 or g == 104:
-    ptr32(q)[0] = ptr32(q)[0] + e
-    h = h + e
- if ad:
-  ae = 0
+   if f == 102 or f == 104:
+    ptr32(e + 44)[0] = ptr32(e)[11] + d
+    h = h + d
+ if z:
+  aa = 0
   while 1:
-   while h < i and ptr32(q)[0] != ptr32(d)[3]:
-    s = ptr32(d)[10]
-    c = f * h + k
-    af = 0
+   while h < k and ptr32(e)[11] != ptr32(e)[5]:
+    c = g * h + l
+    ab = 0
     while 1:
-     m = ptr32(d)[1]
-     if ptr32(m)[1]:
-      ptr32(m + 4)[0] = ptr32(m)[1] - 1
+     m = ptr32(i)[1]
+     if ptr32(m)[12]:
+      ptr32(m + 48)[0] = ptr32(m)[12] - 1
       a = 1
      else:
-      a = (ptr32(m)[0] << 2) + s
-      n = (ptr32(d)[2] << 2) + a
-      while a < n:
+      a = ptr32(i)[2] + (ptr32(m)[11] << 2)
+      o = (ptr32(m)[4] << 2) + a
+      while a < o:
        b = c
-       e = g
-       j = ptr32(ptr32(d)[0])[4]
+       d = f
+       j = ptr32(ptr32(i)[0])[4]
        while 1:
-        if e == 2:
+        if d == 2:
          b = ptr32(b)[0]
          if 3 & b == 2:
-          b = u + b & -4
+          b = s + b & -4
           b = b >> 2 & ptr32(j)[14] >> 1 | b
           ptr32(a)[0] = b
           b = 1 if b >> 23 & 255 != 255 else 0
@@ -234,127 +230,176 @@ def extend(a: int) -> int:
            b = 0
            break
           b = 4 + b
-          e = 102
-        if e == 102:
+          d = 102
+        if d == 102:
          ptr32(a)[0] = ptr32(b)[0]
          b = 1
         else:
-         if e == 104:
+         j = 0
+         if d == 104:
           b = ptr16(b)[0] << 16 >> 16
-         elif e == 2:
+         elif d == 2:
           b = b >> 1
-         elif e == 66:
-          b = ptr8(b)[0]
-         else:
+         elif d == 100:
           b = 0
           break
-         e = b
-         if e < 0:
-          e = 0 - e
-         if uint(e) >= uint(t):
+         else:
+          if d == 66 or d == 4:
+           b = ptr8(b)[0]
+           j = 0 if d == 66 else 8
+          elif d == 98:
+           b = ptr8(b)[0] << 24 >> 24
+           j = 0
+          elif d == 72:
+           b = ptr16(b)[0]
+           j = 0
+          else:
+           b = ptr32(b)[0]
+           if b < 0 and not d & 32:
+            b = int(uint(b) >> 1)
+            j = 1
+           else:
+            j = 0
+         d = b
+         if d < 0:
+          d = 0 - d
+         if uint(d) >= uint(r):
           b = 0
          else:
           if not b:
            b = 0
           else:
-           y = 149
+           u = j + 149
            if b < 0:
             b = 0 - b
-            y = 405
-           x = 32
+            u = u + 256
+           t = 32
            j = b
-           e = int(uint(j) >> 16)
-           if e:
-            j = e
-            x = 16
-           e = int(uint(j) >> 8)
-           if e:
-            j = e
-            x = x - 8
-           e = int(uint(j) >> 4)
-           if e:
-            j = e
-            x = x - 4
-           e = int(uint(j) >> 2)
-           if e:
-            j = e
-            x = x - 2
-           e = int(uint(j) >> 1)
-           if e:
-            j = e
-            x = x - 1
-           e = x - j - 8
-           b = (y - e << 23) + (b << e)
+           d = int(uint(j) >> 16)
+           if d:
+            j = d
+            t = 16
+           d = int(uint(j) >> 8)
+           if d:
+            j = d
+            t = t - 8
+           d = int(uint(j) >> 4)
+           if d:
+            j = d
+            t = t - 4
+           d = int(uint(j) >> 2)
+           if d:
+            j = d
+            t = t - 2
+           d = int(uint(j) >> 1)
+           if d:
+            j = d
+            t = t - 1
+           d = t - j - 8
+           b = (u - d << 23) + (b << d)
           ptr32(a)[0] = b
           b = 1
         break
        if not b:
         a = 0
-        af = 1
+        ab = 1
         break
-       c = f + c
+       c = g + c
        a = 4 + a
-      if af:
+      if ab:
        break
-      if ptr32(m)[0]:
-       a = 1
+      if ptr32(m)[11] or not ptr32(m)[8]:
+       ptr32(m + 44)[0] = ptr32(m)[11] + ptr32(m)[4]
       else:
-       if not ptr32(d)[6]:
-        a = 1
-       else:
-        ag = 0
-        while 1:
-         e = (ptr32(d)[6] & w | v) << 5
-         a = ptr32(d)[7]
-         j = ptr32(d)[7] + (ptr32(d)[8] << 1)
-         while a < j:
-          b = ptr32((ptr16(a)[0] << 2) + s)[0]
-          c = (ptr32(d)[6] >> 23 & 255) - (b >> 23 & 255)
-          if c < 0:
-           a = 1
-           ag = 1
-           break
-          if c < 29:
-           e = e - ((w & b | v) << 5 >> c)
-          if 0 >= e:
-           a = 1
-           ag = 1
-           break
-          a = 2 + a
-         if ag:
-          break
-         a = 0
-         break
-      if a:
-       ptr32(m)[0] = ptr32(m)[0] + ptr32(d)[2]
+       _0_keep_if_triggered(i >> 2)
       a = 1
      break
     if not a:
-     ptr32(p)[0] = h
-     a = -4 if r else -1
+     ptr32(e)[0] = h
+     a = -4 if q else -1
+     v = 0
+     x = 0
      z = 0
-     ab = 0
-     ad = 0
-     ae = 1
+     aa = 1
      break
-    h = ptr32(d)[2] + h
-   if ae:
+    h = ptr32(e)[4] + h
+   if aa:
     break
+   a = k - h
+   if a < 0:
+    a = 0
+   ptr32(e)[0] = h
+   ptr32(e + 4)[0] = a
    break
- if ad:
-  a = i - h
-  if a < 0:
-   a = 0
-  ptr32(p)[0] = h
-  ptr32(p + 4)[0] = a
-  ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[12]
-  if ptr32(q)[0] == ptr32(d)[3]:
-   a = ptr32(d)[10]
-   d = (ptr32(d)[3] << 2) + l
-   while l < d:
-    ptr32(l)[0] = ptr32(a)[0]
+ if z:
+  ptr32(p + 4)[0] = ptr32(ptr32(p)[4])[12]
+  if ptr32(e)[11] == ptr32(e)[5]:
+   a = ptr32(i)[2]
+   e = (ptr32(e)[5] << 2) + n
+   while n < e:
+    ptr32(n)[0] = ptr32(a)[0]
     a = 4 + a
-    l = l + 4
-   ptr32(o + 4)[0] = ptr32(ptr32(o)[4])[13]
+    n = n + 4
+   ptr32(p + 4)[0] = ptr32(ptr32(p)[4])[13]
   a = 0
  return a
+
+@micropython.viper
+def _0_keep_if_triggered(a: int) -> int:
+ b = c = 0
+ g = a << 2
+ j = 8388607
+ i = 8388608
+ d = ptr32(g)[1]
+ f = ptr32(g)[2]
+ k = 0
+ while 1:
+  if ptr32(d)[9]:
+   b = ptr32(f)[0]
+   a = 142 - (b >> 23 & 255)
+   if a < 0:
+    a = 0
+   if 31 < a:
+    a = 31
+   a = (8388607 & b | 8388608) >> a
+   c = 0 - a if b < 0 else a
+   b = ptr32(d)[13]
+   if c < 0 or b == -1:
+    a = c
+    if a < 0:
+     a = 0 - a
+    b = -1
+   else:
+    if b == -2:
+     b = c
+    a = c - b
+    if a < 0:
+     a = 0 - a
+    b = (c - b >> 8) + b
+   ptr32(d + 52)[0] = b
+   a = 1 if a >= ptr32(d)[8] else 0
+  else:
+   e = (ptr32(d)[8] & 8388607 | 8388608) << 5
+   a = d + 56
+   h = (ptr32(d)[10] << 2) + a
+   while a < h:
+    c = ptr32((ptr32(a)[0] << 2) + f)[0]
+    b = (ptr32(d)[8] >> 23 & 255) - (c >> 23 & 255)
+    if b < 0:
+     a = 1
+     k = 1
+     break
+    if b < 29:
+     e = e - ((j & c | i) << 5 >> b)
+    if 0 >= e:
+     a = 1
+     k = 1
+     break
+    a = 4 + a
+   if k:
+    break
+   a = 0
+  break
+ if a:
+  ptr32(ptr32(g)[1] + 44)[0] = ptr32(ptr32(g)[1])[4]
+ return 0

@@ -258,9 +258,9 @@ def take(a: int) -> int:
         b = 0 - b - 1 if x else 0 - b
        a = p - 1053
      else:
-      if a == 66:
+      if a == 66 or a == 4:
        b = ptr8(b)[0]
-       a = 0
+       a = 0 if a == 66 else 8
       elif a == 98:
        b = ptr8(b)[0] << 24 >> 24
        a = 0

@@ -4,11 +4,10 @@ import micropython
 @micropython.viper
 def check_sample(a: int) -> int:
  b = c = 0
- c = a
- b = ptr32(c)[0]
- a = ptr32(b)[1]
- c = ptr32(ptr32(c)[1])[11]
- b = ptr32(b)[4]
+ b = a
+ a = ptr32(ptr32(b)[0])[1]
+ c = ptr32(ptr32(b)[1])[15]
+ b = ptr32(ptr32(b)[0])[4]
  if 3 & a:
   a = 0
  else:
@@ -23,50 +22,93 @@ def check_sample(a: int) -> int:
 @micropython.viper
 def publish(a: int) -> int:
  b = c = 0
- f = a
- g = ptr32(f)[0]
- e = ptr32(f)[1]
- if ptr32(e)[17]:
-  ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[12]
-  return 0
- a = ptr32(g)[1]
- c = ptr32(e)[11]
- b = ptr32(g)[4]
- if 3 & a:
-  b = 0
+ d = a
+ k = 0
+ l = 0
+ j = ptr32(d)[0]
+ c = ptr32(d)[1]
+ if not ptr32(c)[30]:
+  a = ptr32(d)[1]
+  b = ptr32(a)[29] + 12
+  e = ptr32(d)[3]
+  ptr32(116 + a)[0] = 0 if b == ptr32(d)[7] else b
+  ptr32(120 + a)[0] = e
+  a = ptr32(a)[29] + a + 124
+  ptr32(a)[0] = 0
+  ptr32(4 + a)[0] = 0
+  ptr32(8 + a)[0] = 0
+ if ptr32(c)[20]:
+  k = 1
  else:
-  if ptr32(a)[0] != ptr32(b)[4] and ptr32(a)[0] != ptr32(b)[5]:
-   b = 0
-  elif ptr32(a)[1] & 127 != 104 or ptr32(a)[2] != c:
-   b = 0
-  else:
-   b = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 1)
- if not b:
-  return -2
- c = ptr32(f)[2]
- d = ptr32(e)[11]
- a = 0
- while a < d:
-  ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
-  a = 1 + a
- if ptr32(f)[3] >= ptr32(e)[9]:
-  ptr32(e + 68)[0] = ptr32(e)[9]
-  ptr32(e + 72)[0] = 0
-  ptr32(e + 76)[0] = 0
-  a = ptr32(f)[6]
-  ptr32(e + 80)[0] = ptr32(f)[5]
-  ptr32(e + 84)[0] = a
- else:
-  b = ptr32(f)[2]
-  c = ptr32(f)[2] + (ptr32(e)[10] - ptr32(f)[4] << 1)
-  d = ptr32(f)[4]
+  l = 1
+ if k:
+  ptr32(j + 4)[0] = ptr32(ptr32(j)[4])[12]
   a = 0
-  while a < d:
-   ptr16((a << 1) + b)[0] = ptr16((a << 1) + c)[0]
-   a = 1 + a
-  a = ptr32(f)[4]
-  ptr32(e + 68)[0] = ptr32(f)[3]
-  ptr32(e + 76)[0] = a
- ptr32(e + 88)[0] = 0
- ptr32(g + 4)[0] = ptr32(ptr32(g)[4])[13]
- return 0
+ if l:
+  a = ptr32(ptr32(d)[0])[1]
+  e = ptr32(ptr32(d)[1])[15]
+  b = ptr32(ptr32(d)[0])[4]
+  if 3 & a:
+   i = 0
+  else:
+   if ptr32(a)[0] != ptr32(b)[4] and ptr32(a)[0] != ptr32(b)[5]:
+    i = 0
+   elif ptr32(a)[1] & 127 != 104 or ptr32(a)[2] != e:
+    i = 0
+   else:
+    i = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 1)
+  if not i:
+   a = -2
+  else:
+   f = 0
+   g = 0
+   e = 0
+   a = 0
+   h = ptr32(d)[7]
+   while a < h:
+    b = c + a + 124
+    f = ptr32(b)[0] + f
+    g = ptr32(b)[1] + g
+    e = ptr32(b)[2] | e
+    a = 12 + a
+   b = ptr32(d)[2]
+   h = ptr32(c)[14] + 2
+   a = 0
+   while a < h:
+    ptr16((a << 1) + i)[0] = ptr16((a << 1) + b)[0]
+    a = 1 + a
+   a = f + g if e < 0 else f
+   if 65535 < a:
+    a = 65535
+   ptr16((ptr32(c)[14] << 1) + i + 4)[0] = a
+   if ptr32(d)[3] >= ptr32(c)[13]:
+    ptr32(80 + c)[0] = ptr32(c)[13]
+    ptr32(84 + c)[0] = 0
+    ptr32(92 + c)[0] = 0
+    a = ptr32(d)[6]
+    ptr32(96 + c)[0] = ptr32(d)[5]
+    ptr32(100 + c)[0] = a
+    ptr32(88 + c)[0] = 0
+    a = ptr32(d)[1]
+    b = ptr32(a)[29] + 12
+    f = ptr32(d)[3]
+    ptr32(116 + a)[0] = 0 if b == ptr32(d)[7] else b
+    ptr32(120 + a)[0] = f
+    a = ptr32(a)[29] + a + 124
+    ptr32(a)[0] = 0
+    ptr32(4 + a)[0] = 0
+    ptr32(8 + a)[0] = 0
+   else:
+    b = ptr32(d)[2]
+    f = ptr32(d)[2] + (ptr32(c)[14] - ptr32(d)[4] << 1)
+    g = ptr32(d)[4]
+    a = 0
+    while a < g:
+     ptr16((a << 1) + b)[0] = ptr16((a << 1) + f)[0]
+     a = 1 + a
+    a = ptr32(d)[4]
+    ptr32(80 + c)[0] = ptr32(d)[3]
+    ptr32(92 + c)[0] = a
+   ptr32(j + 4)[0] = ptr32(ptr32(j)[4])[13]
+   a = -5 if 256 >= ptr32(c)[28] and e & 255 else 0
+ return a

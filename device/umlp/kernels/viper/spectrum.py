@@ -5,15 +5,14 @@ import micropython
 def survey(a: int) -> int:
  b = c = 0
  l = a
- n = -1048576
- k = ptr32(l)[0]
- m = ptr32(l)[0]
+ m = -1048576
+ j = ptr32(l)[0]
  d = ptr32(l)[1]
- j = ptr32(k)[6]
+ k = ptr32(j)[6]
  c = 0
  g = 32767
  h = -32767
- b = ptr32(k)[5]
+ b = ptr32(j)[5]
  while 0 < b:
   a = ptr16(d)[0] << 16 >> 16
   c = c + a
@@ -21,20 +20,22 @@ def survey(a: int) -> int:
    g = a
   if h < a:
    h = a
-  d = d + j
+  d = d + k
   b = b - 1
- d = ptr32(k)[5]
- b = (d >> 1) + c + (d << 15)
+ b = ptr32(j)[5]
+ a = (b << 15) + c + (b >> 1)
+ d = b << 15
  c = 0
- a = 15
- while -1 < a:
-  if int(uint(b) >> a) >= d:
-   b = b - (d << a)
-   c = (1 << a) + c
-  a = a - 1
+ b = 32768
+ while b:
+  if uint(a) >= uint(d):
+   a = a - d
+   c = c | b
+  a = a << 1
+  b = b >> 1
  i = c - 32768
- ptr32(k + 44)[0] = i
- a = 10 - ptr32(k)[8]
+ ptr32(j + 44)[0] = i
+ a = 10 - ptr32(j)[8]
  if 15 < a:
   a = 15
  b = ptr32(l)[3]
@@ -50,13 +51,13 @@ def survey(a: int) -> int:
    d = ptr32(l)[1]
    a = 0
    e = 0
-   b = ptr32(k)[5]
+   b = ptr32(j)[5]
    while 0 < b:
     c = (ptr16(d)[0] << 16 >> 16) - i
     c = c * c
     a = int(uint(c) >> 16) + a
     e = (65535 & c) + e
-    d = d + j
+    d = d + k
     b = b - 1
    a = int(uint(e) >> 16) + a
    if int(uint(a) >> 16):
@@ -91,13 +92,13 @@ def survey(a: int) -> int:
    c = c - 1
   b = c - d
   if b == 32:
-   a = n
+   a = m
   else:
    a = int(uint(a << b) >> 16) & 32767
    a = ((31 - b + e << 10) + ((((32768 - a) * a >> 15) * (13858 - (5220 * a >> 15)) >> 15) + a + 16 >> 5)) * 22713 + 16384 >> 15
   d = ptr32(l)[3]
-  a = (a >> 1) + ptr32(k)[10] if f == 1 else ptr32(k)[9] + a
-  b = ptr32(m)[3]
+  a = (a >> 1) + ptr32(j)[10] if f == 1 else ptr32(j)[9] + a
+  b = ptr32(j)[3]
   if a < b:
    a = b
   if 32767 < a:
@@ -105,9 +106,9 @@ def survey(a: int) -> int:
   ptr16((f << 1) + d)[0] = a
   f = f + 1
  a = 0
- b = ptr32(k)[2]
+ b = ptr32(j)[2]
  while a < b:
-  ptr32(ptr32(l)[2] + (ptr32(k)[1] << 3) + (a << 2))[0] = 0
+  ptr32(ptr32(l)[2] + (ptr32(j)[1] << 3) + (a << 2))[0] = 0
   a = 1 + a
  return 0
 
@@ -115,13 +116,12 @@ def survey(a: int) -> int:
 def add_frame(a: int) -> int:
  b = c = 0
  x = -1048576
- c = ptr32(a)[0]
  u = ptr32(a)[0]
- w = ptr32(a)[2] + (ptr32(c)[1] << 3)
+ w = ptr32(a)[2] + (ptr32(u)[1] << 3)
  f = ptr32(a)[3]
  r = ptr32(a)[2]
- d = ptr32(c)[6]
- h = ptr32(c)[11]
+ d = ptr32(u)[6]
+ h = ptr32(u)[11]
  c = f
  k = r
  b = 0
@@ -434,15 +434,17 @@ def average(a: int) -> int:
  i = ptr32(f)[2]
  while e < i:
   h = ptr32(g)[3]
-  c = ptr32(f)[7]
-  b = ptr32(ptr32(g)[2] + (ptr32(f)[1] << 3) + (e << 2))[0] + (c >> 1) + (c << 15)
+  b = ptr32(f)[7]
+  a = ptr32(ptr32(g)[2] + (ptr32(f)[1] << 3) + (e << 2))[0] + (b << 15) + (b >> 1)
+  c = b << 15
   d = 0
-  a = 15
-  while -1 < a:
-   if int(uint(b) >> a) >= c:
-    b = b - (c << a)
-    d = (1 << a) + d
-   a = a - 1
+  b = 32768
+  while b:
+   if uint(a) >= uint(c):
+    a = a - c
+    d = d | b
+   a = a << 1
+   b = b >> 1
   ptr16((e << 1) + h + 8)[0] = d - 32768
   e = e + 1
  return 0

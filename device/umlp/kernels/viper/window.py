@@ -4,229 +4,276 @@ import micropython
 @micropython.viper
 def add(a: int) -> int:
  b = c = 0
- d = a
+ i = a
+ q = 0
+ r = 0
+ s = 0
  t = 0
- u = 0
- v = 0
- w = 0
  l = int(32640) << 16
- k = 16777216
- n = 8388607
- m = 8388608
- f = ptr32(d)[0]
- j = ptr32(d)[1]
- c = ptr32(f)[0]
- b = ptr32(d)[2]
- a = ptr32(f)[4]
+ j = 16777216
+ f = ptr32(i)[0]
+ g = ptr32(i)[1]
+ a = ptr32(f)[0]
+ b = ptr32(g)[4]
+ c = ptr32(f)[4]
  while 1:
-  if 3 & c:
-   e = 0
-   g = 0
+  if 3 & a:
+   d = 0
+   h = 0
    c = 0
   else:
-   e = ptr32(c)[0]
-   h = 0
-   if e == ptr32(a)[2] or e == ptr32(a)[3]:
-    e = 66
-    g = 1
-   elif e == ptr32(a)[6]:
-    e = 2
-    g = 4
-   elif e == ptr32(a)[7]:
-    e = 2 if ptr32(c)[1] == b else 0
-    g = 4
-    c = 8 + c
+   d = ptr32(a)[0]
+   e = 0
+   if d == ptr32(c)[2] or d == ptr32(c)[3]:
+    d = 66
+    h = 1
+   elif d == ptr32(c)[6]:
+    d = 2
+    h = 4
+   elif d == ptr32(c)[7]:
+    d = 2 if ptr32(a)[1] == b else 0
+    h = 4
+    c = 8 + a
     break
-   elif e == ptr32(a)[4] or e == ptr32(a)[5]:
-    e = ptr32(c)[1] & 127
-    g = e | 32
-    if g == 102:
-     g = 4
-    elif g == 104:
-     g = 2
-    elif g == 98:
-     g = 1
-    elif g == 105 or g == 108:
-     g = 4
-    elif g == 100:
-     g = 8
+   elif d == ptr32(c)[4] or d == ptr32(c)[5]:
+    d = ptr32(a)[1] & 127
+    h = d | 32
+    if h == 102:
+     h = 4
+    elif h == 104:
+     h = 2
+    elif h == 98:
+     h = 1
+    elif h == 105 or h == 108:
+     h = 4
+    elif h == 100:
+     h = 8
     else:
-     e = 66 if e == 1 else 0
-     g = 1
-    h = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(a)[5] else 0) * g
+     d = 66 if d == 1 else 0
+     h = 1
+    e = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(c)[5] else 0) * h
    else:
-    e = 0
-    g = 0
+    d = 0
+    h = 0
     c = 0
     break
-   if ptr32(c)[2] != b:
-    e = 0
-   c = ptr32(c)[3] + h
+   if ptr32(a)[2] != b:
+    d = 0
+   c = ptr32(a)[3] + e
   break
- if not e:
-  t = 1
+ if not d:
+  q = 1
  else:
-  u = 1
- if t:
-  d = -1
- if u:
+  r = 1
+ if q:
+  a = -1
+ if r:
   a = ptr32(f)[1]
-  h = ptr32(d)[3]
+  e = ptr32(g)[5]
   b = ptr32(f)[4]
   if 3 & a:
-   h = 0
+   a = 0
   else:
    if ptr32(a)[0] != ptr32(b)[4] and ptr32(a)[0] != ptr32(b)[5]:
-    h = 0
-   elif ptr32(a)[1] & 127 != 102 or ptr32(a)[2] != h:
-    h = 0
+    a = 0
+   elif ptr32(a)[1] & 127 != 102 or ptr32(a)[2] != e:
+    a = 0
    else:
-    h = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 2)
- if u:
-  if not h:
-   v = 1
+    a = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 2)
+ if r:
+  if not a:
+   s = 1
   else:
-   w = 1
- if v:
-  d = -2
- if w:
-  if ptr32(j)[0] == ptr32(d)[3]:
-   b = (ptr32(d)[3] - ptr32(d)[4] << 2) + h
-   a = h
-   i = (ptr32(d)[4] << 2) + h
-   while a < i:
+   t = 1
+ if s:
+  a = -2
+ if t:
+  ptr32(i + 8)[0] = a
+  if ptr32(g)[11] == ptr32(g)[5]:
+   b = (ptr32(g)[5] - ptr32(g)[6] << 2) + a
+   e = (ptr32(g)[6] << 2) + a
+   while a < e:
     ptr32(a)[0] = ptr32(b)[0]
     b = 4 + b
     a = 4 + a
-   a = ptr32(d)[5]
-   ptr32(ptr32(d)[1])[0] = ptr32(d)[4]
-   ptr32(ptr32(d)[1] + 4)[0] = a
- if w:
-  x = 0
+   a = ptr32(g)[7]
+   ptr32(g + 44)[0] = ptr32(g)[6]
+   ptr32(g + 48)[0] = a
+ if t:
+  u = 0
   while 1:
-   p = ptr32(d)[1]
-   if ptr32(p)[1]:
-    ptr32(p + 4)[0] = ptr32(p)[1] - 1
-    e = 1
+   m = ptr32(i)[1]
+   if ptr32(m)[12]:
+    ptr32(m + 48)[0] = ptr32(m)[12] - 1
+    a = 1
    else:
-    a = (ptr32(p)[0] << 2) + h
-    q = (ptr32(d)[2] << 2) + a
-    while a < q:
+    a = ptr32(i)[2] + (ptr32(m)[11] << 2)
+    n = (ptr32(m)[4] << 2) + a
+    while a < n:
      b = c
-     i = e
-     o = ptr32(ptr32(d)[0])[4]
+     e = d
+     k = ptr32(ptr32(i)[0])[4]
      while 1:
-      if i == 2:
+      if e == 2:
        b = ptr32(b)[0]
        if 3 & b == 2:
         b = l + b & -4
-        b = b >> 2 & ptr32(o)[14] >> 1 | b
+        b = b >> 2 & ptr32(k)[14] >> 1 | b
         ptr32(a)[0] = b
         b = 1 if b >> 23 & 255 != 255 else 0
         break
        if not 1 & b:
-        if 3 & b or ptr32(b)[0] != ptr32(o)[8]:
+        if 3 & b or ptr32(b)[0] != ptr32(k)[8]:
          b = 0
          break
         b = 4 + b
-        i = 102
-      if i == 102:
+        e = 102
+      if e == 102:
        ptr32(a)[0] = ptr32(b)[0]
        b = 1
       else:
-       if i == 104:
+       k = 0
+       if e == 104:
         b = ptr16(b)[0] << 16 >> 16
-       elif i == 2:
+       elif e == 2:
         b = b >> 1
-       elif i == 66:
-        b = ptr8(b)[0]
-       else:
+       elif e == 100:
         b = 0
         break
-       i = b
-       if i < 0:
-        i = 0 - i
-       if uint(i) >= uint(k):
+       else:
+        if e == 66 or e == 4:
+         b = ptr8(b)[0]
+         k = 0 if e == 66 else 8
+        elif e == 98:
+         b = ptr8(b)[0] << 24 >> 24
+         k = 0
+        elif e == 72:
+         b = ptr16(b)[0]
+         k = 0
+        else:
+         b = ptr32(b)[0]
+         if b < 0 and not e & 32:
+          b = int(uint(b) >> 1)
+          k = 1
+         else:
+          k = 0
+       e = b
+       if e < 0:
+        e = 0 - e
+       if uint(e) >= uint(j):
         b = 0
        else:
         if not b:
          b = 0
         else:
-         s = 149
+         p = k + 149
          if b < 0:
           b = 0 - b
-          s = 405
-         r = 32
-         o = b
-         i = int(uint(o) >> 16)
-         if i:
-          o = i
-          r = 16
-         i = int(uint(o) >> 8)
-         if i:
-          o = i
-          r = r - 8
-         i = int(uint(o) >> 4)
-         if i:
-          o = i
-          r = r - 4
-         i = int(uint(o) >> 2)
-         if i:
-          o = i
-          r = r - 2
-         i = int(uint(o) >> 1)
-         if i:
-          o = i
-          r = r - 1
-         i = r - o - 8
-         b = (s - i << 23) + (b << i)
+          p = p + 256
+         o = 32
+         k = b
+         e = int(uint(k) >> 16)
+         if e:
+          k = e
+          o = 16
+         e = int(uint(k) >> 8)
+         if e:
+          k = e
+          o = o - 8
+         e = int(uint(k) >> 4)
+         if e:
+          k = e
+          o = o - 4
+         e = int(uint(k) >> 2)
+         if e:
+          k = e
+          o = o - 2
+         e = int(uint(k) >> 1)
+         if e:
+          k = e
+          o = o - 1
+         e = o - k - 8
+         b = (p - e << 23) + (b << e)
         ptr32(a)[0] = b
         b = 1
       break
      if not b:
-      e = 0
-      x = 1
+      a = 0
+      u = 1
       break
-     c = g + c
+     c = h + c
      a = 4 + a
-    if x:
+    if u:
      break
-    if ptr32(p)[0]:
-     e = 1
+    if ptr32(m)[11] or not ptr32(m)[8]:
+     ptr32(m + 44)[0] = ptr32(m)[11] + ptr32(m)[4]
     else:
-     if not ptr32(d)[6]:
-      e = 1
-     else:
-      y = 0
-      while 1:
-       g = (ptr32(d)[6] & 8388607 | 8388608) << 5
-       e = ptr32(d)[7]
-       b = ptr32(d)[7] + (ptr32(d)[8] << 1)
-       while e < b:
-        a = ptr32((ptr16(e)[0] << 2) + h)[0]
-        c = (ptr32(d)[6] >> 23 & 255) - (a >> 23 & 255)
-        if c < 0:
-         e = 1
-         y = 1
-         break
-        if c < 29:
-         g = g - ((n & a | m) << 5 >> c)
-        if 0 >= g:
-         e = 1
-         y = 1
-         break
-        e = e + 2
-       if y:
-        break
-       e = 0
-       break
-    if e:
-     ptr32(p)[0] = ptr32(p)[0] + ptr32(d)[2]
-    e = 1
+     _0_keep_if_triggered(i >> 2)
+    a = 1
    break
-  if not e:
-   d = -1
+  if not a:
+   a = -1
   else:
-   ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[13] if ptr32(j)[0] == ptr32(d)[3] else ptr32(ptr32(f)[4])[12]
-   d = 0
- return d
+   ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[13] if ptr32(g)[11] == ptr32(g)[5] else ptr32(ptr32(f)[4])[12]
+   a = 0
+ return a
+
+@micropython.viper
+def _0_keep_if_triggered(a: int) -> int:
+ b = c = 0
+ g = a << 2
+ j = 8388607
+ i = 8388608
+ d = ptr32(g)[1]
+ f = ptr32(g)[2]
+ k = 0
+ while 1:
+  if ptr32(d)[9]:
+   b = ptr32(f)[0]
+   a = 142 - (b >> 23 & 255)
+   if a < 0:
+    a = 0
+   if 31 < a:
+    a = 31
+   a = (8388607 & b | 8388608) >> a
+   c = 0 - a if b < 0 else a
+   b = ptr32(d)[13]
+   if c < 0 or b == -1:
+    a = c
+    if a < 0:
+     a = 0 - a
+    b = -1
+   else:
+    if b == -2:
+     b = c
+    a = c - b
+    if a < 0:
+     a = 0 - a
+    b = (c - b >> 8) + b
+   ptr32(d + 52)[0] = b
+   a = 1 if a >= ptr32(d)[8] else 0
+  else:
+   e = (ptr32(d)[8] & 8388607 | 8388608) << 5
+   a = d + 56
+   h = (ptr32(d)[10] << 2) + a
+   while a < h:
+    c = ptr32((ptr32(a)[0] << 2) + f)[0]
+    b = (ptr32(d)[8] >> 23 & 255) - (c >> 23 & 255)
+    if b < 0:
+     a = 1
+     k = 1
+     break
+    if b < 29:
+     e = e - ((j & c | i) << 5 >> b)
+    if 0 >= e:
+     a = 1
+     k = 1
+     break
+    a = 4 + a
+   if k:
+    break
+   a = 0
+  break
+ if a:
+  ptr32(ptr32(g)[1] + 44)[0] = ptr32(ptr32(g)[1])[4]
+ return 0

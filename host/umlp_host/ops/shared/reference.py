@@ -34,11 +34,11 @@ def scale_inputs(x: NDArray[np.generic], maps: bytes) -> Integers:
     return values
 
 
-def saturated(x: NDArray[np.generic], maps: bytes, slack: int = 0) -> NDArray[np.bool_]:
-    """Say which readings lie above their input's range, or over `slack` steps below it."""
+def saturated(x: NDArray[np.generic], maps: bytes) -> NDArray[np.bool_]:
+    """Say which readings lie beyond their input's range."""
     records = _repeated(maps, INPUT_MAP, x.shape[-1])
     distance = _distances(x, records)
-    outside: NDArray[np.bool_] = (distance < -slack) | (distance > records["span"])
+    outside: NDArray[np.bool_] = (distance < 0) | (distance > records["span"])
     return outside
 
 
