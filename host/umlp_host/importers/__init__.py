@@ -1,6 +1,6 @@
-"""Models trained with other tools. docs/importing.md lists what is accepted."""
+"""Imports models that were trained with other tools. docs/importing.md lists what is accepted."""
 
 from .imported import Imported, import_model
-from .scikit import from_sklearn
+from .sklearn import from_sklearn
 
 __all__ = ["Imported", "from_sklearn", "import_model"]

@@ -19,9 +19,10 @@ from ..ops.shared.byte_operation import UNIT_SCALE
 from ..ops.shared.operation import FloatOperation, OnnxNode
 from ..quantization.build import rescaled
 from ..quantization.inverse import dequantize, with_saturation
-from . import two_layer
-from .limits import lost_without_saturation
-from .onnx import ACTIVATIONS, METADATA_KEY
+from . import probes, two_layer
+from .onnx import METADATA_KEY
+from .onnx.operators import ACTIVATIONS
+from .verify import deviation
 
 _OPERATORS = {name: operator for operator, name in ACTIVATIONS.items()} | {"softmax": "Softmax"}
 _PRODUCER = "umlp"
@@ -33,7 +34,7 @@ _OPSET, _IR_VERSION = 13, 7  # old enough for any runtime in use
 def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
     """Write .onnx or .model, in floating point. Either takes raw readings.
 
-    The only file that this replaces is an earlier export.
+    The only file that this replaces is an earlier ONNX export.
     """
     path = Path(path)
     if (first := model.layers[0].kind) in ("mel", "spectrum"):
@@ -41,18 +42,14 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
     match path.suffix.lower():
         case ".onnx":
             content = _onnx(_as_floats(model) if isinstance(model, Model) else model)
-            is_export = _is_onnx_export
         case ".model":
             content = _two_layer(dequantize(model) if isinstance(model, Model) else model)
-            if isinstance(model, Model) and (lost := lost_without_saturation(model)) > _MOST_LOST:
-                raise UmlpError(
-                    "a .model file cannot hold this model's saturation, and without it the outputs "
-                    f"move by {lost:.1%} of their range: export to .onnx instead"
-                )
-            is_export = two_layer.is_marked
+            if isinstance(model, Model):
+                _check_needs_no_saturation(model)
         case _:
             raise UmlpError(f"{path}: the name must end in .onnx or .model")
-    if holds_data(path) and (stored := path.read_bytes()) != content and not is_export(stored):
+    stored = path.read_bytes() if holds_data(path) else content
+    if stored != content and not (path.suffix.lower() == ".onnx" and _is_onnx_export(stored)):
         raise UmlpError(
             f"{path} exists and is not known to be umlp's own export: "
             "give another name, or remove the file first"
@@ -71,7 +68,7 @@ def _as_floats(model: Model) -> FloatModel:
 
 
 def _is_onnx_export(stored: bytes) -> bool:
-    """Other tools keep the metadata of a file that they edit, so it holds a digest of the rest."""
+    """Recognize an unedited export. Editors keep metadata, so that holds a digest of the rest."""
     onnx = require("onnx", "onnx", "exporting ONNX")
     protobuf = require("google.protobuf.message", "onnx", "exporting ONNX")
     try:
@@ -152,6 +149,17 @@ def _two_layer(model: FloatModel) -> bytes:
         raise UmlpError(f"a .model file cannot hold {misfit}: export to .onnx instead")
     raw = Scaling(np.zeros_like(model.low), np.ones_like(model.low))
     return two_layer.to_bytes([rescaled(layers[0], model.inputs, raw), layers[1]])
+
+
+def _check_needs_no_saturation(model: Model) -> None:
+    saturating = with_saturation(model)
+    x = np.concatenate([probes.scattered(saturating), probes.corners(saturating)])
+    lost = deviation(saturating, saturating.predict(x), dequantize(model).predict(x))
+    if lost > _MOST_LOST:
+        raise UmlpError(
+            "a .model file cannot hold this model's saturation, and without it the outputs "
+            f"move by {lost:.1%} of their range: export to .onnx instead"
+        )
 
 
 def _one_probability(last: Dense) -> Dense:

@@ -1,4 +1,4 @@
-"""A model file from another tool, with what the user knows about its inputs."""
+"""Imports another tool's model file, given what the user knows about its inputs."""
 
 import os
 from collections import Counter
@@ -17,49 +17,43 @@ from ..model.graph import has_bytes
 from ..model.integer_model import Model
 from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization import Choice, choose
-from ..quantization.calibrate import input_limits, rows_to_run
+from ..quantization.calibrate import rows_to_run
 from ..quantization.widths import checked_bits
-from . import byte_models, formats, layouts, probes, widths
-from .chain import GraphBuilder, Reading
-from .comparing import Comparison, Original, Trial
+from . import layouts, probes
 from .layouts import Layout
-from .limits import LimitedModel, plan_limits
-from .pruning import Removed, pruned
-from .running import Ending
+from .limits import plan_limits
+from .passes.pruning import Removed, pruned
+from .quantize import Quantizer, with_input_limits
+from .source import Source, read_source
+from .verify import Comparison, Original, Tail
 
 _FEWEST_COMPARED, _MOST_COMPARED = 200, 10_000  # rows
 _MOST_PRODUCTS = 1 << 31  # for all of them together
-_MOST_GROWTH = 1.1
 
 Labels = Sequence[str] | os.PathLike[str]
-"""Names; or one text of names between commas; or a file with a name on each line."""
+"""Labels are names, one text of names between commas, or a file with a name on each line."""
 
 
 @dataclass(frozen=True)
 class Conversion(Choice):
     compared_with: str
-    """The source's own runtime, or what stood in for it and why."""
+    """This names the source's own runtime, or what stood in for it and why."""
     comparisons: tuple[Comparison, ...]
-    """On the calibration samples, if there were any, and on made-up ones across the range."""
+    """There is one for any calibration samples, and one for made-up samples across the range."""
     added_layers: int
-    """How many layers are there only to saturate as the source does."""
+    """This many layers are there only to saturate as the source does."""
     removed: Removed
-    """The channels that were constant or unread."""
+    """These channels were constant or unread."""
 
 
 @dataclass
 class Imported:
     model: FloatModel
-    """It takes raw readings."""
+    """The model takes raw readings."""
     original: Original
     inputs: layouts.Inputs
     removed: Removed
-    """What `model` has lost already. Calibration may show more."""
-
-    @property
-    def order(self) -> str:
-        """How the inputs lie, as a phrase for the user; empty if the source takes a plain row."""
-        return self.inputs.phrase
+    """The model has lost these channels already. Calibration may show more."""
 
     def quantize(
         self, x: ArrayLike | None = None, *, bits: int | Sequence[int] | None = None
@@ -72,25 +66,37 @@ class Imported:
         model = checked_model(self.model)
         rows = None if x is None else checked_rows(model, self.inputs.rows(x))
         samples = self._samples(model, rows)
-        compared_with, trials = self.original.trials(model, samples)
-        for trial in trials:
-            trial.check_reading(compared_with)
-        endings = [trial.ending for trial in trials]
-        plan = plan_limits(model, endings, self.original.chain.is_quantized)
-        weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
-        asked = None if bits is None else plan.widths(checked_bits(bits, weighted))
-        choice, removed = self._choose(plan, rows, asked, trials)
-        if rows is None and bits is None and self.original.chain.integer_bits == {8}:
-            choice = self._as_small_as_source(choice, plan, trials)
+        compared_with, references = self.original.references(model, samples)
+        for reference in references:
+            reference.check_reading(compared_with)
+        tails = [reference.tail for reference in references]
+        source = self.original.source.graph
+        plan = plan_limits(model, tails, source.is_quantized)
+        is_range_stated = bool(np.isfinite(self.original.stated_range).all())
+        quantizer = Quantizer(plan, rows, references, is_range_stated)
+        if bits is not None:
+            weighted = sum(isinstance(layer, Weighted) for layer in model.layers)
+            choice = quantizer.choose(plan.widths(checked_bits(bits, weighted)))
+        elif rows is None and source.integer_bits == {8}:
+            choice = quantizer.choose_for_8_bit_source()
+        else:
+            choice = quantizer.choose(None)
         if choice.fidelity.fault and bits is None:
             widest = "8-bit values" if has_bytes(model.layers) else "even 16 bits"
             raise UmlpError(
                 f"{widest} would {choice.fidelity.fault}, so the model is not imported: check "
                 "--input-mean and --input-std, and give typical data or a narrower --input-range"
             )
-        return _conversion(
-            choice, compared_with, trials, sum(plan.added), self.removed.plus(removed)
+        comparisons = tuple(reference.compare(choice.model) for reference in references)
+        first = comparisons[0]
+        fidelity = replace(
+            choice.fidelity, rows=first.rows, deviation=first.deviation, agreement=first.agreement
         )
+        # The choice was made on the first samples, and the others may fare worse.
+        reason = choice.reason.replace("lose little", f"lose little on the {first.samples}")
+        removed = Removed(*map(sum, zip(self.removed, quantizer.removed, strict=True)))
+        figures = fidelity, compared_with, comparisons, sum(plan.added), removed
+        return Conversion(choice.model, choice.bits, reason, *figures)
 
     def with_front(
         self,
@@ -107,52 +113,28 @@ class Imported:
         `source_features` are what the source's own code makes of `x`. They show that the features
         are the same, which umlp otherwise has to judge from the network.
         """
-        from . import fronts  # which loads training
+        from . import front as fronts  # which loads training
 
+        is_quantized = self.original.source.graph.is_quantized
         front, offsets = fronts.fitted(front, self.model, x, peak)
         features = fronts.features_of(front, self.model, x) + offsets
         if source_features is None:
-            fronts.check_plausible(features, self.model, self.original.chain.is_quantized)
+            fronts.check_plausible(features, self.model, is_quantized)
         else:
             fronts.check_same(features, source_features, self.inputs.order)
         # Features come with their channels interleaved.
         stated = replace(self, inputs=replace(self.inputs, is_stated=True))
         checked = stated.quantize(features, bits=bits)  # against the source
         samples = self._samples(checked_model(self.model), features)
-        endings = [Ending(self.model, rows) for rows in samples.values()]
-        plan = plan_limits(self.model, endings, self.original.chain.is_quantized)
+        tails = [Tail(self.model, rows) for rows in samples.values()]
+        plan = plan_limits(self.model, tails, is_quantized)
         joined, ranges = fronts.with_front(plan.model, front, offsets), None
         if plan.ranges and has_bytes(joined.layers):  # a few clips would show them far worse
             ranges = fronts.front_ranges(joined, x, plan.model) + plan.ranges
         return choose(joined, x, bits=checked.bits, ranges=ranges).model
 
-    def _choose(
-        self,
-        plan: LimitedModel,
-        rows: NDArray[Any] | None,
-        bits: Sequence[int] | None,
-        trials: Sequence[Trial],
-    ) -> tuple[Choice, Removed]:
-        is_range_stated = bool(np.isfinite(self.original.stated_range).all())
-        if has_bytes(plan.model.layers):
-            return byte_models.quantized(plan, rows, bits, trials[0], is_range_stated)
-        return widths.choose_agreeing(plan, rows, bits, trials, is_range_stated), Removed()
-
-    def _as_small_as_source(
-        self, choice: Choice, plan: LimitedModel, trials: Sequence[Trial]
-    ) -> Choice:
-        """Made-up samples are no reason for an 8-bit source to grow much, if 8 bits agree."""
-        if max(choice.bits, default=8) == 8:
-            return choice
-        narrow, _ = self._choose(plan, None, plan.widths([8] * len(choice.bits)), trials)
-        growth = len(choice.model.to_bytes()) / len(narrow.model.to_bytes())
-        if growth <= _MOST_GROWTH or trials[0].fault(narrow.model):
-            return choice
-        fidelity = replace(narrow.fidelity, fault="")
-        return replace(narrow, reason="as in the source", fidelity=fidelity)
-
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
-        """What to compare on, by name."""
+        """Return the sets of rows to compare on, by name."""
         samples: dict[str, Floats] = {}
         if rows is not None:
             most = _MOST_COMPARED
@@ -160,8 +142,7 @@ class Imported:
                 products = sum(layer.sizes.multiply_adds for layer in model.layers)
                 most = min(max(_MOST_PRODUCTS // max(products, 1), _FEWEST_COMPARED), most)
             samples["calibration samples"] = rows[rows_to_run(model, len(rows), most)]
-            low, high = input_limits(model, rows)
-            model = replace(model, low=low, high=high)
+            model = with_input_limits(model, rows)
         elif model.description.task == "anomaly":
             raise UmlpError(
                 "an anomaly threshold comes from normal data: give --calibrate DATA, "
@@ -176,27 +157,8 @@ class Imported:
         return samples
 
 
-def _conversion(
-    choice: Choice, compared_with: str, trials: list[Trial], added: int, removed: Removed
-) -> Conversion:
-    comparisons = tuple(trial.compare(choice.model) for trial in trials)
-    first = comparisons[0]
-    fidelity = replace(
-        choice.fidelity, rows=first.rows, deviation=first.deviation, agreement=first.agreement
-    )
-    # The choice was made on the first samples, and the others may fare worse.
-    reason = choice.reason.replace("lose little", f"lose little on the {first.samples}")
-    return Conversion(
-        **vars(replace(choice, fidelity=fidelity, reason=reason)),
-        compared_with=compared_with,
-        comparisons=comparisons,
-        added_layers=added,
-        removed=removed,
-    )
-
-
 def import_model(
-    path: str | os.PathLike[str],
+    path: str | os.PathLike[str] | Source,
     *,
     task: Task | None = None,
     labels: Labels = (),
@@ -205,80 +167,39 @@ def import_model(
     input_std: ArrayLike = 1.0,
     input_range: ArrayLike | None = None,
     layout: Layout | None = None,
+    data_shape: Sequence[int] = (),
 ) -> Imported:
     """Read an ONNX, TFLite, Keras or .model file that expects (raw - input_mean) / input_std.
 
     Those two, and the raw (low, high) of `input_range`, are given once, for each input, or for
     each channel. With the `layout` "channels-first" the result takes interleaved channels, as umlp
-    reads images and windows; with "as-is" it takes the source's own order.
+    reads images and windows; with "as-is" it takes the source's own order. `data_shape`, that of a
+    sample of the calibration data, may show which is meant.
     """
-    return read_source(path, task).prepare(
-        labels=labels,
-        window=window,
-        input_mean=input_mean,
-        input_std=input_std,
-        input_range=input_range,
-        layout=layout,
-    )
-
-
-@dataclass
-class Source:
-    """A file as it was read. `model` takes the file's own values, unscaled."""
-
-    chain: GraphBuilder
-    reading: Reading
-
-    @property
-    def model(self) -> FloatModel:
-        return self.reading.model
-
-    def prepare(
-        self,
-        *,
-        labels: Labels,
-        window: int,
-        input_mean: ArrayLike,
-        input_std: ArrayLike,
-        input_range: ArrayLike | None,
-        layout: Layout | None,
-        data_shape: Sequence[int] = (),
-    ) -> Imported:
-        """See `import_model`. `data_shape` is that of a sample of the calibration data."""
-        model, about = self.model, self.model.description
-        window = window or about.window
-        inputs = layouts.arrange(self.chain, self.reading, layout, window, data_shape)
-        mean, std = inputs.each(input_mean, "means"), inputs.each(input_std, "deviations")
-        if not (np.isfinite([mean, std]).all() and (std > 0).all()):
-            raise UmlpError("--input-mean must be finite, and --input-std finite and above zero")
-        stated, order = _stated_range(inputs, input_range), inputs.order
-        original = Original(self.chain, self.reading, order, Scaling(mean, std), stated)
-        model = inputs.applied_to(model)
-        mean, std, low, high = (each[order] for each in (mean, std, *stated))
-        model.inputs = Scaling(mean + model.inputs.mean * std, model.inputs.std * std)
-        model.low, model.high = mean + model.low * std, mean + model.high * std
-        if about.task == "anomaly":
-            model.outputs = model.inputs
-        if (low >= model.high).any() or (high <= model.low).any():
-            raise UmlpError(
-                "--input-range lies outside the model's own: check --input-mean and -std"
-            )
-        model.low, model.high = np.maximum(low, model.low), np.minimum(high, model.high)
-        names = _names(labels) or about.labels
-        model.description = replace(model.description, labels=names, window=window)
-        model, removed = checked_model(model), Removed()
-        if has_bytes(model.layers):
-            model, removed = pruned(model, self.reading.roundings)
-        return Imported(model, original, inputs, removed)
-
-
-def read_source(path: str | os.PathLike[str], task: Task | None) -> Source:
-    try:
-        with np.errstate(all="ignore"):  # weights that are not finite are refused later
-            chain = formats.read(Path(path))
-            return Source(chain, chain.finish(task))
-    except UmlpError as error:
-        raise UmlpError(f"{path}: {error}") from error
+    source = path if isinstance(path, Source) else read_source(path, task)
+    model, about = source.model, source.model.description
+    window = window or about.window
+    inputs = layouts.arrange(source, layout, window, data_shape)
+    mean, std = inputs.each(input_mean, "means"), inputs.each(input_std, "deviations")
+    if not (np.isfinite([mean, std]).all() and (std > 0).all()):
+        raise UmlpError("--input-mean must be finite, and --input-std finite and above zero")
+    stated, order = _stated_range(inputs, input_range), inputs.order
+    original = Original(source, order, Scaling(mean, std), stated)
+    model = inputs.applied_to(model)
+    mean, std, low, high = (each[order] for each in (mean, std, *stated))
+    model.inputs = Scaling(mean + model.inputs.mean * std, model.inputs.std * std)
+    model.low, model.high = mean + model.low * std, mean + model.high * std
+    if about.task == "anomaly":
+        model.outputs = model.inputs
+    if (low >= model.high).any() or (high <= model.low).any():
+        raise UmlpError("--input-range lies outside the model's own: check --input-mean and -std")
+    model.low, model.high = np.maximum(low, model.low), np.minimum(high, model.high)
+    names = _names(labels) or about.labels
+    model.description = replace(model.description, labels=names, window=window)
+    model, removed = checked_model(model), Removed()
+    if has_bytes(model.layers):
+        model, removed = pruned(model, source.roundings)
+    return Imported(model, original, inputs, removed)
 
 
 def _names(labels: Labels) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""The order of the inputs. umlp interleaves channels, where PyTorch puts one after another."""
+"""Settles the inputs' order. umlp interleaves channels, where PyTorch puts one after another."""
 
 import math
 from collections.abc import Sequence
@@ -13,9 +13,9 @@ from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Scaling
 from ..ops.shared.operation import Dimensions, FloatOperation
-from .chain import GraphBuilder, Reading
-from .folding.orders import with_rows
+from .passes.structure import with_rows
 from .refusals import unsupported
+from .source import Source
 
 Layout = Literal["channels-first", "as-is"]
 LAYOUTS: tuple[Layout, ...] = get_args(Layout)
@@ -27,16 +27,16 @@ _COLOURS = 3
 @dataclass(frozen=True)
 class Inputs:
     shape: Shape
-    """Of one of the source's samples, without sizes of 1."""
+    """One of the source's samples has this shape, without sizes of 1."""
     interleaves: bool
     channels: int = 0
-    """If a convolution or a pool takes the inputs, which settles their order."""
+    """The channels are known if a convolution or a pool takes the inputs, which fixes the order."""
     is_stated: bool = False
-    """Whether the user gave a layout, and so knows which order flat samples must have."""
+    """If so, the user gave a layout, and knows which order flat samples must have."""
 
     @property
     def order(self) -> NDArray[np.intp]:
-        """For each raw input, its place among the source's."""
+        """Return each raw input's place among the source's."""
         places = np.arange(math.prod(self.shape)).reshape(self.shape)
         return (np.moveaxis(places, 0, -1) if self.interleaves else places).ravel()
 
@@ -54,7 +54,7 @@ class Inputs:
         return f"{shape_text(self.shape)} as in the source, last dimension fastest"
 
     def rows(self, x: Any) -> Any:
-        """Samples as rows. For a convolution, their shape shows where they have their channels."""
+        """Return samples as rows. For a convolution, their shape shows where their channels are."""
         if not self.channels:
             return x
         samples = np.asarray(x)
@@ -78,14 +78,14 @@ class Inputs:
         return samples.reshape(len(samples), -1) if samples.ndim > 2 else samples
 
     def has_planes(self, sample: Sequence[int]) -> bool:
-        """Whether samples of that shape hold one whole channel after another, for a convolution."""
+        """Say whether such samples hold one whole channel after another, for a convolution."""
         shape = _squeezed(sample)
         if len(shape) < 2 or shape[0] != self.channels or same_order(self.raw_shape, shape):
             return False
         return same_order(self.raw_shape, _channels_last(shape))
 
     def each(self, values: ArrayLike, what: str) -> Floats:
-        """One for each of the source's inputs, from one for all, for each channel or for each."""
+        """Return a value for each of the source's inputs, given one, one a channel or one each."""
         flat, inputs = np.ravel(values).astype(float), math.prod(self.shape)
         if len(self.shape) > 1 and flat.size not in (1, inputs):
             fits_last = not self.interleaves and flat.size and not self.shape[-1] % flat.size
@@ -102,7 +102,7 @@ class Inputs:
         return np.resize(flat, inputs)
 
     def applied_to(self, model: FloatModel) -> FloatModel:
-        """`model` for raw inputs, remembering their shape so that other data is refused."""
+        """Return `model` for raw inputs, remembering their shape so that other data is refused."""
         about, layers = model.description, list(model.layers)
         if len(self.shape) > 1:
             about = about.with_format(shape=self.raw_shape)
@@ -119,20 +119,16 @@ class Inputs:
 
 
 def arrange(
-    chain: GraphBuilder,
-    reading: Reading,
-    layout: Layout | None,
-    window: int,
-    data_shape: Sequence[int],
+    source: Source, layout: Layout | None, window: int, data_shape: Sequence[int]
 ) -> Inputs:
     """Follow the source's convolutions, or `layout`, or else what the shapes leave in no doubt."""
     if layout not in (None, *LAYOUTS):
         raise UmlpError(f"the layout must be {' or '.join(LAYOUTS)}, not {layout!r}")
-    count = len(reading.model.low)
-    shape = _squeezed(chain.input_shape[1:] if chain.samples > 1 else chain.input_shape)
+    count, whole = len(source.model.low), source.graph.input_shape
+    shape = _squeezed(whole[1:] if source.graph.samples > 1 else whole)
     shape = shape if math.prod(shape) == count else (count,)
-    if reading.image:
-        inputs = _of_image(shape, reading.image, reading.input_order, layout)
+    if source.image:
+        inputs = _of_image(shape, source.image, source.input_order, layout)
         if window and not same_order(inputs.raw_shape, (window, count // window)):
             own = shape_text(inputs.raw_shape)
             raise UmlpError(f"--window {window} does not suit a model that takes {own} values")
@@ -140,7 +136,7 @@ def arrange(
     is_window = window > 0 and count % window == 0
     data = _squeezed((window, count // window) if is_window else data_shape)
     if layout is None:
-        layout = _evident(shape, data, is_window, chain.from_pytorch)
+        layout = _evident(shape, data, is_window, source.graph.from_pytorch)
     if layout == "channels-first" and len(shape) < 2 and count > 1:
         if len(data) < 2:
             raise UmlpError(
@@ -160,7 +156,7 @@ def arrange(
 def _of_image(
     shape: Shape, image: Dimensions, order: NDArray[np.intp] | None, layout: Layout | None
 ) -> Inputs:
-    """`image` is what a window slides over, once the inputs are in that `order`."""
+    """Arrange inputs that a window slides over as `image`, once they are in that `order`."""
     *sides, channels = image
     if order is None:
         if layout == "channels-first" and channels > 1:

@@ -7,15 +7,11 @@ import numpy as np
 
 from ..model.float_model import Dense, FloatModel, Floats, Limits
 from ..model.graph import has_bytes
-from ..model.integer_model import Model
 from ..ops.pool import Pool
 from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization.build import can_stretch
 from ..quantization.calibrate import Range, extent
-from ..quantization.inverse import dequantize, with_saturation
-from . import probes
-from .comparing import deviation
-from .running import Ending
+from .verify import Tail, deviation
 
 _NEGLIGIBLE = 0.002  # RMS, of the output range: half a step of 8 bits
 _NEGLIGIBLE_BESIDE_BYTES = 0.01  # whose rounding moves the outputs about as far
@@ -27,20 +23,20 @@ _CURVE_END = 12  # where a board's sigmoid has levelled off
 class LimitedModel:
     model: FloatModel
     ranges: list[Range] | None
-    """Of each layer's outputs, if the source measured them all."""
+    """Each layer's outputs have this range, if the source measured them all."""
     added: list[bool]
-    """For each layer, whether the source lacks it."""
+    """This says of each layer whether the source lacks it."""
 
     def widths(self, bits: Sequence[int]) -> list[int]:
-        """From those of the source's layers with weights. An added layer must lose nothing."""
+        """Return each layer's width, given the source's layers'. An added one must lose nothing."""
         given, layers = iter(bits), zip(self.model.layers, self.added, strict=True)
         weighted = (is_added for layer, is_added in layers if isinstance(layer, Weighted))
         return [16 if is_added else next(given) for is_added in weighted]
 
 
-def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool) -> LimitedModel:
-    """Limits that cost time or precision are kept wherever they change the samples' results."""
-    loose = _loosened(model, endings)
+def plan_limits(model: FloatModel, tails: Sequence[Tail], is_quantized: bool) -> LimitedModel:
+    """Keep the limits that cost time or precision only where they change the samples' results."""
+    loose = _loosened(model, tails)
     layers, added, places = list[FloatOperation](), list[bool](), [0]
     ranges: list[Range | None] = [extent(model.scale([model.low, model.high]))]
     for index, layer in enumerate(loose.layers):
@@ -64,26 +60,19 @@ def plan_limits(model: FloatModel, endings: Sequence[Ending], is_quantized: bool
     return LimitedModel(replace(model, layers=layers), known if measured else None, added)
 
 
-def lost_without_saturation(model: Model) -> float:
-    """How far outputs move across the input range if no layer saturates, as a share of theirs."""
-    saturating = with_saturation(model)
-    x = np.concatenate([probes.scattered(saturating), probes.corners(saturating)])
-    return deviation(saturating, saturating.predict(x), dequantize(model).predict(x))
-
-
-def _loosened(model: FloatModel, endings: Sequence[Ending]) -> FloatModel:
+def _loosened(model: FloatModel, tails: Sequence[Tail]) -> FloatModel:
     layers = model.layers
     limited = [at for at, layer in enumerate(layers) if isinstance(layer, Dense) and layer.limits]
     negligible = _NEGLIGIBLE
-    if has_bytes(layers):  # only the first trial counts for those
-        negligible, endings = _NEGLIGIBLE_BESIDE_BYTES, endings[:1]
-    expected, loose = [ending.predict(model) for ending in endings], model
+    if has_bytes(layers):  # only the first reference counts for those
+        negligible, tails = _NEGLIGIBLE_BESIDE_BYTES, tails[:1]
+    expected, loose = [tail.predict(model) for tail in tails], model
     for index in limited:
-        peak = max(np.abs(ending.values(layers[: index + 1])).max() for ending in endings)
+        peak = max(np.abs(tail.values(layers[: index + 1])).max() for tail in tails)
         for cheaper in _cheaper(loose, index, float(peak)):
             changes = (
-                deviation(model, results, ending.predict(cheaper))
-                for ending, results in zip(endings, expected, strict=True)
+                deviation(model, results, tail.predict(cheaper))
+                for tail, results in zip(tails, expected, strict=True)
             )
             if max(changes) <= negligible:
                 loose = cheaper
@@ -92,7 +81,7 @@ def _loosened(model: FloatModel, endings: Sequence[Ending]) -> FloatModel:
 
 
 def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]:
-    """`model` without the layer's limits, then with one pair for all its units, if those gain."""
+    """Yield `model` without the layer's limits, then with one pair for all, if those gain."""
     layer = model.layers[index]
     if layer.limits is None:
         return
@@ -111,7 +100,7 @@ def _cheaper(model: FloatModel, index: int, peak: float) -> Iterator[FloatModel]
 
 
 def _split(layer: Dense) -> tuple[Dense, Dense]:
-    """A linear layer that saturates, and a layer that only applies the activation."""
+    """Return a linear layer that saturates, and a layer that only applies the activation."""
     width = len(layer.bias)
     limits = Limits(*_before_activation(layer, np.array(layer.limits)))
     last = Dense(np.eye(width), np.zeros(width), layer.activation, layer.slope, np.ones(width))

@@ -1,4 +1,4 @@
-"""Made-up rows, for checking a model where there is no data."""
+"""Makes up rows, for checking a model where there is no data."""
 
 from collections.abc import Iterator, Sequence
 
@@ -18,7 +18,7 @@ _ROWS_A_SPREAD = 100
 
 
 def scattered(model: FloatModel, seed: int = 0) -> Floats:
-    """Rows at every level of the range, from flat to pure noise."""
+    """Return rows at every level of the range, from flat to pure noise."""
     random = np.random.default_rng(seed)
     if graph.is_read_as_bytes(model.layers, 0):
         return _pictures(model, random)
@@ -39,7 +39,7 @@ def across_range(model: FloatModel) -> Floats:
 
 
 def _pictures(model: FloatModel, random: np.random.Generator) -> Floats:
-    """Patches of every size and contrast, since pooling makes the same grey of all pure noise."""
+    """Return patches of every size and contrast, since pooling makes all pure noise one grey."""
     height, width, channels = shape = graph.shapes(model.layers)[0]
     products = sum(layer.sizes.multiply_adds for layer in model.layers)
     count = int(np.clip(_MOST_PRODUCTS // max(products, 1), _FEWEST_PICTURES, _ROWS))
@@ -86,7 +86,7 @@ def corners(model: FloatModel) -> Floats:
 
 def _with_slopes(layers: Sequence[Dense], values: Floats) -> tuple[Floats, list[Floats]]:
     """Run the layers, and also give the slope of each one's activation at its sums."""
-    slopes = []
+    slopes: list[Floats] = []
     for layer in layers:
         sums = layer.forward(values)
         values = layer.activate(sums)
@@ -95,7 +95,7 @@ def _with_slopes(layers: Sequence[Dense], values: Floats) -> tuple[Floats, list[
 
 
 def around_mean(model: FloatModel) -> Iterator[Floats]:
-    """Sets of rows, narrow to wide, for a model whose input range is not known."""
+    """Yield sets of rows, narrow to wide, for a model whose input range is not known."""
     random = np.random.default_rng(0)
     for spread in _SPREADS:
         noise = random.normal(0, spread, (_ROWS_A_SPREAD, len(model.low)))

@@ -1,7 +1,7 @@
-"""How every reader says what it cannot import."""
+"""Makes the errors in which every reader says what it cannot import."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from ..errors import UmlpError
 
@@ -21,23 +21,21 @@ def refuse_unknown(found: Iterable[str], known: Iterable[str]) -> None:
         raise unsupported(*unknown)
 
 
-@contextmanager
-def opening(kind: str) -> Iterator[None]:
+def opening(kind: str) -> AbstractContextManager[None]:
     """Only a file that its own format's library cannot open is called damaged."""
-    try:
-        yield
-    except UmlpError:
-        raise
-    except Exception as error:  # those libraries raise many kinds, and document none
-        raise UmlpError(f"damaged, or not {kind} model: {error}") from error
+    return _failing_as(f"damaged, or not {kind} model")
+
+
+def following(part: str) -> AbstractContextManager[None]:
+    """Name the operator or layer that has a form which its reader does not know."""
+    return _failing_as(f"cannot import {part} in the form that it has here")
 
 
 @contextmanager
-def following(part: object) -> Iterator[None]:
-    """Name the operator or layer that has a form which its reader does not know."""
+def _failing_as(message: str) -> Iterator[None]:
     try:
         yield
     except UmlpError:
         raise
-    except Exception as error:
-        raise UmlpError(f"cannot import {part} in the form that it has here ({error})") from error
+    except Exception as error:  # the formats' libraries raise many kinds, and document none
+        raise UmlpError(f"{message}: {error}") from error

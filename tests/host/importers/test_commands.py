@@ -3,6 +3,7 @@
 import csv
 import struct
 import sys
+from functools import cache
 
 import numpy as np
 import onnx
@@ -163,11 +164,17 @@ def test_a_missing_library_gives_its_install_command(folder, monkeypatch, module
     assert f'pip install ".[{name}]"' in umlp("import", f"m.{name}", fails=True)
 
 
-def trained(task, hidden=(8,), bits=16):
+def trained(*arguments, **options):
+    model, raw = _trained(*arguments, **options)
+    model.save("m.umlp")
+    return model, raw
+
+
+@cache
+def _trained(task, hidden=(8,), bits=16):
     raw = X * [1, 10, 100, 1000] + 3
     y = {"classify": np.where(X[:, 0] > X[:, 1], "a", "b"), "regress": raw[:, 1:3] ** 2}.get(task)
     model = quantize(train(raw, y, task=task, hidden=hidden, epochs=20), raw, bits=bits)
-    model.save("m.umlp")
     return model, raw.astype(np.float32)
 
 
@@ -189,20 +196,17 @@ def test_onnx_goes_out_and_comes_back(task):
         np.testing.assert_allclose(back.score(raw), model.score(raw), rtol=0.02, atol=1e-4)
 
 
-@pytest.mark.parametrize("name", ["out.onnx", "out.model"])
-def test_an_export_replaces_only_an_earlier_export(folder, name):
+def test_an_export_replaces_only_an_unedited_onnx_export(folder):
     for hidden in (8, 9):
         trained("classify", (hidden,))
-        umlp("export", "m.umlp", "-o", name)
-    assert "4-9-" in umlp("import", name, "--input-range", "0,9")
-    if name == "out.onnx":  # tuned elsewhere
-        edited = onnx.load(name)
-        edited.graph.initializer[0].raw_data = bytes(16)
-        onnx.save(edited, name)
-    else:
-        (folder / "m.model").replace(name)
-    for content in ((folder / name).read_bytes(), b"my notes"):
-        (folder / name).write_bytes(content)
+        umlp("export", "m.umlp", "-o", "out.onnx")
+    assert "4-9-" in umlp("import", "out.onnx", "--input-range", "0,9")
+    edited = onnx.load("out.onnx")  # as if tuned elsewhere
+    edited.graph.initializer[0].raw_data = bytes(16)
+    onnx.save(edited, "out.onnx")
+    (folder / "notes.onnx").write_text("my notes")
+    for name in ("out.onnx", "notes.onnx", "m.model"):
+        content = (folder / name).read_bytes()
         assert "umlp's own export" in umlp("export", "m.umlp", "-o", name, fails=True)
         assert (folder / name).read_bytes() == content
 

@@ -101,7 +101,7 @@ def test_a_functional_model(tmp_path, network, x, version, order):
         path = save_archive(tmp_path / "m.keras", config, "layers/", 1)
     (expected,) = run(onnx_graphs.save(tmp_path, steps, ("n", *planes.shape[1:])), planes)
     imported, rows = import_model(path), x.reshape(len(x), -1)
-    assert ("interleaved" in imported.order) == (order == "channels_first")
+    assert ("interleaved" in imported.inputs.phrase) == (order == "channels_first")
     np.testing.assert_allclose(imported.model.predict(rows), expected, atol=1e-5)
     np.testing.assert_allclose(imported.quantize(x).model.predict(rows), expected, atol=0.05)
 

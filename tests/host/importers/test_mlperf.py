@@ -13,7 +13,7 @@ from sklearn.datasets import load_sample_images
 from tflite_files import BUILT_IN, litert
 from umlp_host import export, features, import_model, load
 from umlp_host.importers import imported as importing
-from umlp_host.importers.pruning import Removed
+from umlp_host.importers.passes.pruning import Removed
 from umlp_host.quantization import maps
 from umlp_tools.cli import main
 

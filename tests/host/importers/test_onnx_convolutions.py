@@ -217,7 +217,7 @@ def test_a_source_that_transposes_its_images_first_takes_them_as_they_are(tmp_pa
     images = np.moveaxis(PLANES, 1, -1).copy()
     steps = [node("Transpose", perm=[0, 3, 1, 2]), FIRST, node("Transpose", perm=[0, 2, 3, 1])]
     imported = import_model(path := saved(tmp_path, steps + head(168), images), task="regress")
-    assert imported.order.startswith("9x8x3 as in the source")
+    assert imported.inputs.phrase.startswith("9x8x3 as in the source")
     np.testing.assert_allclose(
         imported.model.predict(rows(PLANES)), run(path, images)[0], atol=1e-4
     )

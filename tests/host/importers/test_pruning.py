@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from umlp_host import Dense, FloatModel
-from umlp_host.importers.pruning import pruned
+from umlp_host.importers.passes.pruning import pruned
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Limits, Scaling, checked_model
 from umlp_host.ops.add import Add

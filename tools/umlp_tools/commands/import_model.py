@@ -10,8 +10,9 @@ import click
 
 from umlp_host.data import read_for
 from umlp_host.footprint import footprint
-from umlp_host.importers.imported import Conversion, Imported, read_source
+from umlp_host.importers.imported import Conversion, Imported, import_model
 from umlp_host.importers.layouts import LAYOUTS, Layout
+from umlp_host.importers.source import read_source
 from umlp_host.model.description import TASKS, Task
 from umlp_host.model.file import check_model_destination
 from umlp_host.model.graph import has_bytes
@@ -88,7 +89,8 @@ def command(
         report_notes(dataset)
         # A log's recordings may show the window.
         x, window, data_shape = dataset.x, dataset.description.window, dataset.sample_shape
-    imported = source.prepare(
+    imported = import_model(
+        source,
         labels=labels or (),
         window=window,
         input_mean=input_mean,
@@ -144,8 +146,8 @@ def _report(conversion: Conversion, imported: Imported) -> None:
         ("Added", f"{added} of these layers, to saturate as the source does" if added else ""),
         ("Removed", removed if channels else ""),
         ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
-        ("Order", imported.order),
-        ("Outputs", "" if imported.original.reading.output_order is None else _INTERLEAVED),
+        ("Order", imported.inputs.phrase),
+        ("Outputs", "" if imported.original.source.output_order is None else _INTERLEAVED),
         ("Bits", f"{_widths(conversion.bits)} ({conversion.reason})"),
         ("Compared", f"with {conversion.compared_with}"),
     ]

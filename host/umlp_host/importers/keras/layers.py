@@ -1,7 +1,7 @@
-"""What each Keras layer does to the chain."""
+"""Records each kind of Keras layer in the graph."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,11 +9,10 @@ import numpy as np
 
 from ...model.description import ACTIVATIONS
 from ...model.float_model import Floats
-from ..chain import GraphBuilder
-from ..recording import Value
+from .. import windows
+from ..builder import GraphBuilder, Tensor
 from ..refusals import refuse_unknown, unsupported
-from . import sliding
-from .config import Config, dtype_of, kind_of
+from .file import Config, dtype_of, kind_of
 
 _UNCHANGED = {
     *("InputLayer", "Identity", "Dropout", "AlphaDropout", "SpatialDropout1D", "SpatialDropout2D"),
@@ -32,11 +31,11 @@ _MOST_RENORM_WEIGHTS = 4  # they follow the moving mean and variance, and serve 
 class Layer(NamedTuple):
     apply: Callable[[GraphBuilder, Config, list[Floats]], None]
     settings: str
-    """Those that are followed, or matter only in training. Any other is refused if it is set."""
+    """These settings are followed, or matter only in training. Any other must be unset."""
     has_weights: bool = False
 
 
-def apply(chain: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
+def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
     kind, config = kind_of(layer), layer["config"]
     if kind != "InputLayer" and not _FLOAT_TYPES.fullmatch(dtype_of(config)):
         raise unsupported(f"{kind} of type {dtype_of(config)}")
@@ -46,107 +45,157 @@ def apply(chain: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
         is_known = name in LAYERS[kind].settings.split() or _COMMON_SETTINGS.fullmatch(name)
         if value and not is_known:
             raise unsupported(f"{kind} with {name}")
-    LAYERS[kind].apply(chain, config, weights)
-    return _activate(chain, config.get("activation") or "linear")
+    LAYERS[kind].apply(graph, config, weights)
+    return _activate(graph, config.get("activation") or "linear")
 
 
-def _dense(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
-    if len(weights) != 1 + config.get("use_bias", True):
-        raise unsupported(f"the quantized or LoRA layer {config['name']!r}")
-    chain.dense(weights[0].T, *weights[1:])
+def _dense(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    bias = _bias(config, weights, 1)
+    graph.dense(weights[0].T, bias)
 
 
-def _relu(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
+def _relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if config.get("threshold"):
         raise unsupported("ReLU with a threshold")
     slope = config.get("negative_slope", 0)
-    chain.activate("leaky_relu" if slope else "relu", slope)
+    graph.activate("leaky_relu" if slope else "relu", slope)
     if config.get("max_value") is not None:
-        chain.clip(high=_numbers(config["max_value"]))
+        graph.clip(high=_numbers(config["max_value"]))
 
 
-def _leaky_relu(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    chain.activate(
+def _leaky_relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    graph.activate(
         "leaky_relu", config["negative_slope" if "negative_slope" in config else "alpha"]
     )
 
 
-def _softmax(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
+def _softmax(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if np.size(config["axis"]) != 1:
         raise unsupported("Softmax over several axes")
-    chain.softmax(*np.ravel(config["axis"]))
+    graph.softmax(*np.ravel(config["axis"]))
 
 
-def _normalize(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+def _normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     given = weights[:2] or [config["mean"], config["variance"]]
-    mean, variance = (chain.along(config["axis"] or [], part) for part in given)
+    mean, variance = (graph.along(config["axis"] or [], part) for part in given)
     std = np.maximum(np.sqrt(variance), 1e-7)  # Keras's epsilon
-    chain.scale(*((std, mean) if config.get("invert") else (1 / std, -mean / std)))
+    graph.scale(*((std, mean) if config.get("invert") else (1 / std, -mean / std)))
 
 
-def _rescale(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    chain.scale(*(_numbers(config[key]) for key in ("scale", "offset")))
+def _rescale(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    graph.scale(*(_numbers(config[key]) for key in ("scale", "offset")))
 
 
-def _flatten(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    if config.get("data_format") == "channels_first":  # Keras then puts them last
-        chain.rearrange(lambda values: np.moveaxis(values, 1, -1))
-    chain.reshape((1, -1))
+def _flatten(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    if _is_first(config):  # Keras then puts them last
+        graph.rearrange(lambda values: np.moveaxis(values, 1, -1))
+    graph.reshape((1, -1))
 
 
-def _reshape(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    chain.reshape((1, *config["target_shape"]))
+def _reshape(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    graph.reshape((1, *config["target_shape"]))
 
 
-def _permute(chain: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    chain.rearrange(lambda values: values.transpose(0, *config["dims"]))
+def _permute(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    graph.rearrange(lambda values: values.transpose(0, *config["dims"]))
 
 
-def _batch_normalize(chain: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+def _batch_normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     learned = [name for name in ("scale", "center") if config[name]]
     names = [*learned, "mean", "variance"]
     spare = _MOST_RENORM_WEIGHTS if config.get("renorm") else 0
     if not len(names) <= len(weights) <= len(names) + spare:
         raise unsupported(f"BatchNormalization with {len(weights)} weights")
     parts = {
-        name: chain.along(config["axis"], part) for name, part in zip(names, weights, strict=False)
+        name: graph.along(config["axis"], part) for name, part in zip(names, weights, strict=False)
     }
     variance = parts["variance"] + config["epsilon"]
-    chain.normalize(parts["mean"], variance, parts.get("scale", 1.0), parts.get("center", 0.0))
+    graph.normalize(parts["mean"], variance, parts.get("scale", 1.0), parts.get("center", 0.0))
 
 
-def _activate(chain: GraphBuilder, activation: Any) -> None:
+def _activate(graph: GraphBuilder, activation: Any) -> None:
     if isinstance(activation, dict):  # a layer or a function, given in place of a name
         if isinstance(activation["config"], dict):
-            return apply(chain, activation, [])
+            return apply(graph, activation, [])
         activation = activation["config"]
     if activation in ("softmax", "log_softmax"):
-        return chain.softmax(log=activation == "log_softmax")
+        return graph.softmax(log=activation == "log_softmax")
     if activation == "relu6":
-        return chain.clip(0, 6)
+        return graph.clip(0, 6)
     if activation not in ACTIVATIONS:
         raise unsupported(f"the activation {activation}")
-    return chain.activate(activation, 0.2)  # the slope of keras.activations.leaky_relu
+    return graph.activate(activation, 0.2)  # the slope of keras.activations.leaky_relu
 
 
 def _numbers(value: Any) -> Any:
     return value["config"]["value"] if isinstance(value, dict) else value
 
 
-def _add(chain: GraphBuilder, others: list[Value], gain: float = 1.0) -> None:
+def _add(graph: GraphBuilder, others: list[Tensor], gain: float = 1.0) -> None:
     if not others:
         raise unsupported("a sum with a constant, outside a Rescaling layer")
     for other in others:
-        chain.add(other, gain)
+        graph.add(other, gain)
 
 
-def _average(chain: GraphBuilder, others: list[Value]) -> None:
-    _add(chain, others)
-    chain.scale(1 / (1 + len(others)))
+def _average(graph: GraphBuilder, others: list[Tensor]) -> None:
+    _add(graph, others)
+    graph.scale(1 / (1 + len(others)))
 
 
-def _in_1d_and_2d(kind: str, layer: Layer) -> dict[str, Layer]:
-    return dict.fromkeys((f"{kind}1D", f"{kind}2D"), layer)
+def _is_first(config: Config) -> bool:
+    return config.get("data_format") == "channels_first"
+
+
+def _window(graph: GraphBuilder, config: Config, kernel: Sequence[int]) -> windows.Window:
+    sizes = kernel, config.get("strides") or kernel, config.get("dilation_rate", 1)
+    kernel, stride, dilation = (np.resize(each, len(graph.shape) - 2).tolist() for each in sizes)
+    return windows.Window(kernel, stride, config["padding"], dilation, _is_first(config))
+
+
+def _bias(config: Config, weights: list[Floats], kernels: int) -> Floats | float:
+    if len(weights) != kernels + config.get("use_bias", True):
+        raise unsupported(f"the quantized or LoRA layer {config['name']!r}")
+    return weights[kernels] if weights[kernels:] else 0.0
+
+
+def _per_channel(graph: GraphBuilder, config: Config, kernel: Floats, bias: Floats | float) -> None:
+    """Record a depthwise `kernel`, which ends in the channels and then the filters for each."""
+    sides = kernel.shape[:-2]
+    filters = np.moveaxis(kernel.reshape(*sides, -1, 1), -2, 0)
+    windows.convolve(graph, _window(graph, config, sides), filters, bias)
+
+
+def _convolution(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    window = _window(graph, config, weights[0].shape[:-2])
+    windows.convolve(graph, window, np.moveaxis(weights[0], -1, 0), _bias(config, weights, 1))
+
+
+def _depthwise(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    _per_channel(graph, config, weights[0], _bias(config, weights, 1))
+
+
+def _separable(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    bias = _bias(config, weights, 2)
+    _per_channel(graph, config, weights[0], 0.0)
+    point = windows.Window(weights[1].shape[:-2], channels_first=_is_first(config))
+    windows.convolve(graph, point, np.moveaxis(weights[1], -1, 0), bias)
+
+
+def _pool(graph: GraphBuilder, config: Config, _: list[Floats], *, is_max: bool) -> None:
+    windows.pool(graph, _window(graph, config, config["pool_size"]), is_max=is_max)
+
+
+def _global_pool(graph: GraphBuilder, config: Config, _: list[Floats], *, is_max: bool) -> None:
+    first, keeps = _is_first(config), bool(config.get("keepdims"))
+    axes = windows.sides(graph, first)
+    windows.reduce(graph, axes, is_max=is_max, keeps_axes=keeps, channels_first=first)
+
+
+def _pad(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    first, pairs = _is_first(config), np.zeros((len(graph.shape), 2), int)
+    pairs[windows.sides(graph, first)] = config["padding"]
+    windows.pad(graph, pairs.tolist(), 0.0, channels_first=first)
 
 
 _UNITS = "activation use_bias lora_rank lora_alpha"  # Keras merges LoRA as it saves
@@ -172,20 +221,19 @@ LAYERS: dict[str, Layer] = {
     "Flatten": Layer(_flatten, "data_format"),
     "Reshape": Layer(_reshape, "target_shape"),
     "Permute": Layer(_permute, "dims"),
-    **_in_1d_and_2d("Conv", Layer(sliding.convolution, _FILTERS, has_weights=True)),
-    **_in_1d_and_2d("DepthwiseConv", Layer(sliding.depthwise, _FILTERS, has_weights=True)),
-    **_in_1d_and_2d("SeparableConv", Layer(sliding.separable, _FILTERS, has_weights=True)),
-    **_in_1d_and_2d("MaxPooling", Layer(partial(sliding.pool, is_max=True), _POOL)),
-    **_in_1d_and_2d("AveragePooling", Layer(partial(sliding.pool, is_max=False), _POOL)),
-    **_in_1d_and_2d(
-        "GlobalMaxPooling", Layer(partial(sliding.global_pool, is_max=True), _GLOBAL_POOL)
-    ),
-    **_in_1d_and_2d(
-        "GlobalAveragePooling", Layer(partial(sliding.global_pool, is_max=False), _GLOBAL_POOL)
-    ),
-    **_in_1d_and_2d("ZeroPadding", Layer(sliding.pad, "padding data_format")),
 }
-JOINING: dict[str, Callable[[GraphBuilder, list[Value]], None]] = {
+_WINDOWED = {
+    "Conv": Layer(_convolution, _FILTERS, has_weights=True),
+    "DepthwiseConv": Layer(_depthwise, _FILTERS, has_weights=True),
+    "SeparableConv": Layer(_separable, _FILTERS, has_weights=True),
+    "MaxPooling": Layer(partial(_pool, is_max=True), _POOL),
+    "AveragePooling": Layer(partial(_pool, is_max=False), _POOL),
+    "GlobalMaxPooling": Layer(partial(_global_pool, is_max=True), _GLOBAL_POOL),
+    "GlobalAveragePooling": Layer(partial(_global_pool, is_max=False), _GLOBAL_POOL),
+    "ZeroPadding": Layer(_pad, "padding data_format"),
+}
+LAYERS |= {f"{kind}{axes}D": layer for kind, layer in _WINDOWED.items() for axes in (1, 2)}
+JOINING: dict[str, Callable[[GraphBuilder, list[Tensor]], None]] = {
     **dict.fromkeys(("Add", "tf.__operators__.add"), _add),
     "Subtract": partial(_add, gain=-1.0),
     "Average": _average,

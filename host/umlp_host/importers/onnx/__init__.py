@@ -1,31 +1,240 @@
-"""ONNX graphs."""
+"""Reads ONNX graphs, following the input through nodes that come in order of use."""
 
 import json
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from ...errors import UmlpError
 from ...model.description import TASKS, DataFormat, Description
-from ..chain import GraphBuilder
-from .graph import Graph
-from .operators import ACTIVATIONS
-from .walk import Walk
-
-__all__ = ["ACTIVATIONS", "METADATA_KEY", "read"]
+from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
+from ..refusals import following, refuse_unknown, unsupported
+from . import operators
+from .file import File, Node, kind_of
+from .operators import CASTS, IN_TRAINING, ON_INTEGERS, OPERATORS
 
 METADATA_KEY = "umlp"
+_JOINING = {"Add": 1.0, "Sum": 1.0, "Sub": -1.0}  # with the gain of each term after the first
+_UNCHANGED = {"Identity", "Dropout", "ZipMap", "Normalizer", *CASTS}
+_RESHAPING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
+_MOVING = {*_RESHAPING, "Expand", "Slice", "Gather"}
+_MEASURING = {"Shape", "Size"}
+# Those of the operators that the reader handles itself; see `Operator.attributes`.
+_ATTRIBUTES = {
+    "ArgMax": ("axis", "keepdims"),
+    "Cast": ("to", "saturate", "round_mode"),
+    "CastLike": ("saturate", "round_mode"),
+    "DequantizeLinear": ("axis", "output_dtype"),
+    "Dropout": ("ratio", "seed", "is_test"),
+    "Identity": (),
+    "Normalizer": ("norm",),
+    "QuantizeLinear": ("axis", "output_dtype", "saturate", "precision"),
+    "Sum": (),
+    "ZipMap": ("classlabels_strings", "classlabels_int64s"),
+} | {kind: operator.attributes for kind, operator in OPERATORS.items()}
+_OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
+_KNOWN = {*_ATTRIBUTES, *_MOVING, *_MEASURING, "Concat"}
+_ONLY_ON_CONSTANTS = {
+    *("Constant", "ConstantOfShape", "Range", "Split", "Tile", "ReduceProd", "ReduceSum"),
+    *("Abs", "Ceil", "Floor", "Mod", "Pow", "Reciprocal", "Sqrt"),
+    *("Equal", "Greater", "Less", "Not", "Where"),
+}
 
 
 def read(path: Path) -> GraphBuilder:
-    graph = Graph(path)
-    chain = Walk(graph).run()
-    chain.from_pytorch = graph.saved.producer_name == "pytorch"
-    for entry in graph.saved.metadata_props:
+    file = File(path)
+    graph = Reader(file).run()
+    graph.from_pytorch = file.saved.producer_name == "pytorch"
+    for entry in file.saved.metadata_props:
         if entry.key == METADATA_KEY:
             about = json.loads(entry.value)
-            chain.task, chain.verbatim = TASKS[TASKS.index(about["task"])], True
-            chain.is_own_export = True
+            graph.task, graph.verbatim = TASKS[TASKS.index(about["task"])], True
+            graph.is_own_export = True
             names = (tuple(map(str, about[key])) for key in ("labels", "features"))
             how = DataFormat.from_json(dict(about["reading"]))
-            chain.about = Description(
-                chain.task, next(names), next(names), int(about["window"]), how
+            graph.about = Description(
+                graph.task, next(names), next(names), int(about["window"]), how
             )
-    return chain
+    return graph
+
+
+def _kinds_on_values(file: File) -> Iterator[str]:
+    """Yield every node's kind, but for arithmetic on constants and shapes."""
+    varying = {value.name for value in file.inputs}
+    for proto in file.protos:
+        kind = kind_of(proto)
+        used = proto.input[:1] if kind == "CastLike" else proto.input
+        varies = kind not in _MEASURING and not varying.isdisjoint(used)
+        if varies:
+            varying.update(proto.output)
+        if varies or kind not in _ONLY_ON_CONSTANTS:
+            yield kind
+
+
+def _check_attributes(node: Node) -> None:
+    for name, value in node.attributes.items():
+        is_idle = name == "consumed_inputs" or (name in _OFF_AT_ZERO and not value)
+        if name not in _ATTRIBUTES.get(node.kind, ()) and not is_idle:
+            raise node.refusal(f" with {name}")
+
+
+class Held(NamedTuple):
+    value: Tensor
+    integers: QuantParams | None
+    """The source holds the value as these integers, if not as floats."""
+
+
+class Reader:
+    def __init__(self, file: File) -> None:
+        refuse_unknown(_kinds_on_values(file), _KNOWN)
+        if len(file.inputs) != 1:
+            raise unsupported(f"a model with {len(file.inputs)} inputs")
+        self.file, tensor = file, file.inputs[0].type
+        sizes = [dim.dim_value for dim in tensor.tensor_type.shape.dim]
+        if not sizes or min(sizes[1:], default=1) < 1:
+            raise UmlpError("the input's size is not fixed: export with only the batch size free")
+        self.graph = GraphBuilder([max(sizes[0], 1), *sizes[1:]])
+        self.classes: set[str] = set()  # the names of an ArgMax, and of what is made of it
+        self.ranked: set[str] = set()  # and of the values that it was taken of
+        dtype = file.dtype(tensor.tensor_type.elem_type)
+        self.integers: QuantParams | None = None  # how the graph's values are held, if as integers
+        if dtype.kind in "iu":
+            self.graph.integer_input(dtype)
+            self.integers = QuantParams()
+        else:
+            operators.hold_as_floats(self.graph, dtype, "an input")
+        self.held = {file.inputs[0].name: Held(self.graph.value, self.integers)}
+
+    def run(self) -> GraphBuilder:
+        file = self.file
+        for proto in file.protos:
+            with following(f"{kind_of(proto)} {proto.name!r}"):
+                self._visit(proto)
+        results = file.outputs & self.held.keys()
+        if file.outputs & self.classes:
+            results |= self.ranked
+        if not results:
+            raise unsupported("an output that does not depend on the input")
+        # A reshape makes no step, so of equals the graph's own output comes first.
+        names = sorted(results, key=lambda name: (name not in file.outputs, name))
+        result = self.graph.last_of({name: self.held[name].value for name in names})
+        start = partial(file.runner, result, self.held[result].integers)
+        self.graph.runtime = Runtime("ONNX Runtime", "onnxruntime", start)
+        return self.graph
+
+    def _visit(self, proto: Any) -> None:
+        file, node = self.file, self.file.node(proto)
+        fed = [name for name in proto.input if name and name not in file.constants]
+        if node.kind in _MEASURING and fed:
+            file.fold(proto, {fed[0]: self.held[fed[0]].value.places})
+        elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
+            file.fold(proto, dict.fromkeys(fed, np.zeros(0)))
+        elif set(fed) <= self.classes:
+            self._name_classes(node)
+        elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
+            return  # skl2onnx shows one of two scores, and both are needed for the class
+        elif node.outputs[0] not in self.held:
+            self.graph.value, self.integers = self.held[fed[0]]
+            self._step(node, proto, fed[1:])
+
+    def _step(self, node: Node, proto: Any, others: list[str]) -> None:
+        """Record a node, which takes the computed tensors `others` besides the current one."""
+        graph, result = self.graph, node.outputs[0]
+        if others and (node.kind not in _JOINING or self.integers):
+            raise node.refusal(" of two computed tensors")
+        if node.kind not in _MOVING:  # which ONNX's own evaluator runs
+            _check_attributes(node)
+        if node.kind == "ArgMax" and graph.spans_classes(node.attributes.get("axis", 0)):
+            graph.task = "classify"
+            self.classes.add(result)
+            self.ranked.add(proto.input[0])
+            return
+        if others:
+            self._join(node, others)
+        elif node.kind in _MOVING:
+            self._move(node, proto)
+        elif self.integers and node.kind in ON_INTEGERS:
+            operators.on_integers(graph, node, self.integers, OPERATORS[node.kind])
+        elif node.kind in _UNCHANGED and not (self.integers and node.kind in CASTS):
+            self._pass(node)
+        else:
+            result = self._change(node, proto)
+        self.held[result] = Held(graph.value, self.integers)
+
+    def _join(self, node: Node, others: list[str]) -> None:
+        for name in others:
+            self.graph.add(self.held[name].value, _JOINING[node.kind])
+        for constant in (operand for operand in node.operands if operand is not None):
+            self.graph.scale(offset=constant)
+
+    def _change(self, node: Node, proto: Any) -> str:
+        """Apply a node that changes the values, and return their new name."""
+        if self.integers:
+            operators.dequantize(self.graph, node, self.file, self.integers)
+            self.integers = None
+        elif node.kind == "QuantizeLinear":
+            self.integers = operators.quantize(self.graph, node, self.file)
+        elif joined := self._split_in_two(node, proto):
+            return joined
+        elif node.kind in OPERATORS:
+            OPERATORS[node.kind].apply(self.graph, node)
+        else:
+            raise node.refusal()
+        if node.kind == "LinearClassifier":
+            label, scores = node.outputs
+            self.classes.add(label)
+            self.ranked.add(scores)
+            return scores
+        return node.outputs[0]
+
+    def _move(self, node: Node, proto: Any) -> None:
+        if node.operands[0] is not None:
+            raise node.refusal(" of a constant, by the network's values")
+        if self.integers and np.size(self.integers.scale) > 1:
+            raise node.refusal(" on integers with a step for each channel")
+        evaluate, source = self.file.evaluate, proto.input[0]
+        self.graph.rearrange(lambda values: evaluate(proto, {source: values})[0], str(node))
+
+    def _pass(self, node: Node) -> None:
+        """Check a node that must leave the values alone."""
+        graph, given = self.graph, node.attributes
+        sums_to_one = graph.activation == "softmax" and not graph.gives_logits
+        match node.kind:
+            case "Cast" | "CastLike":
+                operators.cast(graph, node, self.file)
+            case "Dropout" if node.operand(2):
+                raise node.refusal(IN_TRAINING)
+            case "ZipMap":
+                graph.name_classes(given.get("classlabels_strings") or given["classlabels_int64s"])
+            case "Normalizer" if given.get("norm") != b"L1" or not sums_to_one:
+                raise node.refusal(", which divides values by their own size")
+
+    def _split_in_two(self, node: Node, proto: Any) -> str | None:
+        """Record skl2onnx's [1 - p, p] or [-z, z] if `node` starts one, and return its name."""
+        graph = self.graph
+        if node.kind not in ("Sub", "Mul") or not graph.has_layers or graph.width != 1:
+            return None
+        (source,) = self.held.keys() & proto.input
+        for other in self.file.protos:
+            is_join = other.op_type == "Concat" and list(other.input) == [node.outputs[0], source]
+            if not is_join or other.attribute[0].i not in (-1, len(graph.shape) - 1):
+                continue
+            ends = node.kind, graph.activation
+            if ends == ("Sub", "sigmoid") and np.all(node.operands[0] == 1):
+                graph.split_sigmoid()
+            elif ends == ("Mul", "linear") and np.all(node.operands[1] == -1):
+                graph.affine([[-1.0], [1.0]])
+            else:
+                return None
+            return str(other.output[0])
+        return None
+
+    def _name_classes(self, node: Node) -> None:
+        if node.kind in ("ArrayFeatureExtractor", "Gather") and node.operands[0] is not None:
+            self.graph.name_classes(node.operands[0].ravel().tolist())
+        elif node.kind not in ("Identity", *CASTS, *_RESHAPING):
+            raise node.refusal(" after ArgMax")
+        self.classes.add(node.outputs[0])

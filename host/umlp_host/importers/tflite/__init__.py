@@ -1,16 +1,94 @@
-"""TensorFlow Lite (LiteRT) files: float, hybrid and integer."""
+"""Reads TensorFlow Lite (LiteRT) files: float, hybrid and integer."""
 
+import math
+from functools import partial
 from pathlib import Path
 
-from ..chain import GraphBuilder
-from . import c_array
-from .file import File
-from .walk import Walk
+import numpy as np
+
+from ..builder import GraphBuilder, Runtime, Tensor
+from ..refusals import following, refuse_unknown, unsupported
+from .file import File, Node, model_in_c
+from .operators import ARITHMETIC, JOINING, MOVING, OPERATORS, activate_fused
+
+_KNOWN = {*OPERATORS, *ARITHMETIC, "SHAPE"}
 
 
 def read(path: Path) -> GraphBuilder:
-    return Walk(File(path.read_bytes())).run()
+    return Reader(File(path.read_bytes())).run()
 
 
 def read_c_array(path: Path) -> GraphBuilder:
-    return Walk(File(c_array.model_in(path.read_bytes()))).run()
+    return Reader(File(model_in_c(path.read_bytes()))).run()
+
+
+class Reader:
+    def __init__(self, file: File) -> None:
+        refuse_unknown((node.kind for node in file.nodes), _KNOWN)
+        self.file, source = file, file.only_input()
+        self.graph = GraphBuilder(file.shape(source))
+        self.values: dict[int, Tensor] = {}
+        if file.is_whole(source):
+            self.graph.integer_input(file.dtype(source))
+        self._reach(source)
+
+    def run(self) -> GraphBuilder:
+        for node in self.file.nodes:
+            fed = [index for index in node.inputs if not self.file.is_constant(index)]
+            if node.kind == "SHAPE":
+                array = self.values[fed[0]].places if fed else self.file.array(node.inputs[0])
+                self.file.computed[node.result] = np.array(array.shape, int)
+            elif not fed:
+                self._constant(node)
+            else:
+                self.graph.value = self.values[fed[0]]
+                with following(node.kind):
+                    self._step(node, fed)
+                self._reach(node.result)
+        outputs = self.file.graph.OutputsAsNumpy().tolist()
+        if not self.values.keys() >= set(outputs):
+            raise unsupported("an output that does not depend on the input")
+        result = self.graph.last_of({index: self.values[index] for index in outputs})
+        self.graph.runtime = Runtime("LiteRT", "ai-edge-litert", partial(self.file.runner, result))
+        return self.graph
+
+    def _constant(self, node: Node) -> None:
+        file, first = self.file, node.inputs[0]
+        dtype = file.dtype(node.result)
+        is_plain = not any(map(file.is_quantized, (*node.inputs, node.result)))
+        if node.kind in ARITHMETIC and is_plain and file.fused_activation(node) == "NONE":
+            result = ARITHMETIC[node.kind](node.options, *map(file.array, node.inputs))
+            file.computed[node.result] = np.asarray(result).astype(dtype)
+        elif node.kind == "DEQUANTIZE":
+            file.converted[node.result] = first
+        else:
+            raise unsupported(f"{node.kind} of a constant")
+
+    def _step(self, node: Node, fed: list[int]) -> None:
+        file, (source, *others) = self.file, fed
+        if others and node.kind not in JOINING:
+            raise unsupported(f"{node.kind} of two computed tensors")
+        if node.kind in MOVING and source == node.inputs[0]:
+            move, operands = MOVING[node.kind], list(map(file.array, node.inputs[1:]))
+            self.graph.rearrange(lambda values: move(node.options, values, *operands), node.kind)
+            return
+        if node.kind not in OPERATORS:
+            raise unsupported(node.kind)
+        if file.is_whole(source) and node.kind != "CAST":
+            raise unsupported(f"{node.kind} on integers")
+        if others:
+            self.graph.add(self.values[others[0]], JOINING[node.kind])
+        else:
+            OPERATORS[node.kind](self.graph, node, file)
+        activate_fused(self.graph, node, file)
+
+    def _reach(self, index: int) -> None:
+        file, graph = self.file, self.graph
+        # The file has 1 for each size that the converter left free.
+        if math.prod(file.shape(index)) == math.prod(graph.shape):
+            graph.reshape(file.shape(index))
+        if file.is_quantized(index):
+            graph.quantized(file.params(index), file.dtype(index))
+        elif file.dtype(index) == np.float16:
+            graph.rounds = True
+        self.values[index] = graph.value

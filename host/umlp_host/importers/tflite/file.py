@@ -1,5 +1,7 @@
-"""The operators and tensors in a TFLite file."""
+"""Opens the operators and tensors of a TFLite file, which may lie in a C array."""
 
+import importlib
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +11,17 @@ from numpy.typing import NDArray
 from ...errors import UmlpError
 from ...extras import require
 from ...model.float_model import Floats
+from ..builder import QuantParams, Run
 from ..refusals import opening, refuse_unknown, unsupported
 
 _TYPES = {"FLOAT16", "FLOAT32", "FLOAT64", "INT8", "UINT8", "INT16", "INT32", "INT64"}
+# Strings are matched too, since one may hold a brace or the start of a comment.
+_NOT_CODE = re.compile(rb'//[^\r\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|\\(?=\r?\n)', re.DOTALL)
+_INTEGER = re.compile(
+    rb"(?:\([\w\s]+\))?\s*(-?(?:0x[\da-f]+|0b[01]+|(?P<octal>0[0-7]*)|[1-9]\d*))[ul]*",
+    re.IGNORECASE,
+)
+_HEADER_BYTES = 8
 
 
 def is_tflite(stored: bytes) -> bool:
@@ -25,13 +35,13 @@ def _name(enumeration: type, code: int) -> str:
 
 @dataclass(frozen=True)
 class Node:
-    """One use of an operator. Tensors are known by their indices."""
+    """A node is one use of an operator. Tensors are known by their indices."""
 
     kind: str
     inputs: list[int]
     result: int
     options: Any
-    """The schema's own record, or None."""
+    """The options are the schema's own record, or None."""
 
 
 class File:
@@ -46,9 +56,9 @@ class File:
             for index in range(self.graph.TensorsLength()):  # a file that is cut short fails here
                 self.model.Buffers(self.graph.Tensors(index).Buffer()).DataAsNumpy()
         self.converted: dict[int, int] = {}
-        """A constant's stored form, by the tensor that it becomes."""
+        """This gives a constant's stored form, by the tensor that it becomes."""
         self.computed: dict[int, NDArray[Any]] = {}
-        """The constants that come of shape arithmetic."""
+        """These constants come of shape arithmetic."""
 
     def only_input(self) -> int:
         if self.graph.InputsLength() != 1:
@@ -59,6 +69,31 @@ class File:
         if any(source.ShapeSignature(axis) < 0 for axis in range(1, source.ShapeSignatureLength())):
             raise UmlpError("the input's size is not fixed: convert with only the batch size free")
         return int(self.graph.Inputs(0))
+
+    def runner(self, output: int) -> Run:
+        """Start LiteRT, to give the tensor `output`."""
+        runtime = importlib.import_module("ai_edge_litert.interpreter")
+        kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+        lite = runtime.Interpreter(model_content=self.stored, experimental_op_resolver_type=kernels)
+        lite.allocate_tensors()
+        source = self.only_input()
+        taken, given, dtype = self.params(source), self.params(output), self.dtype(source)
+
+        def run(values: Floats) -> Floats:
+            lite.set_tensor(source, taken.quantize(values, dtype))
+            lite.invoke()
+            return given.dequantize(lite.get_tensor(output))
+
+        return run
+
+    def params(self, index: int) -> QuantParams:
+        """Return what the integers of a computed tensor stand for."""
+        scales, zero_points = self.quantization(index)
+        if not self.is_quantized(index):
+            return QuantParams()
+        if len(scales) > 1:
+            raise unsupported("values between layers with a step for each channel")
+        return QuantParams(scales.item(), zero_points.item())
 
     def fused_activation(self, node: Node) -> str:
         if not hasattr(node.options, "FusedActivationFunction"):
@@ -79,7 +114,7 @@ class File:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0
 
     def is_whole(self, index: int) -> bool:
-        """Integers that stand for themselves."""
+        """Say whether a tensor holds integers that stand for themselves."""
         return self.dtype(index).kind != "f" and not self.is_quantized(index)
 
     def _kind(self, operator: Any) -> str:
@@ -112,24 +147,24 @@ class File:
         return np.dtype(name.lower())
 
     def _bytes(self, index: int) -> bytes:
-        """A constant's contents; empty for any other tensor."""
+        """Return a constant's contents; empty for any other tensor."""
         buffer = self.model.Buffers(self._tensor(index).Buffer())
         if buffer.DataLength():
             return bytes(buffer.DataAsNumpy())
         return self.stored[buffer.Offset() : buffer.Offset() + buffer.Size()]
 
     def quantization(self, index: int) -> tuple[Floats, NDArray[np.int64]]:
-        """The steps and zero points: none, one, or one a channel."""
+        """Return the scales and zero points: none, one, or one a channel."""
         given = self._tensor(index).Quantization()
         if given and given.DetailsType():
             raise unsupported("blockwise or custom quantization")
         if not given or not given.ScaleLength():
             return np.empty(0), np.empty(0, np.int64)
-        steps = given.ScaleAsNumpy().astype(float)
-        return steps, np.resize(given.ZeroPointAsNumpy(), len(steps))
+        scales = given.ScaleAsNumpy().astype(float)
+        return scales, np.resize(given.ZeroPointAsNumpy(), len(scales))
 
     def array(self, index: int) -> NDArray[Any]:
-        """A constant, as it is stored."""
+        """Return a constant, as it is stored."""
         if index in self.computed:
             return self.computed[index]
         if self._tensor(index).Sparsity():
@@ -137,16 +172,49 @@ class File:
         return np.frombuffer(self._bytes(index), self.dtype(index)).reshape(self.shape(index))
 
     def values(self, index: int, *, signed: bool = False) -> Floats:
-        """The real numbers that a constant stands for."""
+        """Return the real numbers that a constant stands for."""
         values = self.array(index)
         if signed and values.dtype == np.uint8:  # early hybrid files mislabel their int8
             values = values.view(np.int8)
-        steps, zero_points = self.quantization(index)
-        if not len(steps) or values.dtype.kind == "f":
+        scales, zero_points = self.quantization(index)
+        if not len(scales) or values.dtype.kind == "f":
             return values.astype(float)
         along = [1] * values.ndim
-        if len(steps) > 1:  # old converters leave a bias the dimension of its weights
+        if len(scales) > 1:  # old converters leave a bias the dimension of its weights
             axis = self._tensor(index).Quantization().QuantizedDimension()
             along[axis if values.ndim > 1 else 0] = -1
-        real: Floats = (values - zero_points.reshape(along)) * steps.reshape(along)
+        real: Floats = (values - zero_points.reshape(along)) * scales.reshape(along)
         return real
+
+
+def model_in_c(source: bytes) -> bytes:
+    # Only ASCII matters, and without its zeros the UTF-16 of PowerShell's `>` is that too.
+    code = _NOT_CODE.sub(b" ", source.replace(b"\0", b""))
+    arrays = [part for part in re.finditer(rb"\{([^{}]*)(\}?)", code) if _is_model(part[1])]
+    if not arrays:
+        raise UmlpError(
+            "no C array here holds a TFLite model: "
+            "give the file that has its bytes, as in  model[] = {0x1c, 0x00, ...}"
+        )
+    if len(arrays) > 1:
+        raise UmlpError(f"{len(arrays)} arrays hold TFLite models: put one in a file of its own")
+    body, closing = arrays[0].groups()
+    if not closing:
+        raise UmlpError("the model's array has no closing brace: the file is cut short")
+    return bytes(map(_byte, body.rstrip().removesuffix(b",").split(b",")))
+
+
+def _is_model(body: bytes) -> bool:
+    try:
+        return is_tflite(bytes(map(_byte, body.split(b",", _HEADER_BYTES)[:_HEADER_BYTES])))
+    except UmlpError:  # an array of something else, or a function
+        return False
+
+
+def _byte(item: bytes) -> int:
+    if match := _INTEGER.fullmatch(item.strip()):
+        value = int(match[1], 8 if match["octal"] else 0)
+        if -128 <= value <= 255:  # a char may be signed
+            return value & 0xFF
+    shown = " ".join(item.decode("ascii", "replace").split())[:40]
+    raise UmlpError(f"the model's array holds {shown!r}, which is not a byte")

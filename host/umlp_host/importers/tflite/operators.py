@@ -1,30 +1,36 @@
-"""What each TFLite operator does to the chain."""
+"""Records each TFLite operator in the graph, and works out shape arithmetic in numpy."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from ...model.description import Activation
 from ...model.float_model import Floats
 from .. import windows
-from ..chain import GraphBuilder
+from ..builder import GraphBuilder
 from ..refusals import refuse_unknown, unsupported
 from .file import File, Node
 
 _ACTIVATIONS: dict[str, Activation] = {"RELU": "relu", "LOGISTIC": "sigmoid", "TANH": "tanh"}
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
+Array = NDArray[Any]
+Function = Callable[..., Any]
+"""A function takes the operator's options, then its operands."""
 
 
-def activate_fused(chain: GraphBuilder, node: Node, file: File) -> None:
+def activate_fused(graph: GraphBuilder, node: Node, file: File) -> None:
     if (fused := file.fused_activation(node)) != "NONE":
         refuse_unknown([fused], ("RELU", *_CLIPS))  # kernels skip any other
-        _activate(chain, fused)
+        _activate(graph, fused)
 
 
-def _activate(chain: GraphBuilder, name: str) -> None:
+def _activate(graph: GraphBuilder, name: str) -> None:
     if name in _CLIPS:
-        chain.clip(*_CLIPS[name])
+        graph.clip(*_CLIPS[name])
     else:
-        chain.activate(_ACTIVATIONS[name])
+        graph.activate(_ACTIVATIONS[name])
 
 
 def _options(node: Node) -> Any:
@@ -34,26 +40,26 @@ def _options(node: Node) -> Any:
 
 
 def _parameters(
-    chain: GraphBuilder, node: Node, file: File
+    graph: GraphBuilder, node: Node, file: File
 ) -> tuple[Floats, Floats | float, Floats]:
-    """A layer's weights, its bias, and the steps of its weights."""
+    """Return a layer's weights, its bias, and the scales of its weights."""
     values, stored_weights, *_ = node.inputs
     if file.is_constant(values):
         raise unsupported(f"{node.kind} with computed weights")
     is_hybrid = file.dtype(values).kind == "f" and stored_weights not in file.converted
     weights, *bias = (file.values(index, signed=is_hybrid) for index in node.inputs[1:])
     # A hybrid layer rounds its inputs afresh on each call.
-    chain.rounds = chain.rounds or (is_hybrid and file.dtype(stored_weights).kind != "f")
+    graph.rounds = graph.rounds or (is_hybrid and file.dtype(stored_weights).kind != "f")
     return weights, bias[0] if bias else 0.0, file.quantization(stored_weights)[0]
 
 
-def _fully_connected(chain: GraphBuilder, node: Node, file: File) -> None:
+def _fully_connected(graph: GraphBuilder, node: Node, file: File) -> None:
     if node.options and node.options.WeightsFormat():
         raise unsupported("FULLY_CONNECTED with shuffled weights")
-    weights, bias, steps = _parameters(chain, node, file)
+    weights, bias, scales = _parameters(graph, node, file)
     if not (node.options and node.options.KeepNumDims()):
-        chain.reshape((-1, weights.shape[1]))
-    chain.dense(weights, bias, steps)
+        graph.reshape((-1, weights.shape[1]))
+    graph.dense(weights, bias, scales)
 
 
 def _window(node: Node, file: File, kernel: Sequence[int]) -> windows.Window:
@@ -63,57 +69,106 @@ def _window(node: Node, file: File, kernel: Sequence[int]) -> windows.Window:
     return windows.Window(kernel, stride, "same" if is_same else "valid")
 
 
-def _convolution(chain: GraphBuilder, node: Node, file: File) -> None:
-    weights, bias, steps = _parameters(chain, node, file)
+def _convolution(graph: GraphBuilder, node: Node, file: File) -> None:
+    weights, bias, scales = _parameters(graph, node, file)
     if node.kind == "DEPTHWISE_CONV_2D":
         weights = weights.swapaxes(0, 3)
     window = _window(node, file, weights.shape[1:3])
     dilation = node.options.DilationHFactor(), node.options.DilationWFactor()
-    windows.convolve(chain, window._replace(dilation=dilation), weights, bias, steps)
+    windows.convolve(graph, window._replace(dilation=dilation), weights, bias, scales)
 
 
-def _pool(chain: GraphBuilder, node: Node, file: File) -> None:
+def _pool(graph: GraphBuilder, node: Node, file: File) -> None:
     kernel = _options(node).FilterHeight(), node.options.FilterWidth()
-    windows.pool(chain, _window(node, file, kernel), is_max=node.kind == "MAX_POOL_2D")
+    windows.pool(graph, _window(node, file, kernel), is_max=node.kind == "MAX_POOL_2D")
 
 
-def _reduce(chain: GraphBuilder, node: Node, file: File) -> None:
+def _reduce(graph: GraphBuilder, node: Node, file: File) -> None:
     axes, keeps = file.array(node.inputs[1]).ravel(), bool(node.options and node.options.KeepDims())
     is_max = node.kind == "REDUCE_MAX"
-    windows.reduce(chain, axes.tolist(), is_max=is_max, keeps_axes=keeps, channels_first=False)
+    windows.reduce(graph, axes.tolist(), is_max=is_max, keeps_axes=keeps, channels_first=False)
 
 
-def _pad(chain: GraphBuilder, node: Node, file: File) -> None:
+def _pad(graph: GraphBuilder, node: Node, file: File) -> None:
     _, pairs, *given = node.inputs
     fill = file.values(given[0]).item() if given else 0.0
-    windows.pad(chain, file.array(pairs).tolist(), fill, channels_first=False)
+    windows.pad(graph, file.array(pairs).tolist(), fill, channels_first=False)
 
 
-def _limit(chain: GraphBuilder, node: Node, file: File) -> None:
+def _limit(graph: GraphBuilder, node: Node, file: File) -> None:
     limit = file.values(next(filter(file.is_constant, node.inputs)))
     if node.kind == "MAXIMUM":
-        chain.clip(low=limit)
+        graph.clip(low=limit)
     else:
-        chain.clip(high=limit)
+        graph.clip(high=limit)
 
 
-def _arithmetic(chain: GraphBuilder, node: Node, file: File) -> None:
+def _arithmetic(graph: GraphBuilder, node: Node, file: File) -> None:
     first, second = node.inputs
     constant_first = file.is_constant(first)
     constant = file.values(first if constant_first else second)
-    chain.arithmetic(node.kind.title(), constant, constant_first)
+    graph.arithmetic(node.kind.title(), constant, constant_first)
 
 
-def _softmax(chain: GraphBuilder, node: Node, file: File) -> None:
-    chain.scale(_options(node).Beta())
-    chain.softmax()
+def _softmax(graph: GraphBuilder, node: Node, file: File) -> None:
+    graph.scale(_options(node).Beta())
+    graph.softmax()
 
 
-def _cast(chain: GraphBuilder, node: Node, file: File) -> None:
+def _cast(graph: GraphBuilder, node: Node, file: File) -> None:
     if file.is_quantized(node.inputs[0]):  # it gives the integers, not what they stand for
         raise unsupported("CAST of quantized values")
     if file.dtype(node.result).kind != "f":
         raise unsupported("CAST to integers")
+
+
+def _reshape(options: Any, values: Array, shape: Array | None = None) -> Array:
+    if shape is None or shape.ndim != 1:  # early converters wrote it among the options
+        return values.reshape([options.NewShape(i) for i in range(options.NewShapeLength())])
+    return values.reshape(shape)
+
+
+def _squeeze(options: Any, values: Array) -> Array:
+    axes = tuple(map(options.SqueezeDims, range(options.SqueezeDimsLength()))) if options else ()
+    return values.squeeze(axes or None)
+
+
+def _slice(options: Any, values: Array, begin: Array, size: Array) -> Array:
+    ends = np.where(size < 0, values.shape, begin + size)
+    return values[tuple(map(slice, begin, ends))]
+
+
+def _strided_slice(options: Any, values: Array, begin: Array, end: Array, strides: Array) -> Any:
+    if options.Offset():
+        raise unsupported("STRIDED_SLICE with offset")
+    index: list[Any] = []
+    for place, (start, stop, stride) in enumerate(zip(begin, end, strides, strict=True)):
+        bit = 1 << place
+        if options.EllipsisMask() & bit:
+            index.append(Ellipsis)
+        elif options.NewAxisMask() & bit:
+            index.append(np.newaxis)
+        elif options.ShrinkAxisMask() & bit:
+            index.append(start)
+        else:
+            start = None if options.BeginMask() & bit else start
+            stop = None if options.EndMask() & bit else stop
+            index.append(slice(start, stop, stride))
+    return values[tuple(index)]
+
+
+def _gather(options: Any, values: Array, indices: Array) -> Any:
+    if options and options.BatchDims():
+        raise unsupported("GATHER with batch_dims")
+    return values.take(indices, _axis(options))
+
+
+def _product(options: Any, values: Array, axes: Array) -> Any:
+    return values.prod(tuple(axes.ravel()), keepdims=bool(options and options.KeepDims()))
+
+
+def _axis(options: Any) -> int:
+    return int(options.Axis()) if options else 0
 
 
 OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
@@ -124,14 +179,41 @@ OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     **dict.fromkeys(("PAD", "PADV2"), _pad),
     **dict.fromkeys(("MAXIMUM", "MINIMUM"), _limit),
     **dict.fromkeys(("ADD", "SUB", "MUL", "DIV"), _arithmetic),
-    **dict.fromkeys((*_ACTIVATIONS, *_CLIPS), lambda chain, node, _: _activate(chain, node.kind)),
-    "LEAKY_RELU": lambda chain, node, _: chain.activate("leaky_relu", _options(node).Alpha()),
+    **dict.fromkeys((*_ACTIVATIONS, *_CLIPS), lambda graph, node, _: _activate(graph, node.kind)),
+    "LEAKY_RELU": lambda graph, node, _: graph.activate("leaky_relu", _options(node).Alpha()),
     "SOFTMAX": _softmax,
-    "LOG_SOFTMAX": lambda chain, *_: chain.softmax(log=True),
+    "LOG_SOFTMAX": lambda graph, *_: graph.softmax(log=True),
     "CAST": _cast,
     # All that these do shows in the type and the range of their result.
     **dict.fromkeys(("QUANTIZE", "DEQUANTIZE"), lambda *_: None),
 }
 
 JOINING = {"ADD": 1.0, "SUB": -1.0}
-"""Those that may take two computed tensors, with the gain of the second."""
+"""These may take two computed tensors. Each has the gain of the second."""
+MOVING: dict[str, Function] = {
+    "RESHAPE": _reshape,
+    "SQUEEZE": _squeeze,
+    "EXPAND_DIMS": lambda _, values, axis: np.expand_dims(values, axis.item()),
+    "TRANSPOSE": lambda _, values, order: values.transpose(order),
+    "SLICE": _slice,
+    "STRIDED_SLICE": _strided_slice,
+    "GATHER": _gather,
+}
+"""These apply to the network's own values too, where they keep each of them once."""
+
+ARITHMETIC: dict[str, Function] = {
+    **MOVING,
+    "PACK": lambda options, *parts: np.stack(parts, _axis(options)),
+    "CONCATENATION": lambda options, *parts: np.concatenate(parts, _axis(options)),
+    "REDUCE_PROD": _product,
+    "CAST": lambda _, values: values,
+    "ADD": lambda _, a, b: a + b,
+    "SUB": lambda _, a, b: a - b,
+    "MUL": lambda _, a, b: a * b,
+    "DIV": lambda _, a, b: a / b,
+    "FLOOR_DIV": lambda _, a, b: a // b,
+    "FLOOR_MOD": lambda _, a, b: a % b,
+    "MAXIMUM": lambda _, a, b: np.maximum(a, b),
+    "MINIMUM": lambda _, a, b: np.minimum(a, b),
+}
+"""These apply to constants and shapes. A result is then cast to its tensor's type."""

@@ -9,8 +9,8 @@ from onnx import TensorProto
 
 from onnx_graphs import node, run, save
 from umlp_host import UmlpError, export, import_model
-from umlp_host.importers import onnx as reader
-from umlp_host.importers import widths
+from umlp_host.importers import quantize
+from umlp_host.importers.onnx import operators as reader
 from umlp_host.quantization import choose
 from umlp_tools.cli import main
 
@@ -217,7 +217,7 @@ def test_inputs_unlike_the_calibration_data_are_right_too(tmp_path, bits):
 
 
 def test_a_model_that_is_right_only_on_its_data_is_not_saved(tmp_path, monkeypatch):
-    monkeypatch.setattr(widths, "choose", lambda model, x, **how: choose(model, X / 100, **how))
+    monkeypatch.setattr(quantize, "choose", lambda model, x, **how: choose(model, X / 100, **how))
     path = save(tmp_path, [linear(12, 16), node("Relu"), linear(16, 3), node("Softmax")])
     imported = import_model(path, input_range=(-3, 3))
     with pytest.raises(UmlpError, match=r"even 16 bits would move .* on made-up samples"):

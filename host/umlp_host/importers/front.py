@@ -9,16 +9,15 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..data.audio import FULL_SCALE
 from ..errors import UmlpError
-from ..features import Cepstrum, Mel, Relative
+from ..features import Cepstrum, Mel, Relative, Standardize
 from ..model import graph
 from ..model.description import DataFormat
 from ..model.float_model import FloatModel, Floats, Scaling, checked_rows
 from ..ops.shared.operation import FloatOperation
-from ..ops.standardize import Float as Standardize
 from ..quantization.calibrate import Range, extent
 from ..report import metrics
 from ..training.front import described, sound_scaling
-from . import running
+from .verify import tensors
 
 _HEADROOM = 2
 _DEEPEST, _LOWEST_FLOOR = 30, 1e-12  # that 16-bit logarithms hold
@@ -121,7 +120,7 @@ def with_front(model: FloatModel, front: Front, offsets: Floats | float = 0.0) -
 
 
 def _period(rows: Floats) -> int:
-    """The fewest rows that the rest repeat, as each frame repeats the first's scaling."""
+    """Return the fewest rows that the rest repeat, as each frame repeats the first's scaling."""
     lengths = (length for length in range(1, len(rows) + 1) if not len(rows) % length)
     return next(n for n in lengths if np.array_equal(rows[n:], rows[:-n]))
 
@@ -133,8 +132,8 @@ def features_of(front: Front, model: FloatModel, x: ArrayLike) -> Floats:
 
 
 def front_ranges(joined: FloatModel, x: ArrayLike, model: FloatModel) -> list[Range]:
-    """Of each operation before `model`. The last gives what that model can take."""
+    """Return the range of each operation before `model`. The last is what that model takes."""
     measured = range(1, len(joined.layers) - len(model.layers))
-    seen = running.tensors(joined, checked_rows(joined, x), measured).values()
+    seen = tensors(joined, checked_rows(joined, x), measured).values()
     taken = extent(model.scale([model.low, model.high]))
     return [*(extent(values * _HEADROOM) for values in seen), taken]

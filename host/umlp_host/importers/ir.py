@@ -1,6 +1,6 @@
-"""The graph that every reader makes: one small step for each thing that the source does.
+"""Defines the graph that every reader makes: a small step for each thing that the source does.
 
-A step is one of umlp's own operations, or one of the records here, which folding/ then gets rid of.
+A step is one of umlp's own operations, or one of the records here, which passes/ then gets rid of.
 Their arrays have an entry for each value of a sample, or one for all.
 """
 
@@ -20,8 +20,8 @@ from ..ops.shared.filters import Filters
 from ..ops.shared.sliding import Sliding
 
 Image = tuple[int, int, int]
-"""Height, width and channels."""
-Places = NDArray[np.intp]
+"""An image has a height, a width and channels."""
+Indices = NDArray[np.intp]
 
 
 class Scale(NamedTuple):
@@ -44,7 +44,7 @@ class Clamp(NamedTuple):
         return Clamp(self.low.clip(*other), self.high.clip(*other))
 
     def after(self, scale: Scale) -> "Clamp":
-        """Where its ends lie once they are scaled."""
+        """Return the clamp with its ends scaled."""
         ends = [np.where(scale.gain == 0, 0, end) * scale.gain + scale.offset for end in self]
         return Clamp(np.minimum(*ends), np.maximum(*ends))
 
@@ -58,20 +58,20 @@ class Activate(NamedTuple):
 
 
 class Reorder(NamedTuple):
-    order: Places
-    """For each value that it gives, the place of that value among those it takes."""
+    order: Indices
+    """Each output comes from this place among the inputs."""
 
 
 class Pad(NamedTuple):
     sliding: Sliding
-    """With a 1x1 kernel."""
+    """The window has a 1x1 kernel."""
     fill: float
 
 
 class Input(NamedTuple):
-    """It puts the source's inputs in `order`, clamps them, and scales them."""
+    """The first step puts the source's inputs in `order`, clamps them, and scales them."""
 
-    order: Places | None = None
+    order: Indices | None = None
     clamp: Clamp = Clamp()
     scale: Scale = Scale()
 
@@ -85,9 +85,9 @@ class Node:
     step: Any
     sources: list["Node"]
     size: int
-    """How many values it gives."""
+    """The node has this many outputs."""
     rounding: float = 0.0
-    """A quantized source rounds those values to multiples of this."""
+    """A quantized source rounds the outputs to multiples of this."""
     joins: bool = False
     """A dense step such as PCA is no layer of the source's, and may join its neighbours."""
 
@@ -97,7 +97,7 @@ class Node:
 
     @property
     def image(self) -> Image | None:
-        """The shape of its values, if a window has slid over them or what they come from."""
+        """Return the node's shape, if a window has slid over its values or their source."""
         if isinstance(self.step, Pad):
             return *self.step.sliding.places, self.step.sliding.shape[2]
         if isinstance(self.step, Filters | Pool):
@@ -108,7 +108,7 @@ class Node:
         return None
 
     def ancestry(self) -> set["Node"]:
-        """Itself, and all that it depends on."""
+        """Return the node and all that it depends on."""
         found, waiting = {self}, [self]
         while waiting:
             fresh = set(waiting.pop().sources) - found
@@ -118,19 +118,19 @@ class Node:
 
 
 @dataclass
-class Flow:
+class Graph:
     nodes: list[Node] = field(default_factory=list)
-    """Each comes after its sources. The first is the input, and the last the result."""
+    """Each node comes after its sources. The first is the input, and the last the result."""
 
     def __iter__(self) -> Iterator[Node]:
-        """Those that are still there when their turn comes."""
+        """Yield the nodes that are still there when their turn comes."""
         return (node for node in list(self.nodes) if node in self.nodes)
 
     def readers(self, node: Node) -> list[Node]:
         return [reader for reader in self.nodes for source in reader.sources if source is node]
 
     def reads_alone(self, node: Node) -> bool:
-        """Whether it has one source, which nothing else reads."""
+        """Say whether `node` has one source, which nothing else reads."""
         return len(node.sources) == 1 and len(self.readers(node.source)) == 1
 
     def append(self, step: Any) -> None:
@@ -145,19 +145,19 @@ class Flow:
         return node
 
     def replace(self, node: Node, by: Node) -> None:
-        """Its readers read `by`, which comes earlier."""
+        """Remove `node`, and have its readers read `by`, which comes earlier."""
         for reader in self.readers(node):
             reader.sources = [by if source is node else source for source in reader.sources]
         self.nodes.remove(node)
 
     def bypass(self, reader: Node, source: Node) -> None:
-        """`reader` has taken in the work of `source`, which stays only if others read it."""
+        """Skip `source`, whose work `reader` has taken in. It stays only if others read it."""
         reader.sources = [source.source if each is source else each for each in reader.sources]
         if not self.readers(source):
             self.nodes.remove(source)
 
     def image_of(self, node: Node) -> Image | None:
-        """The shape of a node's values, by the windows before it or else by those after it.
+        """Return a node's shape, by the windows before it or else by those after it.
 
         They may have yet to be put in its order.
         """
@@ -173,7 +173,7 @@ class Flow:
 
 
 def by_channel(values: Floats, channels: int) -> Floats | None:
-    """An entry for each channel of an image, unless they differ from pixel to pixel."""
+    """Return an entry for each channel of an image, unless they differ from pixel to pixel."""
     pixels = np.resize(values, math.lcm(values.size, channels)).reshape(-1, channels)
     return pixels[0] if (pixels == pixels[0]).all() else None
 

@@ -26,7 +26,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
 from umlp_host import UmlpError, from_sklearn, quantize
-from umlp_host.importers import scikit
+from umlp_host.importers import sklearn as importer
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 BRIEFLY = {
@@ -227,6 +227,6 @@ def test_any_other_step_is_refused_by_name(steps, message):
 
 def test_a_misread_estimator_is_an_error(monkeypatch):
     pipeline = make_pipeline(StandardScaler(), MLPClassifier(**BRIEFLY)).fit(WINE, NAMES)
-    monkeypatch.setitem(scikit._ACTIVATIONS, "relu", "leaky_relu")
+    monkeypatch.setitem(importer._ACTIVATIONS, "relu", "leaky_relu")
     with pytest.raises(UmlpError, match="disagrees with the predictions of MLPClassifier"):
         from_sklearn(pipeline)

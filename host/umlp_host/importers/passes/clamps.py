@@ -1,4 +1,4 @@
-"""Passes that get rid of a Clamp or an Activate."""
+"""These passes get rid of a Clamp or an Activate."""
 
 from dataclasses import replace
 from typing import Any
@@ -9,34 +9,34 @@ from ...model.float_model import Dense, Limits
 from ...ops.pool import Pool
 from ...ops.shared.byte_operation import ByteFloat
 from ...ops.shared.operation import FloatOperation
+from ..ir import Activate, Clamp, Graph, Input, Node, Pad, Reorder, Scale, is_uniform
 from ..refusals import unsupported
-from ..steps import Activate, Clamp, Flow, Input, Node, Pad, Reorder, Scale, is_uniform
 
 _RELU = Clamp(low=np.zeros(1))
 _SAME_END = 1e-6  # two ends that differ by this share of themselves differ by single precision
 
 
-def merge(flow: Flow, node: Node) -> bool:
-    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+def merge(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, Clamp) and graph.reads_alone(node)):
         return False
     if not isinstance(first := node.source.step, Clamp):
         return False
     node.step, node.rounding = first.then(node.step), _rounding(node)
-    flow.bypass(node, node.source)
+    graph.bypass(node, node.source)
     return True
 
 
-def into_input(flow: Flow, node: Node) -> bool:
+def into_input(graph: Graph, node: Node) -> bool:
     clamp = _as_clamp(node.step)
-    if not (clamp and flow.reads_alone(node) and isinstance(first := node.source.step, Input)):
+    if not (clamp and graph.reads_alone(node) and isinstance(first := node.source.step, Input)):
         return False
     node.source.step = first._replace(clamp=first.clamp.then(clamp.before(first.scale)))
-    flow.replace(node, node.source)
+    graph.replace(node, node.source)
     return True
 
 
-def into_source(flow: Flow, node: Node) -> bool:
-    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+def into_source(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, Clamp) and graph.reads_alone(node)):
         return False
     source, clamp = node.source, node.step
     if not _can_clamp(layer := source.step, clamp):
@@ -49,12 +49,12 @@ def into_source(flow: Flow, node: Node) -> bool:
     if isinstance(layer, ByteFloat) and not limits.low.any():
         has_top = np.isfinite(limits.high).all()
         source.step = replace(layer, activation="relu", limits=limits if has_top else None)
-    flow.replace(node, source)
+    graph.replace(node, source)
     return True
 
 
-def activation_into_source(flow: Flow, node: Node) -> bool:
-    if not (isinstance(node.step, Activate) and _can_activate(flow, node)):
+def activation_into_source(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, Activate) and _can_activate(graph, node)):
         return False
     source, (activation, slope) = node.source, node.step
     if activation != "linear":
@@ -64,28 +64,28 @@ def activation_into_source(flow: Flow, node: Node) -> bool:
             limits = Limits(*map(layer.activate, limits))
         source.step = replace(layer, limits=limits)
         source.rounding = source.rounding if activation == "relu" else 0.0
-    flow.replace(node, source)
+    graph.replace(node, source)
     return True
 
 
-def drop_idle(flow: Flow, node: Node) -> bool:
-    """Such as the range that a quantized source repeats after each reshape."""
+def drop_idle(graph: Graph, node: Node) -> bool:
+    """Drop a clamp that does nothing, as a quantized source has after each reshape."""
     if (clamp := _as_clamp(node.step)) is None:
         return False
     low, high = reach(node.source)
     holds_low = (clamp.low <= low) | np.isclose(clamp.low, low, _SAME_END, 0)
     holds_high = (clamp.high >= high) | np.isclose(clamp.high, high, _SAME_END, 0)
     if is_idle := bool(holds_low.all() and holds_high.all()):
-        flow.replace(node, node.source)
+        graph.replace(node, node.source)
     return is_idle
 
 
-def before_scale(flow: Flow, node: Node) -> bool:
-    """Where the layer or the input before them both can take it in."""
-    if not (isinstance(node.step, Clamp) and flow.reads_alone(node)):
+def before_scale(graph: Graph, node: Node) -> bool:
+    """Move a clamp before a scale, where the layer or input before both can take it in."""
+    if not (isinstance(node.step, Clamp) and graph.reads_alone(node)):
         return False
     first = node.source
-    if not (isinstance(first.step, Scale) and first.step.gain.all() and flow.reads_alone(first)):
+    if not (isinstance(first.step, Scale) and first.step.gain.all() and graph.reads_alone(first)):
         return False
     clamp, earlier = node.step.before(first.step), first.source.step
     if not (isinstance(earlier, Input) or _can_clamp(earlier, clamp)):
@@ -94,23 +94,23 @@ def before_scale(flow: Flow, node: Node) -> bool:
     return True
 
 
-def before_window(flow: Flow, node: Node) -> bool:
-    """The highest of clamped values is the clamped highest, and padding is clamped with ease."""
+def before_window(graph: Graph, node: Node) -> bool:
+    """Move a clamp before a max pool or padding, which gives the same values."""
     clamp = _as_clamp(node.step)
-    if not (clamp and is_uniform(*clamp) and flow.reads_alone(node)):
+    if not (clamp and is_uniform(*clamp) and graph.reads_alone(node)):
         return False
     window, clamp = node.source, Clamp(clamp.low[:1], clamp.high[:1])
     if isinstance(window.step, Pad):
         window.step = window.step._replace(fill=np.clip(window.step.fill, *clamp).item())
     elif not _is_max_pool(window.step):
         return False
-    flow.insert(clamp if isinstance(node.step, Clamp) else node.step, before=window)
-    flow.replace(node, window)
+    graph.insert(clamp if isinstance(node.step, Clamp) else node.step, before=window)
+    graph.replace(node, window)
     return True
 
 
 def reach(node: Node) -> Clamp:
-    """What its values lie within, by the clamps and activations that they have been through."""
+    """Return the bounds that clamps and activations have put on a node's values."""
     step = node.step
     if isinstance(step, Input):
         return step.clamp.after(step.scale)
@@ -143,17 +143,17 @@ def _can_clamp(layer: Any, clamp: Clamp) -> bool:
     return isinstance(layer, Dense)
 
 
-def _can_activate(flow: Flow, node: Node) -> bool:
+def _can_activate(graph: Graph, node: Node) -> bool:
     layer, activation = node.source.step, node.step.activation
     if not isinstance(layer, FloatOperation):
         return False
     if activation == "linear":
         return True
-    is_free = layer.activation == "linear" and flow.reads_alone(node) and not _is_max_pool(layer)
+    is_free = layer.activation == "linear" and graph.reads_alone(node) and not _is_max_pool(layer)
     return is_free and activation in layer.activations
 
 
 def _rounding(node: Node) -> float:
-    """Of a clamp and its source together. Values that are rounded twice are on no known scale."""
+    """Return the rounding step of a clamp and its source together, or 0 if they differ."""
     first, second = node.source.rounding, node.rounding
     return second if first in (0, second) else 0.0

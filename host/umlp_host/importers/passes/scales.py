@@ -1,4 +1,4 @@
-"""Passes that get rid of a Scale, such as batch normalization."""
+"""These passes get rid of a Scale, such as batch normalization."""
 
 from dataclasses import replace
 from typing import Any
@@ -10,66 +10,66 @@ from ...ops.add import Add
 from ...ops.pool import Pool
 from ...ops.shared.filters import Filters
 from ...ops.shared.operation import FloatOperation
-from ..steps import Clamp, Flow, Input, Node, Scale, by_channel, is_uniform
+from ..ir import Clamp, Graph, Input, Node, Scale, by_channel, is_uniform
 
 
-def merge(flow: Flow, node: Node) -> bool:
-    return flow.reads_alone(node) and merge_shared(flow, node)
+def merge(graph: Graph, node: Node) -> bool:
+    return graph.reads_alone(node) and merge_shared(graph, node)
 
 
-def merge_shared(flow: Flow, node: Node) -> bool:
-    """Even where the first stays for another branch."""
+def merge_shared(graph: Graph, node: Node) -> bool:
+    """Merge two scales, even where the first stays for another branch."""
     if not (isinstance(node.step, Scale) and isinstance(node.source.step, Scale)):
         return False
     node.step = node.source.step.then(node.step)
-    flow.bypass(node, node.source)
+    graph.bypass(node, node.source)
     return True
 
 
-def drop_idle(flow: Flow, node: Node) -> bool:
+def drop_idle(graph: Graph, node: Node) -> bool:
     if is_idle := isinstance(node.step, Scale) and node.step.is_idle:
-        flow.replace(node, node.source)
+        graph.replace(node, node.source)
     return is_idle
 
 
-def into_input(flow: Flow, node: Node) -> bool:
-    if not (_is_movable(flow, node) and isinstance(first := node.source.step, Input)):
+def into_input(graph: Graph, node: Node) -> bool:
+    if not (_is_movable(graph, node) and isinstance(first := node.source.step, Input)):
         return False
     if not (node.step.gain > 0).all():
         return False
     node.source.step = first._replace(scale=first.scale.then(node.step))
-    flow.replace(node, node.source)
+    graph.replace(node, node.source)
     return True
 
 
-def into_source(flow: Flow, node: Node) -> bool:
-    """Into the linear layer before it, with any pools between them."""
-    if not _is_movable(flow, node):
+def into_source(graph: Graph, node: Node) -> bool:
+    """Fold a scale into the linear layer before it, through any pools between them."""
+    if not _is_movable(graph, node):
         return False
     scale, source = node.step, node.source
     while (layer := _with_scaled_outputs(source.step, scale)) is None:
         passed = _through(source.step, scale)
-        if passed is None or not flow.reads_alone(source):
+        if passed is None or not graph.reads_alone(source):
             return False
         scale, source = passed, source.source
     source.step, source.rounding = layer, 0.0
-    flow.replace(node, node.source)
+    graph.replace(node, node.source)
     return True
 
 
-def into_reader(flow: Flow, node: Node) -> bool:
+def into_reader(graph: Graph, node: Node) -> bool:
     for place, source in enumerate(node.sources):
         is_once = isinstance(source.step, Scale) and node.sources.count(source) == 1
         if is_once and (layer := _with_scaled_inputs(node.step, source.step, place)):
             node.step = layer
-            flow.bypass(node, source)
+            graph.bypass(node, source)
             return True
     return False
 
 
-def after_pool(flow: Flow, node: Node) -> bool:
-    """There it has fewer values, and may meet a layer that takes it in."""
-    if not (flow.reads_alone(node) and isinstance(node.source.step, Scale)):
+def after_pool(graph: Graph, node: Node) -> bool:
+    """Move a scale after a pool, where it has fewer values and may meet a layer."""
+    if not (graph.reads_alone(node) and isinstance(node.source.step, Scale)):
         return False
     first = node.source
     if (scale := _through(node.step, first.step)) is None:
@@ -79,8 +79,8 @@ def after_pool(flow: Flow, node: Node) -> bool:
     return True
 
 
-def _is_movable(flow: Flow, node: Node) -> bool:
-    return isinstance(node.step, Scale) and node is not flow.nodes[-1] and flow.reads_alone(node)
+def _is_movable(graph: Graph, node: Node) -> bool:
+    return isinstance(node.step, Scale) and node is not graph.nodes[-1] and graph.reads_alone(node)
 
 
 def for_channels(scale: Scale, channels: int) -> Scale | None:
@@ -89,7 +89,7 @@ def for_channels(scale: Scale, channels: int) -> Scale | None:
 
 
 def _through(step: Any, scale: Scale) -> Scale | None:
-    """The scale for each channel, if it may as well be on the other side of `step`."""
+    """Return the scale for each channel, if it may as well be on the other side of `step`."""
     if not isinstance(step, Pool) or step.limits or step.activation != "linear" or step.bias:
         return None
     if step.gain != 1 or (step.is_max and (scale.gain < 0).any()):
@@ -129,7 +129,7 @@ def _with_scaled_outputs(layer: Any, scale: Scale) -> FloatOperation | None:
 
 
 def _with_scaled_inputs(layer: Any, scale: Scale, place: int) -> FloatOperation | None:
-    """`place` says which of the layer's sources is scaled."""
+    """Return the layer with a scale folded into its source number `place`, if it can be."""
     if isinstance(layer, Dense):
         return layer.times_inputs(*scale)
     if isinstance(layer, Filters):

@@ -1,4 +1,4 @@
-"""Makes a layer for a step that no neighbour can take in."""
+"""Folds a source's small steps into umlp's operations, without changing what they compute."""
 
 from dataclasses import replace
 from typing import Any
@@ -12,25 +12,57 @@ from ...ops.shared.filters import Filters
 from ...ops.shared.operation import FloatOperation
 from ...ops.shared.sliding import Sliding
 from ...quantization.calibrate import extent
+from ..ir import Activate, Clamp, Graph, Image, Input, Node, Pad, Reorder, Scale, is_uniform
 from ..refusals import unsupported
-from ..steps import Activate, Clamp, Flow, Image, Input, Node, Pad, Reorder, Scale, is_uniform
+from . import clamps, scales, structure
 from .clamps import reach
-from .orders import with_rows
 from .scales import for_channels
+from .structure import with_rows
 
+# Each is tried on every node, and says whether it changed the graph. Earlier ones go first.
+_PASSES = (
+    structure.merge_twins,
+    scales.merge,
+    scales.drop_idle,
+    clamps.merge,
+    structure.order_into_dense,
+    structure.order_backwards,
+    scales.into_input,
+    clamps.into_input,
+    scales.into_source,
+    clamps.into_source,
+    clamps.activation_into_source,
+    clamps.drop_idle,
+    clamps.before_scale,
+    clamps.before_window,
+    scales.into_reader,
+    scales.merge_shared,
+    scales.after_pool,
+    structure.pad_into_window,
+    structure.join_dense,
+    structure.simplest_kind,
+)
 _HALF_A_STEP = 0.49 / 255  # of a range
 _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which has their square
 
 
-def make_layer(flow: Flow, node: Node) -> bool:
+def fold(graph: Graph) -> None:
+    """Leave only the input and operations, but for a last Scale: that can be the outputs'."""
+    while True:
+        is_changed = any(sum(each(graph, node) for node in graph) for each in _PASSES)
+        if not is_changed and not any(_make_layer(graph, node) for node in graph):
+            return
+
+
+def _make_layer(graph: Graph, node: Node) -> bool:
     step = node.step
     if isinstance(step, Filters):
-        return _make_room(flow, node)
+        return _make_room(graph, node)
     if isinstance(step, Input | FloatOperation):
         return False
-    if isinstance(step, Scale) and node is flow.nodes[-1]:
+    if isinstance(step, Scale) and node is graph.nodes[-1]:
         return False
-    image = flow.image_of(node.source)
+    image = graph.image_of(node.source)
     if isinstance(step, Reorder) and isinstance(node.source.step, Input):
         raise unsupported("inputs that are read both as they are and transposed")
     if isinstance(step, Pad):
@@ -38,16 +70,16 @@ def make_layer(flow: Flow, node: Node) -> bool:
     elif isinstance(step, Scale) and image and (each := for_channels(step, image[2])):
         node.step = _limited(_filters(Sliding(image, (1, 1)), each), node)
     elif image and _suits_bytes(step):
-        identity = flow.insert(Scale(), before=node)
+        identity = graph.insert(Scale(), before=node)
         identity.step = _limited(_filters(Sliding(image, (1, 1)), Scale()), identity)
     elif image and isinstance(step, Activate) and step.activation == "leaky_relu":
-        _leak(flow, node, image)
+        _leak(graph, node, image)
     else:
-        _dense(flow, node, image)
+        _dense(graph, node, image)
     return True
 
 
-def _make_room(flow: Flow, node: Node) -> bool:
+def _make_room(graph: Graph, node: Node) -> bool:
     """Bytes end at their clamps, so padding that lies beyond those needs bytes of its own."""
     layer, (low, high) = node.step, extent(np.concatenate(reach(node.source)))
     slack = (high - low) * _HALF_A_STEP if np.isfinite(high - low) else 0
@@ -58,7 +90,7 @@ def _make_room(flow: Flow, node: Node) -> bool:
     if np.isfinite(high - low):
         ends = np.array([[min(low, layer.fill)], [max(high, layer.fill)]])
         identity = replace(identity, limits=Limits(*ends))
-    flow.insert(identity, before=node)
+    graph.insert(identity, before=node)
     return True
 
 
@@ -73,14 +105,14 @@ def _filters(sliding: Sliding, scale: Scale, fill: float = 0.0) -> Depthwise:
     return Depthwise(gain[:, None, None], offset, sliding=sliding, fill=fill)
 
 
-def _leak(flow: Flow, node: Node, image: Image) -> None:
+def _leak(graph: Graph, node: Node, image: Image) -> None:
     """A leaky ReLU is a blend of its input and the ReLU of that."""
     source, slope = node.source, node.step.slope
-    positive = flow.insert(Activate("relu"), before=node)
+    positive = graph.insert(Activate("relu"), before=node)
     node.step, node.sources = Add(image, (slope, 1 - slope)), [source, positive]
 
 
-def _dense(flow: Flow, node: Node, image: Image | None) -> None:
+def _dense(graph: Graph, node: Node, image: Image | None) -> None:
     step = node.step
     if image and image[:2] != (1, 1) and node.size > _MOST_PIXEL_VALUES:
         raise unsupported(f"{_name(step)} on an image of over {_MOST_PIXEL_VALUES} values")
@@ -90,7 +122,7 @@ def _dense(flow: Flow, node: Node, image: Image | None) -> None:
     elif isinstance(step, Scale):
         layer = layer.times_inputs(*step)
     else:
-        node = flow.insert(Scale(), before=node)
+        node = graph.insert(Scale(), before=node)
     node.step = _limited(layer, node) if image else layer
 
 
@@ -101,7 +133,7 @@ def _name(step: Any) -> str:
 
 
 def _limited(layer: FloatOperation, node: Node) -> FloatOperation:
-    """The layer for `node`, with the limits that its values keep to: a quantized source's range."""
+    """Return the layer for `node`, with the limits that its values keep to in the source."""
     low, high = reach(node)
     if not np.isfinite([low.min(), high.max()]).all():
         return layer

@@ -10,15 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..batches import batches
 from ..errors import UmlpError
-from ..model.float_model import FloatModel, Floats, Scaling
+from ..model import graph
+from ..model.float_model import Dense, FloatModel, Floats, Limits, Scaling
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
+from ..ops.shared.filters import Filters
+from ..ops.shared.operation import FloatOperation
 from ..quantization.calibrate import sample
 from ..report import metrics
-from . import running
-from .chain import GraphBuilder, Reading
-from .runtimes import Run
+from .builder import Run
+from .source import Source
 
 # RMS differences, as shares of the output range.
 _MOST_MISREAD = 0.002
@@ -34,13 +37,13 @@ class Comparison:
     samples: str
     rows: int
     deviation: float
-    """The RMS difference of the outputs, as a share of their range."""
+    """This is the RMS difference of the outputs, as a share of their range."""
     agreement: float | None
-    """The share of rows on which a classifier picks a class that the source scores highest."""
+    """On this share of rows, a classifier picks a class that the source scores highest."""
 
 
 def deviation(model: FloatModel, expected: Floats, found: Floats) -> float:
-    """The RMS difference, as a share of the range of the outputs."""
+    """Return the RMS difference, as a share of the range of the outputs."""
     spans: Any
     if model.description.task == "classify" and model.layers[-1].activation in _PROBABILITIES:
         spans = 1.0
@@ -51,37 +54,92 @@ def deviation(model: FloatModel, expected: Floats, found: Floats) -> float:
     return metrics.rmse(expected / spans, found / spans)
 
 
+def tensors(
+    model: FloatModel, x: Floats, wanted: Sequence[int], roundings: Sequence[float] = ()
+) -> dict[int, Floats]:
+    """Return those tensors' values for the raw rows `x`. `roundings` are as in `Source`."""
+    layers = [_single(layer) for layer in model.layers[: max(wanted)]]
+    found = {tensor: list[Floats]() for tensor in wanted}
+
+    def keep(tensor: int, values: Floats) -> Floats:
+        if tensor in found:
+            found[tensor].append(values.astype(float))
+        return values
+
+    def apply(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
+        if isinstance(layer, Filters):
+            sources = [source.astype(np.float32, copy=False) for source in sources]
+        values = layer(*sources)
+        if roundings and (step := roundings[index]) and layer.activation != "softmax":
+            values = np.rint(values / step) * step
+        return keep(index + 1, values)
+
+    for piece in batches(x, graph.widest(model.layers), 1 << 16):
+        graph.run(layers, keep(0, model.scale(piece)), apply)
+    return {tensor: np.concatenate(pieces) for tensor, pieces in found.items()}
+
+
+class Tail:
+    """A tail runs `model`, and others that differ from it only in dense layers, on raw rows `x`.
+
+    The convolutions before those layers take most of the time, and run only once.
+    """
+
+    def __init__(self, model: FloatModel, x: Floats) -> None:
+        dense = (at for at, layer in enumerate(model.layers) if isinstance(layer, Dense))
+        self.start = next(dense, len(model.layers))
+        read = {len(model.layers)}.union(*graph.wiring(model.layers)[self.start :])
+        self.held = tensors(model, x, [tensor for tensor in read if tensor <= self.start])
+
+    def values(self, layers: Sequence[FloatOperation]) -> Floats:
+        """Return what the last of these layers gives."""
+        held = dict(self.held)
+        for index, sources in list(enumerate(graph.wiring(layers)))[self.start :]:
+            held[index + 1] = layers[index](*(held[source] for source in sources))
+        return held[len(layers)]
+
+    def predict(self, model: FloatModel) -> Floats:
+        return self.values(model.layers) * model.outputs.std + model.outputs.mean
+
+
+def _single(layer: FloatOperation) -> FloatOperation:
+    """Single precision is twice as quick, and ample for values that will be bytes."""
+    if not isinstance(layer, Filters):
+        return layer
+    weights, bias = layer.weights.astype(np.float32), layer.bias.astype(np.float32)
+    limits = layer.limits and Limits(*np.array(layer.limits, np.float32))
+    return replace(layer, weights=weights, bias=bias, limits=limits)
+
+
 @dataclass
-class Trial:
-    """Raw rows, with the source's results in the units of `model`, which is umlp's reading."""
+class Reference:
+    """A reference holds raw rows, and the source's results in the units of umlp's `model`."""
 
     samples: str
     model: FloatModel
     x: Floats
     expected: Floats
     rough: bool = False
-    """Whether the source computes with few bits."""
+    """If so, the source computes with few bits."""
     roundings: Sequence[float] = ()
-    """As in `Reading`, for a model that will keep bytes between its layers as the source does."""
+    """These are as in `Source`, for a model that will keep bytes as the source does."""
     _known: dict[bytes, NDArray[np.int16]] = field(default_factory=dict, init=False)
 
     @cached_property
-    def ending(self) -> running.Ending:
-        return running.Ending(self.model, self.x)
+    def tail(self) -> Tail:
+        return Tail(self.model, self.x)
 
     @property
     def own(self) -> Floats:
-        """What umlp's reading gives."""
-        return self.ending.predict(self.model)
+        """Return what umlp's reading gives."""
+        return self.tail.predict(self.model)
 
-    def part(self, most: int) -> "Trial":
-        """With up to so many of the rows."""
+    def part(self, most: int) -> "Reference":
+        """Return the reference with at most so many of its rows."""
         rows = sample(len(self.x), 1, most)
-        return (
-            self
-            if len(self.x) <= most
-            else replace(self, x=self.x[rows], expected=self.expected[rows])
-        )
+        if len(rows) == len(self.x):
+            return self
+        return replace(self, x=self.x[rows], expected=self.expected[rows])
 
     def check_reading(self, compared_with: str) -> None:
         difference = self._deviation(self.own)
@@ -100,7 +158,7 @@ class Trial:
         return Comparison(self.samples, len(self.x), difference, agreement)
 
     def fault(self, model: Model) -> str:
-        """How the integer model disagrees with the source; empty if it does not."""
+        """Say how the integer model disagrees with the source, or nothing if it does not."""
         if model.description.task == "anomaly":  # only the verdict counts, not how odd a sample is
             scaled = (self.expected - self.model.outputs.mean) / self.model.outputs.std
             scores = np.square(scaled - self.model.scale(self.x)).mean(axis=1)
@@ -122,7 +180,8 @@ class Trial:
                 most /= math.sqrt(max(self.expected.shape[1] / _CLASSES_FOR_A_MEAN, 1))
         if difference <= most or not any(self.roundings):
             return difference <= most
-        rounded = running.predictions(self.model, self.x, self.roundings)
+        (rounded,) = tensors(self.model, self.x, [len(self.model.layers)], self.roundings).values()
+        rounded = rounded * self.model.outputs.std + self.model.outputs.mean
         return difference <= _MOST_NOISES * deviation(self.model, self.own, rounded)
 
     def _outputs(self, model: Model) -> NDArray[np.int16]:
@@ -152,20 +211,24 @@ class Trial:
 
 @dataclass
 class Original:
-    """The source, and how raw rows become its inputs. Arrays are in the source's order."""
+    """The original runs the source on raw rows. Its arrays are in the source's order."""
 
-    chain: GraphBuilder
-    reading: Reading
+    source: Source
     order: NDArray[np.intp]
-    """For each raw input, its place among the source's."""
+    """Each raw input has this place among the source's."""
     scaling: Scaling
     stated_range: tuple[Floats, Floats]
 
-    def trials(self, model: FloatModel, samples: dict[str, Floats]) -> tuple[str, list[Trial]]:
-        """What the samples were run through, and its results."""
-        runtime, own = self.chain.runtime, "umlp's own reading of the source, in floating point"
+    def references(
+        self, model: FloatModel, samples: dict[str, Floats]
+    ) -> tuple[str, list[Reference]]:
+        """Run the samples through the source. Return what ran them, and its results."""
+        runtime, own = (
+            self.source.graph.runtime,
+            "umlp's own reading of the source, in floating point",
+        )
         samples = {name: self._as_taken(x) for name, x in samples.items()}
-        roundings = self.reading.roundings if has_bytes(model.layers) else ()
+        roundings = self.source.roundings if has_bytes(model.layers) else ()
         if runtime is not None:
             try:
                 run = runtime.start()
@@ -175,28 +238,29 @@ class Original:
             except Exception as error:  # the runtimes raise many kinds, and document none
                 own += f"; {runtime.name} cannot run it ({textwrap.shorten(str(error), 120)})"
             else:
-                how = self.chain.rounds, roundings
+                how = self.source.graph.rounds, roundings
                 return f"{runtime.name}'s own outputs", [
-                    Trial(name, model, x, self._in_units_of(model, result), *how)
+                    Reference(name, model, x, self._in_units_of(model, result), *how)
                     for (name, x), result in zip(samples.items(), results, strict=True)
                 ]
-        trials = [
-            Trial(name, model, x, np.empty(0), roundings=roundings) for name, x in samples.items()
+        references = [
+            Reference(name, model, x, np.empty(0), roundings=roundings)
+            for name, x in samples.items()
         ]
-        for trial in trials:
-            trial.expected = trial.own
-        return own, trials
+        for each in references:
+            each.expected = each.own
+        return own, references
 
     def _as_taken(self, x: Floats) -> Floats:
-        """Rows that both sides can take: in single precision, or as whole inputs."""
-        if self.chain.whole_inputs:
+        """Return rows that both sides can take: in single precision, or as whole inputs."""
+        if self.source.graph.whole_inputs:
             mean, std = self.scaling.mean[self.order], self.scaling.std[self.order]
             x = np.rint((x - mean) / std) * std + mean
         return x.astype(np.float32)
 
     def _run(self, run: Run, x: Floats) -> Floats:
         raw = x[:, np.argsort(self.order)].clip(*self.stated_range)
-        shape = self.chain.input_shape
+        shape = self.source.graph.input_shape
         batch = math.prod(shape) // x.shape[1]  # which the file may fix
         rows = (raw - self.scaling.mean) / self.scaling.std
         return np.array([run(np.resize(row, shape)).reshape(batch, -1)[0] for row in rows])
@@ -204,9 +268,9 @@ class Original:
     def _in_units_of(self, model: FloatModel, results: Floats) -> Floats:
         if results.shape[1] != len(model.outputs.std):
             raise UmlpError(f"the source gives {results.shape[1]} outputs, unlike umlp's reading")
-        if self.chain.gives_logits:
+        if self.source.graph.gives_logits:
             return replace(model.layers[-1], limits=None).activate(results)
         if model.description.task == "anomaly":
             return (results * self.scaling.std + self.scaling.mean)[:, self.order]
-        places = self.reading.output_order
+        places = self.source.output_order
         return results if places is None else results[:, np.argsort(places)]

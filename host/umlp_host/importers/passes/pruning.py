@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model import graph
-from ..model.float_model import Dense, FloatModel, Floats, Limits
-from ..ops.add import Add
-from ..ops.convolution import Convolution
-from ..ops.depthwise import Depthwise
-from ..ops.pool import Pool
-from ..ops.shared.filters import Filters
-from ..ops.shared.operation import FloatOperation, Weighted
+from ...model import graph
+from ...model.float_model import Dense, FloatModel, Floats, Limits
+from ...ops.add import Add
+from ...ops.convolution import Convolution
+from ...ops.depthwise import Depthwise
+from ...ops.pool import Pool
+from ...ops.shared.filters import Filters
+from ...ops.shared.operation import FloatOperation, Weighted
 
 Mask = NDArray[np.bool_]
 
@@ -22,7 +22,7 @@ _UNBOUNDED = 1e100  # in place of infinity, which a weight of zero would turn in
 
 
 class Bounds(NamedTuple):
-    """Each channel's lowest and highest possible value."""
+    """Bounds are each channel's lowest and highest possible value."""
 
     low: Floats
     high: Floats
@@ -30,15 +30,12 @@ class Bounds(NamedTuple):
 
 class Removed(NamedTuple):
     channels: int = 0
-    """Of all the tensors together."""
+    """The channels are counted over all the tensors."""
     weights: int = 0
-
-    def plus(self, other: "Removed") -> "Removed":
-        return Removed(self.channels + other.channels, self.weights + other.weights)
 
 
 def pruned(model: FloatModel, roundings: Sequence[float] = ()) -> tuple[FloatModel, Removed]:
-    """A quantized source rounds each layer's values to its entry of `roundings`, if that is not 0.
+    """Prune a model. A quantized source rounds each layer's values to its entry of `roundings`.
 
     A channel is then constant if it is so after rounding.
     """
@@ -59,12 +56,12 @@ def pruned(model: FloatModel, roundings: Sequence[float] = ()) -> tuple[FloatMod
 
 
 def _by_channel(layer: Weighted, channels: int) -> Floats:
-    """A dense layer's or a convolution's weights, shaped (rows, places, channels)."""
+    """Return a dense layer's or a convolution's weights, shaped (rows, places, channels)."""
     return layer.weights.reshape(len(layer.weights), -1, channels)
 
 
 def _over_pixels(bounds: Bounds, channels: int) -> Bounds:
-    """From those of any number of pixels."""
+    """Return each channel's bounds, from those of any number of pixels."""
     low, high = (end.reshape(-1, channels) for end in bounds)
     return Bounds(low.min(axis=0), high.max(axis=0))
 
@@ -72,7 +69,7 @@ def _over_pixels(bounds: Bounds, channels: int) -> Bounds:
 def _without_constants(
     layers: Sequence[FloatOperation], inputs: Bounds, roundings: Sequence[float]
 ) -> list[FloatOperation]:
-    """The layers, with each constant channel in the biases of those that weigh it."""
+    """Return the layers, with each constant channel in the biases of those that weigh it."""
     bounds, result = [inputs], []
     wires = zip(layers, graph.wiring(layers), graph.shapes(layers)[1:], roundings, strict=True)
     for layer, sources, shape, step in wires:
@@ -112,7 +109,7 @@ def _bounds(layer: FloatOperation, given: Sequence[Bounds]) -> Bounds:
 
 
 def _needed(layers: Sequence[FloatOperation]) -> list[Mask]:
-    """For each tensor, the channels that must stay."""
+    """Return a mask for each tensor, of the channels that must stay."""
     needed = [np.zeros(shape[-1], bool) for shape in graph.shapes(layers)]
     needed[0][:] = needed[-1][:] = True
     wires = list(zip(layers, graph.wiring(layers), needed[1:], strict=True))
@@ -121,21 +118,21 @@ def _needed(layers: Sequence[FloatOperation]) -> list[Mask]:
         mask |= isinstance(layer, Dense) and len(layer.bias) != len(mask)
     count = 0
     while count < (count := sum(mask.sum() for mask in needed)):
-        for layer, sources, gives in reversed(wires):
-            gives[0] |= not gives.any()
-            for takes in (needed[source] for source in sources):
+        for layer, sources, outputs in reversed(wires):
+            outputs[0] |= not outputs.any()
+            for inputs in (needed[source] for source in sources):
                 if isinstance(layer, Dense | Convolution):
-                    rows = _by_channel(layer, len(takes))[np.resize(gives, len(layer.bias))]
-                    takes |= rows.any(axis=(0, 1))
+                    rows = _by_channel(layer, len(inputs))[np.resize(outputs, len(layer.bias))]
+                    inputs |= rows.any(axis=(0, 1))
                 else:  # it works on each channel alone, so both ends keep the same ones
-                    takes |= gives.reshape(len(takes), -1).any(axis=1)
-                    gives |= takes.repeat(len(gives) // len(takes))
+                    inputs |= outputs.reshape(len(inputs), -1).any(axis=1)
+                    outputs |= inputs.repeat(len(outputs) // len(inputs))
     return needed
 
 
-def _narrowed(layer: FloatOperation, takes: Mask, gives: Mask) -> FloatOperation:
-    """The layer, with only those channels."""
-    channels = int(takes.sum())
+def _narrowed(layer: FloatOperation, inputs: Mask, outputs: Mask) -> FloatOperation:
+    """Return the layer, with only those channels."""
+    channels = int(inputs.sum())
     if isinstance(layer, Filters | Pool):
         shape = *layer.sliding.shape[:2], channels
         layer = replace(layer, sliding=layer.sliding._replace(shape=shape))
@@ -143,10 +140,10 @@ def _narrowed(layer: FloatOperation, takes: Mask, gives: Mask) -> FloatOperation
         return replace(layer, shape=(*layer.shape[:-1], channels))
     if not isinstance(layer, Weighted):
         return layer
-    rows = np.resize(gives, len(layer.bias))
+    rows = np.resize(outputs, len(layer.bias))
     weights, limits = layer.weights[rows], layer.limits
     if not isinstance(layer, Depthwise):
-        weights = weights[..., np.resize(takes, weights.shape[-1])]
+        weights = weights[..., np.resize(inputs, weights.shape[-1])]
     if limits and isinstance(layer, Dense):
         limits = Limits(limits.low[rows], limits.high[rows])
     weight_scales = None if layer.weight_scales is None else layer.weight_scales[rows]

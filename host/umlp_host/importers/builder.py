@@ -2,53 +2,97 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..model.description import Activation
+from ..model.description import Activation, Description, Task
 from ..model.float_model import Dense, Floats
 from ..ops.add import Add
+from .ir import Activate, Clamp, Graph, Indices, Input, Node, Reorder, Scale
 from .refusals import unsupported
-from .steps import Activate, Clamp, Flow, Input, Node, Places, Reorder, Scale
 
 _Name = TypeVar("_Name")
+Run = Callable[[Floats], Floats]
+"""A run takes the source's input and gives its output, both as real numbers."""
 
 _MOST_VALUES = 1 << 24  # in any tensor, with its batch
 _UNLIMITED = 1e38  # exporters write the largest float for no limit
+_PROBABILITY_STEP = 1 / 127  # the coarsest with which converters hold a softmax
 
 
-class Value(NamedTuple):
-    """One of the source's tensors. A transpose or a reshape changes only `places`."""
+class QuantParams(NamedTuple):
+    """A quantized source's integer q stands for (q - zero_point) * scale."""
+
+    scale: Floats | float = 1.0
+    zero_point: Floats | float = 0.0
+
+    def dequantize(self, values: ArrayLike) -> Floats:
+        return np.asarray((np.asarray(values, float) - self.zero_point) * self.scale)
+
+    def quantize(self, values: Floats, dtype: np.dtype[Any]) -> NDArray[Any]:
+        values = values / self.scale + self.zero_point
+        if dtype.kind in "iu":
+            values = np.rint(values).clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+        return values.astype(dtype)
+
+
+class Runtime(NamedTuple):
+    """A runtime is the program that a source was made for, so it shares no misreading of it."""
+
+    name: str
+    package: str
+    start: Callable[[], Run]
+    """This raises ImportError if the package is not installed."""
+
+
+class Tensor(NamedTuple):
+    """A tensor is one of the source's own. A transpose or a reshape changes only `places`."""
 
     node: Node
-    places: Places
-    """Shaped as the source has it, with its batch: where each value lies among the node's."""
+    places: Indices
+    """Each value has this place among the node's. The array has the source's shape and batch."""
 
     @property
     def is_in_order(self) -> bool:
         return np.array_equal(self.places.ravel(), np.arange(self.places.size))
 
 
-def _counting(shape: Sequence[int]) -> Places:
+def _counting(shape: Sequence[int]) -> Indices:
     if not 0 < math.prod(shape) <= _MOST_VALUES:
         raise unsupported(f"values of shape {tuple(shape)}")
     return np.arange(math.prod(shape)).reshape(shape)
 
 
-class Recorder:
-    """Each method continues from `value`. Where a graph branches, its reader sets that first."""
+class GraphBuilder:
+    """A builder records steps after `value`. Where a graph branches, its reader sets that first."""
 
     def __init__(self, shape: Sequence[int]) -> None:
         self.input_shape = tuple(map(int, shape))
         places = _counting(self.input_shape)
         self.nodes = [Node(Input(), [], places.size)]
-        self.value = Value(self.nodes[0], places)
+        self.value = Tensor(self.nodes[0], places)
         self.samples = 0
-        """In a batch, which the file may fix. The first layer shows it."""
+        """A batch has this many samples, which the file may fix. The first layer shows it."""
         self.gives_logits = False
-        """Whether the last activation is one that the source's outputs have yet to go through."""
+        """If so, the source's outputs have yet to go through the last activation."""
+        self.whole_inputs = False
+        """If so, the source takes integers as they are."""
+        self.rounds = False
+        """If so, the source computes with few bits, and its own results are rough."""
+        self.is_quantized = False
+        """If so, the layers' limits are ranges that were measured."""
+        self.integer_bits: set[int] = set()
+        """The source holds its values in integers of these widths."""
+        self.from_pytorch = self.is_own_export = False
+        self.runtime: Runtime | None = None
+        self.task: Task | None = None
+        self.about = Description("regress")
+        """This holds whatever the source says besides its task."""
+        self.verbatim = False
+        """If so, the outputs are known not to be logits."""
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -64,13 +108,9 @@ class Recorder:
 
     @property
     def activation(self) -> Activation:
-        """The one that gave the values as they are."""
+        """Return the activation that gave the current values."""
         step = self.value.node.step
         return step.activation if isinstance(step, Activate) else "linear"
-
-    @property
-    def gives_probabilities(self) -> bool:
-        return self.activation == "softmax" and not self.gives_logits
 
     def reshape(self, shape: Sequence[int]) -> None:
         self.value = self.value._replace(places=self.value.places.reshape(shape))
@@ -107,7 +147,7 @@ class Recorder:
             case _:
                 raise unsupported("division by a layer's values")
 
-    def add(self, other: Value, gain: float = 1.0) -> None:
+    def add(self, other: Tensor, gain: float = 1.0) -> None:
         """Add `gain` times another tensor."""
         shape = np.broadcast_shapes(self.shape, other.places.shape)
         if not math.prod(shape) == self.value.places.size == other.places.size:
@@ -116,26 +156,24 @@ class Recorder:
         if not self.value.node.image:  # an image's order cannot change, so the other's must
             terms, gains = terms[::-1], (gain, 1.0)
         lead, second = terms
-        self.value = Value(second.node, _scattered(second.places, lead.places))
+        self.value = Tensor(second.node, _scattered(second.places, lead.places))
         self.put_in_order()
         node = self._record(Add((), gains), [lead.node, self.value.node], lead.node.size)
-        self.value = Value(node, lead.places.reshape(shape))
+        self.value = Tensor(node, lead.places.reshape(shape))
 
     def normalize(self, mean: Floats, variance: Floats, gamma: ArrayLike, beta: ArrayLike) -> None:
         self.scale(1 / np.sqrt(variance), -mean / np.sqrt(variance))
         self.scale(gamma, beta)
 
     def along(self, axes: int | Sequence[int], values: ArrayLike) -> Floats:
-        """`values`, shaped to broadcast along `axes`."""
+        """Return `values`, shaped to broadcast along `axes`."""
         kept = {axis % len(self.shape) for axis in np.atleast_1d(axes)}
         shape = [size if axis in kept else 1 for axis, size in enumerate(self.shape)]
         array = np.asarray(values, float)
         return array.reshape(shape if array.size > 1 else ())
 
-    def dense(
-        self, weights: ArrayLike, bias: ArrayLike = 0.0, weight_scales: ArrayLike = ()
-    ) -> None:
-        """`weights` are shaped (outputs, inputs); `weight_scales` is their step, or each row's."""
+    def dense(self, weights: ArrayLike, bias: ArrayLike = 0.0, scales: ArrayLike = ()) -> None:
+        """Record `weights` shaped (outputs, inputs). Quantized ones have a scale, or one a row."""
         matrix = np.array(weights, float)
         outputs, inputs = matrix.shape
         rows = math.prod(self.shape[:-1])
@@ -143,29 +181,29 @@ class Recorder:
         if self.shape[-1] != inputs or rows not in batches:
             raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
         biases = np.zeros(outputs) + np.ravel(bias)
-        layer = Dense(matrix, biases, "linear", weight_scales=row_steps(weight_scales, outputs))
+        layer = Dense(matrix, biases, "linear", weight_scales=row_scales(scales, outputs))
         self.layer(layer, rows, (*self.shape[:-1], outputs))
 
     def affine(self, weights: ArrayLike, bias: ArrayLike = 0.0) -> None:
-        """A step such as PCA, which is no layer of the source's and may join its neighbours."""
+        """Record a step such as PCA, which is no layer and so may join its neighbours."""
         self.dense(weights, bias)
         self.value.node.joins = True
 
     def layer(self, step: Any, samples: int, shape: Sequence[int]) -> None:
-        """A step that takes each of `samples` in the order that its values now have."""
+        """Record a step that takes each of `samples` in the order that its values now have."""
         if self.samples not in (0, samples):
             raise unsupported("a layer that takes part of a sample for a whole one")
         self.samples = samples
         self.put_in_order()
         places = _counting(shape)
-        self.value = Value(self._record(step, [self.value.node], places.size), places)
+        self.value = Tensor(self._record(step, [self.value.node], places.size), places)
 
     def put_in_order(self) -> None:
         if not self.value.is_in_order:
             node, places = self.value
             moved = Node(Reorder(places.ravel()), [node], node.size)
             self.nodes.append(moved)
-            self.value = Value(moved, _counting(self.shape))
+            self.value = Tensor(moved, _counting(self.shape))
 
     def activate(self, activation: Activation, slope: float = 0.01) -> None:
         if activation == "linear":
@@ -178,7 +216,7 @@ class Recorder:
             raise unsupported(f"{activation} before the first layer")
 
     def spans_classes(self, axis: int) -> bool:
-        """Whether `axis` runs through one sample's values, and through all of them."""
+        """Say whether `axis` runs through one sample's values, and through all of them."""
         return self.shape[axis] == math.prod(self.shape[axis:]) == self.width
 
     def softmax(self, axis: int = -1, *, log: bool = False) -> None:
@@ -188,14 +226,10 @@ class Recorder:
         self.gives_logits = log
 
     def split_sigmoid(self) -> None:
-        """One probability becomes two, the first being its complement."""
+        """Turn one probability into two, the first being its complement."""
         self.value = self.value._replace(node=self.value.node.source)
         self.affine([[-0.5], [0.5]])
         self.activate("softmax")
-
-    def split_score(self) -> None:
-        """One score becomes two, the first being its negative."""
-        self.affine([[-1.0], [1.0]])
 
     def clip(self, low: ArrayLike = -np.inf, high: ArrayLike = np.inf) -> None:
         """Saturate the values reached so far."""
@@ -209,7 +243,36 @@ class Recorder:
         elif np.isfinite(low).any() or np.isfinite(high).any():
             self._each(Clamp(low, high))
 
-    def last_of(self, outputs: Mapping[_Name, Value]) -> _Name:
+    def name_classes(self, names: Sequence[Any]) -> None:
+        labels = tuple(name.decode() if isinstance(name, bytes) else str(name) for name in names)
+        self.about = replace(self.about, labels=labels)
+
+    def integer_input(self, dtype: np.dtype[Any]) -> None:
+        self.whole_inputs = True
+        if dtype.itemsize <= 2:  # a wider type says nothing of the values in it
+            self.clip(np.iinfo(dtype).min, np.iinfo(dtype).max)
+
+    def quantized(self, params: QuantParams, dtype: np.dtype[Any]) -> None:
+        """Note that the source holds the values reached so far as these integers."""
+        if dtype.kind not in "iu":
+            raise unsupported(f"values quantized to {dtype.name}")
+        ends = np.iinfo(dtype)
+        low, high = params.dequantize(ends.min), params.dequantize(ends.max)
+        self.rounds = True
+        self.integer_bits.add(ends.bits)
+        if self.activation == "softmax":
+            holds_all = np.all(low <= 0) and np.all(high >= 1 - _PROBABILITY_STEP)
+            # No probability is lost where a log-softmax saturates, only how tiny it is.
+            holds_logs = np.all(np.exp(low) <= _PROBABILITY_STEP) and np.all(high >= 0)
+            if holds_logs if self.gives_logits else holds_all:
+                return
+        self.is_quantized = self.is_quantized or self.has_layers
+        self.clip(low, high)
+        self.value.node.rounding = (
+            float(np.max(params.scale)) if np.size(params.scale) == 1 else 0.0
+        )
+
+    def last_of(self, outputs: Mapping[_Name, Tensor]) -> _Name:
         """Go to the output that comes last. Any other must be a stage on the way to it."""
         name = max(outputs, key=lambda name: self.nodes.index(outputs[name].node))
         self.value = outputs[name]
@@ -217,8 +280,8 @@ class Recorder:
             raise unsupported(f"a model with {len(outputs)} outputs")
         return name
 
-    def flow(self) -> Flow:
-        """The steps that `value` depends on, for one sample."""
+    def build(self) -> Graph:
+        """Return the steps that `value` depends on, for one sample."""
         needed, copies = self.value.node.ancestry(), dict[Node, Node]()
         for node in self.nodes:
             if node in needed:
@@ -230,7 +293,7 @@ class Recorder:
                     step = Reorder(_one_sample(step.order - starts, size))
                 sources = [copies[source] for source in node.sources]
                 copies[node] = Node(step, sources, size, node.rounding, node.joins)
-        return Flow(list(copies.values()))
+        return Graph(list(copies.values()))
 
     def _each(self, step: Scale | Clamp | Activate) -> None:
         node = self.value.node
@@ -243,31 +306,27 @@ class Recorder:
         return self.nodes[-1]
 
     def _flat(self, values: ArrayLike) -> Floats:
-        """In the order of the node's values, or one for all."""
+        """Return `values` in the order of the node's own, or one for all."""
         array = np.asarray(values, float)
         if array.size == 1:
             return array.ravel()
         return _scattered(np.broadcast_to(array, self.shape), self.value.places)
 
 
-def _scattered(values: NDArray[Any], places: Places) -> NDArray[Any]:
-    """A row with each of `values` at its place."""
+def _scattered(values: NDArray[Any], places: Indices) -> NDArray[Any]:
+    """Return a row with each of `values` at its place."""
     flat = np.empty(places.size, values.dtype)
     flat[places.ravel()] = values.ravel()
     return flat
 
 
-def row_steps(weight_scales: ArrayLike, rows: int) -> Floats | None:
-    """From the step of all a layer's weights, or of each row's."""
-    return (
-        np.resize(weight_scales, rows).astype(float)
-        if np.size(weight_scales) in (1, rows)
-        else None
-    )
+def row_scales(scales: ArrayLike, rows: int) -> Floats | None:
+    """Return a scale for each row of quantized weights, given one for all or one for each."""
+    return np.resize(scales, rows).astype(float) if np.size(scales) in (1, rows) else None
 
 
 def _one_sample(values: NDArray[Any], size: int) -> NDArray[Any]:
-    """The part of a whole batch's `values` that each sample has."""
+    """Return the part of a whole batch's `values` that each sample has."""
     samples = values.reshape(-1, min(size, values.size))
     if not np.array_equal(samples[1:], samples[:-1], equal_nan=True):
         raise unsupported("a step that differs between the samples of a batch")

@@ -1,0 +1,164 @@
+"""These passes get rid of a Reorder or a Pad, and leave fewer operations or cheaper ones."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ...model.float_model import Dense, Limits
+from ...ops.convolution import Convolution
+from ...ops.depthwise import Depthwise
+from ...ops.pool import Pool
+from ...ops.shared.filters import Filters
+from ...ops.shared.sliding import Sliding
+from ..ir import (
+    ELEMENTWISE,
+    WINDOWED,
+    Activate,
+    Clamp,
+    Graph,
+    Indices,
+    Input,
+    Node,
+    Pad,
+    Reorder,
+    Scale,
+)
+from .clamps import reach
+
+_MOST_GROWTH = 2  # in weights, for which a layer's time and rounding are worth saving
+
+
+def merge_twins(graph: Graph, node: Node) -> bool:
+    """Merge the copies of a step that several branches have."""
+    if not isinstance(node.step, (*ELEMENTWISE, Reorder)):
+        return False
+    for other in graph.readers(node.source):
+        if other is node:
+            break
+        if type(other.step) is type(node.step) and all(map(np.array_equal, other.step, node.step)):
+            graph.replace(node, other)
+            return True
+    return False
+
+
+def join_dense(graph: Graph, node: Node) -> bool:
+    """Multiply a projection and its neighbour out, unless a narrow middle saves most weights."""
+    if not (isinstance(node.step, Dense) and graph.reads_alone(node)):
+        return False
+    first, second = node.source.step, node.step
+    if not (isinstance(first, Dense) and (node.joins or node.source.joins)):
+        return False
+    apart = first.weights.size + second.weights.size
+    together = len(second.weights) * first.weights.shape[1]
+    if first.activation != "linear" or first.limits or together > _MOST_GROWTH * apart:
+        return False
+    weights, bias = second.weights @ first.weights, second.weights @ first.bias + second.bias
+    node.step = replace(second, weights=weights, bias=bias, weight_scales=None)
+    graph.bypass(node, node.source)
+    return True
+
+
+def simplest_kind(graph: Graph, node: Node) -> bool:
+    """A depthwise over one channel is a convolution, and one that sees its whole image is dense."""
+    layer = node.step
+    if not isinstance(layer, Filters):
+        return False
+    sliding = layer.sliding
+    if isinstance(layer, Depthwise) and sliding.shape[2] == 1:
+        node.step = Convolution(**vars(replace(layer, weights=layer.weights[..., None])))
+    elif isinstance(layer, Convolution) and sliding.places == (1, 1):
+        if sliding.kernel != sliding.shape[:2] or any(sliding.padding):
+            return False
+        limits = layer.limits and Limits(*(np.resize(end, node.size) for end in layer.limits))
+        dense = Dense(
+            layer.rows,
+            layer.bias,
+            layer.activation,
+            weight_scales=layer.weight_scales,
+            limits=limits,
+        )
+        if dense.fault():
+            return False
+        node.step = dense
+    return node.step is not layer
+
+
+def order_into_dense(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, Dense) and isinstance(node.source.step, Reorder)):
+        return False
+    columns = np.argsort(node.source.step.order)
+    node.step = replace(node.step, weights=node.step.weights[:, columns])
+    graph.bypass(node, node.source)
+    return True
+
+
+def order_backwards(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, Reorder) and graph.reads_alone(node)):
+        return False
+    source, order = node.source, node.step.order
+    step = source.step
+    if isinstance(step, Dense):
+        source.step = with_rows(step, order)
+    elif isinstance(step, Input):
+        earlier = np.arange(node.size) if step.order is None else step.order
+        source.step = Input(earlier[order], _moved(step.clamp, order), _moved(step.scale, order))
+    elif isinstance(step, Scale | Clamp | Activate):
+        source.step = step if isinstance(step, Activate) else _moved(step, order)
+        graph.insert(node.step, before=source)
+    else:
+        return False
+    graph.replace(node, source)
+    return True
+
+
+def with_rows(layer: Dense, order: Indices) -> Dense:
+    """Return the layer, giving its values in that order."""
+    return replace(
+        layer,
+        weights=layer.weights[order],
+        bias=layer.bias[order],
+        weight_scales=None if layer.weight_scales is None else layer.weight_scales[order],
+        limits=layer.limits and _moved(layer.limits, order),
+    )
+
+
+def _moved(step: Scale | Clamp | Limits, order: Indices) -> Any:
+    return type(step)(*(part if part.size == 1 else part[order] for part in step))
+
+
+def pad_into_window(graph: Graph, node: Node) -> bool:
+    if not (isinstance(node.step, WINDOWED) and isinstance(node.source.step, Pad)):
+        return False
+    step, (padded, fill) = node.step, node.source.step
+    top, bottom, left, right = np.add(padded.padding, step.sliding.padding).tolist()
+    sliding = step.sliding._replace(shape=padded.shape, padding=(top, bottom, left, right))
+    has_own = any(step.sliding.padding)
+    if isinstance(step, Pool) and step.is_max:  # whose padding never wins
+        step = replace(step, sliding=sliding)
+        if step.fault() or fill > reach(node.source.source).low.min():
+            return False
+    elif has_own and (isinstance(step, Pool) or step.fill != fill):
+        return False
+    elif isinstance(step, Pool):
+        step = _mean_with_padding(step, sliding, fill)
+    elif isinstance(step, Filters):
+        step = replace(step, sliding=sliding, fill=fill)
+    else:
+        step = Pad(sliding, fill)
+    node.step = step
+    graph.bypass(node, node.source)
+    return True
+
+
+def _mean_with_padding(pool: Pool, sliding: Sliding, fill: float) -> Depthwise:
+    """A pool leaves padding out of its mean, and a filter counts it."""
+    channels = sliding.shape[2]
+    return Depthwise(
+        np.full((channels, *sliding.kernel), pool.gain / sliding.taps),
+        np.full(channels, pool.bias),
+        sliding=sliding,
+        fill=fill,
+        activation=pool.activation,
+        limits=pool.limits,
+    )
