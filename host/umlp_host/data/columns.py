@@ -114,7 +114,9 @@ def training_set(
         where=replace(table, columns=[]).where,  # without keeping the cells in memory
     )
     clocks = [find_clock(each, used + label) for each in tables]
-    return samples_of(dataset, table, clocks, options.window, options.hop)
+    return samples_of(
+        dataset, table, clocks, options.window, options.hop, are_normal=task == "anomaly"
+    )
 
 
 def _stored_codes(table: Table, declared: list[str]) -> list[str]:

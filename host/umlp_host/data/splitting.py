@@ -1,5 +1,6 @@
 """Holding samples out in blocks, so that they are not the neighbours of training samples."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,10 +8,12 @@ import numpy as np
 
 from ..errors import UmlpError
 from .dataset import Array, Dataset
+from .pixels import are_pixels
 
 _NEVER = -1  # in place of a block's number
 _MOST_ROUNDS = 20  # of dealing out short blocks
 _SWEEP_VALUES = 10  # a sorted feature with fewer may be a log's day or mode
+_FEWEST_TO_DRIFT = 50  # samples
 _ROUNDING = 1e-9
 
 
@@ -63,6 +66,39 @@ def in_time_order(dataset: Dataset) -> Array:
     if dataset.times is None:
         return np.arange(len(dataset))
     return np.argsort(dataset.times, kind="stable")
+
+
+def drifts(dataset: Dataset) -> bool:
+    """Tell whether some input moves so slowly that short stretches are like their neighbours.
+
+    It does if it changes clearly less within such a stretch than across several.
+    """
+    count = len(dataset)
+    if count < _FEWEST_TO_DRIFT or dataset.description.takes_clips or are_pixels(dataset):
+        return False
+    order, stretch = in_time_order(dataset), count / (5 * _MOST_ROUNDS)
+    near, far = math.ceil(stretch / 4), math.ceil(4 * stretch)
+    firsts = np.arange(0, count - far, 1 + max(count // 2000, dataset.x.size >> 22))
+
+    start = levels(dataset, order[firsts])
+    # Without the largest changes, which a machine that switches between steady states makes.
+    within, across = (
+        np.sort(np.abs(levels(dataset, order[firsts + lag]) - start), axis=0)[
+            : len(firsts) * 4 // 5
+        ].mean(axis=0)
+        for lag in (near, far)
+    )
+    is_less = within < (0.8 - 3 / math.sqrt(len(firsts))) * across
+    return bool((is_less & (across > start.std(axis=0) / 10)).any())
+
+
+def levels(dataset: Dataset, samples: Array) -> Array:
+    """Return a row for each of those samples: its inputs, or its channels' means and deviations."""
+    x, window = dataset.x[samples].astype(np.float32, copy=False), dataset.description.window
+    if not window:
+        return x
+    readings = x.reshape(len(x), window, -1)
+    return np.hstack([readings.mean(axis=1), readings.std(axis=1)])
 
 
 def _turns(fraction: float) -> int:
@@ -125,7 +161,7 @@ def _dealt(sizes: Array, fraction: float, seed: int, rounds: int) -> Array:
 def _needs_short_blocks(dataset: Dataset) -> bool:
     """Whether a long block would take away a whole range of values, or a kind of normal."""
     if dataset.y is None:
-        return True
+        return not drifts(dataset)
     if dataset.y.ndim > 1 and _has_sorted_column(dataset.y, least_values=2):
         return True
     return dataset.starts is None and _has_sorted_column(dataset.x, _SWEEP_VALUES)

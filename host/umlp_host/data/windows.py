@@ -18,22 +18,34 @@ _ENOUGH_WINDOWS, _ENOUGH_VALUES = 10_000, 1 << 23
 
 
 def samples_of(
-    readings: Dataset, table: Table, clocks: Sequence[Clock | None], window: int, hop: int | None
+    readings: Dataset,
+    table: Table,
+    clocks: Sequence[Clock | None],
+    window: int,
+    hop: int | None,
+    *,
+    are_normal: bool = False,
 ) -> Dataset:
-    """Return the samples of a table, given the readings of its rows and the clock of each file."""
+    """Return the samples of a table, given the readings of its rows and the clock of each file.
+
+    `are_normal` says that they are to train an anomaly model.
+    """
     if not window and hop is None:
         return replace(readings, times=time_order(table, clocks))
     opens = table.opens
     if window > 0 and any(clocks):
         readings, opens = at_one_rate(readings, opens | _changes(readings), table, clocks, window)
-    return cut(readings, opens, window, hop)
+    return cut(readings, opens, window, hop, are_normal=are_normal)
 
 
-def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Dataset:
+def cut(
+    readings: Dataset, opens: Array, window: int, hop: int | None, *, are_normal: bool = False
+) -> Dataset:
     """Return a sample every `hop` readings, with its last reading's target.
 
     None reaches back past a reading that `opens` a recording, or past a change of class or group.
-    With no hop they lie side by side, unless their targets change within them.
+    With no hop they lie side by side, unless they `are_normal` or their targets change within
+    them: those start at every reading, or at a fair sample of the readings.
     """
     if window < 1 or (hop is not None and hop < 1):
         raise UmlpError("--hop needs --window, and both must be at least 1")
@@ -50,9 +62,12 @@ def cut(readings: Dataset, opens: Array, window: int, hop: int | None) -> Datase
         raise UmlpError("\n".join([fault, *notes]))
     starts = _starts(firsts, lengths, window, hop or window)
     # Side by side, hourly windows of 24 would all end at one hour, and a board's do not.
-    slides = hop is None and about.format.hop != window and _targets_change(y, starts, window)
-    if slides:
-        enough = max(len(starts), min(_ENOUGH_WINDOWS, _ENOUGH_VALUES // (window * x.shape[1])))
+    may_slide = hop is None and about.format.hop != window
+    if slides := may_slide and (are_normal or _targets_change(y, starts, window)):
+        enough = min(_ENOUGH_WINDOWS, _ENOUGH_VALUES // (window * x.shape[1]))
+        enough = max(
+            min(enough, _STEPS_IN_WINDOW * len(starts)) if are_normal else enough, len(starts)
+        )
         starts = _starts(firsts, lengths, window, 1)
         starts = np.sort(np.random.default_rng(0).permutation(starts)[:enough])
     check_size("the windows, at this --hop", len(starts) * window * x[0].nbytes)

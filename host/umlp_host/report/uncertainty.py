@@ -6,15 +6,19 @@ Neighbouring samples of a log tend to be right or wrong together, so they count 
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data.dataset import Array, Dataset
-from ..data.splitting import in_time_order
+from ..data.splitting import drifts, in_time_order, levels
 
 Interval = tuple[float, float]
 
+_SAMPLES_AN_ALARM = 200  # which `anomaly_threshold` aims at
+_FEW_STRETCHES = 30
+_LUCK = 3  # a model holds a little beyond its data, so only one new stretch in so many alarms
 _Z = 1.96  # standard errors on either side
 _UNRELATED = 0.05  # the autocorrelation at which samples count as independent
 
@@ -50,13 +54,37 @@ def rate_interval(data: Dataset, is_flagged: Array) -> Interval:
     return share_interval(is_flagged.mean(), independent(data, is_flagged[in_time_order(data)]))
 
 
+def false_alarm_text(data: Dataset, blocks: Sequence[Dataset], scores: Array) -> str:
+    """Return a phrase on how often normal samples will pass a threshold that the blocks have set.
+
+    The blocks were held out of `data`, and got those `scores`. A threshold can promise no better
+    than 1 in as many as it had independent samples.
+    """
+    samples, remark = _apart(blocks[0], len(blocks[0])), ""
+    if drifts(data):
+        inputs = levels(data, in_time_order(data)[:: 1 + len(data) // 10_000])
+        stretches = min(independent(data, column) for column in inputs.T)
+        # The scores do not show what lies beyond the few places that slow inputs have visited.
+        samples = min(samples, independent(joined(blocks), scores), _LUCK * stretches)
+        if stretches < _FEW_STRETCHES:
+            remark = (
+                f". The data drifts, and is worth only {stretches:.0f} independent samples, so it"
+                f" could be {share_interval(0, stretches)[1]:.0%}: record for longer"
+            )
+    return f"about 1 normal sample in {min(_SAMPLES_AN_ALARM, round(samples) + 1)} has{remark}"
+
+
 def joined(blocks: Sequence[Dataset]) -> Dataset:
     """Return what `interval` needs of held-out blocks, whose answers lie one after another."""
     if len(blocks) == 1:
         return blocks[0]
-    y = np.concatenate([block.y for block in blocks if block.y is not None])
-    starts = [block.starts for block in blocks if block.starts is not None]
-    return replace(blocks[0], y=y, starts=np.concatenate(starts) if starts else None, times=None)
+    y, starts = (
+        None
+        if getattr(blocks[0], name) is None
+        else np.concatenate([*map(attrgetter(name), blocks)])
+        for name in ("y", "starts")
+    )
+    return replace(blocks[0], y=y, starts=starts, times=None)
 
 
 def share_interval(share: float, samples: float) -> Interval:
@@ -69,12 +97,15 @@ def share_interval(share: float, samples: float) -> Interval:
 
 def independent(data: Dataset, values: Array) -> float:
     """Return how many independent samples the data is worth, by a value for each in time order."""
-    count = len(values) / _correlation_time(values)
+    return _apart(data, len(values) / _correlation_time(values))
+
+
+def _apart(data: Dataset, most: float) -> float:
+    """Return `most`, or if fewer, how many windows the data's readings would fill side by side."""
     if data.starts is None:
-        return count
+        return most
     window = data.description.window
-    new_readings = np.diff(np.sort(data.starts)).clip(max=window).sum()
-    return min(count, 1 + float(new_readings) / window)
+    return min(most, 1 + float(np.diff(np.sort(data.starts)).clip(max=window).sum()) / window)
 
 
 def _correlation_time(values: Array) -> float:

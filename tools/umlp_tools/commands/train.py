@@ -10,6 +10,7 @@ from typing import Any, get_args
 
 import click
 import numpy as np
+from numpy.typing import NDArray
 
 from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, read_for, read_training
@@ -252,7 +253,8 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
         found = answers.outputs if answers.classes is None else answers.classes
         click.echo(f"  95% sure {uncertainty.interval_text(held_out, found)}")
     if model.description.task == "anomaly":
-        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{_about_threshold(run)}")
+        how_often = _about_threshold(run, answers.outputs)
+        click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
     click.echo(f"Flash:    {needs.flash:,} bytes")
     streamed = f" ({needs.streamed_ram:,} streamed)" if needs.streamed_ram < needs.ram else ""
     click.echo(f"RAM:      {needs.ram:,} bytes{streamed}, and {LIBRARY_RAM:,} for the library")
@@ -308,11 +310,11 @@ def _spread(blocks: list[Answers]) -> str:
     return f"{name} from {_figure(name, min(values))} to {_figure(name, max(values))}"
 
 
-def _about_threshold(run: Run) -> str:
+def _about_threshold(run: Run, scores: NDArray[Any]) -> str:
     if not run.folds:
         return ", which is too low, as it comes from the training samples"
-    block = len(run.folds[0].split.held_out)
-    return f", as about 1 normal sample in {min(200, block + 1)} has"
+    blocks = [fold.split.held_out for fold in run.folds]
+    return f", as {uncertainty.false_alarm_text(run.data, blocks, scores)}"
 
 
 def _network(trial: Trial) -> str:
