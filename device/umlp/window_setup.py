@@ -33,7 +33,8 @@ from .kernels.layouts import (
     TOP_BYTE,
     UNKNOWN_BIAS,
 )
-from .ops import audio_rule, input_exponent, layer_of, record
+from .ops import layer_of
+from .ops.audio_input import audio_rule, input_exponent
 from .runner import Runner
 
 if False:
@@ -119,15 +120,13 @@ def _link_readings(
 ) -> "tuple[array[Any], array[int]]":
     """Link a window whose sample holds the readings themselves."""
     channels = runner.inputs
-    fields = {
-        GATHERER_CHANNELS: channels,
-        GATHERER_SIZE: rows * channels,
-        GATHERER_KEPT: max(rows - hop, 0) * channels,
-        GATHERER_PAUSE: pause,
-        GATHERER_LEVEL: struct.unpack("i", struct.pack("f", trigger))[0],
-        GATHERER_WATCHED: len(watch),
-    }
-    gatherer = array("i", record(GATHERER_WORDS, fields) + tuple(watch))
+    gatherer = array("i", [0] * GATHERER_WORDS + list(watch))
+    gatherer[GATHERER_CHANNELS] = channels
+    gatherer[GATHERER_SIZE] = rows * channels
+    gatherer[GATHERER_KEPT] = max(rows - hop, 0) * channels
+    gatherer[GATHERER_PAUSE] = pause
+    gatherer[GATHERER_LEVEL] = struct.unpack("i", struct.pack("f", trigger))[0]
+    gatherer[GATHERER_WATCHED] = len(watch)
     runner.programs["add"] = [link_steps([(kernel("window").add, runner.state, gatherer, 0)], ())]
     return array("f", bytes(4 * rows * channels)), gatherer
 

@@ -6,15 +6,8 @@ A module with an underscore in its name holds code that several kinds share.
 from collections import namedtuple
 
 from ..kernels import kernel
-from ..kernels.layouts import (
-    COARSEST_AUDIO,
-    FINEST_AUDIO,
-    HIGHEST_SIGNED,
-    INPUT_MAP_BYTES,
-    INPUT_MAP_GAIN_AND_EXPONENT,
-)
 from ..modules import module
-from ..records import UNHELD, count_of, padded, reading_of
+from ..records import UNHELD, count_of, padded
 
 if False:
     from collections.abc import Iterable, Iterator
@@ -24,9 +17,6 @@ if False:
     from ..records import Block, Model, Operation, Place, Tensor
 
 BLOCK = 4096  # weights lie in blocks of about this size, so that a fragmented heap can hold them
-
-# input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.
-PLAIN_MAP = b"\x01\x80\xff\xff\x80\x00\x80\x00\xfe\xff\x01\x80"
 
 Slot = namedtuple("Slot", "memory is_bytes")  # a tensor, as a layer's steps get it
 
@@ -114,26 +104,3 @@ def layers_of(model: "Model") -> "Iterator[Any]":
 def size_in_arena(tensor: "Tensor", is_bytes: int) -> int:
     """Kernels read four items at a time, so there is room for a whole number of fours."""
     return 0 if is_bytes == UNHELD else padded(count_of(tensor)) * (1 if is_bytes else 2)
-
-
-def record(words: int, fields: "dict[int, Any]") -> "tuple[Any, ...]":
-    """Lay out a kernel's record from its fields' indexes in kernels/layouts.py. The rest are 0."""
-    return tuple([fields.get(index, 0) for index in range(words)])
-
-
-def input_exponent(model: "Model") -> int:
-    """Give the fraction bits with which the first input map reads."""
-    return int(model.sections.input_maps[4 * INPUT_MAP_GAIN_AND_EXPONENT] - 128)
-
-
-def audio_rule(model: "Model") -> "tuple[int, int] | None":
-    """Give the silence and limit of kernels/source/audio.py, if the model takes 16-bit sound."""
-    maps, is_mel = model.sections.input_maps, model.operations[0].kind == "mel"
-    is_mono = len(maps) == INPUT_MAP_BYTES and model.header.window == count_of(model.tensors[0])
-    if not (maps == PLAIN_MAP if is_mel else is_mono):
-        return None
-    noted = reading_of(model)
-    is_audio = noted.get("clips") or (noted.get("sample_rate") and not noted.get("columns"))
-    if is_mel or (is_audio and COARSEST_AUDIO <= input_exponent(model) <= FINEST_AUDIO):
-        return int(noted.get("silence", 0)), 0 if noted.get("any_bias") else HIGHEST_SIGNED
-    return None

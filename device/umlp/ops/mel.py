@@ -8,6 +8,7 @@ from ..kernels import kernel
 from ..kernels.layouts import (
     LISTENER_BANDS,
     LISTENER_BASE,
+    LISTENER_BYTES,
     LISTENER_COUNT,
     LISTENER_FLOOR,
     LISTENER_FRAME,
@@ -20,11 +21,11 @@ from ..kernels.layouts import (
     LISTENER_SAMPLES,
     LISTENER_SIGNATURE,
     LISTENER_SILENCE,
-    LISTENER_WORDS,
-    TALLY_WORDS,
+    TALLY_BYTES,
 )
 from ..records import LINEAR
-from . import BaseLayer, audio_rule, record
+from . import BaseLayer
+from .audio_input import audio_rule
 from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
@@ -79,22 +80,20 @@ class Layer(BaseLayer):
     def listener(self, model: "Model", tallies: int) -> "array[int]":
         """Make the kernel's record of that name, with room for so many tallies after it."""
         given, ending, rule = self.settings, self.ending(model), audio_rule(model)
-        fields = {
-            LISTENER_FRAME: given.frame,
-            LISTENER_POINTS: self.points,
-            LISTENER_BANDS: given.bands,
-            LISTENER_FLOOR: given.floor,
-            LISTENER_OFFSET: given.offset,
-            LISTENER_HOP: given.hop,
-            LISTENER_SAMPLES: self.inputs,
-            LISTENER_COUNT: self.outputs,
-            LISTENER_SAMPLE_SIZE: self.outputs + len(ending),
-            LISTENER_SIGNATURE: ending[0] + (ending[1] << 15),
-        }
+        listener = array("i", bytes(LISTENER_BYTES + tallies * TALLY_BYTES))
+        listener[LISTENER_FRAME] = given.frame
+        listener[LISTENER_POINTS] = self.points
+        listener[LISTENER_BANDS] = given.bands
+        listener[LISTENER_FLOOR] = given.floor
+        listener[LISTENER_OFFSET] = given.offset
+        listener[LISTENER_HOP] = given.hop
+        listener[LISTENER_SAMPLES] = self.inputs
+        listener[LISTENER_COUNT] = self.outputs
+        listener[LISTENER_SAMPLE_SIZE] = self.outputs + len(ending)
+        listener[LISTENER_SIGNATURE] = ending[0] + (ending[1] << 15)
         if rule:
-            fields[LISTENER_IS_AUDIO] = 1
-            fields[LISTENER_SILENCE], fields[LISTENER_LIMIT] = rule
-        listener = array("i", record(LISTENER_WORDS + tallies * TALLY_WORDS, fields))
+            listener[LISTENER_IS_AUDIO] = 1
+            listener[LISTENER_SILENCE], listener[LISTENER_LIMIT] = rule
         struct.pack_into("12s", listener, 4 * LISTENER_BASE, bytes(model.sections.input_maps))
         return listener
 

@@ -8,7 +8,7 @@ import gc
 
 from ..kernels import kernel, link_steps
 from ..kernels.state import SAMPLE
-from ..ops import Slot, audio_rule, layer_class, layer_of, layers_of, size_in_arena
+from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION, table
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
 
@@ -93,7 +93,7 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
             yield from layer.reading_steps(state, arena.model, arena.slot(1), arena.scratch)
             continue
         if index == 0:
-            yield from _input_steps(state, arena, layer)
+            yield from _take(state, arena, layer)
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -137,25 +137,21 @@ def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
         yield "compare", [compare, (calls.deliver, state, scratch, ord("i"), 4, 2)]
 
 
-def _input_steps(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
+def _take(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
     """The steps that scale the caller's readings into tensor 0."""
-    maps, rule = arena.model.sections.input_maps, audio_rule(arena.model)
-    if not rule:
-        return [_take(state, arena, reader, maps)]
-    moved = bytearray(maps)  # by each sample's bias
-    centre = (kernel("audio").centre, state, reader.inputs, maps, moved) + rule
-    return [centre + (0,), _take(state, arena, reader, moved), centre + (1,)]
-
-
-def _take(state: object, arena: Arena, reader: "BaseLayer", maps: "Any") -> "Step":
-    tensor = arena.model.tensors[0]
+    tensor, maps = arena.model.tensors[0], arena.model.sections.input_maps
     memory, is_bytes = arena.slot(0)
     scaling = tensor.multiplier, tensor.offset
     pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
     if pixels and is_bytes and reader.borrows_pixels(state, arena.model):
         pixels = _LENT
     step = calls.take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
-    return step + scaling + (pixels,)
+    step += scaling + (pixels,)
+    if arena.model.header.window == count_of(tensor):  # one channel, which may be audio
+        from ..ops.audio_input import with_centring
+
+        return with_centring(step, arena.model)
+    return [step]
 
 
 def _tensors_size(model: "Model") -> int:

@@ -16,7 +16,7 @@ from umlp.kernels.source.audio import (
     HIGHEST_UNSIGNED,
     ONE,
 )
-from umlp.ops import PLAIN_MAP
+from umlp.ops.audio_input import PLAIN_MAP
 from umlp.runner import NOT_AUDIO_MESSAGE
 
 from ..errors import UmlpError
