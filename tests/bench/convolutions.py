@@ -20,8 +20,8 @@ from umlp_host.data import from_arrays
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.pool import Pool
 from umlp_host.report.metrics import accuracy
-from umlp_host.training import Settings, defaults, fit
-from umlp_host.training.optimizers import share_of_rate
+from umlp_host.training import Settings, fit
+from umlp_host.training.loop import hyperparameters, share_of_rate
 
 from .host import cost_of, timed
 
@@ -44,16 +44,17 @@ def torch_layers(layer):
         yield nn.ReLU(inplace=True)
 
 
-def torch_trained(layers, plan, x, y):
+def torch_trained(run, plan, x, y):
     """With channels last and a fused optimizer, which are its quickest ways on a CPU."""
+    layers, settings = run.network.layers, run.settings
     network = nn.Sequential(*(part for layer in layers for part in torch_layers(layer)))
     network = network.to(memory_format=torch.channels_last)
     optimizer = torch.optim.AdamW(
-        network.parameters(), plan.rate, weight_decay=plan.weight_decay, fused=True
+        network.parameters(), plan.rate, weight_decay=settings.weight_decay, fused=True
     )
     steps = plan.epochs * math.ceil(len(x) / plan.batch)
     schedule = torch.optim.lr_scheduler.LambdaLR(
-        optimizer, lambda step: share_of_rate(plan.schedule, (step + 0.5) / steps)
+        optimizer, lambda step: share_of_rate(settings.schedule, (step + 0.5) / steps)
     )
     for _ in range(plan.epochs):
         for rows in torch.randperm(len(x)).split(plan.batch):
@@ -69,16 +70,16 @@ def beside_torch(images, data):
     ours, run = timed(
         fit, from_arrays(images, data.y[: len(images)]), Settings(conv=CONV, validation=0)
     )
-    plan = defaults.plan(run.data, run.settings)
+    plan = hyperparameters(run.data, len(images), run.settings)
     steps = plan.epochs * math.ceil(len(images) / plan.batch)
     mean, std = images.mean(), images[:1000].std()
     x, test_x = (
         torch.tensor((each.reshape(-1, 1, 28, 28) - mean) / std, dtype=torch.float32)
         for each in (images, data.test_x)
     )
-    torch_trained(run.network.layers, plan, x[:1], torch.tensor(run.data.y))  # for its imports
+    torch_trained(run, plan, x[:1], torch.tensor(run.data.y))  # for its imports
     torch.manual_seed(0)
-    theirs, peer = timed(torch_trained, run.network.layers, plan, x, torch.tensor(run.data.y))
+    theirs, peer = timed(torch_trained, run, plan, x, torch.tensor(run.data.y))
     with torch.no_grad():
         classes = torch.cat([peer(piece).argmax(1) for piece in test_x.split(256)]).numpy()
     print(f"{steps:,} steps of {plan.batch}, in floats:")

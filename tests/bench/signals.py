@@ -10,7 +10,7 @@ from boards.cost import costs
 from umlp_host import Dense, FloatModel, features, quantize
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
-from umlp_host.training.front import fitted, sound_scaling
+from umlp_host.training.preprocess import fitted_front, sound_scaling
 
 from . import measure
 
@@ -61,7 +61,7 @@ def model_of(front, hidden=(), outputs=0, task="classify"):
     """A model for 16-bit signals: `front`, then random dense layers if it is to have `outputs`."""
     inputs, random = front[0].sizes.inputs, np.random.default_rng(0)
     x = sounds(8, inputs)
-    layers = list(fitted(front, x, sound_scaling(inputs))[0])
+    layers = fitted_front(front, x, sound_scaling(inputs))[0]
     for width in (*hidden, outputs) if outputs else ():
         before = layers[-1].sizes.outputs
         weights = random.normal(size=(width, before)) / np.sqrt(before)

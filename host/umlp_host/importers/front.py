@@ -16,7 +16,7 @@ from ..model.float_model import FloatModel, Floats, Scaling, checked_rows
 from ..ops.shared.operation import FloatOperation
 from ..quantization.calibrate import Range, extent
 from ..report import metrics
-from ..training.front import described, sound_scaling
+from ..training.preprocess import described, sound_scaling
 from .verify import tensors
 
 _HEADROOM = 2

@@ -1,10 +1,9 @@
-"""Training networks with numpy. docs/developers/training.md explains the choices."""
+"""Training networks with numpy. Start at pipeline.py; docs/developers/training.md explains."""
 
 from .backprop import loss_and_gradients
 from .budget import best, trials
-from .run import Run
+from .pipeline import fit, train
+from .result import Run, Trial
 from .settings import Settings
-from .trainer import fit, train
-from .trial import Trial
 
 __all__ = ["Run", "Settings", "Trial", "best", "fit", "loss_and_gradients", "train", "trials"]

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,7 @@ from ..errors import UmlpError
 from ..model import graph
 from ..ops.pool import Pool
 from ..ops.shared.operation import FloatOperation, Floats, Gradient, Weighted
-
-Loss = Literal["cross_entropy", "squared_error", "huber"]
+from .settings import Loss
 
 HUBER_KNEE = 1.0
 """The error beyond which Huber's loss grows in a straight line instead of as a square."""
@@ -35,7 +34,7 @@ def loss_and_gradients(
     loss: Loss,
     sample_weights: Floats | None = None,
 ) -> tuple[float, list[Gradient]]:
-    """The mean loss of a batch, and its gradient for each layer; empty for one with no weights.
+    """Return a batch's mean loss, and each layer's gradient, which is empty if it has no weights.
 
     `x` and `targets` have one row a sample, in scaled units; a class is a one-hot row.
     `sample_weights` multiplies each sample's loss.
@@ -44,7 +43,7 @@ def loss_and_gradients(
 
 
 class Backpropagation:
-    """For any layers that are wired as `layers` are.
+    """Computes losses and gradients for any layers that are wired as `layers` are.
 
     If tensor `compared` is not the input, its values take the place of the targets.
     """
@@ -69,11 +68,9 @@ class Backpropagation:
         layers = self._with_late_relu(layers)
         tensors, read, losses, error = self._forward(layers, x, targets)
         count, last = len(x), len(layers) - 1
-        shares = (
-            np.full(count, 1 / count, error.dtype)
-            if sample_weights is None
-            else sample_weights / count
-        )
+        if sample_weights is None:
+            sample_weights = np.ones(count, error.dtype)
+        shares = sample_weights / count
         error *= shares[:, None]
         gradients = [_NO_GRADIENT] * len(layers)
         errors: dict[int, Floats] = {}  # by tensor, summed over its readers
@@ -93,12 +90,12 @@ class Backpropagation:
         return float(losses @ shares), gradients
 
     def losses(self, layers: Sequence[FloatOperation], x: Floats, targets: Floats) -> Floats:
-        """Each sample's loss, summed over its outputs."""
+        """Return each sample's loss, summed over its outputs."""
         _, _, losses, _ = self._forward(self._with_late_relu(layers), x, targets)
         return losses
 
     def _with_late_relu(self, layers: Sequence[Any]) -> list[Any]:
-        """ReLU gives the same after a max pool as before it, and has fewer values to work on."""
+        """Move each ReLU after its max pool, where it gives the same from fewer values."""
         moved = list(layers)
         for at in self._pooled:
             moved[at] = replace(moved[at], activation="linear")
@@ -108,7 +105,7 @@ class Backpropagation:
     def _forward(
         self, layers: Sequence[FloatOperation], x: Floats, targets: Floats
     ) -> tuple[list[Floats], list[_Read], Floats, Floats]:
-        """Every tensor, what each layer read and kept, and the results of `_losses_and_errors`."""
+        """Return every tensor, what each layer read and kept, the losses and the errors."""
         tensors, read = [x], []
         for index, layer in enumerate(layers):
             values = [tensors[source] for source in self._wires[index].sources]
@@ -120,7 +117,7 @@ class Backpropagation:
 
 
 def _is_pooled(layers: Sequence[FloatOperation], at: int) -> bool:
-    """Whether it ends in a plain ReLU, which only a plain max pool reads, straight after it."""
+    """Tell whether layer `at` ends in a plain ReLU, which only a max pool after it reads."""
     layer, pool = layers[at], layers[at + 1]
     is_plain_max = isinstance(pool, Pool) and (pool.is_max, pool.gain, pool.bias) == (True, 1, 0)
     is_plain_relu = layer.activation == "relu" and layer.limits is None
@@ -130,7 +127,7 @@ def _is_pooled(layers: Sequence[FloatOperation], at: int) -> bool:
 def _losses_and_errors(
     last: FloatOperation, z: Floats, outputs: Floats, targets: Floats, loss: Loss
 ) -> tuple[Floats, Floats]:
-    """Each sample's loss, and its gradient with respect to the last layer's sums, `z`."""
+    """Return each sample's loss, and its gradient with respect to the last layer's sums, `z`."""
     miss = outputs - targets
     if loss != "cross_entropy":
         slope = miss.clip(-HUBER_KNEE, HUBER_KNEE) if loss == "huber" else miss

@@ -5,7 +5,6 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,18 +19,19 @@ from ..ops.dense import Shape, layer_size
 from ..ops.shared.operation import NARROW, Weighted
 from ..quantization import quantize
 from ..quantization.widths import checked_bits
-from . import contest, convolutions, signals
-from .extremes import extreme_readings, refuse_codes
-from .layout import WIDEST_AFTER_CONVOLUTIONS
-from .quality import merit
-from .run import Run
-from .settings import Settings
-from .trainer import chosen_features, fit
-from .trial import Trial
+from .architecture import WIDEST_AFTER_CONVOLUTIONS, with_features
+from .augment import loudness_gaps
+from .outliers import extreme_readings
+from .pipeline import checked, chosen_features, fit
+from .result import Run, Trial
+from .select import evident_features
+from .settings import FeatureKind, Settings
 
 Sizes = tuple[int, ...]
 Family = Callable[[int], Sizes]
 """Hidden sizes that grow with one number."""
+_Fitting = tuple[list[Settings], int]
+"""The largest network of each kind that fits, and the bytes of the smallest of all."""
 
 _WIDEST = 128  # more seldom helps, and a board pays for it in time
 _POOLED = None, 1024, 512, 256, 128  # the most values that local pooling leaves; first the usual
@@ -39,17 +39,6 @@ _ENOUGH_UNITS = 16  # after convolutions; fewer lose more than a coarser pool do
 _PROBED_SAMPLES = 256
 
 _RECORDS = OPERATION_SIZE + struct.calcsize(SETTINGS) + struct.calcsize(TENSOR)  # of a layer
-
-
-class _TooSmall(UmlpError):
-    """No model fits the budget."""
-
-
-class _Fitting(NamedTuple):
-    networks: list[Settings]
-    """The largest of each kind."""
-    least: int
-    """The bytes of the smallest of all, which may not fit."""
 
 
 def trials(
@@ -61,61 +50,48 @@ def trials(
     """
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
-    data = convolutions.with_shape(data, settings)
-    if data.description.kind != "audio":
-        if settings.scale and not settings.extremes:
-            refuse_codes(data)
-        if len(extreme_readings(data, settings)):  # one trial of them serves every size
-            settings = replace(settings, extremes=fit(data, settings, validate).settings.extremes)
-    elif signals.loudness_gaps(data, settings):  # likewise
-        settings = replace(
-            settings, loudness_gap=fit(data, settings, validate).settings.loudness_gap or 0
-        )
+    data, settings = checked(data, settings)
+    if len(extreme_readings(data, settings)) or loudness_gaps(data, settings):
+        chosen = fit(data, settings, validate).settings  # one trial of these serves every size
+        gap = chosen.loudness_gap or 0
+        settings = replace(settings, extremes=chosen.extremes, loudness_gap=gap)
     settings = replace(settings, extremes=settings.extremes or "keep")
-    verdict = chosen_features(data, settings, validate)
-    try:
-        yield from _trials(data, budget, settings, validate, verdict)
-    except _TooSmall:
-        if verdict.kind != "raw" or contest.evident(data, settings):
-            raise
-        verdict = contest.Verdict("spectrum", "as no model on raw readings fits the budget")
-        yield from _trials(data, budget, settings, validate, verdict)
 
+    def fitting(kind: FeatureKind) -> _Fitting:
+        featured = replace(with_features(settings, kind, data), hidden=settings.hidden)
+        return (_fitting_convolved if settings.conv else _fitting)(data, budget, featured)
 
-def _trials(
-    data: Dataset,
-    budget: int,
-    settings: Settings,
-    validate: Dataset | None,
-    features: contest.Verdict,
-) -> Iterator[Trial]:
-    settings = replace(signals.with_features(settings, features.kind, data), hidden=settings.hidden)
-    networks, least = (_fitting_convolved if settings.conv else _fitting)(data, budget, settings)
+    kind, reason = chosen_features(data, settings, validate)
+    networks, least = fitting(kind)
+    if not networks and kind == "raw" and not evident_features(data, settings):
+        kind, reason = "spectrum", "as no model on raw readings fits the budget"
+        networks, least = fitting(kind)
     if not networks:
         fewer = "fewer channels in --conv" if settings.conv else "fewer features"
-        raise _TooSmall(
+        raise UmlpError(
             f"no model for this data fits {budget:,} bytes: the smallest takes {least:,}."
             f" Raise the budget, or use {fewer}"
         )
     for network in networks:
-        trial = Trial.of(replace(fit(data, network, validate), features=features.text))
+        run = replace(fit(data, network, validate), features=reason and f"{kind}, {reason}")
+        trial = Trial.of(run)
         if trial.size <= budget:  # the quantizer may need more maps than it did for the probe
             yield trial
 
 
 def _fitting_convolved(data: Dataset, budget: int, settings: Settings) -> _Fitting:
-    """For each pooling and width, the finest pool that leaves room for enough hidden units."""
+    """Find, for each pooling and width, the finest pool that leaves room for enough units."""
     some = data.take(slice(None, None, 1 + len(data) // _PROBED_SAMPLES))
     ways = [replace(settings, pooling="global")]
     for pooled in [settings.pooled] if settings.pooled else _POOLED:
         ways.append(replace(settings, pooling="local", pooled=pooled))
     found = [_fitting(some, budget, w) for w in ways if settings.pooling in (None, w.pooling)]
     chosen: dict[object, Settings] = {}
-    for network in (network for each in found for network in each.networks):
+    for network in (network for networks, _ in found for network in networks):
         finer = chosen.get(kind := (network.pooling, network.bits))
         if finer is None or (settings.hidden is None and sum(finer.hidden or ()) < _ENOUGH_UNITS):
             chosen[kind] = network
-    return _Fitting(list(chosen.values()), min(each.least for each in found))
+    return list(chosen.values()), min(least for _, least in found)
 
 
 def _fitting(data: Dataset, budget: int, settings: Settings) -> _Fitting:
@@ -130,17 +106,23 @@ def _fitting(data: Dataset, budget: int, settings: Settings) -> _Fitting:
         if widest := bisect_right(sizes, budget, key=lambda n: sizer(family(n), bits)):
             fitting.setdefault(family(widest), bits)
     networks = [replace(settings, hidden=hidden, bits=bits) for hidden, bits in fitting.items()]
-    return _Fitting(networks, min(sizer(family(1), bits) for family, bits in kinds))
+    return networks, min(sizer(family(1), bits) for family, bits in kinds)
 
 
 def best(tried: Iterable[Trial]) -> Trial:
-    """The best result that survived rounding, if any did; the smallest file among equals.
+    """Return the best trial that survived rounding, if any did; the smallest file among equals.
 
     It is trained again on all rows, unless that makes its file larger or spoils its rounding.
     """
 
     def rank(trial: Trial) -> tuple[bool, float, int]:
-        return not trial.choice.fidelity.harm, merit(trial.figures), -trial.size
+        # No rare class and no output in small units can be neglected to raise these figures.
+        figures = trial.figures
+        if "median score" in figures:
+            merit = -figures["median score"]
+        else:
+            merit = figures["R2" if "R2" in figures else "balanced accuracy"]
+        return not trial.choice.fidelity.harm, merit, -trial.size
 
     trial = max(tried, key=rank, default=None)
     if trial is None:
@@ -152,7 +134,7 @@ def best(tried: Iterable[Trial]) -> Trial:
 
 
 def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
-    """Each family at each choice of widths, the task's usual width first."""
+    """Yield each family at each choice of widths, the task's usual width first."""
     convolved = (NARROW.bits,) * len(settings.conv or ())
     usual = (16, 8) if probe.network.description.task == "regress" else (8, 16)
     for family in _families(probe, settings):
@@ -181,7 +163,7 @@ def _families(probe: Run, settings: Settings) -> list[Family]:
 
 
 def _head(probe: Run) -> int:
-    """The index of the first dense layer."""
+    """Return the index of the first dense layer."""
     return [layer.kind for layer in probe.network.layers].index("dense")
 
 
@@ -200,13 +182,9 @@ class _Sizer:
         )
 
     def __call__(self, hidden: Sizes, bits: Sizes) -> int:
-        """`bits` ends with those of the dense layers."""
+        """Return the bytes of the file. `bits` ends with those of the dense layers."""
         sizes, dense = pairwise([self._ends[0], *hidden, self._ends[1]]), bits[-1 - len(hidden) :]
         shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, dense, strict=True))
         last_inputs = [self._ends[0], *hidden][-1]
         statistics = padded(stored_size(self._classes, last_inputs)) if self._classes else 0
-        return self._all_else + _layer_bytes(shapes) + statistics
-
-
-def _layer_bytes(shapes: Iterable[Shape]) -> int:
-    return sum(_RECORDS + layer_size(shape) for shape in shapes)
+        return self._all_else + sum(_RECORDS + layer_size(shape) for shape in shapes) + statistics

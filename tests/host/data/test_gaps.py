@@ -14,7 +14,7 @@ from click.testing import CliRunner
 
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays, read_for, read_training
-from umlp_host.training.extremes import refuse_codes
+from umlp_host.training.outliers import refuse_codes
 from umlp_tools.cli import main
 
 RANDOM = np.random.default_rng(0)

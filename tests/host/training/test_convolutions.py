@@ -21,7 +21,7 @@ from umlp_host.model import graph
 from umlp_host.ops.shared.operation import Weighted
 from umlp_host.quantization.maps import BYTE_MAP
 from umlp_host.training import Settings, Trial, fit, loss_and_gradients, trials
-from umlp_host.training.convolutions import blank_layers
+from umlp_host.training.architecture import blank_convolutions
 
 QUICK = {"conv": [8, 16], "epochs": 12, "validation": 0}
 ONCE = "--conv", "8,16", "--epochs", 12, "--validation", 0
@@ -114,7 +114,7 @@ def test_the_stored_network_is_the_one_that_was_trained():
     data = from_arrays(255 - x // 2, y)
     run = fit(data, Settings(conv=[8], epochs=2), validate=data)
     likelihoods = run.network.predict(data.x)[np.arange(len(y)), y]
-    assert -np.log(likelihoods).mean() == pytest.approx(run.history[-1].validation_loss, rel=1e-3)
+    assert -np.log(likelihoods).mean() == pytest.approx(run.curves["validation loss"][-1], rel=1e-3)
 
 
 @pytest.mark.parametrize("colour", [False, True])
@@ -206,7 +206,7 @@ def test_any_shape_gets_small_tensors_and_every_input_counts(seed):
     shape = [*map(int, sides), int(random.integers(1, 4))]
     data = shaped(from_arrays(np.zeros((2, *shape), np.uint8), [0, 1]), shape)
     conv = random.integers(1, 65, random.integers(1, 6)).tolist()
-    layers = blank_layers(data, Settings(conv=conv, pooling="local"))
+    layers = blank_convolutions(data, Settings(conv=conv, pooling="local"))
     assert max(map(np.prod, graph.shapes(layers)[1:])) <= 16_384
     assert layers[-1].sizes.outputs <= 2048
     for layer in layers:

@@ -6,7 +6,7 @@ from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOpti
 
 from umlp_host import train
 from umlp_host.training import loss_and_gradients
-from umlp_host.training.optimizers import Adam, Sgd, share_of_rate
+from umlp_host.training.loop import Adam, Sgd, share_of_rate
 
 RANDOM = np.random.default_rng(0)
 X, Y = RANDOM.normal(size=(12, 3)), RANDOM.normal(size=(12, 2))

@@ -1,6 +1,6 @@
 import numpy as np
 
-from umlp_host.training.search import simplest_good
+from umlp_host.training.select import simplest_good
 
 NOISE = np.random.default_rng(0).normal(size=(5, 400, 1))
 NOISE -= NOISE.mean(axis=1, keepdims=True)

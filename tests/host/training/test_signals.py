@@ -14,8 +14,8 @@ from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import from_arrays, read_training
 from umlp_host.report.spectra import class_spectra
-from umlp_host.training import Settings, augmenting, fit
-from umlp_host.training.augmenting import Augmenter
+from umlp_host.training import Settings, augment, fit
+from umlp_host.training.augment import ClipAugmenter
 from umlp_tools.builder import Target
 
 RATE = 8000
@@ -65,13 +65,13 @@ def test_a_word_is_recognised_anywhere_at_any_level_and_silence_is_no_word(words
 
 
 def test_no_copy_is_made_of_a_held_out_clip(words, monkeypatch):
-    copied, copies = [], Augmenter.copies
+    copied, copies = [], ClipAugmenter.copies
 
     def watched(self, count):
         copied.append({row.tobytes() for row in self._clips.x})
         return copies(self, 2)
 
-    monkeypatch.setattr(Augmenter, "copies", watched)
+    monkeypatch.setattr(ClipAugmenter, "copies", watched)
     folds = fit(read_training(words / "train"), Settings(epochs=1)).folds
     assert len(folds) == len(copied) > 1
     for fold, clips in zip(folds, copied, strict=True):
@@ -244,7 +244,7 @@ def test_an_anomaly_model_of_clips_notices_a_louder_or_quieter_sound(tmp_path):
     "options", [(), ("--features", "spectrum"), ("--budget", "8k", "--bits", 8)]
 )
 def test_classes_that_differ_only_in_loudness(tmp_path, options, monkeypatch):
-    monkeypatch.setattr(augmenting, "_MOST_COPIES", 20)
+    monkeypatch.setattr(augment, "_MOST_COPIES", 20)
     random, model = np.random.default_rng(0), tmp_path / "model.umlp"
     for part, take in np.ndindex(2, 20):
         for name, hum, gain in (("soft", 0.1, 0.5), ("loud", 0.1, 2), ("high", 0.3, 1)):

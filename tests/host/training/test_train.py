@@ -94,8 +94,8 @@ def test_early_stopping_returns_to_before_the_overfitting():
     random = np.random.default_rng(0)
     data = from_arrays(random.normal(size=(300, 20)), random.normal(size=300))
     run = fit(data, Settings(epochs=200, patience=5, weight_decay=0, validation=0.5))
-    assert len(run.history) == len(run.curves["validation loss"]) < 50
-    assert run.history[-1].validation_loss > min(run.curves["validation loss"])
+    assert len(run.curves["training loss"]) == len(run.curves["validation loss"]) < 50
+    assert run.curves["validation loss"][-1] > min(run.curves["validation loss"])
     assert metrics.r2(run.training.y, run.network.predict(run.training.x)) < 0.6
 
 

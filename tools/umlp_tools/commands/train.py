@@ -23,10 +23,15 @@ from umlp_host.model.file import check_model_destination
 from umlp_host.report import plots, uncertainty
 from umlp_host.report.spectra import class_spectra
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
-from umlp_host.training.convolutions import pooling_of, with_shape
-from umlp_host.training.optimizers import Optimizer
-from umlp_host.training.quality import Answers, balance_advice, is_guessing, quality
-from umlp_host.training.settings import FEATURE_CHOICES, HIDDEN_ACTIVATIONS, Extremes, Pooling
+from umlp_host.training.architecture import pooling_of, with_shape
+from umlp_host.training.result import Answers, balance_advice
+from umlp_host.training.settings import (
+    FEATURE_CHOICES,
+    HIDDEN_ACTIVATIONS,
+    Extremes,
+    Optimizer,
+    Pooling,
+)
 
 from .data_options import data_argument, data_options, report, report_notes
 from .results import check_plot, output_option, save_checked, sizes_of
@@ -244,7 +249,7 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
         work = sum(layer.sizes.multiply_adds for layer in model.layers)
         click.echo(f"Work:     {work:,} multiply-adds a sample")
     click.echo(f"Quality:  on {_judged_on(run, validate)}")
-    click.echo(f"  float    {_figures(trial.float_figures)}")
+    click.echo(f"  float    {_figures(run.answers.figures())}")
     click.echo(f"  integer  {_figures(trial.figures)}")
     if len(trial.answers) > 1:
         click.echo(f"  blocks   {_spread(trial.answers)}")
@@ -278,7 +283,7 @@ def _fault(trial: Trial, has_validation_files: bool) -> str | None:
                 " rest, give --extremes saturate. Otherwise leave out --conv"
             )
         return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
-    if is_guessing(Answers.joined(trial.answers)):
+    if Answers.joined(trial.answers).are_guesses():
         advice = "this model is no better than a guess"
         if not trial.run.folds:  # so more samples would not help
             return (
@@ -304,7 +309,7 @@ def _judged_on(run: Run, validate: tuple[str, ...]) -> str:
 
 
 def _spread(blocks: list[Answers]) -> str:
-    figures = [quality(block) for block in blocks]
+    figures = [block.figures() for block in blocks]
     name = next(iter(figures[0]))
     values = [block[name] for block in figures]
     return f"{name} from {_figure(name, min(values))} to {_figure(name, max(values))}"

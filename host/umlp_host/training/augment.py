@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import permutations
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -9,7 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
-from ..data.shaping import Shape
+from ..data.shaping import Shape, shape_of, shaped
+from ..errors import UmlpError
 from .settings import Settings
 
 NO_CLASS = -1
@@ -20,7 +22,9 @@ LOOKS_A_SECOND = 5
 
 _ENOUGH_ROWS, _MOST_COPIES = 36_000, 250
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
-_VALUES_AT_ONCE = 1 << 20
+_COPIED_TOGETHER = 1 << 20  # values
+_CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
+_LOUDNESS_FRAMES = 25  # a clip is as loud as the loudest of these
 
 _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
 _GAIN_DB = (-18.0, 12.0)
@@ -30,6 +34,21 @@ _BACKGROUND_DB = (-120.0, -15.0)  # against full scale; the quietest round to ze
 _NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on
 _NOISE_LENGTH = 1 << 17
 _RUMBLE_HZ = 50  # below this, noise grows no stronger
+
+
+def shifted_shape(data: Dataset, settings: Settings) -> Shape | None:
+    """Return the shape of the images that training shifts, if it was asked to augment any."""
+    if not settings.augment or settings.augments_clips(data):
+        return None
+    about = data.description
+    is_array = bool(about.format.image or about.format.shape or data.sample_shape)
+    shape = shape_of(shaped(data)) if is_array else None
+    if shape is None or shape[0] == 1 or about.task != "classify" or settings.front:
+        raise UmlpError(
+            "only images to classify, and audio clips with mel or spectrum features, can be"
+            " augmented: leave out --augment"
+        )
+    return shape
 
 
 def shifted_images(x: Array, shape: Shape, random: np.random.Generator) -> Array:
@@ -42,11 +61,43 @@ def shifted_images(x: Array, shape: Shape, random: np.random.Generator) -> Array
 
 
 def copies_of(clips: int) -> int:
-    """Fewer of many clips, which vary enough by themselves."""
+    """Count the copies of each clip: fewer of many clips, which vary enough by themselves."""
     return min(max(_ENOUGH_ROWS // clips, _STRAYS_EVERY + 1), _MOST_COPIES)
 
 
-class Augmenter:
+def loudness_gaps(data: Dataset, settings: Settings) -> dict[tuple[int, int], float]:
+    """Return the decibels between each quiet class of clips and each that is nearly always louder.
+
+    There are none if it is settled already whether the model heeds loudness.
+    """
+    about = data.description
+    if settings.loudness_gap is not None or not about.takes_clips or about.task != "classify":
+        return {}
+    frames = np.array_split(data.x, min(_LOUDNESS_FRAMES, about.window), axis=1)
+    levels = 20 * np.log10(1 + np.max([frame.std(axis=1) for frame in frames], axis=0))
+    y = np.asarray(data.y)
+    spans = {at: np.quantile(levels[y == at], [0.2, 0.5, 0.8]) for at in np.unique(y)}
+    return {
+        (quiet, loud): float(spans[loud][1] - spans[quiet][1])
+        for quiet, loud in permutations(spans, 2)
+        if spans[quiet][2] < spans[loud][0]
+    }
+
+
+def calibration_samples(data: Dataset, settings: Settings) -> Dataset:
+    """Return samples that show the quantizer every level that the network was trained for."""
+    if data.y is None or not settings.augments_clips(data):
+        return data
+    some = data.take(slice(None, None, 1 + len(data) // _CALIBRATED_CLIPS))
+    copies = list(ClipAugmenter(some, settings).copies(_CALIBRATED_COPIES))
+    x = np.concatenate([copy.x.astype(np.int16) for copy in copies])
+    y = np.concatenate([np.asarray(copy.y) for copy in copies])
+    return Dataset(x, y, data.description)
+
+
+class ClipAugmenter:
+    """Makes shifted, louder, quieter and noisy copies of clips, and sounds of no class."""
+
     def __init__(self, clips: Dataset, settings: Settings) -> None:
         self._clips, self._random = clips, np.random.default_rng(settings.seed)
         reach = (settings.loudness_gap or np.inf) / 4  # so that no copy passes for another class
@@ -54,9 +105,9 @@ class Augmenter:
         self._rate, self._length = clips.description.audio_rate, clips.x.shape[1]
 
     def copies(self, count: int) -> Iterator[Dataset]:
-        """In pieces: the clips as they are, and then changed, `count` times in all."""
+        """Yield the clips in pieces, as they are and then changed, `count` times in all."""
         x, y, about = self._clips.x, self._clips.y, self._clips.description
-        step = 1 + _VALUES_AT_ONCE // self._length
+        step = 1 + _COPIED_TOGETHER // self._length
         for start in range(0, len(x), step):
             clips = x[start : start + step].astype(np.float32)
             targets = None if y is None else y[start : start + step]
@@ -72,14 +123,14 @@ class Augmenter:
                     yield Dataset(self._heard(moved, clips.std(axis=1)), targets, about)
 
     def _shifts(self, marks: Array) -> Array:
-        """As far as leaves each sound whole, and at least as far as a stream needs."""
+        """Draw shifts that leave each sound whole, or reach as far as a stream needs."""
         start, _, end = marks
         least = min(self._rate / LOOKS_A_SECOND / 2, self._length / 4)
         earliest, latest = -np.maximum(start, least), np.maximum(self._length - end, least)
         return np.asarray(self._random.uniform(earliest, latest), int)
 
     def _strays(self, clips: Array, marks: Array) -> Array:
-        """Sounds on their way into a sample or out of it, made-up ones, and plain noise."""
+        """Make sounds on their way into a sample or out of it, made-up ones, and plain noise."""
         count, (start, middle, end) = len(clips), marks
         leaving = -self._random.uniform(middle, end + 1)
         coming = self._length - self._random.uniform(start - 1, middle)
@@ -96,7 +147,7 @@ class Augmenter:
         return sounds.clip(-FULL_SCALE, FULL_SCALE - 1)
 
     def _made_up(self, count: int) -> Array:
-        """Knocks, hisses, beeps and whistles, each with a deviation of 1."""
+        """Make knocks, hisses, beeps and whistles, each with a deviation of 1."""
 
         def drawn(low: float, high: float) -> Array:
             return np.asarray(low * (high / low) ** self._random.random((count, 1)), np.float32)
@@ -113,7 +164,7 @@ class Augmenter:
         return np.asarray(sounds / sounds.std(axis=1, keepdims=True).clip(1e-6))
 
     def _heard(self, sounds: Array, levels: Array) -> Array:
-        """In another room, through another microphone."""
+        """Return the sounds as if in another room, through another microphone."""
         count = len(sounds)
         noisiness = levels[:, None] * self._factors(_NOISE_DB, count)
         noisiness[self._random.random(count) > _NOISY_SHARE] = 0
@@ -125,13 +176,13 @@ class Augmenter:
         return np.asarray(10 ** (self._random.uniform(*decibels, (count, 1)) / 20), np.float32)
 
     def _noise(self, count: int) -> Array:
-        """Rows of any colour, with a deviation of about 1."""
+        """Return rows of noise of any colour, with a deviation of about 1."""
         colours, places = (self._random.integers(n, size=count) for n in self._noises.shape[:2])
         return np.asarray(self._noises[colours, places])
 
     @cached_property
     def _noises(self) -> Array:
-        """By colour, then by where it starts. Taking stretches is quicker than making each."""
+        """Stretches of noise by colour and by start, which is quicker than making each anew."""
         white = np.fft.rfft(self._random.normal(size=(len(_NOISE_SLOPES), _NOISE_LENGTH)))
         hertz = np.fft.rfftfreq(_NOISE_LENGTH, 1 / self._rate).clip(_RUMBLE_HZ)
         noises = np.fft.irfft(white * hertz ** np.array(_NOISE_SLOPES)[:, None])
@@ -140,13 +191,13 @@ class Augmenter:
 
 
 def _marks(clips: Array) -> Array:
-    """Where each clip's sound starts, has its middle and ends."""
+    """Find where each clip's sound starts, has its middle and ends."""
     energy = np.square(clips - clips.mean(axis=1, keepdims=True)).cumsum(axis=1)
     return np.array([(energy < share * energy[:, -1:]).sum(axis=1) for share in _CORE])
 
 
 def _shifted(clips: Array, shifts: Array, filling: str) -> Array:
-    """Each clip later by its shift. `filling` is np.pad's mode, for what that uncovers."""
+    """Delay each clip by its shift. `filling` is np.pad's mode, for what that uncovers."""
     reach, offsets = int(np.abs(shifts).max()), clips.mean(axis=1, keepdims=True).round()
     padded = np.pad(clips - offsets, ((0, 0), (reach, reach)), filling)  # type: ignore[call-overload]
     stretches = sliding_window_view(padded, clips.shape[1], axis=1)

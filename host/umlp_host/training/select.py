@@ -1,0 +1,300 @@
+"""Model selection: the simplest features and network that are not clearly worse than the best."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar, get_args
+
+import numpy as np
+
+from umlp.format import MAX_WIDTH
+
+from ..data import Dataset
+from ..data.windows import may_be_triggered, overlapped
+from ..errors import UmlpError
+from ..model.float_model import Floats
+from ..quantization.widths import anomaly_threshold
+from .architecture import convolution_work, convolved_shape
+from .augment import copies_of
+from .loop import Fold, hyperparameters, learned_inputs
+from .result import Answers, Run
+from .settings import FeatureKind, Pooling, Settings
+
+Candidate = TypeVar("Candidate")
+
+_BLOCKS_FOR_ALL = 2  # after these, only the candidates that may still win go on
+_CLEARLY, _HOPELESSLY = 1.0, 3.0  # in standard errors
+# Decay makes a classifier less sure but more often right, which is worth this much cross-entropy.
+_CAUTION = 0.05
+_TOO_FEW_TO_TELL = 200  # samples to classify; among fewer, a miss or two decides every trial
+_LUCKY_MISSES = 2
+
+_SMALL = (16,)
+_FEW_ROWS = 5000
+# Weight decay times the number of rows, strongest first. Few noisy rows need a hundred times the
+# decay of few exact ones, and only a trial tells.
+_STRENGTHS = (1500, 400, 100, 10)
+_LINEAR_STRENGTHS = (100, 10, 1)
+_MIDDLE_STRENGTH = 100
+_MOST_DECAY = 5.0
+_UNTRIED_DECAY = 0.01  # with nothing held out
+_WIDE_DECAY, _WIDE = 0.15, 64  # for many rows of that many inputs or more
+_CONVOLVED_DECAY = 0.1
+
+_MOST_BLOCKS = 5
+_WORK_FOR_BLOCKS = 20_000  # steps of a small network, for each candidate
+_CONVOLVED_WORK_FOR_BLOCKS = 4e11  # multiply-adds, likewise
+_BYTES_FOR_BLOCKS = 1 << 26  # each has its own copy of the samples
+
+_SHORTEST_SPECTRUM = 32  # readings
+_MOST_FAULTS = 500  # samples, for each kind of fault
+_LEAST_FAULTS_GAINED = 0.02
+
+
+def best_network(run: Run) -> Run:
+    """Choose the overlap of windows, and then the sizes, weight decay and pooling."""
+    if not len(run.held_out):
+        return pilot(run.using(overlap=not may_be_triggered(run.data)))
+    if may_be_triggered(run.data):
+        ways = [pilot(run.using(overlap=overlap)) for overlap in (True, False)]
+        winner = simplest_good(ways, len(run.splits), _costs, _slack(run))
+        run = run.using(overlap=winner.settings.overlap)
+    if run.settings.augments_clips(run.data):  # whose fresh copies leave little to overfit
+        return pilot(run).using(stops_early=bool(run.settings.patience))
+    candidates = [run.using(settings) for settings in _candidates(run)]
+    return simplest_good(candidates, len(run.splits), _costs, _slack(run))
+
+
+def pilot(run: Run) -> Run:
+    """Return the run with the usual weight decay, which is enough to try any other choice."""
+    settings = run.settings
+    if not settings.leaves_decay_open:
+        return run
+    if settings.conv:
+        return run.using(weight_decay=_CONVOLVED_DECAY)
+    if not len(run.held_out):
+        return run.using(weight_decay=_UNTRIED_DECAY)
+    rows = _learned_rows(run.training, settings)
+    if rows > _FEW_ROWS and learned_inputs(run.data, settings) >= _WIDE:
+        return run.using(weight_decay=_WIDE_DECAY)
+    return run.using(weight_decay=min(_MIDDLE_STRENGTH / rows, _MOST_DECAY))
+
+
+def _candidates(run: Run) -> list[Settings]:
+    """List the networks to try, from the simplest. All keep what the user has set."""
+    base, data = run.settings, run.data
+    if base.conv:
+        base = pilot(run).settings
+        if data.description.task == "classify":  # its loss rises while its accuracy still does
+            base = replace(base, stops_early=base.patience is not None)
+        # Only a trial tells whether a pattern's place matters. With many images it does no harm.
+        _, is_2d = convolved_shape(data, base)
+        if base.pooling or (is_2d and len(run.splits) == 1):
+            return [base]
+        return [replace(base, pooling=pooling) for pooling in get_args(Pooling)]
+    rows = _learned_rows(run.training, base)
+    is_thorough = rows <= _FEW_ROWS or len(run.splits) > _MOST_BLOCKS // 2
+    tries_decays = is_thorough and base.leaves_decay_open
+    # Stopping at a block's best epoch flatters its figure, and the right decay makes it needless.
+    base = replace(base, stops_early=base.patience is not None or not tries_decays)
+
+    def with_decays(hidden: Sequence[int] | None) -> list[Settings]:
+        settings = base if hidden is None else replace(base, hidden=hidden)
+        if not tries_decays or hidden == _SMALL:
+            return [pilot(run.using(settings)).settings]
+        strengths = _LINEAR_STRENGTHS if settings.hidden == () else _STRENGTHS
+        decays = dict.fromkeys(min(strength / rows, _MOST_DECAY) for strength in strengths)
+        return [replace(settings, weight_decay=decay) for decay in decays]
+
+    sizes: list[Sequence[int] | None] = [None]
+    if base.hidden is None and base.has_one_width and data.y is not None:
+        sizes = [_SMALL, None] if is_thorough else [None]
+        if base.activation is None:  # naming one asks for a hidden layer
+            sizes.insert(0, ())
+    candidates = [settings for hidden in sizes for settings in with_decays(hidden)]
+    if _is_too_few_to_tell(data):
+        # The others would win by default, and the most decayed network is the safer guess.
+        return list(dict.fromkeys([with_decays(None)[0], *candidates]))
+    return candidates
+
+
+def affordable_blocks(training: Dataset, settings: Settings) -> int:
+    """Count the blocks to try. The work decides and not the clock, so a seed repeats anywhere."""
+    rows, inputs = _learned_rows(training, settings), learned_inputs(training, settings)
+    batch, epochs, _, _ = hyperparameters(training, rows, settings)
+    if settings.conv:
+        turns = _CONVOLVED_WORK_FOR_BLOCKS / (epochs * rows * convolution_work(training, settings))
+    else:  # a step takes numpy's calls, then the batch's rows, then the products
+        step = 1 + batch / 256 + inputs * max(settings.hidden or [64]) * (batch + 100) / 3e6
+        turns = _WORK_FOR_BLOCKS / (epochs * math.ceil(rows / batch) * step)
+    size = rows * inputs * (4 if settings.fixed_front else training.x.itemsize)
+    return max(min(int(turns), _BYTES_FOR_BLOCKS // size, _MOST_BLOCKS), 1)
+
+
+def _learned_rows(training: Dataset, settings: Settings) -> int:
+    """Count the rows of an epoch, with any overlapping windows and augmented copies."""
+    rows = len(overlapped(training) if settings.overlap else training)
+    return rows * copies_of(rows) if settings.augments_clips(training) else rows
+
+
+def evident_features(data: Dataset, settings: Settings) -> tuple[FeatureKind, str] | None:
+    """Return the features and the reason for them, or None if only a trial can tell."""
+    about, asked = data.description, settings.features
+    if asked != "auto" and not settings.front:
+        return asked, "as asked" if about.window else ""
+    if not about.window or settings.front or not settings.scale:
+        return "raw", ""
+    if about.takes_clips:
+        level = "keeps" if about.task != "classify" or settings.loudness_gap else "ignores"
+        return "mel", f"which suits clips of sound, and {level} their loudness"
+    if settings.conv:
+        return "raw", "as convolutions learn their own filters"
+    if about.window < _SHORTEST_SPECTRUM:
+        return "raw", f"as a spectrum needs windows of {_SHORTEST_SPECTRUM} or more"
+    if data.x.shape[1] > MAX_WIDTH:
+        return "spectrum", "as the windows are too long for raw"
+    return None
+
+
+def best_features(raw: Run, spectrum: Run) -> tuple[FeatureKind, str]:
+    """Try both. Raw readings run on every board, so they win unless they are clearly worse."""
+    if not len(raw.held_out):
+        usual: FeatureKind = "spectrum" if raw.data.description.kind == "audio" else "raw"
+        return usual, "the usual choice, with nothing held out to try others on"
+    overlaps = (True, False) if may_be_triggered(raw.data) else (True,)
+    ways, spectrum = [pilot(raw.using(overlap=each)) for each in overlaps], pilot(spectrum)
+    done: dict[Run, list[Fold]] = {run: [] for run in (*ways, spectrum)}
+    is_anomaly = raw.data.y is None
+
+    def costs(run: Run, block: int) -> Floats | None:
+        if (found := _costs(run, block)) is None:
+            return None
+        done[run].append(run.fold(block))
+        return _unnoticed(run.fold(block))[:, None] if is_anomaly else found
+
+    def figure(folds: list[Fold]) -> str:
+        if is_anomaly:
+            missed = np.concatenate([*map(_unnoticed, folds)]).mean()
+            return f"finds {1 - missed:.0%} of made-up faults"
+        answers = Answers.joined([Answers.of(fold.network, fold.split.held_out) for fold in folds])
+        name, value = next(iter(answers.figures().items()))
+        return f"{name} {value:{'.1%' if name == 'accuracy' else '.4g'}}"
+
+    slack = _LEAST_FAULTS_GAINED if is_anomaly else _slack(raw)
+    winner = simplest_good(list(done), len(raw.splits), costs, slack)
+    kind: FeatureKind = "spectrum" if winner is spectrum else "raw"
+    rival = max(ways, key=lambda run: len(done[run])) if winner is spectrum else winner
+    if not (blocks := min(len(done[rival]), len(done[spectrum]))):
+        return kind, "as training failed on the other"
+    figures = f"raw {figure(done[rival][:blocks])}; spectrum {figure(done[spectrum][:blocks])}"
+    outcome = "clearly better" if winner is spectrum else "not clearly worse"
+    return kind, f"{outcome} on held-out recordings ({figures})"
+
+
+def _unnoticed(fold: Fold) -> Floats:
+    """Return, for held-out windows, the share of made-up faults in each that score as normal.
+
+    Losses cannot compare two anomaly models that reproduce different things.
+    """
+    held_out, random = fold.split.held_out, np.random.default_rng(0)
+    x = held_out.x[:: 1 + len(held_out) // _MOST_FAULTS].astype(float)
+    count, length = len(x), held_out.description.window
+    windows, time = x.reshape(count, length, -1), np.arange(length)[:, None]
+    centre, spread = windows.mean(axis=1, keepdims=True), windows.std(axis=(0, 1))
+    hum = np.sin(time * random.uniform(0.1, 3, (count, 1, 1)))
+    knock = time == random.integers(length, size=(count, 1, 1))
+    faults = [
+        centre + (windows - centre) * 2,
+        centre + (windows - centre) / 3,
+        windows + spread * hum / 2,
+        windows + np.where(knock, 8 * spread, 0),
+        windows + spread,
+        windows[:, random.permutation(length)],
+    ]
+    threshold = anomaly_threshold(fold.network.score(x))
+    missed = [fold.network.score(fault.reshape(x.shape)) <= threshold for fault in faults]
+    return np.asarray(np.mean(missed, axis=0))
+
+
+def _costs(run: Run, block: int) -> Floats | None:
+    """Return each held-out sample's loss and, for a classifier, whether it was missed.
+
+    The result is None if training fails, unless it does so at a rate that the user should hear of.
+    """
+    try:
+        fold = run.fold(block)
+    except UmlpError:
+        if run.settings.rate:
+            raise
+        return None
+    if run.data.description.task != "classify":
+        return fold.losses[:, None]
+    is_missed = Answers.of(fold.network, fold.split.held_out).classes != fold.split.held_out.y
+    return np.column_stack([fold.losses, np.where(is_missed, fold.sample_weights, 0)])
+
+
+def _slack(run: Run) -> Floats | float:
+    """Return how far a simpler candidate may be behind in each of its costs, beyond luck."""
+    data, task = run.data, run.data.description.task
+    if task != "classify" or run.settings.loss_for(task) != "cross_entropy":
+        return 0.0
+    shares = np.unique(np.asarray(data.y), return_counts=True)[1] / len(data)
+    bits = -(shares * np.log2(shares)).sum()  # under 1 if a class is rare, and losses are small
+    caution = _CAUTION * min(bits, 1)
+    if _is_too_few_to_tell(data):
+        return np.array([2 * caution, _LUCKY_MISSES / len(data)])
+    return np.array([caution, 0])
+
+
+def _is_too_few_to_tell(data: Dataset) -> bool:
+    return data.description.task == "classify" and len(data) < _TOO_FEW_TO_TELL
+
+
+def simplest_good(
+    candidates: Sequence[Candidate],
+    blocks: int,
+    costs_of: Callable[[Candidate, int], Floats | None],
+    slack: Floats | float = 0.0,
+) -> Candidate:
+    """Return the winner among `candidates`, which are in order from the simplest.
+
+    `costs_of(candidate, block)` has a row for each held-out sample of that block, and a column for
+    each measure of how badly it went. The best has the lowest sum. Another may be as much as
+    `slack` behind in each measure, and a standard error more. One whose costs are None has failed,
+    and drops out.
+    """
+    running = list(range(len(candidates)))
+    costs: list[list[Floats]] = [[] for _ in candidates]
+    for block in range(blocks):
+        if len(running) == 1:
+            break
+        tried = {at: costs_of(candidates[at], block) for at in running}
+        if all(found is None for found in tried.values()):
+            break
+        for at, found in tried.items():
+            if found is None:
+                running.remove(at)
+            else:
+                costs[at].append(found)
+        is_last = block + 1 == blocks
+        if is_last or block + 1 >= _BLOCKS_FOR_ALL:
+            best = min(running, key=lambda at: float(np.concatenate(costs[at]).sum()))
+            errors = _CLEARLY if is_last else _HOPELESSLY
+            running = [
+                at
+                for at in running
+                if at <= best and not _is_worse(costs[at], costs[best], slack, errors)
+            ]
+    return candidates[running[0]]
+
+
+def _is_worse(own: list[Floats], best: list[Floats], slack: Floats | float, errors: float) -> bool:
+    """Tell whether `own` is behind in any measure by over `slack` and that many standard errors."""
+    blocks = [mine - theirs for mine, theirs in zip(own, best, strict=True)]
+    excess = np.concatenate(blocks)
+    error = excess.std(axis=0) / math.sqrt(len(excess))
+    if len(blocks) > 1:
+        # A log's neighbours succeed and fail together, which only whole blocks show.
+        means = np.array([block.mean(axis=0) for block in blocks])
+        error = np.maximum(error, means.std(axis=0, ddof=1) / math.sqrt(len(blocks)))
+    return bool((excess.mean(axis=0) > slack + errors * error).any())
