@@ -5,15 +5,18 @@ anything. A `python` block quotes an example. A block that needs a sensor is che
 run: the examples' own tests stand in for the sensor.
 """
 
-import os
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
 import sys
 import tomllib
+from contextlib import chdir
+from unittest import mock
 
 import pytest
+from click.testing import CliRunner
 
 from boards import CHECKOUT
 from umlp_tools.board.virtual import VirtualBoard
@@ -32,8 +35,8 @@ def quotes(excerpt, text):
 class Reader:
     """Someone at a terminal, in a folder that holds the examples."""
 
-    def __init__(self, folder):
-        self.folder = folder
+    def __init__(self, folder, log):
+        self.folder, self.log = folder, log
 
     def enter(self, line):
         match shlex.split(line):
@@ -41,10 +44,13 @@ class Reader:
                 check_installed(packages)
             case ["cd", folder]:
                 self.folder /= folder
-            case ["python", *arguments]:
-                return self.python(*arguments)
+            case ["python", "-m", "umlp_tools.micropython"]:
+                pass  # the fixture has fetched it, and the README's test does so afresh
+            case ["python", script]:
+                with chdir(self.folder), mock.patch("sys.argv", [script]):
+                    runpy.run_path(script, run_name="__main__")
             case ["umlp", *arguments]:
-                return self.python("-m", "umlp_tools", *arguments)
+                return self.umlp(arguments)
             case ["mpremote", *arguments]:
                 with VirtualBoard() as board:
                     return self.python("-m", "mpremote", "connect", board.port, *arguments)
@@ -61,11 +67,18 @@ class Reader:
         for source in re.findall(r"\bcp (\S+)", line):
             assert (self.folder / source).is_file(), line
 
+    def umlp(self, arguments):
+        """Run the command in this process, which has paid for its imports already."""
+        self.log.clear()
+        with chdir(self.folder):
+            result = CliRunner().invoke(main, arguments, catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return "\n".join([*self.log.messages, result.output])
+
     def python(self, *arguments):
         done = subprocess.run(
             [sys.executable, *arguments],
             cwd=self.folder,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -86,12 +99,12 @@ def check_installed(packages):
 
 @pytest.mark.usefixtures("unix_micropython")
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda path: path.stem)
-def test_guide_runs_as_written(guide, tmp_path):
+def test_guide_runs_as_written(guide, tmp_path, caplog):
     made = shutil.ignore_patterns("*.csv", "*.onnx", "*.png", "*.umlp", "*.wav")
     examples = shutil.copytree(CHECKOUT / "examples", tmp_path / "examples", ignore=made)
     programs = [path.read_text("utf-8") for path in examples.glob("*/main.py")]
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", guide.read_text("utf-8"), re.MULTILINE | re.DOTALL)
-    reader, has_seen_a_board_answer = Reader(tmp_path), False
+    reader, has_seen_a_board_answer = Reader(tmp_path, caplog), False
     commands = printed = ""
     for language, block in blocks:
         if language == "sh" and "umlp record" in block:

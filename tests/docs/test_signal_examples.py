@@ -138,7 +138,7 @@ def test_record_saves_exactly_what_the_microphone_heard(start_board, tmp_path, m
 
 
 def test_each_command_is_reported_once_and_other_sounds_are_not(devices, tmp_path):
-    random, recording = np.random.default_rng(0), devices("unix")
+    random, recording, board = np.random.default_rng(0), devices("unix"), devices("m0")
     for name in [*WORDS, "other"]:
         sounds = [word(name, RATE, random) if name in WORDS else clatter(random) for _ in range(8)]
         recording.put(files("words", I2S, in_a_room(sounds, random)))
@@ -150,8 +150,7 @@ def test_each_command_is_reported_once_and_other_sounds_are_not(devices, tmp_pat
 
     said = ["stop", "up", None, "up", "down", None]
     sounds = [word(name, RATE, random) / 3 if name else clatter(random) for name in said]
-    board = devices("m0").install()
-    board.put(files("words", I2S, in_a_room(sounds, random, gap=0.7)))
+    board.install().put(files("words", I2S, in_a_room(sounds, random, gap=0.7)))
     board.put({"model.umlp": (tmp_path / "model.umlp").read_bytes()})
     *heard, lost = board.run(SLOW_LOOKS + RUN.format("program") + "print(hardware.lost)").split()
     assert (heard, lost) == ([name for name in said if name], "0")

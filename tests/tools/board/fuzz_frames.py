@@ -32,11 +32,11 @@ class Memory:
 
 def import_everything():
     """The library's files are out of reach once the volume is swapped."""
-    for folder in ("files", "runtime", "learn", "ops", "model"):
+    for folder in ("format", "runtime", "learn", "ops"):
         for name in os.listdir("lib/umlp/" + folder):
             if name != "__init__.py":
                 __import__("umlp." + folder + "." + name[:-3])
-    for name in ("opening", "assembling", "train"):
+    for name in ("stream", "train"):
         __import__("umlp." + name)
     for name in ("streaming", "statistics"):
         umlp.kernels.kernel(name)
@@ -87,6 +87,14 @@ def mutated(data):
     return bytes(data)
 
 
+def with_few_calls(name, payload):
+    """Timing a model 65,535 times would find nothing that 15 times does not."""
+    at = {"bench": 2, "profile": 0}.get(name)
+    if at is None or len(payload) < at + 2:
+        return payload
+    return payload[:at] + bytes((payload[at] & 15, 0)) + payload[at + 2 :]
+
+
 def kind_of(name):
     return next(kind for kind in frames.REQUESTS if frames.REQUESTS[kind] == name)
 
@@ -107,7 +115,8 @@ def lines(requests, count):
             yield frames.encode(random.getrandbits(8), number + random.randint(1, 255) & 255, b"")
         else:
             kind = random.choice((0, 96, 113, 255, kind + 1)) if style == 2 else kind
-            yield frames.encode(kind, number, mutated(payload) if style > 4 else payload)
+            payload = with_few_calls(name, mutated(payload)) if style > 4 else payload
+            yield frames.encode(kind, number, payload)
             number = number + 1 & 255
 
 

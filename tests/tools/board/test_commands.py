@@ -10,11 +10,11 @@ from tools.board import models
 
 @pytest.mark.parametrize("cpu", ["m0", "m4"])
 def test_flash_then_eval_fashion_mnist_in_192_kb(start_board, umlp, fashion, tmp_path, cpu):
-    model, rows = tmp_path / "fashion.umlp", tmp_path / "rows.npz"
-    x, y = fashion.x[:3000], fashion.y[:3000]
-    umlp_host.quantize(umlp_host.train(x, y, hidden=[64], epochs=2), x[:500], bits=8).save(model)
-    np.savez(rows, x=fashion.test_x[:10], y=fashion.test_y[:10])
     port = ("--port", start_board(cpu, heap=192 * 1024).port)
+    model, rows = tmp_path / "fashion.umlp", tmp_path / "rows.npz"
+    x, y = fashion.x[:500], fashion.y[:500]
+    umlp_host.quantize(umlp_host.train(x, y, hidden=[64], epochs=2), x, bits=8).save(model)
+    np.savez(rows, x=fashion.test_x[:10], y=fashion.test_y[:10])
     assert "loaded into RAM" in umlp("flash", model, *port).stdout
     on_board, on_host = (umlp("eval", model, rows, "--json", *where) for where in (port, ()))
     assert json.loads(on_board.stdout) == json.loads(on_host.stdout)

@@ -110,7 +110,7 @@ class Os:
             os.remove(target)
         spend()
         os.rename(source, target)
-sys.modules["os"] = Os()
+sys.modules["os"] = sys.modules["uos"] = Os()
 """
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import sys
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -13,31 +14,41 @@ from umlp_host import features
 pytestmark = pytest.mark.network
 
 
-@pytest.fixture(params=["wheel", "git"])
-def requirement(request, clone, shell, tmp_path):
-    if request.param == "git":
-        return f"git+{clone.as_uri()}"
+@pytest.fixture(scope="module")
+def wheel(clone, shell, tmp_path_factory):
     # With no options, build makes the wheel from the source archive, and so checks both.
-    shell('"$PY" -m build --outdir "$OUT"', clone, PY=sys.executable, OUT=tmp_path / "dist")
-    [wheel] = (tmp_path / "dist").glob("*.whl")
+    folder = tmp_path_factory.mktemp("dist")
+    shell('"$PY" -m build --outdir "$OUT"', clone, PY=sys.executable, OUT=folder)
+    [wheel] = folder.glob("*.whl")
     return wheel
 
 
-def test_train_flash_and_predict(requirement, shell, start_board, unix_micropython, tmp_path):
+def test_a_git_url_gives_the_same_package_as_the_wheel(wheel, clone, shell, tmp_path):
+    url = f"git+{clone.as_uri()}"
+    shell('"$PY" -m pip wheel -q --no-deps "$URL"', tmp_path, PY=sys.executable, URL=url)
+    assert contents(tmp_path / wheel.name) == contents(wheel)
+
+
+def contents(wheel):
+    with ZipFile(wheel) as archive:
+        return {entry.filename: entry.CRC for entry in archive.infolist()}
+
+
+def test_train_flash_and_predict(wheel, shell, start_board, unix_micropython, tmp_path):
     rng = np.random.default_rng(0)
     names = np.repeat(["cold", "warm", "hot"], 40)
     readings = rng.normal(np.repeat([[0, 900], [20, 600], [40, 300]], 40, axis=0), [2, 30])
     rows = [f"{a:.2f},{b:.0f},{name}" for (a, b), name in zip(readings, names, strict=True)]
     (tmp_path / "rooms.csv").write_text("\n".join(["heat,damp,feel", *rows]))
     install = '"$PY" -m venv --without-pip env; "$PY" -m pip --python env install -q "$WHAT"'
-    shell(install, tmp_path, PY=sys.executable, WHAT=requirement)
+    shell(install, tmp_path, PY=sys.executable, WHAT=wheel)
 
     def umlp(arguments):
         # An empty cache, so that the kernels are compiled from the installed files.
         path = f"{unix_micropython.parent}:/usr/bin:/bin"
         return shell(f"env/bin/umlp {arguments}", tmp_path, PATH=path, XDG_CACHE_HOME=tmp_path)
 
-    umlp("train rooms.csv -o rooms.umlp")
+    umlp("train rooms.csv --hidden 8 -o rooms.umlp")
     on_host = umlp("predict rooms.umlp rooms.csv")
     assert [row["label"] for row in csv.DictReader(on_host.splitlines())] == list(names)
     assert umlp("predict rooms.umlp rooms.csv --port virtual") == on_host

@@ -38,7 +38,8 @@ def test_demo_reads_digits_and_names_sounds_over_serial(demo_output, newcomer):
 
 
 def test_make_shortcuts(demo_output, newcomer):
-    newcomer("make train DATA=build/demo/train.csv OPTIONS='--hidden 16'; make flash PORT=virtual")
+    newcomer("make train DATA=build/demo/train.csv OPTIONS='--hidden 16 --epochs 3'")
+    newcomer("make flash PORT=virtual")
     on_board = newcomer("make predict DATA=build/demo/unseen.csv PORT=virtual")
     assert on_board == newcomer("make predict DATA=build/demo/unseen.csv")
     assert len(on_board.splitlines()) == 201
@@ -78,4 +79,5 @@ def supply_tables(line, clone):
             readings = np.random.default_rng(index).normal(index, 1, (2400, 6))
             np.savetxt(clone / name, readings, fmt="%.3f", delimiter=",")
         else:
-            (clone / name).write_bytes((clone / "build/demo/train.csv").read_bytes())
+            rows = [f"{at % 2 + at / 100},{at % 7},{'ab'[at % 2]}" for at in range(40)]
+            (clone / name).write_text("\n".join(["heat,damp,label", *rows]))

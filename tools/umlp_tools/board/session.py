@@ -1,6 +1,7 @@
 """Gets a server running on the board."""
 
 import re
+from functools import cache
 
 from umlp_host import UmlpError
 
@@ -63,6 +64,7 @@ class Session:
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")
 
 
+@cache
 def pasted_server() -> str:
     """Return the program that lets a board with no umlp receive files."""
     source = "".join((DEVICE / path).read_text("utf-8") for path in _PASTED)
