@@ -52,6 +52,24 @@ class I2S:
         return size
 """
 
+# An analogue microphone's ADC, which plays the file "stream" and is ready whenever it is asked.
+ADC = b"""
+import sys
+
+class time:
+    ticks_us, ticks_add, ticks_diff = int, min, min
+sys.modules["time"] = time
+
+class ADC:
+    def __init__(self, pin):
+        self.file = open("stream", "rb")
+
+    def read_u16(self):
+        if not (two := self.file.read(2)):
+            raise EOFError
+        return int.from_bytes(two, "little")
+"""
+
 # Each look takes as long as a large convolutional model's.
 SLOW_LOOKS = """
 import hardware
@@ -154,6 +172,11 @@ def test_each_command_is_reported_once_and_other_sounds_are_not(devices, tmp_pat
     board.put({"model.umlp": (tmp_path / "model.umlp").read_bytes()})
     *heard, lost = board.run(SLOW_LOOKS + RUN.format("program") + "print(hardware.lost)").split()
     assert (heard, lost) == ([name for name in said if name], "0")
+
+    unsigned = (in_a_room(sounds, random, gap=0.7) + np.int32(24800)).astype("<u2") & 0xFFF0
+    pc = devices("unix").install()
+    pc.put(files("words", ADC, unsigned) | {"model.umlp": (tmp_path / "model.umlp").read_bytes()})
+    assert pc.run(RUN.format("analogue")).split() == heard
 
 
 def shaking(hum, rows, random):
