@@ -115,8 +115,7 @@ class Quantizer:
             model.threshold = anomaly_threshold(model.score(self.rows))
         found = reference.compare(model)
         fidelity = Fidelity(found.rows, found.deviation, found.agreement, reference.fault(model))
-        widths = (layer.quantization.width for layer in model.layers)
-        return Choice(model, tuple(width.bits for width in widths if width), reason, fidelity)
+        return Choice(model, model.bits, reason, fidelity)
 
     def _calibrated(self) -> Builder:
         """All the rows set the input limits, and those compared on give the layers' ranges."""
