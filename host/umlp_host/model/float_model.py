@@ -119,7 +119,8 @@ def checked_model(model: FloatModel) -> FloatModel:
         raise UmlpError(f"{inputs} inputs do not make a window of {about.window} readings")
     if not (model.low <= model.high).all():
         raise UmlpError("an input's lowest value is above its highest")
-    return replace(model, inputs=_scaling(model.inputs), outputs=_scaling(model.outputs))
+    scalings = _scaling(model.inputs, inputs), _scaling(model.outputs, outputs)
+    return replace(model, inputs=scalings[0], outputs=scalings[1])
 
 
 def checked_rows(model: FloatModel, x: ArrayLike) -> NDArray[Any]:
@@ -166,7 +167,10 @@ def _fault(layer: FloatOperation, is_last: bool) -> str:
     return ""
 
 
-def _scaling(scaling: Scaling) -> Scaling:
+def _scaling(scaling: Scaling, count: int) -> Scaling:
+    """Return the scaling of `count` columns in doubles. One that is all alike suits any count."""
     if not (np.isfinite([scaling.mean, scaling.std]).all() and (scaling.std > 0).all()):
         raise UmlpError("a mean must be finite, and a deviation finite and above zero")
-    return Scaling(scaling.mean.astype(float), scaling.std.astype(float))
+    if len(scaling.mean) != count and (np.ptp(scaling.mean) or np.ptp(scaling.std)):
+        raise UmlpError(f"the model scales {len(scaling.mean)} columns where a layer has {count}")
+    return Scaling(*(np.resize(each, count).astype(float) for each in (scaling.mean, scaling.std)))

@@ -11,14 +11,13 @@ from numpy.typing import NDArray
 
 from umlp.records import SIGMOID, TANH
 
+from ..batches import batches
 from ..data import Dataset
 from ..data.labels import UnknownLabel, encode_classes
 from ..model.integer_model import Model
 from . import metrics
 
 Figures = dict[str, Any]
-
-_CELLS_AT_ONCE = 1 << 16
 
 
 def classification(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
@@ -119,11 +118,9 @@ def csv_text(
     yield ",".join(map(_text_cell, header)) + "\n"
     starts = np.array([_text_cell(label).replace("%", "%%") + "," for label in labels], object)
     row = ",".join([form] * values.shape[1]) + "\n"
-    step = 1 + _CELLS_AT_ONCE // values.shape[1]
-    for at in range(0, len(values), step):
-        piece = values[at : at + step]
-        rows = row * len(piece) if classes is None else row.join([*starts[classes[at:][:step]], ""])
-        yield rows % tuple(piece.ravel().tolist())
+    for at in batches(np.arange(len(values)), values.shape[1]):
+        rows = row * len(at) if classes is None else row.join([*starts[classes[at]], ""])
+        yield rows % tuple(values[at].ravel().tolist())
 
 
 def _text_cell(text: str) -> str:

@@ -365,3 +365,15 @@ def test_output_scaling_has_no_say_in_the_class(outputs):
     original.outputs.mean[-1] = 0.5
     assert np.array_equal(original.classify(x), unscaled)
     assert np.mean(quantize(original, x, bits=16).classify(x) == unscaled) > 0.99
+
+
+def test_a_last_layer_may_be_replaced_by_one_of_another_size():
+    original, x = network([4, 8, 2], last="softmax", task="classify"), rows(4)
+    first, last = original.layers
+    last.bias -= np.median(last.forward(first(x)), axis=0)
+    y = original.classify(x)
+    original.layers = [first, Dense(np.diff(last.weights, axis=0), np.diff(last.bias), "sigmoid")]
+    assert np.mean(quantize(original, x, y).classify(x) == y) > 0.98
+    original.outputs.std[1] = 2
+    with pytest.raises(UmlpError, match="scales 2 columns where a layer has 1"):
+        quantize(original, x)

@@ -10,12 +10,12 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp_host.batches import batches
 from umlp_host.report.evaluation import class_columns, csv_text
 
 from .data_options import data_argument, reading_options
 from .results import Samples, model_argument, port_option, run, unknown_option, with_unknown, write
 
-_ROWS_AT_ONCE = 4096
 _UNKNOWN = "(unknown)"  # in brackets, since many models have a class named unknown
 _METHODS = {"classify": ("classify", "predict"), "regress": ("predict",), "anomaly": ("score",)}
 
@@ -63,5 +63,5 @@ def _with_empty_rows(text: Iterator[str], answered: NDArray[np.bool_]) -> Iterat
     # Readers pass over a blank line, so a lone empty cell is quoted.
     empty = ("," * (len(next(csv.reader([header]))) - 1) or '""') + "\n"
     rows = (row for piece in text for row in io.StringIO(piece))
-    for part in np.array_split(answered, 1 + len(answered) // _ROWS_AT_ONCE):
+    for part in batches(answered, 1, values=4096):
         yield "".join([next(rows) if is_answered else empty for is_answered in part])

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 import umlp_tools
 from umlp_host import Model, UmlpError, load
+from umlp_host.batches import batches
 from umlp_host.data import Dataset, read_for
 from umlp_host.data.files import expand
 from umlp_host.data.labels import UnknownLabel
@@ -24,8 +25,6 @@ from umlp_host.model.integer_model import NO_SCORE
 from umlp_host.report import plots
 
 from .data_options import report_notes
-
-_OUTPUTS_AT_ONCE = 1 << 17  # a softmax makes several 64-bit copies of them
 
 model_argument = click.argument(
     "model_path", metavar="MODEL", type=click.Path(dir_okay=False, path_type=Path)
@@ -134,7 +133,7 @@ def run(
     names = methods[model.description.task]
     if names[:2] == ("classify", "predict"):
         outputs = model.forward(x)
-        pieces = np.array_split(outputs, 1 + outputs.size // _OUTPUTS_AT_ONCE)
+        pieces = batches(outputs)  # a softmax makes several 64-bit copies of them
         predictions = np.concatenate([*map(model.predictions_of, pieces)])
         others = [getattr(model, name)(x) for name in names[2:]]
         return samples, [model.classes_of(outputs), predictions, *others]
