@@ -19,6 +19,7 @@ def load(path: str, stream: "bool | None" = None) -> Network:
             from .format.check import check
             from .format.read import read
 
+            borrowing.reserve(2 * file.seek(0, 2))
             model = read(file)
             ops.import_kinds(model)
             check(model)

@@ -19,22 +19,26 @@ try:
     _acquire, _release, _thread_number = _lock.acquire, _lock.release, _thread.get_ident
 except ImportError:  # there is one thread, so all of these need only return 0
     _acquire = _release = _thread_number = int  # type: ignore[assignment]
+_set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
 CODE_HEAP = 18000
 MOST_CODE_HEAP = 26000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
-_BORROWED = ("format", "learn", "ops", "runtime", "window_setup")
-_STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
+_BORROWED = "format learn ops runtime window_setup"
+_STACK_IN_CALLS = 11  # the deepest job takes less stack than this many Python calls
+_ROOMY = 64000  # with less heap to spare, room is short
+_GARBAGE_WHEN_SHORT = 2000
 
 
 class _Borrowing:
     """A lock as well: MicroPython would show a second importer a module that is half made."""
 
-    owner: "int | None" = None
-    kept: "list[str] | None" = None
-    """The modules that stay. If Ctrl-C cuts a clean-up short, the next one goes by this list."""
+    def __init__(self) -> None:
+        self.owner: int | None = None
+        self.kept: list[str] = []
+        self.free = self.threshold = 0
 
     def __enter__(self) -> None:
         if self.owner == _thread_number():
@@ -45,19 +49,30 @@ class _Borrowing:
             _descend(_STACK_IN_CALLS)
         except RuntimeError:
             raise RuntimeError("too little stack: use _thread.stack_size(8192), or fewer calls")  # noqa: B904
+        gc.collect()
+        self.free = gc.mem_free()  # type: ignore[attr-defined]
         _acquire()  # Ctrl-C strikes only at a branch, so none follows
-        self.owner = _thread_number()
-        self.kept = (list(sys.modules), self.kept)[self.kept is not None]
+        self.owner, self.threshold = _thread_number(), _set_threshold()
+        self.reserve(0)
 
     def __exit__(self, kind: object, error: "Any", traceback: object) -> None:
         try:
-            self.drop("umlp")
-            self.kept = None
+            self.drop("umlp.")
         finally:
+            _set_threshold(self.threshold)
             self.owner = None
             _release()
         if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
-            raise _no_room(error)
+            # Code that knows how many bytes it needs raises that number.
+            needed = error.args[0] if error.args and type(error.args[0]) is int else MOST_CODE_HEAP
+            gc.collect()
+            free = gc.mem_free()  # type: ignore[attr-defined]
+            pieces = " in small pieces" if free >= needed else ""
+            raise MemoryError("needs %d bytes of heap; %d are free%s" % (needed, free, pieces))
+
+    def reserve(self, size: int) -> None:
+        """If a job of this size makes room short, collect garbage before it can cut up the heap."""
+        _set_threshold((self.threshold, _GARBAGE_WHEN_SHORT)[self.free - size < _ROOMY])
 
     def keep(self) -> None:
         """Let every module that has been imported so far stay."""
@@ -65,9 +80,9 @@ class _Borrowing:
 
     def drop(self, prefix: str) -> None:
         """Drop the borrowed modules whose names start so. Their functions no longer work."""
-        dropped, kept = [], self.kept or ()
+        dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else ()
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            if name not in kept and name.startswith(prefix) and _is_borrowed(name):
+            if name.startswith(prefix) and name.split(".")[1] in borrowed and name not in self.kept:
                 package, child = name.rsplit(".", 1)
                 if hasattr(sys.modules.get(package), child):
                     delattr(sys.modules[package], child)
@@ -99,24 +114,12 @@ def absolute(path: str) -> str:
     return path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path
 
 
-def _is_borrowed(name: str) -> bool:
-    return name.startswith("umlp.") and name.split(".")[1] in _BORROWED
-
-
 def _descend(calls: int) -> None:
     if calls:
         _descend(calls - 1)
 
 
-def _no_room(error: MemoryError) -> MemoryError:
-    """The error for users. Code that knows how many bytes it needs raises that number."""
-    needed = error.args[0] if error.args and type(error.args[0]) is int else MOST_CODE_HEAP
-    gc.collect()
-    free = gc.mem_free()  # type: ignore[attr-defined]
-    pieces = " in small pieces" if free >= needed else ""
-    return MemoryError("needs %d bytes of heap; %d are free%s" % (needed, free, pieces))
-
-
 _package: "Any" = sys.modules["umlp"]
-if type(_package.__path__) is str:  # on a board, where it is relative if umlp lies beside main.py
+_is_on_a_board = type(_package.__path__) is str  # the host imports these modules too
+if _is_on_a_board:  # the package's path is relative if it lies beside main.py
     _package.__path__ = absolute(_package.__path__)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pytest
 
-from boards import DeviceError, on
+from boards import CHECKOUT, DeviceError, on
 from random_models import random_model
 from umlp_host import Model
 
@@ -122,3 +122,17 @@ def test_a_first_save_that_was_cut_leaves_no_model(device, length):
     device.install().put({"m.umlp.new": models()["2.umlp"][:length]})
     with pytest.raises(DeviceError, match="ENOENT"):
         device.run("import umlp; umlp.load('m.umlp')")
+
+
+@on("unix", "m0")
+@pytest.mark.parametrize(
+    "before",
+    ["os.rename('m.umlp', 'old.umlp')", "other.threshold = 9; other.save('m.umlp')"],
+)
+def test_statistics_are_saved_whatever_has_become_of_the_file(device, before):
+    stored = (CHECKOUT / "tests/stored_models/version_2/text_columns.umlp").read_bytes()
+    device.install().put({"m.umlp": stored})
+    loaded = "import os, umlp\nnet, other = umlp.load('m.umlp'), umlp.load('m.umlp')"
+    device.run(f"{loaded}\n{before}\nnet.save('m.umlp')")
+    saved = Model.from_bytes(device.get("m.umlp"))
+    assert saved.statistics and replace(saved, origin=0).to_bytes() == stored

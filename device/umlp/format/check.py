@@ -18,7 +18,6 @@ from . import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP, require
 from .sections import COUNT_SIZE, FLOOR_SIZE
 
 if False:
-    from ..ops import BaseLayer
     from ..records import Model
 
 _MOST = 0x3FFFFFFF
@@ -27,14 +26,12 @@ _MOST = 0x3FFFFFFF
 def check(model: "Model") -> None:
     """Raise ValueError unless the model is sound. One that is yet to be planned has no places."""
     for tensor in model.tensors:
-        require(count_of(tensor) > 0 and abs(tensor.fraction) <= 32, "tensor")
-        require(0 <= tensor.multiplier < 32768 and abs(tensor.offset) <= _MOST, "tensor")
+        require(count_of(tensor) > 0 and abs(tensor.fraction) <= 32, "tensor record")
+        require(0 <= tensor.multiplier < 32768 and abs(tensor.offset) <= _MOST, "tensor record")
     # Where each tensor ends in the arena.
     ends = [at + size_in_arena(each, form) for each, (at, form) in zip(model.tensors, model.places)]
     for index in range(len(model.operations)):
-        layer = _checked_layer(model, index)
-        if ends:
-            _check_places_of(model, layer, index, ends)
+        _check_layer(model, index, ends)
     inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
     _check_header(model, inputs, outputs)
     _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
@@ -44,7 +41,7 @@ def check(model: "Model") -> None:
         _check_arena(model, ends)
 
 
-def _checked_layer(model: "Model", index: int) -> "BaseLayer":
+def _check_layer(model: "Model", index: int, ends: "list[int]") -> None:
     operation, fraction = model.operations[index], model.tensors[index + 1].fraction
     kind = layer_class(operation.kind)
     require(len(operation.sources) == kind.SOURCES and max(operation.sources) <= index, "layer")
@@ -53,15 +50,22 @@ def _checked_layer(model: "Model", index: int) -> "BaseLayer":
         require(operation is model.operations[-1] and -4 <= fraction <= 11, "layer")
     elif operation.activation >= SIGMOID:
         require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
-    layer: BaseLayer = layer_of(model, index)
+    layer = layer_of(model, index)
     require(layer.is_sound(), "layer")
     if layer.takes_readings:  # then nothing else can have them
         readers = [each for each in model.operations if 0 in each.sources]
         is_compared = model.header.task == ANOMALY and model.header.compared == 0
         require(index == 0 and len(readers) == 1 and not is_compared, "layer")
-        require(len(model.sections.input_maps) == MAP_SIZE, "scaling")
-    require(sum(layer.block_sizes()) == len(operation.blocks[0]), "size")
-    return layer
+        require(len(model.sections.input_maps) == MAP_SIZE, "scaling map")
+    require(sum(layer.block_sizes()) == len(operation.blocks[0]), "size mismatch")
+    if ends:  # its tensors are in a form that it handles, and its sources whole when it runs
+        require(layer.gives_bytes or not model.places[index + 1].is_bytes, "arena layout")
+        for source in layer.operation.sources:
+            require(
+                (model.places[source].is_bytes == UNHELD) == layer.takes_readings, "arena layout"
+            )
+            if not layer.takes_readings:
+                _check_readable(model, ends, source, layer.takes_bytes, index + 1)
 
 
 def _check_header(model: "Model", inputs: int, outputs: int) -> None:
@@ -78,15 +82,17 @@ def _check_header(model: "Model", inputs: int, outputs: int) -> None:
 
 def _check_maps(input_maps: bytes, output_maps: bytes, inputs: int, outputs: int) -> None:
     for maps, count in ((input_maps, inputs), (output_maps, outputs)):
-        require(maps and len(maps) % MAP_SIZE == 0 and MAP_SIZE * count % len(maps) == 0, "scaling")
+        require(
+            maps and len(maps) % MAP_SIZE == 0 and MAP_SIZE * count % len(maps) == 0, "scaling map"
+        )
     for at in range(0, len(input_maps), MAP_SIZE):
         base, gain_and_exponent, span, first = struct.unpack_from(INPUT_MAP, input_maps, at)
         last = first + ((span * (gain_and_exponent >> 8)) >> 15)
-        require(abs(base) <= _MOST and (gain_and_exponent >> 31) == 0, "scaling")
-        require(first > -32768 and last < 32768, "scaling")
+        require(abs(base) <= _MOST and (gain_and_exponent >> 31) == 0, "scaling map")
+        require(first > -32768 and last < 32768, "scaling map")
     for at in range(0, len(output_maps), MAP_SIZE):
         base, gain, exponent = struct.unpack_from(OUTPUT_MAP, output_maps, at)
-        require(abs(base) + abs(gain) // 2 < (1 << 24) and abs(exponent) <= 100, "scaling")
+        require(abs(base) + abs(gain) // 2 < (1 << 24) and abs(exponent) <= 100, "scaling map")
 
 
 def _check_statistics(model: "Model", classes: int) -> None:
@@ -97,22 +103,13 @@ def _check_statistics(model: "Model", classes: int) -> None:
     require(len(model.sections.statistics) == size and tensor.multiplier > 0, "statistics")
 
 
-def _check_places_of(model: "Model", layer: "BaseLayer", index: int, ends: "list[int]") -> None:
-    """The layer's tensors are in a form that it handles, and its sources whole when it runs."""
-    require(layer.gives_bytes or not model.places[index + 1].is_bytes, "arena")
-    for source in layer.operation.sources:
-        require((model.places[source].is_bytes == UNHELD) == layer.takes_readings, "arena")
-        if not layer.takes_readings:
-            _check_readable(model, ends, source, layer.takes_bytes, index + 1)
-
-
 def _check_arena(model: "Model", ends: "list[int]") -> None:
     """Every tensor is aligned and within bounds, and the results are whole after the last layer."""
     last, unshared = len(model.operations), 0
     for tensor, (at, is_bytes) in zip(model.tensors, model.places):
-        require(at % 4 == 0 and 0 <= is_bytes <= (1 if unshared else UNHELD), "arena")
+        require(at % 4 == 0 and 0 <= is_bytes <= (1 if unshared else UNHELD), "arena layout")
         unshared += size_in_arena(tensor, False)
-    require(max(ends) <= min(unshared, MAX_ARENA), "arena")
+    require(max(ends) <= min(unshared, MAX_ARENA), "arena layout")
     _check_readable(model, ends, last, False, last)
     if model.header.task == ANOMALY:
         _check_readable(model, ends, model.header.compared, False, last)
@@ -122,6 +119,6 @@ def _check_readable(
     model: "Model", ends: "list[int]", source: int, takes_bytes: bool, last_written: int
 ) -> None:
     start, is_bytes = model.places[source]
-    require(takes_bytes or not is_bytes, "arena")
+    require(takes_bytes or not is_bytes, "arena layout")
     for later in range(source + 1, last_written + 1):
-        require(ends[later] <= start or ends[source] <= model.places[later].at, "arena")
+        require(ends[later] <= start or ends[source] <= model.places[later].at, "arena layout")

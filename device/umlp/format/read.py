@@ -31,7 +31,11 @@ from . import (
     VERSION,
     require,
 )
-from .checksum import crc32
+
+try:  # this saves importing a module
+    from binascii import crc32
+except ImportError:
+    from .checksum import crc32
 
 if False:
     from typing import Any, BinaryIO
@@ -58,7 +62,7 @@ def read(file: "BinaryIO") -> Model:
     sections_at = _position(file)
     sections = _read_sections(file, lengths, end)
     operations = [_read_operation(file, end) for _ in range(count)]
-    require(_position(file) == end, "size")
+    require(_position(file) == end, "size mismatch")
     return Model(header, sections, tensors, places, operations, checksum, sections_at)
 
 
@@ -69,12 +73,12 @@ def _read_preamble(file: "BinaryIO") -> "tuple[int, int, int]":
     start = file.read(PREAMBLE_SIZE)
     if not start.startswith(MAGIC):
         raise ValueError("not a umlp model")
-    require(len(start) == PREAMBLE_SIZE, "cut short")
+    require(len(start) == PREAMBLE_SIZE, "file cut short")
     _, version, count, size = struct.unpack(PREAMBLE, start)
     if version > VERSION:
         raise ValueError("model needs a newer umlp")
-    require(actual >= size, "cut short")
-    require(version > 0 and actual == size, "size")
+    require(actual >= size, "file cut short")
+    require(version > 0 and actual == size, "size mismatch")
     require(0 < count <= MAX_OPERATIONS, "layer count")
     return version, count, size - CHECKSUM_SIZE
 
@@ -94,23 +98,23 @@ def _read_checksum(file: "BinaryIO", end: int) -> int:
 def _read_operation(file: "BinaryIO", end: int) -> Operation:
     start = _position(file)
     name, length, activation, count, settings_size, first, second = _read_record(file, OPERATION)
-    require(OPERATION_SIZE + settings_size <= length <= end - start, "size")
+    require(OPERATION_SIZE + settings_size <= length <= end - start, "size mismatch")
     kind = name.rstrip(b"\0")
     require(kind.isalpha() and kind.islower() and count <= 2, "layer")
     settings = file.read(settings_size)
     weights = range(_position(file), file.seek(start + length))
-    return Operation(str(kind, "ascii"), activation, (first, second)[:count], settings, [weights])
+    return Operation(str(kind, "utf-8"), activation, (first, second)[:count], settings, [weights])
 
 
 def _read_record(file: "BinaryIO", layout: str) -> "tuple[Any, ...]":
     size = struct.calcsize(layout)
     stored = file.read(size)
-    require(len(stored) == size, "size")
+    require(len(stored) == size, "size mismatch")
     return struct.unpack(layout, stored)
 
 
 def _read_sections(file: "BinaryIO", lengths: "tuple[int, ...]", end: int) -> Sections:
-    require(sum(map(padded, lengths)) <= end - _position(file), "size")
+    require(sum(map(padded, lengths)) <= end - _position(file), "size mismatch")
     sections = []
     for length in lengths:
         sections.append(bytearray(length))
@@ -152,5 +156,5 @@ def _read_version_1(file: "BinaryIO", count: int, end: int, checksum: int) -> Mo
         require(layer.is_sound(), "layer")
         operation.blocks.append(range(at, at + sum(layer.block_sizes())))
         at += len(operation.blocks[0])
-    require(at == end, "size")
+    require(at == end, "size mismatch")
     return model

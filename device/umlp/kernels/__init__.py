@@ -12,9 +12,8 @@ Each tier has a module for every family of steps, and offers:
 - `shortcut_for(name, parts)`: a whole call, with as little Python in it as the tier can.
 """
 
+import gc
 import sys
-
-from ..modules import module
 
 if False:
     from typing import Any
@@ -30,45 +29,47 @@ class NativeMemoryError(MemoryError):
     """An ESP32 copies native code to internal RAM, which is no part of the heap."""
 
 
-def _import(name: str) -> "Any":
-    try:
-        return module(name)
-    except MemoryError:
-        bytearray(_BEYOND_ANY_KERNEL)  # this fails too if it is the heap that is short
-        raise NativeMemoryError(_NO_EXECUTABLE_RAM)  # noqa: B904
-
-
-if TIER == "machine":  # its own imports come first, since nested ones take much stack
-    module("kernels.native")
-    _import("kernels.calls")
-if TIER:
-    _tier = module("kernels." + TIER)
-else:  # umlp is installed as source
-    _tier, _architecture = None, (getattr(sys.implementation, "_mpy", 0) >> 10) & 15
-    # Before 1.25, a board's own viper compiler may overwrite registers that are in use.
-    if _architecture not in (_NO_NATIVE_CODE, _ESP8266) and sys.implementation.version >= (1, 25):
-        try:  # noqa: SIM105
-            _tier = module("kernels.viper")
-        except (ImportError, SyntaxError):  # not for this machine, or no viper compiler
-            pass
-    _tier = _tier or module("kernels.plain")
-
-address, link_steps, new_state = _tier.address, _tier.link_steps, _tier.new_state
-running = _tier.running
-
-
 def kernel(family: str) -> "Any":
     """A family's steps, which are imported only when a model needs them."""
-    try:
-        return _import(_tier.folder + family)
-    except ImportError:
-        raise ValueError(family + " needs umlp flash, and firmware with native code")  # noqa: B904
+    name = folder + family
+    if not sys.modules.get(name):  # an import that ran out of memory can leave a name and no module
+        sys.modules.pop(name, None)
+        gc.collect()  # or the code, which stays, would lie beyond garbage and cut up the heap
+        try:
+            __import__(name)
+        except ImportError:
+            raise ValueError(family + " needs umlp flash, and firmware with native code")  # noqa: B904
+        except BaseException as error:
+            sys.modules.pop(name, None)  # before 1.21, the half-made module would stay
+            if type(error) is not MemoryError:
+                raise
+            bytearray(_BEYOND_ANY_KERNEL)  # this fails too if it is the heap that is short
+            raise NativeMemoryError(_NO_EXECUTABLE_RAM)  # noqa: B904
+    return sys.modules[name]
 
 
 def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default: object) -> "Any":
     """The quickest stand-in for `method`. source/running.py describes the arguments."""
     if runner.stream or runner.pauses:
         return method
-    return _tier.shortcut_for(
+    return tier.shortcut_for(
         name, (runner.state, runner.programs[name], method, parameter, default)
     )
+
+
+tier: "Any" = None
+folder = "umlp.kernels."
+if TIER == "machine":  # its own imports come first, since nested ones take much stack
+    kernel("calls")
+    from . import native  # noqa: F401, I001
+    from . import machine as tier
+# Before 1.25, a board's own viper compiler may overwrite registers that are in use.
+elif not TIER and sys.implementation.version >= (1, 25):  # umlp is installed as source
+    if (getattr(sys.implementation, "_mpy", 0) >> 10) & 15 not in (_NO_NATIVE_CODE, _ESP8266):
+        try:  # noqa: SIM105
+            tier = kernel("viper")
+        except (ValueError, SyntaxError):  # not for this machine, or no viper compiler
+            pass
+tier = tier or kernel(TIER or "plain")
+folder, running = tier.folder, tier.running
+address, link_steps, new_state = tier.address, tier.link_steps, tier.new_state

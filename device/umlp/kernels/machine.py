@@ -2,8 +2,8 @@
 
 from array import array
 
-from ..modules import module
-from .native import WORD, state_with, word_of
+from . import calls as running  # type: ignore[attr-defined]  # the compiler makes it
+from .native import WORD, add_arguments, state_with
 
 if False:
     from collections.abc import Iterable, Sequence
@@ -12,9 +12,8 @@ if False:
     from .state import Step
 
 
-folder = "kernels."
+folder = "umlp.kernels."
 
-running = module(folder + "calls")
 address = running.address
 
 
@@ -32,13 +31,12 @@ def new_state() -> "Any":
 
 def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
     """Each step as its code's address, its size and its arguments. A zero ends them."""
-    words, start, kept = array("I"), array("I", [0]), [owners]
+    words, start, kept = [], array("I", [0]), [owners]
     for step in steps:
         code, offset = step[0]  # its module keeps the code alive
         code(start)
         words.append(start[0] + offset)
         words.append(WORD * (len(step) + 1))
-        for argument in step[1:]:
-            words.append(word_of(argument, kept, owners, address))
+        add_arguments(words, step, kept, address)
     words.append(0)
-    return tuple([words] + kept)
+    return tuple([array("I", words)] + kept)

@@ -5,8 +5,10 @@ import sys
 from array import array
 
 if False:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable
     from typing import Any
+
+    from .state import Step
 
 WORD = struct.calcsize("P")
 
@@ -37,17 +39,21 @@ def state_with(claims: object) -> "Any":
     return array("O", [sample, answer, clipped, learned, KNOWN, has_two_cores, claims])
 
 
-def word_of(
-    argument: "Any", kept: "list[Any]", owners: "Sequence[Any]", address: "Callable[[Any], int]"
-) -> int:
-    """An int as it is, or a buffer's address.
+def add_arguments(
+    words: "list[int]", step: "Step", kept: "list[Any]", address: "Callable[[Any], int]"
+) -> None:
+    """Add a word for each of the step's arguments: an int as it is, or a buffer's address.
 
-    An address keeps nothing alive, so the buffer goes in `kept`. The `owners` are in there from the
-    start, which spares keeping each view of them.
+    An address keeps nothing alive, so the buffer goes in `kept`. The first item there lists the
+    buffers that the program owns, which spares keeping each view of them.
     """
-    if type(argument) is int:
-        return argument
-    at = address(argument)
-    if not any(0 <= at - address(owner) < len(owner) for owner in owners):
-        kept.append(argument)
-    return at
+    for argument in step[1:]:
+        if type(argument) is int:
+            words.append(argument)
+            continue
+        words.append(address(argument))
+        for owner in kept[0]:
+            if 0 <= words[-1] - address(owner) < len(owner):
+                break
+        else:
+            kept.append(argument)

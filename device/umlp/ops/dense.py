@@ -1,12 +1,13 @@
 """A dense layer: what it needs, and the kernel steps that compute it."""
 
 import struct
+from array import array
 
 from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
 from ..records import LEAKY_RELU, RELU, SIGMOID, TANH, padded
 from . import BLOCK, BaseLayer
-from .curve_tables import LOGISTIC, table
+from .curve_tables import LOGISTIC
 
 if False:
     from collections.abc import Iterator
@@ -120,13 +121,8 @@ class Layer(BaseLayer):
         else:
             yield (dense.finish_values,) + rows + (self.slope_below_zero(),)
         if activation in (SIGMOID, TANH):
-            yield (
-                dense.squash,
-                target.memory,
-                self.outputs,
-                table(LOGISTIC),
-                int(activation == TANH),
-            )
+            table = array("H", LOGISTIC)
+            yield dense.squash, target.memory, self.outputs, table, int(activation == TANH)
 
     def _is_flipped(self) -> bool:
         """See kernels/source/dense_dsp.py."""

@@ -14,6 +14,7 @@ DIGITS = 8
 _FOLDERS = "/format /kernels/plain /kernels/viper /learn /ops /remote /runtime"
 _STATS = (), (0x4000, 0, 0, 0, 0, 0, 0, 0, 0, 0), (0x8000, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 _FROM_END = 2
+_INDEX_PIECE = 200  # bytes to search at once
 _AUTO = 0  # a stream's format, or its window
 
 
@@ -54,14 +55,17 @@ class Packs(tuple):  # type: ignore[type-arg]
     def open(self, path: str, mode: str) -> "Any":
         if mode != "rb" or not path.endswith(".mpy"):  # opening a pack to write would empty it
             raise OSError
-        wanted = path.encode()
+        wanted = b"\n" + path.encode()
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
             file.seek(int(file.read(DIGITS)))
-            for line in file:
-                if line.startswith(wanted):
-                    start, size, is_deflated = map(int, line.split()[1:])
+            while lines := file.read(_INDEX_PIECE) + file.readline():
+                at = (b"\n" + lines).find(wanted)
+                if at >= 0:
+                    start, size, is_deflated = map(
+                        int, lines[at : lines.find(b"\n", at)].split()[1:]
+                    )
                     file.seek(start)
                     if is_deflated:
                         return __import__("deflate").DeflateIO(file, _AUTO, _AUTO, True)

@@ -2,7 +2,6 @@
 
 from ..format import LARGE_MAPS
 from ..ops import layers_of
-from ..ops.curve_tables import POINTS
 from ..records import SIGMOID, changed, count_of
 from .link import arena_size
 from .plan import plan
@@ -15,6 +14,7 @@ _PER_NETWORK = 2100
 _PER_LAYER = 400
 _IMAGE_CODE, _PER_IMAGE_KIND, _PER_SLOW_LAYER = 9000, 3000, 150  # code, and programs
 _PER_BLOCK = 80
+_CURVE_TABLE = 400
 _PER_LABEL = 32
 _PER_STREAM = 2600  # with its code
 _PER_STREAMED_BLOCK = 100
@@ -32,7 +32,7 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     total += arena_size(model) + 2 * count_of(model.tensors[-1])
     total += sum(blocks) + sum(map(len, sections))
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
-    total += sum(2 * POINTS for activation in activations if activation >= SIGMOID)
+    total += sum(_CURVE_TABLE for activation in activations if activation >= SIGMOID)
     if streamed:
         maps = sections.input_maps, sections.output_maps
         blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]

@@ -5,11 +5,12 @@ its own that makes the answer.
 """
 
 import gc
+from array import array
 
 from ..kernels import kernel, link_steps
 from ..kernels.state import SAMPLE
 from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
-from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION, table
+from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
 
 if False:
@@ -110,7 +111,7 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
 def softmax_step(arena: Arena) -> "Step":
     last = arena.model.tensors[-1]
     shift = POSITION_FRACTION - last.fraction
-    return calls.softmax, arena.tensor(-1), count_of(last), table(EXPONENTIAL), shift
+    return calls.softmax, arena.tensor(-1), count_of(last), array("H", EXPONENTIAL), shift
 
 
 def lone_output_half(model: "Model") -> int:

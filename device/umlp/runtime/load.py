@@ -1,6 +1,5 @@
 """The second stage of `umlp.load`: gives a checked model its memory, and makes the Network."""
 
-import gc
 from array import array
 
 from ..format import LARGE_MAPS
@@ -119,7 +118,6 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
 
 def _linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Network:
     """The Network that users see, for a model whose weights have their place."""
-    gc.collect()  # or what lasts would be scattered among the garbage
     net, header = Network(), model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream)
     link_methods(runner, Arena(model, memory, stream), link_body(runner, model, memory))

@@ -207,7 +207,14 @@ static mp_obj_t peak_stack(mp_obj_t function) {
     return MP_OBJ_NEW_SMALL_INT(deepest_stack() - before);
 }
 static MP_DEFINE_CONST_FUN_OBJ_1(peak_stack_obj, peak_stack);
+// emulator.ctrl_c(_) is as if the key were pressed. Schedule it, to choose the moment.
+static mp_obj_t ctrl_c(mp_obj_t unused) {
+    mp_sched_keyboard_interrupt();
+    return mp_const_none;
+}
+static MP_DEFINE_CONST_FUN_OBJ_1(ctrl_c_obj, ctrl_c);
 static const mp_rom_map_elem_t emulator_table[] = {
+    { MP_ROM_QSTR(MP_QSTR_ctrl_c), MP_ROM_PTR(&ctrl_c_obj) },
     { MP_ROM_QSTR(MP_QSTR_peak_stack), MP_ROM_PTR(&peak_stack_obj) },
 };
 static MP_DEFINE_CONST_DICT(emulator_dict, emulator_table);

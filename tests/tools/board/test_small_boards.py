@@ -58,7 +58,7 @@ def next_version(devices, monkeypatch):
 
     def release():
         library = builder.library(devices("m4").target)
-        modules = library.modules | {"curves.mpy": library.modules["curves.mpy"] + b"newer"}
+        modules = library.modules | {"records.mpy": library.modules["records.mpy"] + b"newer"}
         monkeypatch.setattr(builder, "library", lambda _: replace(library, modules=modules))
 
     return release

@@ -86,7 +86,7 @@ class _Graph:
         options = set(starts().values()) if name in _CALLERS_OF_PARTS else set()
         for node in ast.walk(tree):
             match node:
-                case ast.ImportFrom(_, aliases, level) if level:
+                case ast.ImportFrom(str(source), aliases) if source.startswith("umlp"):
                     home = imported_module(node, path)
                     members = {f"{home}.{alias.name}".lstrip(".") for alias in aliases}
                     needs |= ({home} | members) - options

@@ -16,6 +16,9 @@ Constants = dict[str, ast.Constant]
 
 # Users may name the parameters of these modules' public functions.
 _DOCUMENTED = "__init__ categories learn/create network server spotter train window"
+# Every firmware has these names in ROM, and no device code has a variable that is called so.
+_FOR_PARAMETERS = "isalpha isdigit islower isspace isupper lstrip rstrip"
+_FOR_VARIABLES = "bytecode little popitem rfind rindex rsplit setdefault startswith endswith throw"
 # Each `import struct` first searches the filesystem, for about 2 ms. `import ustruct` does not.
 _EXTENSIBLE = ("array", "binascii", "collections", "os", "struct")
 
@@ -45,14 +48,14 @@ def module_name(path: str) -> str:
 
 
 def imported_module(node: ast.ImportFrom, path: str) -> str:
-    """The `module_name` of what a relative import in the file at `path` reads from."""
+    """The `module_name` of what an import from umlp in the file at `path` reads from."""
     package = ".".join(["umlp", *path.split("/")[:-1]])
     name = resolve_name("." * node.level + (node.module or ""), package)
     return name.removeprefix("umlp").lstrip(".")
 
 
 class _Imports(ast.NodeTransformer):
-    """Moves the constants that a module imports to `inlined`, and goes straight to built-ins."""
+    """Moves the constants that a module imports to `inlined`, and makes the rest quick to find."""
 
     def __init__(
         self, path: str, constants: dict[str, Constants], inlined: Constants, is_compiled: bool
@@ -70,12 +73,13 @@ class _Imports(ast.NodeTransformer):
         if not node.level:
             node.module = f"u{node.module}" if node.module in self.renamed else node.module
             return node
-        offered = self.constants.get(imported_module(node, self.path), {})
+        home = imported_module(node, self.path)
+        offered = self.constants.get(home, {})
         for alias in node.names:
             if alias.name in offered:
                 self.inlined[alias.asname or alias.name] = offered[alias.name]
-        node.names = [alias for alias in node.names if alias.name not in offered]
-        return node if node.names else ast.Pass()
+        names = [alias for alias in node.names if alias.name not in offered]
+        return ast.ImportFrom(f"umlp.{home}".rstrip("."), names, 0) if names else ast.Pass()
 
 
 class Essentials(ast.NodeTransformer):
@@ -126,13 +130,13 @@ def substitute(tree: ast.AST, replacements: Constants | dict[str, str]) -> None:
 
 
 def shorten_private_variables(module: ast.Module) -> None:
-    """Give the module's own variables names that other modules use too."""
+    """Give the module's own variables names that cost no heap."""
     statements = (each for each in module.body if type(each) not in (ast.FunctionDef, ast.ClassDef))
     nodes = (node for statement in statements for node in ast.walk(statement))
     bound = (node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store)
     private = dict.fromkeys(filter(_is_private, bound))
-    # Device code has no name that starts with an underscore and a digit.
-    substitute(module, {name: f"_{number}" for number, name in enumerate(private)})
+    spare = itertools.chain(_FOR_VARIABLES.split(), (f"_{number}" for number in itertools.count()))
+    substitute(module, dict(zip(private, spare, strict=False)))
 
 
 def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
@@ -147,8 +151,8 @@ def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
         required = [
             each.arg for each in parameters[: len(parameters) - len(function.args.defaults)]
         ]
-        letters = _letters()
-        renamed = {name: next(letters) for name in required if name != "self"}
+        spare = _parameter_names()
+        renamed = {name: next(spare) for name in required if name != "self"}
         for node in ast.walk(function):
             if isinstance(node, ast.arg):
                 node.arg = renamed.get(node.arg, node.arg)
@@ -193,8 +197,8 @@ def _with_a_constant(module: ast.Module) -> str:
     return source_of(module.body) + ("\n" if has_one else "\n_ = (0,)\n")
 
 
-def _letters() -> Iterator[str]:
-    return ("_" + letter for letter in string.ascii_letters)
+def _parameter_names() -> Iterator[str]:
+    return itertools.chain(_FOR_PARAMETERS.split(), ("_" + each for each in string.ascii_letters))
 
 
 def _is_private(name: str) -> bool:

@@ -17,7 +17,7 @@ if False:
 
 MOST = 0x3FFFFFFF
 
-folder = "kernels.plain."
+folder = "umlp.kernels.plain."
 
 
 def shortcut_for(name: str, parts: "Any") -> "Any":

@@ -9,7 +9,7 @@ import micropython
 from micropython import const
 
 from .. import interpreter as running
-from ..native import WORD, state_with, word_of
+from ..native import WORD, add_arguments, state_with
 from .addresses import GENERATED_FOR, address
 
 if False:
@@ -18,7 +18,7 @@ if False:
 
     from ..state import Step
 
-folder = "kernels.viper."
+folder = "umlp.kernels.viper."
 
 # As in state.py. Viper would look those up at every use.
 _SAMPLE = const(0)
@@ -41,12 +41,13 @@ def new_state() -> "Any":
 
 def link_steps(steps: "Iterable[Step]", owners: "Sequence[Any]") -> "tuple[Any, ...]":
     """Each step as its function and the address of its arguments."""
-    words, starts, kept = array("L"), [], [owners]
+    words: list[int] = []
+    starts, kept = [], [owners]
     for step in steps:
         starts.append((step[0], WORD * len(words)))
-        for argument in step[1:]:
-            words.append(word_of(argument, kept, owners, address))
-    return [(function, address(words) + at) for function, at in starts], words, kept
+        add_arguments(words, step, kept, address)
+    packed = array("L", words)
+    return [(function, address(packed) + at) for function, at in starts], packed, kept
 
 
 @micropython.viper

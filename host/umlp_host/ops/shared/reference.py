@@ -11,8 +11,8 @@ Integers = NDArray[np.int64]
 INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
 OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
 CURVE_END = 12 * 2048 - 1
-_LOGISTIC = np.array(curves.table(curves.LOGISTIC), np.int64)
-_EXPONENTIAL = np.array(curves.table(curves.EXPONENTIAL), np.int64)
+_LOGISTIC = np.frombuffer(curves.LOGISTIC, "<u2").astype(np.int64)
+_EXPONENTIAL = np.frombuffer(curves.EXPONENTIAL, "<u2").astype(np.int64)
 
 
 def squashed(z: Integers, activation: int) -> Integers:
