@@ -1,5 +1,7 @@
 """Small neural networks for stock MicroPython. docs/developers/architecture.md is the map."""
 
+import gc
+
 from .modules import borrowing
 from .network import Network
 
@@ -11,7 +13,7 @@ def load(path: str, stream: "bool | None" = None) -> Network:
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
     with borrowing:
         # Each module is imported before those that need it, since nested imports take much stack.
-        from . import kernels, ops  # noqa: F401
+        from . import kernels, ops
         from .format import open_model
 
         file = open_model(path)
@@ -21,9 +23,12 @@ def load(path: str, stream: "bool | None" = None) -> Network:
 
             borrowing.reserve(2 * file.seek(0, 2))
             model = read(file)
-            ops.import_kinds(model)
+            for operation in model.operations:  # its kernels come before it takes any room
+                for family in (operation.kind,) + ops.layer_class(operation.kind).KERNELS:
+                    kernels.kernel(family)
             check(model)
             borrowing.drop("umlp.format")  # to make room for the second stage
+            gc.collect()
 
             from .runtime.load import network_from
 

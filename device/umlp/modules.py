@@ -96,19 +96,6 @@ class _Borrowing:
 borrowing = _Borrowing()
 
 
-def module(name: str) -> "Any":
-    """Import `umlp.<name>`, for a name that is computed. The caller is `borrowing`."""
-    name = "umlp." + name
-    if not sys.modules.get(name):  # an import that ran out of memory can leave a name and no module
-        sys.modules.pop(name, None)
-        try:
-            __import__(name)
-        except BaseException:
-            sys.modules.pop(name, None)  # before 1.21, the half-made module would stay
-            raise
-    return sys.modules[name]
-
-
 def absolute(path: str) -> str:
     """A path that names the same file after `os.chdir`."""
     return path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path

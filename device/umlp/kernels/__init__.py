@@ -63,9 +63,10 @@ if TIER == "machine":  # its own imports come first, since nested ones take much
     kernel("calls")
     from . import native  # noqa: F401, I001
     from . import machine as tier
-# Before 1.25, a board's own viper compiler may overwrite registers that are in use.
-elif not TIER and sys.implementation.version >= (1, 25):  # umlp is installed as source
-    if (getattr(sys.implementation, "_mpy", 0) >> 10) & 15 not in (_NO_NATIVE_CODE, _ESP8266):
+elif not TIER:  # umlp is installed as source
+    _architecture = (getattr(sys.implementation, "_mpy", 0) >> 10) & 15
+    # Before 1.25, a board's own viper compiler may overwrite registers that are in use.
+    if _architecture not in (_NO_NATIVE_CODE, _ESP8266) and sys.implementation.version >= (1, 25):
         try:  # noqa: SIM105
             tier = kernel("viper")
         except (ValueError, SyntaxError):  # not for this machine, or no viper compiler

@@ -3,10 +3,9 @@
 A module with an underscore in its name holds code that several kinds share.
 """
 
+import sys
 from collections import namedtuple
 
-from ..kernels import kernel
-from ..modules import module
 from ..records import UNHELD, count_of, padded
 
 if False:
@@ -26,8 +25,8 @@ class BaseLayer:
 
     SOURCES = 1
     SETTINGS_SIZE: int
-    CODE_HEAP = 1000
-    """The most heap that the kind's kernels and names hold on a 32-bit board."""
+    KERNELS: "tuple[str, ...]" = ()
+    """The families of kernels that it may use, beside the one that has its name."""
     takes_bytes = gives_bytes = False
     """Whether the arena may hold its sources, and its target, as bytes and not 16-bit values."""
     takes_readings = False
@@ -53,10 +52,6 @@ class BaseLayer:
         """Yield each kernel that computes the layer, with its arguments."""
         raise NotImplementedError
 
-    def step_count(self) -> int:
-        """About how many steps it has, beyond one for each block."""
-        return 2
-
     def block_sizes(self) -> "Iterable[int]":
         """The bytes in each block of its weights."""
         return ()
@@ -73,18 +68,14 @@ class BaseLayer:
         return False
 
 
-def import_kinds(model: "Model") -> None:
-    """Import the model's kernels before it takes any heap, and while little stack is in use."""
-    for kind in {operation.kind for operation in model.operations}:
-        layer_class(kind)
-        kernel(kind)
-
-
 def layer_class(kind: str) -> "Any":
-    try:
-        return module("ops." + kind).Layer
-    except ImportError:
-        raise ValueError("model needs a newer umlp, with the operation " + kind)  # noqa: B904
+    name = "umlp.ops." + kind
+    if not sys.modules.get(name):
+        try:
+            __import__(name)
+        except ImportError:
+            raise ValueError("model needs a newer umlp, with the operation " + kind)  # noqa: B904
+    return sys.modules[name].Layer
 
 
 def layer_of(model: "Model", index: int) -> "Any":

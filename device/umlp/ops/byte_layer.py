@@ -27,6 +27,7 @@ FILTER_SETTINGS = WINDOW + "2H"  # then the byte in the padding, and whether all
 class ByteLayer(BaseLayer):
     """A kind has `is_safe`, `room` and `byte_steps`, whichever way the arena holds its tensors."""
 
+    KERNELS = "dense", "widening"
     takes_bytes = gives_bytes = is_slow = True
 
     def is_safe(self) -> bool:

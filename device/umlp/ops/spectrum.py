@@ -26,6 +26,7 @@ MOST_FRAMES = 1024  # in all channels: each is a step
 
 class Layer(BaseLayer):
     SETTINGS_SIZE = 24
+    KERNELS = ("streaming",)
 
     def unpack(self, settings: bytes) -> None:
         self.settings = given = Settings(*struct.unpack(SETTINGS, settings))

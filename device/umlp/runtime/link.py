@@ -26,6 +26,7 @@ if False:
 calls = kernel("calls")
 
 _STEPS_A_PROGRAM = 12
+_GROUPS_A_COLLECTION = 3
 _MOST = 32767
 # input_map(0, 255, 0, 32640) gives 128 times a byte, and this multiplier gives the byte back.
 _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
@@ -81,7 +82,9 @@ def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]
     # Python runs between programs, and so do the callbacks that are waiting.
     groups: list[Any] = [[index] for index in indexes] if runner.pauses else [indexes]
     programs = []
-    for group in groups:
+    for index, group in enumerate(groups):
+        if index % _GROUPS_A_COLLECTION == _GROUPS_A_COLLECTION - 1:
+            gc.collect()  # or the programs would be scattered among garbage
         programs += arena.programs(kernel_steps(runner.state, arena, group))
     return programs
 

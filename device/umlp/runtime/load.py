@@ -3,7 +3,7 @@
 from array import array
 
 from ..format import LARGE_MAPS
-from ..kernels import address, shortcut
+from ..kernels import address, kernel, shortcut
 from ..kernels.state import ABSENT
 from ..modules import CODE_HEAP, MOST_CODE_HEAP, absolute
 from ..network import Network
@@ -26,6 +26,11 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
         from .plan import plan
 
         model = changed(model, places=plan(model))
+    if model.header.window == count_of(model.tensors[0]):  # here, where little stack is in use
+        from ..ops.audio_input import audio_rule
+
+        if model.operations[0].kind != "mel" and audio_rule(model):
+            kernel("audio")
     net = memory = None
     try:
         # The arena comes first, since it may need a larger gap than any block of weights.
@@ -41,6 +46,7 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
         if memory and stream is not False:
             from ..stream import Stream
 
+            kernel("streaming")
             placed, blocks = _in_file(model)
             return _linked(placed, Stream(file, absolute(path), blocks), memory)
     except MemoryError:

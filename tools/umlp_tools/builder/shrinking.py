@@ -27,13 +27,15 @@ def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
     """The same modules, by their paths in the package, less those that held only constants."""
     trees = {path: Essentials().visit(ast.parse(text)) for path, text in sources.items()}
     constants = {module_name(path): take_constants(tree) for path, tree in trees.items()}
+    nodes = (node for tree in trees.values() for node in ast.walk(tree))
+    keywords = {"self", *(node.arg for node in nodes if isinstance(node, ast.keyword))}
     for path, tree in trees.items():
         inlined = dict(constants[module_name(path)])
         _Imports(path, constants, inlined, is_compiled).visit(tree)
         substitute(tree, inlined)
         list_fields(tree)
         formats_as_bytes(tree)
-        shorten_parameters(tree, path.removesuffix(".py") in _DOCUMENTED.split())
+        shorten_parameters(tree, path.removesuffix(".py") in _DOCUMENTED.split(), keywords)
         shorten_private_variables(tree)
     return {
         path: _with_a_constant(tree)
@@ -139,20 +141,16 @@ def shorten_private_variables(module: ast.Module) -> None:
     substitute(module, dict(zip(private, spare, strict=False)))
 
 
-def shorten_parameters(module: ast.Module, is_documented: bool) -> None:
-    """Rename the parameters that no caller names: those with no default, outside the API."""
+def shorten_parameters(module: ast.Module, is_documented: bool, keywords: set[str | None]) -> None:
+    """Rename the parameters that no caller names: those outside the API, and not in `keywords`."""
     classes = [statement for statement in module.body if isinstance(statement, ast.ClassDef)]
     for function in itertools.chain(module.body, *(each.body for each in classes)):
         if not isinstance(function, ast.FunctionDef) or function.decorator_list:
             continue
         if is_documented and not _is_private(function.name):
             continue
-        parameters = function.args.args
-        required = [
-            each.arg for each in parameters[: len(parameters) - len(function.args.defaults)]
-        ]
-        spare = _parameter_names()
-        renamed = {name: next(spare) for name in required if name != "self"}
+        named = (each.arg for each in function.args.args if each.arg not in keywords)
+        renamed = dict(zip(named, _parameter_names(), strict=False))
         for node in ast.walk(function):
             if isinstance(node, ast.arg):
                 node.arg = renamed.get(node.arg, node.arg)
