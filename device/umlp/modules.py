@@ -27,7 +27,7 @@ MOST_CODE_HEAP = 26000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops runtime window_setup"
-_STACK_IN_CALLS = 11  # the deepest job takes less stack than this many Python calls
+_STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
 _ROOMY = 64000  # with less heap to spare, room is short
 _GARBAGE_WHEN_SHORT = 2000
 
