@@ -29,6 +29,7 @@ _UNITS = {word: seconds for seconds, spelled in _SPELLINGS.items() for word in s
 _OTHER_WORDS = {"utc", "unix", "stamp", "in", "t"}
 _DATES_AS_DIGITS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _TIME_OF_DAY = r"\s*\d+:\d\d:\d\d([.,]\d+)?\s*"
+_GLANCE = 1000  # rows
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
 
@@ -54,7 +55,22 @@ def is_clock_name(name: Sequence[str]) -> bool:
     return bool(STAMP_NAMES.intersection(name)) or (is_time and only_those)
 
 
-def find_clock(table: Table, used: Collection[int]) -> Clock | None:
+def clocks_of(
+    tables: Sequence[Table], used: Sequence[Collection[int]], window: int
+) -> list[Clock | None]:
+    """Return each file's clock, which is none of its `used` columns.
+
+    Dates are slow to parse, so one file of plain rows gets none if a glance shows it in order.
+    """
+    if not window and len(tables) == 1:
+        rows = np.arange(len(tables[0]))
+        glance = _find_clock(tables[0].without(rows % (1 + len(rows) // _GLANCE) > 0), used[0])
+        if glance is None or (np.diff(glance.times) >= 0).all():
+            return [None]
+    return [*map(_find_clock, tables, used)]
+
+
+def _find_clock(table: Table, used: Collection[int]) -> Clock | None:
     """Return the best clock outside the `used` columns: one with a unit, and then the finest."""
     unused = [at for at in range(table.width) if at not in used]
     clocks = [_clock_in(table, at) for at in unused]
@@ -152,7 +168,7 @@ def _unwrapped(ticks: Array) -> Array:
     turns = np.zeros(len(ticks))
     for turn in (_DAY, _MINUTE, *powers):
         turns[1 + falls[(steps[falls] + turn > 0) & (steps[falls] + turn <= longest)]] = turn
-    return ticks + turns.cumsum()
+    return np.asarray(ticks + turns.cumsum())
 
 
 def _unix_unit(values: Array) -> float:
@@ -175,14 +191,14 @@ def _digits_as_dates(values: Array) -> Array | None:
 
 
 def _texts(column: Column) -> Array:
-    return np.array([*column.words, ""], object)[column.codes]
+    return np.asarray(np.array([*column.words, ""], object)[column.codes])
 
 
 def _times_of_day(texts: Array) -> Array:
     import pandas as pd
 
-    spans = pd.to_timedelta(pd.Series(texts).str.replace(",", "."), errors="coerce")
-    return np.asarray(spans.dt.total_seconds(), float)
+    spans = pd.to_timedelta([text.replace(",", ".") for text in texts], errors="coerce")
+    return np.asarray(spans.total_seconds(), float)
 
 
 def _dates(texts: Array) -> Array:
@@ -194,12 +210,13 @@ def _dates(texts: Array) -> Array:
         return _seconds(texts, "ISO8601")
     with warnings.catch_warnings(action="ignore"):  # pandas warns where a date fits only one way
         forms = {guess_datetime_format(example, dayfirst=is_first) for is_first in (False, True)}
-    ways = [_seconds(texts, form) for form in sorted(filter(None, forms))]
-    return min(
-        ways,
-        key=lambda times: (np.isnan(times).sum(), np.nansum(np.abs(np.diff(times)))),
-        default=np.full(len(texts), np.nan),
-    )
+
+    def oddness(form: str) -> tuple[int, float]:
+        times = _seconds(texts[:: 1 + len(texts) // _GLANCE], form)
+        return int(np.isnan(times).sum()), float(np.nansum(np.abs(np.diff(times))))
+
+    best = min(sorted(filter(None, forms)), key=oddness, default=None)
+    return _seconds(texts, best) if best else np.full(len(texts), np.nan)
 
 
 def _seconds(texts: Array, form: str) -> Array:

@@ -22,7 +22,7 @@ from .clock import (
     DAY_NAMES,
     STAMP_NAMES,
     UNIX_SECONDS,
-    find_clock,
+    clocks_of,
     is_clock_name,
     is_out_of_order,
 )
@@ -113,7 +113,7 @@ def training_set(
         notes=(*table.notes, *notes),
         where=replace(table, columns=[]).where,  # without keeping the cells in memory
     )
-    clocks = [find_clock(each, used + label) for each in tables]
+    clocks = clocks_of(tables, [used + label] * len(tables), options.window)
     return samples_of(
         dataset, table, clocks, options.window, options.hop, are_normal=task == "anomaly"
     )
@@ -436,18 +436,21 @@ def _suspicion(table: Table, at: int, leaks: _Leaks, is_curve: bool) -> _Reason 
     if not column.is_numeric:
         is_key = bool(table.names) and (not name or bool(_KEY_NAMES.intersection(name[-1:])))
         return _ROW_NAMES if is_key and len(column.written()[0]) == len(column) > 2 else None
-    if _is_clock_out_of_order(column.values, name):
+    if _ticks_evenly(column.values, name):
         return _TIME
     return _as_counter(table, at, is_curve) or _as_clock(table, at, is_curve)
 
 
-def _is_clock_out_of_order(values: Array, name: list[str]) -> bool:
-    """Tell whether a column named as a time would tick evenly if sorted, as durations would not."""
+def _ticks_evenly(values: Array, name: list[str]) -> bool:
+    """Tell whether a column named as a time ticks evenly, though it wraps or is shuffled.
+
+    A column of durations does not, even if it is sorted.
+    """
     if name == ["t"] or not is_clock_name(name) or len(values) < 3 * _FEWEST_ROWS:
         return False
-    steps = np.diff(np.sort(values))
+    steps = np.diff(np.sort(values) if is_out_of_order(values) else values)
     usual = np.median(steps)
-    return is_out_of_order(values) and bool(np.mean(abs(steps - usual) < usual / 2) > 0.7)
+    return bool(np.mean(abs(steps - usual) < usual / 2) > 0.7)
 
 
 def _as_counter(table: Table, at: int, is_curve: bool) -> _Reason | None:

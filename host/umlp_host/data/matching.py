@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import UmlpError
 from ..model.description import DataFormat, Description
-from .clock import Clock, find_clock
+from .clock import Clock, clocks_of
 from .columns import sift
 from .dataset import Dataset, Options
 from .gaps import Gaps, codes_by_column
@@ -55,7 +55,7 @@ def matching_set(
     # Windows need a clock only if the model knows its rate, and plain rows only to be held out.
     has_rate = about.kind == "log" and (about.sample_rate or about.format.clock_step)
     is_timed = has_rate if window else labelled
-    clocks = [find_clock(*each) for each in zip(tables, picks, strict=True) if is_timed]
+    clocks = clocks_of(tables, picks, window) if is_timed else []
     if not labelled:
         return _unlabelled(gaps, about, width, clocks, window, options.hop)
     check_targets(gaps, label, about.task)

@@ -91,7 +91,7 @@ def _recordings(
     is_shuffled = False
     if is_out_of_order(times):
         steps = np.diff(times)
-        is_shuffled = 10 * np.count_nonzero(steps > 0) > np.count_nonzero(steps < 0)
+        is_shuffled = bool(10 * np.count_nonzero(steps > 0) > np.count_nonzero(steps < 0))
         order = np.argsort(times) if is_shuffled else np.arange(len(rows))[::-1]
         opens = np.zeros(len(rows), bool) if is_shuffled else np.roll(opens[::-1], 1)
         rows, times = rows[order], times[order]
@@ -239,15 +239,13 @@ def _interpolated(values: Array, places: Array, is_switch: Array) -> Array:
     if not (places % 1).any():
         return np.asarray(nearest)
     total, weights = np.zeros(nearest.shape), np.zeros(len(places))
-    low, high = nearest, nearest
     for offset in range(1 - _TAPS, _TAPS + 1):
         distance = offset - places % 1
         weight = np.sinc(distance) * np.sinc(distance / _TAPS)
         near = values[(places.astype(int) + offset).clip(0, len(values) - 1)]
         total += weight[:, None] * near
         weights += weight
-        low, high = np.minimum(low, near), np.maximum(high, near)
-    # A step must not ring beyond its two levels.
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)  # which a step must not ring past
     return np.where(is_switch, nearest, (total / weights[:, None]).clip(low, high))
 
 

@@ -14,6 +14,7 @@ _NEVER = -1  # in place of a block's number
 _MOST_ROUNDS = 20  # of dealing out short blocks
 _SWEEP_VALUES = 10  # a sorted feature with fewer may be a log's day or mode
 _FEWEST_TO_DRIFT = 50  # samples
+_FEWEST_SPELLS = 3  # of each class
 _ROUNDING = 1e-9
 
 
@@ -119,7 +120,7 @@ def _blocks(dataset: Dataset, fraction: float, seed: int, kinds: Array | None) -
 
 def _rows_of_each_kind(dataset: Dataset, kinds: Array | None) -> list[Array]:
     if dataset.description.task == "classify":
-        kinds = dataset.y
+        kinds = None if _has_spells(dataset) else dataset.y
     if kinds is not None and dataset.groups is not None:
         _, firsts, groups = np.unique(dataset.groups, return_index=True, return_inverse=True)
         if (kinds != kinds[firsts][groups]).any():  # a group that spans kinds must stay whole
@@ -128,6 +129,20 @@ def _rows_of_each_kind(dataset: Dataset, kinds: Array | None) -> list[Array]:
         return [np.arange(len(dataset))]
     order = np.argsort(kinds, kind="stable")
     return np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)
+
+
+def _has_spells(dataset: Dataset) -> bool:
+    """Tell whether the rows are a drifting log in which each class comes back again and again.
+
+    A block is then one stretch of time. A stretch of each class would lie among training rows.
+    """
+    if dataset.y is None or dataset.groups is not None:
+        return False
+    spells = np.bincount(dataset.y[np.append(True, np.diff(dataset.y) != 0)])
+    counts = np.bincount(dataset.y)
+    fifths = [np.bincount(part, minlength=len(counts)) for part in np.array_split(dataset.y, 5)]
+    is_spread = (spells >= _FEWEST_SPELLS) & (np.max(fifths, axis=0) <= counts / 2)
+    return bool(is_spread[counts > 0].all()) and drifts(dataset)
 
 
 def _units(dataset: Dataset, rows: Array, fraction: float) -> Array:
