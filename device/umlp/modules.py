@@ -28,6 +28,7 @@ MOST_CODE_HEAP = 26000
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops runtime window_setup"
 _STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
+_SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
 _GARBAGE_WHEN_SHORT = 2000
 
@@ -48,7 +49,7 @@ class _Borrowing:
         try:
             _descend(_STACK_IN_CALLS)
         except RuntimeError:
-            raise RuntimeError("too little stack: use _thread.stack_size(8192), or fewer calls")  # noqa: B904
+            raise RuntimeError(_SHORT_STACK)  # noqa: B904
         gc.collect()
         self.free = gc.mem_free()  # type: ignore[attr-defined]
         _acquire()  # Ctrl-C strikes only at a branch, so none follows
@@ -62,6 +63,8 @@ class _Borrowing:
             _set_threshold(self.threshold)
             self.owner = None
             _release()
+        if kind is RuntimeError and "recursion" in str(error):
+            raise RuntimeError(_SHORT_STACK)
         if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
             # Code that knows how many bytes it needs raises that number.
             needed = error.args[0] if error.args and type(error.args[0]) is int else MOST_CODE_HEAP

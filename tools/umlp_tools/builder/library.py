@@ -27,9 +27,18 @@ _PARTS_IN_CACHE = "parts.json"
 
 # What stands in for the first module of a part that was left out. Before 1.21, a module whose
 # import has failed stays imported.
-_STAND_IN = "import sys\ndel sys.modules[__name__]\nraise {}\n"
-_NO_FEATURE = 'ImportError("{0} was left out: umlp flash MODEL --with {0}")'
-_NO_KIND = 'ValueError("{0} needs umlp flash of this model, and firmware with native code")'
+_STAND_IN = """\
+import sys
+del sys.modules[__name__]
+name = __name__[5:]
+name = {parts}.get(name, name.split(".")[-1])
+raise {error}
+"""
+_NO_FEATURE, _NO_KIND = "no_feature", "no_kind"
+_STAND_INS = {
+    _NO_FEATURE: 'ImportError(name + " was left out: umlp flash MODEL --with " + name)',
+    _NO_KIND: 'ValueError(name + " needs umlp flash of this model, and firmware with native code")',
+}
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,8 @@ class Library:
         found = {path: self.modules[path] for path in paths}
         suffix = Path(next(iter(found))).suffix
         for part, start in starts().items():
-            found.setdefault(start.replace(".", "/") + suffix, self.modules[f"no_{part}{suffix}"])
+            stand_in = self.modules[(_NO_FEATURE if part in FEATURES else _NO_KIND) + suffix]
+            found.setdefault(start.replace(".", "/") + suffix, stand_in)
         return found
 
     def files(self, parts: Collection[str], deflates: bool = False) -> dict[str, bytes]:
@@ -104,9 +114,9 @@ def _build(target: Target, is_packed: bool) -> Library:
         for path in families():
             native[f"kernels/{path.stem}.mpy"] = machine_module(path, target.kernel, target.arch)
     parts = divided(texts, native)
-    for part in starts():
-        error = _NO_FEATURE if part in FEATURES else _NO_KIND
-        texts[f"no_{part}.py"] = _STAND_IN.format(error.format(part))
+    renamed = {start: part for part, start in starts().items() if not start.endswith(part)}
+    for name, error in _STAND_INS.items():
+        texts[f"{name}.py"] = _STAND_IN.format(parts=renamed, error=error)
     modules = dict(_module(target, path, text) for path, text in texts.items())
     return Library(modules | native, parts, is_packed)
 
