@@ -10,7 +10,7 @@ import click
 
 from umlp_host.errors import UmlpError
 
-# Imported on use, so that no command waits for another's libraries.
+# The module of each, which is imported on use, so that no command waits for another's libraries.
 COMMANDS = {
     "train": "train",
     "import": "import_model",
@@ -18,11 +18,11 @@ COMMANDS = {
     "info": "info",
     "eval": "evaluate",
     "predict": "predict",
-    "flash": "flash",
+    "flash": "board",
     "learn": "learn",
     "record": "record",
-    "bench": "bench",
-    "boards": "boards",
+    "bench": "board",
+    "boards": "board",
 }
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -35,8 +35,8 @@ class Commands(click.Group):
         if cmd_name not in COMMANDS:
             return None
         module = importlib.import_module(f"umlp_tools.commands.{COMMANDS[cmd_name]}")
-        command: click.Command = module.command
-        return command
+        commands = (each for each in vars(module).values() if isinstance(each, click.Command))
+        return next(command for command in commands if command.name == cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         if isinstance(sys.stdout, io.TextIOWrapper):

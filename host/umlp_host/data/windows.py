@@ -93,7 +93,7 @@ def cut(
 
 
 def overlapped(dataset: Dataset) -> Dataset:
-    """With more windows, cut between those that it has, unless the user chose a hop.
+    """Return the data with more windows, cut between its own, unless the user chose a hop.
 
     They take readings only from its own windows and from the spare ends of their recordings, so
     none overlaps a window that was held out.
@@ -117,7 +117,7 @@ def overlapped(dataset: Dataset) -> Dataset:
 
 
 def may_be_triggered(dataset: Dataset) -> bool:
-    """Whether the log could be recordings of one window each, with no breaks marked between."""
+    """Tell whether the log could be recordings of one window each, with no breaks between."""
     if dataset.log is None or dataset.description.kind == "audio":
         return False
     lengths, window = np.diff(dataset.log.ends, prepend=0), dataset.description.window
@@ -149,7 +149,7 @@ def _targets_change(y: Array | None, starts: Array, window: int) -> bool:
 
 
 def _windows_at(starts: Array, window: int, log: Log) -> tuple[Array, Array | None]:
-    """The samples that begin at those readings, and their targets."""
+    """Return the samples that begin at those readings, and their targets."""
     width = log.x.shape[1]
     windows = np.lib.stride_tricks.sliding_window_view(log.x.ravel(), window * width)
     return windows[starts * width], None if log.y is None else log.y[starts + window - 1]

@@ -1,4 +1,4 @@
-"""What a model's inputs and outputs mean."""
+"""Describes what a model's inputs and outputs mean."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -135,7 +135,7 @@ class Description:
 
 
 def input_names(columns: Sequence[str], categories: Categories) -> tuple[str, ...]:
-    """Such as "mass", "sex=female" and "sex=male"."""
+    """Return names such as "mass", "sex=female" and "sex=male"."""
     found = []
     for column, names in zip(columns, categories, strict=False):
         found += [f"{column}={name}" for name in names] if names else [column]

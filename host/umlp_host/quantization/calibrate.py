@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..data.pixels import FEWEST_PIXELS, are_bytes
+from ..data.shapes import FEWEST_PIXELS, are_bytes
 from ..model import graph
 from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,8 @@ from . import metrics
 Figures = dict[str, Any]
 
 
-def classification(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+def classification(data: Dataset, predicted: NDArray[Any]) -> Figures:
+    truth, names = np.asarray(data.y), data.description.labels
     counts = metrics.confusion(truth, predicted, len(names))
     rows = zip(names, counts.sum(axis=1).tolist(), *metrics.per_class(counts), strict=True)
     keys = ("label", "samples", "precision", "recall", "f1")
@@ -31,32 +33,37 @@ def classification(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[st
         "majority_share": metrics.majority_share(truth),
         "classes": [dict(zip(keys, row, strict=True)) for row in rows],
         "confusion": counts.tolist(),
+        "interval": metrics.interval(data, predicted),
     }
 
 
-def regression(truth: NDArray[Any], predicted: NDArray[Any], names: tuple[str, ...]) -> Figures:
+def regression(data: Dataset, predicted: NDArray[Any]) -> Figures:
+    truth, names = np.asarray(data.y), data.description.labels
+
     def errors(columns: int | slice) -> Figures:
         pair = truth[:, columns], predicted[:, columns]
         return {"rmse": metrics.rmse(*pair), "mae": metrics.mae(*pair), "r2": metrics.r2(*pair)}
 
     outputs = [{"label": name} | errors(at) for at, name in enumerate(names)]
-    return {"samples": len(truth)} | errors(slice(None)) | {"outputs": outputs}
+    more = {"outputs": outputs, "interval": metrics.interval(data, predicted)}
+    return {"samples": len(truth)} | errors(slice(None)) | more
 
 
-def anomalies(scores: NDArray[Any], threshold: float) -> Figures:
-    return {
+def anomalies(data: Dataset, scores: NDArray[Any], threshold: float) -> Figures:
+    figures = {
         "samples": len(scores),
         "anomalies": int(np.count_nonzero(scores > threshold)),
         "threshold": threshold,
         "median_score": float(np.median(scores)),
         "highest_score": float(scores.max()),
+        "interval": metrics.rate_interval(data, scores > threshold),
     }
+    return figures if data.y is None else figures | {"labels": _detections(data, scores, threshold)}
 
 
-def detections(
-    truth: NDArray[Any], scores: NDArray[Any], threshold: float, names: tuple[str, ...]
-) -> list[Figures]:
-    """For each label, how many of its samples an anomaly model flags."""
+def _detections(data: Dataset, scores: NDArray[Any], threshold: float) -> list[Figures]:
+    """Count for each label how many of its samples score above the threshold."""
+    truth, names = np.asarray(data.y), data.description.labels
     samples = np.bincount(truth, minlength=len(names)).tolist()
     flagged = np.bincount(truth[scores > threshold], minlength=len(names)).tolist()
     return [
@@ -69,7 +76,7 @@ def detections(
 def with_unknown(
     model: Model, dataset: Dataset, predicted: NDArray[Any], scores: NDArray[Any]
 ) -> Figures:
-    """For each label, how many samples are called unknown; and the figures of the model's own."""
+    """Count each label's samples that are called unknown, and measure the model's own classes."""
     truth, found = np.asarray(dataset.y), dataset.description.labels
     names = model.labels
     indices = {label: _index_in(names, label) for label in found}
@@ -82,15 +89,17 @@ def with_unknown(
             "unknown": each["anomalies"],
             "rate": each["rate"],
         }
-        for each in detections(truth, scores, model.threshold, found)
+        for each in _detections(dataset, scores, model.threshold)
     ]
     is_known = classes >= 0
-    known = classification(classes[is_known], predicted[is_known], names) if is_known.any() else {}
+    about = replace(dataset.description, labels=names)
+    own = replace(dataset, y=classes, description=about).take(is_known)
+    known = classification(own, predicted[is_known]) if is_known.any() else {}
     return known | {"threshold": model.threshold, "unknown": unknown}
 
 
 def _index_in(names: tuple[str, ...], label: str) -> int:
-    """-1 if it is none of them."""
+    """Return the label's index, or -1 if it is none of them."""
     try:
         return int(encode_classes(np.array([label], object), names)[0][0])
     except UnknownLabel:
@@ -98,7 +107,7 @@ def _index_in(names: tuple[str, ...], label: str) -> int:
 
 
 def class_columns(model: Model, predictions: NDArray[Any]) -> NDArray[Any]:
-    """A column for each class, though a model may have one output for two."""
+    """Return a column for each class, though a model may have one output for two."""
     if model.outputs > 1:
         return predictions
     activation = model.layers[-1].quantization.activation
@@ -114,7 +123,7 @@ def csv_text(
     labels: tuple[str, ...] = (),
     classes: NDArray[Any] | None = None,
 ) -> Iterator[str]:
-    """Rows of numbers in the %-format `form`, each after its class's label if there are classes."""
+    """Yield rows of numbers in the %-format `form`, each after its label if there are classes."""
     yield ",".join(map(_text_cell, header)) + "\n"
     starts = np.array([_text_cell(label).replace("%", "%%") + "," for label in labels], object)
     row = ",".join([form] * values.shape[1]) + "\n"
@@ -124,7 +133,7 @@ def csv_text(
 
 
 def _text_cell(text: str) -> str:
-    """Quoted as needed, and after an apostrophe if a spreadsheet would run it as a formula."""
+    """Quote the text as needed, after an apostrophe if a spreadsheet would run it as a formula."""
     if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]\d+(\.\d+)?", text):
         text = "'" + text
     cell = io.StringIO()

@@ -11,7 +11,7 @@ from umlp.ops.frame_sizes import fft_size
 
 from .. import features
 from ..data import Dataset
-from ..data.shaping import Shape, shape_of, shaped
+from ..data.shapes import Shape, shape_of, shaped
 from ..errors import UmlpError
 from ..model import graph
 from ..model.description import Activation

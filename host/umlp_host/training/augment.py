@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
-from ..data.shaping import Shape, shape_of, shaped
+from ..data.shapes import Shape, shape_of, shaped
 from ..errors import UmlpError
 from .settings import Settings
 

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from ..data import Dataset
 from ..data.dataset import Array
-from ..data.splitting import Split
+from ..data.holdout import Split
 from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import FloatModel

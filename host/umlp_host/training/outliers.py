@@ -8,8 +8,7 @@ import numpy as np
 from ..data import Dataset, spread
 from ..data.dataset import Array
 from ..data.files import quoted
-from ..data.pixels import are_pixels
-from ..data.shaping import readings_in
+from ..data.shapes import are_pixels, readings_in
 from ..errors import UmlpError
 from ..model.float_model import Floats
 from ..model.integer_model import Model

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..data import Dataset, from_arrays
 from ..data.dataset import LONGEST_WINDOW, Array, check_width, encode_targets, samples
-from ..data.splitting import Split, has_named_groups, rotations
+from ..data.holdout import Split, has_named_groups, rotations
 from ..errors import UmlpError
 from ..model.description import Task
 from ..model.float_model import FloatModel

@@ -15,9 +15,8 @@ from ..batches import batches
 from ..data import Dataset, spread
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
-from ..data.pixels import are_bytes, are_pixels
-from ..data.shaping import Shape, readings_in, shape_of
-from ..data.splitting import Split
+from ..data.holdout import Split
+from ..data.shapes import Shape, are_bytes, are_pixels, readings_in, shape_of
 from ..data.windows import overlapped
 from ..errors import UmlpError
 from ..features import Mel, Relative, Spectrum, as_on_board

@@ -14,8 +14,8 @@ from umlp.records import SIGMOID, SOFTMAX
 from ..batches import batches
 from ..data import Dataset, spread
 from ..data.dataset import Array
-from ..data.shaping import readings_in
-from ..data.splitting import Split
+from ..data.holdout import Split
+from ..data.shapes import readings_in
 from ..errors import listed
 from ..model import graph
 from ..model.description import Task

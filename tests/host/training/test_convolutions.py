@@ -16,7 +16,7 @@ from streams import spotted, stream_of, tally
 from umlp.runtime.link import arena_size
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays
-from umlp_host.data.shaping import shape_of, shaped
+from umlp_host.data.shapes import shape_of, shaped
 from umlp_host.model import graph
 from umlp_host.ops.shared.operation import Weighted
 from umlp_host.quantization.maps import BYTE_MAP

@@ -13,7 +13,7 @@ from tools.board import models
 from umlp.spotter import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import from_arrays, read_training
-from umlp_host.report.spectra import class_spectra
+from umlp_host.report.plots import class_spectra
 from umlp_host.training import Settings, augment, fit
 from umlp_host.training.augment import ClipAugmenter
 from umlp_tools.builder import Target

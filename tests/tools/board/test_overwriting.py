@@ -12,7 +12,7 @@ from tools.board import models
 from umlp_host import UmlpError
 from umlp_host.files import write_atomically
 from umlp_host.model.file import check_model_destination
-from umlp_tools.commands.results import save_checked
+from umlp_tools.commands.output import save_checked
 
 
 @pytest.fixture

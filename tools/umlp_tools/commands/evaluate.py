@@ -1,4 +1,4 @@
-"""umlp eval"""
+"""`umlp eval` measures a model on labelled data."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -11,27 +11,22 @@ import click
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
 from umlp_host.model.description import Description
-from umlp_host.report import evaluation, plots, uncertainty
+from umlp_host.report import evaluation, plots
 from umlp_host.report.evaluation import Figures
 
-from .data_options import data_argument, reading_options
-from .results import (
-    Samples,
-    check_plot,
+from .options import (
+    data_argument,
     json_option,
     model_argument,
     port_option,
-    run,
+    reading_options,
     unknown_option,
-    with_unknown,
-    write,
-    write_json,
-    write_table,
 )
+from .output import check_plot, write, write_json, write_table
+from .samples import Samples, unknown_methods
 
 _MOST_CLASSES_IN_MATRIX = 30
 _MOST_UNASKED_LABELS = 100  # a column with more is some other reading
-_METHODS = {"classify": ("classify",), "regress": ("predict",), "anomaly": ("score",)}
 
 
 @click.command("eval")
@@ -55,42 +50,32 @@ def command(
     if plot:
         check_plot(plot, data)
     model = load(model_path)
-    methods = with_unknown(_METHODS, model) if unknown else _METHODS
+    more = unknown_methods(model) if unknown else []
     samples = Samples.labelled(model, partial(_read, data, reading, unknown), port)
-    samples, (results, *scores) = run(samples, model_path, port, methods)
+    samples, (results, *scores) = samples.run(model_path, port, more)
     model, dataset, clipped = samples.model, samples.dataset, samples.report()
     task, names = model.description.task, dataset.description.labels
     if task == "anomaly" or dataset.y is None:
-        figures, show = evaluation.anomalies(results, model.threshold), _show_anomalies
-        figures["interval"] = uncertainty.rate_interval(dataset, results > model.threshold)
-        if dataset.y is not None:
-            figures["labels"] = evaluation.detections(dataset.y, results, model.threshold, names)
-        if plot:
-            plots.scores(results, model.threshold, plot)
+        figures, show = evaluation.anomalies(dataset, results, model.threshold), _show_anomalies
+        draw = partial(plots.scores, results, model.threshold)
     elif unknown:
         figures, show = evaluation.with_unknown(model, dataset, results, *scores), _show_unknown
-        if plot:
-            plots.scores(scores[0], model.threshold, plot)
+        draw = partial(plots.scores, scores[0], model.threshold)
     elif task == "classify":
-        figures, show = evaluation.classification(dataset.y, results, names), _show_classes
-        figures["interval"] = uncertainty.interval(dataset, results)
-        if plot:
-            plots.confusion(figures["confusion"], names, plot)
+        figures, show = evaluation.classification(dataset, results), _show_classes
+        draw = partial(plots.confusion, figures["confusion"], names)
     else:
-        figures, show = evaluation.regression(dataset.y, results, names), _show_errors
-        figures["interval"] = uncertainty.interval(dataset, results)
-        if plot:
-            plots.regression(dataset.y, results, names, plot)
+        figures, show = evaluation.regression(dataset, results), _show_errors
+        draw = partial(plots.regression, dataset.y, results, names)
+    if plot:
+        draw(plot)
     (write_json if as_json else show)(figures | {"clipped": clipped})
 
 
 def _read(
-    data: tuple[str, ...], options: dict[str, Any], unknown: bool, model: Model, *, labelled: bool
+    data: tuple[str, ...], options: dict[str, Any], unknown: bool, model: Model, labelled: bool
 ) -> Dataset:
-    """For an anomaly model, with classes if the data has any.
-
-    Then, or with `unknown`, they may be any at all.
-    """
+    """Read the data. For an anomaly model or `unknown`, its classes may be any at all."""
 
     def read(about: Description, outputs: int) -> Dataset:
         return read_for(
@@ -118,7 +103,7 @@ def _show_classes(figures: Figures) -> None:
         [
             ["Samples", f"{figures['samples']:,}"],
             ["Accuracy", f"{figures['accuracy']:.2%}"],
-            *_sure(figures, ".1%"),
+            _sure(figures, ".1%"),
             ["Balanced accuracy", f"{figures['balanced_accuracy']:.2%}"],
             ["Always the commonest class", f"{figures['majority_share']:.2%}"],
         ]
@@ -157,13 +142,12 @@ def _show_errors(figures: Figures) -> None:
     rows = [[o["label"], f"{o['rmse']:.4g}", f"{o['mae']:.4g}", f"{o['r2']:.4f}"] for o in outputs]
     write_table([["Output", "RMSE", "MAE", "R2"], *rows])
     write("\n")
-    write_table(_sure(figures, ".3g", "RMSE, 95% sure"))
+    write_table([_sure(figures, ".3g", "RMSE, 95% sure")])
 
 
-def _sure(figures: Figures, form: str, title: str = "  95% sure") -> list[list[str]]:
-    """Return the row that tells how unsure the main figure is, if that is known."""
-    ends = [format(end, form) for end in figures.get("interval", ())]
-    return [[title, " to ".join(ends)]] if ends else []
+def _sure(figures: Figures, form: str, title: str = "  95% sure") -> list[str]:
+    """Return the row that tells how unsure the main figure is."""
+    return [title, " to ".join(format(end, form) for end in figures["interval"])]
 
 
 def _show_anomalies(figures: Figures) -> None:
@@ -172,7 +156,7 @@ def _show_anomalies(figures: Figures) -> None:
         [
             ["Samples", f"{samples:,}"],
             ["Anomalies", f"{anomalies:,} ({anomalies / samples:.1%})"],
-            *_sure(figures, ".1%"),
+            _sure(figures, ".1%"),
             ["Threshold", f"{figures['threshold']:.4g}"],
             ["Median score", f"{figures['median_score']:.4g}"],
             ["Highest score", f"{figures['highest_score']:.4g}"],

@@ -1,4 +1,4 @@
-"""umlp export"""
+"""`umlp export` writes a model for other tools."""
 
 from pathlib import Path
 
@@ -6,18 +6,12 @@ import click
 
 from umlp_host import export, load
 
-from .results import model_argument
+from .options import FILE, model_argument
 
 
 @click.command("export")
 @model_argument
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
-    required=True,
-    help="A name ending in .onnx or .model.",
-)
+@click.option("-o", "--output", type=FILE, required=True, help="A name ending in .onnx or .model.")
 def command(model_path: Path, output: Path) -> None:
     """Write a model for other tools, in floating point. It takes raw readings."""
     export(load(model_path), output)

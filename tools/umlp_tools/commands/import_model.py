@@ -1,4 +1,4 @@
-"""umlp import"""
+"""`umlp import` converts a model from another tool."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -19,8 +19,8 @@ from umlp_host.model.graph import has_bytes
 from umlp_host.model.integer_model import Model
 from umlp_host.quantization.statistics import with_statistics
 
-from .data_options import reading_options, report_notes
-from .results import output_option, save_checked, sizes_of, write_table
+from .options import output_option, reading_options
+from .output import report_notes, save_checked, sizes_of, write_table
 
 _MOST_LISTED = 8
 _INTERLEAVED = "an image with interleaved channels, unlike the source's"

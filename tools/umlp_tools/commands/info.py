@@ -1,4 +1,4 @@
-"""umlp info"""
+"""`umlp info` describes a model file."""
 
 from pathlib import Path
 from typing import Any
@@ -9,15 +9,17 @@ from umlp_host import Model, load
 from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
 from umlp_host.errors import listed
+from umlp_host.features import STATISTICS, Cepstrum, Mel, Relative, Spectrum
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops.pool import Integer as IntegerPool
 from umlp_host.ops.shared.filters import IntegerFilters
-from umlp_host.ops.shared.operation import IntegerOperation
-from umlp_host.report.spectra import signal_text
+from umlp_host.ops.shared.operation import FloatOperation, IntegerOperation
+from umlp_host.report.plots import DECIBELS
 
-from .results import json_option, model_argument, write, write_json, write_table
+from .options import json_option, model_argument
+from .output import write, write_json, write_table
 
 _MOST_FEATURES_SHOWN = 32
 
@@ -46,7 +48,7 @@ def _facts(model: Model) -> dict[str, Any]:
         "hop": about.format.hop or about.window,
         "data": about.kind,
         "sample_rate": about.sample_rate or None,
-        "signal": signal_text(model),
+        "signal": _signal(model),
         "input_low": low.tolist(),
         "input_high": high.tolist(),
         "threshold": model.threshold if model.has_score else None,
@@ -62,6 +64,31 @@ def _facts(model: Model) -> dict[str, Any]:
         "working_ram": size.working_ram,
         "library_ram": LIBRARY_RAM,
     }
+
+
+def _signal(model: Model) -> str:
+    """Describe the signal features, as in "mel: 24 frames of 256 ..."; empty if there are none."""
+    kinds: dict[str, type[FloatOperation]] = {
+        kind.kind: kind for kind in (Mel, Spectrum, Relative, Cepstrum)
+    }
+    phrases = []
+    for layer in model.layers:
+        match layer.kind in kinds and kinds[layer.kind].dequantized(layer, ()):
+            case Mel() as found:
+                phrases.append(
+                    f"mel: {found.frames} frames of {found.frame} samples, one every {found.hop};"
+                    f" {found.bands} log bands from {found.low:g} to {found.high:g} Hz"
+                )
+            case Spectrum() as found:
+                phrases.append(
+                    f"spectrum: for each channel its {', '.join(STATISTICS)} and {found.bands} log"
+                    f" bands, from frames of {found.frame} readings"
+                )
+            case Relative(depth=depth):
+                phrases.append(f"down to {depth * DECIBELS:.0f} dB below the loudest")
+            case Cepstrum(coefficients=coefficients):
+                phrases.append(f"as {coefficients} cepstral coefficients")
+    return ", ".join(phrases)
 
 
 def _layers(model: Model) -> list[dict[str, Any]]:
@@ -108,10 +135,6 @@ def _layer_cells(layer: dict[str, Any], with_windows: bool) -> dict[str, object]
     }
 
 
-def _sides(height: int, width: int, channels: int) -> str:
-    return f"{height}x{width}x{channels}, as rows, columns and channels"
-
-
 def _rate(facts: dict[str, Any]) -> str:
     rate, bits = facts["sample_rate"], ", 16 bits" if facts["data"] == "audio" else ""
     return f"{rate_text(rate)}{bits}, {round(facts['window'] / rate, 3):,g} s a sample"
@@ -120,10 +143,11 @@ def _rate(facts: dict[str, Any]) -> str:
 def _show(facts: dict[str, Any]) -> None:
     low, high = facts["input_low"], facts["input_high"]
     ram = "{ram:,} bytes, or {streamed_ram:,} streamed, and {library_ram:,} for the library"
+    shape = f"{shape_text(facts['input_shape'])}, as rows, columns and channels"
     lines = {
         "Task": facts["task"],
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
-        "Shape": "kernel" in facts["layers"][0] and _sides(*facts["input_shape"]),
+        "Shape": "kernel" in facts["layers"][0] and shape,
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Audio" if facts["data"] == "audio" else "Rate": facts["sample_rate"] and _rate(facts),
         "Features": facts["signal"],

@@ -1,4 +1,4 @@
-"""umlp learn"""
+"""`umlp learn` tunes a model on the board."""
 
 from dataclasses import replace
 from functools import partial
@@ -9,15 +9,14 @@ import click
 
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
-from umlp_host.data.labels import name_of
+from umlp_host.data.labels import UnknownLabel, name_of
 from umlp_host.files import holds_data, write_atomically
 from umlp_host.model.file import check_model_destination
 
 from ..board.board import connect
 from ..board.learning import LearnOptions, Outcome, learn
-from .board_options import port_option
-from .data_options import data_argument, reading_options
-from .results import Samples, advising_on_new_labels, model_argument
+from .options import FILE, board_port_option, data_argument, model_argument, reading_options
+from .samples import Samples
 
 _COUNT = click.IntRange(1, 65535)
 
@@ -25,7 +24,7 @@ _COUNT = click.IntRange(1, 65535)
 @click.command("learn", context_settings={"show_default": True})
 @model_argument
 @data_argument
-@port_option
+@board_port_option
 @click.option("--add", multiple=True, metavar="CLASS", help="A new class in DATA. May be repeated.")
 @click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
 @click.option("--epochs", type=_COUNT, default=LearnOptions.epochs, metavar="N")
@@ -42,7 +41,7 @@ _COUNT = click.IntRange(1, 65535)
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Also bring the tuned model back to this file.",
 )
 @reading_options
@@ -70,10 +69,14 @@ def command(
         about = model.description
         if add:
             about = replace(about, labels=model.labels + _new_classes(model, add))
-        with advising_on_new_labels("If it is a new class, name it with --add"):
+        try:
             return read_for(
                 about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
             )
+        except UmlpError as error:
+            if isinstance(error, UnknownLabel) or isinstance(error.__cause__, UnknownLabel):
+                raise UmlpError(f"{error}. If it is a new class, name it with --add.") from error
+            raise
 
     samples = Samples.labelled(load(model_path), read, port)
     with connect(port) as board:

@@ -1,4 +1,4 @@
-"""umlp predict"""
+"""`umlp predict` prints a model's answers."""
 
 import csv
 import io
@@ -10,14 +10,16 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp_host import Model, load
 from umlp_host.batches import batches
+from umlp_host.data import Dataset, read_for
 from umlp_host.report.evaluation import class_columns, csv_text
 
-from .data_options import data_argument, reading_options
-from .results import Samples, model_argument, port_option, run, unknown_option, with_unknown, write
+from .options import data_argument, model_argument, port_option, reading_options, unknown_option
+from .output import write
+from .samples import Samples, unknown_methods
 
 _UNKNOWN = "(unknown)"  # in brackets, since many models have a class named unknown
-_METHODS = {"classify": ("classify", "predict"), "regress": ("predict",), "anomaly": ("score",)}
 
 
 @click.command("predict")
@@ -30,9 +32,15 @@ def command(
     model_path: Path, data: tuple[str, ...], port: str | None, unknown: bool, **reading: Any
 ) -> None:
     """Print a model's answer for each sample, as CSV."""
-    samples = Samples.unlabelled(model_path, data, **reading)
-    methods = with_unknown(_METHODS, samples.model) if unknown else _METHODS
-    samples, results = run(samples, model_path, port, methods)
+
+    def read(model: Model, labelled: bool) -> Dataset:
+        about, inputs, outputs = model.description, model.inputs, model.outputs
+        return read_for(about, inputs, data, labelled=labelled, outputs=outputs, **reading)
+
+    model = load(model_path)
+    samples = Samples(model, read(model, False), read)
+    more = ["predict", *(unknown_methods(model) if unknown else ())]
+    samples, results = samples.run(model_path, port, more)
     samples.report()
     model, names = samples.model, samples.dataset.description.labels
     match model.description.task:
@@ -58,7 +66,7 @@ def command(
 
 
 def _with_empty_rows(text: Iterator[str], answered: NDArray[np.bool_]) -> Iterator[str]:
-    """With a row of empty cells for each one that was skipped, so that rows keep their places."""
+    """Add a row of empty cells for each one that was skipped, so that rows keep their places."""
     yield (header := next(text))
     # Readers pass over a blank line, so a lone empty cell is quoted.
     empty = ("," * (len(next(csv.reader([header]))) - 1) or '""') + "\n"

@@ -1,4 +1,4 @@
-"""umlp record"""
+"""`umlp record` saves what a board prints, as training data."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -10,7 +10,7 @@ from umlp_host import UmlpError
 
 from ..board.console import open_console
 from ..board.recorder import AudioRecorder, Recorder, block_in, printed_lines
-from .board_options import port_option
+from .options import board_port_option
 
 
 @click.command("record")
@@ -23,7 +23,7 @@ from .board_options import port_option
     help="The CSV file to append to; with --audio, the folder that has a folder for each label.",
 )
 @click.option("--audio", is_flag=True, help="Save lines of audio, as WAV files.")
-@port_option
+@board_port_option
 @click.option(
     "--seconds",
     type=click.FloatRange(0, min_open=True),

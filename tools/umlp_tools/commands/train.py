@@ -1,4 +1,4 @@
-"""`umlp train`: from data files to a model file."""
+"""`umlp train` turns data files into a model file."""
 
 import re
 import sys
@@ -15,13 +15,15 @@ from numpy.typing import NDArray
 from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.files import expand
-from umlp_host.data.shaping import shaped
-from umlp_host.data.splitting import has_named_groups
+from umlp_host.data.holdout import has_named_groups
+from umlp_host.data.rates import rate_text
+from umlp_host.data.shapes import shaped
+from umlp_host.errors import listed
 from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
+from umlp_host.model.description import DataFormat
 from umlp_host.model.file import check_model_destination
-from umlp_host.report import plots, uncertainty
-from umlp_host.report.spectra import class_spectra
+from umlp_host.report import metrics, plots
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.architecture import pooling_of, with_shape
 from umlp_host.training.result import Answers, balance_advice
@@ -33,26 +35,20 @@ from umlp_host.training.settings import (
     Pooling,
 )
 
-from .data_options import data_argument, data_options, report, report_notes
-from .results import check_plot, output_option, save_checked, sizes_of
+from .options import data_argument, data_options, output_option, whole_numbers
+from .output import check_plot, report_notes, save_checked, sizes_of
 
 _SECONDS_BETWEEN_LINES = 10
 
-
-def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
-    if text is None:
-        return None
-    if not re.fullmatch(r"\d{1,9}(, ?\d{1,9})*", text):
-        raise click.BadParameter("give whole numbers with commas between them")
-    return [] if text == "0" else [int(number) for number in text.split(",")]
+_list = whole_numbers(r"\d{1,9}(, ?\d{1,9})*", "give whole numbers with commas between them")
+_sides = whole_numbers(
+    r"[1-9]\d{0,5}(x[1-9]\d{0,5}){0,2}",
+    "give rows, columns and any channels, such as 28x28 or 24x32x3",
+)
 
 
-def _sides(context: click.Context, option: click.Parameter, text: str | None) -> list[int]:
-    if text is None:
-        return []
-    if not re.fullmatch(r"[1-9]\d{0,5}(x[1-9]\d{0,5}){0,2}", text.lower()):
-        raise click.BadParameter("give rows, columns and any channels, such as 28x28 or 24x32x3")
-    return [int(side) for side in text.lower().split("x")]
+def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    return () if text == "0" else _list(context, option, text)
 
 
 def _bytes(context: click.Context, option: click.Parameter, text: str | None) -> int | None:
@@ -162,7 +158,7 @@ def command(
     validate: tuple[str, ...],
     output: Path,
     budget: int | None,
-    shape: list[int],
+    shape: tuple[int, ...] | None,
     plot: str | None,
     plot_features: str | None,
     **options: Any,
@@ -185,9 +181,9 @@ def command(
         raise UmlpError("only convolutions use a shape: give --conv too, such as 16,32")
     dataset = read_training(data, **options)
     dataset = with_shape(shaped(dataset, shape) if shape else dataset, settings)
-    report(dataset)
+    _report(dataset)
     if plot_features:  # first, as it may show that the data needs mending
-        plots.spectra(class_spectra(dataset, settings.features), plot_features)
+        plots.spectra(plots.class_spectra(dataset, settings.features), plot_features)
     if not validate and settings.validation is None:
         validate = dataset.test_paths
     held_out = _read_validation(validate, data, dataset) if validate else None
@@ -215,6 +211,56 @@ def _occasional_lines() -> Callable[[str], None]:
             latest = time.monotonic()
 
     return print_if_due
+
+
+def _report(dataset: Dataset) -> None:
+    """Tell the user what was taken as the features, the label and the task."""
+    about = dataset.description
+    report_notes(dataset)
+    click.echo(f"Samples:  {len(dataset):,}", err=True)
+    click.echo(f"Features: {_features(dataset)}", err=True)
+    if dataset.y is not None:
+        click.echo(f"Label:    {_label(about.format)}", err=True)
+    task: str = about.task
+    if about.task == "classify" and dataset.y is not None:
+        counts = zip(about.labels, np.bincount(dataset.y), strict=False)
+        task += " as " + listed([f"{name} ({count:,})" for name, count in counts])
+    click.echo(f"Task:     {task}", err=True)
+
+
+def _features(dataset: Dataset) -> str:
+    about, reading = dataset.description, dataset.description.format
+    if about.kind == "pixels":
+        width, height, channels = reading.image
+        return f"{width}x{height} {'grey' if channels == 1 else 'RGB'} pixels"
+    if about.kind == "audio":
+        kind = "clips" if about.takes_clips else "windows"
+        seconds = about.window / about.audio_rate
+        return f"audio at {about.audio_rate:,} Hz, in {kind} of {about.window:,} ({seconds:.3g} s)"
+    if reading.shape:
+        height, width, channels = reading.shape
+        each = f"{channels} channel{'s' if channels > 1 else ''}"
+        if height == 1:
+            return f"series of {width} readings, with {each}"
+        return f"images of {height} rows and {width} columns, with {each}"
+    if not reading.columns:
+        return f"{dataset.x.shape[1]} values"
+    unused = {*reading.label, *reading.left_out}
+    numbers = [str(at + 1) for at in range(reading.columns) if at not in unused]
+    names = listed(about.features) if about.features else f"columns {listed(numbers)}"
+    rate = f" at {rate_text(about.sample_rate)}" if about.sample_rate else ""
+    return f"{names}, in windows of {about.window} rows{rate}" if about.window else names
+
+
+def _label(reading: DataFormat) -> str:
+    if reading.label:
+        numbers = listed([str(at + 1) for at in reading.label])
+        return listed([*reading.label_names]) or f"column {numbers}"
+    if reading.classes_by == "list":
+        return "the list in each folder"
+    if reading.label_from_file:
+        return "the file's name"
+    return "the folder's name" if reading.label_from_folder else "y"
 
 
 def _read_validation(paths: tuple[str, ...], data: tuple[str, ...], dataset: Dataset) -> Dataset:
@@ -254,9 +300,9 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     if len(trial.answers) > 1:
         click.echo(f"  blocks   {_spread(trial.answers)}")
     if run.folds and answers.truth is not None:
-        held_out = uncertainty.joined([fold.split.held_out for fold in run.folds])
+        held_out = metrics.joined([fold.split.held_out for fold in run.folds])
         found = answers.outputs if answers.classes is None else answers.classes
-        click.echo(f"  95% sure {uncertainty.interval_text(held_out, found)}")
+        click.echo(f"  95% sure {metrics.interval_text(held_out, found)}")
     if model.description.task == "anomaly":
         how_often = _about_threshold(run, answers.outputs)
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
@@ -272,7 +318,7 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
 
 
 def _fault(trial: Trial, has_validation_files: bool) -> str | None:
-    """How the model fails its own quality check, if it does."""
+    """Tell how the model fails its own quality check, if it does."""
     choice = trial.choice
     if harm := choice.fidelity.harm:
         if min(choice.bits[len(trial.run.settings.conv or ()) :]) < 16:
@@ -319,7 +365,7 @@ def _about_threshold(run: Run, scores: NDArray[Any]) -> str:
     if not run.folds:
         return ", which is too low, as it comes from the training samples"
     blocks = [fold.split.held_out for fold in run.folds]
-    return f", as {uncertainty.false_alarm_text(run.data, blocks, scores)}"
+    return f", as {metrics.false_alarm_text(run.data, blocks, scores)}"
 
 
 def _network(trial: Trial) -> str:
@@ -335,7 +381,7 @@ def _network(trial: Trial) -> str:
 
 
 def _shapes(model: Model) -> str:
-    """Such as "28x28x1, convolution 28x28x16, pool 14x14x16", up to the dense layers."""
+    """List the shapes before the dense layers, as in "28x28x1, convolution 28x28x16"."""
     shapes, kinds = graph.shapes(model.layers), [layer.kind for layer in model.layers]
     first, end = kinds.index("convolution"), kinds.index("dense")
     steps = [f"{kinds[at]} {graph.described(shapes[at + 1])}" for at in range(first, end)]

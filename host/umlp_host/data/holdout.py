@@ -1,4 +1,4 @@
-"""Holding samples out in blocks, so that they are not the neighbours of training samples."""
+"""Holds samples out in blocks, so that they are not the neighbours of training samples."""
 
 import math
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import UmlpError
 from .dataset import Array, Dataset
-from .pixels import are_pixels
+from .shapes import are_pixels
 
 _NEVER = -1  # in place of a block's number
 _MOST_ROUNDS = 20  # of dealing out short blocks
@@ -24,7 +24,7 @@ class Split(NamedTuple):
 
 
 def split(dataset: Dataset, fraction: float, seed: int = 0, *, kinds: Array | None = None) -> Split:
-    """The first of `rotations`: about `fraction` of every class is held out."""
+    """Return the first of `rotations`, in which about `fraction` of every class is held out."""
     return next(rotations(dataset, fraction, seed, kinds=kinds))
 
 
@@ -57,7 +57,7 @@ def rotations(
 
 
 def has_named_groups(dataset: Dataset) -> bool:
-    """Whether the user gave the groups. Otherwise those of windows are their recordings."""
+    """Tell whether the user gave the groups. Otherwise those of windows are their recordings."""
     is_plain = dataset.starts is None
     return dataset.groups is not None and (is_plain or bool(dataset.description.format.group))
 
@@ -107,7 +107,7 @@ def _turns(fraction: float) -> int:
 
 
 def _blocks(dataset: Dataset, fraction: float, seed: int, kinds: Array | None) -> Array:
-    """The number of each sample's block."""
+    """Return the number of each sample's block."""
     blocks = np.full(len(dataset), _NEVER)
     rounds = _MOST_ROUNDS if _needs_short_blocks(dataset) else 1
     for rows in _rows_of_each_kind(dataset, kinds):
@@ -146,7 +146,7 @@ def _has_spells(dataset: Dataset) -> bool:
 
 
 def _units(dataset: Dataset, rows: Array, fraction: float) -> Array:
-    """Numbers from 0 that are shared by the rows which must stay together."""
+    """Return numbers from 0 that are shared by the rows which must stay together."""
     if dataset.groups is not None:
         groups: Array = np.unique(dataset.groups[rows], return_inverse=True)[1]
         are_short = np.bincount(groups).max() <= 2 * fraction * len(rows)
@@ -156,7 +156,7 @@ def _units(dataset: Dataset, rows: Array, fraction: float) -> Array:
 
 
 def _dealt(sizes: Array, fraction: float, seed: int, rounds: int) -> Array:
-    """A block for each unit of those sizes, from the last unit backwards.
+    """Choose a block for each unit of those sizes, from the last unit backwards.
 
     In more than one round, a block gets a short stretch from each part of the data.
     """
@@ -174,7 +174,7 @@ def _dealt(sizes: Array, fraction: float, seed: int, rounds: int) -> Array:
 
 
 def _needs_short_blocks(dataset: Dataset) -> bool:
-    """Whether a long block would take away a whole range of values, or a kind of normal."""
+    """Tell whether a long block would take away a range of values, or a kind of normal."""
     if dataset.y is None:
         return not drifts(dataset)
     if dataset.y.ndim > 1 and _has_sorted_column(dataset.y, least_values=2):
@@ -193,7 +193,7 @@ def _has_sorted_column(table: Array, least_values: int) -> bool:
 
 
 def _touching(dataset: Dataset, held: Array) -> Array:
-    """The held-out samples, and the windows that share a reading with one."""
+    """Mark the held-out samples, and the windows that share a reading with one."""
     if dataset.starts is None:
         return held
     taken, window = np.sort(dataset.starts[held]), dataset.description.window
@@ -202,7 +202,7 @@ def _touching(dataset: Dataset, held: Array) -> Array:
 
 
 def _can_train(dataset: Dataset, free: Array, held: Array) -> bool:
-    """Whether overlap has left something of every class that the block itself left."""
+    """Tell whether overlap has left something of every class that the block itself left."""
     if dataset.y is None or dataset.y.ndim > 1:
         return bool(free.any())
     return len(np.unique(dataset.y[free])) == len(np.unique(dataset.y[~held]))

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from scipy import signal, stats
 
 from umlp_host.data import from_arrays, read_training
-from umlp_host.report import uncertainty
+from umlp_host.report import metrics
 from umlp_tools.cli import main
 
 QUICK = "--epochs 30 --weight-decay 0.01"
@@ -43,7 +43,7 @@ def drifting(random, rows, columns, memory=0.99):
 @pytest.mark.parametrize(("right", "count"), [(10, 10), (0, 4), (37, 50), (9900, 10_000)])
 def test_a_share_has_wilsons_interval(right, count):
     expected = stats.binomtest(right, count).proportion_ci(method="wilson")
-    assert uncertainty.share_interval(right / count, count) == pytest.approx(expected, abs=1e-4)
+    assert metrics.share_interval(right / count, count) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("memory", [0, 0.95])
@@ -51,8 +51,8 @@ def test_intervals_hold_the_true_figure_about_19_times_in_20(memory):
     random, zeros, classes = np.random.default_rng(0), np.zeros(1000), np.arange(1000) % 2
     numbers, labels = from_arrays(zeros, zeros, "regress"), from_arrays(zeros, classes)
     errors = drifting(random, 1000, 200, memory).T
-    rmses = np.array([uncertainty.interval(numbers, each[:, None]) for each in errors])
-    shares = np.array([uncertainty.interval(labels, classes ^ (each > 1)) for each in errors])
+    rmses = np.array([metrics.interval(numbers, each[:, None]) for each in errors])
+    shares = np.array([metrics.interval(labels, classes ^ (each > 1)) for each in errors])
     for (low, high), truth in ((rmses.T, 1), (shares.T, stats.norm.cdf(1))):
         assert 0.87 <= np.mean((low <= truth) & (truth <= high)) <= 0.99
 
@@ -61,7 +61,7 @@ def test_overlapping_windows_make_a_figure_no_surer():
     save("a.csv", np.random.default_rng(0).normal(size=320), label=np.repeat(["a", "b"], 160))
     for hop in (32, 1):
         data = read_training("a.csv", window=32, hop=hop)
-        assert uncertainty.interval_text(data, data.y) == "accuracy from 72.2% to 100.0%"
+        assert metrics.interval_text(data, data.y) == "accuracy from 72.2% to 100.0%"
 
 
 def test_a_log_with_a_clock_gets_no_credit_for_its_shuffled_neighbours():

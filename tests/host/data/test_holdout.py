@@ -5,7 +5,7 @@ import pytest
 
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays, read_for, read_training, split
-from umlp_host.data.splitting import rotations
+from umlp_host.data.holdout import rotations
 from umlp_host.data.windows import overlapped
 from umlp_host.model.description import Description
 

@@ -11,23 +11,25 @@ from umlp_host.ops.shared.sliding import Sliding
 from umlp_tools.cli import main
 
 
-def predict(folder, high, size):
+def predict(folder, high, size, command="predict"):
     """With a model like an imported one: 6 rows of 8 colour pixels, from 0 to `high`."""
     random = np.random.default_rng(0)
     layers = [convolution(random, Sliding((6, 8, 3), (3, 3)), 2), dense(random, 48, 2, "softmax")]
     network = network_of(layers, high=high, std=high)
     network.description = network.description.with_format(shape=(6, 8, 3))
     quantize(network, random.uniform(0, high, (20, 144))).save(folder / "m.umlp")
-    Image.new("RGB", size, (200, 30, 90)).save(folder / "a.png")
-    return CliRunner().invoke(main, ["predict", str(folder / "m.umlp"), str(folder / "a.png")])
+    (folder / "0").mkdir(exist_ok=True)
+    Image.new("RGB", size, (200, 30, 90)).save(image := folder / "0" / "a.png")
+    return CliRunner().invoke(main, [command, str(folder / "m.umlp"), str(image)])
 
 
-def test_pixels_are_refused_by_a_model_that_wants_them_scaled(tmp_path):
-    assert predict(tmp_path, 255, (8, 6)).exit_code == 0
-    result = predict(tmp_path, 1, (8, 6))
+@pytest.mark.parametrize("command", ["predict", "eval"])
+def test_pixels_are_refused_by_a_model_that_wants_them_scaled(tmp_path, command):
+    assert predict(tmp_path, 255, (8, 6), command).exit_code == 0
+    result = predict(tmp_path, 1, (8, 6), command)
     assert result.exit_code == 1 and "--input-std 255" in result.stderr
 
 
-@pytest.mark.parametrize("size", [(16, 12), (6, 8)])
+@pytest.mark.parametrize("size", [(16, 12), (6, 8), (640, 480)])
 def test_another_size_is_told_the_right_one(tmp_path, size):
     assert "give --resize 8x6" in predict(tmp_path, 255, size).stderr
