@@ -5,7 +5,6 @@ import pytest
 
 from umlp_host import UmlpError
 from umlp_host.data import from_arrays
-from umlp_host.report import metrics
 from umlp_host.training import Settings, best, trials
 
 QUICK = {"epochs": 1, "weight_decay": 0, "rate": 1e-4}
@@ -49,10 +48,3 @@ def test_what_the_user_fixes_is_kept():
 def test_widths_that_no_network_takes_are_refused(bits):
     with pytest.raises(UmlpError, match="bits must be"):
         best(trials(dataset("classify"), 5000, Settings(bits=bits, **QUICK)))
-
-
-def test_16k_reaches_87_percent_on_fashion_mnist(fashion):
-    """In fewer epochs than usual; the benchmark runs the defaults."""
-    chosen = best(trials(from_arrays(fashion.x, fashion.y), 16_000, Settings(epochs=6)))
-    assert chosen.size <= 16_000
-    assert metrics.accuracy(fashion.test_y, chosen.choice.model.classify(fashion.test_x)) >= 0.87

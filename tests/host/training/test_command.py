@@ -16,6 +16,7 @@ from umlp_tools.commands import train as command
 
 X, Y = load_iris(return_X_y=True)
 QUICK = "--epochs 30 --weight-decay 0.1"
+ONE_NETWORK = "--hidden 8 --epochs 15 --weight-decay 0.1"
 SPREAD = r"integer +accuracy ([\d.]+)%.*\n  blocks +accuracy from ([\d.]+)% to ([\d.]+)%"
 
 
@@ -78,12 +79,12 @@ def test_a_useless_model_fails_and_replaces_nothing(folder, kind):
     x, y = np.random.default_rng(0).normal(size=(2, 1000))
     y = {"classes": y > 0, "rare class": y > 1.5, "targets": y}[kind]
     np.savez("noise.npz", x=x, y=y)
-    first = train(f"noise.npz {QUICK}")
+    first = train(f"noise.npz {ONE_NETWORK}")
     assert first.exit_code != 0 and "no better than a guess" in first.stderr
     assert umlp_host.load("model.umlp").inputs == 1
-    assert train(f"iris.csv {QUICK}").exit_code == 0
+    assert train(f"iris.csv {QUICK} --validation 0").exit_code == 0
     good = (folder / "model.umlp").read_bytes()
-    assert train(f"noise.npz {QUICK}").exit_code != 0
+    assert train(f"noise.npz {ONE_NETWORK}").exit_code != 0
     assert (folder / "model.umlp").read_bytes() == good
 
 
@@ -140,9 +141,9 @@ def test_a_failure_names_its_cause_and_changes_no_file(folder, options, message)
 def test_bits_that_lose_too_much_fail_and_replace_nothing(folder):
     a, gap = np.random.default_rng(0).uniform([0, 0], [1000, 20], (1500, 2)).T
     np.savez("close.npz", x=np.column_stack([a, a + gap]), y=gap > 10)
-    assert train("close.npz").exit_code == 0
+    assert train("close.npz --hidden 0").exit_code == 0
     good = (folder / "model.umlp").read_bytes()
-    result = train("close.npz --bits 4")
+    result = train("close.npz --hidden 0 --bits 4")
     assert result.exit_code != 0 and "points of accuracy" in result.stderr
     assert (folder / "model.umlp").read_bytes() == good
 

@@ -32,6 +32,12 @@ def words(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(autouse=True)
+def few_copies(monkeypatch):
+    """Only the `words` model has to cope with a live microphone."""
+    monkeypatch.setattr(augment, "_MOST_COPIES", 20)
+
+
 @pytest.fixture(scope="module")
 def machines(tmp_path_factory):
     folder = tmp_path_factory.mktemp("machines")
@@ -123,7 +129,9 @@ def test_a_table_with_several_channels_and_an_odd_window(tmp_path):
 
 def test_anomalies(machines, tmp_path):
     model, good = tmp_path / "model.umlp", machines / "train" / "good"
-    printed = umlp("train", good, "--task", "anomaly", "--window", 128, "-o", model).stdout
+    printed = umlp(
+        "train", good, "--task", "anomaly", "--window", 128, "--epochs", 30, "-o", model
+    ).stdout
     assert "Signal:   spectrum" in printed and "made-up faults" in printed
     rates = {each["label"]: each["rate"] for each in figures(model, machines / "test")["labels"]}
     assert rates["good"] <= 0.15 and rates["loose"] == rates["worn"] == 1
@@ -241,10 +249,9 @@ def test_an_anomaly_model_of_clips_notices_a_louder_or_quieter_sound(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "options", [(), ("--features", "spectrum"), ("--budget", "8k", "--bits", 8)]
+    "options", [(), ("--features", "spectrum"), ("--budget", "8k", "--hidden", 16, "--bits", 8)]
 )
-def test_classes_that_differ_only_in_loudness(tmp_path, options, monkeypatch):
-    monkeypatch.setattr(augment, "_MOST_COPIES", 20)
+def test_classes_that_differ_only_in_loudness(tmp_path, options):
     random, model = np.random.default_rng(0), tmp_path / "model.umlp"
     for part, take in np.ndindex(2, 20):
         for name, hum, gain in (("soft", 0.1, 0.5), ("loud", 0.1, 2), ("high", 0.3, 1)):

@@ -1,4 +1,4 @@
-"""Data that looks odd and is real: none of it is dropped, clipped or left out of a figure."""
+"""Data that looks odd, through the command: nothing is dropped, or clipped in silence."""
 
 import contextlib
 import json
@@ -43,7 +43,7 @@ def test_the_size_of_rare_knocks_tells_the_class(random):
     x[:, 10] += np.where(hard_first, 300, 100)
     x[:, 20] += np.where(hard_first, 100, 300)
     label = np.repeat(np.where(hard_first, "hardsoft", "softhard"), 64)
-    assert train({"az": x.ravel(), "label": label}, "--window 64").exit_code == 0
+    assert train({"az": x.ravel(), "label": label}, "--window 64 --epochs 10").exit_code == 0
     assert evaluation()["accuracy"] == 1
     assert not umlp_host.load("model.umlp").clipped(x).any()
 
@@ -52,7 +52,7 @@ def test_surges_that_nothing_foretells_count_in_the_figures_and_spoil_no_other_r
     a, b = random.normal(size=(2, 1500))
     is_surge = random.random(1500) < 0.08
     watts = np.where(is_surge, random.normal(100, 5, 1500), 1 + a / 10)
-    result = train({"a": a, "b": b, "watts": watts})
+    result = train({"a": a, "b": b, "watts": watts}, "--epochs 25 --weight-decay 0.01")
     assert result.exit_code == 0 and "on 1,500 held-out samples," in result.stdout
     printed = float(re.search(r"integer .* R2 ([-\d.]+)", result.stdout)[1])
     assert printed == pytest.approx(evaluation()["r2"], abs=0.06)
@@ -63,7 +63,10 @@ def test_surges_that_nothing_foretells_count_in_the_figures_and_spoil_no_other_r
 def test_a_slow_sensor_named_t_is_a_feature(random):
     t = np.round(22 + 6 * np.sin(np.arange(3000) / 100))
     label = np.array(["cold", "ok", "hot"])[np.digitize(t, [19, 25])]
-    train({"T": t, "RH": random.integers(40, 60, 3000), "label": label}, "--weight-decay 0.01")
+    train(
+        {"T": t, "RH": random.integers(40, 60, 3000), "label": label},
+        "--weight-decay 0.01 --hidden 0",
+    )
     assert umlp_host.load("model.umlp").description.features == ("T", "RH")
     assert evaluation()["accuracy"] == 1
 
@@ -72,19 +75,19 @@ def test_a_rare_class_has_its_true_probability_and_balance_is_suggested(random):
     is_rare = np.arange(9000) % 90 == 0
     x = random.normal(size=(9000, 2)) + is_rare[:, None]
     columns = {"a": x[:, 0], "b": x[:, 1], "label": np.where(is_rare, "rare", "fine")}
-    result = train(columns)
+    result = train(columns, "--hidden 16 --weight-decay 0.01")
     assert result.exit_code == 0
     assert "(rare) would be found more often with --balance 1" in result.stderr
     mean = umlp_host.load("model.umlp").predict(x)[:, 1].mean()
     assert mean == pytest.approx(1 / 90, rel=0.25)
-    assert "--balance" not in train(columns, "--balance 1").stderr
+    assert "--balance" not in train(columns, "--hidden 0 --balance 1").stderr
 
 
 @pytest.mark.parametrize("options", ["", "--window 2 --hop 1", "--budget 2k"])
 def test_a_glitch_that_would_spoil_the_rest_is_named_by_line(random, options, caplog):
     a, b = random.normal(size=(2, 600))
     columns = {"a": a, "b": np.where(np.arange(600) == 41, 1e9, b), "y": a + b}
-    assert train(columns, f"{options} --weight-decay 0.01 --epochs 30").exit_code == 0
+    assert train(columns, f"{options} --hidden 0 --weight-decay 0.01 --epochs 30").exit_code == 0
     assert caplog.text.count("t.csv, line 43: b is 1e+09") == 1
     assert evaluation()["r2"] > 0.6  # nearly all the error is in the glitch's own samples
 

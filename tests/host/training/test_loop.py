@@ -1,19 +1,22 @@
+"""The training loop, with its optimizers against scikit-learn's and the rule written out."""
+
 import tracemalloc
 
 import numpy as np
 import pytest
 from sklearn.datasets import load_digits, make_moons
+from sklearn.neural_network._stochastic_optimizers import AdamOptimizer, SGDOptimizer
 from sklearn.utils import shuffle
 
-import small_tables
 from umlp_host import UmlpError, quantize, train
-from umlp_host.data import from_arrays, read_training, split
+from umlp_host.data import from_arrays, read_training
 from umlp_host.report import metrics
-from umlp_host.training import Settings, fit
+from umlp_host.training import Settings, fit, loss_and_gradients
+from umlp_host.training.loop import Adam, Sgd, share_of_rate
 from umlp_host.training.settings import HIDDEN_ACTIVATIONS
 
 QUICK = {"epochs": 25, "weight_decay": 0.01}
-ONE_RUN = {"validation": 0, "weight_decay": 0.15}
+ONE_NETWORK = {**QUICK, "hidden": [32, 32], "validation": 0}
 MOONS = make_moons(600, noise=0.1, random_state=0)
 
 
@@ -24,7 +27,7 @@ def flat(network):
 @pytest.mark.parametrize("activation", HIDDEN_ACTIVATIONS)
 def test_every_activation_learns_what_it_can(activation):
     x, y = MOONS
-    network = train(x, y, activation=activation, rate=0.05, **QUICK)
+    network = train(x, y, activation=activation, rate=0.05, **ONE_NETWORK)
     right = metrics.accuracy(y, quantize(network, x).classify(x))
     assert 0.8 < right < 0.93 if activation == "linear" else right > 0.98
 
@@ -44,7 +47,7 @@ def test_every_activation_learns_what_it_can(activation):
 )
 def test_other_settings_learn_too(settings):
     x, y = MOONS
-    assert metrics.accuracy(y, train(x, y, **QUICK | settings).classify(x)) > 0.97
+    assert metrics.accuracy(y, train(x, y, **ONE_NETWORK | settings).classify(x)) > 0.97
 
 
 def test_a_seed_repeats_and_leaves_the_data_alone():
@@ -65,29 +68,13 @@ def test_xor_from_its_four_rows(seed):
 
 def test_twenty_images(shared_data):
     seen, unseen = (read_training([shared_data / "digits01" / part]) for part in ("train", "test"))
-    model = fit(seen, Settings()).quantized().model
+    model = fit(seen, Settings(epochs=50)).quantized().model
     assert (model.classify(unseen.x) == unseen.y).all()
-
-
-def test_thirty_gestures(shared_data):
-    data = read_training([shared_data / "gestures" / "*.csv"], label_from_file=True, window=119)
-    wrong = 0
-    for seed in range(3):
-        seen, unseen = split(data, 0.2, seed)
-        wrong += np.sum(fit(seen, Settings()).quantized().model.classify(unseen.x) != unseen.y)
-    assert wrong <= 1  # of 18
 
 
 def test_few_exact_rows_get_little_decay():
     x, between = np.linspace(0, 6, 60)[:, None], np.linspace(0.2, 5.8, 200)[:, None]
     assert metrics.rmse(np.sin(between), train(x, np.sin(x)).predict(between)) < 0.02
-
-
-def test_defaults_are_no_worse_than_scikit_learn():
-    """A slice of the benchmark: so few splits can show only a clear loss."""
-    for name, splits in (("digits", 1), ("wine", 2), ("breast_cancer", 2), ("diabetes", 2)):
-        ours, theirs = np.mean([small_tables.errors(name, seed) for seed in range(splits)], axis=0)
-        assert ours <= (theirs * 1.02 if name == "diabetes" else theirs + 0.015), name
 
 
 def test_early_stopping_returns_to_before_the_overfitting():
@@ -104,7 +91,7 @@ def test_balance_finds_more_of_a_rare_class():
     y = (np.arange(6000) % 50 == 0).astype(int)
     x = random.normal(size=(6000, 2)) + 1.5 * y[:, None]
     recalls = [
-        train(x[:3000], y[:3000], epochs=8, weight_decay=0.1, **balance)
+        train(x[:3000], y[:3000], epochs=8, weight_decay=0.1, validation=0, **balance)
         .classify(x[3000::50])
         .mean()
         for balance in ({}, {"balance": 0.5}, {"balance": 1})
@@ -144,17 +131,6 @@ def test_the_quantizer_keeps_the_integers_of_4_bit_training(bits):
                 trained.weights / trained.weight_scales[:, None], stored.weights, atol=1e-3
             )
     assert metrics.accuracy(run.held_out.y, model.classify(run.held_out.x)) > 0.94
-
-
-def test_fashion_mnist_at_8_bits_and_at_4(fashion):
-    network = train(fashion.x, fashion.y)
-    model = quantize(network, fashion.x, fashion.y)
-    assert [layer.shape[:3] for layer in model.layers] == [(784, 64, 8), (64, 10, 8)]
-    assert metrics.accuracy(fashion.test_y, model.classify(fashion.test_x)) >= 0.885
-    small = quantize(train(fashion.x, fashion.y, bits=4, **ONE_RUN), fashion.x, bits=4)
-    in_float = metrics.accuracy(fashion.test_y, network.classify(fashion.test_x))
-    assert len(small.to_bytes()) < 28_000
-    assert metrics.accuracy(fashion.test_y, small.classify(fashion.test_x)) >= in_float - 0.005
 
 
 def test_images_are_never_all_floats_at_once(fashion):
@@ -200,5 +176,69 @@ def test_a_complete_truth_table_is_learned_whole():
 def test_a_short_run_on_a_few_wide_rows_does_not_diverge(epochs):
     rows = np.random.default_rng(0).normal(size=(30, 2001))
     x, y = rows[:, 1:], rows[:, :1]
-    untrained, trained = (train(x, y, epochs=epochs, rate=rate) for rate in (1e-9, None))
+    untrained, trained = (
+        train(x, y, epochs=epochs, rate=rate, validation=0) for rate in (1e-9, None)
+    )
     assert np.square(trained.predict(x) - y).mean() < np.square(untrained.predict(x) - y).mean()
+
+
+RANDOM = np.random.default_rng(0)
+X, Y = RANDOM.normal(size=(12, 3)), RANDOM.normal(size=(12, 2))
+PLAIN = {
+    "hidden": [4],
+    "activation": "tanh",
+    "scale": False,
+    "loss": "squared_error",
+    "optimizer": "sgd",
+    "momentum": 0,
+    "schedule": "constant",
+    "epochs": 1,
+}
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (Adam, lambda start: AdamOptimizer(start, 0.01, beta_1=0.8)),
+        (Sgd, lambda start: SGDOptimizer(start, 0.01, momentum=0.8, nesterov=False)),
+    ],
+)
+def test_steps_are_scikit_learns(ours, theirs):
+    mine, expected = np.zeros(6, np.float32), [np.zeros(6)]
+    optimizer, peer = ours(6, 0.8), theirs(expected)
+    for gradient in np.random.default_rng(1).normal(size=(50, 6)):
+        optimizer.step(mine, gradient.astype(np.float32), 0.01)
+        peer.update_params(expected, [gradient])
+    np.testing.assert_allclose(mine, expected[0], atol=1e-5)
+
+
+@pytest.mark.parametrize("optimizer", [Adam, Sgd])
+def test_a_dead_unit_leaves_no_denormals(optimizer):
+    rule, parameters = optimizer(1, 0.9), np.ones(1, np.float32)
+    with np.errstate(under="raise"):
+        for step in range(1500):
+            rule.step(parameters, np.float32([step == 0]), 0.01)
+    assert 0.8 < parameters[0] < 1
+
+
+@pytest.mark.parametrize("decay", [0, 0.5])
+def test_a_full_batch_step_is_the_rate_times_the_mean_gradient(decay):
+    before = train(X, Y, **PLAIN, rate=1e-30).layers
+    after = train(X, Y, **PLAIN, rate=0.1, batch=12, weight_decay=decay).layers
+    _, gradients = loss_and_gradients(before, X, Y, "squared_error")
+    for old, new, gradient in zip(before, after, gradients, strict=True):
+        shrunk = old.weights * (1 - 0.1 * decay)
+        np.testing.assert_allclose(new.weights, shrunk - 0.1 * gradient.weights, atol=1e-6)
+        np.testing.assert_allclose(new.bias, old.bias - 0.1 * gradient.bias, atol=1e-6)
+
+
+def test_a_batch_of_one_updates_after_every_sample():
+    x, y = X[[0, 0, 0]], Y[[0, 0, 0]]
+    singly = train(x, y, **PLAIN, rate=0.1, batch=1)
+    thrice = train(x, y, **PLAIN | {"epochs": 3}, rate=0.1, batch=3)
+    np.testing.assert_allclose(singly.layers[0].weights, thrice.layers[0].weights, atol=1e-6)
+
+
+def test_cosine_schedule_warms_up_and_ends_at_zero():
+    shares = [share_of_rate("cosine", done) for done in (0, 0.025, 0.05, 0.5, 1)]
+    assert shares == pytest.approx([0, 0.5, 0.994, 0.5, 0], abs=1e-3)

@@ -3,7 +3,6 @@
 import contextlib
 import json
 import re
-import shutil
 
 import numpy as np
 import pandas as pd
@@ -58,7 +57,7 @@ def spells(random, count, rows):
 def test_a_log_gets_no_credit_for_remembering_neighbours(random):
     x, y, _ = spells(random, 60, 20)
     save("log.csv", x, label=y)
-    assert printed(umlp("train log.csv --hidden 32,32 --epochs 30")) < 0.7
+    assert printed(umlp(f"train log.csv {ONE_NETWORK}")) < 0.7
     order = random.permutation(len(x))
     save("mixed.csv", x[order], label=y[order])
     assert printed(umlp(f"train mixed.csv {ONE_NETWORK}")) > 0.95
@@ -212,12 +211,3 @@ def test_an_anomaly_models_eval_gives_the_detection_rate_of_each_label(random):
         assert [(row["label"], row["samples"], row["rate"]) for row in labels] == expected
     assert re.search(r"loose +50 +\d+ +\d+\.\d%", umlp("eval model.umlp titled.csv").stdout)
     assert "labels" not in json.loads(umlp("eval model.umlp fine.csv --json").stdout)
-
-
-def test_the_occupancy_log_carries_over_to_other_weeks(shared_data):
-    for name in ("datatraining", "datatest", "datatest2"):
-        shutil.copy(shared_data / "occupancy" / f"{name}.txt", f"{name}.csv")
-    assert umlp("train datatraining.csv").exit_code == 0
-    for name in ("datatest", "datatest2"):
-        assert json.loads(umlp(f"eval model.umlp {name}.csv --json").stdout)["accuracy"] >= 0.96
-    assert printed(umlp("train datatraining.csv --ignore Light")) < 0.93

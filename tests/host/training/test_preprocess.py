@@ -22,7 +22,8 @@ SIZES = np.random.default_rng(1).uniform(1, 3, 2 * ROWS)
 def model_of(x, y=None, window=0, **settings):
     data = from_arrays(x, y, "anomaly" if y is None else None)
     data = replace(data, description=replace(data.description, window=window))
-    run = fit(data, Settings(**{"epochs": 25, "weight_decay": 0.02} | settings))
+    one_network = {"epochs": 25, "weight_decay": 0.02, "hidden": None if y is None else [32, 32]}
+    run = fit(data, Settings(**one_network | settings))
     return run.on_all_rows().quantized().model
 
 
@@ -192,8 +193,8 @@ def test_a_window_has_a_scaling_for_each_channel_and_keeps_its_taps():
     x, y = random.normal(size=(2 * ROWS, 20, 2)) * [1, 1000], np.arange(2 * ROWS) % 2
     x[:, 7, 0] = np.where(y, 200, 100)
     x = x.reshape(len(x), -1)
-    assert len(model_of(x, y, window=20, epochs=1).input_maps) == 2 * len(BYTE_MAP)
-    assert error(x, y, window=20, epochs=5) < 0.01
+    assert len(model_of(x, y, window=20, epochs=1, hidden=None).input_maps) == 2 * len(BYTE_MAP)
+    assert error(x, y, window=20, epochs=5, hidden=None) < 0.01
 
 
 def machine(rows, seed):
