@@ -136,7 +136,7 @@ def _clock_in(table: Table, at: int) -> Clock | None:
             return _clock(title, table, _times_of_day(texts), 1)
         return _clock(title, table, _dates(texts), 1, is_dated=True)
     values = column.values
-    if (name and not is_clock_name(name)) or not np.isfinite(values).any():
+    if (name and not is_clock_name(name)) or np.isfinite(values).sum() < 2:
         return None
     if (dated := _digits_as_dates(values)) is not None:
         return _clock(title, table, dated, 1, is_dated=True)

@@ -95,7 +95,7 @@ def drifts(dataset: Dataset) -> bool:
 
 def levels(dataset: Dataset, samples: Array) -> Array:
     """Return a row for each of those samples: its inputs, or its channels' means and deviations."""
-    x, window = dataset.x[samples].astype(np.float32, copy=False), dataset.description.window
+    x, window = dataset.x[samples].astype(float), dataset.description.window
     if not window:
         return x
     readings = x.reshape(len(x), window, -1)

@@ -209,7 +209,7 @@ def _places(recording: _Recording, period: float, window: int) -> Array | None:
         return None
     step = _whole(period / _rounded(recording.period))
     if step < 1 / _MOST_STRETCH:
-        if count * recording.period < window * period or recording.clock is None:
+        if count < window or recording.clock is None:  # too short to give a sample as it is
             return None
         raise UmlpError(
             f"by {recording.clock.title}, readings come {1 / step:.3g} times too seldom for the"

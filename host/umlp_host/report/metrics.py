@@ -122,7 +122,9 @@ def false_alarm_text(data: Dataset, blocks: Sequence[Dataset], scores: Array) ->
     """
     samples, remark = _apart(blocks[0], len(blocks[0])), ""
     if drifts(data):
-        inputs = levels(data, in_time_order(data)[:: 1 + len(data) // 10_000])
+        inputs = levels(
+            data, in_time_order(data)[:: 1 + max(len(data) // 10_000, data.x.size >> 22)]
+        )
         stretches = min(independent(data, column) for column in inputs.T)
         # The scores do not show what lies beyond the few places that slow inputs have visited.
         samples = min(samples, independent(joined(blocks), scores), _LUCK * stretches)

@@ -123,6 +123,13 @@ def test_a_log_is_held_out_in_blocks_that_cover_it_once(seed):
     )
 
 
+def test_a_drifting_log_is_held_out_in_whole_stretches_of_time():
+    walk, spells = np.random.default_rng(0).normal(size=1000).cumsum(), np.arange(1000) // 70 % 2
+    for dataset in (from_arrays(walk, spells), from_arrays(walk, task="anomaly")):
+        blocks = [held.x.ravel() for _, held in rotations(dataset, 0.2)]
+        assert np.array_equal(np.concatenate(blocks[::-1]), dataset.x.ravel())
+
+
 @pytest.mark.parametrize("direction", [1, -1])
 @pytest.mark.parametrize("column", ["target", "feature"])
 def test_every_block_of_a_sorted_table_spans_its_range(column, direction):

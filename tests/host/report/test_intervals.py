@@ -82,6 +82,24 @@ def test_a_log_with_a_clock_gets_no_credit_for_its_shuffled_neighbours():
     assert "95% sure" in umlp("eval model.umlp later.csv")
 
 
+def test_a_model_keeps_its_rate_and_a_rate_gives_no_class_away(tmp_path):
+    random = np.random.default_rng(0)
+    for folder, hertz, rate in [
+        *(("100/slow", 3.1, 100), ("100/fast", 6.2, 100), ("200/slow", 3.1, 200)),
+        *(("200/fast", 6.2, 200), ("mixed/healthy", 3.1, 100), ("mixed/faulty", 3.1, 200)),
+    ]:
+        (tmp_path / folder).mkdir(parents=True)
+        times = (np.arange(30 * rate) + random.uniform(0, 0.1, 30 * rate)) / rate
+        motion = np.sin(2 * np.pi * hertz * times) + random.normal(0, 0.2, len(times))
+        save(f"{folder}/a.csv", motion, time_s=times)
+    options = f"--window 64 --features spectrum --hidden 8 {QUICK}"
+    umlp(f"train 100 {options}")
+    assert re.search(r"Rate +100 Hz, 0.64 s a sample", umlp("info model.umlp"))
+    assert figures("200")["accuracy"] > 0.95
+    mixed = CliRunner().invoke(main, f"train mixed {options}")
+    assert "from 200 Hz to 100 Hz" in mixed.stderr and "no better than a guess" in mixed.stderr
+
+
 @pytest.fixture
 def office():
     """The heating is on by day, so the next hour is easy to foretell at some hours only."""
