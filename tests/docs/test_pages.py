@@ -1,5 +1,6 @@
 """The manual is whole and short, and what points into it still finds its place."""
 
+import ast
 import re
 
 import pytest
@@ -65,6 +66,21 @@ def test_the_reference_has_every_command_and_option_and_no_other():
         if word.startswith("--")
     }
     assert set(re.findall(r"--[a-z][a-z-]*", text)) == options | {"--help"}
+
+
+def test_every_message_that_troubleshooting_quotes_is_in_the_code():
+    strings = [
+        node.value
+        for folder in ("tools", "device")
+        for path in (CHECKOUT / folder).rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    ]
+    page = (DOCS / "troubleshooting.md").read_text("utf-8")
+    quotes = re.findall(r"^\| (?!Message)(.+?) \|", page, re.MULTILINE)
+    parts = [part.strip() for quote in quotes for part in re.split("…|<br>", quote)]
+    assert len(parts) > 20
+    assert [part for part in parts if not any(part in string for string in strings)] == []
 
 
 def test_the_manual_stays_short():

@@ -70,6 +70,11 @@ def test_a_boot_that_never_ends_is_named(start_board, monkeypatch):
         pass
 
 
+def test_the_pasted_server_starts_in_the_heap_that_the_manual_asks_for(start_board):
+    with connect(start_board("m0", heap=32_000).port) as board:
+        assert not board.facts.has_umlp and board.free_flash()
+
+
 def test_a_server_left_running_is_not_taken_for_one_on_a_uart(start_board):
     board = start_board("m0")
     left = console.Console(board.port)

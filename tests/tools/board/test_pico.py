@@ -55,7 +55,7 @@ def on_pico(umlp, pico):
 def test_flash_predict_and_learn(umlp, on_pico, unix_micropython, tmp_path, make, first_layer):
     data, *options = make(tmp_path)
     model = tmp_path / f"{first_layer}.umlp"
-    umlp("train", data, *options, "--validation", 0, "--epochs", 30, "-o", model)
+    umlp("train", data, *options, "--validation", 0, "-o", model)
     assert umlp_host.load(model).layers[0].kind == first_layer
 
     flashed = on_pico("flash", model)

@@ -17,10 +17,10 @@ from tools.board.relay import Relay
 from umlp_host import UmlpError, load
 from umlp_tools import builder, connect
 from umlp_tools.board.files import Files
-from umlp_tools.builder.parts import FEATURES
 
 SIX_KB = [64, 64, 10]
 MAIN = {"main.py": b"# a program\n" * 30}
+FLASHED = {}  # each filesystem's files after a first flash
 BOTH = pytest.mark.parametrize("filesystem", [NANO_33_BLE, PYBOARD], ids=["littlefs", "FAT"])
 
 
@@ -50,6 +50,19 @@ def six_kb(tmp_path):
         return made
 
     return make
+
+
+@pytest.fixture
+def flashed_board(start_board, six_kb):
+    """`flashed_board(filesystem)` has `six_kb(0)`. Only the first waits for its files."""
+
+    def start(filesystem):
+        board = start_board("m4", filesystem=filesystem, files=FLASHED.get(filesystem, MAIN))
+        flash(board.port, six_kb(0).path)
+        FLASHED[filesystem] = board.files()
+        return board
+
+    return start
 
 
 @pytest.fixture
@@ -88,12 +101,9 @@ def test_a_six_kb_model_is_flashed_replaced_and_upgraded(
         assert connected.free_flash() >= 4096  # for editing main.py
 
 
-def test_a_pyboard_is_upgraded_from_a_folder_of_modules(
-    start_board, devices, six_kb, caplog, monkeypatch
-):
-    """As the first release left it."""
-    loose = builder.library(devices("m4").target, may_pack=False).files(FEATURES)
-    files = {f"lib/{path}": code for path, code in loose.items()}
+def test_a_pyboard_is_upgraded_from_a_folder_of_modules(start_board, six_kb, caplog, monkeypatch):
+    """As the first release left it, in size and in number."""
+    files = {f"lib/umlp/{name}.mpy": bytes(2000) for name in ("__init__", *range(32))}
     made = six_kb(0)
     board = start_board("m4", filesystem=PYBOARD, files=files | {"m.umlp": made.path.read_bytes()})
     removed, remove = [], Files.remove
@@ -168,10 +178,9 @@ def test_what_is_left_out_is_named_and_can_be_asked_for(start_board, devices, um
 
 @BOTH
 def test_a_cut_upgrade_keeps_a_model_and_is_mended_by_the_next(
-    start_board, six_kb, next_version, kept, filesystem
+    start_board, flashed_board, six_kb, next_version, kept, filesystem
 ):
-    board = start_board("m4", filesystem=filesystem, files=MAIN)
-    flash(board.port, six_kb(0).path)
+    board = flashed_board(filesystem)
     before = board.files()
     next_version()
     new = six_kb(1)
@@ -199,8 +208,8 @@ def test_a_cut_upgrade_keeps_a_model_and_is_mended_by_the_next(
 
 
 def test_a_model_with_no_room_for_two_is_first_copied_to_the_host(start_board, tmp_path, kept):
-    board = start_board("m4", filesystem=PYBOARD)
     old = models.make(tmp_path / "m.umlp", [784, 64, 10], pixels=True).path.read_bytes()
+    board = start_board("m4", filesystem=PYBOARD, files={"m.umlp": old})
     flash(board.port, tmp_path / "m.umlp")
     new = models.make(tmp_path / "m.umlp", [784, 64, 10], pixels=True, seed=1)
     assert flash(board.port, new.path).sent.keys() == {"/flash/m.umlp"}
@@ -231,11 +240,9 @@ def test_a_full_board_that_lacks_nothing_is_left_alone(start_board, devices, six
 
 
 def test_a_failed_upgrade_puts_the_earlier_model_back(
-    start_board, six_kb, next_version, monkeypatch
+    flashed_board, six_kb, next_version, monkeypatch
 ):
-    board = start_board("m4", filesystem=NANO_33_BLE, files=MAIN)
-    old = six_kb(0)
-    flash(board.port, old.path)
+    board, old = flashed_board(NANO_33_BLE), six_kb(0)
     next_version()
 
     def fail(*_):
@@ -247,9 +254,8 @@ def test_a_failed_upgrade_puts_the_earlier_model_back(
     assert answer(board) == str(old.model.forward(range(64)).tolist())
 
 
-def test_a_model_that_cannot_fit_changes_nothing(start_board, six_kb, tmp_path):
-    board = start_board("m4", filesystem=NANO_33_BLE, files=MAIN)
-    flash(board.port, six_kb(0).path)
+def test_a_model_that_cannot_fit_changes_nothing(flashed_board, tmp_path):
+    board = flashed_board(NANO_33_BLE)
     before = board.files()
     with pytest.raises(UmlpError, match="bytes of flash"):
         flash(board.port, models.make(tmp_path / "m.umlp", [784, 32, 10], pixels=True).path)

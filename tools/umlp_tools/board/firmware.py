@@ -10,7 +10,7 @@ from .console import Console
 from .errors import LinkError
 
 # On a 32-bit board. The pasted server's source stays in RAM beside it.
-_SERVER_RAM, _PASTED_SERVER_RAM = 11_500, 13_000
+_SERVER_RAM, _PASTED_SERVER_RAM = 11_500, 14_600
 _MPY_VERSION_BITS = 0x3FF  # the CPU is named above these
 _ATTEMPTS = 2  # one silence could be a lost byte
 _MODULE = b"@micropython.viper\ndef twice(x: int) -> int: return x + x"

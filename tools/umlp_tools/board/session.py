@@ -74,5 +74,8 @@ def pasted_server() -> str:
     [code] = shrunk({"pasted.py": joined}, is_compiled=False).values()
     # The text stays in the heap, so spaces beside signs go too. No string in it has any.
     code = re.sub(r"(?<=[^\w\s]) |\b (?=[^\w\s])", "", code.replace("    ", " "))
+    # Compiling takes more heap than running does, so it is done in halves.
+    halves = re.split(r"(?m)^(?=class )", code.replace("\n\n", "\n"))
+    texts, total = "".join(f'r"""{half}""",' for half in halves), sum("".join(halves).encode())
     # The raw REPL has no checksum, and damaged code must not run.
-    return f'_=r"""{code}"""\nassert sum(_.encode())=={sum(code.encode())}\nexec(_)'
+    return f"_={texts}\nassert sum(sum(t.encode())for t in _)=={total}\nfor _ in _:exec(_)"
