@@ -58,9 +58,9 @@ class Network:
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
         if not self.runner.programs.get("compare"):  # a classifier's is linked on first use
             with borrowing:
-                from .learn.scoring import link_score
+                from .learn.score import link_score
 
-                link_score(self.runner, self)
+                self.runner.hold(link_score, self, None, None)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
     @property
@@ -81,16 +81,16 @@ class Network:
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
         with borrowing:
-            from .learn.rows import weights
+            from .learn.weights import real_weights
 
-            rows = weights(self.runner, layer)
+            rows: list[array[float]] = self.runner.hold(real_weights, layer, None, None)
         return rows
 
     def biases(self, layer: int) -> "array[float]":
         with borrowing:
-            from .learn.rows import biases
+            from .learn.weights import real_biases
 
-            values = biases(self.runner, layer)
+            values: array[float] = self.runner.hold(real_biases, layer, None, None)
         return values
 
     def save(self, path: str) -> None:

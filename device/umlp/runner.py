@@ -26,8 +26,8 @@ class Runner:
     """Its arena's."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
-    fault: "str | None" = None
-    """Why it can no longer be used."""
+    batch: "Any" = None
+    """Its Trainer's, which may hold updates that the weights have yet to get."""
     is_biased = True
     pauses = False
     """Whether a call takes so long that Python should run between its operations."""
@@ -61,8 +61,6 @@ class Runner:
         try:
             if not claimed:
                 raise RuntimeError("busy: another call is using this network")
-            if self.fault:
-                raise ValueError(self.fault)
             result = job(self, first, second, third)
         finally:
             self.running.release(self.state, claimed)

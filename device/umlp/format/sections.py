@@ -16,6 +16,7 @@ if False:
 FLOOR_SIZE = 1
 COUNT_SIZE = 1
 MOST_COUNT = 15  # so a new sample always moves its class a sixteenth of the way, or more
+RARITY_SHIFT = 4  # a class's rarity lies above its count, in the same byte
 
 # A score is the mean of squared ratios, each a value's distance over its spread.
 LEAST_SPREAD = 2
@@ -69,3 +70,9 @@ def reciprocal(deviation: int, least: int) -> int:
 def classes_in(model: "Model") -> memoryview:
     """The statistics as kernels take them."""
     return memoryview(model.sections.statistics)[FLOOR_SIZE:]
+
+
+def rarities_in(model: "Model") -> bytes:
+    """How often each class's share is halved, beside the commonest. It is 0 for an added class."""
+    classes, size = classes_in(model), class_size(model)
+    return bytes(max((classes[at] >> RARITY_SHIFT) - 1, 0) for at in range(0, len(classes), size))

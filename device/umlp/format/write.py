@@ -36,6 +36,8 @@ if False:
 
 def save(runner: "Runner", path: str, threshold: float, _: None) -> None:
     """Write the runner's model so that a power cut leaves the earlier file or the new one."""
+    if runner.batch:
+        runner.batch.finish(runner)
     model, stream = runner.model, runner.stream
     old = model.header
     # The origin tells a PC that this file is a board's own work, and what it grew from.

@@ -15,30 +15,33 @@ At the default rate, `restrain` first shrinks the deltas of any layer whose step
 
 import struct
 
-from ..kernels import kernel
+from ..kernels import kernel, link_steps
+from ..kernels.layouts import CARRIED_BYTES, CARRIED_RANDOM, RATE_BYTES
 from ..ops import layers_of
-from ..records import CLASSIFY, LINEAR, SIGMOID, SOFTMAX, padded
+from ..ops.dense import Layer
+from ..records import CLASSIFY, LINEAR, SOFTMAX, Operation, padded
 from ..runtime.link import softmax_step
-from .aiming import least_limit
-from .scales import bit_length, first_random, output_fraction, weight_fraction
+from . import bit_length, first_random, gives_probabilities, output_fraction, weight_fraction
+from .session import Batch
 
 if False:
-    from collections.abc import Iterator
+    from collections.abc import Iterable, Iterator
+    from typing import Any
 
     from ..kernels.state import Step
-    from ..ops.dense import Layer
     from ..runtime.link import Arena
-    from .lesson import Choices, Lesson
+    from .session import Options, Session
 
 learning = kernel("learning")
 dense = kernel("dense")
 
-_CARRIED_SIZE = 16  # of the kernel's Carried record
-_RANDOM_AT = 4
+MOST_TARGET = 32767
+
 _ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
 _SQUARE_SHIFT = 14  # `restrain` drops this many bits of each square
 _GROUP_ERRORS_SIZE = 16  # four 32-bit errors
 _NO_LIMIT = 65535  # no miss is larger
+_OVERHEAD = 128  # bytes that a batch's kept buffer costs beyond its values
 
 # How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
 # probabilities move by at most a quarter of what `z` does, and forgive a step too far.
@@ -47,26 +50,28 @@ _CLASSES_ALLOWANCE = 10
 
 
 class Backward:
-    """For the layers from `choices.first` on. Here they are numbered from 0."""
+    """The backward pass of the layers from `options.first` on, which it numbers from 0."""
 
-    def __init__(self, arena: "Arena", lesson: "Lesson", choices: "Choices") -> None:
-        self.arena, self.model, self.choices = arena, arena.model, choices
-        self.targets, self.rates, first = lesson.targets, lesson.rates, choices.first
+    def __init__(self, arena: "Arena", session: "Session", options: "Options") -> None:
+        self.arena, self.model, self.options = arena, arena.model, options
+        self.targets, self.rates, first = session.targets, session.rates, options.first
         self.layers: list[Layer] = list(layers_of(arena.model))[first:]
+        is_classifier = self.model.header.task == CLASSIFY
+        self.gives_class_probabilities = is_classifier and gives_probabilities(self.model)
         # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
         self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
         # One buffer holds what is carried, then each layer's deltas and their fraction bits.
         sizes = [padded(2 * layer.outputs + 2) for layer in self.layers]
-        self.carried = bytearray(_CARRIED_SIZE + sum(sizes))
-        struct.pack_into("<i", self.carried, _RANDOM_AT, first_random(choices.seed))
-        self.all_deltas = memoryview(self.carried)[_CARRIED_SIZE:]
+        self.carried = bytearray(CARRIED_BYTES + sum(sizes))
+        struct.pack_into("<i", self.carried, 4 * CARRIED_RANDOM, first_random(options.seed))
+        self.all_deltas = memoryview(self.carried)[CARRIED_BYTES:]
         self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
-        self.owners = arena.memory, self.carried, self.rates.memory, self.targets.misses
+        self.owners = arena.memory, self.carried, self.rates, self.targets.misses
 
     def steps(self, state: object) -> "Iterator[Step]":
-        """All that follows the forward pass. In a batch, the update comes later."""
+        """Yield all that follows the forward pass. In a batch, the update comes later."""
         yield from self.find_deltas()
-        if self.choices.batch == 1:
+        if self.options.batch == 1:
             yield from self.update(self.layers)
         yield learning.count_step, state
 
@@ -92,7 +97,7 @@ class Backward:
                     row_deltas = deltas[2 * row :]
                     yield learning.pass_back, block, rows, row_deltas, errors, layer.groups, shift
                 gained = weight_fraction(layer) - shift
-            if self.choices.is_restrained:
+            if self.options.is_restrained:
                 yield self._restraint(index)
 
     def update(self, layers: "list[Layer]") -> "Iterator[Step]":
@@ -101,28 +106,53 @@ class Backward:
         for index, layer in enumerate(layers):
             deltas, inputs, count = self.deltas[index], self.tensors[index], layer.outputs
             biases, groups = layer.operation.blocks[-1], layer.list_in(self.arena.scratch)
+            rates = memoryview(self.rates)[
+                2 * RATE_BYTES * index :
+            ]  # the weights', then the biases'
             # A row's gain is rate * delta.
             yield learning.clear, gains, 4 * count
-            yield learning.descend, deltas, count, self.rates.of_weights(index), carried, gains
-            yield learning.descend, deltas, count, self.rates.of_biases(index), carried, biases
+            yield learning.descend, deltas, count, rates, carried, gains
+            yield learning.descend, deltas, count, rates[RATE_BYTES:], carried, biases
             yield dense.list_values, inputs, layer.groups, groups  # a zero input moves no weight
             for block, row, rows in layer.runs():
                 size, row_gains = layer.tile_size, gains[4 * row :]
                 yield learning.update, block, rows, size, row_gains, inputs, groups, carried
 
     def misses(self) -> "Iterator[Step]":
-        """Leaves the outputs' errors in the scratch space, and what the loss is made from."""
+        """Leave the outputs' errors in the scratch space, and keep what the loss is made from."""
         targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
         if self.layers[-1].operation.activation == SOFTMAX:
             yield softmax_step(self.arena)
-        is_limited = self.choices.is_restrained and not self._gives_class_shares()
-        limit = least_limit(targets) if is_limited else _NO_LIMIT
+        limit = _NO_LIMIT
+        if self.options.is_restrained and not self.gives_class_probabilities:
+            # A miss within a quarter of the targets' usual spread is never taken for a wild one.
+            limit = max(min(int(targets.one) // 4, MOST_TARGET // 16), 16)
         misses, errors = targets.misses, self.arena.scratch
         yield learning.subtract, targets.values, outputs, count, misses, errors, self.carried, limit
 
+    def link_batch(self) -> Batch:
+        """Link a batch, in whichever of two ways takes less memory. Both give the same weights.
+
+        Either each sample's inputs and deltas are kept and applied at the end, or each update goes
+        to a copy of the weights that replaces them at the end.
+        """
+        size, weights = self.options.batch, _blocks(self.layers)
+        sample = self.tensors[:-1] + [self.all_deltas]
+        if size * sum(len(part) + _OVERHEAD for part in sample) < sum(map(len, weights)):
+            kept = [[bytearray(len(part)) for part in sample] for _ in range(size)]
+            update = link_steps(self.update(self.layers), self.owners)
+            at_end = [
+                each for slot in kept for each in (copying(slot, sample, self.owners), update)
+            ]
+            return Batch(size, [[copying(sample, slot, self.owners)] for slot in kept], at_end)
+        copies = [copy_of(layer) for layer in self.layers]
+        update = link_steps(self.update(copies), self.owners)
+        first = [copying(weights, _blocks(copies)), update]  # a rehearsal may have moved them
+        return Batch(size, [first, [update]], [copying(_blocks(copies), weights)])
+
     def _restraint(self, index: int) -> "Step":
         layer, is_last = self.layers[index], index == len(self.layers) - 1
-        if self._gives_class_shares():
+        if self.gives_class_probabilities:
             allowance = _CLASSES_ALLOWANCE
         else:  # a hidden layer should not try to mend every one of many outputs
             allowance = _ALLOWANCE - (0 if is_last else bit_length(self.layers[-1].outputs))
@@ -141,6 +171,18 @@ class Backward:
             int(is_last),
         )
 
-    def _gives_class_shares(self) -> bool:
-        is_share = self.layers[-1].operation.activation in (SIGMOID, SOFTMAX)
-        return is_share and self.model.header.task == CLASSIFY
+
+def copy_of(layer: Layer) -> Layer:
+    kind, activation, sources, settings, blocks = layer.operation
+    operation = Operation(kind, activation, sources, settings, list(map(bytearray, blocks)))
+    return Layer(operation, [layer.source], layer.target)
+
+
+def copying(sources: "Iterable[Any]", targets: "Iterable[Any]", owners: "Any" = ()) -> "Any":
+    """Return a program that copies each buffer to its partner."""
+    steps = [(kernel("weights").copy, a, b, len(a)) for a, b in zip(sources, targets)]
+    return link_steps(steps, owners)
+
+
+def _blocks(layers: "list[Layer]") -> "list[Any]":
+    return [block for layer in layers for block in layer.operation.blocks]

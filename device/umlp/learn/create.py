@@ -1,5 +1,6 @@
 """Makes a new network with random weights, ready to train."""
 
+import gc
 import struct
 from math import ldexp, sqrt
 
@@ -27,8 +28,8 @@ from ..records import (
 )
 from ..runtime.footprint import heap_needed
 from ..runtime.plan import plan
-from .rows import write_rows
-from .scales import weight_fraction, wide_twin, z_fraction
+from . import weight_fraction, z_fraction
+from .weights import row_records, wide_twin
 
 if False:
     from collections.abc import Iterator, Sequence
@@ -145,7 +146,7 @@ def _randomize(layers: "list[Layer]", seed: int, spread: "float | None", bias: b
         gain = 1 if layer is layers[-1] else _GAINS[layer.operation.activation]
         weights = round(ldexp(spread or gain * sqrt(3) * unit, weight_fraction(layer)))
         biases = round(ldexp(spread or unit, z_fraction(layer))) << layer.shift if bias else 0
-        write_rows(layer, _random_rows(layer, random, min(weights, 16383), biases))
+        _fill(layer, random, min(weights, 16383), biases)
 
 
 def _random_numbers(seed: int) -> "Iterator[int]":
@@ -156,9 +157,14 @@ def _random_numbers(seed: int) -> "Iterator[int]":
         yield 2 * (state & 32767) - 32767
 
 
-def _random_rows(
-    layer: "Layer", random: "Iterator[int]", weight_limit: int, bias_limit: int
-) -> "Iterator[tuple[Iterator[int], int]]":
-    for _ in range(layer.outputs):
-        weights = ((next(random) * weight_limit + 16384) >> 15 for _ in range(layer.inputs))
-        yield weights, (next(random) * bias_limit) >> 15
+def _fill(layer: "Layer", random: "Iterator[int]", weight_limit: int, bias_limit: int) -> None:
+    """Give a layer its blocks, with random weights and biases within those limits."""
+    gc.collect()  # or the blocks would lie apart, with garbage between them
+    blocks, biases = [bytearray(size) for size in list(layer.block_sizes())[:-1]], []
+    for block in blocks:
+        for start in range(0, len(block), layer.tile_size):
+            biases.append((next(random) * bias_limit) >> 15)
+            for at in range(start, start + 2 * layer.inputs, 2):
+                weight = (next(random) * weight_limit + 16384) >> 15
+                block[at], block[at + 1] = weight & 255, (weight >> 8) & 255
+    layer.operation.blocks.extend(blocks + [row_records(layer.outputs, biases)])

@@ -1,114 +1,157 @@
 """Keeps a classifier from forgetting the classes that it is not being shown.
 
-A round ends when every class has been shown. While rounds hold a fair mix, steps are ordinary
-backpropagation. Otherwise only the last layer learns, and after each real sample it practises on
-samples that are imagined from every class's statistics. rehearsing.py links the programs.
+While the samples are a fair mix, steps are ordinary backpropagation. Otherwise only the last layer
+learns, and after each real sample it practises on samples that are imagined from every class's
+statistics. rehearsal_setup.py links the programs.
 
-A rare class must stay rare. Until it is shown it is held: its imagined samples aim at the
-probabilities from before the lesson. Otherwise they aim at the class, but count only for its share.
-For the same reason a mix is fair if it is shuffled, and has about the proportions that it had in
-earlier rounds. Only a new class must come as often as the others, since ordinary steps would be
-slow to teach it.
+Imagined samples are tidier than real ones, so aiming them at their labels would make a rare class
+commoner. A rare class is therefore *held*: its imagined samples aim at what a copy of the last
+layer, from before the rehearsal, gives for them. Only if its real samples show that it has moved do
+they aim at its label, and then they count only for its share. A model that ends in plain
+scores is more easily upset, so its every class is held.
 """
 
 import struct
 from math import frexp
 
+from .session import MULTIPLIER_BITS, RATE
+
 if False:
-    from array import array
     from typing import Any
 
     from ..runner import Runner
 
-_MOST_TOTAL = 4096  # then all are halved, so that old rounds fade
+_FAIR_PER_BIT = 3  # a shuffled round seldom shows a class more often, for each bit of their number
+_HEAD_START = 4  # samples of the rarest class, so that the first few do not decide
+_MOST_TOTAL = 64  # once every class has more, all are halved, so that old rounds fade
+_QUICK_STEPS = 64  # after that many, a class's steps halve each time that their number doubles
 _FULL_RATE = 0.01
-_MULTIPLIER_BITS = 14
 _MOST_SHIFT = 30
 _TRIALS = 100  # for each class, in `recall`
-_FAIR_PER_BIT = 3  # a shuffled round seldom shows a class more often, for each bit of their number
-_RATE = "<hh"  # the kernel's Rate record
 
 
-class Rehearsal:
-    observe: "list[Any]"
-    """Goes forward from a real sample, and moves its class's statistics."""
-    learn: "list[Any]"
-    """Moves the last layer by that sample."""
-    practice_after: "list[list[Any]]"
-    """For each class of real sample: moves it by imagined ones, of each class in turn."""
-    set_class: "list[Any]"
-    examine: "list[Any]"
-    """Classifies an imagined one."""
-    classes: memoryview
-    class_size: int
+class Mix:
+    """Judges whether samples come shuffled, and in about the shares that the model expects.
 
-    def __init__(self, count: int, random: "array[int]", has_new_class: bool) -> None:
-        self.shown = bytearray(count)  # whether each class has been, in this round
-        self.held = bytearray(count)  # whether it is rare, and has never been
-        self._fair_most, self._has_new_class = _FAIR_PER_BIT * frexp(count)[1], has_new_class
-        self._totals = [1] * count  # how often each has been, in all rounds
-        self._allowed = [0] * count  # how much more often each may be, in this one
-        self._missing = self._last = self._streak = 0
-        self._random = random
+    It counts them in rounds. A round ends when every class has been shown.
+    """
+
+    def __init__(self, rarities: bytes) -> None:
+        self._rarities = rarities
+        self._shares = [1 << (max(rarities) - rarity) for rarity in rarities]
+        self._fair_most = _FAIR_PER_BIT * frexp(len(rarities))[1]
+        self.shown = bytearray(b"\1" * len(rarities))  # whether each class has been, in this round
+        self._allowed = [0] * len(rarities)  # how much more often it may be
+        self._totals = [_HEAD_START * share for share in self._shares]  # in recent rounds
+        self._whole, self._last, self._streak = sum(self._shares), 0, 0
         self._is_fair = self._was_fair = False
 
-    def is_needed(self) -> bool:
+    def is_lopsided(self) -> bool:
         return not (self._is_fair and self._was_fair)
 
-    def step(self, runner: "Runner", x: "Any", y: int) -> None:
-        runner.run(self.observe, x, y)
-        self.note(y)
-        runner.run(self.learn, None, None)
-        runner.run(self.practice_after[y], None, y)
-        runner.run(self.set_class, None, y)  # the loss needs the real sample's targets again
-
-    def note(self, y: int) -> None:
-        """Count a real sample of that class."""
-        if not self._missing:
+    def count(self, y: int) -> None:
+        if all(self.shown):
             self._start_round()
-        if not self.shown[y]:
-            self.shown[y], self.held[y] = 1, 0
-            self._missing -= 1
+        self.shown[y] = 1
         self._totals[y] += 1
         self._allowed[y] -= 1
         self._streak = self._streak + 1 if y == self._last else 1
-        self._last, total = y, sum(self._totals)
-        is_sorted = self._streak > self._fair_most * total // (total - self._totals[y])
+        self._last, others = y, self._whole - self._shares[y]
+        is_sorted = self._streak * others > self._fair_most * self._whole
         if is_sorted or self._allowed[y] < 0:
             self._is_fair = False
 
     def _start_round(self) -> None:
-        totals = self._totals
-        self._missing, self._was_fair, self._is_fair = len(totals), self._is_fair, True
-        rarest, fades = min(totals), max(totals) > _MOST_TOTAL
+        totals, fades = self._totals, min(self._totals) > _MOST_TOTAL
+        least = most = totals[0] << self._rarities[0]  # as if all classes were as common
         for y in range(len(totals)):
-            usual = rarest if self._has_new_class else totals[y]
-            self.shown[y], self._allowed[y] = 0, self._fair_most * usual // rarest
+            evened = totals[y] << self._rarities[y]
+            least, most = min(least, evened), max(most, evened)
+            self.shown[y], self._allowed[y] = 0, self._fair_most * self._shares[y]
             if fades:
-                totals[y] = (totals[y] + 1) // 2
+                totals[y] //= 2
+        self._was_fair, self._is_fair = self._is_fair, most <= 2 * least
 
-    def rates_for(self, strengths: "list[float]") -> "list[bytearray]":
-        """Records that `set_rate` fills in. At the full rate they stand for those strengths."""
-        records = [bytearray(struct.calcsize(_RATE)) for _ in strengths]
-        self._rates = list(zip(records, strengths))
-        return records
+
+class Rehearsal:
+    """Takes the steps of a lopsided mix."""
+
+    observe: "list[Any]"
+    """Goes forward from a real sample, and moves its class's statistics."""
+    learn: "list[Any]"
+    """Moves the last layer by that sample."""
+    practise: "list[Any]"
+    """Moves it by imagined samples, of each class in turn. The real sample's class comes last."""
+    practise_evenly: "list[Any]"
+    """The same without that last turn, so that the real sample gives its class no advantage."""
+    examine: "list[Any]"
+    """Classifies an imagined sample."""
+    remember: "list[Any] | None" = None
+    """Brings the copy of the last layer up to date, if some class is to be held."""
+    rates: "list[tuple[bytearray, float]]"
+    """Records for `set_rate` to fill in, each with what it stands for at the full rate."""
+
+    def __init__(self, classes: memoryview, rarities: bytes, to_hold: bytes, random: "Any") -> None:
+        count = len(rarities)
+        self.mix, self._rarities, self._random = Mix(rarities), rarities, random
+        self._classes, self._class_size = classes, len(classes) // count
+        self._remembered = bytearray(len(classes) if any(to_hold) else 0)
+        self._to_hold = to_hold
+        self._whole_of_it = "%ds" % len(self._remembered)  # copying by a slice would allocate
+        self._steps, self._is_remembered = [0] * count, False
+        # The kernels read these: see `distill` and `recentre`.
+        self.held, self.halvings, self.slowing = bytearray(count), bytearray(count), bytearray(1)
+
+    def step(self, runner: "Runner", x: "Any", answer: int) -> None:
+        """Learn from a real sample whose targets are set, and then from imagined ones."""
+        if self.remember and not self._is_remembered:
+            self._hold_classes(runner, self.remember)
+        runner.run(self.observe, x, answer)
+        y = answer % len(self.held)
+        self.mix.count(y)
+        if self.held[y] and self._has_moved(y):
+            self.held[y], self.halvings[y] = 0, self._rarities[y]
+        # Long steps and an extra turn teach a class quickly, but would leave its borders astray.
+        steps = self._steps[y] = min(self._steps[y] + 1, 4 * _QUICK_STEPS)
+        self.slowing[0] = (steps >= _QUICK_STEPS) + steps // (2 * _QUICK_STEPS)
+        runner.run(self.learn, None, y)
+        runner.run(self.practise_evenly if self.slowing[0] else self.practise, None, y)
+
+    def note_ordinary_step(self, answer: int) -> None:
+        self.mix.count(answer % len(self.held))
+        self._is_remembered = False
 
     def set_rate(self, rate: float) -> None:
-        """A lower rate than the default shortens these steps too."""
-        for record, strength in self._rates:
+        """Shorten these steps too, if the rate is lower than the default."""
+        for record, strength in self.rates:
             mantissa, exponent = frexp(strength * min(rate / _FULL_RATE, 1))
-            shift = max(_MULTIPLIER_BITS - exponent, 0)
-            multiplier = round(mantissa * (1 << _MULTIPLIER_BITS)) >> max(shift - _MOST_SHIFT, 0)
-            struct.pack_into(_RATE, record, 0, multiplier, min(shift, _MOST_SHIFT))
+            shift = max(MULTIPLIER_BITS - exponent, 0)
+            multiplier = round(mantissa * (1 << MULTIPLIER_BITS)) >> max(shift - _MOST_SHIFT, 0)
+            struct.pack_into(RATE, record, 0, multiplier, min(shift, _MOST_SHIFT))
 
     def recall(self, runner: "Runner") -> "list[float]":
-        """For each class, the share of its imagined samples that the network gets right."""
+        """Return, for each class, the share of its imagined samples that the network gets right."""
         shares, resumed = [], self._random[0]
-        for y in range(len(self.shown)):
+        for y in range(len(self.held)):
             self._random[0] = y  # the same samples every time, so that two results compare
-            trials = range(_TRIALS if self.classes[y * self.class_size] else 0)
-            shares.append(
-                sum(1 for _ in trials if runner.run(self.examine, None, y) == y) / _TRIALS
-            )
+            trials = range(_TRIALS if self._classes[y * self._class_size] else 0)
+            right = sum(1 for _ in trials if runner.run(self.examine, None, y) == y)
+            shares.append(right / _TRIALS)
         self._random[0] = resumed
         return shares
+
+    def _hold_classes(self, runner: "Runner", remember: "list[Any]") -> None:
+        runner.run(remember, None, None)
+        struct.pack_into(self._whole_of_it, self._remembered, 0, self._classes)
+        for y in range(len(self.held)):
+            self.held[y], self.halvings[y] = self._to_hold[y], 0
+        self._is_remembered = True
+
+    def _has_moved(self, y: int) -> bool:
+        """Whether a class's means have moved by over two thirds of its deviations, on average."""
+        now, then, width = self._classes, self._remembered, self._class_size // 2
+        means, moved, deviations = y * self._class_size + 1, 0, 0
+        for at in range(means, means + width):
+            moved += abs(now[at] - then[at])
+            deviations += then[at + width]  # in half bytes
+        return 3 * moved > deviations

@@ -62,7 +62,7 @@ class Layer(BaseLayer):
         )
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        if self._is_flipped() and index < len(self.operation.blocks) - 1:
+        if self.is_flipped() and index < len(self.operation.blocks) - 1:
             block = block if in_place else bytearray(block)
             running.run(link_steps([(kernel("dense").flip, block, len(block))], ()), None)
         return block
@@ -105,7 +105,7 @@ class Layer(BaseLayer):
             source = groups[_LIST_HEAD + (_NARROW_ENTRY - 4) * self.groups :]
             scaling = self.source.multiplier, self.source.offset
             yield (dense.narrow, slot.memory, source, 4 * self.groups) + scaling
-        if self._is_flipped():
+        if self.is_flipped():
             list_groups, dot = dense.list_flipped, dense.dot8_flipped
         else:
             list_groups, dot = dense.list_bytes, dense.dot8 if self.bits == 8 else dense.dot4
@@ -124,7 +124,7 @@ class Layer(BaseLayer):
             table = array("H", LOGISTIC)
             yield dense.squash, target.memory, self.outputs, table, int(activation == TANH)
 
-    def _is_flipped(self) -> bool:
+    def is_flipped(self) -> bool:
         """See kernels/source/dense_dsp.py."""
         is_in_ram = type(self.operation.blocks[0]) is bytearray
         has_flip = hasattr(kernel("dense"), "flip")

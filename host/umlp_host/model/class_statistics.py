@@ -9,10 +9,10 @@ from umlp.format.sections import (
     COUNT_SIZE,
     FLOOR_SIZE,
     MOST_COUNT,
+    RARITY_SHIFT,
     RATIO_FRACTION,
     reciprocal,
 )
-from umlp.learn.rarity import RARITY_SHIFT
 
 from ..ops.shared.byte_operation import bytes_of
 from ..ops.shared.operation import Requantization

@@ -17,6 +17,7 @@ from ..ops.shared.reference import Integers
 _FALSE_ALARMS = 0.05
 _ENOUGH_SAMPLES = 2000  # of all classes together,
 _ENOUGH_OF_A_CLASS = 50  # and of each
+_NEARLY_ONE = 0.1  # how far from 1 scores may add up, if a squared error trained them as labels
 _BALANCES = (1, 0.75, 0.5, 0.25, 0)  # how far training may have evened the classes out
 
 
@@ -72,6 +73,8 @@ def _probabilities(model: Model, x: NDArray[Any]) -> NDArray[np.float64]:
     outputs = model.predict(x).astype(np.float64)
     if model.layers[-1].quantization.activation in (SIGMOID, SOFTMAX):
         return np.column_stack([1 - outputs, outputs]) if model.outputs == 1 else outputs
+    if model.outputs > 1 and np.abs(outputs.sum(axis=1) - 1).mean() < _NEARLY_ONE:
+        return outputs
     scores = np.column_stack([np.zeros_like(outputs), outputs]) if model.outputs == 1 else outputs
     powers = np.exp(scores - scores.max(axis=1, keepdims=True))
     return np.asarray(powers / powers.sum(axis=1, keepdims=True))

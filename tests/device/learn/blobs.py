@@ -25,11 +25,16 @@ def labelled(names, count, seed=0):
 
 
 @cache
-def model(classes=3, hidden=(12,), bits=8):
+def network(classes, hidden):
     x, y = labelled(NAMES[:classes], 150, seed=1)
     options = {"hidden": list(hidden), "epochs": 30, "weight_decay": 0.01}
-    network = umlp_host.train(x, y, labels=NAMES[:classes], **options)
-    return umlp_host.quantize(network, x, y, bits=bits)
+    return umlp_host.train(x, y, labels=NAMES[:classes], **options)
+
+
+@cache
+def model(classes=3, hidden=(12,), bits=8):
+    x, y = labelled(NAMES[:classes], 150, seed=1)
+    return umlp_host.quantize(network(classes, hidden), x, y, bits=bits)
 
 
 def lesson(name, count=20, **options):

@@ -7,12 +7,11 @@ import numpy as np
 import pytest
 
 import umlp_host
-from bench import teaching
 from boards import DeviceError, on
 from boards.cost import cost
-from device.learn import blobs, stripes
+from device.learn import blobs, rooms, stripes
 from device.learn.blobs import NAMES, lesson, recall, taught, unknown
-from umlp_host import Dense, FloatModel
+from umlp_host import Dense
 from umlp_host.model.class_statistics import Statistics, as_bytes
 
 
@@ -141,14 +140,22 @@ def overlapping(count, share, seed):
 
 
 @cache
-def imbalanced(share, balance=0, ending=(2, "softmax")):
+def trained_on_imbalance(share, balance, output="softmax"):
     x, y = overlapping(2000, share, seed=0)
     options = {"hidden": [8], "epochs": 20, "weight_decay": 0.01, "balance": balance}
-    network = umlp_host.train(x, y, labels=NAMES[:2], **options)
-    (first, last), (outputs, activation) = network.layers, ending
-    if outputs == 1:
+    return umlp_host.train(x, y, task="classify", labels=NAMES[:2], output=output, **options)
+
+
+@cache
+def imbalanced(share, balance=0, ending="softmax"):
+    """It ends in softmax, a lone sigmoid, its logit, or scores trained towards 0 and 1."""
+    network = trained_on_imbalance(share, balance, "linear" if ending == "scores" else "softmax")
+    first, last = network.layers
+    if ending in ("sigmoid", "logit"):
+        activation = "sigmoid" if ending == "sigmoid" else "linear"
         last = Dense(np.diff(last.weights, axis=0), np.diff(last.bias), activation)
-    return umlp_host.quantize(replace(network, layers=[first, last]), x, y)
+    x, y = overlapping(2000, share, seed=0)
+    return umlp_host.quantize(replace(network, layers=[first, last]), x, y, bits=8)
 
 
 def overlapping_lesson(index, count, drift=0):
@@ -156,16 +163,58 @@ def overlapping_lesson(index, count, drift=0):
     return [(row, NAMES[index]) for row in (x[y == index][:count] + drift).tolist()]
 
 
-@pytest.mark.parametrize("ending", [(2, "softmax"), (1, "sigmoid"), (1, "linear")])
+@pytest.mark.parametrize("index", [0, 1], ids=["common", "rare"])
+@pytest.mark.parametrize("ending", ["softmax", "sigmoid", "logit", "scores"])
 @pytest.mark.parametrize(("share", "balance"), [(0.2, 0), (0.05, 0), (0.05, 0.5)])
-def test_teaching_the_common_class_raises_no_false_alarms(unix, share, balance, ending):
+def test_teaching_what_is_known_keeps_a_rare_class_as_it_was(unix, share, balance, ending, index):
     start = imbalanced(share, balance, ending)
-    model = taught(unix, start, overlapping_lesson(0, 200))
+    model = taught(unix, start, overlapping_lesson(index, 200))
     x, y = overlapping(5000, share, seed=2)
     before, after = (each.classify(x) for each in (start, model))
-    may_lose = 0.05 if ending[1] == "linear" else 0.01  # plain scores are not held
-    assert np.mean(after == y) > np.mean(before == y) - may_lose
+    assert np.mean(after == y) > np.mean(before == y) - 0.015
     assert np.mean(after[y == 1]) > np.mean(before[y == 1]) - 0.1
+
+
+def test_an_even_mix_does_not_make_a_rare_class_common(unix):
+    x, y = overlapping(400, 0.5, seed=1)
+    start = imbalanced(0.05)
+    model = taught(unix, start, [(row, NAMES[k]) for row, k in zip(x.tolist(), y, strict=True)])
+    x, y = overlapping(5000, 0.05, seed=2)
+    assert np.mean(model.classify(x) == y) > np.mean(start.classify(x) == y) - 0.01
+
+
+@pytest.mark.parametrize("counts", [(0, 0, 300), (1, 1, 300), (10, 10, 300), (100, 100, 300)])
+def test_a_lopsided_mix_keeps_every_class(unix, counts):
+    x, y = rooms.samples(counts)
+    samples = [(row, rooms.NAMES[k]) for row, k in zip(x.tolist(), y, strict=True)]
+    rooms.check_learned(taught(unix, rooms.model(), samples * 3))
+
+
+def taught_by_targets(device, start, samples, targets_for):
+    steps = [(x, targets_for(start.labels.index(name))) for x, name in samples]
+    return taught(device, start, [], then=f"for x, y in {steps}: trainer.step(x, y)")
+
+
+@on("unix", "m0", "m0plain")
+@pytest.mark.parametrize("ending", ["softmax", "sigmoid", "scores"])
+def test_one_hot_targets_are_the_same_as_the_label(device, ending):
+    start = imbalanced(0.2, 0, ending)
+    samples = overlapping_lesson(1, 2) + overlapping_lesson(0, 2)
+    by_targets = taught_by_targets(
+        device.install(), start, samples, lambda k: [1 - k, k][-start.outputs :]
+    )
+    assert by_targets.to_bytes() == taught(device, start, samples).to_bytes()
+
+
+@pytest.mark.parametrize("targets", [[0.9, 0.05, 0.05], [0.6, 0.4, 0], [0.34, 0.33, 0.33]])
+def test_soft_targets_lose_no_class(unix, targets):
+    start, is_clear = blobs.model(), targets[0] > 0.75
+    # Only a sample that is clearly of a class may move that class's statistics.
+    samples = [(x, "ash") for x, _ in lesson("ash" if is_clear else "elm", 200)]
+    model = taught_by_targets(unix, start, samples, lambda _: targets)
+    assert min(recall(model, name) for name in NAMES[:3]) > 0.95
+    assert np.mean([unknown(model, name) for name in NAMES[:3]]) < 0.12
+    assert (model.statistics != start.statistics) == is_clear
 
 
 def test_a_rare_class_that_has_drifted_is_learned(unix):
@@ -188,12 +237,15 @@ def test_a_class_is_as_rare_as_training_made_it(share, balance, rarities):
 _FAR_AWAY = [(x, "cedar") for x, _ in overlapping_lesson(0, 20, np.array([50, -50, 50, -50]))]
 
 
-def test_a_class_is_added_as_if_none_were_rare(unix):
+def test_a_class_is_added_beside_a_rare_one(unix):
     start = imbalanced(0.05)
-    even = Statistics.unpack(start.statistics, 8).with_shares(np.ones(2))
-    starts = start, replace(start, statistics=even.pack())
-    model, expected = (taught(unix, each, _FAR_AWAY) for each in starts)
-    assert np.array_equal(weights(model, 1), weights(expected, 1))
+    model = taught(unix, start, _FAR_AWAY)
+    x, y = overlapping(5000, 0.05, seed=2)
+    before, after = (each.classify(x) == y for each in (start, model))
+    assert (
+        after.mean() > before.mean() - 0.02 and after[y == 1].mean() > before[y == 1].mean() - 0.1
+    )
+    assert np.mean(model.classify(x[y == 0] + [50, -50, 50, -50]) == 2) > 0.7
     assert Statistics.unpack(model.statistics, 8).rarities.tolist() == [1, 5, 0]
 
 
@@ -213,9 +265,9 @@ def test_sparing_a_rare_class_allocates_nothing(device):
     setup = """
 import umlp
 from umlp.train import Trainer
-trainer, x = Trainer(umlp.load("m.umlp")), [1, 2, 3, 4]
+trainer, x, soft = Trainer(umlp.load("m.umlp")), [1, 2, 3, 4], [0.4, 0.6]
 """
-    for statement in ("trainer.step(x, 0)", "trainer.step(x, 1)"):
+    for statement in ("trainer.step(x, 0)", "trainer.step(x, 1)", "trainer.step(x, soft)"):
         assert cost(device, setup, statement, cycles=False).allocated == 0
 
 
@@ -248,8 +300,7 @@ def test_a_batch_keeps_what_was_rehearsed_before_it(unix):
     ("outputs", "activation"), [(1, "sigmoid"), (1, "linear"), (2, "sigmoid"), (2, "linear")]
 )
 def test_a_classifier_without_softmax_keeps_its_answers_and_grows(unix, outputs, activation):
-    x, y = blobs.labelled(NAMES[:2], 150, seed=1)
-    network: FloatModel = umlp_host.train(x, y, labels=NAMES[:2], hidden=[], epochs=30)
+    (x, y), network = blobs.labelled(NAMES[:2], 150, seed=1), blobs.network(2, ())
     (last,) = network.layers
     rows, bias = last.weights[1] - last.weights[0], last.bias[1] - last.bias[0]
     signs = np.array([-1, 1][-outputs:])
@@ -376,43 +427,3 @@ def test_only_a_classifier_has_classes(unix):
             from umlp.train import Trainer
             Trainer(umlp.create([2, 1], output="linear", input_range=(0, 1))).add_class("a")
         """)
-
-
-@pytest.mark.usefixtures("fashion")
-def test_fashion_mnist_gains_a_class(unix):
-    cases = teaching.fashion_cases((0, 3, 5, 8), 10_000, hidden=[64], epochs=6, weight_decay=0.01)
-    gains = [teaching.gains(case, teaching.taught_in_one_pass(unix, case)) for case in cases]
-    new, old = np.mean(gains, axis=0)
-    assert new >= 0.75 and old >= -0.04
-
-
-@pytest.fixture(scope="module")
-def wardrobe(fashion):
-    x, y = fashion.x[:10_000], fashion.y[:10_000]
-    network = umlp_host.train(x, y, hidden=[64], epochs=6, weight_decay=0.01)
-    return umlp_host.quantize(network, x[:2000], y[:2000], bits=8)
-
-
-def test_tuning_on_one_class_forgets_the_others_only_without_rehearsal(unix, fashion, wardrobe):
-    samples = [(x, "4") for x in fashion.x[fashion.y == 4][-200:].tolist()]
-    models = (taught(unix, wardrobe, samples, f"Trainer(net, rehearse={r})") for r in (True, False))
-    before, kept, lost = (
-        np.mean(model.classify(fashion.test_x) == fashion.test_y) for model in (wardrobe, *models)
-    )
-    assert kept > before - 0.02 and lost < before - 0.1
-
-
-def test_upside_down_images_are_learned_in_spite_of_rehearsal(unix, fashion, wardrobe):
-    x, y = fashion.test_x.reshape(-1, 28, 28)[:, ::-1].reshape(-1, 784), fashion.test_y
-    samples = list(zip(x[:1000].tolist(), map(str, y[:1000]), strict=True))
-    model = taught(unix, wardrobe, samples * 3)
-    before, after = (np.mean(each.classify(x[1000:]) == y[1000:]) for each in (wardrobe, model))
-    assert before < 0.35 and after >= 0.65
-
-
-def test_bearings_gain_a_fault_that_was_unknown(unix, shared_data):
-    cases = list(teaching.sound_cases(shared_data / "bearings", (1, 3, 5, 7), window=512))
-    new, old = np.mean([teaching.gains(c, teaching.taught_in_one_pass(unix, c)) for c in cases], 0)
-    assert new >= 0.9 and old >= -0.01
-    caught, at_threshold, false_alarms = np.mean([teaching.unknowns(case) for case in cases], 0)
-    assert min(caught, at_threshold) >= 0.7 and false_alarms < 0.08

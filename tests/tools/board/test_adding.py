@@ -42,7 +42,7 @@ def figures(umlp, *arguments):
 def test_a_class_is_added_and_the_grown_model_opens_on_the_host(umlp, model, table, tmp_path):
     grown, test = tmp_path / "grown.umlp", table(blobs.NAMES[:4], 100, seed=6)
     result = umlp("learn", model, table(["elm"], 20), "--add", "elm", *PORT, "-o", grown)
-    assert "No sample is of ash, birch, cedar" in result.stderr
+    assert "Few samples or none are of ash, birch, cedar" in result.stderr
     assert "accuracy: 0.0% before, 100.0% after" in result.stdout
     assert "Recall of rehearsed classes: 100.0% before" in result.stdout
     assert umlp_host.load(grown).labels == blobs.NAMES[:4]
@@ -83,6 +83,13 @@ def test_a_new_class_that_is_an_old_one_is_not_kept(folder, umlp, model, table):
     rows = table(["birch"], 40, label="beech")
     refusal = umlp("learn", model, rows, "--add", "beech", *PORT, fails=True).stderr
     assert "The class birch lost most" in refusal
+    assert (folder / "m.umlp").read_bytes() == model.read_bytes()
+
+
+def test_a_new_class_that_was_not_learned_is_not_saved(folder, umlp, model, table):
+    options = ("--add", "elm", "--allow-forgetting", "--rate", 1e-6, *PORT)
+    result = umlp("learn", model, table(["elm"], 20), *options, fails=True)
+    assert "0.0% before, 0.0% after" in result.stdout and "has not learned elm" in result.stderr
     assert (folder / "m.umlp").read_bytes() == model.read_bytes()
 
 

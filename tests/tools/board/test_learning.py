@@ -1,15 +1,17 @@
 import json
 from dataclasses import replace
+from functools import cache
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import umlp_host
+from device.learn import rooms
 from tools.board import models
-from umlp_host.data.dataset import from_arrays
+from umlp_host.data.dataset import Dataset, from_arrays
 from umlp_tools import connect
-from umlp_tools.board.learning import LearnOptions, Outcome, _new_threshold, _quality, learn
+from umlp_tools.board.learning import LearnOptions, Outcome, _errors, _new_threshold, learn
 
 PORT = ("--port", "virtual")
 
@@ -19,37 +21,25 @@ def save(path, x, y=None):
     return path
 
 
+@cache
+def two_blobs():
+    y = np.arange(300) % 2
+    x = (np.random.default_rng(0).normal(size=(300, 4)) + 3 * y[:, None]).astype(np.float32)
+    fitted = umlp_host.train(x, y, hidden=[8], epochs=20, weight_decay=0.01)
+    return umlp_host.quantize(fitted, x, y), x, y
+
+
 @pytest.fixture
 def drifted(folder, tmp_path):
     """A model of two blobs, data in which they have swapped, and the data that it knows."""
-    random = np.random.default_rng(0)
-    y = np.arange(300) % 2
-    x = (random.normal(size=(300, 4)) + 3 * y[:, None]).astype(np.float32)
-    fitted = umlp_host.train(x, y, hidden=[8], epochs=20, weight_decay=0.01)
-    umlp_host.quantize(fitted, x, y).save(tmp_path / "m.umlp")
+    model, x, y = two_blobs()
+    model.save(tmp_path / "m.umlp")
     swapped, known = save(tmp_path / "new.npz", x, 1 - y), save(tmp_path / "old.npz", x, y)
     return tmp_path / "m.umlp", swapped, known
 
 
 def accuracy(umlp, *arguments):
     return json.loads(umlp("eval", *arguments, "--json").stdout)["accuracy"]
-
-
-def test_upside_down_images_are_learned_and_kept(folder, umlp, fashion, tmp_path):
-    model, x, y = tmp_path / "m.umlp", fashion.x[:20_000], fashion.y[:20_000]
-    umlp_host.quantize(umlp_host.train(x, y, hidden=[64], epochs=5), x[:2000], bits=8).save(model)
-
-    def flipped(name, x, y):
-        return save(tmp_path / name, x.reshape(-1, 28, 28)[:, ::-1].reshape(-1, 784), y)
-
-    rows = flipped("rows.npz", fashion.x[-1000:], fashion.y[-1000:])
-    test = flipped("test.npz", fashion.test_x[:1000], fashion.test_y[:1000])
-    umlp("learn", model, rows, *PORT, "--last", 1, "--epochs", 3)
-    # Each command starts the virtual board afresh.
-    before, after = accuracy(umlp, model, test), accuracy(umlp, model, test, *PORT)
-    print(before, after)
-    assert before < 0.35
-    assert after >= 0.65
 
 
 def test_what_was_learned_is_not_silently_overwritten(folder, umlp, drifted, tmp_path, caplog):
@@ -114,11 +104,15 @@ def sensor(seed, count=400):
     return x, (x @ [20, 10, 5] + random.normal(10, 0.1, count)).astype(np.float32)[:, None]
 
 
+@cache
+def sensor_model():
+    x, y = sensor(0)
+    return umlp_host.quantize(umlp_host.train(x, y, task="regress", hidden=[8]), x, y)
+
+
 @pytest.fixture
 def calibrated(folder, tmp_path):
-    x, y = sensor(0)
-    fitted = umlp_host.train(x, y, task="regress", hidden=[8])
-    umlp_host.quantize(fitted, x, y).save(tmp_path / "m.umlp")
+    sensor_model().save(tmp_path / "m.umlp")
     return tmp_path / "m.umlp"
 
 
@@ -155,7 +149,7 @@ def test_a_few_bad_targets_do_not_hide_a_true_gain(folder, calibrated, umlp, tmp
     [("offset", "right", False), ("right", "offset", True), ("loose", "forgets the peaks", True)],
 )
 def test_the_verdict_sees_through_bad_targets(old, new, is_worse):
-    x, truth = sensor(1)
+    _, truth = sensor(1)
     guesses = {
         "right": truth,
         "offset": truth - 2,
@@ -164,8 +158,7 @@ def test_the_verdict_sees_through_bad_targets(old, new, is_worse):
     }
     y = truth.copy()
     y[::20] = -127
-    start, tuned = (SimpleNamespace(predict=lambda _, n=n: guesses[n]) for n in (old, new))
-    figures = (_quality(model, start, from_arrays(x, y, "regress")) for model in (start, tuned))
+    figures = (_errors(y, guesses[name], guesses[old]) for name in (old, new))
     assert Outcome(*figures).is_worse == is_worse
 
 
@@ -191,13 +184,43 @@ def test_a_class_is_forgotten_only_on_request(folder, umlp, drifted, tmp_path, h
     assert "Saved" in umlp("learn", model, one, *PORT, "--allow-forgetting").stdout
 
 
+def after_learning(tmp_path, start, x, y):
+    start.save(tmp_path / "m.umlp")
+    with connect("virtual") as board:
+        network = board.open(tmp_path / "m.umlp")
+        assert learn(network, Dataset(x, y, start.description), LearnOptions(), str).is_kept
+    return network.model
+
+
+@pytest.mark.parametrize(
+    "counts", [(0, 0, 300), (1, 1, 300), (300, 10, 300), (50, 50, 600), (100, 100, 300)]
+)
+def test_a_lopsided_lesson_keeps_every_class(folder, tmp_path, counts):
+    rooms.check_learned(after_learning(tmp_path, rooms.model(), *rooms.samples(counts)))
+
+
+def test_stray_samples_change_nothing(folder, tmp_path):
+    x, y = rooms.samples((1, 1, 300))
+    with_strays = after_learning(tmp_path, rooms.model(), x, y)
+    (folder / "m.umlp").unlink()
+    without = after_learning(tmp_path, rooms.model(), x[y == 2], y[y == 2])
+    assert with_strays.to_bytes() == without.to_bytes()
+
+
+def test_without_statistics_a_lopsided_lesson_is_evened_out_or_refused(folder, tmp_path):
+    start = replace(rooms.model(), statistics=b"")
+    with pytest.raises(umlp_host.UmlpError, match="none are of cellar, kitchen, which the model"):
+        after_learning(tmp_path, start, *rooms.samples((1, 1, 300)))
+    rooms.check_learned(after_learning(tmp_path, start, *rooms.samples((50, 50, 600))))
+
+
 def test_numbered_classes_are_taught_by_their_labels(folder, umlp, drifted, tmp_path):
     model, swapped, _ = drifted
     rows, unnamed = np.load(swapped), umlp_host.load(model)
     replace(unnamed, description=replace(unnamed.description, labels=("1", "2"))).save(model)
-    rooms = save(tmp_path / "rooms.npz", rows["x"], rows["y"] + 1)
-    umlp("learn", model, rooms, *PORT)
-    assert accuracy(umlp, model, rooms, *PORT) > 0.95
+    numbered = save(tmp_path / "numbered.npz", rows["x"], rows["y"] + 1)
+    umlp("learn", model, numbered, *PORT)
+    assert accuracy(umlp, model, numbered, *PORT) > 0.95
     with connect("virtual") as board:
         network = board.open(model)
         network.start_training(rehearse=False)
@@ -225,7 +248,9 @@ def test_a_new_site_is_judged_by_the_threshold_that_it_gave(folder, umlp, tmp_pa
     random, model = np.random.default_rng(0), tmp_path / "m.umlp"
     normal = (random.normal(size=(1000, 2)) @ random.normal(size=(2, 6))).astype(np.float32)
     normal += random.normal(0, 0.02, normal.shape)
-    umlp_host.quantize(umlp_host.train(normal, None, task="anomaly"), normal).save(model)
+    umlp_host.quantize(
+        umlp_host.train(normal, None, task="anomaly", weight_decay=0.001), normal
+    ).save(model)
     site = normal.copy()
     site[:, 2] += random.normal(0, 0.5, 1000)
     site[::300] = normal.max(axis=0) * [1, -1, 1, -1, 1, -1]  # glitches must not set the threshold

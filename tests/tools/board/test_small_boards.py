@@ -173,6 +173,10 @@ def test_what_is_left_out_is_named_and_can_be_asked_for(start_board, devices, um
     before = board.files()
     assert "Nothing to copy" in umlp("flash", made.path, *port).stdout
     assert "gives up a part" in umlp("bench", made.path, *port, fails=True).stderr
+    # `learn` needs both parts, so it advises neither alone.
+    np.savez(tmp_path / "rows.npz", x=made.x, y=np.arange(len(made.x)) % 3)
+    refusal = umlp("learn", made.path, tmp_path / "rows.npz", *port, fails=True).stderr
+    assert "bytes of flash" in refusal and "--with" not in refusal
     assert board.files() == before
 
 

@@ -26,9 +26,9 @@ _COMES_WITH = {"train": ["saving"], "creating": ["train", "saving"]}
 # The module that starts a feature, where that has another name.
 _STARTS = {
     "saving": "format.write",
-    "scoring": "learn.scoring",
+    "scoring": "learn.score",
     "streaming": "stream",
-    "rows": "learn.rows",
+    "rows": "learn.weights",
     "creating": "learn.create",
 }
 _CALLERS_OF_PARTS = ("", "network", "runtime.load", "server")

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
@@ -10,6 +11,7 @@ import click
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
 from umlp_host.data.labels import UnknownLabel, name_of
+from umlp_host.errors import listed
 from umlp_host.files import holds_data, write_atomically
 from umlp_host.model.file import check_model_destination
 
@@ -37,7 +39,7 @@ _COUNT = click.IntRange(1, 65535)
     "--batch", type=_COUNT, default=LearnOptions.batch, metavar="N", help="Samples a step."
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=LearnOptions.seed, metavar="N")
-@click.option("--allow-forgetting", is_flag=True, help="Do not rehearse classes that DATA lacks.")
+@click.option("--allow-forgetting", is_flag=True, help="Do not protect classes that DATA lacks.")
 @click.option(
     "-o",
     "--output",
@@ -61,8 +63,8 @@ def command(
 ) -> None:
     """Tune MODEL on the board with labelled DATA, and save it there.
 
-    The board rehearses the classes that DATA lacks. It keeps its old model if the tuned one is
-    worse on held-out samples, or has forgotten those classes.
+    The board rehearses the classes that are scarce in DATA. It keeps its old model if the tuned
+    one is worse on held-out samples, has forgotten those classes, or has not learned a new one.
     """
 
     def read(model: Model, labelled: bool) -> Dataset:
@@ -71,7 +73,13 @@ def command(
             about = replace(about, labels=model.labels + _new_classes(model, add))
         try:
             return read_for(
-                about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
+                about,
+                model.inputs,
+                data,
+                labelled=labelled,
+                outputs=model.outputs,
+                split="train",
+                **reading,
             )
         except UmlpError as error:
             if isinstance(error, UnknownLabel) or isinstance(error.__cause__, UnknownLabel):
@@ -80,7 +88,7 @@ def command(
 
     samples = Samples.labelled(load(model_path), read, port)
     with connect(port) as board:
-        network = board.open(model_path)
+        network = board.open(model_path, parts=["train"])
         start = network.content
         if output:
             _check_output(output, start)
@@ -93,13 +101,17 @@ def command(
     for name, before in outcome.before.items():
         form = ".1%" if name.endswith("accuracy") else ".4g"
         click.echo(f"Held-out {name}: {before:{form}} before, {outcome.after[name]:{form}} after")
+    if outcome.interval:
+        click.echo(f"95% sure: {outcome.interval}")
     if outcome.rehearsed:
-        before, after = outcome.recall.before, outcome.recall.after
+        before = fmean(each.before for each in outcome.rehearsed.values())
+        after = fmean(each.after for each in outcome.rehearsed.values())
         click.echo(f"Recall of rehearsed classes: {before:.1%} before, {after:.1%} after")
-    if outcome.is_worse:
+    if not outcome.is_kept:
+        fault = "is worse" if outcome.is_worse else f"has not learned {listed(outcome.unlearned)}"
         unwritten = f", and {output} was not written" if output else ""
         raise UmlpError(
-            f"the tuned model is worse, so the board keeps its old model{unwritten}. "
+            f"the tuned model {fault}, so the board keeps its old model{unwritten}. "
             + _advice(outcome)
         )
     click.echo(f"Saved {network.path} on the board.")
@@ -122,6 +134,8 @@ def _new_classes(model: Model, add: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _advice(outcome: Outcome) -> str:
+    if not outcome.is_worse:
+        return "Try more samples or --epochs. If it is too like another class, train a new model."
     if not outcome.forgets:
         return "Try a lower --rate."
     name, change = max(outcome.rehearsed.items(), key=lambda each: each[1].before - each[1].after)

@@ -16,6 +16,7 @@ _LAST_SIZE = 8
 _USUAL_MISS = 12
 
 _MOST_GAIN = 1 << 20
+_LONGEST_ROUND = 100
 
 
 def set_class(state: "Any", targets: "Any", count: int, one: int, zero: int) -> int:
@@ -24,6 +25,27 @@ def set_class(state: "Any", targets: "Any", count: int, one: int, zero: int) -> 
         return BAD_ANSWER
     classes = range(count) if count > 1 else (1,)
     store("h", targets, (one if each == index else zero for each in classes))
+    return DONE
+
+
+def find_class(state: "Any", targets: "Any", count: int, one: int, zero: int, half: int) -> None:
+    numbers, span, furthest = load("h", targets, count), one - zero, 0
+    index = numbers.index(max(numbers)) if count > 1 else int(numbers[0] > half)
+    for row, number in enumerate(numbers):
+        wanted = one if row == (index if count > 1 else index - 1) else zero
+        furthest = max(furthest, abs(number - wanted))
+        if abs(number - wanted) <= span >> 10:
+            pack_into("<h", targets, 2 * row, wanted)
+    state[ANSWER] = index if furthest <= span >> 2 else index + max(count, 2)
+
+
+def count_class(state: "Any", class_count: int, counts: "Any") -> int:
+    index, limit = state[ANSWER] % class_count, counts[class_count]
+    if counts[index] == limit:
+        return BAD_ANSWER
+    counts[index] += 1
+    if all(counts):
+        counts[:] = bytearray([0] * class_count + [min(limit + 1, _LONGEST_ROUND)])
     return DONE
 
 
@@ -150,10 +172,6 @@ def update(
 
 def clear(target: "Any", size: int) -> None:
     pack_into("%ds" % size, target, 0, b"")
-
-
-def copy(source: "Any", target: "Any", size: int) -> None:
-    pack_into("%ds" % size, target, 0, source)
 
 
 def _get(buffer: "Any", at: int) -> int:

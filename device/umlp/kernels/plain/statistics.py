@@ -38,7 +38,7 @@ def distance(
     store("i", totals, (total & 0xFFFF, total >> 16))
 
 
-def follow(
+def update_class(
     state: "Any",
     class_count: int,
     classes: "Any",
@@ -83,35 +83,43 @@ def next_class(state: "Any", class_count: int, classes: "Any", width: int) -> No
             break
 
 
-def pivot(
+def recentre(
     values: "Any",
     width: int,
     centre: "Any",
     multiplier: int,
     offset: int,
     usual_length: int,
-    shortening: "Any",
+    state: "Any",
+    halvings: "Any",
+    slowing: "Any",
+    step_size: "Any",
 ) -> None:
     middle = _bytes(centre, width, multiplier, offset)
-    aways = [byte - other for byte, other in zip(_bytes(values, width, multiplier, offset), middle)]
-    store("h", values, aways)
-    part, whole = usual_length, usual_length + sum(away * away for away in aways)
+    offsets = [
+        byte - other for byte, other in zip(_bytes(values, width, multiplier, offset), middle)
+    ]
+    store("h", values, offsets)
+    part, whole = usual_length, usual_length + sum(away * away for away in offsets)
     while whole >> 16:
         part, whole = part >> 1, whole >> 1
-    shortening[0] = (part << 15) // whole
+    step_size[0] = (part << 15) // whole >> (halvings[state[ANSWER]] + slowing[0])
 
 
-def hold(state: "Any", held: "Any", outputs: "Any", targets: "Any", count: int) -> None:
+def distill(state: "Any", held: "Any", outputs: "Any", targets: "Any", count: int) -> None:
     if held[state[ANSWER]]:
         store("h", targets, load("h", outputs, count))
 
 
-def discount(state: "Any", held: "Any", halvings: "Any", shortening: "Any") -> None:
-    if not held[state[ANSWER]]:
-        shortening[0] >>= halvings[state[ANSWER]]
+def hinge(outputs: "Any", targets: "Any", count: int, one: int, zero: int) -> None:
+    for row, (target, output) in enumerate(
+        zip(load("h", targets, count), load("h", outputs, count))
+    ):
+        if target == (one if output > target else zero):
+            pack_into("<h", targets, 2 * row, output)
 
 
-def nudge(
+def update_rows(
     weights: "Any",
     rows: int,
     row_size: int,
@@ -121,20 +129,20 @@ def nudge(
     outputs: "Any",
     may_move: "Any",
     width: int,
-    aways: "Any",
+    offsets: "Any",
     centre: "Any",
-    shortening: "Any",
+    step_size: "Any",
     weight_rate: "Any",
     bias_rate: "Any",
     random: "Any",
 ) -> None:
-    distances, middle = load("h", aways, width), load("h", centre, width)
+    distances, middle = load("h", offsets, width), load("h", centre, width)
     rate, shift = load("h", weight_rate, 2)
     lift_rate, lift_shift = load("h", bias_rate, 2)
     for row, (target, output) in enumerate(zip(load("h", targets, rows), load("h", outputs, rows))):
         if target == output or not may_move[row]:
             continue
-        error = _short(target - output) * shortening[0]
+        error = _short(target - output) * step_size[0]
         gain = (error * rate) >> _GAIN_SHIFT
         lift = (error * lift_rate) >> (_LIFT_SHIFT + lift_shift)
         bias = _long(load("i", biases, 1, 4 * row)[0] + lift)

@@ -13,21 +13,25 @@ from .intrinsics import (
     leading_zeros,
     load_i16,
     load_i32,
+    load_u8,
     load_u16,
     multiply_q16,
     saturate_signed,
     step,
+    store_8,
     store_16,
     store_32,
     unrolled,
 )
 from .objects import is_small_int, small_int, value_of
+from .outputs import winner
 from .state import BAD_ANSWER, DONE, State
 
 _LEAKY_RELU = 2  # and 1 is ReLU, whose leak is 0
 _SIGMOID = 3
 _TANH = 4
 _MOST_GAIN = 1 << 20
+_LONGEST_ROUND = 100
 
 
 class Carried(Record):
@@ -65,6 +69,63 @@ def set_class(job: SetClass) -> int:
         store_16(job.targets, job.one, index)
     elif index == 1:
         store_16(job.targets, job.one)
+    return DONE
+
+
+class FindClass(Record):
+    state: State
+    targets: int
+    count: int
+    one: int
+    zero: int
+    half: int
+
+
+@step
+def find_class(job: FindClass) -> int:
+    """Answer with the class that real targets favour, plus the number of classes if only weakly.
+
+    A target that differs from that class's only by rounding becomes exactly that.
+    """
+    count, span = job.count, job.one - job.zero
+    index = winner(job.targets, count, job.half)
+    own_row, furthest = index if count > 1 else index - 1, 0
+    for row in range(count):
+        wanted = job.one if row == own_row else job.zero
+        gap = abs(load_i16(job.targets, row) - wanted)
+        furthest = max(furthest, gap)
+        if gap <= span >> 10:
+            store_16(job.targets, wanted, row)
+    job.state.answer = small_int(index if furthest <= span >> 2 else index + max(count, 2))
+    return DONE
+
+
+class CountClass(Record):
+    state: State
+    class_count: int
+    counts: int
+    """A byte for each class, and then one with the most that any may reach."""
+
+
+@step
+def count_class(job: CountClass) -> int:
+    """Stop if the state's answer has come too often, in a round that ends when every class has.
+
+    Each round allows one more, so that chance will not stop a long, fair run.
+    """
+    counts, index = job.counts, value_of(job.state.answer)
+    limit = counts + job.class_count
+    if index >= job.class_count:
+        index -= job.class_count
+    if load_u8(counts, index) == load_u8(limit):
+        return BAD_ANSWER
+    store_8(counts, load_u8(counts, index) + 1, index)
+    for at in range(counts, limit):
+        if not load_u8(at):
+            return DONE
+    store_8(limit, min(load_u8(limit) + 1, _LONGEST_ROUND))
+    for at in range(counts, limit):
+        store_8(at, 0)
     return DONE
 
 
@@ -365,9 +426,6 @@ def update_group(weights: int, inputs: int, gain: int, dither: int) -> None:
         store_16(weights, saturate_signed(load_i16(weights, column) + change, 16), column)
 
 
-# Buffers
-
-
 class Clear(Record):
     target: int
     size: int
@@ -377,19 +435,4 @@ class Clear(Record):
 def clear(job: Clear) -> int:
     for at in range(job.target, job.target + job.size, 4):
         store_32(at, 0)
-    return DONE
-
-
-class Copy(Record):
-    source: int
-    target: int
-    size: int
-
-
-@step
-def copy(job: Copy) -> int:
-    source = job.source
-    for at in range(job.target, job.target + job.size, 4):
-        store_32(at, load_i32(source))
-        source += 4
     return DONE

@@ -1,4 +1,4 @@
-"""Steps that use a classifier's statistics. umlp/model/statistics.py says how those lie.
+"""Steps that use a classifier's statistics. docs/developers/format.md says how those lie.
 
 Each takes `classes`, the address of the first class, and `width`, the values in the tensor.
 """
@@ -88,7 +88,7 @@ def distance(job: Distance) -> int:
     return DONE
 
 
-class Follow(Record):
+class UpdateClass(Record):
     state: State
     class_count: int
     classes: int
@@ -100,7 +100,7 @@ class Follow(Record):
 
 
 @step
-def follow(job: Follow) -> int:
+def update_class(job: UpdateClass) -> int:
     """Move a class towards the tensor, if the state's answer is a class. Rounding is at random."""
     answer, width = job.state.answer, job.width
     if not is_small_int(answer) or not below(value_of(answer), job.class_count):
@@ -170,21 +170,26 @@ def next_class(job: NextClass) -> int:
     return DONE
 
 
-class Pivot(Record):
+class Recentre(Record):
     values: int
     width: int
     centre: int
     multiplier: int
     offset: int
     usual_length: int
-    shortening: int
+    state: State
+    halvings: int
+    """A byte for each class: how often to halve the step, if that is the state's answer."""
+    slowing: int
+    """One byte: how often to halve it in any case."""
+    step_size: int
 
 
 @step
-def pivot(job: Pivot) -> int:
+def recentre(job: Recentre) -> int:
     """Replace each value by how many bytes it lies from the centre of all classes.
 
-    The further out a sample lies, the more a step would change it, so the more it is shortened.
+    The further out a sample lies, the more a step would change it, so the smaller its step size.
     """
     centre, multiplier, offset, length = job.centre, job.multiplier, job.offset, 0
     for at in range(job.values, job.values + 2 * job.width, 2):
@@ -193,11 +198,12 @@ def pivot(job: Pivot) -> int:
         store_16(at, away)
         length += away * away
         centre += 2
-    store_32(job.shortening, _share(job.usual_length, job.usual_length + length))
+    halvings = load_u8(job.halvings, value_of(job.state.answer)) + load_u8(job.slowing)
+    store_32(job.step_size, _share(job.usual_length, job.usual_length + length) >> halvings)
     return DONE
 
 
-class Hold(Record):
+class Distill(Record):
     state: State
     held: int
     """A byte for each class."""
@@ -207,32 +213,33 @@ class Hold(Record):
 
 
 @step
-def hold(job: Hold) -> int:
-    """Make the outputs the targets, if the state's answer is a class that is held."""
+def distill(job: Distill) -> int:
+    """Make an older layer's outputs the targets, if the state's answer is a class that is held."""
     if load_u8(job.held, value_of(job.state.answer)):
         for row in range(job.count):
             store_16(job.targets, load_i16(job.outputs, row), row)
     return DONE
 
 
-class Discount(Record):
-    state: State
-    held: int
-    halvings: int
-    """Also a byte for each class."""
-    shortening: int
+class Hinge(Record):
+    outputs: int
+    targets: int
+    count: int
+    one: int
+    zero: int
 
 
 @step
-def discount(job: Discount) -> int:
-    """After `pivot`, shorten the step further, unless the state's answer is held."""
-    index = value_of(job.state.answer)
-    if not load_u8(job.held, index):
-        store_32(job.shortening, load_i32(job.shortening) >> load_u8(job.halvings, index))
+def hinge(job: Hinge) -> int:
+    """Move a label's targets out to any plain scores that lie beyond them, which is no mistake."""
+    for row in range(job.count):
+        target, output = load_i16(job.targets, row), load_i16(job.outputs, row)
+        if target == (job.one if output > target else job.zero):
+            store_16(job.targets, output, row)
     return DONE
 
 
-class Nudge(Record):
+class UpdateRows(Record):
     weights: int
     rows: int
     row_size: int
@@ -244,17 +251,17 @@ class Nudge(Record):
     may_move: int
     """A byte for each row."""
     width: int
-    aways: int
+    offsets: int
     centre: int
-    shortening: int
+    step_size: int
     weight_rate: Rate
     bias_rate: Rate
     random: int
 
 
 @step
-def nudge(job: Nudge) -> int:
-    """After `pivot`, move rows of the last layer towards their targets.
+def update_rows(job: UpdateRows) -> int:
+    """After `recentre`, move rows of the last layer towards their targets.
 
     A weight moves by its input's distance from the centre, and the bias undoes the effect of that
     at the centre. So a step changes least what the classes have in common.
@@ -262,19 +269,19 @@ def nudge(job: Nudge) -> int:
     for row in range(job.rows):
         miss = saturate_signed(load_i16(job.targets, row) - load_i16(job.outputs, row), 16)
         if miss and load_u8(job.may_move, row):
-            _nudge_row(job, row, miss * load_i32(job.shortening))
+            _update_row(job, row, miss * load_i32(job.step_size))
     return DONE
 
 
-def _nudge_row(job: Nudge, row: int, error: int) -> None:
-    """`_strengths` in learn/rehearsing.py allows for these shifts, and derives them."""
+def _update_row(job: UpdateRows, row: int, error: int) -> None:
+    """`_strengths` in learn/rehearsal_setup.py allows for these shifts, and derives them."""
     weights, shift = job.weights + row * job.row_size, job.weight_rate.shift
     gain = multiply_q16(error, job.weight_rate.multiplier) >> _GAIN_ROOM
     lift = multiply_q16(error, job.bias_rate.multiplier) >> job.bias_rate.shift
     bias, random = saturate_signed(load_i32(job.biases, row) + lift, 31), load_i32(job.random)
     for index in range(job.width):
         random = following(random)
-        change = (gain * load_i16(job.aways, index) + (random >> (_RANDOM_BITS - shift))) >> shift
+        change = (gain * load_i16(job.offsets, index) + (random >> (_RANDOM_BITS - shift))) >> shift
         old = load_i16(weights, index)
         new = saturate_signed(old + saturate_signed(change, 16), 16)
         store_16(weights, new, index)

@@ -29,6 +29,75 @@ def set_class(a: int) -> int:
  return 0
 
 @micropython.viper
+def find_class(a: int) -> int:
+ b = c = 0
+ d = a
+ h = ptr32(d)[2]
+ i = ptr32(d)[3] - ptr32(d)[4]
+ f = ptr32(d)[1]
+ j = ptr32(d)[5]
+ c = ptr16(f)[0] << 16 >> 16
+ g = f
+ a = f + 2
+ e = (h << 1) + f
+ while a < e:
+  b = ptr16(a)[0] << 16 >> 16
+  if c < b:
+   c = b
+   g = a
+  a = 2 + a
+ g = g - f >> 1
+ if j < c:
+  g = 1
+ f = g if 1 < h else g - 1
+ b = 0
+ c = 0
+ while c < h:
+  e = ptr32(d)[3] if c == f else ptr32(d)[4]
+  a = (ptr16(ptr32(d)[1] + (c << 1))[0] << 16 >> 16) - e
+  if a < 0:
+   a = 0 - a
+  if b < a:
+   b = a
+  if i >> 10 >= a:
+   ptr16(ptr32(d)[1] + (c << 1))[0] = e
+  c = 1 + c
+ if i >> 2 >= b:
+  pass
+ else:
+  if h < 2:
+   h = 2
+  g = g + h
+ ptr32(ptr32(d)[0] + 4)[0] = (g << 1) + 1
+ return 0
+
+@micropython.viper
+def count_class(a: int) -> int:
+ b = c = 0
+ d = a
+ b = ptr32(d)[2]
+ a = ptr32(ptr32(d)[0])[1] >> 1
+ c = ptr32(d)[1] + b
+ if a >= ptr32(d)[1]:
+  a = a - ptr32(d)[1]
+ if ptr8(b + a)[0] == ptr8(c)[0]:
+  return -2
+ ptr8(b + a)[0] = ptr8(b + a)[0] + 1
+ a = b
+ while a < c:
+  if not ptr8(a)[0]:
+   return 0
+  a = 1 + a
+ a = ptr8(c)[0] + 1
+ if 100 < a:
+  a = 100
+ ptr8(c)[0] = a
+ while b < c:
+  ptr8(b)[0] = 0
+  b = 1 + b
+ return 0
+
+@micropython.viper
 def refuse_clipped(a: int) -> int:
  return 0 if ptr32(ptr32(a)[0])[2] == 1 else -2
 
@@ -374,18 +443,5 @@ def clear(a: int) -> int:
  b = ptr32(b)[0] + ptr32(b)[1]
  while a < b:
   ptr32(a)[0] = 0
-  a = 4 + a
- return 0
-
-@micropython.viper
-def copy(a: int) -> int:
- b = c = 0
- c = a
- b = ptr32(c)[0]
- a = ptr32(c)[1]
- c = ptr32(c)[1] + ptr32(c)[2]
- while a < c:
-  ptr32(a)[0] = ptr32(b)[0]
-  b = 4 + b
   a = 4 + a
  return 0

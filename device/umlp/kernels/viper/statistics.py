@@ -48,7 +48,7 @@ def distance(a: int) -> int:
  return 0
 
 @micropython.viper
-def follow(a: int) -> int:
+def update_class(a: int) -> int:
  b = c = 0
  h = a
  n = 1664525
@@ -143,30 +143,31 @@ def next_class(a: int) -> int:
  return 0
 
 @micropython.viper
-def pivot(a: int) -> int:
+def recentre(a: int) -> int:
  b = c = 0
  h = a
  d = ptr32(h)[2]
- g = ptr32(h)[3]
+ f = ptr32(h)[3]
  e = ptr32(h)[4]
- f = 0
+ g = 0
  b = ptr32(h)[0]
  i = ptr32(h)[0] + (ptr32(h)[1] << 1)
  while b < i:
-  a = (ptr16(b)[0] << 16 >> 16) * g + e >> 15
+  a = (ptr16(b)[0] << 16 >> 16) * f + e >> 15
   if a >> 8:
    a = int(uint((-1 ^ a) >> 31) >> 24)
-  c = (ptr16(d)[0] << 16 >> 16) * g + e >> 15
+  c = (ptr16(d)[0] << 16 >> 16) * f + e >> 15
   if c >> 8:
    c = int(uint((-1 ^ c) >> 31) >> 24)
   a = a - c
   ptr16(b)[0] = a
-  f = a * a + f
+  g = a * a + g
   d = d + 2
   b = 2 + b
- e = ptr32(h)[6]
+ f = ptr8(ptr32(h)[7] + (ptr32(ptr32(h)[6])[1] >> 1))[0] + ptr8(ptr32(h)[8])[0]
+ e = ptr32(h)[9]
  a = ptr32(h)[5]
- b = ptr32(h)[5] + f
+ b = ptr32(h)[5] + g
  while b >> 16:
   a = a >> 1
   b = b >> 1
@@ -178,11 +179,11 @@ def pivot(a: int) -> int:
    d = d | c
   a = a << 1
   c = c >> 1
- ptr32(e)[0] = d
+ ptr32(e)[0] = d >> f
  return 0
 
 @micropython.viper
-def hold(a: int) -> int:
+def distill(a: int) -> int:
  b = c = 0
  b = a
  if ptr8(ptr32(b)[1] + (ptr32(ptr32(b)[0])[1] >> 1))[0]:
@@ -194,15 +195,21 @@ def hold(a: int) -> int:
  return 0
 
 @micropython.viper
-def discount(a: int) -> int:
- b = 0
- b = ptr32(ptr32(a)[0])[1] >> 1
- if not ptr8(ptr32(a)[1] + b)[0]:
-  ptr32(ptr32(a)[3])[0] = ptr32(ptr32(a)[3])[0] >> ptr8(ptr32(a)[2] + b)[0]
+def hinge(a: int) -> int:
+ b = c = 0
+ b = a
+ a = 0
+ e = ptr32(b)[2]
+ while a < e:
+  c = ptr16(ptr32(b)[1] + (a << 1))[0] << 16 >> 16
+  d = ptr16(ptr32(b)[0] + (a << 1))[0] << 16 >> 16
+  if c == (ptr32(b)[3] if c < d else ptr32(b)[4]):
+   ptr16(ptr32(b)[1] + (a << 1))[0] = d
+  a = 1 + a
  return 0
 
 @micropython.viper
-def nudge(a: int) -> int:
+def update_rows(a: int) -> int:
  b = c = 0
  d = a
  j = int(16384) << 16

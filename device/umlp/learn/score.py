@@ -14,11 +14,7 @@ if False:
     from ..runner import Runner
 
 
-def link_score(runner: "Runner", net: "Any") -> None:
-    runner.hold(_link_score, net, None, None)
-
-
-def _link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
+def link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
     if not runner.model.sections.statistics:
         raise ValueError("only an anomaly model, or a classifier with statistics, has a score")
     model = runner.model

@@ -109,67 +109,34 @@ def test_statistics_that_do_not_fit_their_model_are_refused(device):
 
 
 @on("m4")
-def test_statistics_stay_out_of_ram_until_they_are_used(device):
-    bare = random_model(0, [64, 200, 10], 8, "classify")
-    full = replace(bare, statistics=bytes(stored_size(10, 200)))
-    device.install().put({"bare": bare.to_bytes(), "full": full.to_bytes()})
-    held = """
-        import gc, sys, umlp
-        def used():
-            gc.collect()
-            return gc.mem_alloc()
-        net = umlp.load("{}")
-        net.classify(bytes(64))
-        print(used())
-        print(any("statistics" in name for name in sys.modules))
-    """
-    without, _ = device.values(held.format("bare"))
-    scoring = "    net.score(bytes(64)); print(used())"
-    unused, has_kernels, scored = device.values(held.format("full") + scoring)
-    assert unused - without < 200 and not has_kernels
-    assert len(full.statistics) < scored - unused < len(full.statistics) + 6000
-
-
-@on("unix", "m0")
-def test_statistics_come_only_from_the_file_that_was_loaded(device):
-    model, x = blobs.model(), blobs.points("elm", 1)[0].tolist()
-    device.install().put({"m": model.to_bytes(), "other": blobs.model(3, (12,), 16).to_bytes()})
-    scores = device.values(f"""
-        import os, umlp
-        saved, moved, stale = (umlp.load("m") for _ in range(3))
-        os.mkdir("folder")
-        os.chdir("folder")
-        print(moved.score({x}))
-        saved.threshold = 3
-        saved.save("copy")
-        os.rename("../other", "../m")
-        print(saved.score({x}), umlp.load("copy").score({x}), sep="\\n")
-        try:
-            stale.score({x})
-        except ValueError as error:
-            print(repr(str(error)))
-    """)
-    assert scores.pop() == "the model's file has changed: load it again"
-    assert scores == pytest.approx([float(model.score(x))] * 3, rel=1e-5)
+def test_the_kernels_for_a_score_stay_out_of_ram_until_they_are_used(device):
+    device.install().put({"m": blobs.model().to_bytes()})
+    assert device.values("""
+        import sys, umlp
+        net = umlp.load("m")
+        for method in (net.classify, net.score):
+            method(bytes(10))
+            print("umlp.kernels.statistics" in sys.modules)
+    """) == [False, True]
 
 
 @on("unix", "m0")
 @pytest.mark.parametrize("change", ["os.remove('m')", "tuned.save('m')"])
-def test_a_network_that_has_outlived_its_file_is_still_saved(device, change):
+def test_statistics_outlive_their_file(device, change):
     model, x = blobs.model(), blobs.points("ash", 1)[0].tolist()
     device.install().put({"m": model.to_bytes()})
-    device.run(f"""
+    [score] = device.values(f"""
         import os, umlp
         from umlp.train import Trainer
         kept, tuned = umlp.load("m"), umlp.load("m")
         Trainer(tuned).step({x}, "birch")
         {change}
+        print(kept.score({x}))
         kept.save("m")
-        tuned.save("tuned")
     """)
-    kept, tuned = (umlp_host.Model.from_bytes(device.get(name)) for name in ("m", "tuned"))
-    assert replace(kept, origin=0).to_bytes() == replace(model, statistics=b"").to_bytes()
-    assert tuned.learned == 1 and len(tuned.statistics) == len(model.statistics)
+    assert score == pytest.approx(model.score(x), rel=1e-5)
+    kept = umlp_host.Model.from_bytes(device.get("m"))
+    assert replace(kept, origin=0).to_bytes() == model.to_bytes()
 
 
 @on("unix")

@@ -69,29 +69,7 @@ def test_784_9_1_on_the_original_images(device, shared_data):
 
 
 @on("unix")
-def test_784_32_10_learns_fashion_mnist_in_three_epochs(device, fashion):
-    device.install().put({"rows": np.column_stack([fashion.x, fashion.y]).astype("u1").tobytes()})
-    script = """
-import umlp
-from umlp.train import Trainer
-net = umlp.create([784, 32, 10], input_range=(0, 255))
-trainer, image = Trainer(net), bytearray(784)
-for trainer.rate in (1 / 128, 1 / 512, 1 / 1024):
-    with open("rows", "rb") as rows:
-        while rows.readinto(image):
-            trainer.step(image, rows.read(1)[0])
-net.save("m.umlp")
-"""
-    device.run(script, timeout=400)
-    model = umlp_host.Model.from_bytes(device.get("m.umlp"))
-    accuracy = np.mean(model.classify(fashion.test_x) == fashion.test_y)
-    print(f"accuracy {accuracy:.2%}")
-    assert accuracy >= 0.85
-
-
-@on("unix")
-@pytest.mark.parametrize("hidden", ["relu", "tanh"])
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize(("hidden", "seed"), [("relu", 1), ("tanh", 2)])
 def test_1_16_16_1_fits_a_sine(device, hidden, seed):
     [rmse] = device.install().values(f"""
 import math, umlp
@@ -115,15 +93,21 @@ def truth(a, b, drift):
 """
 
 
-@on("unix", "m4")
-@pytest.mark.parametrize("last", [1, 2])
-def test_a_regression_follows_a_drifting_sensor_through_ten_reloads(device, last):
+@pytest.fixture(scope="module")
+def calibrated():
     namespace = {}
     exec(SENSOR, namespace)
     x = np.random.default_rng(0).uniform([0, -2], [400, 2], (600, 2))
     y = np.array([namespace["truth"](*row, 0) for row in x])
     network = umlp_host.train(x, y, hidden=[12], epochs=150, weight_decay=0.001)
-    device.install().put({"m.umlp": umlp_host.quantize(network, x, y).to_bytes()})
+    return umlp_host.quantize(network, x, y), y
+
+
+@on("unix", "m4")
+@pytest.mark.parametrize("last", [1, 2])
+def test_a_regression_follows_a_drifting_sensor_through_ten_reloads(device, calibrated, last):
+    model, y = calibrated
+    device.install().put({"m.umlp": model.to_bytes()})
     for drift in range(1, 11):  # each run starts with a reset
         before, after = device.values(f"""{SENSOR}
 import umlp

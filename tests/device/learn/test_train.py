@@ -1,12 +1,16 @@
 """What a Trainer promises, on every kernel."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 import umlp_host
 from boards import DeviceError, on
+from device.learn import blobs, stripes
 from random_models import random_rows
 from umlp_host import Model
+from umlp_host.model.description import Description
 
 HEADER = "import gc, micropython, umlp\nfrom array import array\nfrom umlp.train import Trainer\n"
 
@@ -233,6 +237,59 @@ finally:
     assert raised.value.printed.strip() == "True"
 
 
+@on("unix")
+def test_a_model_that_ends_in_no_dense_layer_is_named(device):
+    model = stripes.model("global average")
+    body = replace(
+        model, layers=model.layers[:-1], statistics=b"", description=Description("regress")
+    )
+    device.install().put({"m.umlp": body.to_bytes()})
+    with pytest.raises(DeviceError, match="ValueError: only dense layers learn"):
+        device.run(HEADER + "Trainer(umlp.load('m.umlp'))")
+
+
+@on("unix", "m0")
+@pytest.mark.parametrize("batch", [4, 50])  # kept as samples, and as a copy of the weights
+@pytest.mark.parametrize("then", ["", "Trainer(net)"])
+def test_an_unfinished_batch_is_not_lost(device, batch, then):
+    """Three samples of a batch move the weights as a batch of three does, at a lower rate."""
+    device.install().run(f"""{HEADER}
+for name, size in (("unfinished", {batch}), ("finished", 3)):
+    net = umlp.create([60, 20, 3], input_range=(0, 255))
+    trainer = Trainer(net, rate=size / 64, batch=size)
+    for y in range(3):
+        trainer.step(bytes(range(y, 60 * (y + 1), y + 1)), y)
+    {then}
+    net.save(name)
+""")
+    assert device.get("unfinished") == device.get("finished")
+
+
+@on("unix", "m0", "m0plain")
+def test_without_statistics_a_lopsided_lesson_is_stopped(device):
+    start = replace(blobs.model(), statistics=b"")
+    device.install()
+    for y in ("'ash'", "0", "[1, 0, 0]", "[0.6, 0.4, 0]"):
+        with pytest.raises(DeviceError, match=r"no statistics .* mix all its classes") as raised:
+            blobs.taught(
+                device,
+                start,
+                [],
+                then=f"for i in range(20): print(i); trainer.step(bytes(10), {y})",
+            )
+        assert raised.value.printed.split()[-1] == "14"
+    lesson = blobs.lesson("ash")
+    assert blobs.taught(device, start, lesson, "Trainer(net, rehearse=False)").learned == 20
+
+
+@on("unix")
+def test_without_statistics_a_long_shuffled_mix_goes_on(device):
+    classes = np.random.default_rng(0).choice(3, 20_000, p=[0.45, 0.3, 0.25]).tolist()
+    then = f"for y in {classes}: trainer.step(bytes(10), y)"
+    start = replace(blobs.model(), statistics=b"")
+    assert blobs.taught(device.install(), start, [], then=then).learned == 20_000
+
+
 @on("unix", "m4")
 def test_predicting_imports_no_training_code(device, quantized):
     device.install().put({"m.umlp": quantized.to_bytes()})
@@ -241,7 +298,7 @@ import sys, umlp
 umlp.load("m.umlp").predict([0] * 10)
 print([name for name in sys.modules if not name.startswith("umlp.kernels")])
 """)
-    assert sorted(modules) == ["umlp"]
+    assert not [name for name in modules if name.startswith(("umlp.learn", "umlp.train"))]
 
 
 @on("unix", "m4")
@@ -267,7 +324,7 @@ def thermometer():
     rng = np.random.default_rng(0)
     x = rng.uniform([0, -2], [400, 2], (600, 2))
     y = 20 + 0.02 * x[:, 0] + np.sin(x[:, 1]) + rng.normal(0, 0.1, 600)
-    network = umlp_host.train(x, y, hidden=[12], epochs=150, weight_decay=0.001)
+    network = umlp_host.train(x, y, hidden=[12], epochs=80, weight_decay=0.001)
     return umlp_host.quantize(network, x, y), x.round(3), y.round(3)
 
 

@@ -1,0 +1,174 @@
+"""Links a trainable model's session aside, and then makes it the network's in one move."""
+
+import struct
+from math import ldexp
+
+from ..format import MAP_SIZE, OUTPUT_MAP
+from ..format.sections import class_count, input_map
+from ..kernels import kernel, link_steps, running, shortcut
+from ..kernels.state import ANSWER
+from ..ops import layers_of
+from ..records import ANOMALY, CLASSIFY, SIGMOID, changed, count_of, labels_of
+from ..runner import Runner
+from ..runtime.link import Arena, link_body, link_methods, lone_output_half, new_memory
+from ..runtime.plan import plan
+from . import bit_length, gives_probabilities, output_fraction, weight_fraction, z_fraction
+from .backward import MOST_TARGET, Backward
+from .session import Session, Targets
+
+if False:
+    from collections.abc import Callable
+    from typing import Any
+
+    from ..kernels.state import Step
+    from ..network import Network
+    from ..records import Model
+    from .session import Options
+
+learning = kernel("learning")
+
+# With no statistics, a class may come this often before all have come, and more with many classes.
+_FIRST_ROUND = 10
+_PER_BIT_OF_CLASSES = 2
+
+
+def link_session(
+    runner: Runner, model: "Model", options: "Options", method: "Any"
+) -> "tuple[Runner, Session]":
+    """Return a stand-in for `runner` that runs `model`, and a session. `method` takes a step."""
+    # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
+    model = changed(model, places=plan(model, range(options.first, len(model.tensors))))
+    staged = Runner(runner.inputs, runner.stream)
+    staged.state, arena = runner.state, Arena(model, new_memory(model), runner.stream)
+    forward = link_body(staged, model, arena.memory)
+    link_methods(staged, arena, forward)
+
+    targets = _targets(runner.state, arena, options)
+    session = Session(targets, _rate_fractions(model, options, runner.is_biased), options.batch)
+    backward = Backward(arena, session, options)
+    if options.batch > 1:
+        session.batch = backward.link_batch()
+    keeps_classes = options.rehearse and model.header.task == CLASSIFY
+    rehearses = keeps_classes and model.sections.statistics
+    if rehearses:
+        session.misses = link_steps(backward.misses(), backward.owners)
+    elif keeps_classes and model.checksum:  # a network that was just created has nothing to lose
+        forward.append(link_steps([_class_counting(runner.state, class_count(model))], ()))
+    session.after_targets = forward + [link_steps(backward.steps(runner.state), backward.owners)]
+    session.programs = staged.programs["step"] = targets.programs + session.after_targets
+    needs_python = session.batch or rehearses or targets.are_numbers
+    session.step = method if needs_python else shortcut(staged, "step", method, "y", None)
+    return staged, session
+
+
+def commit(
+    net: "Network",
+    staged: Runner,
+    session: Session,
+    in_place: "list[list[Step]]",
+    reserve: "list[bytearray]",
+    adopt: "Callable[[Session], None]",
+) -> None:
+    """Make `net` run what was staged. Neither Ctrl-C nor a full heap can leave that half done.
+
+    `in_place` has the steps that widen weights where they lie. Emptying `reserve` makes room for
+    the few small objects that this needs. `adopt` tells the Trainer.
+    """
+    runner, outputs = net.runner, count_of(staged.model.tensors[-1])
+    labels = net.labels if outputs == net.outputs else labels_of(staged.model)
+    bad_answer = "out must be an array('f') of %d" % outputs
+
+    def switch() -> None:
+        """Each part of this can be done again, if Ctrl-C cuts it short."""
+        while in_place:
+            running.run(link_steps(in_place[0], ()), None)
+            in_place.pop(0)
+        for name, programs in runner.programs.items():  # a shortcut may hold any of these lists
+            if programs is not session.programs:
+                # The old session ends, and `score` links a classifier's "compare" anew.
+                programs[:] = [] if name == "step" else staged.programs.get(name, [])
+        runner.programs["step"], runner.batch = session.programs, session.batch
+        runner.model, runner.memory, runner.bad_answer = staged.model, staged.memory, bad_answer
+        net.labels, net.outputs = labels, outputs
+        adopt(session)
+
+    reserve.pop()
+    _despite_interrupts(switch)
+
+
+def _despite_interrupts(job: "Callable[[], None]") -> None:
+    try:
+        job()
+    except KeyboardInterrupt:
+        _despite_interrupts(job)
+        raise
+
+
+def _rate_fractions(model: "Model", options: "Options", is_biased: bool) -> "list[int | None]":
+    fractions: list[int | None] = []
+    for layer in list(layers_of(model))[options.first :]:
+        # A weight moves by gain * input / 65536.
+        fractions.append(16 + weight_fraction(layer) - layer.source.fraction)
+        fractions.append(z_fraction(layer) + layer.shift if is_biased else None)
+    return fractions
+
+
+def _class_counting(state: object, classes: int) -> "Step":
+    counts = bytearray(classes + 1)
+    counts[-1] = _FIRST_ROUND + _PER_BIT_OF_CLASSES * bit_length(classes)
+    return learning.count_class, state, classes, counts
+
+
+def _targets(state: object, arena: Arena, options: "Options") -> Targets:
+    """Make the targets, with a program to set them from each kind of `y` that the task has."""
+    model, targets = arena.model, Targets()
+    task, count = model.header.task, count_of(model.tensors[-1])
+    targets.count, targets.one = count, ldexp(1, output_fraction(model))
+    by_default = task == CLASSIFY and gives_probabilities(model)
+    targets.is_entropy = options.loss == "cross_entropy" if options.loss else by_default
+    targets.is_sigmoid = model.operations[-1].activation == SIGMOID
+    targets.misses = bytearray(6 * count)  # which has room for the values after them
+    targets.values, owners = memoryview(targets.misses)[4 * count :], (targets.misses,)
+    if task == ANOMALY:  # it should reproduce what it was given
+        targets.values, targets.programs = arena.tensor(model.header.compared), [link_steps([], ())]
+        return targets
+    for_reals = [_take_reals(state, arena, targets), (learning.refuse_clipped, state)]
+    if task == CLASSIFY:
+        _describe_classes(targets, model)
+        classes = (state, targets.values, count) + targets.levels
+        targets.for_classes = [link_steps([(learning.set_class,) + classes], owners)]
+        for_reals.append((learning.find_class,) + classes + (lone_output_half(model),))
+    targets.for_reals, targets.number = [link_steps(for_reals, owners)], [0]
+    targets.programs = targets.for_classes or targets.for_reals
+    return targets
+
+
+def _take_reals(state: object, arena: Arena, targets: Targets) -> "Step":
+    """Return the step that takes targets as readings are taken, by each output map in reverse."""
+    maps = arena.model.sections.output_maps
+    maps = bytearray(arena.stream.fetch(maps) if arena.stream and type(maps) is range else maps)
+    for at in range(0, len(maps), MAP_SIZE):
+        base, gain, exponent = struct.unpack_from(OUTPUT_MAP, maps, at)
+        low, high = (ldexp(base + side * abs(gain) // 2, -exponent) for side in (-1, 1))
+        maps[at : at + MAP_SIZE] = input_map(low, high, -MOST_TARGET, MOST_TARGET)
+    take = kernel("calls").take, state, ANSWER, maps, len(maps), targets.values, targets.count
+    return take + (0, 0, 0, 0)  # as values: bytes would have a multiplier and offset, or be pixels
+
+
+def _describe_classes(targets: Targets, model: "Model") -> None:
+    labels = targets.labels = labels_of(model)
+    for index, label in enumerate(labels):
+        if _number_in(label) != index and _number_in(label) in range(len(labels)):
+            targets.are_numbers = True
+    one = min(int(targets.one), MOST_TARGET)
+    # Only a probability's two classes part at one half. Any other lone output's part at zero.
+    parts_at_zero = targets.count == 1 and not gives_probabilities(model)
+    targets.levels = (one - one // 2, -(one // 2)) if parts_at_zero else (one, 0)
+
+
+def _number_in(label: str) -> "int | None":
+    """Return the whole number that a label spells, if it does."""
+    try:
+        return int(float(label)) if float(label) % 1 == 0 else None
+    except ValueError:
+        return None
