@@ -31,7 +31,7 @@ def install(device):
 def host_windows(folder, readings, hop):
     path = folder / "log.csv"
     np.savetxt(path, readings, delimiter=",")
-    return read_training(path, task="anomaly", window=4, hop=hop).x
+    return read_training(path, task="anomaly", window=4, hop=hop or 4).x
 
 
 def test_samples_equal_the_hosts_for_every_form_and_hop(device, tmp_path):

@@ -397,7 +397,7 @@ def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end
     path = tmp_path / "t.csv"
     path.write_text(text, "utf-8", newline=end)
     assert read_training(path).x.tolist() == X * 31
-    assert len(read_training(path, ignore="kind", task="anomaly", window=3)) == 31
+    assert len(read_training(path, ignore="kind", task="anomaly", window=3, hop=3)) == 31
     path.write_text(text + "1,,café\n" + BODY * 9, "utf-8", newline=end)
     assert "line 156: column load is empty" in read_training(path).notes[0]
 
