@@ -12,7 +12,6 @@ if False:
 def load(path: str, stream: "bool | None" = None) -> Network:
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
     with borrowing:
-        # Each module is imported before those that need it, since nested imports take much stack.
         from . import kernels, ops
         from .format import open_model
 
@@ -42,13 +41,10 @@ def load(path: str, stream: "bool | None" = None) -> Network:
 def create(*sizes: "Any", **options: "Any") -> Network:
     """A new network to train on the board. docs/device-api.md lists the options."""
     with borrowing:
+        from . import kernels, ops  # noqa: F401, I001
+        from .ops import dense  # noqa: F401
+        from .runtime import link  # noqa: F401
         from .learn.create import create
 
-        model, is_biased = create(*sizes, **options)
-        borrowing.drop("umlp.learn")
-
-        from .runtime.load import created_network
-
-        net = created_network(model)
-    net.runner.is_biased = is_biased
+        net = create(*sizes, **options)
     return net

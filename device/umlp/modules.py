@@ -3,6 +3,8 @@
 The code that reads, checks, links and saves a model is larger than many models, and idle once a
 network runs. So it is imported within `with borrowing:`, and dropped at the end of that block.
 MicroPython frees a dropped module's code, but never its names.
+
+Each nested import takes much stack, so a job imports a module before those that need it.
 """
 
 import gc
@@ -27,7 +29,8 @@ MOST_CODE_HEAP = 26000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops runtime window_setup"
-_STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
+_LINKING = "umlp.kernels umlp.kernels.machine umlp.kernels.native"  # machine code runs without them
+_STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
 _GARBAGE_WHEN_SHORT = 2000
@@ -83,9 +86,13 @@ class _Borrowing:
 
     def drop(self, prefix: str) -> None:
         """Drop the borrowed modules whose names start so. Their functions no longer work."""
-        dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else ()
+        dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else []
+        if "umlp.kernels.machine" in sys.modules:
+            borrowed += _LINKING.split()
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            if name.startswith(prefix) and name.split(".")[1] in borrowed and name not in self.kept:
+            if name in self.kept or not name.startswith(prefix):
+                continue
+            if name in borrowed or name.split(".")[1] in borrowed:
                 package, child = name.rsplit(".", 1)
                 if hasattr(sys.modules.get(package), child):
                     delattr(sys.modules[package], child)

@@ -1,15 +1,24 @@
-"""The calls that users make on a network."""
+"""The calls that users make on a network, and the Runner that runs their programs."""
 
 from array import array
 
-from .kernels.state import CLIPPED, LEARNED
+from .kernels.layouts import NOT_AUDIO
+from .kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, CLIPPED, DONE, LEARNED, SAMPLE
 from .modules import borrowing
 from .records import CLASSIFY, reading_of
 
 if False:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+    from typing import Any
 
-    from .runner import Runner, Sample
+    from .records import Model
+    from .stream import Stream
+
+    Sample = Sequence[float]
+
+NOT_AUDIO_MESSAGE = (
+    "audio must be 16-bit: scale floats by 32767, and shift 32-bit words or give bits=32"
+)
 
 
 class Network:
@@ -58,6 +67,7 @@ class Network:
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
         if not self.runner.programs.get("compare"):  # a classifier's is linked on first use
             with borrowing:
+                from . import kernels, ops  # noqa: F401
                 from .learn.score import link_score
 
                 self.runner.hold(link_score, self, None, None)
@@ -81,6 +91,7 @@ class Network:
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
         with borrowing:
+            from . import kernels, ops  # noqa: F401
             from .learn.weights import real_weights
 
             rows: list[array[float]] = self.runner.hold(real_weights, layer, None, None)
@@ -88,6 +99,7 @@ class Network:
 
     def biases(self, layer: int) -> "array[float]":
         with borrowing:
+            from . import kernels, ops  # noqa: F401
             from .learn.weights import real_biases
 
             values: array[float] = self.runner.hold(real_biases, layer, None, None)
@@ -96,6 +108,7 @@ class Network:
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
         with borrowing:
+            from . import kernels, ops  # noqa: F401
             from .format.write import save
 
             self.runner.hold(save, path, self.threshold, None)
@@ -105,3 +118,88 @@ class Network:
         if self.runner.stream:
             self.runner.stream.is_closed = True
             self.runner.stream.release()
+
+
+class Runner:
+    """Runs a network's programs, for one caller at a time."""
+
+    model: "Model"
+    memory: bytearray
+    """Its arena's."""
+    stream: "Stream | None" = None
+    on_pause: "Callable[[int], object]" = bool  # which does nothing
+    batch: "Any" = None
+    """Its Trainer's, which may hold updates that the weights have yet to get."""
+    is_biased = True
+    pauses = False
+    """Whether a call takes so long that Python should run between its operations."""
+    bad_answer: str
+    """What to say when the array for an answer is of the wrong type or length."""
+    spare: "array[float] | None" = None
+    """Room for a sample as floats, where converting one must not allocate."""
+
+    def __init__(self, inputs: int, stream: "Stream | None" = None) -> None:
+        from .kernels import new_state, running
+
+        self.inputs, self.state, self.running = inputs, new_state(), running
+        if stream:
+            self.stream, self.on_pause = stream, stream.on_pause
+        # What each method runs. A list changes only in place, since a shortcut may hold it too.
+        self.programs: dict[str, list[Any]] = {}
+
+    def call(self, name: str, sample: "Sample", answer: "Any") -> "Any":
+        result = self.hold(Runner.run, self.programs[name], sample, answer)
+        if result == BAD_ANSWER:
+            raise ValueError(self.bad_answer)
+        return result
+
+    def hold(
+        self, job: "Callable[..., Any]", first: object, second: object, third: object
+    ) -> "Any":
+        """Do job(self, first, second, third) while no callback or thread can use the network.
+
+        There are always three arguments, since `*arguments` would allocate.
+        """
+        # Ctrl-C strikes only at a branch, so none stands before the `try` or in the `finally`.
+        claimed = self.running.claim(self.state)
+        try:
+            if not claimed:
+                raise RuntimeError("busy: another call is using this network")
+            result = job(self, first, second, third)
+        finally:
+            self.running.release(self.state, claimed)
+        return result
+
+    def run(
+        self, programs: "Sequence[Any]", sample: "Any", answer: object, may_convert: bool = True
+    ) -> "Any":
+        """For whoever holds the runner. Gives the answer that the steps leave, or BAD_ANSWER."""
+        state, status = self.state, DONE
+        state[SAMPLE], state[ANSWER] = sample, answer
+        for program in programs:
+            status = self.running.run(program, self.on_pause)
+            if status != DONE:
+                break
+        result = state[ANSWER] if status == DONE else status
+        state[SAMPLE] = state[ANSWER] = None
+        if status == NOT_AUDIO:
+            raise ValueError(NOT_AUDIO_MESSAGE)
+        if status != BAD_SAMPLE:
+            return result
+        if not may_convert:
+            raise ValueError("a value is NaN or not a number")
+        return self.run(programs, as_floats(sample, self.inputs, self.spare), answer, False)
+
+
+def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":
+    """What a kernel would not take, in a form that it does; or else the reason."""
+    if len(values) != count:
+        raise ValueError("expected %d values, got %d" % (count, len(values)))
+    floats, index = into or array("f", bytes(4 * count)), 0
+    try:
+        for value in values:
+            floats[index] = value
+            index += 1
+    except TypeError:
+        raise ValueError("a value is NaN or not a number")  # noqa: B904
+    return floats

@@ -89,6 +89,7 @@ class Server(Storage):
         (count,), inputs = struct.unpack_from("<H", request), self._net.inputs
         row = self._row(request, 2, inputs, inputs)[0]
         with borrowing:
+            from . import kernels, ops  # noqa: F401
             from .runtime.profile import microseconds
 
             times = microseconds(self._net.runner, row, count)

@@ -7,8 +7,7 @@ from .records import CLASSIFY
 if False:
     from collections.abc import Sequence
 
-    from .network import Network
-    from .runner import Sample
+    from .network import Network, Sample
 
 _ABOVE_GUESSING = 0.3  # of probability: with less, the network has heard nothing that it knows
 

@@ -6,8 +6,6 @@ telling those who have it open. So each block is checked against its digest when
 
 from array import array
 
-from .kernels import kernel, link_steps, running
-
 if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
@@ -21,7 +19,9 @@ class Stream:
     is_closed = False
 
     def __init__(self, file: "Any", path: str, blocks: "list[range]") -> None:
-        self.file, self.path, self.blocks = file, path, blocks
+        from .kernels import kernel, link_steps, running
+
+        self.file, self.path, self.blocks, self.running = file, path, blocks, running
         self.positions = array("I", [block.start for block in blocks])
         # Where the blocks lie in the last file that was saved, which may have replaced this one.
         self.saved_positions = self.positions
@@ -98,5 +98,5 @@ class Stream:
         self.file.seek(position)
         if self.file.readinto(self.views[index]) != size:
             return -1
-        running.run(self.digesting, None)
+        self.running.run(self.digesting, None)
         return self.cell[0]

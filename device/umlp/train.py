@@ -3,19 +3,18 @@
 `take_step` in learn/session.py is one step, and learn/backward.py is its backpropagation.
 """
 
-from .kernels import kernel
 from .modules import borrowing
 from .records import CLASSIFY
 
 with borrowing:
+    from .kernels import kernel
     from .learn import gives_probabilities, trainable_depth
     from .learn.session import NO_STATISTICS, Options, Session, recall, take_step
 
     borrowing.keep()
 
 if False:
-    from .network import Network
-    from .runner import Runner, Sample
+    from .network import Network, Runner, Sample
 
 _DEFAULT_RATE = 0.01
 _RESERVE = 1024  # bytes of heap, which `commit` can count on

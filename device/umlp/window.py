@@ -3,18 +3,21 @@
 import struct
 from array import array
 
-from .kernels import shortcut
 from .kernels.layouts import CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
 from .kernels.state import ABSENT
 from .modules import borrowing
-from .runner import as_floats
+from .network import as_floats
+
+with borrowing:
+    from .kernels import shortcut
+
+    borrowing.keep()
 
 if False:
     from collections.abc import Sequence
     from typing import Any
 
-    from .network import Network
-    from .runner import Runner
+    from .network import Network, Runner
 
 
 class Window:

@@ -33,9 +33,9 @@ from .kernels.layouts import (
     TOP_BYTE,
     UNKNOWN_BIAS,
 )
+from .network import Runner
 from .ops import layer_of
 from .ops.audio_input import audio_rule, input_exponent
-from .runner import Runner
 
 if False:
     from collections.abc import Sequence

@@ -28,8 +28,8 @@ if False:
     from collections.abc import Callable, Iterator
     from typing import Any, BinaryIO
 
+    from ..network import Runner
     from ..records import Block, Model
-    from ..runner import Runner
 
     Piece = tuple[Block, int | None, int]
 

@@ -27,6 +27,8 @@ from ..records import (
     count_of,
 )
 from ..runtime.footprint import heap_needed
+from ..runtime.link import new_memory
+from ..runtime.load import linked
 from ..runtime.plan import plan
 from . import weight_fraction, z_fraction
 from .weights import row_records, wide_twin
@@ -34,6 +36,7 @@ from .weights import row_records, wide_twin
 if False:
     from collections.abc import Iterator, Sequence
 
+    from ..network import Network
     from ..ops.dense import Layer
 
     Range = tuple[float | Sequence[float], float | Sequence[float]]
@@ -57,8 +60,8 @@ def create(
     seed: int = 1,
     spread: "float | None" = None,
     bias: bool = True,
-) -> "tuple[Model, bool]":
-    """The model, and whether its biases may move. docs/device-api.md describes the options."""
+) -> "Network":
+    """Make a network with random weights. docs/device-api.md describes the options."""
     if not (1 < len(sizes) <= MAX_LAYERS + 1 and 0 < min(sizes) <= max(sizes) <= MAX_WIDTH):
         raise ValueError("sizes must be 2 to 33 numbers from 1 to 16384")
     names = [hidden] * (len(sizes) - 2) if isinstance(hidden, str) else list(hidden)
@@ -77,9 +80,11 @@ def create(
     needed = MOST_CODE_HEAP + heap_needed(model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
+        net = linked(model, None, new_memory(model))
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
-    return model, bias
+    net.runner.is_biased = bias
+    return net
 
 
 def _without_weights(

@@ -19,7 +19,7 @@ from .session import MULTIPLIER_BITS, RATE
 if False:
     from typing import Any
 
-    from ..runner import Runner
+    from ..network import Runner
 
 _FAIR_PER_BIT = 3  # a shuffled round seldom shows a class more often, for each bit of their number
 _HEAD_START = 4  # samples of the rarest class, so that the first few do not decide

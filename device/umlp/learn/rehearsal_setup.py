@@ -29,9 +29,9 @@ if False:
     from typing import Any
 
     from ..kernels.state import Step
+    from ..network import Runner
     from ..ops.dense import Layer
     from ..records import Model, Tensor
-    from ..runner import Runner
     from .rehearsal import Rehearsal
     from .session import Options, Session, Targets
 

@@ -11,7 +11,7 @@ from ..runtime.link import Arena, lone_output_half
 if False:
     from typing import Any
 
-    from ..runner import Runner
+    from ..network import Runner
 
 
 def link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:

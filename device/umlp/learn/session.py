@@ -6,12 +6,12 @@ from math import frexp, log
 
 from ..kernels.layouts import RATE_BYTES
 from ..kernels.state import BAD_ANSWER
-from ..runner import as_floats
+from ..network import as_floats
 
 if False:
     from typing import Any
 
-    from ..runner import Runner, Sample
+    from ..network import Runner, Sample
     from .rehearsal import Rehearsal
 
 # `first` is the first layer to train. `is_restrained` goes with the default rate.

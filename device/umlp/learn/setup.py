@@ -7,9 +7,9 @@ from ..format import MAP_SIZE, OUTPUT_MAP
 from ..format.sections import class_count, input_map
 from ..kernels import kernel, link_steps, running, shortcut
 from ..kernels.state import ANSWER
+from ..network import Runner
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, SIGMOID, changed, count_of, labels_of
-from ..runner import Runner
 from ..runtime.link import Arena, link_body, link_methods, lone_output_half, new_memory
 from ..runtime.plan import plan
 from . import bit_length, gives_probabilities, output_fraction, weight_fraction, z_fraction

@@ -38,8 +38,8 @@ if False:
     from typing import Any
 
     from ..kernels.state import Step
+    from ..network import Runner
     from ..records import Block
-    from ..runner import Runner
     from .session import Options
 
 _ROW_MULTIPLIER = 16384  # that of every trainable row. It takes 2 of `sum_power`.

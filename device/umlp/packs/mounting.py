@@ -12,6 +12,7 @@ if False:
 _FOLDER = "/.u"  # short, since MicroPython keeps each module's path for good
 DIGITS = 8
 _FOLDERS = "/format /kernels/plain /kernels/viper /learn /ops /remote /runtime"
+_WITHOUT_CODE = "/remote/__init__.mpy /runtime/__init__.mpy"  # the builder leaves these out
 _STATS = (), (0x4000, 0, 0, 0, 0, 0, 0, 0, 0, 0), (0x8000, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 _FROM_END = 2
 _INDEX_PIECE = 200  # bytes to search at once
@@ -47,7 +48,7 @@ class Packs(tuple):  # type: ignore[type-arg]
         `import` takes any exception here for a missing file. So this allocates nothing, and has no
         branch, at which Ctrl-C could strike.
         """
-        kind = (path in _FOLDERS) + 2 * path.endswith(".mpy")
+        kind = (path in _FOLDERS) + 2 * path.endswith(".mpy") * (path not in _WITHOUT_CODE)
         return _ANSWERS[kind](_STATS[kind])
 
     statvfs = stat  # which reads as no blocks at all

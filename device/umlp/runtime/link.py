@@ -18,9 +18,9 @@ if False:
     from typing import Any
 
     from ..kernels.state import Step
+    from ..network import Runner
     from ..ops import BaseLayer
     from ..records import Model
-    from ..runner import Runner
     from ..stream import Stream
 
 calls = kernel("calls")

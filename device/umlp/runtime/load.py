@@ -5,11 +5,10 @@ from array import array
 from ..format import LARGE_MAPS
 from ..kernels import address, kernel, shortcut
 from ..kernels.state import ABSENT
-from ..modules import CODE_HEAP, MOST_CODE_HEAP, absolute
-from ..network import Network
+from ..modules import CODE_HEAP, absolute
+from ..network import Network, Runner
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, Operation, Sections, changed, count_of, labels_of
-from ..runner import Runner
 from .link import Arena, link_body, link_methods, new_memory
 
 if False:
@@ -36,7 +35,7 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
         # The arena comes first, since it may need a larger gap than any block of weights.
         memory = new_memory(model)
         placed = _in_memory(file, model, stream)
-        net = placed and _linked(placed, None, memory)
+        net = placed and linked(placed, None, memory)
     except MemoryError:
         placed = None  # and leave the handler, so that what was half built can be collected
     if net:
@@ -48,26 +47,13 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
 
             kernel("streaming")
             placed, blocks = _in_file(model)
-            return _linked(placed, Stream(file, absolute(path), blocks), memory)
+            return linked(placed, Stream(file, absolute(path), blocks), memory)
     except MemoryError:
         pass
     memory = placed = None
-    raise _no_room(CODE_HEAP, model, stream is not False)
-
-
-def created_network(model: "Model") -> Network:
-    """The network for a model whose weights are in RAM."""
-    try:
-        return _linked(model, None, new_memory(model))
-    except MemoryError:
-        pass  # as in `network_from`
-    raise _no_room(MOST_CODE_HEAP, model, False)
-
-
-def _no_room(for_code: int, model: "Model", is_streamed: bool) -> MemoryError:
     from .footprint import heap_needed
 
-    return MemoryError(for_code + heap_needed(model, is_streamed))
+    raise MemoryError(CODE_HEAP + heap_needed(model, stream is not False))
 
 
 def _in_memory(file: "Any", model: "Model", stream: "bool | None") -> "Model | None":
@@ -122,7 +108,7 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
     return changed(model, operations=operations)
 
 
-def _linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Network:
+def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Network:
     """The Network that users see, for a model whose weights have their place."""
     net, header = Network(), model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream)

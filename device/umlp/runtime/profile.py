@@ -2,13 +2,13 @@
 
 import time
 
-from ..runner import Runner
+from ..network import Runner
 from .link import Arena, kernel_steps
 
 if False:
     from typing import Any
 
-    from ..runner import Sample
+    from ..network import Sample
 
 
 def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":

@@ -16,8 +16,8 @@ from umlp.kernels.source.audio import (
     HIGHEST_UNSIGNED,
     ONE,
 )
+from umlp.network import NOT_AUDIO_MESSAGE
 from umlp.ops.audio_input import PLAIN_MAP
-from umlp.runner import NOT_AUDIO_MESSAGE
 
 from ..errors import UmlpError
 from ..ops import mel

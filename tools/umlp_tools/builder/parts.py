@@ -50,7 +50,7 @@ def divided(sources: Mapping[str, str], native: Iterable[str]) -> dict[str, list
         part: graph.reached(begins[each] for each in (part, *_COMES_WITH.get(part, ())))
         for part in begins
     }
-    core = graph.reached(["", "ops.dense"])
+    core = graph.reached(["", "ops.dense", "learn"])  # stand-ins lie in that package
     core |= graph.modules.difference(*parts.values())  # whatever is imported by a computed name
     runnable = {part: parts[part] for part in parts if part in FEATURES or graph.kernels(part)}
     return {part: sorted(modules) for part, modules in ({CORE: core} | runnable).items()}

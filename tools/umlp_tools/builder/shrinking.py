@@ -40,7 +40,7 @@ def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
     return {
         path: _with_a_constant(tree)
         for path, tree in trees.items()
-        if path.endswith("__init__.py") or any(type(each) is not ast.Pass for each in tree.body)
+        if any(type(each) is not ast.Pass for each in tree.body)
     }
 
 
