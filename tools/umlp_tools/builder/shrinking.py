@@ -14,8 +14,8 @@ from importlib.util import resolve_name
 
 Constants = dict[str, ast.Constant]
 
-# Users may name the parameters of these modules' public functions.
-_DOCUMENTED = "__init__ categories learn/create network server spotter train window"
+# Users may name the parameters of these functions, and of these classes' public methods.
+_DOCUMENTED = "create load serve Encoder Network Spotter Trainer Window"
 # Every firmware has these names in ROM, and no device code has a variable that is called so.
 _FOR_PARAMETERS = "isalpha isdigit islower isspace isupper lstrip rstrip"
 _FOR_VARIABLES = "bytecode little popitem rfind rindex rsplit setdefault startswith endswith throw"
@@ -35,7 +35,7 @@ def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
         substitute(tree, inlined)
         list_fields(tree)
         formats_as_bytes(tree)
-        shorten_parameters(tree, path.removesuffix(".py") in _DOCUMENTED.split(), keywords)
+        shorten_parameters(tree, keywords)
         shorten_private_variables(tree)
     return {
         path: _with_a_constant(tree)
@@ -141,20 +141,21 @@ def shorten_private_variables(module: ast.Module) -> None:
     substitute(module, dict(zip(private, spare, strict=False)))
 
 
-def shorten_parameters(module: ast.Module, is_documented: bool, keywords: set[str | None]) -> None:
+def shorten_parameters(module: ast.Module, keywords: set[str | None]) -> None:
     """Rename the parameters that no caller names: those outside the API, and not in `keywords`."""
-    classes = [statement for statement in module.body if isinstance(statement, ast.ClassDef)]
-    for function in itertools.chain(module.body, *(each.body for each in classes)):
-        if not isinstance(function, ast.FunctionDef) or function.decorator_list:
-            continue
-        if is_documented and not _is_private(function.name):
-            continue
-        named = (each.arg for each in function.args.args if each.arg not in keywords)
-        renamed = dict(zip(named, _parameter_names(), strict=False))
-        for node in ast.walk(function):
-            if isinstance(node, ast.arg):
-                node.arg = renamed.get(node.arg, node.arg)
-        substitute(function, renamed)
+    owners = (each for each in module.body if isinstance(each, ast.FunctionDef | ast.ClassDef))
+    for owner in owners:
+        members = owner.body if isinstance(owner, ast.ClassDef) else [owner]
+        for function in (each for each in members if isinstance(each, ast.FunctionDef)):
+            is_documented = owner.name in _DOCUMENTED.split() and not _is_private(function.name)
+            if is_documented or function.decorator_list:
+                continue
+            named = (each.arg for each in function.args.args if each.arg not in keywords)
+            renamed = dict(zip(named, _parameter_names(), strict=False))
+            for node in ast.walk(function):
+                if isinstance(node, ast.arg):
+                    node.arg = renamed.get(node.arg, node.arg)
+            substitute(function, renamed)
 
 
 def list_fields(module: ast.Module) -> None:
