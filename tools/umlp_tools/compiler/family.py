@@ -2,7 +2,7 @@
 
 import ast
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
@@ -21,6 +21,7 @@ ITEMS = {
     "i8": Item(1),
 }
 _BUILT_IN = {"int", "bool", "range", "min", "max", "abs"}
+_CPU_FLAGS = {"THUMB1", "DSP", "RV32"}
 _MARKERS = {"Record", *ITEMS}
 _ONLY_FOR_ANNOTATIONS = {"typing", "collections.abc", "__future__"}
 _UNARY: dict[type, Callable[[int], int]] = {ast.USub: operator.neg, ast.Invert: operator.invert}
@@ -141,13 +142,8 @@ class Family:
         imported = {name: self._find(self.source, name) for name in names}
         own = {name: each for name, each in imported.items() if each and each.path != INTRINSICS}
         found = []
-        for name, definition in (own | self._replacements(self.source)).items():
-            value = self._value(definition)
-            original = self._own(self.source).get(name, definition)
-            kind = self._kind(original)
-            if kind != self._kind(definition):
-                message = f"`{name}` must have the decorator of the one that it replaces"
-                raise CompileError(definition.path, definition.node.lineno, message)
+        for name, definition in own.items():
+            value, kind = self._value(definition), self._kind(definition)
             if kind in ("step", "method") and isinstance(value, Helper):
                 found.append(Entry(name, kind, value))
         return found
@@ -178,8 +174,6 @@ class Family:
 
     def _find(self, path: Path, name: str) -> Definition | None:
         found = self._names(path).get(name)
-        # A CPU's file imports a name `as` another to reach the original that it replaces.
-        wants_original = isinstance(found, _Import) and found.name in self._own(path)
         seen = set()
         while isinstance(found, _Import):
             importer, (path, name, line) = path, found
@@ -187,14 +181,7 @@ class Family:
             if found is None or found in seen:
                 raise CompileError(importer, line, f"{path.name} does not define `{name}`")
             seen.add(found)
-        if found is None or found.path == INTRINSICS or wants_original:
-            return found
-        return self._replacements(self.source).get(name) or self._replacements(path).get(
-            name, found
-        )
-
-    def _replacements(self, path: Path) -> dict[str, Definition]:
-        return self._own(path.with_stem(f"{path.stem}_{self.cpu}")) if self.cpu else {}
+        return found
 
     def _own(self, path: Path) -> dict[str, Definition]:
         names = self._names(path)
@@ -202,8 +189,7 @@ class Family:
 
     def _names(self, path: Path) -> dict[str, Definition | _Import]:
         if path not in self._files:
-            is_optional = path != self.source and not path.exists()
-            self._files[path] = {} if is_optional else _read(path)
+            self._files[path] = _read(path, self.cpu)
         return self._files[path]
 
     def _kind(self, definition: Definition) -> str:
@@ -227,6 +213,8 @@ class Family:
         value: Global
         if path == INTRINSICS and name == "WORD":
             value = self.word
+        elif path == INTRINSICS and name in _CPU_FLAGS:
+            value = int(name.lower() == self.cpu)
         elif path == INTRINSICS and name in _MARKERS:
             value = BuiltIn(name)
         elif isinstance(node, ast.FunctionDef):
@@ -310,13 +298,13 @@ class Family:
         raise CompileError(path, node.lineno, f"`{ast.unparse(node)}` is not a constant number")
 
 
-def _read(path: Path) -> dict[str, Definition | _Import]:
+def _read(path: Path, cpu: str | None) -> dict[str, Definition | _Import]:
     try:
         statements = _parse(path.read_text("utf-8"))
     except SyntaxError as error:
         raise CompileError(path, error.lineno or 1, error.msg) from None
     names: dict[str, Definition | _Import] = {}
-    for node in statements:
+    for node in _for_cpu(statements, cpu):
         found: dict[str, Definition | _Import] = {}
         match node:
             case ast.FunctionDef(name) | ast.ClassDef(name):
@@ -343,6 +331,16 @@ def _read(path: Path) -> dict[str, Definition | _Import]:
             raise CompileError(path, node.lineno, f"`{twice.pop()}` is defined twice")
         names |= found
     return names
+
+
+def _for_cpu(statements: list[ast.stmt], cpu: str | None) -> Iterator[ast.stmt]:
+    """Yield a file's statements, with those under an `if DSP:` or the like only for that CPU."""
+    for node in statements:
+        match node:
+            case ast.If(ast.Name(flag), body, []) if flag in _CPU_FLAGS:
+                yield from body if flag.lower() == cpu else ()
+            case _:
+                yield node
 
 
 def _is_type_alias(value: ast.expr) -> bool:

@@ -5,7 +5,7 @@ from struct import pack_into, unpack_from
 from ...format import INPUT_MAP
 from ..layouts import AUDIO_BITS, AUDIO_FRACTION, FINEST_AUDIO, HIGHEST_UNSIGNED, NOT_AUDIO, ONE
 from ..state import BAD_SAMPLE, CLIPPED, DONE, SAMPLE
-from .inputs import fixed_point, is_sequence
+from .calls import fixed_point, is_sequence
 
 if False:
     from typing import Any

@@ -15,7 +15,7 @@ from ..layouts import (
     TOP_BYTE,
 )
 from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
-from .inputs import is_sequence
+from .calls import is_sequence
 from .window import add
 
 if False:

@@ -18,7 +18,7 @@ from ..layouts import (
     UNKNOWN_BIAS,
 )
 from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
-from .inputs import fixed_point, is_sequence
+from .calls import fixed_point, is_sequence
 
 if False:
     from typing import Any

@@ -4,11 +4,11 @@ docs/developers/features.md has the rule. The step here serves models that read 
 once. mel.py applies the same rule to each frame.
 """
 
+from .arithmetic import divide
 from .inputs import InputMap, any_item
 from .intrinsics import Record, step
 from .objects import NOT_A_SEQUENCE, locate, small_int
 from .state import BAD_SAMPLE, DONE, NOT_AUDIO, State
-from .tensors import divide
 
 AUDIO_FRACTION = 8  # readings are looked at with this many fraction bits
 AUDIO_BITS = 17  # no 16-bit sample reaches 2**17, even if a filter has made it overshoot

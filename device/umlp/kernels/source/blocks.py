@@ -1,8 +1,7 @@
 """Adds a block of readings to a window that keeps them as they are."""
 
-from .cursor import ANY_LENGTH, open_block
 from .intrinsics import load_i16, step, store_32
-from .objects import NOT_A_SEQUENCE, SHORT, SINGLE, array_items, single_bits
+from .objects import ANY_LENGTH, NOT_A_SEQUENCE, SHORT, SINGLE, array_items, open_block, single_bits
 from .state import BAD_ANSWER, BAD_BLOCK, BAD_SAMPLE, DONE, NEEDS_FLOATS
 from .window import Gather, keep_last, move, take_reading
 

@@ -5,8 +5,11 @@ each tile of 16, 8 or 4 filters. A block of weights has a row for each place in 
 byte for each filter: its weight plus 128. The filters' biases follow, and then their scalings.
 """
 
-from .images import SCALING_SIZE, scaled_by
+from collections.abc import Callable
+
+from .images import SCALING_SIZE, Convolve, find_source, next_line, scaled_by, start_strip
 from .intrinsics import (
+    DSP,
     Record,
     address_of,
     below,
@@ -20,9 +23,50 @@ from .intrinsics import (
     store_32,
     unrolled,
 )
+from .packing import (
+    LARGE_ROOM,
+    MOST_LARGE_WORDS,
+    SMALL_ROOM,
+    large_sums,
+    small_sums,
+    with_large,
+    with_small,
+)
 from .state import DONE
-from .strips import Convolve, find_source, next_line, start_strip
-from .tiles import END, Window, walk_tiles
+
+if DSP:
+    from .convolution_dsp import convolve_pairs, pair_up  # noqa: F401
+
+ENTRY_SIZE = 8  # an input, and how far its weights are from those of the entry before
+_END = 1 << 28  # in place of an input: more than any room
+_LARGE_INPUT = 48  # with a mean above this, the room for small ones runs out too often
+
+
+class Window(Record):
+    job: Convolve
+    pitch: int
+    """The bytes in a row of weights."""
+    biases: int
+    sums: int
+    lines: int
+    list: int
+    # The window in hand.
+    line: int
+    result: int
+    first: int
+    end: int
+    total: int
+    """Of its inputs."""
+    weights: int
+    finished: int
+    # The tile in hand.
+    tile: int
+    """Its first filter."""
+    entry: int
+    row: int
+    tile_sums: int
+    before: int
+    """What its registers will be added to: at first the biases, and then the sums."""
 
 
 class Line(Record):
@@ -105,8 +149,8 @@ def _one_window(window: Window) -> None:
         window.first, window.end = window.list + first.entry, window.list + after.entry
         window.weights = window.job.weights - first.skipped
         kept = load_i32(window.end)
-        store_32(window.end, END)
-        walk_tiles(window)
+        store_32(window.end, _END)
+        _walk_tiles(window)
         store_32(window.end, kept)
         window.finished = window.sums
     _finish(window)
@@ -125,3 +169,114 @@ def _finish(window: Window) -> None:
                 store_8(result, scaled_by(total, scalings, index), index)
             result, sums = result + at_once, sums + 4 * at_once
             scalings += SCALING_SIZE * at_once
+
+
+# The inner loop walks a window's part of the list for a tile of filters. A word holds four filters'
+# weights, and fewer than four multiplies can serve them all. The sums then share registers, which
+# must be emptied before they run into each other. packing.py has the ways.
+
+
+def _walk_tiles(window: Window) -> None:
+    """Make each filter's sum its bias plus its products."""
+    window.tile = 0
+    if window.total * ENTRY_SIZE > _LARGE_INPUT * (window.end - window.first):
+        _each_tile(window, _large_most, 4 * MOST_LARGE_WORDS)
+        if MOST_LARGE_WORDS > 2:
+            _each_tile(window, _large_8, 8)
+        _each_tile(window, _large_4, 4)
+    else:
+        _each_tile(window, _small_16, 16)
+        _each_tile(window, _small_8, 8)
+        _each_tile(window, _small_4, 4)
+
+
+def _each_tile(window: Window, walk: Callable[[Window], None], filters: int) -> None:
+    while window.tile + filters <= window.pitch:
+        walk(window)
+        window.tile += filters
+
+
+@part
+def _small_16(window: Window) -> None:
+    _walk(window, 4, SMALL_ROOM, with_small, small_sums)
+
+
+@part
+def _small_8(window: Window) -> None:
+    _walk(window, 2, SMALL_ROOM, with_small, small_sums)
+
+
+@part
+def _small_4(window: Window) -> None:
+    _walk(window, 1, SMALL_ROOM, with_small, small_sums)
+
+
+@part
+def _large_most(window: Window) -> None:
+    _walk(window, MOST_LARGE_WORDS, LARGE_ROOM, with_large, large_sums)
+
+
+@part
+def _large_8(window: Window) -> None:
+    _walk(window, 2, LARGE_ROOM, with_large, large_sums)
+
+
+@part
+def _large_4(window: Window) -> None:
+    _walk(window, 1, LARGE_ROOM, with_large, large_sums)
+
+
+def _walk(
+    window: Window,
+    words: int,
+    whole_room: int,
+    with_word: Callable[..., tuple[int, int, int, int]],
+    sums_of: Callable[..., tuple[int, int, int, int]],
+) -> None:
+    """Each word has the totals `a` to `d`. Those that a packing leaves alone cost nothing."""
+    tile = window.tile
+    window.before, window.tile_sums = window.biases + 4 * tile, window.sums + 4 * tile
+    x, entry = _next(window.first)
+    row = window.weights + tile
+    while True:
+        a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = a2 = b2 = c2 = d2 = a3 = b3 = c3 = d3 = 0
+        room = whole_room - x
+        while True:
+            skipped, entry = _next(entry)
+            row += skipped
+            a0, b0, c0, d0 = with_word(a0, b0, c0, d0, load_i32(row), x)
+            if words > 1:
+                a1, b1, c1, d1 = with_word(a1, b1, c1, d1, load_i32(row, 1), x)
+            if words > 2:
+                a2, b2, c2, d2 = with_word(a2, b2, c2, d2, load_i32(row, 2), x)
+                a3, b3, c3, d3 = with_word(a3, b3, c3, d3, load_i32(row, 3), x)
+            x, entry = _next(entry)
+            room -= x
+            if room < 0:
+                break
+        window.entry, window.row = entry, row  # which frees their registers
+        before, sums = window.before, window.tile_sums
+        _add(before, sums, 0, sums_of(a0, b0, c0, d0))
+        if words > 1:
+            _add(before, sums, 4, sums_of(a1, b1, c1, d1))
+        if words > 2:
+            _add(before, sums, 8, sums_of(a2, b2, c2, d2))
+            _add(before, sums, 12, sums_of(a3, b3, c3, d3))
+        entry = window.entry
+        x = load_i32(entry - 4)
+        if x >> 8:
+            break
+        row, window.before = window.row, sums
+
+
+def _next(entry: int) -> tuple[int, int]:
+    """An entry's next word, and what follows it."""
+    return load_i32(entry), entry + 4
+
+
+def _add(before: int, sums: int, first: int, four: tuple[int, int, int, int]) -> None:
+    a, b, c, d = four
+    store_32(sums, load_i32(before, first) + a, first)
+    store_32(sums, load_i32(before, first + 1) + b, first + 1)
+    store_32(sums, load_i32(before, first + 2) + c, first + 2)
+    store_32(sums, load_i32(before, first + 3) + d, first + 3)

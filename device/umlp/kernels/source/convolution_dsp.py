@@ -5,7 +5,7 @@ where `pair_up` has made each half of a word `w + 256 * v`, for the weights of t
 Multiplying by that half and by its low byte gives both filters' sums, for one unpacking.
 """
 
-from .images import SCALING_SIZE, store_some
+from .images import SCALING_SIZE, Convolve, find_source, next_line, start_strip, store_some
 from .intrinsics import (
     Record,
     below,
@@ -25,7 +25,6 @@ from .intrinsics import (
     unrolled,
 )
 from .state import DONE
-from .strips import Convolve, find_source, next_line, start_strip
 
 _STEP = 8  # bytes: two inputs of each strip, or their weights for four filters
 _BIASES_SIZE = 16

@@ -7,30 +7,37 @@ each walk.
 
 from collections.abc import Callable
 
-from .curves import look_up
+from .arithmetic import byte_of, look_up
 from .intrinsics import (
+    DSP,
+    THUMB1,
     Record,
     address_of,
+    below,
     high_u16,
     i32,
     load_i16,
     load_i32,
     load_u16,
+    low_i16,
     low_i32,
     multiply_q16,
     saturate_unsigned,
     shift_right_unsigned,
     size_of,
+    smlad,
+    smlald,
+    ssub16,
     step,
     store_8,
     store_16,
     store_32,
     unrolled,
+    uxtb16,
 )
 from .state import DONE
-from .tensors import byte_of
 
-ROWS_AT_ONCE = 2
+_ROWS_AT_ONCE = 1 if DSP else 2  # a DSP core's loads step their own addresses
 _MOST_SUM = 0x3FFFFFFF
 _NO_LEAK = 65536
 
@@ -54,7 +61,7 @@ def first_entry(groups: Groups) -> int:
     return address_of(groups) + size_of(Groups)
 
 
-def following(group: Group, count: int) -> Group:
+def _following(group: Group, count: int) -> Group:
     return Group(address_of(group) + count * size_of(Group))
 
 
@@ -86,17 +93,15 @@ class ListBytes(Record):
 
 @step
 def list_bytes(job: ListBytes) -> int:
-    total = list_groups(job, 2 * job.bits, pack_group)
+    total = _list_groups(job, 2 * job.bits, _pack_group_dsp if DSP else _pack_group)
     job.groups.start = -(total << (job.bits - 1))
-    end_list(Group(job.groups.end))
+    if DSP:  # whose loops read beyond the list
+        after_last = Group(job.groups.end)
+        after_last.offset, after_last.even, after_last.odd = 0, 0, 0
     return DONE
 
 
-def end_list(after_last: Group) -> None:
-    """Only a DSP core's loops read beyond the list."""
-
-
-def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], int]) -> int:
+def _list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], int]) -> int:
     """A tile takes `stride` bytes for each group. Returns the total that `pack` keeps."""
     group = Group(first_entry(job.groups))
     offset = total = 0
@@ -105,13 +110,13 @@ def list_groups(job: ListBytes, stride: int, pack: Callable[[Group, int, int], i
         if four:
             group.offset = offset
             total = pack(group, four, total)
-            group = following(group, 1)
+            group = _following(group, 1)
         offset += stride
     job.groups.end = address_of(group)
     return total
 
 
-def pack_group(group: Group, four: int, total: int) -> int:
+def _pack_group(group: Group, four: int, total: int) -> int:
     """Store the inputs as x2 + (x0 << 16) and x3 + (x1 << 16), and add them up."""
     crossed = (four << 15) | shift_right_unsigned(four, 17)  # halves exchanged, and bytes halved
     even, odd = crossed & 0x7F007F, (crossed >> 8) & 0x7F007F
@@ -131,15 +136,15 @@ class Dot(Record):
 
 @step
 def dot8(job: Dot) -> int:
-    return each_tile(job, tile8, True)
+    return _each_tile(job, _tile8_dsp if DSP else _tile8, True)
 
 
 @step
 def dot4(job: Dot) -> int:
-    return each_tile(job, tile4, True)
+    return _each_tile(job, _tile4_dsp if DSP else _tile4, True)
 
 
-def each_tile(
+def _each_tile(
     job: Dot, tile: Callable[[int, Group, int, int], tuple[int, int, int, int]], shifts: bool
 ) -> int:
     weights, tile_size, shift = job.weights, job.tile_size, job.shift if shifts else 0
@@ -154,11 +159,11 @@ def each_tile(
     return DONE
 
 
-def tile8(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+def _tile8(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
     sum0 = sum1 = sum2 = sum3 = start
     while address_of(group) != end:
         rows, even, odd = weights + group.offset, group.even, group.odd
-        group = following(group, 1)
+        group = _following(group, 1)
         sum0 = _add_row8(sum0, load_i32(rows, 0), even, odd)
         sum1 = _add_row8(sum1, load_i32(rows, 1), even, odd)
         sum2 = _add_row8(sum2, load_i32(rows, 2), even, odd)
@@ -173,11 +178,11 @@ def _add_row8(total: int, four: int, even: int, odd: int) -> int:
     return total + high_u16((four & 0xFF00FF) * even)
 
 
-def tile4(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+def _tile4(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
     sum0 = sum1 = sum2 = sum3 = start
     while address_of(group) != end:
         rows, even, odd = weights + group.offset, group.even, group.odd
-        group = following(group, 1)
+        group = _following(group, 1)
         rows01 = load_i32(rows, 0)
         sum1 += _row4(rows01, 4, even, odd)
         sum0 += _row4(rows01, 0, even, odd)
@@ -227,7 +232,9 @@ class WideDot(Record):
 def dot16(job: WideDot) -> int:
     weights, values, groups = job.weights, job.values, job.groups
     for sums in range(job.sums, job.sums + 4 * job.count, 4):
-        high, low = row16(weights, values, first_entry(groups), groups.end)
+        high, low = (_row16_dsp if DSP else _row16)(
+            weights, values, first_entry(groups), groups.end
+        )
         shift = job.shift
         if shift_right_unsigned((high >> (14 + shift)) + 1, 1):  # too large for 31 bits
             store_32(sums, -_MOST_SUM - 1 if high < 0 else _MOST_SUM)
@@ -237,14 +244,14 @@ def dot16(job: WideDot) -> int:
     return DONE
 
 
-def row16(weights: int, values: int, entry: int, end: int) -> tuple[int, int]:
+def _row16(weights: int, values: int, entry: int, end: int) -> tuple[int, int]:
     """A sum of up to 48 bits: all above its low 16, and a word that ends with those."""
     low = high = 0
     while entry != end:
         offset = load_u16(entry)
         four_weights, four_values = weights + offset, values + offset
         for half in unrolled(2):
-            pair = pair16(four_weights, four_values, half)
+            pair = _pair16(four_weights, four_values, half)
             low += pair
             high += pair >> 16
         entry += 2
@@ -252,7 +259,10 @@ def row16(weights: int, values: int, entry: int, end: int) -> tuple[int, int]:
     return high + (low_i32(low - (high << 16)) >> 16), low
 
 
-def pair16(weights: int, values: int, half: int) -> int:
+def _pair16(weights: int, values: int, half: int) -> int:
+    if THUMB1:  # where a signed halfword takes two instructions to load
+        two_weights, two_values = load_i32(weights, half), load_i32(values, half)
+        return low_i16(two_weights) * low_i16(two_values) + (two_weights >> 16) * (two_values >> 16)
     first = load_i16(weights, 2 * half) * load_i16(values, 2 * half)
     return first + load_i16(weights, 2 * half + 1) * load_i16(values, 2 * half + 1)
 
@@ -276,18 +286,20 @@ def finish_bytes(job: FinishBytes) -> int:
     multiplier, offset = job.multiplier, job.offset
     zero = byte_of(0, multiplier, offset)
     # An odd count does one row too many, within the padding that each buffer has.
-    for target in range(job.target, job.target + job.count, ROWS_AT_ONCE):
-        for row in unrolled(ROWS_AT_ONCE):
+    for target in range(job.target, job.target + job.count, _ROWS_AT_ONCE):
+        for row in unrolled(_ROWS_AT_ONCE):
             z = _rescaled(sums, multipliers, biases, row, shift)
-            store_8(target, relu_byte(z, multiplier, offset, zero), row)
-        sums, biases = sums + 4 * ROWS_AT_ONCE, biases + 4 * ROWS_AT_ONCE
-        multipliers += 2 * ROWS_AT_ONCE
+            store_8(target, _relu_byte(z, multiplier, offset, zero), row)
+        sums, biases = sums + 4 * _ROWS_AT_ONCE, biases + 4 * _ROWS_AT_ONCE
+        multipliers += 2 * _ROWS_AT_ONCE
     return DONE
 
 
-def relu_byte(z: int, multiplier: int, offset: int, zero: int) -> int:
+def _relu_byte(z: int, multiplier: int, offset: int, zero: int) -> int:
     byte = zero
-    if z > 0:
+    if DSP:
+        byte = byte_of(saturate_unsigned(z, 15), multiplier, offset)
+    elif z > 0:
         byte = byte_of(min(z, 32767), multiplier, offset)
     return byte
 
@@ -348,3 +360,129 @@ def squash(job: Squash) -> int:
             y = -y if is_tanh else tail
         store_16(at, y)
     return DONE
+
+
+# Inner loops for a DSP core, which multiplies two pairs of halves at once. Loads stand together
+# because each then takes one cycle. For the same reason a group's offset is loaded one entry early,
+# which reads just past the list.
+
+
+def _pack_group_dsp(group: Group, four: int, total: int) -> int:
+    """Store the inputs as x0 + (x2 << 16) and x1 + (x3 << 16), and add them up."""
+    even, odd = (four >> 1) & 0x7F007F, (four >> 9) & 0x7F007F
+    group.even, group.odd = even, odd
+    return smlad(even + odd, 0x10001, total)
+
+
+def _tile8_dsp(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+    sum0 = sum1 = sum2 = sum3 = start
+    offset = group.offset
+    while address_of(group) != end:
+        rows, even, odd = weights + offset, group.even, group.odd
+        row0, row1, row2, row3 = _four_words(rows)
+        offset = _following(group, 1).offset
+        group = _following(group, 1)
+        sum0 = smlad(uxtb16(row0, 8), odd, smlad(uxtb16(row0), even, sum0))
+        sum1 = smlad(uxtb16(row1, 8), odd, smlad(uxtb16(row1), even, sum1))
+        sum2 = smlad(uxtb16(row2, 8), odd, smlad(uxtb16(row2), even, sum2))
+        sum3 = smlad(uxtb16(row3, 8), odd, smlad(uxtb16(row3), even, sum3))
+    return sum0, sum1, sum2, sum3
+
+
+def _tile4_dsp(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+    sum0 = sum1 = sum2 = sum3 = start
+    offset = group.offset
+    # Two groups at a time. The last may be the empty one that `list_bytes` adds.
+    while below(address_of(group), end):
+        for index in unrolled(2):
+            rows = weights + offset
+            even, odd = _following(group, index).even, _following(group, index).odd
+            rows01, rows23 = load_i32(rows, 0), load_i32(rows, 1)
+            offset = _following(group, index + 1).offset
+            sum0 = _add_row4(sum0, rows01, 0, even, odd)
+            sum1 = _add_row4(sum1, rows01, 4, even, odd)
+            sum2 = _add_row4(sum2, rows23, 0, even, odd)
+            sum3 = _add_row4(sum3, rows23, 4, even, odd)
+        group = _following(group, 2)
+    return sum0, sum1, sum2, sum3
+
+
+def _add_row4(total: int, eight: int, nibble: int, even: int, odd: int) -> int:
+    total = smlad(shift_right_unsigned(eight, nibble) & 0xF000F, even, total)
+    return smlad(shift_right_unsigned(eight, nibble + 8) & 0xF000F, odd, total)
+
+
+def _row16_dsp(weights: int, values: int, entry: int, end: int) -> tuple[int, int]:
+    low = high = 0
+    offset = load_u16(entry)
+    for at_once in unrolled((4, 1)):
+        stop = end - 2 * (at_once - 1)
+        while below(entry, stop):
+            for index in unrolled(at_once):
+                four_weights, four_values = weights + offset, values + offset
+                x01, x23 = load_i32(four_values, 0), load_i32(four_values, 1)
+                w01, w23 = load_i32(four_weights, 0), load_i32(four_weights, 1)
+                offset = load_u16(entry, index + 1)
+                low, high = smlald(low, high, w01, x01)
+                low, high = smlald(low, high, w23, x23)
+            entry += 2 * at_once
+    return (high << 16) | high_u16(low), low
+
+
+# 8-bit weights in RAM are "flipped": their odd bytes are made signed, so that a half of a word is
+# w0 + 256 * w1. That times x1, plus w0 * (256 * x0 - x1), is 256 times the dot product, for one
+# unpacking instead of two. It suits a layer whose sums are to be shifted by 8 anyway.
+
+
+class Flip(Record):
+    weights: int
+    size: int
+
+
+if DSP:
+
+    @step
+    def flip(job: Flip) -> int:
+        """Flip weights, or flip them back."""
+        for at in range(job.weights, job.weights + job.size, 4):
+            store_32(at, load_i32(at) ^ 0x80008000)
+        return DONE
+
+    @step
+    def list_flipped(job: ListBytes) -> int:
+        # Only the even weights still have their offset of 128.
+        job.groups.start = -(_list_groups(job, 16, _pack_flipped) << 15)
+        return DONE
+
+    @step
+    def dot8_flipped(job: Dot) -> int:
+        return _each_tile(job, _tile8_flipped, False)
+
+
+def _pack_flipped(group: Group, four: int, total: int) -> int:
+    even, odd = (four >> 1) & 0x7F007F, (four >> 9) & 0x7F007F
+    group.even, group.odd = ssub16(even << 8, odd), odd
+    return smlad(even, 0x10001, total)
+
+
+def _tile8_flipped(weights: int, group: Group, end: int, start: int) -> tuple[int, int, int, int]:
+    sum0 = sum1 = sum2 = sum3 = start
+    offset = group.offset
+    for at_once in unrolled((4, 1)):
+        stop = end - size_of(Group) * (at_once - 1)
+        while below(address_of(group), stop):
+            for index in unrolled(at_once):
+                rows = weights + offset
+                even, odd = _following(group, index).even, _following(group, index).odd
+                row0, row1, row2, row3 = _four_words(rows)
+                offset = _following(group, index + 1).offset
+                sum0 = smlad(uxtb16(row0), even, smlad(row0, odd, sum0))
+                sum1 = smlad(uxtb16(row1), even, smlad(row1, odd, sum1))
+                sum2 = smlad(uxtb16(row2), even, smlad(row2, odd, sum2))
+                sum3 = smlad(uxtb16(row3), even, smlad(row3, odd, sum3))
+            group = _following(group, at_once)
+    return sum0, sum1, sum2, sum3
+
+
+def _four_words(at: int) -> tuple[int, int, int, int]:
+    return load_i32(at, 0), load_i32(at, 1), load_i32(at, 2), load_i32(at, 3)

@@ -5,12 +5,17 @@ Weights lie in groups, for four channels each: the biases, each tap's four weigh
 
 from .images import SCALING_SIZE, Geometry, scaled, scaled_by, scaling_at
 from .intrinsics import (
+    DSP,
     Record,
     below,
     load_i8,
     load_i32,
     load_u8,
+    low_halves,
     part,
+    smlabb,
+    smlad,
+    smlatb,
     step,
     store_8,
     store_32,
@@ -74,24 +79,24 @@ def _one_channel(job: Depthwise, down: int) -> None:
     while top_row != top_row_end:
         # At a side, the window reads the nearest three columns, and its weights move instead.
         inside = min(max(left, 0), shape.width - 3)
-        w0, w1, w2, w3, w4, w5, w6, w7, w8 = nine_weights(group + lane, left - inside)
+        w0, w1, w2, w3, w4, w5, w6, w7, w8 = _nine_weights(group + lane, left - inside)
         column = job.source + job.channel + inside * channels
         while True:
             # `one` and `two` are the sums of the windows that have had that many of their rows.
             at, result, one, two = column, top_row, bias, bias
             for _ in range(3 - down - shape.top):
-                one, two, _ = with_row(
+                one, two, _ = _with_row(
                     (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, 0
                 )
                 at += pitch
             end = result + whole_rows
             while True:
                 if down == 2:
-                    _, two, _ = with_row(
+                    _, two, _ = _with_row(
                         (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
                     )
                     at += pitch
-                one, two, whole = with_row(
+                one, two, whole = _with_row(
                     (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, two
                 )
                 store_8(result, scaled(whole, multiplier, highest))
@@ -100,7 +105,7 @@ def _one_channel(job: Depthwise, down: int) -> None:
                     break
             if all_rows != whole_rows:  # one more, whose last row is padding
                 if down == 2:
-                    _, two, _ = with_row(
+                    _, two, _ = _with_row(
                         (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
                     )
                 store_8(result, scaled(two, multiplier, highest))
@@ -111,7 +116,7 @@ def _one_channel(job: Depthwise, down: int) -> None:
                 break
 
 
-def nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
+def _nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
     """`overhang` is -1 if the window starts in the padding, 1 if it ends there, or else 0."""
     taps += _BIASES_SIZE - _TAP_SIZE * overhang
     a0, a1, a2 = load_i8(taps, 0), load_i8(taps, 4), load_i8(taps, 8)
@@ -121,13 +126,23 @@ def nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
         a0 = b0 = c0 = 0
     if overhang < 0:
         a2 = b2 = c2 = 0
+    if DSP:  # where they fit five words
+        firsts = low_halves(a1, a0)
+        return firsts, low_halves(b1, b0), low_halves(c1, c0), low_halves(b2, a2), c2, 0, 0, 0, 0
     return a0, a1, a2, b0, b1, b2, c0, c1, c2
 
 
-def with_row(
+def _with_row(
     weights: tuple[int, ...], at: int, channels: int, upper: int, middle: int, lower: int
 ) -> tuple[int, int, int]:
     """Three sums, each with the inputs at `at` as its window's upper, middle or lower row."""
+    if DSP:
+        a01, b01, c01, a2_b2, c2, _, _, _, _ = weights
+        x0, x1, x2 = load_u8(at), load_u8(at, channels), load_u8(at, 2 * channels)
+        x01 = x0 | (x1 << 16)
+        lower = smlabb(c2, x2, smlad(c01, x01, lower))
+        middle = smlatb(a2_b2, x2, smlad(b01, x01, middle))
+        return smlabb(a2_b2, x2, smlad(a01, x01, upper)), middle, lower
     a0, a1, a2, b0, b1, b2, c0, c1, c2 = weights
     upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a0, b0, c0)
     second = at + channels

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from .arithmetic import byte_of
 from .intrinsics import (
     WORD,
     Record,
@@ -43,7 +44,6 @@ from .objects import (
     value_of,
 )
 from .state import BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE_FIELD, Known, State
-from .tensors import byte_of
 
 MOST_FIXED = 0x3FFFFFFF
 _NOT_A_NUMBER = 2048  # as a power, which no number has

@@ -12,6 +12,13 @@ from typing import Annotated, Any, ClassVar, TypeVar
 WORD: int = 4
 """The bytes in a machine word: 4 on a board, and 8 in viper on a PC."""
 
+# The kind of CPU that the code is for. Each is a constant, so an `if` on it costs nothing.
+THUMB1: bool = False
+"""Cortex-M0 and M0+"""
+DSP: bool = False
+"""Cortex-M4, M7 and M33"""
+RV32: bool = False
+
 memory = bytearray()
 functions: dict[int, Callable[[int, int, int], int]] = {}
 """What `call` finds at each address under CPython."""

@@ -6,6 +6,8 @@ they have. That changes from sample to sample, so that no gradient vanishes.
 
 from .dense import Groups, first_entry
 from .intrinsics import (
+    DSP,
+    THUMB1,
     Record,
     below,
     i16,
@@ -15,12 +17,17 @@ from .intrinsics import (
     load_i32,
     load_u8,
     load_u16,
+    low_i16,
     multiply_q16,
+    qadd16,
     saturate_signed,
+    smlabb,
+    smlatb,
     step,
     store_8,
     store_16,
     store_32,
+    top_halves,
     unrolled,
 )
 from .objects import is_small_int, small_int, value_of
@@ -421,9 +428,22 @@ def update(job: Update) -> int:
 
 
 def update_group(weights: int, inputs: int, gain: int, dither: int) -> None:
-    for column in unrolled(4):
-        change = (load_i16(inputs, column) * gain + dither) >> 16
-        store_16(weights, saturate_signed(load_i16(weights, column) + change, 16), column)
+    if DSP:  # which moves two weights at once
+        for pair in unrolled(2):
+            two_inputs, two_weights = load_i32(inputs, pair), load_i32(weights, pair)
+            changes = top_halves(smlatb(two_inputs, gain, dither), smlabb(two_inputs, gain, dither))
+            store_32(weights, qadd16(two_weights, changes), pair)
+    elif THUMB1:  # where a signed halfword takes two instructions to load
+        for pair in unrolled(2):
+            two_weights, two_inputs = load_i32(weights, pair), load_i32(inputs, pair)
+            low = ((low_i16(two_inputs) * gain + dither) >> 16) + low_i16(two_weights)
+            store_16(weights, saturate_signed(low, 16), 2 * pair)
+            high = (((two_inputs >> 16) * gain + dither) >> 16) + (two_weights >> 16)
+            store_16(weights, saturate_signed(high, 16), 2 * pair + 1)
+    else:
+        for column in unrolled(4):
+            change = (load_i16(inputs, column) * gain + dither) >> 16
+            store_16(weights, saturate_signed(load_i16(weights, column) + change, 16), column)
 
 
 class Clear(Record):

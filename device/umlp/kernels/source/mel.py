@@ -14,7 +14,6 @@ from .audio import (
     swing,
 )
 from .bands import POINT, Analysis, analyse
-from .cursor import ANY_LENGTH, Cursor, open_block
 from .inputs import InputMap, any_item
 from .intrinsics import (
     Record,
@@ -32,7 +31,16 @@ from .intrinsics import (
     store_32,
     unrolled,
 )
-from .objects import NOT_A_SEQUENCE, SHORT, UNSIGNED_SHORT, array_items, small_int
+from .objects import (
+    ANY_LENGTH,
+    NOT_A_SEQUENCE,
+    SHORT,
+    UNSIGNED_SHORT,
+    Cursor,
+    array_items,
+    open_block,
+    small_int,
+)
 from .state import BAD_BLOCK, BAD_SAMPLE, DONE, NEEDS_FLOATS, NOT_AUDIO, State
 
 _LOWEST = -32767

@@ -3,7 +3,7 @@
 The layouts are those of py/obj.h, objarray.h, objlist.h, objstr.h and objtuple.h.
 """
 
-from .intrinsics import WORD, Record, leading_zeros, load_word, shift_right_unsigned, size_of
+from .intrinsics import WORD, Record, i32, leading_zeros, load_word, shift_right_unsigned, size_of
 from .state import Known
 
 # What a sequence holds: an array's typecode, or one of the first two.
@@ -21,6 +21,7 @@ TOP_BYTE = 4  # no typecode: an unsigned byte that stands for the top half of 16
 SIGNED = 32  # the bit that makes a typecode lower case
 _BYTEARRAY = 1  # the typecode in a view of one
 _PACKED_OFFSET = 0x7F800000  # MICROPY_OBJ_REPR_C takes this from a float, so that NaNs lie near 0
+ANY_LENGTH = 0  # as the count of a block
 
 
 class Sequence(Record):
@@ -134,3 +135,36 @@ def _item_of(typecode: int) -> tuple[int, int]:
 
 def _skipped_items(array: Sequence, known: Known) -> int:
     return shift_right_unsigned(array.form, 8) if array.type == known.memoryview_type else 0
+
+
+class Cursor(Record):
+    """Progress through a block of any length, for steps that take it a part at a time."""
+
+    at: i32
+    """How many of the block's values have been taken."""
+    left: i32
+    width: i32
+    """If the block is the memory of little-endian samples, the bytes in each. Otherwise 0."""
+    kind: i32
+    """How to read such a sample. Of four bytes, only the top two are read."""
+
+
+def open_block(block: int, count: int, cursor: Cursor, known: Known) -> tuple[int, int, int, int]:
+    """Give a block's kind, the distance between its values, the first's address, and their number.
+
+    Unless `count` is ANY_LENGTH, it must have that many, and they are numbers whatever the width.
+    """
+    length = count
+    if count == ANY_LENGTH and (block & 3) == 0:
+        is_tuple = Tuple(block).type == known.tuple_type
+        length = Tuple(block).length if is_tuple else Sequence(block).length
+    kind, size, items = locate(block, length, known)
+    if count != ANY_LENGTH or kind == NOT_A_SEQUENCE:
+        return kind, size, items, length
+    width = cursor.width
+    if width == 0:
+        return NOT_A_SEQUENCE if size == 1 else kind, size, items, length
+    length *= size
+    if kind == OBJECTS or (length & (width - 1)) != 0 or (items & 1 and width > 1):
+        return NOT_A_SEQUENCE, 0, 0, 0
+    return cursor.kind, width, items + max(width - 2, 0), length >> (width >> 1)

@@ -1,6 +1,6 @@
 """Turns a network's last tensor into the answer that the caller asked for."""
 
-from .curves import look_up
+from .arithmetic import divide, look_up
 from .intrinsics import (
     Record,
     address_of,
@@ -71,23 +71,11 @@ def softmax(job: Softmax) -> int:
     while total >> 16:
         total >>= 1
         shift += 1
-    reciprocal = _reciprocal(total)
+    reciprocal = divide(32768, total, 15)
     for at in range(start, end, 2):
         share = (load_u16(at) * reciprocal) >> shift
         store_16(at, share - (share >> 15))  # one becomes 32767
     return DONE
-
-
-def _reciprocal(total: int) -> int:
-    """2**30 // total by long division, since a Cortex-M0 cannot divide."""
-    quotient, rest, bit = 0, 32768, 32768
-    while bit:
-        if rest >= total:
-            rest -= total
-            quotient |= bit
-        rest <<= 1
-        bit >>= 1
-    return quotient
 
 
 class OutputMap(Record):

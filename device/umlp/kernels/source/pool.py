@@ -2,8 +2,20 @@
 
 from collections.abc import Callable
 
+from .arithmetic import divide
 from .images import Geometry, store_some
-from .intrinsics import Record, load_u8, multiply_q16, part, saturate_unsigned, step
+from .intrinsics import (
+    DSP,
+    Record,
+    load_i32,
+    load_u8,
+    multiply_q16,
+    part,
+    saturate_unsigned,
+    step,
+    store_32,
+    uqsub8,
+)
 from .state import DONE
 
 
@@ -25,7 +37,7 @@ class Pool(Record):
 
 @step
 def highest(job: Pool) -> int:
-    return _each_window(job, highest_of_window)
+    return _each_window(job, _highest_of_window)
 
 
 @step
@@ -53,17 +65,35 @@ def _inside(start: int, size: int, most: int) -> tuple[int, int]:
 
 
 @part
-def highest_of_window(job: Pool) -> None:
-    for channel in range(0, job.shape.channels, 4):
-        a, b, c, d = _fold(job, channel, _higher)
-        store_some(job.result + channel, job.shape.channels - channel, a, b, c, d)
+def _highest_of_window(job: Pool) -> None:
+    if DSP and (job.shape.channels & 3) == 0:
+        _word_by_word(job, job.shape.channels)
+    else:
+        for channel in range(0, job.shape.channels, 4):
+            a, b, c, d = _fold(job, channel, _higher)
+            store_some(job.result + channel, job.shape.channels - channel, a, b, c, d)
+
+
+def _word_by_word(job: Pool, channels: int) -> None:
+    """Compare four bytes at once. The result is the highest so far, and takes in each pixel."""
+    result, row, pitch = job.result, job.corner, job.shape.width * channels
+    for at in range(result, result + channels, 4):
+        store_32(at, 0)
+    for _ in range(job.rows):
+        pixel = row
+        for _ in range(job.columns):
+            for at in range(result, result + channels, 4):
+                highest, four = load_i32(at), load_i32(pixel)
+                store_32(at, highest + uqsub8(four, highest))
+                pixel += 4
+        row += pitch
 
 
 @part
 def _mean_of_window(job: Pool) -> None:
     count = job.rows * job.columns
     if count != job.count:
-        job.count, job.share = count, _share_of(count)
+        job.count, job.share = count, divide(1, count, 24)
     for channel in range(0, job.shape.channels, 4):
         a, b, c, d = _fold(job, channel, _sum)
         a, b, c, d = _mean_byte(job, a), _mean_byte(job, b), _mean_byte(job, c), _mean_byte(job, d)
@@ -93,14 +123,3 @@ def _sum(one: int, other: int) -> int:
 def _mean_byte(job: Pool, total: int) -> int:
     mean = ((total * job.share) >> 17) & 0x7FFF
     return saturate_unsigned((multiply_q16(job.multiplier, mean) + job.offset) >> 13, 8)
-
-
-def _share_of(count: int) -> int:
-    """Long division, which some CPUs lack."""
-    share, rest = 0, 1
-    for _ in range(25):
-        share += share
-        if rest >= count:
-            share, rest = share + 1, rest - count
-        rest += rest
-    return share

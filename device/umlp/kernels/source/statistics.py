@@ -3,6 +3,7 @@
 Each takes `classes`, the address of the first class, and `width`, the values in the tensor.
 """
 
+from .arithmetic import byte_of, divide
 from .intrinsics import (
     Record,
     below,
@@ -23,7 +24,6 @@ from .learning import Rate, following
 from .objects import is_small_int, small_int, value_of
 from .outputs import winner
 from .state import DONE, State
-from .tensors import byte_of
 
 _MOST_COUNT = 15  # which is also its mask
 _LEAST_SHARE = 2048  # 1 / (_MOST_COUNT + 1), with 15 fraction bits
@@ -39,18 +39,11 @@ def _class_at(classes: int, index: int, width: int) -> int:
 
 
 def _share(part: int, whole: int) -> int:
-    """part / whole with 15 fraction bits, by long division. `part` is no more than `whole`."""
+    """Give part / whole with 15 fraction bits. `part` is no more than `whole`."""
     while whole >> 16:
         part >>= 1
         whole >>= 1
-    quotient, bit = 0, 32768
-    while bit:
-        if part >= whole:
-            part -= whole
-            quotient |= bit
-        part <<= 1
-        bit >>= 1
-    return quotient
+    return divide(part, whole, 15)
 
 
 class Distance(Record):

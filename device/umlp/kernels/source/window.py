@@ -1,7 +1,6 @@
 """Adds a reading to a window's sample. Floats are handled as bits, so that none is allocated."""
 
 from .audio import AUDIO_FRACTION, swing
-from .cursor import Cursor
 from .inputs import other_integer
 from .intrinsics import (
     WORD,
@@ -23,6 +22,7 @@ from .objects import (
     OBJECTS,
     SHORT,
     SINGLE,
+    Cursor,
     array_items,
     is_a,
     is_packed,

@@ -426,11 +426,11 @@ def softmax(a: int) -> int:
  while b >> 16:
   b = b >> 1
   d = d + 1
- e = 0
  c = 32768
+ e = 0
  a = 32768
  while a:
-  if c >= b:
+  if uint(c) >= uint(b):
    c = c - b
    e = e | a
   c = c << 1

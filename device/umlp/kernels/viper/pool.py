@@ -34,7 +34,7 @@ def highest(a: int) -> int:
     c = f
    ptr32(d + 28)[0] = c - b
    ptr32(d + 20)[0] = ptr32(d)[1] + (ptr32(a)[5] * h + b) * ptr32(a)[10]
-   _0highest_of_window(d >> 2)
+   _0_highest_of_window(d >> 2)
    ptr32(d + 32)[0] = ptr32(d)[8] + ptr32(a)[10]
    e = e + 1
   j = j + 1
@@ -80,7 +80,7 @@ def mean(a: int) -> int:
  return 0
 
 @micropython.viper
-def _0highest_of_window(a: int) -> int:
+def _0_highest_of_window(a: int) -> int:
  b = c = 0
  i = a << 2
  k = 0
@@ -128,20 +128,19 @@ def _0highest_of_window(a: int) -> int:
 def _1_mean_of_window(a: int) -> int:
  b = c = 0
  h = a << 2
- d = ptr32(h)[6] * ptr32(h)[7]
- if d != ptr32(h)[9]:
-  b = 0
+ c = ptr32(h)[6] * ptr32(h)[7]
+ if c != ptr32(h)[9]:
   a = 1
-  c = 25
-  while 0 < c:
-   b = b + b
-   if a >= d:
-    b = 1 + b
-    a = a - d
-   a = a + a
-   c = c - 1
-  ptr32(h + 36)[0] = d
-  ptr32(h + 40)[0] = b
+  d = 0
+  b = 16777216
+  while b:
+   if uint(a) >= uint(c):
+    a = a - c
+    d = d | b
+   a = a << 1
+   b = b >> 1
+  ptr32(h + 36)[0] = c
+  ptr32(h + 40)[0] = d
  j = 0
  k = ptr32(ptr32(h)[0])[10]
  while j < k:

@@ -70,7 +70,7 @@ def update_class(a: int) -> int:
  j = 0
  c = 32768
  while c:
-  if b >= a:
+  if uint(b) >= uint(a):
    b = b - a
    j = j | c
   b = b << 1
@@ -174,7 +174,7 @@ def recentre(a: int) -> int:
  d = 0
  c = 32768
  while c:
-  if a >= b:
+  if uint(a) >= uint(b):
    a = a - b
    d = d | c
   a = a << 1

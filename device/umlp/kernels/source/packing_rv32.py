@@ -1,3 +1,0 @@
-"""For RV32, which has registers to spare."""
-
-MOST_LARGE_WORDS = 4
