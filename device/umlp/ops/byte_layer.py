@@ -6,6 +6,13 @@ from collections import namedtuple
 
 from ..format import MAX_SIDE
 from ..kernels import kernel
+from ..kernels.layouts import (
+    GEOMETRY_CHANNELS,
+    GEOMETRY_HEIGHT,
+    GEOMETRY_RESULT_CHANNELS,
+    GEOMETRY_WIDTH,
+    GEOMETRY_WORDS,
+)
 from ..records import RELU, count_of, padded
 from . import BaseLayer
 
@@ -90,11 +97,18 @@ class WindowLayer(ByteLayer):
         return (columns, rows) if is_series(source.height, window) else (rows, columns)
 
     def geometry(self) -> "array[int]":
-        """The `Geometry` of kernels/source/images.py."""
-        rows, columns = self.axes()
-        return array(
-            "i", tuple(rows) + tuple(columns) + (self.source.channels, self.target.channels)
-        )
+        """Make the `Geometry` of kernels/source/images.py, which holds each `Axis` as it is."""
+        shape = [0] * GEOMETRY_WORDS
+        for at, axis in zip((GEOMETRY_HEIGHT, GEOMETRY_WIDTH), self.axes()):
+            shape[at : at + len(axis)] = list(axis)
+        shape[GEOMETRY_CHANNELS] = self.source.channels
+        shape[GEOMETRY_RESULT_CHANNELS] = self.target.channels
+        return array("i", shape)
+
+    def step(self, function: object, arguments: "Step", words: int) -> "Step":
+        """Give a kernel the geometry, its arguments, and zeros for the fields that it keeps."""
+        fields = (self.geometry(),) + arguments
+        return (function,) + fields + (0,) * (words - len(fields))
 
 
 def is_series(image_height: int, window: "Sequence[int]") -> bool:

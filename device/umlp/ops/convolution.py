@@ -5,6 +5,26 @@ from collections import namedtuple
 
 from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
+from ..kernels.layouts import (
+    CONVOLVE_AT_ONCE,
+    CONVOLVE_EDGE,
+    CONVOLVE_FILL,
+    CONVOLVE_FILTERS,
+    CONVOLVE_LENDER,
+    CONVOLVE_LINE_ROOM,
+    CONVOLVE_LINE_SIZE,
+    CONVOLVE_ROOM,
+    CONVOLVE_SHAPE,
+    CONVOLVE_SOURCE,
+    CONVOLVE_SPAN,
+    CONVOLVE_TARGET,
+    CONVOLVE_WEIGHTS,
+    CONVOLVE_WORDS,
+    ENTRY_SIZE,
+    FILTER_RECORD_SIZE,
+    LINE_BYTES,
+    WINDOW_BYTES,
+)
 from ..records import padded
 from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 
@@ -18,14 +38,10 @@ if False:
 Lines = namedtuple("Lines", "count size room")
 
 _BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
-_RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
 _WIDEST_TILE = 16
 _USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
 _LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
-_WORKING = (0,) * 6  # the fields that the kernels keep for themselves
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
-# A `Window` and an entry of kernels/source/tiles.py, and a `Line`. A PC's words have eight bytes.
-_WINDOW_SIZE, _ENTRY_SIZE, _LINE_SIZE = 144, 8, 12
 
 
 def weight_lines(image_height: int, window: "Sequence[int]", channels: int) -> Lines:
@@ -39,7 +55,7 @@ def weight_lines(image_height: int, window: "Sequence[int]", channels: int) -> L
 
 def filter_runs(filters: int, lines: Lines) -> "Iterator[tuple[int, int]]":
     """The first filter of each block of weights, and how many it has."""
-    most = _BLOCK // (lines.count * lines.room + _RECORD_SIZE)
+    most = _BLOCK // (lines.count * lines.room + FILTER_RECORD_SIZE)
     most = max(most - most % (_WIDEST_TILE if most > _WIDEST_TILE else 4), 4)
     return ((first, min(most, filters - first)) for first in range(0, filters, most))
 
@@ -58,7 +74,7 @@ class Layer(WindowLayer):
         return bool(self.has_its_shape() and size <= MAX_WIDTH and self.fill < 256)
 
     def block_sizes(self) -> "Iterator[int]":
-        filter_size = self.lines.count * self.lines.room + _RECORD_SIZE
+        filter_size = self.lines.count * self.lines.room + FILTER_RECORD_SIZE
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
 
@@ -66,7 +82,7 @@ class Layer(WindowLayer):
         if not self._is_paired():
             return block
         other, places = bytearray(block), self.lines.count * self.lines.room
-        pitch = len(block) // (places + _RECORD_SIZE)
+        pitch = len(block) // (places + FILTER_RECORD_SIZE)
         step = kernel("convolution").pair_up, other, block, places, pitch, int(not in_place)
         running.run(link_steps([step], ()), None)
         return block if in_place else other
@@ -89,13 +105,19 @@ class Layer(WindowLayer):
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterator[Step]":
-        steps, shape, lines = kernel("convolution"), self.geometry(), self.lines
+        steps, lines = kernel("convolution"), self.lines
         step = steps.convolve_pairs if self._is_paired() else steps.convolve
-        sizes = lines.size, lines.room, self.fill, self._span(len(room)), self._at_once()
-        rest = sizes + (room, room[padded(lines.room) :], self.lender) + _WORKING
+        job: list[object] = [0] * CONVOLVE_WORDS  # the kernel keeps the other fields for itself
+        job[CONVOLVE_SHAPE], job[CONVOLVE_FILL] = self.geometry(), self.fill
+        job[CONVOLVE_SOURCE], job[CONVOLVE_LENDER] = sources[0], self.lender
+        job[CONVOLVE_LINE_SIZE], job[CONVOLVE_LINE_ROOM] = lines.size, lines.room
+        job[CONVOLVE_SPAN], job[CONVOLVE_AT_ONCE] = self._span(len(room)), self._at_once()
+        job[CONVOLVE_EDGE], job[CONVOLVE_ROOM] = room, room[padded(lines.room) :]
         runs = filter_runs(self.target.channels, lines)
         for block, (first, filters) in zip(self.operation.blocks, runs):
-            yield (step, shape, sources[0], target[first:], block, filters) + rest
+            job[CONVOLVE_WEIGHTS], job[CONVOLVE_FILTERS] = block, filters
+            job[CONVOLVE_TARGET] = target[first:]
+            yield (step,) + tuple(job)
 
     def axes(self) -> "tuple[Axis, Axis]":
         rows, columns = WindowLayer.axes(self)
@@ -105,7 +127,7 @@ class Layer(WindowLayer):
         return rows, columns
 
     def _is_paired(self) -> bool:
-        """See kernels/source/convolution_dsp.py."""
+        """Whether its weights lie in pairs, for kernels/source/convolution_dsp.py."""
         is_in_ram = type(self.operation.blocks[0]) is bytearray
         return bool(self.is_small and is_in_ram and hasattr(kernel("convolution"), "pair_up"))
 
@@ -119,7 +141,7 @@ class Layer(WindowLayer):
         if rows.stride > rows.window:  # a strip would have lines that no window reads
             return 1
         lines, is_paired = self.lines, self._is_paired()
-        each = 4 * lines.room if is_paired else _LINE_SIZE + lines.size * _ENTRY_SIZE
+        each = 4 * lines.room if is_paired else LINE_BYTES + lines.size * ENTRY_SIZE
         most = 1 + (room - self._room_for(1)) // (each * rows.stride)
         strips = (rows.places + most - 1) // most
         if is_paired:  # then an odd number in all would leave one without a partner
@@ -131,5 +153,5 @@ class Layer(WindowLayer):
         rows, lines = self.axes()[0], self.lines
         count = (span - 1) * rows.stride + rows.window
         sums = 4 * padded(next(filter_runs(self.target.channels, lines))[1])
-        listed = (count + 1) * _LINE_SIZE + (count * lines.size + 1) * _ENTRY_SIZE
-        return int(padded(lines.room) + _WINDOW_SIZE + sums + listed)
+        listed = (count + 1) * LINE_BYTES + (count * lines.size + 1) * ENTRY_SIZE
+        return int(padded(lines.room) + WINDOW_BYTES + sums + listed)

@@ -4,6 +4,7 @@ import struct
 
 from ..format import MAX_WIDTH
 from ..kernels import kernel
+from ..kernels.layouts import DEPTHWISE_WORDS, FILTER_RECORD_SIZE
 from ..records import padded
 from .byte_layer import FILTER_SETTINGS, WindowLayer
 
@@ -11,9 +12,6 @@ if False:
     from collections.abc import Iterator
 
     from ..kernels.state import Step
-
-_RECORD_SIZE = 12  # a filter's bias, multiplier and highest total
-_WORKING = (0,) * 3  # the fields that the kernel keeps for itself
 
 
 class Layer(WindowLayer):
@@ -32,7 +30,7 @@ class Layer(WindowLayer):
         )
 
     def block_sizes(self) -> "list[int]":
-        return [self.repeats * padded(self.source.channels) * (_RECORD_SIZE + self.taps)]
+        return [self.repeats * padded(self.source.channels) * (FILTER_RECORD_SIZE + self.taps)]
 
     def room(self) -> int:
         """A pixel of padding, and where each tap's pixel lies."""
@@ -44,7 +42,7 @@ class Layer(WindowLayer):
         steps = kernel("depthwise")
         step = steps.three_by_three if self._slides() else steps.any_window
         buffers = sources[0], target, self.operation.blocks[0], room
-        yield (step, self.geometry()) + buffers + (self.fill, self.repeats) + _WORKING
+        yield self.step(step, buffers + (self.fill, self.repeats), DEPTHWISE_WORDS)
 
     def _slides(self) -> bool:
         """Whether it is the usual kind, which has a loop of its own."""

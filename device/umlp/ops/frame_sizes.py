@@ -5,7 +5,6 @@ LONGEST_FRAME = 4096
 MOST_BANDS = 256
 LARGEST_OFFSET = 0x100000  # of a logarithm
 UNPAUSED_POINTS = 2048  # a call with more, some 5 ms on a Pico, lets callbacks run
-POINT = 8  # the bytes of scratch for each pair of readings
 
 
 def fft_size(frame: int) -> int:

@@ -21,12 +21,13 @@ from ..kernels.layouts import (
     LISTENER_SAMPLES,
     LISTENER_SIGNATURE,
     LISTENER_SILENCE,
+    POINT,
     TALLY_BYTES,
 )
 from ..records import LINEAR
 from . import BaseLayer
 from .audio_input import audio_rule
-from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
+from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator

@@ -3,6 +3,7 @@
 import struct
 
 from ..kernels import kernel
+from ..kernels.layouts import POOL_WORDS
 from .byte_layer import WINDOW, WindowLayer
 
 if False:
@@ -12,7 +13,6 @@ if False:
 
 SETTINGS = WINDOW + "3i"  # then whether it takes the highest, and a mean's multiplier and offset
 MOST = 0x3FFFFFFF
-_WORKING = (0,) * 6  # the fields that the kernel keeps for itself
 
 
 class Layer(WindowLayer):
@@ -37,4 +37,4 @@ class Layer(WindowLayer):
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterator[Step]":
         step = kernel("pool").highest if self.is_max else kernel("pool").mean
-        yield (step, self.geometry(), sources[0], target, self.multiplier, self.offset) + _WORKING
+        yield self.step(step, (sources[0], target, self.multiplier, self.offset), POOL_WORDS)

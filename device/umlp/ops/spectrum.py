@@ -5,9 +5,25 @@ from array import array
 from collections import namedtuple
 
 from ..kernels import kernel
+from ..kernels.layouts import (
+    PLAN_BANDS,
+    PLAN_BYTES,
+    PLAN_DEVIATION_OFFSET,
+    PLAN_FLOOR,
+    PLAN_FRACTION,
+    PLAN_FRAME,
+    PLAN_FRAMES,
+    PLAN_OFFSET,
+    PLAN_PEAK_OFFSET,
+    PLAN_POINTS,
+    PLAN_ROWS,
+    PLAN_STRIDE,
+    POINT,
+    STATISTICS,
+)
 from ..records import LINEAR
 from . import BaseLayer
-from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
+from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator
@@ -19,7 +35,6 @@ SETTINGS = "<4Hhh3i"
 Settings = namedtuple(
     "Settings", "channels frame hop bands floor fraction band_offset peak_offset deviation_offset"
 )
-STATISTICS = 4
 MOST_ROWS = 65535
 MOST_FRAMES = 1024  # in all channels: each is a step
 
@@ -70,8 +85,12 @@ class Layer(BaseLayer):
             yield steps.average, plan, readings, scratch, features
 
     def _plan(self) -> "array[int]":
-        """The kernel's record of that name."""
-        given = self.settings
-        analysis = given.frame, self.points, given.bands, given.floor, given.band_offset
-        window = self.rows, 2 * given.channels, self.frames, given.fraction
-        return array("i", analysis + window + (given.peak_offset, given.deviation_offset, 0))
+        """Make the kernel's record of that name."""
+        given, plan = self.settings, array("i", bytes(PLAN_BYTES))
+        plan[PLAN_FRAME], plan[PLAN_POINTS] = given.frame, self.points
+        plan[PLAN_BANDS], plan[PLAN_FLOOR] = given.bands, given.floor
+        plan[PLAN_ROWS], plan[PLAN_STRIDE] = self.rows, 2 * given.channels
+        plan[PLAN_FRAMES], plan[PLAN_FRACTION] = self.frames, given.fraction
+        plan[PLAN_OFFSET], plan[PLAN_PEAK_OFFSET] = given.band_offset, given.peak_offset
+        plan[PLAN_DEVIATION_OFFSET] = given.deviation_offset
+        return plan

@@ -9,8 +9,6 @@ from mpremote.romfs import VfsRomWriter
 
 from boards import MAX_HEAP, on
 from random_graphs import convolution, dense, network_of, random_graph
-from umlp.kernels.source import tiles
-from umlp.ops import convolution as on_board
 from umlp_host import Model, export, quantize
 from umlp_host.ops.pool import Pool
 from umlp_host.ops.shared.sliding import Sliding
@@ -197,7 +195,3 @@ def test_the_mean_of_a_large_image(device):
     model = quantize(network, rows)
     np.testing.assert_allclose(model.predict(rows), network.predict(rows), atol=0.01)
     check_on(device.install(), [(network, model, rows)], heap=MAX_HEAP)
-
-
-def test_the_room_for_a_window_is_that_of_its_record():
-    assert 8 * len(tiles.Window.__annotations__) == on_board._WINDOW_SIZE

@@ -15,10 +15,10 @@ def look_up(table: int, position: int) -> int:
 
 def byte_of(value: int, multiplier: int, offset: int) -> int:
     """Give the byte that the arena holds for a 16-bit value."""
-    byte = (value * multiplier + offset) >> 15
     if not RV32:
-        byte = saturate_unsigned(byte, 8)
-    elif below(255, byte):  # it has a register to spare for the limit, and cannot saturate
+        return saturate_unsigned((value * multiplier + offset) >> 15, 8)
+    byte = (value * multiplier + offset) >> 15
+    if below(255, byte):  # it cannot saturate, and has a register to spare for the limit
         byte = 0 if byte < 0 else 255
     return byte
 

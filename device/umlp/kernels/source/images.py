@@ -18,6 +18,7 @@ from .objects import BYTE, locate
 from .state import State
 
 SCALING_SIZE = 8  # a filter's multiplier, and the highest total that gives no more than 255
+FILTER_RECORD_SIZE = 4 + SCALING_SIZE  # with its bias
 
 
 class Geometry(Record):

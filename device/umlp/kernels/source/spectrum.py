@@ -5,7 +5,7 @@ from .bands import LOG_FRACTION, POINT, Analysis, analyse, bounded, logarithm
 from .intrinsics import Record, high_u16, i32, load_i16, load_i32, step, store_16, store_32
 from .state import DONE
 
-_STATISTICS = 4
+STATISTICS = 4
 
 
 class Plan(Analysis):
@@ -45,7 +45,7 @@ def survey(job: Channel) -> int:
     left = min(LOG_FRACTION - plan.fraction, 15)
     scaled = mean << left if left > 0 else mean >> -left
     store_16(job.features, min(max(scaled, -32767), 32767))
-    for index in range(1, _STATISTICS):
+    for index in range(1, STATISTICS):
         if index == 1:
             size, exponent = _squares(job.readings, stride, plan.rows, mean)
         else:
@@ -78,7 +78,7 @@ def average(job: Channel) -> int:
     plan = job.plan
     for band in range(plan.bands):
         total = load_i32(_totals(plan, job.scratch), band)
-        store_16(job.features, _rounded_mean(total, plan.frames), _STATISTICS + band)
+        store_16(job.features, _rounded_mean(total, plan.frames), STATISTICS + band)
     return DONE
 
 
