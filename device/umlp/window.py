@@ -3,6 +3,7 @@
 import struct
 from array import array
 
+from .kernels import kernel
 from .kernels.layouts import CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
 from .kernels.state import ABSENT
 from .modules import borrowing
@@ -60,19 +61,28 @@ class Window:
 
     def extend(self, block: "Any") -> bool:
         """Take any number of whole readings. If True, `sample` is the last that they completed."""
-        return self._runner.hold(_extend, self, block, None)  # type: ignore[no-any-return]
+        runner = self._runner
+        if "extend" not in runner.programs:
+            with borrowing:
+                from .window_setup import link_blocks
+
+                kernel("blocks")  # here, where less of the stack is in use
+                runner.hold(link_blocks, self._sample, self._progress, None)
+        answer = runner.hold(_extend, self, block, None)
+        if answer is not True and answer is not False:
+            with borrowing:
+                from .window_setup import refuse
+
+                refuse(runner, answer, self._progress)
+        return answer  # type: ignore[no-any-return]
 
 
-def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> bool:
-    if "extend" not in runner.programs:
-        with borrowing:
-            from .window_setup import link_blocks
-
-            link_blocks(runner, window._sample, window._progress)
+def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> int:
+    """Give whether a sample is ready, or the status of the step that refused the block."""
     cursor, programs = window._progress, runner.programs["extend"]
     is_ready, may_convert, cursor[CURSOR_AT] = False, not cursor[CURSOR_WIDTH], 0
     while True:  # once for each frame or sample, so that callbacks are served in between
-        answer = runner.run(programs, block, window._sample)
+        answer: int = runner.run(programs, block, window._sample)
         if answer is True and is_ready:
             window.missed += 1
         if answer is True or answer is False:
@@ -82,7 +92,4 @@ def _extend(runner: "Runner", window: Window, block: "Any", _: None) -> bool:
         elif may_convert and (answer == NEEDS_FLOATS or type(block) is array):
             block, may_convert = as_floats(block, len(block)), False
         else:
-            with borrowing:
-                from .window_setup import refuse
-
-                refuse(runner, answer, cursor[CURSOR_WIDTH])
+            return answer

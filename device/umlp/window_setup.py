@@ -22,7 +22,6 @@ from .kernels.layouts import (
     GATHERER_WATCHED,
     GATHERER_WORDS,
     LISTENER_BIAS,
-    LISTENER_IS_AUDIO,
     LISTENER_LEVEL,
     LISTENER_REMAINING,
     LISTENER_UNTALLIED,
@@ -34,8 +33,6 @@ from .kernels.layouts import (
     UNKNOWN_BIAS,
 )
 from .network import Runner
-from .ops import layer_of
-from .ops.audio_input import audio_rule, input_exponent
 
 if False:
     from collections.abc import Sequence
@@ -54,6 +51,10 @@ def link(
     bits: int,
 ) -> "tuple[Runner, array[Any], array[int]]":
     """Give a window's runner, its sample, and the kernels' record of its progress."""
+    # Modules are imported here, and not further down, since an import takes much stack.
+    from . import ops  # noqa: I001
+    from .ops.audio_input import audio_rule, input_exponent
+
     model = net.runner.model if hasattr(net, "runner") else None
     is_mel = model and model.operations[0].kind == "mel"
     is_audio = model and audio_rule(model)
@@ -73,20 +74,26 @@ def link(
     runner.spare = array("f", bytes(4 * channels))
     pause = int(max(hop - rows, hold_off))
     if is_mel:
-        sample, progress = _link_features(runner, net.runner, hop, pause, trigger or 0)
+        from .ops import frame_sizes, mel  # noqa: F401
+
+        kernel("listening")
+        layer = ops.layer_of(net.runner.model, 0)
+        level = _fixed(trigger, AUDIO_FRACTION if is_audio else input_exponent(net.runner.model))
+        sample, progress = _link_features(runner, net.runner, layer, hop, pause, level)
     else:
-        sample, progress = _link_readings(runner, rows, hop, pause, trigger or 0, watch)
-        if is_audio:
-            progress[GATHERER_IS_AUDIO], progress[GATHERER_BIAS] = 1, UNKNOWN_BIAS
-            progress[GATHERER_LEVEL] = _fixed_level(trigger or 0, AUDIO_FRACTION)
+        kernel("window")
+        level = _fixed(trigger, AUDIO_FRACTION) if is_audio else _float_bits(trigger)
+        sample, progress = _link_readings(runner, rows, hop, pause, level, watch)
+        progress[GATHERER_IS_AUDIO], progress[GATHERER_BIAS] = bool(is_audio), UNKNOWN_BIAS
         if bits:
-            link_blocks(runner, sample, progress)
+            kernel("blocks")
+            link_blocks(runner, sample, progress, None)
     progress[CURSOR_WIDTH] = bits // 8
     progress[CURSOR_KIND] = SHORT if bits > 8 else TOP_BYTE if is_audio else BYTE
     return runner, sample, progress
 
 
-def link_blocks(runner: Runner, sample: "array[Any]", gatherer: "array[int]") -> None:
+def link_blocks(runner: Runner, sample: "array[Any]", gatherer: "array[int]", _: None) -> None:
     """Give a window of readings its `extend`. From now on they gather beside the sample."""
     if len(sample) != gatherer[GATHERER_SIZE]:
         raise ValueError(runner.bad_answer)
@@ -96,13 +103,13 @@ def link_blocks(runner: Runner, sample: "array[Any]", gatherer: "array[int]") ->
     runner.programs["add"][0] = one
 
 
-def refuse(runner: Runner, status: int, width: int) -> None:
+def refuse(runner: Runner, status: int, cursor: "array[int]") -> None:
     """Raise the reason why `extend` could not take a block."""
     if status == BAD_ANSWER:
         raise ValueError(runner.bad_answer)
     if status == NEEDS_FLOATS:
         raise ValueError("a value is NaN or not a number")
-    if width:
+    if cursor[CURSOR_WIDTH]:
         raise ValueError("a block must be a buffer of whole readings, at an even address")
     raise ValueError("a block must hold whole readings; for bytes, give Window its bits=")
 
@@ -116,7 +123,7 @@ def _check_timing(hop: "int | None", trigger: "float | None", watch: object, hol
 
 
 def _link_readings(
-    runner: Runner, rows: int, hop: int, pause: int, trigger: float, watch: "Sequence[int]"
+    runner: Runner, rows: int, hop: int, pause: int, level: int, watch: "Sequence[int]"
 ) -> "tuple[array[Any], array[int]]":
     """Link a window whose sample holds the readings themselves."""
     channels = runner.inputs
@@ -125,26 +132,23 @@ def _link_readings(
     gatherer[GATHERER_SIZE] = rows * channels
     gatherer[GATHERER_KEPT] = max(rows - hop, 0) * channels
     gatherer[GATHERER_PAUSE] = pause
-    gatherer[GATHERER_LEVEL] = struct.unpack("i", struct.pack("f", trigger))[0]
+    gatherer[GATHERER_LEVEL] = level
     gatherer[GATHERER_WATCHED] = len(watch)
     runner.programs["add"] = [link_steps([(kernel("window").add, runner.state, gatherer, 0)], ())]
     return array("f", bytes(4 * rows * channels)), gatherer
 
 
 def _link_features(
-    runner: Runner, net: Runner, hop: int, pause: int, trigger: float
+    runner: Runner, net: Runner, layer: "Any", hop: int, pause: int, level: int
 ) -> "tuple[array[Any], array[int]]":
     """Link a window that runs a mel model's first operation on each frame as it arrives."""
     model, state = net.model, runner.state
-    layer = layer_of(model, 0)
     frame_hop = layer.settings.hop
     if hop < layer.inputs and hop % frame_hop:
         raise ValueError("hop must be a multiple of %d, the model's own" % frame_hop)
     kept = (layer.frames - hop // frame_hop) * layer.settings.bands
     tallies = layer.inputs // hop + 1
     listener = layer.listener(model, tallies)
-    exponent = AUDIO_FRACTION if listener[LISTENER_IS_AUDIO] else input_exponent(model)
-    level = _fixed_level(trigger, exponent)
     listener[LISTENER_REMAINING], listener[LISTENER_UNTALLIED] = layer.inputs, hop
     listener[LISTENER_LEVEL], listener[LISTENER_BIAS] = level, UNKNOWN_BIAS
 
@@ -163,8 +167,12 @@ def _link_features(
     return array("h", features), listener
 
 
-def _fixed_level(trigger: float, exponent: int) -> int:
-    return ceil(min(ldexp(trigger, exponent), MOST_FIXED))
+def _fixed(trigger: "float | None", exponent: int) -> int:
+    return ceil(min(ldexp(trigger or 0, exponent), MOST_FIXED))
+
+
+def _float_bits(trigger: "float | None") -> int:
+    return int(struct.unpack("i", struct.pack("f", trigger or 0))[0])
 
 
 def _in_memory(net: Runner, block: "Any", second: None, third: None) -> "Any":

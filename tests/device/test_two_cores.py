@@ -13,7 +13,7 @@ from umlp_host import load
 from umlp_tools import builder
 
 STORED = CHECKOUT / "tests" / "stored_models" / "version_2"
-MODELS = {name: load(STORED / f"{name}.umlp") for name in ("added_class", "images")}
+MODELS = {name: load(STORED / f"{name}.umlp") for name in ("added_class", "images", "mel")}
 DEFAULT_STACK, ROOMY_STACK = 4096, 8192
 
 # `both` runs a job on each core, and gives what each returned or raised.
@@ -40,6 +40,10 @@ JOBS = {
     "save": (LOADED, "net.save('saved') or open('saved', 'rb').read()[-4:]"),  # its checksum
     "Trainer": (LOADED + "from umlp.train import Trainer", "Trainer(net).step(x, 0)"),
     "first score": (LOADED, "net.score(x)"),
+    "Window": (
+        "net = umlp.load('mel')\nfrom umlp.window import Window",
+        "Window(net).extend(array('H', bytes(2 * net.inputs)))",
+    ),
     "calls": (LOADED, "net.classify(x), list(net.predict(x)), list(net.forward(x))"),
 }
 
@@ -70,7 +74,7 @@ def test_a_job_fits_a_default_thread_or_is_refused_before_any_harm(pico, job):
     result, _ = run(pico, setup, "both(job)")
     assert pico.thread_stack() <= DEFAULT_STACK
     if result != expected:
-        assert job != "calls" and "stack_size" in result
+        assert job not in ("calls", "Window") and "stack_size" in result
         assert run(pico, f"{setup}\n_thread.stack_size({ROOMY_STACK})", "both(job)")[0] == expected
 
 
