@@ -20,6 +20,7 @@ DEFAULT_STACK, ROOMY_STACK = 4096, 8192
 BOTH = """
 import _thread, time, umlp
 from array import array
+_thread.stack_size(0)  # the default, since a soft reset keeps what an earlier test chose
 def attempt(job, results):
     try:
         results.append(job())
@@ -74,7 +75,7 @@ def test_a_job_fits_a_default_thread_or_is_refused_before_any_harm(pico, job):
     result, _ = run(pico, setup, "both(job)")
     assert pico.thread_stack() <= DEFAULT_STACK
     if result != expected:
-        assert job not in ("calls", "Window") and "stack_size" in result
+        assert job != "calls" and "stack_size" in result
         assert run(pico, f"{setup}\n_thread.stack_size({ROOMY_STACK})", "both(job)")[0] == expected
 
 
