@@ -2,8 +2,16 @@
 
 from array import array
 
-from .kernels.layouts import NOT_AUDIO
-from .kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, CLIPPED, DONE, LEARNED, SAMPLE
+from .kernels.layouts import (
+    BAD_ANSWER,
+    BAD_SAMPLE,
+    DONE,
+    NOT_AUDIO,
+    STATE_ANSWER,
+    STATE_CLIPPED,
+    STATE_LEARNED,
+    STATE_SAMPLE,
+)
 from .modules import borrowing
 from .records import CLASSIFY, reading_of
 
@@ -76,12 +84,12 @@ class Network:
     @property
     def clipped(self) -> int:
         """How many inputs of the last call lay beyond the model's range, and saturated."""
-        return self.runner.state[CLIPPED]  # type: ignore[no-any-return]
+        return self.runner.state[STATE_CLIPPED]  # type: ignore[no-any-return]
 
     @property
     def learned(self) -> int:
         """The training steps that it has taken on boards."""
-        return self.runner.model.header.learned + self.runner.state[LEARNED]  # type: ignore[no-any-return]
+        return self.runner.model.header.learned + self.runner.state[STATE_LEARNED]  # type: ignore[no-any-return]
 
     @property
     def sample_rate(self) -> "float | None":
@@ -175,13 +183,13 @@ class Runner:
     ) -> "Any":
         """For whoever holds the runner. Gives the answer that the steps leave, or BAD_ANSWER."""
         state, status = self.state, DONE
-        state[SAMPLE], state[ANSWER] = sample, answer
+        state[STATE_SAMPLE], state[STATE_ANSWER] = sample, answer
         for program in programs:
             status = self.running.run(program, self.on_pause)
             if status != DONE:
                 break
-        result = state[ANSWER] if status == DONE else status
-        state[SAMPLE] = state[ANSWER] = None
+        result = state[STATE_ANSWER] if status == DONE else status
+        state[STATE_SAMPLE] = state[STATE_ANSWER] = None
         if status == NOT_AUDIO:
             raise ValueError(NOT_AUDIO_MESSAGE)
         if status != BAD_SAMPLE:

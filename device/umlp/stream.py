@@ -10,7 +10,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from .kernels.state import Step
+    from .kernels.layouts import Step
 
 
 class Stream:

@@ -3,14 +3,12 @@
 import struct
 from array import array
 
-from .kernels import kernel
-from .kernels.layouts import CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
-from .kernels.state import ABSENT
+from .kernels.layouts import ABSENT, CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
 from .modules import borrowing
 from .network import as_floats
 
 with borrowing:
-    from .kernels import shortcut
+    from .kernels import kernel, shortcut
 
     borrowing.keep()
 

@@ -52,7 +52,7 @@ def link(
 ) -> "tuple[Runner, array[Any], array[int]]":
     """Give a window's runner, its sample, and the kernels' record of its progress."""
     # Modules are imported here, and not further down, since an import takes much stack.
-    from . import ops  # noqa: I001
+    from . import ops
     from .ops.audio_input import audio_rule, input_exponent
 
     model = net.runner.model if hasattr(net, "runner") else None

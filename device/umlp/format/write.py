@@ -4,7 +4,7 @@ import os
 import struct
 from array import array
 
-from ..kernels.state import LEARNED
+from ..kernels.layouts import STATE_LEARNED
 from ..modules import absolute
 from ..ops import layer_of
 from ..records import Header, changed, padded
@@ -42,7 +42,7 @@ def save(runner: "Runner", path: str, threshold: float, _: None) -> None:
     old = model.header
     # The origin tells a PC that this file is a board's own work, and what it grew from.
     origin = old.origin or model.checksum
-    learned = min(old.learned + runner.state[LEARNED], 0xFFFFFFFF)
+    learned = min(old.learned + runner.state[STATE_LEARNED], 0xFFFFFFFF)
     header = Header(old.task, old.compared, old.window, threshold, origin, learned)
     positions = array("I", stream.positions if stream else ())
 

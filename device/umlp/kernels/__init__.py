@@ -3,7 +3,7 @@
 A board has them in one of three tiers: machine code from `umlp flash`, viper, or plain Python.
 Each tier has a module for every family of steps, and offers:
 
-- `new_state()`: what steps share with Python, as state.py describes it.
+- `new_state()`: what steps share with Python, as source/state.py describes it.
 - `link_steps(steps, owners)`: a program. A step is a tuple of a kernel and its arguments, which are
   ints or buffers. The program keeps those buffers alive.
 - `running.run(program, on_pause)`: takes the steps in turn, and gives DONE or why one failed.
@@ -49,7 +49,7 @@ def kernel(family: str) -> "Any":
 
 
 def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default: object) -> "Any":
-    """The quickest stand-in for `method`. source/running.py describes the arguments."""
+    """The quickest stand-in for `method`. source/calls.py describes the arguments."""
     if runner.stream or runner.pauses:
         return method
     return tier.shortcut_for(

@@ -1,6 +1,6 @@
 """How the viper and plain tiers run a program: Python calls each step in turn."""
 
-from .state import CLAIMS, DONE
+from .layouts import DONE, STATE_CLAIMS
 
 if False:
     from typing import Any
@@ -37,8 +37,8 @@ def run(program: "Any", on_pause: "Any") -> int:
 
 
 def claim(state: "Any") -> bool:
-    return state[CLAIMS].acquire(0)  # type: ignore[no-any-return]
+    return state[STATE_CLAIMS].acquire(0)  # type: ignore[no-any-return]
 
 
 def release(state: "Any", claimed: bool) -> None:
-    _RELEASES[claimed](state[CLAIMS])
+    _RELEASES[claimed](state[STATE_CLAIMS])

@@ -2,8 +2,13 @@
 """The kernels' constants and layouts. Import a name, and `make kernels` adds it here.
 
 A record `Plan` has PLAN_WORDS words, of which PLAN_ROWS is the index of its field `rows`.
-PLAN_BYTES is room for one on any machine.
+PLAN_BYTES is room for one on any machine, and PLAN_FORMAT is its format for `struct`.
 """
+
+if False:
+    from typing import Any
+
+    Step = tuple[Any, ...]  # a kernel, and then the fields of its record
 
 # audio.py
 AUDIO_FRACTION = 8
@@ -19,10 +24,20 @@ UNKNOWN_BIAS = -2
 # bands.py
 POINT = 8
 
+# calls.py
+ABSENT = -1
+
 # convolution.py
 ENTRY_SIZE = 8
 WINDOW_BYTES = 144
 LINE_BYTES = 12
+
+# dense.py
+NO_LEAK = 65536
+WIDE_ENTRY = 2
+BEYOND_LIST = 16
+GROUPS_BYTES = 16
+GROUP_BYTES = 12
 
 # depthwise.py
 DEPTHWISE_WORDS = 10
@@ -51,15 +66,22 @@ CONVOLVE_LENDER = 12
 
 # inputs.py
 MOST_FIXED = 1073741823
+LENT = 2
 INPUT_MAP_BYTES = 12
 INPUT_MAP_GAIN_AND_EXPONENT = 1
 TAKE_STATE = 0
 TAKE_MAPS = 2
 
 # learning.py
+MOST_GAIN = 1048576
+LONGEST_ROUND = 100
 CARRIED_BYTES = 16
+CARRIED_FRACTION = 0
 CARRIED_RANDOM = 1
+CARRIED_LAST_SIZE = 2
+CARRIED_USUAL_MISS = 3
 RATE_BYTES = 4
+RATE_FORMAT = "<hh"
 
 # mel.py
 TALLY_BYTES = 12
@@ -112,13 +134,31 @@ PLAN_PEAK_OFFSET = 9
 PLAN_DEVIATION_OFFSET = 10
 
 # state.py
+DONE = 0
+BAD_SAMPLE = -1
 BAD_ANSWER = -2
 BAD_BLOCK = -3
 NEEDS_FLOATS = -4
 NOT_AUDIO = -5
+STATE_WORDS = 7
+STATE_SAMPLE = 0
+STATE_ANSWER = 1
+STATE_CLIPPED = 2
+STATE_LEARNED = 3
+STATE_KNOWN = 4
+STATE_HAS_TWO_CORES = 5
+STATE_CLAIMS = 6
+
+# statistics.py
+MOST_COUNT = 15
+NOISE = 375
+LIFT_SHIFT = 16
+GAIN_SHIFT = 22
+RANDOM_BITS = 30
 
 # weights.py
 ROW_BYTES = 12
+ROW_FORMAT = "<hhii"
 
 # window.py
 GATHERER_WORDS = 14

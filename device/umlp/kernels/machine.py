@@ -9,7 +9,7 @@ if False:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from .state import Step
+    from .layouts import Step
 
 
 folder = "umlp.kernels."

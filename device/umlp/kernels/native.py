@@ -4,11 +4,13 @@ import struct
 import sys
 from array import array
 
+from .layouts import STATE_CLAIMS, STATE_HAS_TWO_CORES, STATE_KNOWN, STATE_WORDS
+
 if False:
     from collections.abc import Callable
     from typing import Any
 
-    from .state import Step
+    from .layouts import Step
 
 WORD = struct.calcsize("P")
 
@@ -33,10 +35,10 @@ KNOWN = (
 
 def state_with(claims: object) -> "Any":
     """An array of objects, so that a step can find where they are."""
-    sample = answer = None
-    clipped = learned = 0
-    has_two_cores = int(sys.platform == "rp2")
-    return array("O", [sample, answer, clipped, learned, KNOWN, has_two_cores, claims])
+    state: Any = array("O", [0] * STATE_WORDS)
+    state[STATE_KNOWN], state[STATE_CLAIMS] = KNOWN, claims
+    state[STATE_HAS_TWO_CORES] = int(sys.platform == "rp2")
+    return state
 
 
 def add_arguments(

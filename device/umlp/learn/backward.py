@@ -28,7 +28,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..runtime.link import Arena
     from .session import Options, Session
 

@@ -14,7 +14,8 @@ scores is more easily upset, so its every class is held.
 import struct
 from math import frexp
 
-from .session import MULTIPLIER_BITS, RATE
+from ..kernels.layouts import RATE_FORMAT
+from .session import MULTIPLIER_BITS
 
 if False:
     from typing import Any
@@ -127,7 +128,7 @@ class Rehearsal:
             mantissa, exponent = frexp(strength * min(rate / _FULL_RATE, 1))
             shift = max(MULTIPLIER_BITS - exponent, 0)
             multiplier = round(mantissa * (1 << MULTIPLIER_BITS)) >> max(shift - _MOST_SHIFT, 0)
-            struct.pack_into(RATE, record, 0, multiplier, min(shift, _MOST_SHIFT))
+            struct.pack_into(RATE_FORMAT, record, 0, multiplier, min(shift, _MOST_SHIFT))
 
     def recall(self, runner: "Runner") -> "list[float]":
         """Return, for each class, the share of its imagined samples that the network gets right."""

@@ -17,7 +17,7 @@ from math import ldexp
 
 from ..format.sections import COUNT_SIZE, class_size, classes_in, described, rarities_in
 from ..kernels import kernel
-from ..kernels.layouts import RATE_BYTES
+from ..kernels.layouts import GAIN_SHIFT, LIFT_SHIFT, RATE_BYTES
 from ..ops import layer_of
 from ..records import SOFTMAX
 from ..runtime.link import Arena, lone_output_half, softmax_step
@@ -28,7 +28,7 @@ if False:
     from collections.abc import Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..network import Runner
     from ..ops.dense import Layer
     from ..records import Model, Tensor
@@ -48,8 +48,6 @@ _LIFT = 0.1  # how far it moves at the centre, as a part of that
 
 _MOST_LENGTH = 0x1FFFFFFF
 _STEP_FRACTION = 15  # the fraction bits of a step size
-_LIFT_SHIFT = 16  # what `multiply_q16` drops
-_GAIN_SHIFT = 22  # that, and the kernel's _GAIN_ROOM
 
 
 def link_statistics(runner: "Runner", session: "Session", options: "Options") -> None:
@@ -190,8 +188,8 @@ def _strengths(model: "Model", layer: "Layer", usual_length: int, one: float) ->
     The kernel works out, with each input's `offset` in bytes from the centre:
 
         error = miss * step_size
-        weight += error * strength * offset >> _GAIN_SHIFT
-        bias += error * strength >> _LIFT_SHIFT
+        weight += error * strength * offset >> GAIN_SHIFT
+        bias += error * strength >> LIFT_SHIFT
 
     `z` should move by error * z_step. It moves by each weight's change * offset / bytes_a_value,
     over 2**power, and the squared offsets add up to about `usual_length`. A bias has `shift` more
@@ -201,5 +199,5 @@ def _strengths(model: "Model", layer: "Layer", usual_length: int, one: float) ->
     # A usual sample's step size is one half.
     z_step = ldexp(2 * reach / one, z_fraction(layer) - _STEP_FRACTION)
     bytes_a_value = ldexp(layer.source.multiplier, -15)
-    weight_step = ldexp(z_step * bytes_a_value / usual_length, sum_power(layer) + _GAIN_SHIFT)
-    return [weight_step, ldexp(z_step * _LIFT, layer.shift + _LIFT_SHIFT)]
+    weight_step = ldexp(z_step * bytes_a_value / usual_length, sum_power(layer) + GAIN_SHIFT)
+    return [weight_step, ldexp(z_step * _LIFT, layer.shift + LIFT_SHIFT)]

@@ -4,7 +4,7 @@ from array import array
 
 from ..format.sections import RATIO_FRACTION, classes_in, described, reciprocal
 from ..kernels import kernel, shortcut
-from ..kernels.state import ABSENT
+from ..kernels.layouts import ABSENT
 from ..records import count_of
 from ..runtime.link import Arena, lone_output_half
 

@@ -4,8 +4,7 @@ import struct
 from collections import namedtuple
 from math import frexp, log
 
-from ..kernels.layouts import RATE_BYTES
-from ..kernels.state import BAD_ANSWER
+from ..kernels.layouts import BAD_ANSWER, RATE_BYTES, RATE_FORMAT
 from ..network import as_floats
 
 if False:
@@ -18,7 +17,6 @@ if False:
 Options = namedtuple("Options", "first batch loss is_restrained seed rehearse")
 
 NO_STATISTICS = "this model has no statistics to rehearse its classes from"
-RATE = "<hh"  # the kernel's Rate record
 MULTIPLIER_BITS = 14
 
 _CLASS_TYPES = (int, bool, str, type(None))
@@ -75,7 +73,7 @@ class Session:
         for index, fraction in enumerate(self._fractions):
             if fraction is not None:
                 shift = MULTIPLIER_BITS - exponent - fraction
-                struct.pack_into(RATE, self.rates, RATE_BYTES * index, multiplier, shift)
+                struct.pack_into(RATE_FORMAT, self.rates, RATE_BYTES * index, multiplier, shift)
         if self.rehearsal:
             self.rehearsal.set_rate(rate)
         self.rate = rate

@@ -6,7 +6,7 @@ from math import ldexp
 from ..format import MAP_SIZE, OUTPUT_MAP
 from ..format.sections import class_count, input_map
 from ..kernels import kernel, link_steps, running, shortcut
-from ..kernels.state import ANSWER
+from ..kernels.layouts import STATE_ANSWER
 from ..network import Runner
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, SIGMOID, changed, count_of, labels_of
@@ -20,7 +20,7 @@ if False:
     from collections.abc import Callable
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..network import Network
     from ..records import Model
     from .session import Options
@@ -151,7 +151,7 @@ def _take_reals(state: object, arena: Arena, targets: Targets) -> "Step":
         base, gain, exponent = struct.unpack_from(OUTPUT_MAP, maps, at)
         low, high = (ldexp(base + side * abs(gain) // 2, -exponent) for side in (-1, 1))
         maps[at : at + MAP_SIZE] = input_map(low, high, -MOST_TARGET, MOST_TARGET)
-    take = kernel("calls").take, state, ANSWER, maps, len(maps), targets.values, targets.count
+    take = kernel("calls").take, state, STATE_ANSWER, maps, len(maps), targets.values, targets.count
     return take + (0, 0, 0, 0)  # as values: bytes would have a multiplier and offset, or be pixels
 
 

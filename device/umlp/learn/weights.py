@@ -16,7 +16,7 @@ from ..format.sections import (
     rarities_in,
 )
 from ..kernels import kernel, link_steps, running
-from ..kernels.layouts import ROW_BYTES
+from ..kernels.layouts import RATE_FORMAT, ROW_BYTES, ROW_FORMAT
 from ..modules import MOST_CODE_HEAP
 from ..ops import BLOCK, layer_of, layers_of
 from ..ops.dense import SETTINGS, WIDE, Layer
@@ -37,7 +37,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..network import Runner
     from ..records import Block
     from .session import Options
@@ -45,8 +45,6 @@ if False:
 _ROW_MULTIPLIER = 16384  # that of every trainable row. It takes 2 of `sum_power`.
 _MOST_POWER = 26
 _MOST_BIAS = 0x3FFFFFFF
-_ROW = "<hhii"  # the kernel's Row record
-_SCALE = "<hh"  # its first fields
 _MOST_SHIFT = 30
 _MOST_FRACTION = 9  # of what a new softmax reads, so that it reaches 64
 _LEAST_Z_FRACTION = -4  # between these, a shift can bring `z` to what softmax takes
@@ -63,7 +61,7 @@ class _Reader:
         self.layer, self.stream, self.copy = layer, runner.stream, copy
         self.kernels, self.is_flipped = kernel("weights"), layer.is_flipped()
         self.records = bytes(self._fetch(layer.operation.blocks[-1]))
-        self.scales = bytearray(struct.pack(_ROW, 1, 0, 0, 0) * layer.outputs)
+        self.scales = bytearray(struct.pack(ROW_FORMAT, 1, 0, 0, 0) * layer.outputs)
         self.numbers = array("h", bytes(8 * layer.groups))  # one row
         for block, first, count in self.blocks():  # this leaves each row's total and peak
             _run(self.copying(block) + [self.widening(first, 0, count, self.numbers, 0)])
@@ -94,7 +92,7 @@ class _Reader:
         layer, source = self.layer, self.layer.source
         (bias,) = struct.unpack_from("<i", self.records, 4 * index)
         (gain,) = struct.unpack_from("<H", self.records, 4 * layer.outputs + 2 * index)
-        _, _, total, peak = struct.unpack_from(_ROW, self.scales, ROW_BYTES * index)
+        _, _, total, peak = struct.unpack_from(ROW_FORMAT, self.scales, ROW_BYTES * index)
         if layer.bits == WIDE:
             return gain, 16 + layer.sum_shift + layer.shift, bias, peak
         # A narrow row multiplies (v * multiplier + offset) >> 16, so gain and bias take that in.
@@ -221,7 +219,7 @@ def _scaled_twin(reader: _Reader) -> Layer:
         if not peak or shift > _MOST_SHIFT:
             gain = shift = 0
         scale = gain << max(-shift, 0), max(shift, 0)
-        struct.pack_into(_SCALE, reader.scales, ROW_BYTES * row, *scale)
+        struct.pack_into(RATE_FORMAT, reader.scales, ROW_BYTES * row, *scale)
     return twin
 
 

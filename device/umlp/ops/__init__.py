@@ -12,7 +12,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Block, Model, Operation, Place, Tensor
 
 BLOCK = 4096  # weights lie in blocks of about this size, so that a fragmented heap can hold them

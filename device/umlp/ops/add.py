@@ -9,7 +9,7 @@ from .byte_layer import ByteLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<3i"  # each source's multiplier, and an offset
 

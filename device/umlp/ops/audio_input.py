@@ -13,7 +13,7 @@ from ..kernels.layouts import (
 from ..records import count_of, reading_of
 
 if False:
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Model
 
 # input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.

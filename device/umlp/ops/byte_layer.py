@@ -19,7 +19,7 @@ from . import BaseLayer
 if False:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 BYTE_MULTIPLIER = 256  # gives a byte back from 128 times itself

@@ -10,7 +10,7 @@ from .frame_sizes import MOST_BANDS
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 _LARGEST_SHIFT = 30

@@ -31,7 +31,7 @@ from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
 if False:
     from collections.abc import Iterator, Sequence
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Block, Model
 
 # A window is `count` lines of `size` bytes that lie together. Weights have `room` for each line.

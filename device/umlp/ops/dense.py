@@ -5,6 +5,7 @@ from array import array
 
 from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
+from ..kernels.layouts import BEYOND_LIST, GROUP_BYTES, GROUPS_BYTES, NO_LEAK, WIDE_ENTRY
 from ..records import LEAKY_RELU, RELU, SIGMOID, TANH, padded
 from . import BLOCK, BaseLayer
 from .curve_tables import LOGISTIC
@@ -12,18 +13,12 @@ from .curve_tables import LOGISTIC
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Block
     from . import Slot
 
 WIDE = 16  # the bits of a weight that multiplies 16-bit values. Narrower ones multiply bytes.
 SETTINGS = "<4H"  # bits, sum_shift, shift, leak
-
-_NO_LEAK = 65536
-_LIST_HEAD = 16
-_NARROW_ENTRY = 12
-_WIDE_ENTRY = 2
-_BEYOND_LIST = 16
 
 
 class Layer(BaseLayer):
@@ -56,9 +51,9 @@ class Layer(BaseLayer):
 
     def scratch_size(self) -> int:
         """The rows' sums, and then the list of groups, which some kernels read past."""
-        entry = _WIDE_ENTRY if self.bits == WIDE else _NARROW_ENTRY
+        entry = WIDE_ENTRY if self.bits == WIDE else GROUP_BYTES
         return int(
-            4 * padded(self.outputs) + _LIST_HEAD + padded(entry * self.groups) + _BEYOND_LIST
+            4 * padded(self.outputs) + GROUPS_BYTES + padded(entry * self.groups) + BEYOND_LIST
         )
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
@@ -88,7 +83,7 @@ class Layer(BaseLayer):
 
     def slope_below_zero(self) -> int:
         """Times 65536."""
-        return {RELU: 0, LEAKY_RELU: self.leak}.get(self.operation.activation, _NO_LEAK)  # type: ignore[no-any-return]
+        return {RELU: 0, LEAKY_RELU: self.leak}.get(self.operation.activation, NO_LEAK)  # type: ignore[no-any-return]
 
     def _wide_sums(
         self, values: memoryview, groups: memoryview, sums: memoryview
@@ -102,7 +97,7 @@ class Layer(BaseLayer):
         dense, shift, source = kernel("dense"), self.sum_shift, slot.memory
         if not slot.is_bytes:
             # The bytes go at the end of the list's room, where the list will not overtake them.
-            source = groups[_LIST_HEAD + (_NARROW_ENTRY - 4) * self.groups :]
+            source = groups[GROUPS_BYTES + (GROUP_BYTES - 4) * self.groups :]
             scaling = self.source.multiplier, self.source.offset
             yield (dense.narrow, slot.memory, source, 4 * self.groups) + scaling
         if self.is_flipped():
@@ -125,7 +120,7 @@ class Layer(BaseLayer):
             yield dense.squash, target.memory, self.outputs, table, int(activation == TANH)
 
     def is_flipped(self) -> bool:
-        """See kernels/source/dense_dsp.py."""
+        """Whether its weights are flipped for a DSP core, as kernels/source/dense.py says."""
         is_in_ram = type(self.operation.blocks[0]) is bytearray
         has_flip = hasattr(kernel("dense"), "flip")
         return bool(self.bits == 8 and self.sum_shift == 8 and is_in_ram and has_flip)

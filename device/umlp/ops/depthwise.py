@@ -11,7 +11,7 @@ from .byte_layer import FILTER_SETTINGS, WindowLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 
 class Layer(WindowLayer):

@@ -32,7 +32,7 @@ from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size,
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Model
     from . import Slot
 

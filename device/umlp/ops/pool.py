@@ -9,7 +9,7 @@ from .byte_layer import WINDOW, WindowLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = WINDOW + "3i"  # then whether it takes the highest, and a mean's multiplier and offset
 MOST = 0x3FFFFFFF

@@ -28,7 +28,7 @@ from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size,
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 SETTINGS = "<4Hhh3i"

@@ -8,7 +8,7 @@ import gc
 from array import array
 
 from ..kernels import kernel, link_steps
-from ..kernels.state import SAMPLE
+from ..kernels.layouts import LENT, STATE_SAMPLE
 from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
@@ -17,7 +17,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..network import Runner
     from ..ops import BaseLayer
     from ..records import Model
@@ -31,7 +31,6 @@ _MOST = 32767
 # input_map(0, 255, 0, 32640) gives 128 times a byte, and this multiplier gives the byte back.
 _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
-_LENT = 2  # as in kernels/source/inputs.py
 
 
 class Arena:
@@ -148,8 +147,8 @@ def _take(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
     scaling = tensor.multiplier, tensor.offset
     pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
     if pixels and is_bytes and reader.borrows_pixels(state, arena.model):
-        pixels = _LENT
-    step = calls.take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
+        pixels = LENT
+    step = calls.take, state, STATE_SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
     step += scaling + (pixels,)
     if arena.model.header.window == count_of(tensor):  # one channel, which may be audio
         from ..ops.audio_input import with_centring

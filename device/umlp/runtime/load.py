@@ -4,7 +4,7 @@ from array import array
 
 from ..format import LARGE_MAPS
 from ..kernels import address, kernel, shortcut
-from ..kernels.state import ABSENT
+from ..kernels.layouts import ABSENT
 from ..modules import CODE_HEAP, absolute
 from ..network import Network, Runner
 from ..ops import layers_of

@@ -5,14 +5,16 @@ import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from umlp.kernels.source import intrinsics
-
 from .tree import Item
 
-INTRINSICS = Path(intrinsics.__file__)
+# The package is found and not imported, since it may need layouts that are yet to be made.
+_PACKAGE = find_spec("umlp")
+assert _PACKAGE and _PACKAGE.origin
+INTRINSICS = Path(_PACKAGE.origin).parent / "kernels" / "source" / "intrinsics.py"
 ITEMS = {
     "i32": Item(4),
     "u16": Item(2, signed=False),

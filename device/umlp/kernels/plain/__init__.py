@@ -7,13 +7,13 @@ its arguments are. Buffers hold bytes, so `load` and `store` give them their typ
 from struct import pack_into, unpack_from
 
 from .. import interpreter as running
-from ..state import DONE
+from ..layouts import DONE, STATE_CLAIMS, STATE_WORDS
 
 if False:
     from collections.abc import Iterable
     from typing import Any
 
-    from ..state import Step
+    from ..layouts import Step
 
 MOST = 0x3FFFFFFF
 
@@ -27,7 +27,9 @@ def shortcut_for(name: str, parts: "Any") -> "Any":
 
 
 def new_state() -> "list[Any]":
-    return [None, None, 0, 0, None, 0, running.allocate_lock()]
+    state: list[Any] = [0] * STATE_WORDS
+    state[STATE_CLAIMS] = running.allocate_lock()
+    return state
 
 
 def address(buffer: object) -> int:

@@ -3,8 +3,18 @@
 from struct import pack_into, unpack_from
 
 from ...format import INPUT_MAP
-from ..layouts import AUDIO_BITS, AUDIO_FRACTION, FINEST_AUDIO, HIGHEST_UNSIGNED, NOT_AUDIO, ONE
-from ..state import BAD_SAMPLE, CLIPPED, DONE, SAMPLE
+from ..layouts import (
+    AUDIO_BITS,
+    AUDIO_FRACTION,
+    BAD_SAMPLE,
+    DONE,
+    FINEST_AUDIO,
+    HIGHEST_UNSIGNED,
+    NOT_AUDIO,
+    ONE,
+    STATE_CLIPPED,
+    STATE_SAMPLE,
+)
 from .calls import fixed_point, is_sequence
 
 if False:
@@ -20,12 +30,12 @@ def centre(
     limit: int,
     is_taken: int,
 ) -> int:
-    if is_taken and not state[CLIPPED]:
+    if is_taken and not state[STATE_CLIPPED]:
         return DONE
-    if not is_sequence(state[SAMPLE], count):
+    if not is_sequence(state[STATE_SAMPLE], count):
         return BAD_SAMPLE
     bits = peak = total = bias = 0
-    for item in state[SAMPLE]:
+    for item in state[STATE_SAMPLE]:
         reading = fixed_point(item, AUDIO_FRACTION)
         if reading is None:
             return BAD_SAMPLE

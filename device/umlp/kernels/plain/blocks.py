@@ -4,17 +4,21 @@ from array import array
 from struct import unpack_from
 
 from ..layouts import (
+    BAD_ANSWER,
     BAD_BLOCK,
+    BAD_SAMPLE,
     CURSOR_AT,
     CURSOR_KIND,
     CURSOR_LEFT,
     CURSOR_WIDTH,
+    DONE,
     GATHERER_CHANNELS,
     GATHERER_SIZE,
     NEEDS_FLOATS,
+    STATE_ANSWER,
+    STATE_SAMPLE,
     TOP_BYTE,
 )
-from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 from .calls import is_sequence
 from .window import add
 
@@ -23,7 +27,7 @@ if False:
 
 
 def extend(state: "Any", gatherer: "Any", work: "Any", count: int) -> int:
-    block, sample, channels = state[SAMPLE], state[ANSWER], gatherer[GATHERER_CHANNELS]
+    block, sample, channels = state[STATE_SAMPLE], state[STATE_ANSWER], gatherer[GATHERER_CHANNELS]
     if count and not is_sequence(block, count):
         return BAD_SAMPLE
     at, width = (0, 0) if count else (gatherer[CURSOR_AT], gatherer[CURSOR_WIDTH])
@@ -38,13 +42,13 @@ def extend(state: "Any", gatherer: "Any", work: "Any", count: int) -> int:
         inner: list[Any] = [reading, work]  # a state of its own
         if add(inner, gatherer) != DONE:
             return BAD_SAMPLE if count else NEEDS_FLOATS
-        is_whole = inner[ANSWER]
+        is_whole = inner[STATE_ANSWER]
         at = gatherer[CURSOR_AT] = at + channels
     gatherer[CURSOR_LEFT] = max(length - at, 0)
     if is_whole:
         for index in range(len(sample)):
             sample[index] = work[index]
-    state[ANSWER] = is_whole
+    state[STATE_ANSWER] = is_whole
     return DONE
 
 

@@ -5,7 +5,7 @@ from math import floor, ldexp
 from struct import pack_into, unpack_from
 
 from ...format import INPUT_MAP, MAP_SIZE, OUTPUT_MAP
-from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, CLIPPED, DONE, SAMPLE
+from ..layouts import BAD_ANSWER, BAD_SAMPLE, DONE, STATE_ANSWER, STATE_CLIPPED, STATE_SAMPLE
 from . import MOST, byte_of, clamp, load, look_up, store
 
 if False:
@@ -24,7 +24,7 @@ def take(
     offset: int,
     is_pixels: int,
 ) -> int:
-    readings, refusal = state[field], BAD_SAMPLE if field == SAMPLE else BAD_ANSWER
+    readings, refusal = state[field], BAD_SAMPLE if field == STATE_SAMPLE else BAD_ANSWER
     if not is_sequence(readings, count):
         return refusal
     clipped = 0
@@ -45,7 +45,7 @@ def take(
             target[index] = byte_of(value, multiplier, offset)
         else:
             pack_into("<h", target, 2 * index, value)
-    state[CLIPPED] = clipped
+    state[STATE_CLIPPED] = clipped
     return DONE
 
 
@@ -67,7 +67,7 @@ def fixed_point(reading: object, exponent: int) -> "int | None":
 
 def choose(state: "Any", values: "Any", count: int, half: int) -> None:
     numbers = load("h", values, count)
-    state[ANSWER] = numbers.index(max(numbers)) if count > 1 else int(numbers[0] > half)
+    state[STATE_ANSWER] = numbers.index(max(numbers)) if count > 1 else int(numbers[0] > half)
 
 
 def softmax(values: "Any", count: int, table: "Any", shift: int) -> None:
@@ -93,7 +93,7 @@ def compare(values: "Any", others: "Any", count: int, totals: "Any") -> None:
 
 
 def deliver(state: "Any", source: "Any", typecode: int, item_size: int, count: int) -> int:
-    target = state[ANSWER]
+    target = state[STATE_ANSWER]
     if type(target) not in (array, memoryview) or len(target) != count:
         return BAD_ANSWER
     if (type(target[0]) is float) != (typecode == ord("f")):

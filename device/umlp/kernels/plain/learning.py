@@ -3,24 +3,27 @@
 from struct import pack_into, unpack_from
 
 from ...records import SIGMOID, TANH
-from ..state import ANSWER, BAD_ANSWER, CLIPPED, DONE, LEARNED
+from ..layouts import (
+    BAD_ANSWER,
+    CARRIED_FRACTION,
+    CARRIED_LAST_SIZE,
+    CARRIED_RANDOM,
+    CARRIED_USUAL_MISS,
+    DONE,
+    LONGEST_ROUND,
+    MOST_GAIN,
+    STATE_ANSWER,
+    STATE_CLIPPED,
+    STATE_LEARNED,
+)
 from . import MOST, clamp, load, store
 
 if False:
     from typing import Any
 
-# Where each field lies in `carried`.
-_FRACTION = 0
-_RANDOM = 4
-_LAST_SIZE = 8
-_USUAL_MISS = 12
-
-_MOST_GAIN = 1 << 20
-_LONGEST_ROUND = 100
-
 
 def set_class(state: "Any", targets: "Any", count: int, one: int, zero: int) -> int:
-    index = state[ANSWER]
+    index = state[STATE_ANSWER]
     if type(index) is not int or not 0 <= index < max(count, 2):
         return BAD_ANSWER
     classes = range(count) if count > 1 else (1,)
@@ -36,26 +39,26 @@ def find_class(state: "Any", targets: "Any", count: int, one: int, zero: int, ha
         furthest = max(furthest, abs(number - wanted))
         if abs(number - wanted) <= span >> 10:
             pack_into("<h", targets, 2 * row, wanted)
-    state[ANSWER] = index if furthest <= span >> 2 else index + max(count, 2)
+    state[STATE_ANSWER] = index if furthest <= span >> 2 else index + max(count, 2)
 
 
 def count_class(state: "Any", class_count: int, counts: "Any") -> int:
-    index, limit = state[ANSWER] % class_count, counts[class_count]
+    index, limit = state[STATE_ANSWER] % class_count, counts[class_count]
     if counts[index] == limit:
         return BAD_ANSWER
     counts[index] += 1
     if all(counts):
-        counts[:] = bytearray([0] * class_count + [min(limit + 1, _LONGEST_ROUND)])
+        counts[:] = bytearray([0] * class_count + [min(limit + 1, LONGEST_ROUND)])
     return DONE
 
 
 def refuse_clipped(state: "Any") -> int:
-    return BAD_ANSWER if state[CLIPPED] else DONE
+    return BAD_ANSWER if state[STATE_CLIPPED] else DONE
 
 
 def count_step(state: "Any") -> None:
-    state[LEARNED] += 1
-    state[ANSWER] = None
+    state[STATE_LEARNED] += 1
+    state[STATE_ANSWER] = None
 
 
 def subtract(
@@ -67,13 +70,13 @@ def subtract(
     carried: "Any",
     least_limit: int,
 ) -> None:
-    usual = _get(carried, _USUAL_MISS)
+    usual = _get(carried, CARRIED_USUAL_MISS)
     limit = max(least_limit, 4 * usual)
     missed = [a - b for a, b in zip(load("h", targets, count), load("h", values, count))]
     store("i", misses, missed)
     store("i", errors, (clamp(miss, -limit, limit) << 14 for miss in missed))
-    _put(carried, _USUAL_MISS, usual + ((min(max(map(abs, missed)), limit) - usual) >> 3))
-    _put(carried, _FRACTION, 0)
+    _put(carried, CARRIED_USUAL_MISS, usual + ((min(max(map(abs, missed)), limit) - usual) >> 3))
+    _put(carried, CARRIED_FRACTION, 0)
 
 
 def centre(errors: "Any", shares: "Any", count: int) -> None:
@@ -92,7 +95,7 @@ def slope(errors: "Any", values: "Any", count: int, activation: int, leak: int) 
             factor = 32768 - ((y * y) >> 15)
         else:
             factor = y
-        _put(errors, 4 * index, (_get(errors, 4 * index) * min(factor, 32767)) >> 16)
+        _put(errors, index, (_get(errors, index) * min(factor, 32767)) >> 16)
 
 
 def normalize(errors: "Any", deltas: "Any", count: int, carried: "Any", gained: int) -> None:
@@ -101,8 +104,8 @@ def normalize(errors: "Any", deltas: "Any", count: int, carried: "Any", gained: 
     excess = _bits(peak) - 14 if peak else 0
     up, down = max(-excess, 0), max(excess, 0)
     store("h", deltas, (((error << up) + ((1 << down) >> 1)) >> down for error in numbers))
-    _put(carried, _FRACTION, _get(carried, _FRACTION) + gained - excess)
-    pack_into("<h", deltas, 2 * count, _get(carried, _FRACTION))
+    _put(carried, CARRIED_FRACTION, _get(carried, CARRIED_FRACTION) + gained - excess)
+    pack_into("<h", deltas, 2 * count, _get(carried, CARRIED_FRACTION))
 
 
 def pass_back(
@@ -129,9 +132,9 @@ def restrain(
     (fraction,) = load("h", deltas, 1, 2 * count)
     size = _bits(_squares(deltas, count)) - 2 * fraction
     if is_last:
-        _put(carried, _LAST_SIZE, size)
+        _put(carried, CARRIED_LAST_SIZE, size)
     inputs_size = _bits(bias_input + _squares(inputs, input_count))
-    excess = inputs_size + size - _get(carried, _LAST_SIZE) - allowance
+    excess = inputs_size + size - _get(carried, CARRIED_LAST_SIZE) - allowance
     pack_into("<h", deltas, 2 * count, fraction + max(excess, 0))
 
 
@@ -148,7 +151,7 @@ def descend(deltas: "Any", count: int, rate: "Any", carried: "Any", totals: "Any
         for _ in range(-shift):
             if -(1 << 29) <= change < (1 << 29):
                 change *= 2
-        _put(totals, 4 * row, clamp(_get(totals, 4 * row) + change, -MOST - 1, MOST))
+        _put(totals, row, clamp(_get(totals, row) + change, -MOST - 1, MOST))
 
 
 def update(
@@ -157,7 +160,7 @@ def update(
     values = load("h", inputs, size // 2)
     active = [column for column, value in enumerate(values) if value]
     for row, gain in enumerate(load("i", gains, rows)):
-        rest = clamp(gain, -_MOST_GAIN, _MOST_GAIN)
+        rest = clamp(gain, -MOST_GAIN, MOST_GAIN)
         while rest:
             gain = clamp(rest, -32768, 32767)
             rest -= gain
@@ -174,12 +177,12 @@ def clear(target: "Any", size: int) -> None:
     pack_into("%ds" % size, target, 0, b"")
 
 
-def _get(buffer: "Any", at: int) -> int:
-    return int(unpack_from("<i", buffer, at)[0])
+def _get(words: "Any", index: int) -> int:
+    return int(unpack_from("<i", words, 4 * index)[0])
 
 
-def _put(buffer: "Any", at: int, value: int) -> None:
-    pack_into("<i", buffer, at, value)
+def _put(words: "Any", index: int, value: int) -> None:
+    pack_into("<i", words, 4 * index, value)
 
 
 def _squares(values: "Any", count: int) -> int:
@@ -191,5 +194,5 @@ def _bits(number: int) -> int:
 
 
 def _draw(carried: "Any") -> int:
-    _put(carried, _RANDOM, (_get(carried, _RANDOM) * 1664525 + 1013904223) & MOST)
-    return _get(carried, _RANDOM)
+    _put(carried, CARRIED_RANDOM, (_get(carried, CARRIED_RANDOM) * 1664525 + 1013904223) & MOST)
+    return _get(carried, CARRIED_RANDOM)

@@ -2,18 +2,13 @@
 
 from struct import pack_into
 
-from ..state import ANSWER
+from ..layouts import GAIN_SHIFT, LIFT_SHIFT, MOST_COUNT, NOISE, RANDOM_BITS, STATE_ANSWER
 from . import MOST, byte_of, clamp, load, store
 
 if False:
     from typing import Any
 
 _COUNT_SIZE = 1
-_MOST_COUNT = 15
-_NOISE = 375
-_GAIN_SHIFT = 22
-_LIFT_SHIFT = 16
-_RANDOM_BITS = 30
 
 
 def distance(
@@ -48,15 +43,15 @@ def update_class(
     offset: int,
     random: "Any",
 ) -> None:
-    index = state[ANSWER]
+    index = state[STATE_ANSWER]
     if type(index) is not int or not 0 <= index < class_count:
         return
     record = _class_at(index, width)
-    count = classes[record] & _MOST_COUNT
-    if count < _MOST_COUNT:
+    count = classes[record] & MOST_COUNT
+    if count < MOST_COUNT:
         classes[record] += 1
     mean_share = 32768 // (count + 1)
-    deviation_share = 32768 // (_MOST_COUNT + 1) if count else 0
+    deviation_share = 32768 // (MOST_COUNT + 1) if count else 0
     for at, byte in enumerate(_bytes(values, width, multiplier, offset), record + _COUNT_SIZE):
         dither, away, deviation = _draw(random) >> 15, byte - classes[at], classes[at + width]
         classes[at] += (away * mean_share + dither) >> 15
@@ -67,19 +62,19 @@ def update_class(
 def imagine(
     state: "Any", classes: "Any", width: int, values: "Any", base: int, gain: int, random: "Any"
 ) -> None:
-    means = _class_at(state[ANSWER], width) + _COUNT_SIZE
+    means = _class_at(state[STATE_ANSWER], width) + _COUNT_SIZE
     for index in range(width):
         bits = _draw(random)
         triangle = (bits >> 22) - ((bits >> 14) & 255)
-        noise = (triangle * classes[means + width + index] * _NOISE) >> 12
+        noise = (triangle * classes[means + width + index] * NOISE) >> 12
         sixteenths = clamp(16 * classes[means + index] + noise, 0, 4095)
         pack_into("<h", values, 2 * index, _short(base + ((gain * sixteenths) >> 16)))
 
 
 def next_class(state: "Any", class_count: int, classes: "Any", width: int) -> None:
     for _ in range(class_count):
-        state[ANSWER] = (state[ANSWER] + 1) % class_count
-        if classes[_class_at(state[ANSWER], width)]:
+        state[STATE_ANSWER] = (state[STATE_ANSWER] + 1) % class_count
+        if classes[_class_at(state[STATE_ANSWER], width)]:
             break
 
 
@@ -103,11 +98,11 @@ def recentre(
     part, whole = usual_length, usual_length + sum(away * away for away in offsets)
     while whole >> 16:
         part, whole = part >> 1, whole >> 1
-    step_size[0] = (part << 15) // whole >> (halvings[state[ANSWER]] + slowing[0])
+    step_size[0] = (part << 15) // whole >> (halvings[state[STATE_ANSWER]] + slowing[0])
 
 
 def distill(state: "Any", held: "Any", outputs: "Any", targets: "Any", count: int) -> None:
-    if held[state[ANSWER]]:
+    if held[state[STATE_ANSWER]]:
         store("h", targets, load("h", outputs, count))
 
 
@@ -143,11 +138,11 @@ def update_rows(
         if target == output or not may_move[row]:
             continue
         error = _short(target - output) * step_size[0]
-        gain = (error * rate) >> _GAIN_SHIFT
-        lift = (error * lift_rate) >> (_LIFT_SHIFT + lift_shift)
+        gain = (error * rate) >> GAIN_SHIFT
+        lift = (error * lift_rate) >> (LIFT_SHIFT + lift_shift)
         bias = _long(load("i", biases, 1, 4 * row)[0] + lift)
         for index, old in enumerate(load("h", weights, width, row * row_size)):
-            change = (gain * distances[index] + (_draw(random) >> (_RANDOM_BITS - shift))) >> shift
+            change = (gain * distances[index] + (_draw(random) >> (RANDOM_BITS - shift))) >> shift
             new = _short(old + _short(change))
             pack_into("<h", weights, row * row_size + 2 * index, new)
             bias = _long(bias - (((new - old) * middle[index]) >> bias_shift))

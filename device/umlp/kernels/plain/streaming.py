@@ -1,6 +1,6 @@
 """../source/streaming.py in plain Python. Digests are never stored, so they need not be alike."""
 
-from ..state import DONE
+from ..layouts import DONE
 from . import MOST
 
 if False:

@@ -2,7 +2,7 @@
 
 from struct import pack_into, unpack_from
 
-from ..layouts import ROW_BYTES
+from ..layouts import RATE_FORMAT, ROW_BYTES, ROW_FORMAT
 
 if False:
     from typing import Any
@@ -20,7 +20,7 @@ def widen_rows(
     stride: int,
 ) -> None:
     for row in range(count):
-        multiplier, shift = unpack_from("<hh", rows, ROW_BYTES * row)
+        multiplier, shift = unpack_from(RATE_FORMAT, rows, ROW_BYTES * row)
         total = peak = 0
         for column in range((columns + 3) & ~3):
             weight = (
@@ -29,7 +29,7 @@ def widen_rows(
             total, peak = total + weight, max(peak, abs(weight))
             scaled = (weight * multiplier + ((1 << shift) >> 1)) >> shift
             pack_into("<h", target, row * stride + 2 * column, scaled)
-        pack_into("<ii", rows, ROW_BYTES * row + 4, total, peak)
+        pack_into(ROW_FORMAT, rows, ROW_BYTES * row, multiplier, shift, total, peak)
 
 
 def copy(source: "Any", target: "Any", size: int) -> None:

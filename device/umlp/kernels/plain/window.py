@@ -4,6 +4,9 @@ from struct import pack, unpack
 
 from ..layouts import (
     AUDIO_FRACTION,
+    BAD_ANSWER,
+    BAD_SAMPLE,
+    DONE,
     GATHERER_BIAS,
     GATHERER_CHANNELS,
     GATHERER_FILLED,
@@ -15,9 +18,10 @@ from ..layouts import (
     GATHERER_WAITING,
     GATHERER_WORDS,
     NO_BIAS,
+    STATE_ANSWER,
+    STATE_SAMPLE,
     UNKNOWN_BIAS,
 )
-from ..state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 from .calls import fixed_point, is_sequence
 
 if False:
@@ -25,7 +29,7 @@ if False:
 
 
 def add(state: "Any", gatherer: "Any", work: int = 0) -> int:
-    reading, sample = state[SAMPLE], state[ANSWER]
+    reading, sample = state[STATE_SAMPLE], state[STATE_ANSWER]
     channels, size = gatherer[GATHERER_CHANNELS], gatherer[GATHERER_SIZE]
     if not is_sequence(reading, channels):
         return BAD_SAMPLE
@@ -47,7 +51,7 @@ def add(state: "Any", gatherer: "Any", work: int = 0) -> int:
             return BAD_SAMPLE
         if filled or not gatherer[GATHERER_LEVEL] or _reaches(gatherer, sample):
             gatherer[GATHERER_FILLED] += channels
-    state[ANSWER] = gatherer[GATHERER_FILLED] == size
+    state[STATE_ANSWER] = gatherer[GATHERER_FILLED] == size
     return DONE
 
 

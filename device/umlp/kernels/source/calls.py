@@ -22,7 +22,7 @@ from .objects import Sequence, small_int, value_of
 from .outputs import choose, compare, deliver, softmax, unscale  # noqa: F401
 from .state import DONE, State
 
-_ABSENT = -1  # as an object, this is the small int -1
+ABSENT = -1  # a shortcut's missing parameter or default. As an object too, it is -1.
 _FIRST_FLAG = 1
 _NO_PROGRAMS = 1
 _RP2_CORE_NUMBER = 0xD0000000  # the CPUID register of an RP2040 or RP2350
@@ -84,14 +84,14 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
     own = Instance(load_word(arguments)).contents
     answer = _second_argument(own, count, keywords, arguments)
     counts = (count - 1) | (keywords << 8)  # as the method takes them, without this shortcut
-    if answer != _ABSENT:
+    if answer != ABSENT:
         state = State(own.state.items)
         claimed = _claim(state)
         if claimed:
             state.sample, state.answer = load_word(arguments, 1), answer
             status = _run_all(own.programs)
             answer = state.answer
-            state.sample, state.answer = _ABSENT, _ABSENT  # or they could never be freed
+            state.sample, state.answer = ABSENT, ABSENT  # or they could never be freed
             _release(state, claimed)
             if status == DONE:
                 return answer
@@ -126,7 +126,7 @@ def release(function: int, count: int, keywords: int, arguments: int) -> int:
     claimed = value_of(load_word(arguments, 1))
     if claimed:
         _release(State(Sequence(load_word(arguments)).items), claimed)
-    return _ABSENT
+    return ABSENT
 
 
 @method
@@ -147,11 +147,11 @@ def _second_argument(own: Shortcut, count: int, keywords: int, arguments: int) -
     if keywords == 0:
         if count == 2:
             return own.default
-        if count == 3 and own.parameter != _ABSENT:
+        if count == 3 and own.parameter != ABSENT:
             return load_word(arguments, 2)
     elif keywords == 1 and count == 2 and load_word(arguments, 2) == own.parameter:
         return load_word(arguments, 3)
-    return _ABSENT
+    return ABSENT
 
 
 def _run_all(programs: Sequence) -> int:

@@ -39,7 +39,9 @@ from .state import DONE
 
 _ROWS_AT_ONCE = 1 if DSP else 2  # a DSP core's loads step their own addresses
 _MOST_SUM = 0x3FFFFFFF
-_NO_LEAK = 65536
+NO_LEAK = 65536
+WIDE_ENTRY = 2  # the bytes of an entry in the list, with 16-bit weights
+BEYOND_LIST = 16  # bytes that a kernel may touch after the list
 
 
 class Groups(Record):
@@ -326,7 +328,7 @@ def finish_values(job: FinishValues) -> int:
         elif leak == 0:
             z = 0
         else:
-            z = max(z if leak == _NO_LEAK else multiply_q16(z, leak), -32767)
+            z = max(z if leak == NO_LEAK else multiply_q16(z, leak), -32767)
         store_16(target, z)
         sums, multipliers, biases = sums + 4, multipliers + 2, biases + 4
     return DONE

@@ -49,7 +49,7 @@ MOST_FIXED = 0x3FFFFFFF
 _NOT_A_NUMBER = 2048  # as a power, which no number has
 _FAILED = -1
 _PACKED = 3  # a kind of item, beside those of objects.py
-_LENT = 2  # as `is_pixels`: the next step reads bytes where they lie
+LENT = 2  # as `is_pixels`: the next step reads bytes where they lie
 
 
 class InputMap(Record):
@@ -97,7 +97,7 @@ def take(job: Take) -> int:
 
 def _take_pixels(job: Take, item: int) -> int:
     target = job.target
-    if job.is_pixels == _LENT:
+    if job.is_pixels == LENT:
         pass
     elif not job.as_bytes:
         for at in range(item, item + job.count):

@@ -37,8 +37,8 @@ from .state import BAD_ANSWER, DONE, State
 _LEAKY_RELU = 2  # and 1 is ReLU, whose leak is 0
 _SIGMOID = 3
 _TANH = 4
-_MOST_GAIN = 1 << 20
-_LONGEST_ROUND = 100
+MOST_GAIN = 1 << 20
+LONGEST_ROUND = 100
 
 
 class Carried(Record):
@@ -130,7 +130,7 @@ def count_class(job: CountClass) -> int:
     for at in range(counts, limit):
         if not load_u8(at):
             return DONE
-    store_8(limit, min(load_u8(limit) + 1, _LONGEST_ROUND))
+    store_8(limit, min(load_u8(limit) + 1, LONGEST_ROUND))
     for at in range(counts, limit):
         store_8(at, 0)
     return DONE
@@ -411,7 +411,7 @@ def update(job: Update) -> int:
     for at in range(job.gains, job.gains + 4 * job.rows, 4):
         rest = load_i32(at)
         if rest:
-            rest = max(-_MOST_GAIN, min(rest, _MOST_GAIN))
+            rest = max(-MOST_GAIN, min(rest, MOST_GAIN))
         while rest:  # more than once only for a gain that outgrows 16 bits
             gain = saturate_signed(rest, 16)
             rest -= gain

@@ -1,4 +1,4 @@
-"""What steps share with the Python that runs them. ../state.py is Python's side of it."""
+"""What steps share with the Python that runs them."""
 
 from .intrinsics import Record
 

@@ -25,12 +25,14 @@ from .objects import is_small_int, small_int, value_of
 from .outputs import winner
 from .state import DONE, State
 
-_MOST_COUNT = 15  # which is also its mask
-_LEAST_SHARE = 2048  # 1 / (_MOST_COUNT + 1), with 15 fraction bits
+MOST_COUNT = 15  # which is also its mask
+_LEAST_SHARE = 2048  # 1 / (MOST_COUNT + 1), with 15 fraction bits
 _RATIO_SHIFT = 8  # leaves 7 fraction bits, as a distance is in bytes and a spread in halves
-_NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
+NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
 _GAIN_ROOM = 6  # bits that a gain drops, so that it can be multiplied by a byte
-_RANDOM_BITS = 30
+LIFT_SHIFT = 16  # what `multiply_q16` drops
+GAIN_SHIFT = LIFT_SHIFT + _GAIN_ROOM
+RANDOM_BITS = 30
 
 
 def _class_at(classes: int, index: int, width: int) -> int:
@@ -99,8 +101,8 @@ def update_class(job: UpdateClass) -> int:
     if not is_small_int(answer) or not below(value_of(answer), job.class_count):
         return DONE
     record = _class_at(job.classes, value_of(answer), width)
-    count = load_u8(record) & _MOST_COUNT
-    if count < _MOST_COUNT:
+    count = load_u8(record) & MOST_COUNT
+    if count < MOST_COUNT:
         store_8(record, load_u8(record) + 1)
     mean_share = _share(1, count + 1)
     deviation_share = _LEAST_SHARE if count else 0  # a first sample deviates from nothing
@@ -136,7 +138,7 @@ def imagine(job: Imagine) -> int:
     for at in range(means, means + width):
         random = following(random)
         triangle = (random >> 22) - ((random >> 14) & 255)
-        noise = (triangle * load_u8(at + width) * _NOISE) >> 12
+        noise = (triangle * load_u8(at + width) * NOISE) >> 12
         sixteenths = saturate_unsigned(16 * load_u8(at) + noise, 12)
         store_16(values, saturate_signed(job.base + multiply_q16(job.gain, sixteenths), 16))
         values += 2
@@ -274,7 +276,7 @@ def _update_row(job: UpdateRows, row: int, error: int) -> None:
     bias, random = saturate_signed(load_i32(job.biases, row) + lift, 31), load_i32(job.random)
     for index in range(job.width):
         random = following(random)
-        change = (gain * load_i16(job.offsets, index) + (random >> (_RANDOM_BITS - shift))) >> shift
+        change = (gain * load_i16(job.offsets, index) + (random >> (RANDOM_BITS - shift))) >> shift
         old = load_i16(weights, index)
         new = saturate_signed(old + saturate_signed(change, 16), 16)
         store_16(weights, new, index)

@@ -2,7 +2,6 @@
 
 from .intrinsics import (
     Record,
-    i16,
     i32,
     load_i16,
     load_i32,
@@ -12,16 +11,15 @@ from .intrinsics import (
     store_16,
     store_32,
 )
+from .learning import Rate
 from .state import DONE
 
 _WIDE = 16
 
 
-class Row(Record):
-    """A row's scale, which is multiplier / 2**shift, and what was found of its unscaled weights."""
+class Row(Rate):
+    """A row's scale, and what was found of its unscaled weights."""
 
-    multiplier: i16
-    shift: i16
     total: i32
     peak: i32
 

@@ -16,11 +16,11 @@ if False:
     from collections.abc import Iterable, Sequence
     from typing import Any
 
-    from ..state import Step
+    from ..layouts import Step
 
 folder = "umlp.kernels.viper."
 
-# As in state.py. Viper would look those up at every use.
+# Viper would look up an imported name at every use. A test compares these with the records.
 _SAMPLE = const(0)
 _ANSWER = const(1)
 _CLAIMS = const(6)
@@ -77,7 +77,7 @@ def _answered(parts: object, sample: object, answer: object) -> object:
 
 
 def shortcut_for(name: str, parts: "Any") -> "Any":
-    """What ../source/running.py does in machine code, as near as viper can.
+    """What ../source/calls.py does in machine code, as near as viper can.
 
     Viper takes no keywords or defaults, so a Python function stands in front.
     Each closes over `parts` alone, since a call with more would allocate.

@@ -7,7 +7,7 @@ from . import BaseLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 _LARGEST_SHIFT = 15
