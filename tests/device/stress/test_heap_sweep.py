@@ -47,7 +47,7 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
     hole = HOLES[heap]
     frees = np.geomspace(hole or LEAST_FREE, MOST_FREE, STEPS).astype(int).tolist()
 
-    def attempt(free, hole, function=function):
+    def attempt(free, hole):
         call = f"attempt({function}, {options}, {INPUTS}, {free}, {hole})"
         return device.values(f"from squeeze import *; {call}")[0]
 
@@ -55,7 +55,6 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
     assert error is None
     as_stored = model.forward(np.arange(INPUTS) * 89 % 256).tolist()
     assert (expected == as_stored) == (function == "load")
-    widened = function == "train" and attempt(MOST_FREE, MOST_FREE, "widen")[1]
 
     faults = []
     for free in frees:
@@ -67,9 +66,7 @@ def test_works_or_says_what_it_needs(device, model, job, heap):
         elif heap == "whole" and int(needed[1]) <= free:
             fault = f"had what it asks for: {error}"
         else:
-            # A Trainer that fails leaves the network as it was, widened, or refusing to run.
-            is_safe = outputs in (None, as_stored, widened) or "load it again" in outputs
-            fault = not is_safe and f"left a network that gives {outputs}"
+            fault = outputs not in (None, as_stored) and f"left a network that gives {outputs}"
         faults += [f"with {free} bytes free: {fault}"] if fault else []
     assert not faults, "\n".join(faults)
     assert heap == "shattered" or error is None, "fragments refuse what would fit"

@@ -31,7 +31,6 @@ _MOST_FORGOTTEN = 1 / 3  # of any rehearsed class's recall
 _LEAST_LEARNED = 0.5  # a new class's recall on its own samples
 _ORDINARY_SHARE = 0.9  # of the errors; the rest may come from bad targets
 _LARGEST_OUTPUT = 32700  # a little under the most, as the board rounds a target
-_SAMPLES_PER_ALARM = 200  # as anomaly_threshold sets it
 
 Quality = dict[str, float]
 Rows = NDArray[np.intp]
@@ -116,9 +115,9 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
         network.forget()
     elif model.description.task == "anomaly":
         threshold = _new_threshold(network, training, held_out if len(held_out) else training)
+        alarms = metrics.false_alarm_text(dataset, [dataset], network.score(dataset.x))
         tell(
-            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, which about 1 "
-            f"normal sample in {min(_SAMPLES_PER_ALARM, len(dataset) + 1)} passes."
+            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, a score that {alarms}."
         )
         network.save(threshold)
     else:

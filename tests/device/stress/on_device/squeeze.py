@@ -41,45 +41,30 @@ def train(net, x, last, batch):
     return net
 
 
-def grow(trainer, net, x):
-    trainer.add_class("new")
-    trainer.step(x, "new")
-    net.score(x)
-
-
 def attempt_to_grow(inputs, free):
-    """Prints the MemoryError's text or None, and whether the network is still whole."""
+    """Prints the MemoryError's text or None, and whether all or nothing has changed."""
     x, net, failure = bytes(inputs), umlp.load("model.umlp"), None
     trainer = __import__("umlp.train").train.Trainer(net, last=1)
+    before = list(net.predict(x)), list(net.labels), net.score(x)
     squeeze(free, free)
     gc.collect()
     try:
-        grow(trainer, net, x)
+        trainer.add_class("new")
     except MemoryError as error:
         failure = error
     _ballast.clear()
     net.save("saved.umlp")
     saved = umlp.load("saved.umlp")
-    is_whole = list(saved.predict(x)) == list(net.predict(x)) and saved.score(x) == net.score(x)
-    is_whole = is_whole and list(saved.labels) == list(net.labels)
-    saved = None
-    try:
-        trainer.step(x, 0)
-    except ValueError as error:
-        assert "add_class failed: make a new Trainer" in str(error)
-        umlp.train.Trainer(net, last=1).step(x, 0)
+    after, stored = ((list(n.predict(x)), list(n.labels), n.score(x)) for n in (net, saved))
+    is_whole = after == stored and (after == before if failure else after[1][-1] == "new")
+    trainer.step(x, net.labels[-1])
     print((failure and str(failure), is_whole))
-
-
-def widen(net, x, last, batch):
-    umlp.train.Trainer(net, last=last, batch=batch)
-    return net
 
 
 def attempt(job, options, inputs, free, hole):
     """Prints the MemoryError's text or None, and the outputs of the network if there is one."""
     x = bytes(index * 89 % 256 for index in range(inputs))
-    net = umlp.load("model.umlp") if job in (train, widen) else None
+    net = umlp.load("model.umlp") if job is train else None
     if job is not load:
         __import__("umlp.train")  # the user's own import, which umlp cannot guard
     failure = None
@@ -90,8 +75,4 @@ def attempt(job, options, inputs, free, hole):
     except MemoryError as error:
         failure = error
     _ballast.clear()
-    try:
-        outputs = net and list(net.forward(x))
-    except ValueError as refusal:
-        outputs = str(refusal)
-    print((failure and str(failure), outputs))
+    print((failure and str(failure), net and list(net.forward(x))))
