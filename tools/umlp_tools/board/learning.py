@@ -117,7 +117,7 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
         threshold = _new_threshold(network, training, held_out if len(held_out) else training)
         alarms = metrics.false_alarm_text(dataset, [dataset], network.score(dataset.x))
         tell(
-            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, a score that {alarms}."
+            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, as {alarms}."
         )
         network.save(threshold)
     else:
