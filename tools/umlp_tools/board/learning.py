@@ -116,9 +116,7 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
     elif model.description.task == "anomaly":
         threshold = _new_threshold(network, training, held_out if len(held_out) else training)
         alarms = metrics.false_alarm_text(dataset, [dataset], network.score(dataset.x))
-        tell(
-            f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, as {alarms}."
-        )
+        tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, as {alarms}.")
         network.save(threshold)
     else:
         network.save()
