@@ -174,7 +174,7 @@ window.extend(clip)
 print(list(net.forward(clip)))
 for x in (clip, window.sample[:]):
     net = umlp.load("m.umlp")
-    trainer = Trainer(net)
+    trainer = Trainer(net, rehearse=False)
     for _ in range(30):
         trainer.step(x, 1)
     net.save("n.umlp")
