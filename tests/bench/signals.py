@@ -19,6 +19,7 @@ FRAME_BUDGETS = {"m4": 60_000, "m0": 99_000, "rv32": 54_500, "xtensawin": 67_000
 PICO_CYCLES = 125_000_000
 LISTENING_SHARE = 0.1
 LISTENING_HEAP = 88_000
+LIBRARY_HEAP = 27_000  # with the kernels and names of the default features
 
 _LISTENER = """
 import gc

@@ -1,6 +1,6 @@
 """Signal features stay within their budgets of modelled cycles, instructions and heap."""
 
-from bench import budgets, measure, signals
+from bench import measure, signals
 from boards import on
 from umlp_host import features
 
@@ -20,7 +20,7 @@ def test_the_librarys_heap(device):
         model = signals.model_of(front, outputs=3)
         rows = signals.sounds(1, model.inputs)
         measured = measure.inference(device, model, rows, "array('h')", cycles=False)
-        assert measured.library <= budgets.LIBRARY_HEAP + budgets.FAMILY_HEAP
+        assert measured.library <= signals.LIBRARY_HEAP
 
 
 @on("m0")
