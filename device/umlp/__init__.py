@@ -3,13 +3,14 @@
 import gc
 
 from .modules import borrowing
-from .network import Network
 
 if False:
     from typing import Any
 
+    from .network import Network
 
-def load(path: str, stream: "bool | None" = None) -> Network:
+
+def load(path: str, stream: "bool | None" = None) -> "Network":
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
     with borrowing:
         from . import kernels, ops
@@ -38,7 +39,7 @@ def load(path: str, stream: "bool | None" = None) -> Network:
     return net
 
 
-def create(*sizes: "Any", **options: "Any") -> Network:
+def create(*sizes: "Any", **options: "Any") -> "Network":
     """A new network to train on the board. docs/device-api.md lists the options."""
     with borrowing:
         from . import kernels, ops  # noqa: F401, I001

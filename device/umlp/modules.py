@@ -33,7 +33,7 @@ _LINKING = "umlp.kernels umlp.kernels.machine umlp.kernels.native"  # machine co
 _STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
-_GARBAGE_WHEN_SHORT = 2000
+_SHARE_FOR_GARBAGE = 64
 
 
 class _Borrowing:
@@ -78,7 +78,7 @@ class _Borrowing:
 
     def reserve(self, size: int) -> None:
         """If a job of this size makes room short, collect garbage before it can cut up the heap."""
-        _set_threshold((self.threshold, _GARBAGE_WHEN_SHORT)[self.free - size < _ROOMY])
+        _set_threshold((self.threshold, self.free // _SHARE_FOR_GARBAGE)[self.free - size < _ROOMY])
 
     def keep(self) -> None:
         """Let every module that has been imported so far stay."""

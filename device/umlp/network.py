@@ -146,10 +146,10 @@ class Runner:
     spare: "array[float] | None" = None
     """Room for a sample as floats, where converting one must not allocate."""
 
-    def __init__(self, inputs: int, stream: "Stream | None" = None) -> None:
+    def __init__(self, inputs: int, stream: "Stream | None" = None, state: "Any" = None) -> None:
         from .kernels import new_state, running
 
-        self.inputs, self.state, self.running = inputs, new_state(), running
+        self.inputs, self.state, self.running = inputs, state or new_state(), running
         if stream:
             self.stream, self.on_pause = stream, stream.on_pause
         # What each method runs. A list changes only in place, since a shortcut may hold it too.

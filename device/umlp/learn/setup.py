@@ -38,9 +38,9 @@ def link_session(
     """Return a stand-in for `runner` that runs `model`, and a session. `method` takes a step."""
     # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
     model = changed(model, places=plan(model, range(options.first, len(model.tensors))))
-    staged = Runner(runner.inputs, runner.stream)
-    staged.state, arena = runner.state, Arena(model, new_memory(model), runner.stream)
-    forward = link_body(staged, model, arena.memory)
+    staged = Runner(runner.inputs, runner.stream, runner.state)
+    arena = Arena(model, new_memory(model), runner.stream)
+    forward = link_body(runner.state, arena)
     link_methods(staged, arena, forward)
 
     targets = _targets(runner.state, arena, options)

@@ -60,12 +60,16 @@ class Packs(tuple):  # type: ignore[type-arg]
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
-            file.seek(int(file.read(DIGITS)))
-            while lines := file.read(_INDEX_PIECE) + file.readline():
-                at = (b"\n" + lines).find(wanted)
+            position = file.seek(int(file.read(DIGITS)))
+            position, end = position + len(file.readline()) - 1, 1  # past the note
+            while end > 0:  # each piece of the index starts with a line's end
+                file.seek(position)
+                piece = file.read(_INDEX_PIECE)
+                end = piece.rfind(b"\n")
+                position, at = position + end, piece.find(wanted, 0, end)
                 if at >= 0:
                     start, size, is_deflated = map(
-                        int, lines[at : lines.find(b"\n", at)].split()[1:]
+                        int, piece[at : piece.find(b"\n", at + 1)].split()[1:]
                     )
                     file.seek(start)
                     if is_deflated:

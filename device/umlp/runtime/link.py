@@ -36,6 +36,9 @@ _PIXEL_MULTIPLIER = 256
 class Arena:
     """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
 
+    pauses = False
+    """Whether the body takes so long that Python should run between its operations."""
+
     def __init__(self, model: "Model", memory: bytearray, stream: "Stream | None") -> None:
         self.model, self.memory, self.stream = model, memory, stream
         self.scratch = memoryview(memory)[_tensors_size(model) :]
@@ -74,17 +77,17 @@ def new_memory(model: "Model") -> bytearray:
     return bytearray(size)
 
 
-def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]":
+def link_body(state: object, arena: Arena) -> "list[Any]":
     """The programs that take readings to the last tensor."""
-    arena, indexes = Arena(model, memory, runner.stream), range(len(model.operations))
-    runner.pauses = any(layer_class(each.kind).is_slow for each in model.operations)
+    indexes = range(len(arena.model.operations))
+    arena.pauses = any(layer_class(each.kind).is_slow for each in arena.model.operations)
     # Python runs between programs, and so do the callbacks that are waiting.
-    groups: list[Any] = [[index] for index in indexes] if runner.pauses else [indexes]
+    groups: list[Any] = [[index] for index in indexes] if arena.pauses else [indexes]
     programs = []
     for index, group in enumerate(groups):
         if index % _GROUPS_A_COLLECTION == _GROUPS_A_COLLECTION - 1:
             gc.collect()  # or the programs would be scattered among garbage
-        programs += arena.programs(kernel_steps(runner.state, arena, group))
+        programs += arena.programs(kernel_steps(state, arena, group))
     return programs
 
 
@@ -107,7 +110,7 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     linked = [(name, body + arena.programs(steps)) for name, steps in endings]
     for name, programs in linked:
         runner.programs.setdefault(name, programs)[:] = programs
-    runner.model, runner.memory = arena.model, arena.memory
+    runner.model, runner.memory, runner.pauses = arena.model, arena.memory, arena.pauses
 
 
 def softmax_step(arena: Arena) -> "Step":

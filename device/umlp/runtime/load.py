@@ -3,10 +3,9 @@
 from array import array
 
 from ..format import LARGE_MAPS
-from ..kernels import address, kernel, shortcut
+from ..kernels import address, kernel, new_state, shortcut
 from ..kernels.layouts import ABSENT
-from ..modules import CODE_HEAP, absolute
-from ..network import Network, Runner
+from ..modules import CODE_HEAP, absolute, borrowing
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, Operation, Sections, changed, count_of, labels_of
 from .link import Arena, link_body, link_methods, new_memory
@@ -15,11 +14,12 @@ if False:
     from collections.abc import Callable
     from typing import Any, BinaryIO
 
+    from ..network import Network
     from ..records import Block, Model
     from ..stream import Stream
 
 
-def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | None") -> Network:
+def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | None") -> "Network":
     """The network for a model whose weights are still in `file`, which it keeps or closes."""
     if not model.places:  # as in a file of version 1
         from .plan import plan
@@ -108,11 +108,17 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
     return changed(model, operations=operations)
 
 
-def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Network:
+def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Network":
     """The Network that users see, for a model whose weights have their place."""
+    state, arena = new_state(), Arena(model, memory, stream)
+    body = link_body(state, arena)
+    borrowing.drop("umlp.ops.")  # the layers' code makes room for the Network's
+
+    from ..network import Network, Runner
+
     net, header = Network(), model.header
-    runner = net.runner = Runner(count_of(model.tensors[0]), stream)
-    link_methods(runner, Arena(model, memory, stream), link_body(runner, model, memory))
+    runner = net.runner = Runner(count_of(model.tensors[0]), stream, state)
+    link_methods(runner, arena, body)
     net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs

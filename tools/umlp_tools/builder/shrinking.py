@@ -1,8 +1,8 @@
 """Takes out of device modules what only their readers need, since a board pays for it in heap.
 
 MicroPython keeps every global's and parameter's name for good, at some 18 bytes each, and a slot
-in a module's table for each constant and import. Modules, classes and functions keep their names,
-so a traceback still says where it came from.
+in a module's table for each constant and import. Modules, public functions and whatever raises
+an error keep their names, so a traceback still says where it came from.
 """
 
 import ast
@@ -11,6 +11,7 @@ import re
 import string
 from collections.abc import Iterator, Mapping
 from importlib.util import resolve_name
+from typing import TypeGuard
 
 Constants = dict[str, ast.Constant]
 
@@ -36,7 +37,7 @@ def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
         list_fields(tree)
         formats_as_bytes(tree)
         shorten_parameters(tree, keywords)
-        shorten_private_variables(tree)
+        shorten_private_names(tree)
     return {
         path: _with_a_constant(tree)
         for path, tree in trees.items()
@@ -131,14 +132,25 @@ def substitute(tree: ast.AST, replacements: Constants | dict[str, str]) -> None:
     Substitution().visit(tree)
 
 
-def shorten_private_variables(module: ast.Module) -> None:
-    """Give the module's own variables names that cost no heap."""
+def shorten_private_names(module: ast.Module) -> None:
+    """Give the module's own variables names that cost no heap, and its helpers shared ones."""
+    helpers = [each for each in module.body if _is_helper(each)]
     statements = (each for each in module.body if type(each) not in (ast.FunctionDef, ast.ClassDef))
     nodes = (node for statement in statements for node in ast.walk(statement))
     bound = (node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store)
-    private = dict.fromkeys(filter(_is_private, bound))
-    spare = itertools.chain(_FOR_VARIABLES.split(), (f"_{number}" for number in itertools.count()))
-    substitute(module, dict(zip(private, spare, strict=False)))
+    variables = dict.fromkeys(filter(_is_private, bound))
+    numbered = (f"_{number}" for number in itertools.count())
+    renamed = dict(zip(variables, itertools.chain(_FOR_VARIABLES.split(), numbered), strict=False))
+    for helper in helpers:
+        renamed[helper.name] = next(numbered)
+        helper.name = renamed[helper.name]
+    substitute(module, renamed)
+
+
+def _is_helper(statement: ast.stmt) -> TypeGuard[ast.FunctionDef]:
+    """Whether it is a private function that raises no error of its own."""
+    is_private = isinstance(statement, ast.FunctionDef) and _is_private(statement.name)
+    return is_private and not re.search(r"\b(raise|require)\b", ast.unparse(statement))
 
 
 def shorten_parameters(module: ast.Module, keywords: set[str | None]) -> None:
