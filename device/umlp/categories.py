@@ -2,7 +2,7 @@
 
 from array import array
 
-from .records import reading_of
+from .network import reading_of
 
 if False:
     from collections.abc import Sequence

@@ -28,7 +28,7 @@ CODE_HEAP = 18000
 MOST_CODE_HEAP = 26000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
-_BORROWED = "format learn ops runtime window_setup"
+_BORROWED = "format learn ops records runtime window_setup"
 _LINKING = "umlp.kernels umlp.kernels.machine umlp.kernels.native"  # machine code runs without them
 _STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"

@@ -13,7 +13,7 @@ from .kernels.layouts import (
     STATE_SAMPLE,
 )
 from .modules import borrowing
-from .records import CLASSIFY, reading_of
+from .records import CLASSIFY
 
 if False:
     from collections.abc import Callable, Sequence
@@ -197,6 +197,13 @@ class Runner:
         if not may_convert:
             raise ValueError("a value is NaN or not a number")
         return self.run(programs, as_floats(sample, self.inputs, self.spare), answer, False)
+
+
+def reading_of(model: "Model") -> "dict[str, Any]":
+    """What the host noted about the training data, such as its sample rate."""
+    import json
+
+    return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
 
 
 def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":

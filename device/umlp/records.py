@@ -6,8 +6,6 @@ Tensor 0 is the input, operation i writes tensor i + 1, and the last tensor is t
 from collections import namedtuple
 
 if False:
-    from typing import Any
-
     # Some of a model's bytes: in RAM, in ROM, or left at that range of its file.
     Block = bytes | bytearray | memoryview | range
 
@@ -63,13 +61,6 @@ def count_of(tensor: Tensor) -> int:
 def labels_of(model: Model) -> "list[str]":
     """The names of the classes or outputs."""
     return str(model.sections.labels, "utf-8").split("\0")[:-1]
-
-
-def reading_of(model: Model) -> "dict[str, Any]":
-    """What the host noted about the training data, such as its sample rate."""
-    import json
-
-    return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
 
 
 def padded(count: int) -> int:

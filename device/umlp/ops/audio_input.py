@@ -10,7 +10,8 @@ from ..kernels.layouts import (
     TAKE_MAPS,
     TAKE_STATE,
 )
-from ..records import count_of, reading_of
+from ..network import reading_of
+from ..records import count_of
 
 if False:
     from ..kernels.layouts import Step
