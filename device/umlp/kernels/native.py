@@ -35,10 +35,10 @@ KNOWN = (
 
 def state_with(claims: object) -> "Any":
     """An array of objects, so that a step can find where they are."""
-    state: Any = array("O", [0] * STATE_WORDS)
+    state: list[Any] = [0] * STATE_WORDS
     state[STATE_KNOWN], state[STATE_CLAIMS] = KNOWN, claims
     state[STATE_HAS_TWO_CORES] = int(sys.platform == "rp2")
-    return state
+    return array("O", state)
 
 
 def add_arguments(

@@ -27,10 +27,14 @@ def audio_rule(model: "Model") -> "tuple[int, int] | None":
     is_mono = len(maps) == INPUT_MAP_BYTES and model.header.window == count_of(model.tensors[0])
     if not (maps == PLAIN_MAP if is_mel else is_mono):
         return None
-    noted = reading_of(model)
+    try:
+        noted = reading_of(model)
+        silence = int(noted.get("silence", 0))
+    except (AttributeError, TypeError, ValueError, OverflowError):  # no umlp wrote these notes
+        noted, silence = {}, 0
     is_audio = noted.get("clips") or (noted.get("sample_rate") and not noted.get("columns"))
     if is_mel or (is_audio and COARSEST_AUDIO <= input_exponent(model) <= FINEST_AUDIO):
-        return int(noted.get("silence", 0)), 0 if noted.get("any_bias") else HIGHEST_SIGNED
+        return silence, 0 if noted.get("any_bias") else HIGHEST_SIGNED
     return None
 
 
