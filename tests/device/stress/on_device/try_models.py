@@ -20,7 +20,8 @@ def infer(net):
     whole = readings(net.inputs)
     forms = (bytes(whole), array("h", whole), array("f", whole), whole)
     outputs = {tuple(net.forward(x)) for x in forms}
-    net.predict([(-1e30, 0.5, 1e30)[index % 3] for index in range(net.inputs)])
+    far = 1e5 if net.runner.model.operations[0].kind == "mel" else 1e30  # audio refuses more
+    net.predict([(-far, 0.5, far)[index % 3] for index in range(net.inputs)])
     if net.task == CLASSIFY:
         net.labels[net.classify(whole)]
     if net.task == ANOMALY or net.runner.model.sections.statistics:
