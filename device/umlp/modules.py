@@ -24,8 +24,8 @@ except ImportError:  # there is one thread, so all of these need only return 0
 _set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
-CODE_HEAP = 18000
-MOST_CODE_HEAP = 26000
+CODE_HEAP = 27000
+MOST_CODE_HEAP = 32000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops records runtime window_setup"

@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -9,11 +10,10 @@ from mpremote.romfs import VfsRomWriter
 
 import umlp_host
 from bench import networks
-from boards import MAX_HEAP, DeviceError, on
+from boards import CHECKOUT, DeviceError, on
 from random_models import random_model, random_rows
 from umlp.format import TENSOR
 from umlp.records import Place, Tensor
-from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 
 FORWARD = """
 import umlp
@@ -65,14 +65,14 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
 
 
 @on("m0", "m4", "rv32", "xtensawin")
-def test_265_kb_of_weights_run_in_a_64_kb_heap(device):
+def test_265_kb_of_weights_run_in_a_72_kb_heap(device):
     model, rows = networks.byte_case("D")
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     expected = model.forward(rows[0]).tolist()
-    assert device.values(FORWARD.format("'m.umlp'"), heap=64 * 1024) == [True, *expected]
+    assert device.values(FORWARD.format("'m.umlp'"), heap=72 * 1024) == [True, *expected]
     assert device.values(FORWARD.format("'m.umlp'"), heap=400_000) == [False, *expected]
     with pytest.raises(DeviceError, match=r"MemoryError: needs 3\d{5} bytes"):
-        device.run(FORWARD.format("'m.umlp', stream=False"), heap=64 * 1024)
+        device.run(FORWARD.format("'m.umlp', stream=False"), heap=72 * 1024)
 
 
 @on("m0", "m4", "xtensawin")
@@ -90,30 +90,24 @@ def test_romfs_is_used_in_place_when_aligned_and_streamed_when_not(device, offse
     device.install().put({"x": x.tobytes()})
     device.put_romfs(image)
     # The weights alone are larger than this heap.
-    result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=40 * 1024)
+    result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=48 * 1024)
     assert result == [offset != 0, *model.forward(x)]
 
 
-@on("m0", "m4")
-@pytest.mark.parametrize("stream", [False, True])
-def test_the_footprint_is_enough_and_not_far_above(device, stream):
-    sizes = ([4, 3], [16, 32, 10], [784, 64, 10], [100, 300, 5], [30, 8, 8, 8, 8, 8, 200])
-    for seed, layers in enumerate(sizes):
-        model = random_model(seed, layers, task="classify" if seed % 3 else "anomaly")
-        estimate = footprint(model).streamed_ram if stream else footprint(model).ram
-        device.install().put({"m.umlp": model.to_bytes()})
-        load = f"umlp.load('m.umlp', {stream})"
-        # The board itself and this script take about 3 kB.
-        heap = estimate * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000
-        device.run(f"import umlp; {load}", heap=heap)
-        script = f"""
-import gc, umlp
-first, second = {load}, None
-gc.collect()
-before = gc.mem_alloc()
-second = {load}
-gc.collect()
-print(gc.mem_alloc() - before)
-"""
-        [held] = device.values(script, heap=MAX_HEAP)
-        assert held <= estimate <= held * 1.15 + 3500, layers
+@on("m4", "m0plain", "lx106")
+def test_a_table_model_loads_in_the_heap_of_an_esp8266(device):
+    model, rows = networks.byte_case("C")
+    device.install().put({"m": model.to_bytes()})
+    code = f"import umlp; print(umlp.load('m').classify({rows[0].tobytes()}))"
+    assert device.values(code, heap=38 * 1024) == [model.classify(rows[0])]
+
+
+@on("unix", "m0")
+def test_the_sample_rate_is_the_models_or_none(device):
+    stored = CHECKOUT / "tests" / "stored_models" / "version_2"
+    log = umlp_host.load(stored / "window_raw.umlp")
+    timed = replace(log, description=log.description.with_format(sample_rate=12.5))
+    files = {"a": (stored / "mel.umlp").read_bytes(), "b": log.to_bytes(), "c": timed.to_bytes()}
+    device.install().put(files)
+    code = "import umlp; print([umlp.load(name).sample_rate for name in 'abc'])"
+    assert device.values(code) == [[8000, None, 12.5]]

@@ -27,12 +27,16 @@ class BaseLayer:
     SETTINGS_SIZE: int
     KERNELS: "tuple[str, ...]" = ()
     """The families of kernels that it may use, beside the one that has its name."""
+    CODE_SIZE = 1400
+    """The most heap that the kind's kernels and names hold on a 32-bit board."""
     takes_bytes = gives_bytes = False
     """Whether the arena may hold its sources, and its target, as bytes and not 16-bit values."""
     takes_readings = False
     """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
     is_slow = False
     """Whether callbacks should get a turn before and after it."""
+    extra_steps = 0
+    """The steps that it has beyond the usual few, as for each frame of a signal."""
     places: "list[Place]"
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:

@@ -62,6 +62,7 @@ def filter_runs(filters: int, lines: Lines) -> "Iterator[tuple[int, int]]":
 
 class Layer(WindowLayer):
     SETTINGS_SIZE = 20
+    CODE_SIZE = 7200
     lender: object = 0
 
     def unpack(self, settings: bytes) -> None:

@@ -16,6 +16,7 @@ if False:
 
 class Layer(WindowLayer):
     SETTINGS_SIZE = 20
+    CODE_SIZE = 2800
 
     def unpack(self, settings: bytes) -> None:
         WindowLayer.unpack(self, settings)

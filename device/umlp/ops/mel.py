@@ -43,11 +43,12 @@ MOST_FRAMES = 1024  # each is a step
 
 class Layer(BaseLayer):
     SETTINGS_SIZE = 24
+    CODE_SIZE = 5400
     takes_readings = True
 
     def unpack(self, settings: bytes) -> None:
         self.settings = given = Settings(*struct.unpack_from(SETTINGS, settings))
-        self.frames = (self.inputs - given.frame) // (given.hop or 1) + 1
+        self.frames = self.extra_steps = (self.inputs - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
     def is_sound(self) -> bool:

@@ -17,6 +17,7 @@ MOST = 0x3FFFFFFF
 
 class Layer(WindowLayer):
     SETTINGS_SIZE = 28
+    CODE_SIZE = 1900
 
     def unpack(self, settings: bytes) -> None:
         WindowLayer.unpack(self, settings)

@@ -41,12 +41,14 @@ MOST_FRAMES = 1024  # in all channels: each is a step
 
 class Layer(BaseLayer):
     SETTINGS_SIZE = 24
+    CODE_SIZE = 3900
     KERNELS = ("streaming",)
 
     def unpack(self, settings: bytes) -> None:
         self.settings = given = Settings(*struct.unpack(SETTINGS, settings))
         self.rows = self.inputs // (given.channels or 1)
         self.frames = (self.rows - given.frame) // (given.hop or 1) + 1
+        self.extra_steps = given.channels * (self.frames + 2)
         self.points = fft_size(given.frame) // 2
 
     def is_sound(self) -> bool:

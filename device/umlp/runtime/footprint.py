@@ -1,4 +1,4 @@
-"""An upper estimate of the heap that a network holds on a 32-bit board."""
+"""An upper estimate of the heap that a network and its kinds' code need on a 32-bit board."""
 
 from ..format import LARGE_MAPS
 from ..ops import layers_of
@@ -10,31 +10,40 @@ if False:
     from ..records import Model
 
 # What MicroPython's objects and the linked steps take, beyond the bytes in them.
-_PER_NETWORK = 2100
-_PER_LAYER = 400
-_IMAGE_CODE, _PER_IMAGE_KIND, _PER_SLOW_LAYER = 9000, 3000, 150  # code, and programs
+_PER_NETWORK = 2900
+_PER_LAYER = 450
+_PER_SLOW_LAYER = 150
+_PER_STEP = 52
 _PER_BLOCK = 80
-_CURVE_TABLE = 400
+_GAPS = 4500
 _PER_LABEL = 32
-_PER_STREAM = 2600  # with its code
-_PER_STREAMED_BLOCK = 100
+_PER_CURVE = 400
+_LINKING_CODE = 4500  # of the kinds other than dense, while they load
+_AUDIO_CODE = 2000
+_PER_STREAM = 3000  # with its code
+_PER_STREAMED_BLOCK = 120
+_PER_STREAMED_STEP = 110
 
 
 def heap_needed(model: "Model", streamed: bool) -> int:
     model = changed(model, places=model.places or plan(model))
-    layers, sections = list(layers_of(model)), model.sections
-    blocks = [size for layer in layers for size in layer.block_sizes()]
-    activations = {layer.operation.activation for layer in layers}
-    total = _PER_NETWORK + _PER_LAYER * len(layers) + _PER_BLOCK * len(blocks)
-    slow = [layer.operation.kind for layer in layers if layer.is_slow]
-    if slow:
-        total += _IMAGE_CODE + _PER_IMAGE_KIND * len(set(slow)) + _PER_SLOW_LAYER * len(slow)
-    total += arena_size(model) + 2 * count_of(model.tensors[-1])
-    total += sum(blocks) + sum(map(len, sections))
+    sections = model.sections
+    total = _PER_NETWORK + arena_size(model) + 2 * count_of(model.tensors[-1])
+    total += sum(map(len, sections))
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
-    total += sum(_CURVE_TABLE for activation in activations if activation >= SIGMOID)
-    if streamed:
-        maps = sections.input_maps, sections.output_maps
-        blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]
-        total += _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks + [0]) - sum(blocks)
-    return int(total)
+    if model.header.window == count_of(model.tensors[0]):  # one channel, which may be audio
+        total += _AUDIO_CODE
+    blocks, code = [], {}
+    for layer in layers_of(model):
+        blocks += layer.block_sizes()
+        code[layer.operation.kind] = layer.CODE_SIZE
+        total += _PER_LAYER + _PER_SLOW_LAYER * layer.is_slow
+        total += layer.extra_steps * (_PER_STEP + _PER_STREAMED_STEP * streamed)
+        total += _PER_CURVE * (layer.operation.activation >= SIGMOID)
+    code.pop("dense", None)  # that is part of the library
+    total += sum(code.values()) + _LINKING_CODE * bool(code) + _PER_BLOCK * len(blocks)
+    if not streamed:  # blocks leave gaps between them
+        return int(total + sum(blocks) + min(sum(blocks) // 8, _GAPS))
+    maps = sections.input_maps, sections.output_maps
+    blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]
+    return int(total + _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks + [0]))

@@ -10,7 +10,7 @@ from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
 from umlp_host.errors import listed
 from umlp_host.features import STATISTICS, Cepstrum, Mel, Relative, Spectrum
-from umlp_host.footprint import LIBRARY_RAM, footprint
+from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops.pool import Integer as IntegerPool
@@ -63,6 +63,7 @@ def _facts(model: Model) -> dict[str, Any]:
         "streamed_ram": size.streamed_ram,
         "working_ram": size.working_ram,
         "library_ram": LIBRARY_RAM,
+        "loading_ram": LOADING_RAM,
     }
 
 
@@ -162,6 +163,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Multiply-adds": f"{facts['multiply_adds']:,}",
         "Flash": f"{facts['flash']:,} bytes",
         "RAM": ram.format_map(facts),
+        "To load": f"{facts['loading_ram']:,} bytes more, which it gives back",
         "Working RAM": f"{facts['working_ram']:,} bytes of that, at the peak, for layers' results",
     }
     write_table([line for line in lines.items() if line[1]], right=False)
