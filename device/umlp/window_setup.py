@@ -74,8 +74,7 @@ def link(
     runner.spare = array("f", bytes(4 * channels))
     pause = int(max(hop - rows, hold_off))
     if is_mel:
-        from .ops import frame_sizes, mel  # noqa: F401
-
+        ops.layer_class("mel")  # by name, so that a board needs that part only for such a model
         kernel("listening")
         layer = ops.layer_of(net.runner.model, 0)
         level = _fixed(trigger, AUDIO_FRACTION if is_audio else input_exponent(net.runner.model))
