@@ -151,7 +151,16 @@ def _take(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
     pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
     if pixels and is_bytes and reader.borrows_pixels(state, arena.model):
         pixels = LENT
-    step = calls.take, state, STATE_SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
+    step: Step = (
+        calls.take,
+        state,
+        STATE_SAMPLE,
+        maps,
+        len(maps),
+        memory,
+        count_of(tensor),
+        is_bytes,
+    )
     step += scaling + (pixels,)
     if arena.model.header.window == count_of(tensor):  # one channel, which may be audio
         from ..ops.audio_input import with_centring
