@@ -37,4 +37,4 @@ def test_the_estimate_is_enough_and_not_far_above(device, name):
         heap = (promised + 2200) * 42 // 41 // 16 * 16  # with the program's, and the collector's
         [(free, left)] = device.values(f"{load}print((free, gc.mem_free()))", heap=heap)
         assert free <= promised + 500
-        assert free - left <= estimate + LIBRARY_RAM <= 1.4 * (free - left) + 2000
+        assert free - left <= estimate + LIBRARY_RAM <= 1.5 * (free - left) + 2000

@@ -23,6 +23,7 @@ from .network import Network, server_heap
 from .plan import Plan, parts_for
 from .session import Session
 
+_BENEFIT_OF_DOUBT = 4000  # bytes. Estimates are upper ones, and a trial on the board decides.
 _LARGE_ARENA = 16_000
 
 log = logging.getLogger("umlp")
@@ -75,7 +76,7 @@ class _Ram(NamedTuple):
     @classmethod
     def of(cls, model: Model) -> "_Ram":
         size, server = footprint.footprint(model), server_heap(model)
-        alone = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM
+        alone = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM - _BENEFIT_OF_DOUBT
         return cls(
             alone, alone + server, size.ram + footprint.LOADING_RAM + server, size.working_ram
         )

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from umlp_host import Model, UmlpError
 
 from ..builder import Library
-from ..builder.parts import CORE, FEATURES
+from ..builder.parts import AUDIO, CORE, FEATURES
 from .files import Files, Volume
 from .firmware import Facts
 from .install import InPlace, Installation, Installed, tidy
@@ -22,6 +22,7 @@ def parts_for(model: Model) -> set[str]:
     description = model.description
     uses = {
         "window": description.window or description.audio_rate,
+        AUDIO: description.kind == "audio" and model.layers[0].kind != "mel",
         "spotter": description.takes_clips,
         "categories": description.categories,
     }

@@ -34,7 +34,7 @@ name = __name__[5:]
 name = {parts}.get(name, name.split(".")[-1])
 raise {error}
 """
-_NO_FEATURE, _NO_KIND = "no_feature", "no_kind"
+_NO_FEATURE, _NO_KIND, _EMPTY = "no_feature", "no_kind", "empty"
 _STAND_INS = {
     _NO_FEATURE: 'ImportError(name + " was left out: umlp flash MODEL --with " + name)',
     _NO_KIND: 'ValueError(name + " needs umlp flash of this model, and firmware with native code")',
@@ -65,6 +65,7 @@ class Library:
         for part, start in starts().items():
             stand_in = self.modules[(_NO_FEATURE if part in FEATURES else _NO_KIND) + suffix]
             found.setdefault(start.replace(".", "/") + suffix, stand_in)
+        found.setdefault("learn/__init__" + suffix, self.modules[_EMPTY + suffix])  # for stand-ins
         return found
 
     def files(self, parts: Collection[str], deflates: bool = False) -> dict[str, bytes]:
@@ -117,6 +118,7 @@ def _build(target: Target, is_packed: bool) -> Library:
     renamed = {start: part for part, start in starts().items() if not start.endswith(part)}
     for name, error in _STAND_INS.items():
         texts[f"{name}.py"] = _STAND_IN.format(parts=renamed, error=error)
+    texts[f"{_EMPTY}.py"] = ""
     modules = dict(_module(target, path, text) for path, text in texts.items())
     return Library(modules | native, parts, is_packed)
 

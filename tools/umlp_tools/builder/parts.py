@@ -8,6 +8,8 @@ from .sources import kinds
 
 CORE = ""
 """Loading a dense model, and predicting."""
+AUDIO = "audio"
+"""The kernel that takes a microphone's samples for a model with no `mel` operation."""
 
 # What each gives users. Where flash is short, the earlier ones go first.
 FEATURES = {
@@ -50,7 +52,9 @@ def divided(sources: Mapping[str, str], native: Iterable[str]) -> dict[str, list
         part: graph.reached(begins[each] for each in (part, *_COMES_WITH.get(part, ())))
         for part in begins
     }
-    core = graph.reached(["", "ops.dense", "learn"])  # stand-ins lie in that package
+    parts[AUDIO] = graph.kernels(AUDIO)
+    parts["mel"] |= graph.kernels("listening")
+    core = graph.reached(["", "ops.dense"])
     core |= graph.modules.difference(*parts.values())  # whatever is imported by a computed name
     runnable = {part: parts[part] for part in parts if part in FEATURES or graph.kernels(part)}
     return {part: sorted(modules) for part, modules in ({CORE: core} | runnable).items()}
@@ -80,10 +84,12 @@ class _Graph:
 
     def _needed_by(self, path: str, tree: ast.Module) -> set[str]:
         needs, name = set(), module_name(path)
-        # A kind's kernel comes only with that kind.
-        elsewhere = set(kinds()) - {"dense", name.removeprefix("ops.")}
+        # What only some models use comes only with those.
+        elsewhere = {*kinds(), AUDIO, "listening"} - {"dense", name.removeprefix("ops.")}
         # A function of the core may import another part, which is then an option and no need.
         options = set(starts().values()) if name in _CALLERS_OF_PARTS else set()
+        if not name.startswith("ops."):
+            options |= {f"ops.{kind}" for kind in elsewhere}
         for node in ast.walk(tree):
             match node:
                 case ast.ImportFrom(str(source), aliases) if source.startswith("umlp"):
