@@ -68,10 +68,11 @@ def _print_heap(device):
     model, rows = networks.byte_case("A")
     measured = measure.inference(device, model, rows[:1], cycles=False)
     beyond = measured.held - len(model.to_bytes())
-    print(f"The library holds {measured.library:,} bytes (budget {budgets.LIBRARY_HEAP:,}).")
     small = networks.byte_case("C")[0]
-    peak, free = measure.library_peak(device, small), measure.least_free_heap(device, small)
-    print(f"It holds {peak:,} at its peak (budget {budgets.LIBRARY_PEAK:,}), and needs {free:,}.")
+    started, crowded = measure.start_up(device, small), measure.start_up(device, small, 3000)
+    print(f"The library holds {started.library:,} bytes, or {measured.library:,} in this program.")
+    print(f"A first load of C takes {started.instructions:,} instructions, or")
+    print(f"{crowded.instructions:,} beside 3,000 objects.")
     print(f"Net A holds its file plus {beyond:,} bytes (budget {budgets.HEAP_BEYOND_FILE:,}).")
 
 

@@ -24,8 +24,11 @@ TRAINING = {"m4": _cells(280, 45, 30)} | dict.fromkeys(
     ("m0", "rv32", "xtensawin"), _cells(600, 70, 40)
 )
 
-LIBRARY_HEAP = 17_000
-LIBRARY_PEAK = 28_000
+LIBRARY_HEAP = 20_000  # in the benchmark, whose own names double MicroPython's table of them
+LIBRARY_ALONE = 17_000
+LEAST_HEAP = 40_000  # for net C
+# Millions of M0+ instructions to import umlp and load net C, and the same beside 3,000 objects.
+LOAD = {0: 13.8, 3000: 19.3}
 HEAP_BEYOND_FILE = 9_000  # net A
 TRAINER_HEAP_BEYOND_WEIGHTS = 12_000  # net A
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boards import MAX_HEAP, DeviceError
+from boards import MAX_HEAP
 from boards.cost import costs
 
 # How each form of input is made from its bytes, and the numpy type of those bytes.
@@ -41,29 +41,22 @@ ready = used()
 trainer = Trainer(net, last={last}, rehearse={rehearse})
 trained = used()
 """
-_FIRST_LOAD = """
-import gc, micropython
-umlp = net = with_it = most = empty = free = None
-def watch(_):  # it runs at every branch that the interpreter takes
-    global most
-    gc.collect()
-    most = max(most, gc.mem_alloc())
-    if net is None:
-        micropython.schedule(watch, None)
+_START_UP = """
+import gc, time
+x = [[x] for x in range({objects} // 2)]
 gc.collect()
-most = empty = gc.mem_alloc()
-free = gc.mem_free()
-if {is_watched}:
-    micropython.schedule(watch, None)
+first, start = gc.mem_alloc(), time.ticks_cpu()
 import umlp
-net = umlp.load("m.umlp")
+umlp.load("m")
+start = time.ticks_diff(time.ticks_cpu(), start)
 gc.collect()
-with_it = gc.mem_alloc()
-net = False
-gc.collect()
-network = with_it - gc.mem_alloc()
-print((most - empty - network, free - network))
+print((start, gc.mem_alloc() - first))
 """
+
+
+class StartUp(NamedTuple):
+    instructions: int
+    library: int
 
 
 class Measured(NamedTuple):
@@ -127,22 +120,8 @@ def _measure(device, setup, statements, held, heap=MAX_HEAP, cycles=True):
     )
 
 
-def library_peak(device, model):
-    """The most that is held during a first `load`, less what the network then holds."""
-    device.install().put({"m.umlp": model.to_bytes()})
-    [(peak, _)] = device.values(_FIRST_LOAD.format(is_watched=True), heap=40_000, timeout=300)
-    return peak
-
-
-def least_free_heap(device, model):
-    """What a first `load` must find free, less what the network then holds. Gaps count here."""
-    device.install().put({"m.umlp": model.to_bytes()})
-    fails, works = 16_000, 64_000
-    while works - fails > 128:
-        heap = (fails + works) // 32 * 16
-        try:
-            [(_, free)] = device.values(_FIRST_LOAD.format(is_watched=False), heap=heap)
-            works = heap
-        except DeviceError:
-            fails = heap
-    return free
+def start_up(device, model, objects=0, heap=None):
+    """What `import umlp` and a first `load` cost, beside that many live objects."""
+    device.install().put({"m": model.to_bytes()})
+    [figures] = device.values(_START_UP.format(objects=objects), heap=heap)
+    return StartUp(*figures)

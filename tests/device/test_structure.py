@@ -14,9 +14,11 @@ from umlp import records
 from umlp.format import sections
 from umlp.kernels import native
 from umlp.kernels.source import calls, learning, state, statistics
+from umlp.packs import mounting
 from umlp_tools.builder import Target, library
 from umlp_tools.builder.generating import generated
-from umlp_tools.builder.sources import DEVICE, KERNELS, families
+from umlp_tools.builder.shrinking import Essentials, shrunk
+from umlp_tools.builder.sources import DEVICE, KERNELS, families, sources
 from umlp_tools.compiler import CPUS
 from umlp_tools.compiler.layouts import LAYOUTS, layouts_module
 
@@ -35,7 +37,7 @@ def test_no_import_cycle_even_through_lazy_or_borrowed_ones():
     graph = {}
     for name, package, tree in modules():
         needs = graph[name] = set()
-        for node in ast.walk(tree):
+        for node in ast.walk(Essentials().visit(tree)):
             match node:
                 case ast.ImportFrom(module, aliases, level):
                     source = resolve_name("." * level + (module or ""), package)
@@ -43,11 +45,20 @@ def test_no_import_cycle_even_through_lazy_or_borrowed_ones():
                     needs |= {each if each in names else source for each in inner}
                 case ast.Import(aliases):
                     needs |= {alias.name for alias in aliases}
-                case ast.Call(_, [ast.Constant(str(borrowed)), *_]) if name.split(".")[0] == "umlp":
-                    needs |= {f"umlp.{borrowed}"} if "." in borrowed or name == "umlp" else set()
-        needs &= names
+        needs &= names - {package} if name.startswith("umlp.kernels.") else names  # its tiers
     graphlib.TopologicalSorter(graph).prepare()
-    assert "umlp.runtime.saving" in graph["umlp.network"]
+    assert "umlp.format.write" in graph["umlp.network"]
+
+
+def test_a_pack_shows_the_packages_as_the_builder_makes_them():
+    given = sources("machine", "viper", "plain")
+    built, packs = shrunk(given, is_compiled=True), mounting.Packs()
+    for path in (path for path in given if path.endswith("/__init__.py")):
+        assert packs.stat("/" + path.removesuffix("/__init__.py"))[0] == 0x4000
+        assert (f"/{path[:-2]}mpy" in mounting._WITHOUT_CODE) == (path not in built)
+    for path in built:
+        with pytest.raises(OSError):
+            packs.stat("/" + path.removesuffix(".py"))  # or it would be taken for a folder
 
 
 def test_generated_files_are_current():

@@ -1,5 +1,7 @@
 """Finds how a model takes audio, and links the steps that remove an unsigned sample's bias."""
 
+import json
+
 from ..kernels import kernel
 from ..kernels.layouts import (
     COARSEST_AUDIO,
@@ -10,7 +12,6 @@ from ..kernels.layouts import (
     TAKE_MAPS,
     TAKE_STATE,
 )
-from ..network import reading_of
 from ..records import count_of
 
 if False:
@@ -28,7 +29,7 @@ def audio_rule(model: "Model") -> "tuple[int, int] | None":
     if not (maps == PLAIN_MAP if is_mel else is_mono):
         return None
     try:
-        noted = reading_of(model)
+        noted = json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})
         silence = int(noted.get("silence", 0))
     except (AttributeError, TypeError, ValueError, OverflowError):  # no umlp wrote these notes
         noted, silence = {}, 0

@@ -2,9 +2,8 @@
 
 from ..format import LARGE_MAPS
 from ..ops import layers_of
-from ..records import SIGMOID, changed, count_of
+from ..records import SIGMOID, count_of
 from .link import arena_size
-from .plan import plan
 
 if False:
     from ..records import Model
@@ -26,7 +25,6 @@ _PER_STREAMED_STEP = 110
 
 
 def heap_needed(model: "Model", streamed: bool) -> int:
-    model = changed(model, places=model.places or plan(model))
     sections = model.sections
     total = _PER_NETWORK + arena_size(model) + 2 * count_of(model.tensors[-1])
     total += sum(map(len, sections))

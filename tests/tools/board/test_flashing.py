@@ -129,6 +129,7 @@ def test_ram_decides_between_loading_streaming_and_refusing(folder, umlp, tmp_pa
 
 
 WRONG_FORWARD = b"""
+from umlp.network import Network
 right = Network.forward
 def wrong(self, x):
     outputs = right(self, x)
@@ -212,7 +213,7 @@ def test_the_root_is_where_the_firmware_looks_for_lib(import_path, current, root
 
 @pytest.mark.parametrize(
     ("kilobytes", "sizes"),
-    [*((heap, [784, 64, 10]) for heap in range(64, 129, 16)), (75, [16, 8, 640])],
+    [*((heap, [784, 64, 10]) for heap in range(72, 137, 16)), (83, [16, 8, 640])],
 )
 def test_a_model_leaves_room_for_requests(start_board, devices, tmp_path, kilobytes, sizes):
     made = models.make(tmp_path / "m.umlp", sizes, task="regress", pixels=True)

@@ -57,8 +57,7 @@ def test_the_packs_are_current():
     for name, modules in mip.packed_modules().items():
         content = (CHECKOUT / name).read_bytes()
         note, *lines, _ = content[int(content[-DIGITS:]) :].decode().split("\n")
-        if note != mip.note():
-            pytest.skip(f"the packs are from {note}, whose output may differ from this one's")
+        assert note == mip.note(), "install the mpy-cross of the dev extra, or run make kernels"
         stored = {
             path[1:]: zlib.decompress(content[int(start) :][: int(size)])
             for path, start, size, _ in map(str.split, lines)

@@ -161,12 +161,20 @@ class Installation:
                 for path, code in self._library.items()
             }
             self._copy(self._new, staged)
-            self._stage_finisher(f"{self._lib}/{self._name}")
+            if self._needs_finisher:
+                self._stage_finisher(f"{self._lib}/{self._name}")
+
+    @property
+    def _needs_finisher(self) -> bool:
+        """One rename will do for a library of one file that replaces none, with no new model."""
+        return bool(self._name != PACKED or self._old_path or self._shadow or self._model)
 
     def commit(self) -> None:
         """If the library changes, the board's next `import umlp` completes the move."""
         files = self._files
-        if self.changes_library:
+        if self.changes_library and not self._needs_finisher:
+            files.move(self._new, f"{self._lib}/{PACKED}")
+        elif self.changes_library:
             self._start_finisher(self._old_path)
             if self._shadow:
                 names = (f"{self._shadow}.old{count or ''}" for count in itertools.count())
@@ -258,12 +266,13 @@ class InPlace(Installation):
 
     def stage(self) -> None:
         files, path = self._files, self._model_path
-        log.warning(
-            "The board has no room for the old and new files side by side, so the old ones go "
-            "first. If this is interrupted, run the command again: until then main.py may fail."
-        )
         if self._model and files.listing(path, len(self._model)):
             self._earlier = files.fetch(path)
+        if self._earlier or self._old_path:
+            log.warning(
+                "The board has no room for the old and new files side by side, so the old ones go "
+                "first. If this is interrupted, run the command again: until then main.py may fail."
+            )
         if self.changes_library and self._old_path:
             files.move(self._old_path, self._old)  # so that no half of it can be imported
             self._old_path = None

@@ -83,7 +83,7 @@ class Plan:
         will_do = bool(current) and parts <= had
         if will_do:
             parts = had
-        elif self._left(parts) < 0:
+        elif self._lacking(parts) > 0:
             raise self._refusal(parts)
         else:
             kinds_first = sorted(had - FEATURES.keys()) + [part for part in FEATURES if part in had]
@@ -140,15 +140,20 @@ class Plan:
     def _left(self, parts: set[str]) -> int:
         return self._for_library - self._volume.room_for(self._forms(parts)[-1])
 
+    def _lacking(self, parts: set[str]) -> int:
+        """At the last resort, a packed library goes in with no script."""
+        is_renamed = self._library.is_packed and not (self._old and self._old.shadow)
+        return -self._left(parts) - is_renamed * self._volume.block
+
     def _refusal(self, parts: set[str]) -> UmlpError:
         advice = (
             "Delete files from it, or train a smaller model with --bits 4, --hidden or --budget."
         )
-        if "server" in parts and self._left(parts - {"server"}) >= 0:
+        if "server" in parts and self._lacking(parts - {"server"}) <= 0:
             advice = "It fits without umlp's server, so `umlp flash` it and call it from main.py."
         elif not self._library.is_packed:
             advice += " The library takes less on MicroPython 1.23 or later."
-        return self._no_room(self._volume.free - self._left(parts), advice)
+        return self._no_room(self._volume.free + self._lacking(parts), advice)
 
     def _no_room(self, needed: int, advice: str) -> UmlpError:
         return UmlpError(
