@@ -1,12 +1,13 @@
 """Finds a table's clock, which tells when each row was read."""
 
 import re
-import warnings
 from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from .cells import is_date
 from .dataset import Array
 from .labels import words
 from .table import Column, Table
@@ -23,12 +24,25 @@ _SPELLINGS = {
     1e-3: "ms msec millis milliseconds",
     1.0: "s sec secs seconds",
     60.0: "min minutes",
-    3600.0: "h hours",
+    3600.0: "h hr hours",
 }
 _UNITS = {word: seconds for seconds, spelled in _SPELLINGS.items() for word in spelled.split()}
 _OTHER_WORDS = {"utc", "unix", "stamp", "in", "t"}
 _DATES_AS_DIGITS = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
-_TIME_OF_DAY = r"\s*\d+:\d\d:\d\d([.,]\d+)?\s*"
+_ELAPSED = r"\d+:\d\d:\d\d([.,]\d+)?"  # or a time of day, but it may pass 24 hours
+# Applied in turn to a date, these leave strptime's format for all but its day, month and year.
+_TIME_FORMATS = {
+    r"^(Mon|Tue|Wed|Thu|Fri|Sat|Sun)\w*,? ": "",
+    r" [A-Z]{3,4}$": "",  # a zone's name, which changes in summer
+    r"(:[\d.]+ ?)[-+]\d\d:?\d\d$": r"\1%z",
+    r"\d+:\d\d:\d\d": "%H:%M:%S",
+    r"T\d\d\.\d\d\.\d\d": "T%H.%M.%S",
+    r"^\d+:\d\d(?=\.\d)": "%M:%S",
+    r"\d+:\d\d": "%H:%M",
+    r"(?<=%S[.,:])\d+": "%f",
+    r"(?i)%H(.*)[AP]M": r"%I\1%p",
+}
+_ISO = "ISO8601"  # pandas reads it fastest
 _GLANCE = 1000  # rows
 _MINUTE, _HOUR, _DAY = 60, 3600, 86400
 
@@ -132,17 +146,30 @@ def _clock_in(table: Table, at: int) -> Clock | None:
     column, name, title = table.columns[at], words(table.name(at)), f"column {table.title(at)}"
     if column.holds_dates:
         texts = _texts(column)
-        if any(re.fullmatch(_TIME_OF_DAY, text) for text in texts[:3]):
-            return _clock(title, table, _times_of_day(texts), 1)
-        return _clock(title, table, _dates(texts), 1, is_dated=True)
+        example = _example(texts)
+        if re.fullmatch(_ELAPSED, example):
+            return _clock(title, table, _elapsed(texts), 1)
+        has_unit = not re.fullmatch(r"\d+:\d\d", example)  # of hours, or of minutes
+        has_day = not re.match(r"\d+:\d\d", example)
+        return _clock(title, table, _dates(texts), int(has_unit), is_dated=has_day)
     values = column.values
-    if (name and not is_clock_name(name)) or np.isfinite(values).sum() < 2:
+    unit = next((_UNITS[word] for word in name[::-1] if word in _UNITS), 0)
+    may_be_time = not name or unit or is_clock_name(name) or CLOCK_NAMES.intersection(name)
+    if not may_be_time or np.isfinite(values).sum() < 2:
         return None
     if (dated := _digits_as_dates(values)) is not None:
         return _clock(title, table, dated, 1, is_dated=True)
     unix = _unix_unit(values)
-    unit = next((_UNITS[word] for word in name if word in _UNITS), unix)
-    return _clock(title, table, values, unit, is_dated=0 < unix == unit) if name or unix else None
+    if not (unix or is_clock_name(name) or _rises_evenly(values, has_unit=bool(unit))):
+        return None
+    return _clock(title, table, values, unit or unix, is_dated=0 < unix == (unit or unix))
+
+
+def _rises_evenly(values: Array, *, has_unit: bool) -> bool:
+    """Tell whether a column behaves as a clock. Steps of 1 with no unit only count the rows."""
+    steps = np.diff(values[np.isfinite(values)])
+    is_counter = not has_unit and np.median(steps) == 1
+    return is_steady(steps) and bool(np.mean(steps < 0) < 0.05) and not is_counter
 
 
 def _clock(
@@ -166,7 +193,7 @@ def _unwrapped(ticks: Array) -> Array:
     longest = 3 * np.quantile(steps[steps > 0], 0.9)
     powers = [base ** np.ceil(np.log(span) / np.log(base)) for base in (2.0, 10.0)]
     turns = np.zeros(len(ticks))
-    for turn in (_DAY, _MINUTE, *powers):
+    for turn in (_DAY, _HOUR, _MINUTE, *powers):
         turns[1 + falls[(steps[falls] + turn > 0) & (steps[falls] + turn <= longest)]] = turn
     return np.asarray(ticks + turns.cumsum())
 
@@ -194,7 +221,12 @@ def _texts(column: Column) -> Array:
     return np.asarray(np.array([*column.words, ""], object)[column.codes])
 
 
-def _times_of_day(texts: Array) -> Array:
+def _example(texts: Array) -> str:
+    """Return one of the first dates: the longest, as a whole second may have no fraction."""
+    return str(max(islice(filter(is_date, texts), 3), key=len, default="")).strip()
+
+
+def _elapsed(texts: Array) -> Array:
     import pandas as pd
 
     spans = pd.to_timedelta([text.replace(",", ".") for text in texts], errors="coerce")
@@ -202,25 +234,39 @@ def _times_of_day(texts: Array) -> Array:
 
 
 def _dates(texts: Array) -> Array:
-    """Return Unix times. The day comes first if that reads more dates, or in smaller steps."""
-    from pandas.tseries.api import guess_datetime_format
-
-    example = next((text for text in texts if text), "")
-    if re.match(r"\d{4}-\d\d-\d\d", example):
-        return _seconds(texts, "ISO8601")
-    with warnings.catch_warnings(action="ignore"):  # pandas warns where a date fits only one way
-        forms = {guess_datetime_format(example, dayfirst=is_first) for is_first in (False, True)}
+    """Return Unix times, in the format that reads the most dates, and in the smallest steps."""
 
     def oddness(form: str) -> tuple[int, float]:
         times = _seconds(texts[:: 1 + len(texts) // _GLANCE], form)
         return int(np.isnan(times).sum()), float(np.nansum(np.abs(np.diff(times))))
 
-    best = min(sorted(filter(None, forms)), key=oddness, default=None)
-    return _seconds(texts, best) if best else np.full(len(texts), np.nan)
+    example = _example(texts)
+    if re.match(r"\d{4}", example):
+        forms = [_ISO, _date_format(example, "ymd")]
+    else:
+        forms = [_date_format(example, order) for order in ("dmy", "mdy", "ymd")]
+    return _seconds(texts, min(forms, key=oddness))
+
+
+def _date_format(example: str, order: str) -> str:
+    """Return strptime's format for a date whose day, month and year come in that order.
+
+    pandas' own guess fails on PM, on years of two digits, and on a time with no day.
+    """
+    form = example.replace("%", "%%")
+    for pattern, directives in _TIME_FORMATS.items():
+        if not ("%M" in form and "%M" in directives):  # strptime takes each directive once
+            form = re.sub(pattern, directives, form, count=1)
+    for field, text in zip(order, re.findall(r"\d+|[A-Za-z]{3,}", form), strict=False):
+        code = "b" if field == "m" and text.isalpha() else field
+        is_full = code in "by" and len(text) > 3
+        form = form.replace(text, f"%{code.upper() if is_full else code}", 1)
+    return form
 
 
 def _seconds(texts: Array, form: str) -> Array:
     import pandas as pd
 
-    dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True)
+    loosely = {} if form == _ISO else {"exact": False}  # to pass over a weekday or a zone's name
+    dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True, **loosely)
     return np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds(), float)

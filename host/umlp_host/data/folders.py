@@ -21,7 +21,7 @@ _TABLES = (".csv", ".tsv", ".txt", ".log", ".dat", ".json", *WORKBOOKS)
 # The kinds of file that are looked for in a folder. It is read for its commonest kind.
 _KINDS = (IMAGES, AUDIO, (".npy", ".npz"), _TABLES)
 _TRAINING_SPLITS = ("train", "training")
-_SPLITS = (*_TRAINING_SPLITS, "test", "testing", "val", "valid", "validation", "eval")
+_SPLITS = (*_TRAINING_SPLITS, "test", "testing", "val", "valid", "validation", "dev", "eval")
 _BEFORE_CLASS = rf"(?:(?:{'|'.join(_SPLITS)}|\d+) )*"
 # Phones' logging apps export a folder for each recording, with a file for each of these.
 _SENSORS = {"accelerometer", "gyroscope", "magnetometer", "barometer", "gravity", "orientation"}
@@ -45,6 +45,8 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
         raise UmlpError(foreign_format(foreign[0]))
     if kind == IMAGES and any(suffix_of(file) in IMAGES for file in found):
         files = [file for file in found if suffix_of(file) in IMAGES]
+        if test_split(deeper := [file for file in files if file.parent not in inside], paths):
+            files = deeper  # a picture beside the splits is in none of them
     elif inside:
         files = [file for file in nested if file in paths or _is_data(file, kind)]
     else:
@@ -86,6 +88,7 @@ def test_split(
     """Map each file that a named folder keeps for testing to the folder or file that says so.
 
     A folder is split if, at some depth, it has "train" and only such names, which are no `classes`.
+    Its own entries may have other words too, as "x_train" does.
     """
     found: dict[Path, Path] = {}
     for top in filter(Path.is_dir, named):
@@ -93,23 +96,22 @@ def test_split(
         inside = [file for file in files if file.parts[:depth] == top.parts]
         levels = zip(*([*file.parts[depth:-1], _stem(file)] for file in inside), strict=False)
         for end, names in enumerate(levels, depth + 1):
-            if (
-                _are_splits(names)
-                and any(map(_is_training, names))
-                and {*names}.isdisjoint(classes)
-            ):
-                pairs = zip(inside, names, strict=True)
-                found |= {f: Path(*f.parts[:end]) for f, name in pairs if not _is_training(name)}
+            splits = [*map(_split_word if end == depth + 1 else str.casefold, names)]
+            is_split = _are_splits(splits) and not {*splits}.isdisjoint(_TRAINING_SPLITS)
+            if is_split and {*names}.isdisjoint(classes):
+                pairs = zip(inside, splits, strict=True)
+                found |= {f: Path(*f.parts[:end]) for f, s in pairs if s not in _TRAINING_SPLITS}
                 break
     return found
 
 
+def _split_word(name: str) -> str:
+    """Return the word that names a split in a name such as "x_train" or "test_set", or ""."""
+    return next((word for word in words(name) if word in _SPLITS), "")
+
+
 def _are_splits(names: Iterable[str]) -> bool:
     return all(name.casefold() in _SPLITS for name in names)
-
-
-def _is_training(name: str) -> bool:
-    return name.casefold() in _TRAINING_SPLITS
 
 
 def _walk(top: Path) -> list[Path]:
@@ -152,9 +154,8 @@ def _listed_classes(files: Sequence[Path]) -> list[str]:
     found: dict[Path, list[str]] = {}
     for folder in {file.parent for file in files}:
         text = (folder / _CLASS_LIST).read_text("utf-8-sig", errors="replace")
-        titles, *rows = [[*map(name_of, row)] for row in csv.reader(text.splitlines()) if row] or [
-            []
-        ]
+        lines = [[*map(name_of, row)] for row in csv.reader(text.splitlines()) if row]
+        titles, *rows = lines or [[]]
         for name, *marks in rows:
             found[folder / name] = [t for t, m in zip(titles[1:], marks, strict=False) if m == "1"]
     classes = [found.get(file.with_name(name_of(file.name)), []) for file in files]

@@ -24,6 +24,8 @@ from .labels import LABEL_TITLES, name_of
 SEPARATORS = "\t;|, "  # the earlier wins a tie
 _ENOUGH_CELLS = 8  # to tell small whole numbers from readings
 _UNSORTED, _SORTED, _EVEN = range(3)
+_TITLES = (*LABEL_TITLES, "state", "status", "type", "kind", "category")  # which name no class
+_LONG_RUN = 5  # numbers; one row in 60 has as many in order
 _NO_UNIT = re.compile(r"\W*\d(?!/)|[A-Z]{3}")  # a damaged number, or a code such as ERR
 _TWO_OR_ONE = (
     "may be two columns, or one with decimal commas:"
@@ -177,36 +179,32 @@ def _start_and_header(rows: Rows, body: Rows, numeric: list[bool]) -> tuple[int,
 def _has_numbers_for_names(row: Row, later: list[Row], text: bytes, model: Description) -> bool:
     """Tell whether a first row is a header such as "400,410,420,fruit", or pandas' "0,1,2,3".
 
-    No one sign of that is beyond chance, so it takes two, unless the names are known.
+    It is if its numbers are in an order that the other rows lack, and that chance would not give:
+    a word of its own, or counting from 0, makes up for there being few.
     """
     numbers = [cell for cell in row if looks_numeric(cell)]
     words = [cell for cell in row if cell and not looks_numeric(cell)]
-    if not numbers or not later or row in later:
+    if not numbers or not later:
         return False
-    if len(model.columns) > 1 and {*model.columns} <= {*row}:
+    if len(model.columns) > 1 and {*model.columns} <= {*row} and row not in later:
         return True
-    if any(word in model.labels or not _is_lone_word(word, text) for word in words):
+    is_unlike = any(cell not in below for cell, *below in zip(row, *later, strict=True))
+    if not is_unlike or any(w in model.labels or not _is_lone_word(w, text) for w in words):
         return False
-    if any(word.casefold() in LABEL_TITLES for word in words):
+    if any(word.casefold() in _TITLES for word in words):
         return True
-    order, later_orders = _order(row), [*map(_order, later)]
-    is_rare = 2 * sum(other >= order for other in later_orders) < len(later)
-    is_unique = order > max(later_orders)
-    has_rows = len(later) >= _ENOUGH_CELLS
-    is_whole = all(map(str.isdecimal, numbers))
-    lacks_fractions = is_whole and all("." in "".join(other) for other in later)
-    counts_from_0 = len(numbers) > 2 and numbers == [*map(str, range(len(numbers)))]
-    is_long = len(numbers) >= (4 if order == _EVEN else _ENOUGH_CELLS)
-    # A lone word is no sign where every row has a name of its own.
+    lacks_fractions = all(map(str.isdecimal, numbers)) and all("." in "".join(r) for r in later)
+    order = _order(row)
+    as_orderly = sum(_order(other) >= order for other in later)
+    if len(later) < _ENOUGH_CELLS and not lacks_fractions:
+        return False
+    # A word is no sign where every row has a name of its own.
     below = [other[row.index(word)] for word in words for other in later]
-    repeats = 2 * len({cell for cell in below if not looks_numeric(cell)}) <= len(below)
-    signs = (
-        bool(words) and repeats and (has_rows or lacks_fractions),
-        is_rare and (is_whole or order == _EVEN or len(numbers) > 3),
-        is_unique and has_rows and (counts_from_0 or is_long),
-        lacks_fractions and (counts_from_0 or (has_rows and len({*numbers}) > 1)),
-    )
-    return sum(signs) >= 2
+    if words and 2 * len({cell for cell in below if not looks_numeric(cell)}) <= len(below):
+        return 2 * as_orderly < len(later) and (order == _EVEN or len(numbers) >= _LONG_RUN)
+    counts_from_0 = numbers == [*map(str, range(len(numbers)))]
+    is_long = len(numbers) >= (_LONG_RUN if order == _EVEN else _ENOUGH_CELLS)
+    return not as_orderly and (counts_from_0 or is_long)
 
 
 def _is_lone_word(word: str, text: bytes) -> bool:

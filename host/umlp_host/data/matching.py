@@ -1,6 +1,7 @@
 """Finds, in new tables, the columns that a model takes."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -115,9 +116,11 @@ def _columns(
     else:
         rest = [at for at in range(table.width) if at not in label and at not in ignored]
         ways = [] if label else _as_trained(rest, about.format)
-        # Training files without their label may be as wide as the features with one.
-        if not ways or not ways[0].label:
-            ways += _as_usual(table, rest, label, width, about)
+        if not ways:
+            ways = _as_usual(table, rest, label, width, about)
+        elif not ways[0].label:  # the features and a label may be just as wide
+            with suppress(UmlpError):  # the model has settled a column that would be doubted
+                ways += _as_usual(table, rest, label, width, about)
         columns = _only_way(table, ways, about, width, labelled)
     if options.label_from_file or options.classes_by:
         return replace(columns, label=[])

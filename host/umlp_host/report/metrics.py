@@ -20,7 +20,9 @@ Figures = NDArray[np.float64]
 Interval = tuple[float, float]
 
 _SAMPLES_AN_ALARM = 200  # which `anomaly_threshold` aims at
-_FEW_STRETCHES = 30
+_FEW_STRETCHES, _FEW_SAMPLES = 30, 4
+_SEEMING_STRETCHES = 6  # which `_stretches` finds even in a random walk
+_MOST_INPUTS, _MOST_SAMPLES = 64, 10_000  # to look at for drift
 _LUCK = 3  # a model holds a little beyond its data, so only one new stretch in so many alarms
 _Z = 1.96  # standard errors on either side
 _UNRELATED = 0.05  # the autocorrelation at which samples count as independent
@@ -83,15 +85,19 @@ def _rows(values: ArrayLike) -> NDArray[Any]:
     return rows.reshape(len(rows), -1)
 
 
-def interval(data: Dataset, answers: ArrayLike) -> Interval:
-    """Return the range of the accuracy of those classes, or of the RMSE of those predictions."""
+def interval(data: Dataset, answers: ArrayLike, whole: Dataset | None = None) -> Interval:
+    """Return the range of the accuracy of those classes, or of the RMSE of those predictions.
+
+    If `data` is `joined` blocks, `whole` is what they were held out of.
+    """
     order = slice(None) if data.times is None else in_time_order(data)
     truth, answers = np.asarray(data.y)[order], np.asarray(answers)[order]
     if truth.ndim == 1:
         is_right = truth == answers
         # A class that is simply harder does not tie its samples together.
         recalls = np.bincount(truth, is_right) / np.bincount(truth).clip(1)
-        return share_interval(is_right.mean(), independent(data, is_right - recalls[truth]))
+        samples = independent(data, is_right - recalls[truth])
+        return share_interval(is_right.mean(), min(samples, _chances(whole or data)))
     squares = np.square(answers.astype(float) - truth).mean(axis=1)
     if not (mean := squares.mean()):
         return 0.0, 0.0
@@ -101,9 +107,9 @@ def interval(data: Dataset, answers: ArrayLike) -> Interval:
     return math.sqrt(mean) / factor, math.sqrt(mean) * factor
 
 
-def interval_text(data: Dataset, answers: ArrayLike) -> str:
+def interval_text(data: Dataset, answers: ArrayLike, whole: Dataset | None = None) -> str:
     """Return a phrase such as "accuracy from 72.2% to 100.0%", or "RMSE from 0.31 to 0.35"."""
-    low, high = interval(data, answers)
+    low, high = interval(data, answers, whole)
     if data.description.task == "classify":
         return f"accuracy from {low:.1%} to {high:.1%}"
     return f"RMSE from {low:.3g} to {high:.3g}"
@@ -122,17 +128,14 @@ def false_alarm_text(data: Dataset, blocks: Sequence[Dataset], scores: Array) ->
     """
     samples, remark = _apart(blocks[0], len(blocks[0])), ""
     if drifts(data):
-        inputs = levels(
-            data, in_time_order(data)[:: 1 + max(len(data) // 10_000, data.x.size >> 22)]
-        )
-        stretches = min(independent(data, column) for column in inputs.T)
+        each = _stretches(data)
+        slow = each[each <= max(each.min(), _FEW_STRETCHES)]
+        stretches = max(float(np.median(slow)) - _SEEMING_STRETCHES, 1)
         # The scores do not show what lies beyond the few places that slow inputs have visited.
         samples = min(samples, independent(joined(blocks), scores), _LUCK * stretches)
         if stretches < _FEW_STRETCHES:
-            remark = (
-                f". The data drifts, and is worth only {stretches:.0f} independent samples, so it"
-                f" could be {share_interval(0, stretches)[1]:.0%}: record for longer"
-            )
+            most = share_interval(0, stretches)[1]
+            remark = f". The data drifts, so false alarms could reach {most:.0%}: record for longer"
     return f"about 1 normal sample in {min(_SAMPLES_AN_ALARM, round(samples) + 1)} has{remark}"
 
 
@@ -160,6 +163,33 @@ def share_interval(share: float, samples: float) -> Interval:
 def independent(data: Dataset, values: Array) -> float:
     """Return how many independent samples the data is worth, by a value for each in time order."""
     return _apart(data, len(values) / _correlation_time(values))
+
+
+def _chances(data: Dataset) -> float:
+    """Return how many chances the data gives to show that the inputs match the classes by luck.
+
+    No error shows such luck while the class and the slower inputs all stay as they are.
+    """
+    spells = 1 + np.count_nonzero(np.diff(np.asarray(data.y)[in_time_order(data)]))
+    if spells > len(data) / _FEW_SAMPLES:
+        return len(data)
+    return float(max(spells, np.quantile(_stretches(data), 0.25)))
+
+
+def _stretches(data: Dataset) -> Figures:
+    """Return how many independent values each input takes, apart from what the classes explain.
+
+    An input that changes within a few samples counts as taking one for every sample.
+    """
+    some = in_time_order(data)[:: 1 + max(len(data) // _MOST_SAMPLES, data.x.size >> 22)]
+    inputs = levels(data, some)
+    inputs = inputs[:, :: 1 + inputs.shape[1] // _MOST_INPUTS].T
+    if data.y is not None and data.y.ndim == 1:
+        classes = data.y[some]
+        counts = np.bincount(classes)[classes]
+        inputs = np.array([each - np.bincount(classes, each)[classes] / counts for each in inputs])
+    times = np.array([*map(_correlation_time, inputs)])
+    return np.where(times > _FEW_SAMPLES, len(some) / times, len(data))
 
 
 def _apart(data: Dataset, most: float) -> float:

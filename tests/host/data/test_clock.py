@@ -62,6 +62,14 @@ CLOCKS = {
     "past midnight": ("when", dated("%H:%M:%S.%f")),
     "date and time": ("day,when", dated("%Y-%m-%d,%H:%M:%S.%f")),
     "whole seconds": ("when", dated("%Y-%m-%d %H:%M:%S")),
+    "noon": ("when", dated("%m/%d/%y %I:%M:%S.%f %p", datetime(2024, 2, 3, 11, 59, 55))),
+    "noon with no day": ("when", dated("%I:%M:%S.%f %p", datetime(2024, 2, 3, 11, 59, 55))),
+    "minutes and seconds": ("when", dated("%M:%S.%f")),
+    "colon before the fraction": ("when", dated("%Y-%m-%d %H:%M:%S:%f")),
+    "dots in the time": ("when", dated("%Y-%m-%dT%H.%M.%S.%f")),
+    "named zone": ("when", dated("%Y-%m-%d %H:%M:%S.%f CET")),
+    "offset": ("when", dated("%d-%b-%Y %H:%M:%S.%f +0100")),
+    "ctime": ("when", dated("%a %b %d %H:%M:%S %Y")),
     "digits": ("timestamp", dated("%Y%m%d%H%M%S")),
 }
 
@@ -148,6 +156,34 @@ def test_a_clock_with_no_unit_is_compared_but_gives_no_rate(tmp_path):
     assert read(tmp_path / "a.csv", sample_rate=100).description.sample_rate == 100
     with pytest.raises(UmlpError, match="time_ms"):
         later(trained, log(tmp_path / "e.csv", 100, "timestamp", lambda t: t / 60))
+
+
+@pytest.mark.parametrize("title", ["host_time_ms", "Zeit [ms]", "relative_time", None])
+def test_a_column_that_is_left_out_for_rising_like_a_clock_is_the_clock(tmp_path, title):
+    for name, rate in (("a.csv", 100), ("b.csv", 200)):
+        path = log(tmp_path / name, rate, title, lambda t: round(t * 1000))
+        path.write_text(path.read_text().removeprefix("None,x\n"))
+    trained = read(tmp_path / "a.csv", ignore="1")
+    assert_is_wave(later(trained, tmp_path / "b.csv", ignore="1"), 100)
+
+
+def test_a_model_remembers_the_clock_of_a_log_with_no_header(tmp_path):
+    rows = np.c_[np.arange(640) * 10, np.random.default_rng(0).normal(size=(640, 2))]
+    np.savetxt(path := tmp_path / "a.csv", rows, "%g", ",")
+    trained = read(path, ignore="1")
+    assert later(trained, path).x.tolist() == trained.x.tolist()
+
+
+def test_a_column_that_rises_under_another_name_is_no_clock(tmp_path):
+    trained = read(log(tmp_path / "a.csv", 100, "distance_m"), ignore="1")
+    assert_is_wave(later(trained, log(tmp_path / "b.csv", 200, "distance_m")), 200, 1e-5)
+
+
+def test_hours_and_minutes_are_a_clock_through_midnight(tmp_path):
+    def hourly(name, rate):
+        return log(tmp_path / name, rate, "time", lambda t: dated("%H:%M")(round(t * 200) * 60))
+
+    assert_is_wave(later(read(hourly("a.csv", 100)), hourly("b.csv", 200)), 100)
 
 
 def test_what_is_no_steady_clock_changes_nothing(tmp_path):

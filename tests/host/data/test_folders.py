@@ -172,6 +172,8 @@ def read_split(dataset, paths, split):
         ("set/{split}/{label}.{take}.png", "training testing"),
         ("set/{split}/{label}.{take}.json", "training testing"),
         ("set/{split}/{label}/{take}.csv", "train test"),
+        ("set/{split}/{label}/{take}.png", "seg_train seg_test"),
+        ("set/{split}/{label}/{take}.png", "TrainingSet dev"),
     ],
 )
 def test_a_test_split_is_kept_out_of_training(pattern, splits):
@@ -219,6 +221,19 @@ def test_the_commands_take_the_right_split():
     assert "Samples:  30\n" in trained and "8 held-out samples from set/test.csv" in trained
     assert '"samples": 8,' in CliRunner().invoke(main, "eval model.umlp set --json").stdout
     assert CliRunner().invoke(main, "predict model.umlp set").stdout.count("\n") == 1 + 38
+
+
+def test_a_picture_beside_the_splits_is_no_class():
+    save("set/preview.png set/train/up/1.png set/train/down/1.png set/test/up/2.png")
+    assert classes(read_training("set")) == ["down", "up"]
+
+
+def test_a_test_split_with_no_labels_does_not_stop_training():
+    rows = [f"{at % 2 * 9 + at * 7 % 5},{'ab'[at % 2]}\n" for at in range(30)]
+    save("set/iris_train.csv")[0].write_text("x,kind\n" + "".join(rows))
+    save("set/iris_test.csv")[0].write_text("x\n1\n9\n")
+    trained = CliRunner().invoke(main, "train set --hidden 0 --epochs 100")
+    assert "no label column" in trained.stderr and "30 held-out samples" in trained.stdout
 
 
 def test_two_levels_of_folders_need_the_option():

@@ -110,6 +110,8 @@ def lines_of(rows, *ends):
     "header",
     [
         "400,410,420,state",
+        "400,410,420,fruit",
+        "450,500,550,570,600,650,fruit",
         "940,850,660,state",
         "450.5,500,555.25,570,state",
         "0,1,2",
@@ -120,7 +122,7 @@ def lines_of(rows, *ends):
 )
 def test_a_header_of_numbers_over_whole_numbers(read, tmp_path, header, units):
     *names, last = header.split(",")
-    x, y = COUNTS[:, : len(names)], np.resize(["green", "ripe"] if last == "state" else [0, 1], 40)
+    x, y = COUNTS[:, : len(names)], np.resize(["green", "ripe"] if last.isalpha() else [0, 1], 40)
     dataset = read(f"{header}\n" + ("nm," * len(names) + "-\n") * units + lines_of(x, y))
     assert (dataset.x.tolist(), dataset.description.features) == (x.tolist(), tuple(names))
     assert len(dataset.description.labels) == 2
@@ -138,6 +140,10 @@ def test_a_header_of_numbers_over_whole_numbers(read, tmp_path, header, units):
         "ann,1,2,9\n" + "".join(f"n{a},{a},{b},{c}\n" for a, b, c in COUNTS[:, :3]),
         "10,20,30\n" + lines_of(COUNTS[:, :3]),
         lines_of(np.arange(20)[:, None] * 7 % 11 + np.arange(5)),
+        "197,240,433,rare\n" + lines_of(COUNTS[:, :3], "ab" * 20),
+        "0,20,100\n" + lines_of(COUNTS[:, :3] + 0.5),
+        "10,20,30,40\n" + lines_of(COUNTS[:, :4]),
+        "0,1,2,3\n" + lines_of(COUNTS[:, :4] % 5),
     ],
     ids=[
         "lone class",
@@ -146,6 +152,10 @@ def test_a_header_of_numbers_over_whole_numbers(read, tmp_path, header, units):
         "named rows",
         "chance",
         "every row counts",
+        "lone class in order",
+        "whole over fractions",
+        "round numbers",
+        "ratings",
     ],
 )
 def test_a_first_row_that_only_resembles_a_header_is_data(read, text):

@@ -57,6 +57,24 @@ def test_intervals_hold_the_true_figure_about_19_times_in_20(memory):
         assert 0.87 <= np.mean((low <= truth) & (truth <= high)) <= 0.99
 
 
+def test_a_class_that_follows_slow_inputs_by_luck_is_not_sure():
+    random, spells = np.random.default_rng(0), np.arange(600) // 75 % 2
+    slow, quick = (from_arrays(drifting(random, 600, 5, each), spells) for each in (0.99, 0))
+    assert metrics.interval(slow, spells)[0] < 0.75
+    assert metrics.interval(quick, spells)[0] > 0.99
+    sorted_by_class = from_arrays(quick.x + 5 * np.sort(spells)[:, None], np.sort(spells))
+    assert metrics.interval(sorted_by_class, sorted_by_class.y)[0] > 0.99
+
+
+def test_a_log_that_never_comes_back_promises_little():
+    random, found = np.random.default_rng(0), []
+    for _ in range(9):
+        walk = from_arrays(random.normal(size=(2000, 5)).cumsum(axis=0), task="anomaly")
+        text = metrics.false_alarm_text(walk, [walk], random.random(2000))
+        found.append(int(re.search(r"1 normal sample in (\d+)", text)[1]))
+    assert np.median(found) < 6
+
+
 def test_overlapping_windows_make_a_figure_no_surer():
     save("a.csv", np.random.default_rng(0).normal(size=320), label=np.repeat(["a", "b"], 160))
     for hop in (32, 1):

@@ -184,9 +184,15 @@ def command(
     _report(dataset)
     if plot_features:  # first, as it may show that the data needs mending
         plots.spectra(plots.class_spectra(dataset, settings.features), plot_features)
-    if not validate and settings.validation is None:
-        validate = dataset.test_paths
     held_out = _read_validation(validate, data, dataset) if validate else None
+    if dataset.test_paths and not validate and settings.validation is None:
+        try:
+            held_out = _read_validation(dataset.test_paths, data, dataset)
+            validate = dataset.test_paths
+        except UmlpError as error:  # a contest's test split has no labels
+            click.echo(
+                f"Holding out training samples, as the test split is of no use: {error}", err=True
+            )
     if budget is None:
         trial = Trial.of(fit(dataset, settings, held_out).on_all_rows())
     else:
@@ -302,7 +308,8 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
     if run.folds and answers.truth is not None:
         held_out = metrics.joined([fold.split.held_out for fold in run.folds])
         found = answers.outputs if answers.classes is None else answers.classes
-        click.echo(f"  95% sure {metrics.interval_text(held_out, found)}")
+        whole = None if validate else run.data
+        click.echo(f"  95% sure {metrics.interval_text(held_out, found, whole)}")
     if model.description.task == "anomaly":
         how_often = _about_threshold(run, answers.outputs)
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
@@ -320,7 +327,8 @@ def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
 def _fault(trial: Trial, has_validation_files: bool) -> str | None:
     """Tell how the model fails its own quality check, if it does."""
     choice = trial.choice
-    if harm := choice.fidelity.harm:
+    # What integers do to a network that has learned nothing is beside the point.
+    if (harm := choice.fidelity.harm) and not trial.run.answers.are_guesses():
         if min(choice.bits[len(trial.run.settings.conv or ()) :]) < 16:
             return f"these bits {harm}. Give more --bits or a larger --budget, or neither option"
         if trial.run.settings.conv:
@@ -329,7 +337,7 @@ def _fault(trial: Trial, has_validation_files: bool) -> str | None:
                 " rest, give --extremes saturate. Otherwise leave out --conv"
             )
         return f"even 16 bits {harm}. If a feature spans many powers of ten, use its logarithm"
-    if Answers.joined(trial.answers).are_guesses():
+    if harm or Answers.joined(trial.answers).are_guesses():
         advice = "this model is no better than a guess"
         if not trial.run.folds:  # so more samples would not help
             return (
