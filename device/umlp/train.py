@@ -3,21 +3,25 @@
 `take_step` in learn/session.py is one step, and learn/backward.py is its backpropagation.
 """
 
+import gc
+
 from .modules import borrowing
-from .records import CLASSIFY
+from .records import CLASSIFY, count_of, labels_of
 
 with borrowing:
-    from .kernels import kernel
     from .learn import gives_probabilities, trainable_depth
     from .learn.session import NO_STATISTICS, Options, Session, recall, take_step
 
     borrowing.keep()
 
 if False:
+    from collections.abc import Callable
+
+    from .kernels.state import Step
     from .network import Network, Runner, Sample
 
 _DEFAULT_RATE = 0.01
-_RESERVE = 1024  # bytes of heap, which `commit` can count on
+_RESERVE = 1024  # bytes of heap, which `_commit` can count on
 
 
 class Trainer:
@@ -94,22 +98,14 @@ class Trainer:
         """The loss on the last sample, before its update."""
         return self._session.targets.loss()
 
-    def _adopt(self, session: Session) -> None:
-        self._session = session
-        if type(self) is Trainer:  # a shortcut would pass over a subclass's own `step`
-            self.step = session.step  # type: ignore[method-assign]
-
 
 def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | None") -> None:
-    """Give `trainer` a new session. Until `commit`, the network and any old session are untouched.
+    """Give `trainer` a new session. Until `_commit`, the network and any old one are untouched.
 
-    Each module is imported after those that it needs, since nested imports take much stack.
+    Each stage's code is dropped to make room for the next. Each module is imported after those that
+    it needs, since nested imports take much stack.
     """
     options, has_statistics = trainer._options, bool(runner.model.sections.statistics)
-    kernel("learning")
-    kernel("weights")
-    if has_statistics:
-        kernel("statistics")
     if has_statistics and options.rehearse:
         from .learn.rehearsal import Rehearsal  # noqa: F401
 
@@ -117,35 +113,90 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
     if runner.batch:
         runner.batch.finish(runner)
 
+    from .kernels import kernel  # noqa: I001
     from .ops import layer_class
+    from .format import sections  # noqa: F401
 
+    kernel("learning")
+    kernel("weights")
+    if has_statistics:
+        kernel("statistics")
     for operation in runner.model.operations:
         layer_class(operation.kind)
-    from .format import sections  # noqa: F401
-    from .learn.weights import grown, heap_to_train, widened
+    from .learn import weights
 
-    needed = heap_to_train(runner.model, options, new_class is not None)
+    needed = weights.heap_to_train(runner.model, options, new_class is not None)
     try:
         reserve = [bytearray(_RESERVE)]
         if new_class is None:
-            model, in_place = widened(runner, options.first)
+            model, last_steps = weights.widened(runner, options.first)
         else:
-            model, in_place = grown(runner.model, new_class), []
-        borrowing.drop("umlp.learn")  # to make room for the second stage
+            model, last_steps = weights.grown(runner.model, new_class), []
+        _end_stage()
 
         from .runtime import link, plan  # noqa: F401, I001
-        from .learn import backward  # noqa: F401
-        from .learn.setup import commit, link_session
+        from .learn import backward, setup  # noqa: F401
 
-        staged, session = link_session(runner, model, options, trainer._method)
+        staged = setup.staged_runner(runner, model, options.first, last_steps)
+        session = setup.link_session(staged, options, trainer._method)
         if has_statistics:
-            from .learn.rehearsal_setup import link_statistics
+            _end_stage()
+            from .learn import rehearsal_setup
 
-            link_statistics(staged, session, options)
+            rehearsal_setup.link_statistics(staged, session, options)
         session.set_rate(rate)
-        commit(trainer._net, staged, session, in_place, reserve, trainer._adopt)
+        _commit(trainer, staged, session, last_steps, reserve)
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
+
+
+def _end_stage() -> None:
+    borrowing.drop("umlp.learn")
+    gc.collect()
+
+
+def _commit(
+    trainer: Trainer,
+    staged: "Runner",
+    session: Session,
+    last_steps: "list[list[Step]]",
+    reserve: "list[bytearray]",
+) -> None:
+    """Make the network run what was staged. Neither Ctrl-C nor a full heap can leave it half done.
+
+    `last_steps` overwrite what the old network needs. Emptying `reserve` makes room to run them.
+    """
+    from .kernels import link_steps
+
+    net, runner, outputs = trainer._net, trainer._runner, count_of(staged.model.tensors[-1])
+    labels = net.labels if outputs == net.outputs else labels_of(staged.model)
+    bad_answer = "out must be an array('f') of %d" % outputs
+
+    def switch() -> None:
+        """Any part of this can be done again."""
+        while last_steps:
+            runner.running.run(link_steps(last_steps[0], ()), None)
+            last_steps.pop(0)
+        for name, programs in runner.programs.items():  # a shortcut may hold any of these lists
+            if programs is not session.programs:
+                # The old session ends, and `score` links a classifier's "compare" anew.
+                programs[:] = [] if name == "step" else staged.programs.get(name, [])
+        runner.programs["step"], runner.batch = session.programs, session.batch
+        runner.model, runner.memory, runner.bad_answer = staged.model, staged.memory, bad_answer
+        net.labels, net.outputs, trainer._session = labels, outputs, session
+        if type(trainer) is Trainer:  # a shortcut would pass over a subclass's own `step`
+            trainer.step = session.step  # type: ignore[method-assign]
+
+    reserve.pop()
+    _despite_interrupts(switch)
+
+
+def _despite_interrupts(job: "Callable[[], None]") -> None:
+    try:
+        job()
+    except KeyboardInterrupt:
+        _despite_interrupts(job)
+        raise
 
 
 def _check_rate(rate: float) -> None:

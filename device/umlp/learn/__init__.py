@@ -5,7 +5,7 @@ This one has what they share, chiefly the scales of a trainable layer, whose 16-
 power of two. A number with `k` fraction bits stands for itself / 2**k.
 """
 
-from ..records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH
+from ..records import SHARE_FRACTION, SIGMOID, SOFTMAX, TANH, Operation
 
 if False:
     from collections.abc import Sequence
@@ -51,6 +51,13 @@ def sum_power(layer: "Layer") -> int:
 
 def weight_fraction(layer: "Layer") -> int:
     return int(sum_power(layer) + z_fraction(layer) - layer.source.fraction)
+
+
+def copy_of(layer: "Layer") -> "Layer":
+    """Return the same layer with weights of its own."""
+    kind, activation, sources, settings, blocks = layer.operation
+    operation = Operation(kind, activation, sources, settings, list(map(bytearray, blocks)))
+    return type(layer)(operation, layer.sources, layer.target)
 
 
 def bit_length(number: int) -> int:

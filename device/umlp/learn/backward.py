@@ -18,17 +18,24 @@ import struct
 from ..kernels import kernel, link_steps
 from ..kernels.layouts import CARRIED_BYTES, CARRIED_RANDOM, RATE_BYTES
 from ..ops import layers_of
-from ..ops.dense import Layer
-from ..records import CLASSIFY, LINEAR, SOFTMAX, Operation, padded
+from ..records import CLASSIFY, LINEAR, SOFTMAX, padded
 from ..runtime.link import softmax_step
-from . import bit_length, first_random, gives_probabilities, output_fraction, weight_fraction
+from . import (
+    bit_length,
+    copy_of,
+    first_random,
+    gives_probabilities,
+    output_fraction,
+    weight_fraction,
+)
 from .session import Batch
 
 if False:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterator
     from typing import Any
 
     from ..kernels.layouts import Step
+    from ..ops.dense import Layer
     from ..runtime.link import Arena
     from .session import Options, Session
 
@@ -66,7 +73,7 @@ class Backward:
         struct.pack_into("<i", self.carried, 4 * CARRIED_RANDOM, first_random(options.seed))
         self.all_deltas = memoryview(self.carried)[CARRIED_BYTES:]
         self.deltas = [self.all_deltas[sum(sizes[:i]) :] for i in range(len(sizes))]
-        self.owners = arena.memory, self.carried, self.rates, self.targets.misses
+        arena.owners += (self.carried, self.rates, self.targets.misses)
 
     def steps(self, state: object) -> "Iterator[Step]":
         """Yield all that follows the forward pass. In a batch, the update comes later."""
@@ -140,15 +147,19 @@ class Backward:
         sample = self.tensors[:-1] + [self.all_deltas]
         if size * sum(len(part) + _OVERHEAD for part in sample) < sum(map(len, weights)):
             kept = [[bytearray(len(part)) for part in sample] for _ in range(size)]
-            update = link_steps(self.update(self.layers), self.owners)
+            update = link_steps(self.update(self.layers), self.arena.owners)
             at_end = [
-                each for slot in kept for each in (copying(slot, sample, self.owners), update)
+                each
+                for slot in kept
+                for each in (_copying(slot, sample, self.arena.owners), update)
             ]
-            return Batch(size, [[copying(sample, slot, self.owners)] for slot in kept], at_end)
+            return Batch(
+                size, [[_copying(sample, slot, self.arena.owners)] for slot in kept], at_end
+            )
         copies = [copy_of(layer) for layer in self.layers]
-        update = link_steps(self.update(copies), self.owners)
-        first = [copying(weights, _blocks(copies)), update]  # a rehearsal may have moved them
-        return Batch(size, [first, [update]], [copying(_blocks(copies), weights)])
+        update = link_steps(self.update(copies), self.arena.owners)
+        first = [_copying(weights, _blocks(copies)), update]  # a rehearsal may have moved them
+        return Batch(size, [first, [update]], [_copying(_blocks(copies), weights)])
 
     def _restraint(self, index: int) -> "Step":
         layer, is_last = self.layers[index], index == len(self.layers) - 1
@@ -172,13 +183,7 @@ class Backward:
         )
 
 
-def copy_of(layer: Layer) -> Layer:
-    kind, activation, sources, settings, blocks = layer.operation
-    operation = Operation(kind, activation, sources, settings, list(map(bytearray, blocks)))
-    return Layer(operation, [layer.source], layer.target)
-
-
-def copying(sources: "Iterable[Any]", targets: "Iterable[Any]", owners: "Any" = ()) -> "Any":
+def _copying(sources: "list[Any]", targets: "list[Any]", owners: "Any" = ()) -> "Any":
     """Return a program that copies each buffer to its partner."""
     steps = [(kernel("weights").copy, a, b, len(a)) for a, b in zip(sources, targets)]
     return link_steps(steps, owners)

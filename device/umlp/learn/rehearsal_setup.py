@@ -21,8 +21,7 @@ from ..kernels.layouts import GAIN_SHIFT, LIFT_SHIFT, RATE_BYTES
 from ..ops import layer_of
 from ..records import SOFTMAX
 from ..runtime.link import Arena, lone_output_half, softmax_step
-from . import first_random, gives_probabilities, sum_power, z_fraction
-from .backward import copy_of, copying
+from . import copy_of, first_random, gives_probabilities, sum_power, z_fraction
 
 if False:
     from collections.abc import Iterator
@@ -53,14 +52,15 @@ _STEP_FRACTION = 15  # the fraction bits of a step size
 def link_statistics(runner: "Runner", session: "Session", options: "Options") -> None:
     """Make each class's statistics follow its real samples, and give `session` any rehearsal."""
     last = _LastLayer(runner, session.targets, options)
-    forward, backward = session.after_targets[:-1], session.after_targets[-1:]
+    programs, middle = session.after_targets, session.forward_count
+    forward, backward = programs[:middle], programs[middle:]
     forward += last.arena.programs([last.update_class()] + last.hinge(session.targets.values))
     session.after_targets = session.programs[1:] = forward + backward
     if options.rehearse:
         from .rehearsal import Rehearsal  # which train.py has imported, to stay
 
         session.rehearsal = Rehearsal(last.classes, last.rarities, last.to_hold, last.random)
-        session.rehearsal.observe = forward + [session.misses]
+        session.rehearsal.observe = forward + session.misses
         last.link(session.rehearsal)
 
 
@@ -102,7 +102,8 @@ class _LastLayer:
         ]
         if any(self.to_hold):
             old = copy_of(layer)
-            rehearsal.remember = [copying(layer.operation.blocks, old.operation.blocks)]
+            pairs, copy = zip(layer.operation.blocks, old.operation.blocks), kernel("weights").copy
+            rehearsal.remember = self.arena.programs([(copy, a, b, len(a)) for a, b in pairs])
             outputs = self.outputs.memory, targets, layer.outputs
             turn += self._forward(old) + softmax
             turn.append((statistics.distill, state, rehearsal.held) + outputs)

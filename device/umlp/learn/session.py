@@ -56,7 +56,9 @@ class Session:
     """A whole step, for the shortcut. A newer session empties the list."""
     after_targets: "list[Any]"
     """The same programs, less the first."""
-    misses: "Any"
+    forward_count: int
+    """How many of those go forward."""
+    misses: "list[Any]"
     """The part of going backward that the loss needs, for a rehearsal's real sample."""
     step: "Any"
     """The quickest way to take a step."""

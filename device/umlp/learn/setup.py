@@ -1,27 +1,25 @@
-"""Links a trainable model's session aside, and then makes it the network's in one move."""
+"""Links a trainable model and its session, beside the network that they are to replace."""
 
 import struct
 from math import ldexp
 
 from ..format import MAP_SIZE, OUTPUT_MAP
 from ..format.sections import class_count, input_map
-from ..kernels import kernel, link_steps, running, shortcut
+from ..kernels import kernel, link_steps, shortcut
 from ..kernels.layouts import STATE_ANSWER
 from ..network import Runner
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, SIGMOID, changed, count_of, labels_of
-from ..runtime.link import Arena, link_body, link_methods, lone_output_half, new_memory
+from ..runtime.link import Arena, arena_size, link_body, link_methods, lone_output_half, new_memory
 from ..runtime.plan import plan
 from . import bit_length, gives_probabilities, output_fraction, weight_fraction, z_fraction
 from .backward import MOST_TARGET, Backward
 from .session import Session, Targets
 
 if False:
-    from collections.abc import Callable
     from typing import Any
 
     from ..kernels.layouts import Step
-    from ..network import Network
     from ..records import Model
     from .session import Options
 
@@ -32,18 +30,28 @@ _FIRST_ROUND = 10
 _PER_BIT_OF_CLASSES = 2
 
 
-def link_session(
-    runner: Runner, model: "Model", options: "Options", method: "Any"
-) -> "tuple[Runner, Session]":
-    """Return a stand-in for `runner` that runs `model`, and a session. `method` takes a step."""
-    # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
-    model = changed(model, places=plan(model, range(options.first, len(model.tensors))))
+def staged_runner(runner: Runner, model: "Model", first: int, last_steps: "list[Any]") -> Runner:
+    """Return a stand-in for `runner` that runs `model`, once `last_steps` have been taken."""
     staged = Runner(runner.inputs, runner.stream, runner.state)
-    arena = Arena(model, new_memory(model), runner.stream)
-    forward = link_body(runner.state, arena)
-    link_methods(staged, arena, forward)
+    staged.is_biased = runner.is_biased
+    # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
+    staged.model = changed(model, places=plan(model, range(first, len(model.tensors))))
+    if arena_size(staged.model) <= len(runner.memory):
+        staged.memory = runner.memory  # whose padding must be zero, or its weights would move
+        last_steps.append([(learning.clear, runner.memory, len(runner.memory) & ~3)])
+    else:
+        staged.memory = new_memory(staged.model)
+    return staged
 
-    targets = _targets(runner.state, arena, options)
+
+def link_session(runner: Runner, options: "Options", method: "Any") -> Session:
+    """Link a staged runner's methods, and return its session. `method` takes a step in Python."""
+    model, state = runner.model, runner.state
+    arena = Arena(model, runner.memory, runner.stream)
+    forward = link_body(state, arena)
+    link_methods(runner, arena, forward)
+
+    targets = _targets(state, arena, options)
     session = Session(targets, _rate_fractions(model, options, runner.is_biased), options.batch)
     backward = Backward(arena, session, options)
     if options.batch > 1:
@@ -51,57 +59,15 @@ def link_session(
     keeps_classes = options.rehearse and model.header.task == CLASSIFY
     rehearses = keeps_classes and model.sections.statistics
     if rehearses:
-        session.misses = link_steps(backward.misses(), backward.owners)
+        session.misses = arena.programs(backward.misses())
     elif keeps_classes and model.checksum:  # a network that was just created has nothing to lose
-        forward.append(link_steps([_class_counting(runner.state, class_count(model))], ()))
-    session.after_targets = forward + [link_steps(backward.steps(runner.state), backward.owners)]
-    session.programs = staged.programs["step"] = targets.programs + session.after_targets
+        forward += arena.programs([_class_counting(state, class_count(model))])
+    session.forward_count = len(forward)
+    session.after_targets = forward + arena.programs(backward.steps(state))
+    session.programs = runner.programs["step"] = targets.programs + session.after_targets
     needs_python = session.batch or rehearses or targets.are_numbers
-    session.step = method if needs_python else shortcut(staged, "step", method, "y", None)
-    return staged, session
-
-
-def commit(
-    net: "Network",
-    staged: Runner,
-    session: Session,
-    in_place: "list[list[Step]]",
-    reserve: "list[bytearray]",
-    adopt: "Callable[[Session], None]",
-) -> None:
-    """Make `net` run what was staged. Neither Ctrl-C nor a full heap can leave that half done.
-
-    `in_place` has the steps that widen weights where they lie. Emptying `reserve` makes room for
-    the few small objects that this needs. `adopt` tells the Trainer.
-    """
-    runner, outputs = net.runner, count_of(staged.model.tensors[-1])
-    labels = net.labels if outputs == net.outputs else labels_of(staged.model)
-    bad_answer = "out must be an array('f') of %d" % outputs
-
-    def switch() -> None:
-        """Each part of this can be done again, if Ctrl-C cuts it short."""
-        while in_place:
-            running.run(link_steps(in_place[0], ()), None)
-            in_place.pop(0)
-        for name, programs in runner.programs.items():  # a shortcut may hold any of these lists
-            if programs is not session.programs:
-                # The old session ends, and `score` links a classifier's "compare" anew.
-                programs[:] = [] if name == "step" else staged.programs.get(name, [])
-        runner.programs["step"], runner.batch = session.programs, session.batch
-        runner.model, runner.memory, runner.bad_answer = staged.model, staged.memory, bad_answer
-        net.labels, net.outputs = labels, outputs
-        adopt(session)
-
-    reserve.pop()
-    _despite_interrupts(switch)
-
-
-def _despite_interrupts(job: "Callable[[], None]") -> None:
-    try:
-        job()
-    except KeyboardInterrupt:
-        _despite_interrupts(job)
-        raise
+    session.step = method if needs_python else shortcut(runner, "step", method, "y", None)
+    return session
 
 
 def _rate_fractions(model: "Model", options: "Options", is_biased: bool) -> "list[int | None]":

@@ -54,12 +54,19 @@ _FOR_REHEARSAL = 2000  # and for its programs
 
 
 class _Reader:
-    """Reads a dense layer's rows, whatever their width and wherever they lie."""
+    """Reads a dense layer's rows, whatever their width and wherever they lie.
+
+    Of a row's 16-bit inputs v, z = sum(weights * v) * gain / 2**power + bias / 2**layer.shift. A
+    narrow row really multiplies (v * multiplier + offset) >> 16, so its gain and bias take that in.
+    """
 
     def __init__(self, runner: "Runner", layer: Layer, copy: bytearray) -> None:
         """`copy` has room for any of its blocks."""
         self.layer, self.stream, self.copy = layer, runner.stream, copy
         self.kernels, self.is_flipped = kernel("weights"), layer.is_flipped()
+        self.input_gain, self.power = layer.source.multiplier, 32 - layer.sum_shift + layer.shift
+        if layer.bits == WIDE:
+            self.input_gain, self.power = 1, 16 + layer.sum_shift + layer.shift
         self.records = bytes(self._fetch(layer.operation.blocks[-1]))
         self.scales = bytearray(struct.pack(ROW_FORMAT, 1, 0, 0, 0) * layer.outputs)
         self.numbers = array("h", bytes(8 * layer.groups))  # one row
@@ -84,20 +91,23 @@ class _Reader:
         source = self.copy, layer.tile_size, layer.bits, layer.inputs, skipped, count
         return (self.kernels.widen_rows,) + source + (scales, target, stride)
 
-    def row(self, index: int) -> "tuple[int, int, int, int]":
-        """Return a row's gain, power and bias, and the size of its largest weight.
+    def multiplier(self, row: int) -> int:
+        """Return a row's own multiplier. Its gain is that times `input_gain`."""
+        return int(struct.unpack_from("<H", self.records, 4 * self.layer.outputs + 2 * row)[0])
 
-        Of the 16-bit inputs v, z = sum(weights * v) * gain / 2**power + bias / 2**layer.shift.
-        """
-        layer, source = self.layer, self.layer.source
-        (bias,) = struct.unpack_from("<i", self.records, 4 * index)
-        (gain,) = struct.unpack_from("<H", self.records, 4 * layer.outputs + 2 * index)
-        _, _, total, peak = struct.unpack_from(ROW_FORMAT, self.scales, ROW_BYTES * index)
-        if layer.bits == WIDE:
-            return gain, 16 + layer.sum_shift + layer.shift, bias, peak
-        # A narrow row multiplies (v * multiplier + offset) >> 16, so gain and bias take that in.
-        bias += (((total * (source.offset >> 16)) << layer.sum_shift) * gain) >> 16
-        return gain * source.multiplier, 32 - layer.sum_shift + layer.shift, bias, peak
+    def peak(self, row: int) -> int:
+        """Return the size of a row's largest weight."""
+        return int(struct.unpack_from(ROW_FORMAT, self.scales, ROW_BYTES * row)[3])
+
+    def biases(self) -> "Iterator[int]":
+        layer = self.layer
+        offset = 0 if layer.bits == WIDE else (layer.source.offset >> 16) << layer.sum_shift
+        for row in range(layer.outputs):
+            (bias,) = struct.unpack_from("<i", self.records, 4 * row)
+            if offset:
+                total = struct.unpack_from(ROW_FORMAT, self.scales, ROW_BYTES * row)[2]
+                bias += (total * offset * self.multiplier(row)) >> 16
+            yield bias
 
     def _fetch(self, block: "Block") -> "Any":
         return self.stream.fetch(block) if self.stream and type(block) is range else block
@@ -132,7 +142,7 @@ def widened(runner: "Runner", first: int) -> "tuple[Model, list[list[Step]]]":
                 twin.operation.blocks.append(piece)
                 skipped += len(piece) // size
             _run(steps)
-        biases = (reader.row(row)[2] << twin.shift >> layer.shift for row in range(layer.outputs))
+        biases = (bias << twin.shift >> layer.shift for bias in reader.biases())
         twin.operation.blocks.append(row_records(layer.outputs, biases))
         operations.append(twin.operation)
     return changed(runner.model, operations=operations), in_place
@@ -187,9 +197,9 @@ def _largest_block(layers: "list[Layer]") -> int:
 
 
 def _room_for_a_block(runner: "Runner", layers: "list[Layer]") -> bytearray:
-    """The arena holds nothing between calls, so it serves if it is large enough."""
-    size = _largest_block(layers)
-    return runner.memory if len(runner.memory) >= size else bytearray(size)
+    """The arena holds nothing between calls, so it can serve, unless a Trainer needs its zeros."""
+    size, is_idle = _largest_block(layers), "step" not in runner.programs
+    return runner.memory if is_idle and len(runner.memory) >= size else bytearray(size)
 
 
 def _is_reusable(block: "Block") -> bool:
@@ -208,15 +218,16 @@ def _cut(block: "Any", rows: int, row_size: int) -> "list[bytearray]":
 
 def _scaled_twin(reader: _Reader) -> Layer:
     """Return a twin with room for the largest weight to double, and set the reader's scales."""
-    most_power, rows = _MOST_POWER, range(reader.layer.outputs)
-    for gain, power, _, peak in map(reader.row, rows):
-        if peak * gain:
-            most_power = min(most_power, power + 14 - bit_length(peak * gain))
-    twin = wide_twin(reader.layer, most_power)
-    for row, (gain, power, _, peak) in enumerate(map(reader.row, rows)):
+    rows = range(reader.layer.outputs)
+    peak = max(reader.peak(row) * reader.multiplier(row) for row in rows) * reader.input_gain
+    most_power = reader.power + 14 - bit_length(peak) if peak else _MOST_POWER
+    twin = wide_twin(reader.layer, min(most_power, _MOST_POWER))
+    lost = reader.power - sum_power(twin)
+    for row in rows:
+        gain = reader.multiplier(row) * reader.input_gain
         excess = max(bit_length(gain) - 15, 0)
-        gain, shift = gain >> excess, power - sum_power(twin) - excess
-        if not peak or shift > _MOST_SHIFT:
+        gain, shift = gain >> excess, lost - excess
+        if not reader.peak(row) or shift > _MOST_SHIFT:
             gain = shift = 0
         scale = gain << max(-shift, 0), max(shift, 0)
         struct.pack_into(RATE_FORMAT, reader.scales, ROW_BYTES * row, *scale)
@@ -288,8 +299,8 @@ def real_weights(runner: "Runner", number: int, _: None, __: None) -> "list[arra
         _run(reader.copying(block))
         for skipped in range(count):
             _run([reader.widening(first, skipped, 1, numbers, 0)])
-            gain, power = reader.row(first + skipped)[:2]
-            step = ldexp(gain, layer.source.fraction - z_fraction(layer) - power)
+            gain = reader.multiplier(first + skipped) * reader.input_gain
+            step = ldexp(gain, layer.source.fraction - z_fraction(layer) - reader.power)
             rows.append(array("f", [weight * step for weight in numbers[: layer.inputs]]))
     return rows
 
@@ -297,7 +308,7 @@ def real_weights(runner: "Runner", number: int, _: None, __: None) -> "list[arra
 def real_biases(runner: "Runner", number: int, _: None, __: None) -> "array[float]":
     reader = _dense_reader(runner, number)
     fraction = reader.layer.shift + z_fraction(reader.layer)
-    return array("f", [ldexp(reader.row(row)[2], -fraction) for row in range(reader.layer.outputs)])
+    return array("f", [ldexp(bias, -fraction) for bias in reader.biases()])
 
 
 def _dense_reader(runner: "Runner", number: int) -> _Reader:
