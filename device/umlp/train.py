@@ -113,16 +113,19 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
     if runner.batch:
         runner.batch.finish(runner)
 
-    from .kernels import kernel  # noqa: I001
-    from .ops import layer_class
-    from .format import sections  # noqa: F401
+    # A kernel's first import collects the garbage of the others, which would cut up the heap.
+    from .kernels import kernel
 
     kernel("learning")
-    kernel("weights")
-    if has_statistics:
-        kernel("statistics")
+    from .ops import layer_class
+
     for operation in runner.model.operations:
         layer_class(operation.kind)
+    kernel("weights")
+    from .format import sections  # noqa: F401
+
+    if has_statistics:
+        kernel("statistics")
     from .learn import weights
 
     needed = weights.heap_to_train(runner.model, options, new_class is not None)

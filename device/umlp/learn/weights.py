@@ -129,7 +129,8 @@ def widened(runner: "Runner", first: int) -> "tuple[Model, list[list[Step]]]":
         reader = _Reader(runner, layer, copy)
         twin = _scaled_twin(reader)
         size = twin.tile_size
-        gc.collect()  # or the new blocks would lie apart, with garbage between them
+        if size * layer.outputs > BLOCK:
+            gc.collect()  # or the new blocks would lie apart, with garbage between them
         cuts = [_cut(block, count, size) for block, _, count in reader.blocks()]
         for (block, row, _), pieces in zip(reader.blocks(), cuts):
             steps, skipped = reader.copying(block), 0
