@@ -5,7 +5,7 @@
 
 import gc
 
-from .modules import borrowing
+from .modules import MOST_CODE_HEAP, borrowing
 from .records import CLASSIFY, count_of, labels_of
 
 with borrowing:
@@ -21,6 +21,7 @@ if False:
     from .network import Network, Runner, Sample
 
 _DEFAULT_RATE = 0.01
+_WIDE = 16  # the first of a trainable layer's settings, which is its weights' bits
 _RESERVE = 1024  # bytes of heap, which `_commit` can count on
 
 
@@ -113,24 +114,27 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
     if runner.batch:
         runner.batch.finish(runner)
 
-    # A kernel's first import collects the garbage of the others, which would cut up the heap.
-    from .kernels import kernel
-
-    kernel("learning")
-    from .ops import layer_class
-
-    for operation in runner.model.operations:
-        layer_class(operation.kind)
-    kernel("weights")
-    from .format import sections  # noqa: F401
-
-    if has_statistics:
-        kernel("statistics")
-    from .learn import weights
-
-    needed = weights.heap_to_train(runner.model, options, new_class is not None)
+    # Widening needs at least as many large blocks again. Unless room is set aside for them now,
+    # the code that comes first will leave the heap in small pieces.
+    trained = runner.model.operations[options.first :]
+    sizes = [len(block) for each in trained if each.settings[0] != _WIDE for block in each.blocks]
+    needed = MOST_CODE_HEAP + 2 * sum(sizes)
     try:
-        reserve = [bytearray(_RESERVE)]
+        room, reserve = [bytearray(size) for size in sizes], [bytearray(_RESERVE)]
+        from .kernels import kernel
+        from .ops import layer_class
+
+        for operation in runner.model.operations:
+            layer_class(operation.kind)
+        kernel("learning")
+        kernel("weights")
+        if has_statistics:
+            kernel("statistics")
+        from .format import sections  # noqa: F401
+        from .learn import weights
+
+        needed = weights.heap_to_train(runner.model, options, new_class is not None)
+        room.clear()
         if new_class is None:
             model, last_steps = weights.widened(runner, options.first)
         else:
