@@ -70,13 +70,8 @@ class _Reader:
         self.records = bytes(self._fetch(layer.operation.blocks[-1]))
         self.scales = bytearray(struct.pack(ROW_FORMAT, 1, 0, 0, 0) * layer.outputs)
         self.numbers = array("h", bytes(8 * layer.groups))  # one row
-        for block, first, count in self.blocks():  # this leaves each row's total and peak
-            _run(self.copying(block) + [self.widening(first, 0, count, self.numbers, 0)])
-
-    def blocks(self) -> "Iterator[tuple[Block, int, int]]":
-        """Yield each block of weights, with its first row and its number of rows."""
-        for block, first, tiles in self.layer.runs():
-            yield block, first, min(tiles * self.layer.tile_rows, self.layer.outputs - first)
+        for block, first, count in _blocks_of(layer):  # this leaves each row's total and peak
+            _take_steps(self.copying(block) + [self.widening(first, 0, count, self.numbers, 0)])
 
     def copying(self, block: "Block") -> "list[Step]":
         """Return the steps that copy a block, in the form that files have, for `widening`."""
@@ -113,7 +108,13 @@ class _Reader:
         return self.stream.fetch(block) if self.stream and type(block) is range else block
 
 
-def _run(steps: "list[Step]") -> None:
+def _blocks_of(layer: Layer) -> "Iterator[tuple[Block, int, int]]":
+    """Yield each block of a layer's weights, with its first row and its number of rows."""
+    for block, first, tiles in layer.runs():
+        yield block, first, min(tiles * layer.tile_rows, layer.outputs - first)
+
+
+def _take_steps(steps: "list[Step]") -> None:
     running.run(link_steps(steps, ()), None)
 
 
@@ -125,14 +126,16 @@ def widened(runner: "Runner", first: int) -> "tuple[Model, list[list[Step]]]":
     """
     layers, in_place = list(layers_of(runner.model))[first:], []
     operations, copy = runner.model.operations[:first], _room_for_a_block(runner, layers)
-    for layer in layers:
+    gc.collect()  # all the new blocks come at once, or they would lie apart among garbage
+    cuts = [
+        [_cut(block, count, 8 * each.groups) for block, _, count in _blocks_of(each)]
+        for each in layers
+    ]
+    for layer, layer_cuts in zip(layers, cuts):
         reader = _Reader(runner, layer, copy)
         twin = _scaled_twin(reader)
         size = twin.tile_size
-        if size * layer.outputs > BLOCK:
-            gc.collect()  # or the new blocks would lie apart, with garbage between them
-        cuts = [_cut(block, count, size) for block, _, count in reader.blocks()]
-        for (block, row, _), pieces in zip(reader.blocks(), cuts):
+        for (block, row, _), pieces in zip(_blocks_of(layer), layer_cuts):
             steps, skipped = reader.copying(block), 0
             for piece in pieces:
                 widening = reader.widening(row, skipped, len(piece) // size, piece, size)
@@ -142,7 +145,7 @@ def widened(runner: "Runner", first: int) -> "tuple[Model, list[list[Step]]]":
                     steps.append(widening)
                 twin.operation.blocks.append(piece)
                 skipped += len(piece) // size
-            _run(steps)
+            _take_steps(steps)
         biases = (bias << twin.shift >> layer.shift for bias in reader.biases())
         twin.operation.blocks.append(row_records(layer.outputs, biases))
         operations.append(twin.operation)
@@ -296,10 +299,10 @@ def _with_empty_class(model: Model) -> bytearray:
 def real_weights(runner: "Runner", number: int, _: None, __: None) -> "list[array[float]]":
     reader, rows = _dense_reader(runner, number), []
     layer, numbers = reader.layer, reader.numbers
-    for block, first, count in reader.blocks():
-        _run(reader.copying(block))
+    for block, first, count in _blocks_of(layer):
+        _take_steps(reader.copying(block))
         for skipped in range(count):
-            _run([reader.widening(first, skipped, 1, numbers, 0)])
+            _take_steps([reader.widening(first, skipped, 1, numbers, 0)])
             gain = reader.multiplier(first + skipped) * reader.input_gain
             step = ldexp(gain, layer.source.fraction - z_fraction(layer) - reader.power)
             rows.append(array("f", [weight * step for weight in numbers[: layer.inputs]]))
