@@ -160,6 +160,8 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
 def _end_stage() -> None:
     borrowing.drop("umlp.learn")
     gc.collect()
+    if gc.mem_free() < MOST_CODE_HEAP:  # type: ignore[attr-defined]
+        borrowing.reserve(borrowing.free)  # slow, but garbage would leave only small pieces
 
 
 def _commit(
