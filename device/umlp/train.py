@@ -114,22 +114,23 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
     if runner.batch:
         runner.batch.finish(runner)
 
-    # Widening needs at least as many large blocks again. Unless room is set aside for them now,
-    # the code that comes first will leave the heap in small pieces.
+    # Widening needs at least as many large blocks again. Unless room is set aside for them,
+    # the borrowed code will leave the heap in small pieces.
     trained = runner.model.operations[options.first :]
     sizes = [len(block) for each in trained if each.settings[0] != _WIDE for block in each.blocks]
     needed = MOST_CODE_HEAP + 2 * sum(sizes)
     try:
-        room, reserve = [bytearray(size) for size in sizes], [bytearray(_RESERVE)]
         from .kernels import kernel
-        from .ops import layer_class
 
-        for operation in runner.model.operations:
-            layer_class(operation.kind)
         kernel("learning")
         kernel("weights")
         if has_statistics:
             kernel("statistics")
+        room, reserve = [bytearray(size) for size in sizes], [bytearray(_RESERVE)]
+        from .ops import layer_class
+
+        for operation in runner.model.operations:
+            layer_class(operation.kind)
         from .format import sections  # noqa: F401
         from .learn import weights
 

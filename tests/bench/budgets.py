@@ -20,9 +20,12 @@ FLOAT_LIST_ALLOWANCE = {"B": 1.6, "C": 1.15}
 VIPER_ON_M4 = _cells(326, 41.9, 24.5)  # instructions
 
 # Instructions for one step.
-TRAINING = {"m4": _cells(280, 45, 30)} | dict.fromkeys(
-    ("m0", "rv32", "xtensawin"), _cells(600, 70, 40)
-)
+TRAINING = {
+    "m4": _cells(173, 28.5, 18.3),
+    "m0": _cells(455, 61.7, 32.9),
+    "rv32": _cells(376, 49.7, 25.2),
+    "xtensawin": _cells(353, 48.5, 26.3),
+}
 
 LIBRARY_HEAP = 20_000  # in the benchmark, whose own names double MicroPython's table of them
 LIBRARY_ALONE = 17_000
@@ -30,6 +33,9 @@ LEAST_HEAP = 40_000  # for net C
 # Millions of M0+ instructions to import umlp and load net C, and the same beside 3,000 objects.
 LOAD = {0: 13.8, 3000: 19.3}
 HEAP_BEYOND_FILE = 9_000  # net A
+# On the M0+, to make every layer of net A trainable, with its statistics.
+TRAINER_INSTRUCTIONS = 53_000_000
+TRAINER_HEAP = 200 * 1024
 TRAINER_HEAP_BEYOND_WEIGHTS = 12_000  # net A
 
 C_PEERS = {

@@ -5,11 +5,11 @@ from .intrinsics import (
     i32,
     load_i16,
     load_i32,
-    load_u8,
     size_of,
     step,
     store_16,
     store_32,
+    unrolled,
 )
 from .learning import Rate
 from .state import DONE
@@ -44,34 +44,42 @@ def widen_rows(job: WidenRows) -> int:
     """Write rows of any width as scaled 16-bit weights, with zeros up to a multiple of four."""
     target, rows = job.target, job.rows
     for index in range(job.skipped, job.skipped + job.count):
-        last_group = target + 8 * ((job.columns - 1) >> 2)
-        store_32(last_group, 0)
-        store_32(last_group, 0, 1)
-        _widen_row(job, index, Row(rows), target)
+        end = target + 2 * job.columns
+        _unpack_row(job, index, target)
+        _scale_row(Row(rows), target, end)
+        for at in range(end, target + 8 * ((job.columns + 3) >> 2), 2):
+            store_16(at, 0)
         target, rows = target + job.stride, rows + size_of(Row)
     return DONE
 
 
-def _widen_row(job: WidenRows, index: int, row: Row, target: int) -> None:
-    bits, nibble = job.bits, 0
+def _unpack_row(job: WidenRows, index: int, target: int) -> None:
+    bits = job.bits
     if bits == _WIDE:
-        start = job.block + index * job.tile_size
-    elif bits == 8:
-        start = job.block + (index >> 2) * job.tile_size + 4 * (index & 3)
-    else:
-        start = job.block + (index >> 2) * job.tile_size + 2 * (index & 2)
-        nibble = 4 * (index & 1)
+        source = job.block + index * job.tile_size
+        for at in range(target, target + 2 * job.columns, 2):
+            store_16(at, load_i16(source))
+            source += 2
+    else:  # a tile has four rows, and each group of four columns takes 2 * bits bytes of it
+        source = job.block + (index >> 2) * job.tile_size
+        source += 4 * (index & 3) if bits == 8 else 2 * (index & 2)
+        nibble, zero = 0 if bits == 8 else 4 * (index & 1), 1 << (bits - 1)
+        for group in range(target, target + 8 * ((job.columns + 3) >> 2), 8):
+            four = load_i32(source) >> nibble
+            for column in unrolled(4):
+                store_16(group, ((four >> (8 * column)) & (2 * zero - 1)) - zero, column)
+            source += 2 * bits
+
+
+def _scale_row(row: Row, start: int, end: int) -> None:
+    multiplier, shift = row.multiplier, row.shift
+    half = (1 << shift) >> 1
     total = peak = 0
-    for column in range(job.columns):
-        if bits == _WIDE:
-            weight = load_i16(start, column)
-        else:  # a group of four columns takes 2 * bits bytes, for its four rows
-            byte = load_u8(start + 2 * bits * (column >> 2), column & 3)
-            weight = byte - 128 if bits == 8 else ((byte >> nibble) & 15) - 8
+    for at in range(start, end, 2):
+        weight = load_i16(at)
         total += weight
         peak = max(peak, abs(weight))
-        half = (1 << row.shift) >> 1
-        store_16(target, (weight * row.multiplier + half) >> row.shift, column)
+        store_16(at, (weight * multiplier + half) >> shift)
     row.total, row.peak = total, peak
 
 

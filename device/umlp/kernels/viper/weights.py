@@ -4,46 +4,60 @@ import micropython
 @micropython.viper
 def widen_rows(a: int) -> int:
  b = c = 0
- k = a
- h = ptr32(k)[7]
- e = ptr32(k)[6]
- m = ptr32(k)[4]
- n = ptr32(k)[4] + ptr32(k)[5]
+ j = a
+ k = ptr32(j)[7]
+ l = ptr32(j)[6]
+ m = ptr32(j)[4]
+ n = ptr32(j)[4] + ptr32(j)[5]
  while m < n:
-  a = (ptr32(k)[3] - 1 >> 2 << 3) + h
-  ptr32(a)[0] = 0
-  ptr32(4 + a)[0] = 0
-  f = ptr32(k)[2]
-  l = 0
+  e = (ptr32(j)[3] << 1) + k
+  f = ptr32(j)[2]
   if f == 16:
-   i = ptr32(k)[0] + ptr32(k)[1] * m
-  elif f == 8:
-   i = ptr32(k)[0] + (m >> 2) * ptr32(k)[1] + ((m & 3) << 2)
+   c = ptr32(j)[0] + ptr32(j)[1] * m
+   a = k
+   b = (ptr32(j)[3] << 1) + k
+   while a < b:
+    ptr16(a)[0] = ptr16(c)[0] << 16 >> 16
+    c = 2 + c
+    a = 2 + a
   else:
-   i = ptr32(k)[0] + (m >> 2) * ptr32(k)[1] + ((m & 2) << 1)
-   l = (m & 1) << 2
-  g = 0
+   c = ptr32(j)[0] + (m >> 2) * ptr32(j)[1] + ((m & 3) << 2 if f == 8 else (m & 2) << 1)
+   g = 0 if f == 8 else (m & 1) << 2
+   a = 1 << f - 1
+   b = k
+   h = (ptr32(j)[3] + 3 >> 2 << 3) + k
+   while b < h:
+    d = ptr32(c)[0] >> g
+    ptr16(b)[0] = ((a << 1) - 1 & d) - a
+    ptr16(2 + b)[0] = (d >> 8 & (a << 1) - 1) - a
+    ptr16(4 + b)[0] = (d >> 16 & (a << 1) - 1) - a
+    ptr16(6 + b)[0] = (d >> 24 & (a << 1) - 1) - a
+    c = (f << 1) + c
+    b = 8 + b
+  i = ptr16(l)[0] << 16 >> 16
+  g = ptr16(l)[1] << 16 >> 16
+  h = 1 << g >> 1
+  f = 0
   a = 0
-  c = 0
-  j = ptr32(k)[3]
-  while c < j:
-   if f == 16:
-    d = ptr16((c << 1) + i)[0] << 16 >> 16
-   else:
-    b = ptr8((f << 1) * (c >> 2) + i + (3 & c))[0]
-    d = b - 128 if f == 8 else (b >> l & 15) - 8
-   g = g + d
-   b = d
-   if b < 0:
-    b = 0 - b
-   if a < b:
-    a = b
-   ptr16((c << 1) + h)[0] = (ptr16(e)[0] << 16 >> 16) * d + (1 << (ptr16(e)[1] << 16 >> 16) >> 1) >> (ptr16(e)[1] << 16 >> 16)
-   c = 1 + c
-  ptr32(e + 4)[0] = g
-  ptr32(e + 8)[0] = a
-  h = ptr32(k)[8] + h
-  e = e + 12
+  b = k
+  while b < e:
+   d = ptr16(b)[0] << 16 >> 16
+   f = f + d
+   c = d
+   if c < 0:
+    c = 0 - c
+   if a < c:
+    a = c
+   ptr16(b)[0] = d * i + h >> g
+   b = 2 + b
+  ptr32(l + 4)[0] = f
+  ptr32(l + 8)[0] = a
+  a = (ptr32(j)[3] + 3 >> 2 << 3) + k
+  while e < a:
+   ptr16(e)[0] = 0
+   e = e + 2
+  k = ptr32(j)[8] + k
+  l = l + 12
   m = m + 1
  return 0
 
