@@ -79,6 +79,24 @@ def test_a_job_fits_a_default_thread_or_is_refused_before_any_harm(pico, job):
         assert run(pico, f"{setup}\n_thread.stack_size({ROOMY_STACK})", "both(job)")[0] == expected
 
 
+@pytest.mark.parametrize("job", JOBS)
+def test_a_default_threads_own_function_has_room_for_a_job(pico, job):
+    setup, expression = JOBS[job]
+    setup += f"""
+ended = []
+def job():
+    try:
+        {expression}
+        ended.append(None)
+    except RuntimeError as error:
+        ended.append(str(error))
+_thread.start_new_thread(job, ())
+while not ended:
+    time.sleep_ms(1)"""
+    assert run(pico, setup, "ended") == [None]
+    assert pico.thread_stack() <= DEFAULT_STACK
+
+
 @pytest.mark.parametrize("name", MODELS)
 def test_each_core_runs_a_network_of_its_own(pico, name):
     setup = f"""
