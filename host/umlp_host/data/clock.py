@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -267,6 +267,7 @@ def _date_format(example: str, order: str) -> str:
 def _seconds(texts: Array, form: str) -> Array:
     import pandas as pd
 
-    loosely = {} if form == _ISO else {"exact": False}  # to pass over a weekday or a zone's name
+    # An inexact match passes over a weekday or a zone's name.
+    loosely: dict[str, Any] = {} if form == _ISO else {"exact": False}
     dates = pd.to_datetime(texts, format=form, errors="coerce", utc=True, **loosely)
     return np.asarray((dates - pd.Timestamp(0, tz="UTC")).total_seconds(), float)

@@ -9,7 +9,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from difflib import SequenceMatcher
 from typing import NamedTuple
 
 import numpy as np
@@ -181,14 +180,13 @@ def _default_label(table: Table, unused: list[int], kept: list[int], task: Task 
             f" --label {table.pasted([last])}."
         )
     named = [at for at in [*rivals, last] if table.name(at).casefold() in _CLASS_TITLES]
-    if table.name(columns[0]).casefold() == "y" and not {"x", "z"} & {
-        *map(str.casefold, table.names)
-    }:
-        named = [at for at in columns[:1] if at != last]
+    is_axis = not {"x", "z"}.isdisjoint(map(str.casefold, table.names))
+    if table.name(columns[0]).casefold() == "y" and not is_axis:
+        named = columns[:1]
     if named and last not in named and task != "regress":
         raise _which_label(table, named[0], "is named like one", last)
     first = next((at for at in columns if not _is_no_label(table, at)), last)
-    if first in rivals and task != "regress" and _seems_label_first(table, first, last):
+    if first in rivals and task != "regress" and not _holds_classes(table.columns[last]):
         raise _which_label(table, first, "comes first and holds text", last)
     return last
 
@@ -221,19 +219,6 @@ def _names_groups(table: Table, at: int, *, has_rival: bool) -> bool:
     if not (has_rival and _holds_names(table.columns[at])):
         return False
     return len({re.sub(r"\d+", "0", cell) for cell in table.columns[at].names()[0]}) == 1
-
-
-def _seems_label_first(table: Table, first: int, last: int) -> bool:
-    """Tell whether rows that start with text are likelier "walk,x,y,z" than "city,area,price".
-
-    They are if they end in a number that nothing sets apart, or were recorded class by class.
-    """
-    if _holds_classes(table.columns[last]):
-        return False
-    name, before = table.name(last), table.name(last - 1)
-    is_sibling = name.casefold() == "z" or SequenceMatcher(a=name, b=before).ratio() >= 0.5
-    names, codes = table.columns[first].names()
-    return is_sibling or int(np.count_nonzero(np.diff(codes))) < max(len(names), len(codes) / 10)
 
 
 def _which_label(table: Table, rival: int, why: str, last: int) -> UmlpError:

@@ -15,7 +15,7 @@ from .table import Table
 
 _SAME_RATE = 0.03  # sensors of one type differ by about this much
 _OTHER_RATE = 0.25  # within one recording, where missed readings change it a little
-_GAP_TICKS, _GAP_OF_WINDOW = 2.5, 0.1  # a gap is longer than both
+_GAP_TICKS, _GAP_OF_WINDOW = 3.5, 0.1  # a gap is longer than both, as a weekend is not
 _TICKS_MEASURED = 50  # over so many, jitter averages out
 _MOST_STRETCH = 4.1  # a slower log lacks too much of what the model looks at
 _MOST_GUESSED = 8  # times the model's rate, for a clock with no unit
@@ -164,8 +164,8 @@ def _with_rate(
     if in_seconds:
         return about.with_format(sample_rate=_whole(1 / period))
     notes.append(
-        f"The model has no sample rate: {clock.title} names no unit. To give it one, head the"
-        " column like time_s or time_ms, or give --sample-rate."
+        f"The model has no sample rate: {clock.title} names no unit. To give it one, write"
+        " times as 12:30:00, head numbers like time_s or time_ms, or give --sample-rate."
     )
     return about.with_format(clock_step=_whole(period))
 

@@ -127,7 +127,12 @@ def _matching_arrays(
         height, width, channels = taken  # of an imported model
         trained = (width, height, channels) if channels == size[2] else ()
     if x.shape[1] != inputs or (size and trained and size != trained):
-        found, wanted = shape_text(size or shape), shape_text(trained or [inputs])
+        # An image of another size is read in colour, whatever it has.
+        sides = 2 if size and trained and size[:2] != trained[:2] else None
+        found, wanted = (
+            shape_text((size or shape)[:sides]),
+            shape_text((trained or [inputs])[:sides]),
+        )
         fix = f": {resize_advice(remembered, inputs)}" if size else ""
         raise UmlpError(f"{files.paths[0]} has {found} values a sample, not {wanted}{fix}")
     for part in files.parts:

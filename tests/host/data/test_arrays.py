@@ -126,7 +126,7 @@ def test_images_follow_the_model(tmp_path):
     assert read_for(Description("classify"), 20, colour, labelled=False).x.shape == (6, 20)
     turned = save_images(tmp_path / "turned", IMAGES.transpose(0, 2, 1))
     grey = save_images(tmp_path / "grey", IMAGES)
-    with pytest.raises(UmlpError, match="4x5x1 values a sample, not 5x4x1"):
+    with pytest.raises(UmlpError, match="4x5 values a sample, not 5x4: give --resize 5x4"):
         read_for(read_training(grey).description, 20, turned, labelled=False)
     with pytest.raises(UmlpError, match="--resize"):
         read_training([grey, turned])

@@ -133,6 +133,11 @@ def test_a_gap_or_a_restart_ends_a_recording(tmp_path, jump):
     assert dataset.starts.tolist() == [0, 100] and dataset.description.sample_rate == 100
 
 
+def test_working_days_are_one_recording(tmp_path):
+    days = np.busday_offset("2024-01-01", np.arange(60))
+    assert len(read(write(tmp_path / "a.csv", "date", days, np.arange(60) % 7), 6)) == 10
+
+
 def test_triggered_recordings_stay_whole_at_any_rate(tmp_path):
     def recordings(name, rate):
         times = (np.arange(rate) / rate + 3 * np.arange(5)[:, None]).ravel()

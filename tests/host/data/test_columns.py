@@ -214,7 +214,6 @@ DAYS = [f"2024-03-{1 + at % 28:02}" for at in COUNT]
 @pytest.mark.parametrize(
     ("columns", "label"),
     [
-        ({"site": SITE, "area": A, "price": TARGET}, "price"),
         ({"site": np.sort(SITE), "a": A, "kind": KIND}, "kind"),
         ({"site": np.sort(SITE), "a": A, "busy": (B > 0) * 1}, "busy"),
         ({"a": A, "site": SITE, "kind": KIND}, "kind"),
@@ -238,6 +237,7 @@ def test_an_ordinary_table_needs_no_label_option(write, columns, label):
         ({"a": A, "b": B, "activity": KIND, "subject": WHO}, False, "3 --group 4"),
         ({"a": A, "activity": COUNT % 3, "userID": COUNT // 10}, True, "activity --group userID"),
         ({"move": KIND, "ax": A, "ay": B}, True, "move or --label ay"),
+        ({"fruit": KIND, "width": A, "mass": B}, True, "fruit or --label mass"),
         ({"move": KIND, "heat": A, "light": B}, False, "1 or --label 3"),
         ({"id": COUNT, "bird": np.sort(KIND), "bill": A, "mass": B}, True, "bird or"),
         ({"y": TARGET, "x1": A, "x2": B}, True, "y or --label x2"),

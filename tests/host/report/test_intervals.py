@@ -152,3 +152,10 @@ def test_false_alarms_on_a_slow_log_are_within_three_times_the_printed_rate(seed
     assert "record for longer" in printed
     one_in = int(re.search(r"1 normal sample in (\d+)", printed)[1])
     assert one_in > 10 and figures("later.csv")["anomalies"] < 3 * 20_000 / one_in
+
+
+def test_a_network_that_learned_nothing_does_not_blame_its_bits():
+    random = np.random.default_rng(0)
+    save("a.csv", random.normal(size=(60, 200)), label=["a", "b"] * 30)
+    result = CliRunner().invoke(main, "train a.csv --validation 0 --epochs 1 --rate 1e-6 --bits 4")
+    assert "no better than a guess" in result.stderr and "--bits" not in result.stderr
