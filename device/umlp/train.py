@@ -6,18 +6,18 @@
 import gc
 
 from .modules import MOST_CODE_HEAP, borrowing
-from .records import CLASSIFY, count_of, labels_of
 
 with borrowing:
     from .learn import gives_probabilities, trainable_depth
     from .learn.session import NO_STATISTICS, Options, Session, recall, take_step
+    from .records import CLASSIFY, count_of, labels_of
 
     borrowing.keep()
 
 if False:
     from collections.abc import Callable
 
-    from .kernels.state import Step
+    from .kernels.layouts import Step
     from .network import Network, Runner, Sample
 
 _DEFAULT_RATE = 0.01

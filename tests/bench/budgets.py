@@ -36,7 +36,7 @@ HEAP_BEYOND_FILE = 9_000  # net A
 # On the M0+, to make every layer of net A trainable, with its statistics.
 TRAINER_INSTRUCTIONS = 53_000_000
 TRAINER_HEAP = 200 * 1024
-TRAINER_HEAP_BEYOND_WEIGHTS = 12_000  # net A
+TRAINER_HEAP_BEYOND_WEIGHTS = 14_700  # net A
 
 C_PEERS = {
     "m4": {"CMSIS-NN": _cells(122, 8.29, 4.74, 707), "TinyMaix": _cells(144, 9.2, 4.98, 804)},

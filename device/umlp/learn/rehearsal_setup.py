@@ -92,7 +92,7 @@ class _LastLayer:
 
         # Imagined samples have targets of their own, since the loss needs the real sample's.
         targets = memoryview(bytearray(2 * layer.outputs))
-        imagine = statistics.imagine, state, self.classes, layer.inputs, self.inputs.memory
+        imagine: Step = statistics.imagine, state, self.classes, layer.inputs, self.inputs.memory
         imagine += _value_scaling(layer.source) + (self.random,)
         softmax = [softmax_step(self.arena)] if self.is_softmax else []
         turn = [

@@ -268,7 +268,8 @@ def grown(model: Model, name: str) -> Model:
 
 def _with_mean_row(layer: Layer) -> "list[Any]":
     """Return the layer's blocks with the mean row added, which cannot win until it is taught."""
-    blocks, size = layer.operation.blocks[:-1], layer.tile_size
+    blocks: list[Any] = layer.operation.blocks[:-1]
+    size = layer.tile_size
     biases = list(struct.unpack_from("<%di" % layer.outputs, layer.operation.blocks[-1]))
     if layer.outputs == 1:  # it chose the second class when it was above zero
         blocks, biases = [bytearray(size)] + blocks, [0] + biases

@@ -42,7 +42,7 @@ class Arena:
     def __init__(self, model: "Model", memory: bytearray, stream: "Stream | None") -> None:
         self.model, self.memory, self.stream = model, memory, stream
         self.scratch = memoryview(memory)[_tensors_size(model) :]
-        self.owners = (memory, stream.buffer) if stream else (memory,)
+        self.owners: tuple[Any, ...] = (memory, stream.buffer) if stream else (memory,)
 
     def slot(self, index: int) -> Slot:
         return Slot(self.tensor(index), self.model.places[index].is_bytes)

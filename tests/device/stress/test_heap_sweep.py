@@ -16,7 +16,7 @@ from umlp_host import quantize, train
 STEPS = int(os.environ.get("UMLP_SWEEP_STEPS", 8))
 INPUTS = 120
 LEAST_FREE = 1024  # enough to raise an exception with a message
-MOST_FREE = 52_000
+MOST_FREE = 62_000
 # The size of the free pieces: one; a little over the largest block of weights; too small for that.
 HOLES = {"whole": None, "fragmented": 4352, "shattered": 1024}
 

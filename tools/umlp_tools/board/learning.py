@@ -237,7 +237,7 @@ def _class_shares(model: Model, training: Dataset) -> Shares:
     if model.statistics:
         rarities = Statistics.unpack(model.statistics, model.layers[-1].sizes.inputs).rarities
         weights[: len(rarities)] = 0.5 ** (rarities - 1).clip(min=0)
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 def _scarce_classes(
