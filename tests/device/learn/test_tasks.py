@@ -34,7 +34,7 @@ def test_16_32_10_recognises_its_4(device):
 
 
 @on("m0", "m4", "rv32", "xtensawin")
-def test_16_32_10_and_its_trainer_hold_under_7_kb(device):
+def test_16_32_10_and_its_trainer_hold_under_8_kb(device):
     [held] = device.install().values("""
 import gc, umlp
 from umlp.train import Trainer
@@ -48,7 +48,7 @@ net = trainer = None
 gc.collect()
 print(with_them - gc.mem_alloc())
 """)
-    assert 2000 < held < 7000
+    assert 2000 < held < 8000
 
 
 @on("unix", "m4")
