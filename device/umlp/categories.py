@@ -2,7 +2,10 @@
 
 from array import array
 
-from .network import reading_of
+from .modules import borrowing
+
+with borrowing:  # another thread's first load may be importing this
+    from .network import reading_of
 
 if False:
     from collections.abc import Sequence

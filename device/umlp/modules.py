@@ -30,6 +30,11 @@ MOST_CODE_HEAP = 32000
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops records runtime window_setup"
 _LINKING = "umlp.kernels umlp.kernels.machine umlp.kernels.native"  # machine code runs without them
+_TIERS = (
+    "umlp.kernels umlp.kernels.interpreter umlp.kernels.layouts umlp.kernels.native"
+    " umlp.kernels.plain umlp.kernels.viper"
+)
+_WORDS_TO_DROP = 192  # of heap, which `drop` needs even when a job has used up the rest
 _STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
@@ -43,6 +48,7 @@ class _Borrowing:
         self.owner: int | None = None
         self.kept: list[str] = []
         self.free = self.threshold = 0
+        self.spare: list[int] = []
 
     def __enter__(self) -> None:
         if self.owner == _thread_number():
@@ -54,13 +60,15 @@ class _Borrowing:
         except RuntimeError:
             raise RuntimeError(_SHORT_STACK)  # noqa: B904
         gc.collect()
+        owner, spare = _thread_number(), [0] * _WORDS_TO_DROP
+        _acquire()  # nothing below allocates, or branches, which is where Ctrl-C strikes
+        self.owner, self.spare, self.threshold = owner, spare, _set_threshold()
         self.free = gc.mem_free()  # type: ignore[attr-defined]
-        _acquire()  # Ctrl-C strikes only at a branch, so none follows
-        self.owner, self.threshold = _thread_number(), _set_threshold()
         self.reserve(0)
 
     def __exit__(self, kind: object, error: "Any", traceback: object) -> None:
         try:
+            self.spare.clear()
             self.drop("umlp.")
         finally:
             _set_threshold(self.threshold)
@@ -78,7 +86,8 @@ class _Borrowing:
 
     def reserve(self, size: int) -> None:
         """If a job of this size makes room short, collect garbage before it can cut up the heap."""
-        _set_threshold((self.threshold, self.free // _SHARE_FOR_GARBAGE)[self.free - size < _ROOMY])
+        is_short = self.free - size < _ROOMY  # an `if` would be a branch within `__enter__`
+        _set_threshold(is_short * self.free // _SHARE_FOR_GARBAGE + (not is_short) * self.threshold)
 
     def keep(self) -> None:
         """Let every module that has been imported so far stay."""
@@ -89,6 +98,12 @@ class _Borrowing:
         dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else []
         if "umlp.kernels.machine" in sys.modules:
             borrowed += _LINKING.split()
+        # Before 1.21, a module whose import has failed would stay, half made.
+        if not hasattr(sys.modules.get("umlp.kernels"), "new_state"):  # its last name
+            borrowed += _TIERS.split()
+        for child in ["network", "stream"]:  # from a tuple, `hasattr` would need heap for the names
+            if not hasattr(_package, child):
+                sys.modules.pop("umlp." + child, None)
         for name in sorted(sys.modules, reverse=True):  # each module before its package
             if name in self.kept or not name.startswith(prefix):
                 continue
@@ -96,7 +111,7 @@ class _Borrowing:
                 package, child = name.rsplit(".", 1)
                 if hasattr(sys.modules.get(package), child):
                     delattr(sys.modules[package], child)
-                dropped.append(sys.modules.pop(name))
+                dropped.append(sys.modules.pop(name, None))  # a failed import may leave a bare name
         # Only now, so that Ctrl-C leaves no emptied module in use. Emptying them stops a stray word
         # that looks like a pointer to one function from keeping all the code alive.
         for each in dropped:

@@ -133,11 +133,11 @@ class Runner:
 
     model: "Model"
     memory: bytearray
-    """Its arena's."""
+    """The arena's buffer."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     batch: "Any" = None
-    """Its Trainer's, which may hold updates that the weights have yet to get."""
+    """A Trainer's batch, which may hold updates that the weights have yet to get."""
     is_biased = True
     pauses = False
     """Whether a call takes so long that Python should run between its operations."""
@@ -156,6 +156,7 @@ class Runner:
         self.programs: dict[str, list[Any]] = {}
 
     def call(self, name: str, sample: "Sample", answer: "Any") -> "Any":
+        """Run the programs of the method `name`. `answer` is the array to fill, if it has one."""
         result = self.hold(Runner.run, self.programs[name], sample, answer)
         if result == BAD_ANSWER:
             raise ValueError(self.bad_answer)
@@ -181,7 +182,7 @@ class Runner:
     def run(
         self, programs: "Sequence[Any]", sample: "Any", answer: object, may_convert: bool = True
     ) -> "Any":
-        """For whoever holds the runner. Gives the answer that the steps leave, or BAD_ANSWER."""
+        """Run programs within `hold`. Return the answer that their steps leave, or BAD_ANSWER."""
         state, status = self.state, DONE
         state[STATE_SAMPLE], state[STATE_ANSWER] = sample, answer
         for program in programs:
@@ -207,7 +208,7 @@ def reading_of(model: "Model") -> "dict[str, Any]":
 
 
 def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":
-    """What a kernel would not take, in a form that it does; or else the reason."""
+    """Convert values that a kernel would not take to floats, or raise what is wrong with them."""
     if len(values) != count:
         raise ValueError("expected %d values, got %d" % (count, len(values)))
     floats, index = into or array("f", bytes(4 * count)), 0

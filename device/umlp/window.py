@@ -3,12 +3,12 @@
 import struct
 from array import array
 
-from .kernels.layouts import ABSENT, CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
 from .modules import borrowing
-from .network import as_floats
 
-with borrowing:
+with borrowing:  # another thread's first load may be importing these
     from .kernels import kernel, shortcut
+    from .kernels.layouts import ABSENT, CURSOR_AT, CURSOR_LEFT, CURSOR_WIDTH, NEEDS_FLOATS
+    from .network import as_floats
 
     borrowing.keep()
 

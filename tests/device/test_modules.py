@@ -73,6 +73,72 @@ print([name for name in __import__("sys").modules if name.startswith("umlp.forma
 """) == [EXPECTED, []]
 
 
+@on("unix", "m0")
+def test_a_job_that_cannot_allocate_leaves_the_lock_free(device):
+    """The heap is locked, as in a hard interrupt."""
+    device.install().put(FILES)
+    assert device.values(f"""{LOADED}
+import gc, micropython
+micropython.heap_lock()
+try:
+    net.save("saved")
+except MemoryError:
+    pass
+micropython.heap_unlock()
+net.save("saved")
+print(gc.threshold())
+""") == [-1]
+
+
+@on("unix", "unix-1.19")
+def test_a_load_that_ran_out_of_heap_says_so_and_can_be_tried_again(device):
+    """Before 1.21, a module whose import has failed stays, half made."""
+    device.install().put(FILES)
+    for free in range(6000, 54000, 750):
+        [error, outputs] = device.values(
+            f"""
+import gc, umlp
+gc.collect()
+ballast, failure = [bytearray(gc.mem_free() - {free + 2000})], None
+try:
+    umlp.load("added_class")
+except MemoryError as error:
+    failure = error
+ballast.clear()
+print(repr(failure and str(failure)))
+print(list(umlp.load("added_class").forward({X})))
+""",
+            heap=400_000,
+        )
+        assert outputs == EXPECTED and (error is None or error.startswith("needs")), (free, error)
+
+
+@on("unix")
+@pytest.mark.parametrize("module", ["window", "categories"])
+def test_an_import_waits_for_a_module_that_another_threads_load_has_half_made(device, module):
+    device.install().put(FILES)
+    assert device.values(f"""
+import _thread, time, umlp
+results = []
+def importer():
+    try:
+        import umlp.{module}
+        results.append("imported")
+    except Exception as error:
+        results.append(repr(error))
+def slowly(self, path, mode, real=umlp.Packs.open):
+    if path == "/network.mpy":
+        _thread.start_new_thread(importer, ())
+        time.sleep(0.3)
+    return real(self, path, mode)
+umlp.Packs.open = slowly
+umlp.load("added_class")
+while not results:
+    time.sleep(0.01)
+print(results)
+""") == [["imported"]]
+
+
 @on("m0", "m4", "rv32", "xtensawin")
 @pytest.mark.parametrize("job", JOBS)
 def test_a_job_takes_no_more_stack_than_it_has_made_sure_of(device, job):

@@ -1,7 +1,7 @@
 """Kernels do the arithmetic, one step at a time. source/ is where they are written.
 
 A board has them in one of three tiers: machine code from `umlp flash`, viper, or plain Python.
-Each tier has a module for every family of steps, and offers:
+Each tier has a module for every family of kernels, and offers:
 
 - `new_state()`: what steps share with Python, as source/state.py describes it.
 - `link_steps(steps, owners)`: a program. A step is a tuple of a kernel and its arguments, which are
@@ -30,7 +30,7 @@ class NativeMemoryError(MemoryError):
 
 
 def kernel(family: str) -> "Any":
-    """A family's steps, which are imported only when a model needs them."""
+    """Return a family: a module of kernels, which is imported only when a model needs it."""
     name = folder + family
     if not sys.modules.get(name):  # an import that ran out of memory can leave a name and no module
         sys.modules.pop(name, None)

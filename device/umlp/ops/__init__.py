@@ -73,8 +73,10 @@ class BaseLayer:
 
 
 def layer_class(kind: str) -> "Any":
+    """Return a kind's `Layer`, and import its module if need be."""
     name = "umlp.ops." + kind
-    if not sys.modules.get(name):
+    if not hasattr(sys.modules.get(name), "Layer"):
+        sys.modules.pop(name, None)  # before 1.21, a failed import leaves a half-made module
         try:
             __import__(name)
         except ImportError:

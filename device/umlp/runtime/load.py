@@ -109,7 +109,7 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
 
 
 def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Network":
-    """The Network that users see, for a model whose weights have their place."""
+    """Link a model whose weights have their place, and return the Network that users see."""
     state, arena = new_state(), Arena(model, memory, stream)
     body = link_body(state, arena)
     borrowing.drop("umlp.ops.")  # the layers' code makes room for the Network's
@@ -128,7 +128,7 @@ def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Netwo
     net.streamed = stream is not None
     runner.bad_answer = "out must be an array('f') of %d" % net.outputs
     net.result = array("h", bytes(2 * net.outputs))
-    for name, parameter, default in (
+    for name, parameter, default in (  # each method, its second parameter, and that one's default
         ("classify", ABSENT, None),
         ("forward", ABSENT, net.result),
         ("predict", "out", ABSENT),
