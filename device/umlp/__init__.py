@@ -47,5 +47,6 @@ def create(*sizes: "Any", **options: "Any") -> "Network":
         from .runtime import link  # noqa: F401
         from .learn.create import create
 
+        kernels.kernel("dense")  # here, where little stack is in use
         net = create(*sizes, **options)
     return net

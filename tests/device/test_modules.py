@@ -152,7 +152,7 @@ def test_a_job_takes_no_more_stack_than_it_has_made_sure_of(device, job):
 def test_too_little_stack_is_a_clear_error(device):
     device.install().put(FILES)
     with pytest.raises(DeviceError, match=r"RuntimeError: .*_thread\.stack_size"):
-        device.run(f"{LOADED}\n(lambda: (lambda: net.save('saved'))())()", stack=4400)
+        device.run(f"{LOADED}\n(lambda: (lambda: net.save('saved'))())()", stack=3900)
     assert "saved" not in device.files()
 
 
