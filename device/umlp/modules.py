@@ -26,6 +26,7 @@ _set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
 CODE_HEAP = 27000
 MOST_CODE_HEAP = 32000
+_UNKNOWN_NEED = 37000  # what a job asks for if it fails before it knows its model's size
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops records runtime window_setup"
@@ -78,7 +79,7 @@ class _Borrowing:
             raise RuntimeError(_SHORT_STACK)
         if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
             # Code that knows how many bytes it needs raises that number.
-            needed = error.args[0] if error.args and type(error.args[0]) is int else MOST_CODE_HEAP
+            needed = error.args[0] if error.args and type(error.args[0]) is int else _UNKNOWN_NEED
             gc.collect()
             free = gc.mem_free()  # type: ignore[attr-defined]
             pieces = " in small pieces" if free >= needed else ""
