@@ -47,7 +47,7 @@ def test_damaged_files_are_refused_alike_on_host_and_board(device):
         (good[:-1], "cut short"),
         (good + b"\0", "size"),
         (good[:-9] + bytes([good[-9] ^ 1]) + good[-8:], "checksum"),
-        (with_checksum(good[:4] + b"\3" + good[5:-4]), "needs a newer umlp"),
+        (with_checksum(good[:4] + b"\4" + good[5:-4]), "needs a newer umlp"),
         (with_checksum(good[:6] + b"\0" + good[7:-4]), "layer count"),
         (with_checksum(good[:-4].replace(b"dense", b"spell", 1)), "with the operation spell"),
         (with_checksum(good[:-4].replace(b"dense", b"../os", 1)), "layer"),

@@ -10,9 +10,9 @@ if False:
     from typing import BinaryIO
 
 MAGIC = b"UMLP"
-VERSION = 2
+VERSION = 3
 
-MAX_OPERATIONS = 255
+MAX_OPERATIONS = 1024
 MAX_LAYERS = 32  # of a dense network that umlp makes
 MAX_WIDTH = 16384  # of a dense layer, and of a model's output
 MAX_SIDE = 65535  # of a tensor
@@ -24,7 +24,7 @@ HEADER = "<BBHfII"  # a Header
 SECTION_COUNT = "<I"  # then as many lengths
 TENSOR = "<3HhiiIi"  # a Tensor, then its Place
 OPERATION = "<12sIBBH2H"  # kind, record length, activation, sources, size of settings, two sources
-OPERATION_SIZE = 24
+OPERATION_SIZE = 24  # further sources follow, in pairs
 CHECKSUM_SIZE = 4
 
 INPUT_MAP = "<iIHh"  # base, (gain << 8) | (exponent + 128), span, first

@@ -44,8 +44,9 @@ def check(model: "Model") -> None:
 def _check_layer(model: "Model", index: int, ends: "list[int]") -> None:
     operation, fraction = model.operations[index], model.tensors[index + 1].fraction
     kind = layer_class(operation.kind)
-    require(len(operation.sources) == kind.SOURCES and max(operation.sources) <= index, "layer")
-    require(len(operation.settings) == kind.SETTINGS_SIZE, "layer")
+    count = len(operation.sources)
+    require(count and count == (kind.SOURCES or count) and max(operation.sources) <= index, "layer")
+    require(len(operation.settings) == kind.SETTINGS_SIZE * (1 if kind.SOURCES else count), "layer")
     if operation.activation == SOFTMAX:
         require(operation is model.operations[-1] and -4 <= fraction <= 11, "layer")
     elif operation.activation >= SIGMOID:

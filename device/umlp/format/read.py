@@ -98,12 +98,14 @@ def _read_checksum(file: "BinaryIO", end: int) -> int:
 def _read_operation(file: "BinaryIO", end: int) -> Operation:
     start = _position(file)
     name, length, activation, count, settings_size, first, second = _read_record(file, OPERATION)
-    require(OPERATION_SIZE + settings_size <= length <= end - start, "size mismatch")
+    further = max(count - 1, 0) // 2 * 2
+    require(OPERATION_SIZE + 2 * further + settings_size <= length <= end - start, "size mismatch")
     kind = name.rstrip(b"\0")
-    require(kind.isalpha() and kind.islower() and count <= 2, "layer")
+    require(kind.isalpha() and kind.islower(), "layer")
+    sources = (first, second) + struct.unpack("<" + "H" * further, file.read(2 * further))
     settings = file.read(settings_size)
     weights = range(_position(file), file.seek(start + length))
-    return Operation(str(kind, "utf-8"), activation, (first, second)[:count], settings, [weights])
+    return Operation(str(kind, "utf-8"), activation, sources[:count], settings, [weights])
 
 
 def _read_record(file: "BinaryIO", layout: str) -> "tuple[Any, ...]":

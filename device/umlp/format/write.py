@@ -90,10 +90,11 @@ def _pieces(model: "Model", size: int) -> "Iterator[Piece]":
         yield piece, None, 0
     for number, operation in enumerate(model.operations):
         settings, sources = operation.settings, operation.sources
-        length = OPERATION_SIZE + len(settings) + sum(map(len, operation.blocks))
-        first, second = (sources + (0,))[:2]
-        fields = operation.activation, len(sources), len(settings), first, second
-        yield struct.pack(OPERATION, operation.kind.encode(), length, *fields) + settings, None, 0
+        pairs = sources + (0,) * (len(sources) % 2)
+        further = len(pairs) - 2
+        length = OPERATION_SIZE + 2 * further + len(settings) + sum(map(len, operation.blocks))
+        fields = operation.kind.encode(), length, operation.activation, len(sources), len(settings)
+        yield struct.pack(OPERATION + "H" * further, *(fields + pairs)) + settings, None, 0
         for index, block in enumerate(operation.blocks):
             yield block, number, index
 

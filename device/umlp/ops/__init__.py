@@ -24,6 +24,7 @@ class BaseLayer:
     """An operation joined with its tensors. A kind overrides whatever differs from this."""
 
     SOURCES = 1
+    """How many tensors it reads. 0 stands for any number, with SETTINGS_SIZE bytes for each."""
     SETTINGS_SIZE: int
     KERNELS: "tuple[str, ...]" = ()
     """The families of kernels that it may use, beside the one that has its name."""

@@ -15,7 +15,7 @@ from ..ops.shared.operation import Dimensions, Foldable, Operation
 _Value = TypeVar("_Value")
 _Layer = TypeVar("_Layer", bound=Operation)
 
-_MOST_SOURCES = 2
+MOST_SOURCES = 255
 
 
 class Ends(NamedTuple, Generic[_Value]):
@@ -102,7 +102,9 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
     found = [layers[0].sizes.input_shapes[0]]
     for index, (layer, sources) in enumerate(zip(layers, wiring(layers), strict=True)):
         sizes, name = layer.sizes, f"layer {index + 1}"
-        if len(sources) != len(sizes.input_shapes) or len(sources) > _MOST_SOURCES:
+        if len(sources) > MOST_SOURCES:
+            raise UmlpError(f"{name} has {len(sources)} sources; the limit is {MOST_SOURCES}")
+        if len(sources) != len(sizes.input_shapes):
             raise UmlpError(
                 f"{name} needs {len(sizes.input_shapes)} sources, and has {len(sources)}"
             )
