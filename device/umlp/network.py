@@ -63,6 +63,11 @@ class Network:
                 link_score(self.runner, self)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
+    def reset(self) -> None:
+        """Forget the state, if the model has any."""
+        if "reset" in self.runner.programs:
+            self.runner.call("reset", (), None)
+
     @property
     def clipped(self) -> int:
         """How many inputs of the last call lay beyond the model's range, and saturated."""

@@ -24,6 +24,8 @@ class Runner:
     model: "Model"
     memory: bytearray
     """Its arena's."""
+    states: "dict[int, bytearray]"
+    """The state of each operation that has any."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     fault: "str | None" = None

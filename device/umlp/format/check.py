@@ -53,6 +53,7 @@ def _check_layer(model: "Model", index: int, ends: "list[int]") -> None:
         require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
     layer = layer_of(model, index)
     require(layer.is_sound(), "layer")
+    require(not layer.has_state or layer.state_size() <= MAX_ARENA, "layer")
     if layer.takes_readings:  # then nothing else can have them
         readers = [each for each in model.operations if 0 in each.sources]
         is_compared = model.header.task == ANOMALY and model.header.compared == 0

@@ -34,6 +34,9 @@ class BaseLayer:
     """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
     is_slow = False
     """Whether callbacks should get a turn before and after it."""
+    has_state = False
+    """Whether `state_size()` bytes last between calls. Its `steps` find them in `state`."""
+    state: bytearray
     places: "list[Place]"
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
@@ -59,6 +62,10 @@ class BaseLayer:
 
     def scratch_size(self) -> int:
         return 0
+
+    def initial_state(self) -> bytes:
+        """The bytes that a reset fills its state with, again and again."""
+        return b"\0"
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
         """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""

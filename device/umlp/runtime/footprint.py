@@ -16,6 +16,7 @@ _IMAGE_CODE, _PER_IMAGE_KIND, _PER_SLOW_LAYER = 9000, 3000, 150  # code, and pro
 _PER_BLOCK = 80
 _CURVE_TABLE = 400
 _PER_LABEL = 32
+_STATE_CODE, _PER_STATE = 1500, 100
 _PER_STREAM = 2600  # with its code
 _PER_STREAMED_BLOCK = 100
 
@@ -33,6 +34,9 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     total += sum(blocks) + sum(map(len, sections))
     total += len(sections.labels) + _PER_LABEL * bytes(sections.labels).count(b"\0")
     total += sum(_CURVE_TABLE for activation in activations if activation >= SIGMOID)
+    states = [layer.state_size() + _PER_STATE for layer in layers if layer.has_state]
+    if states:
+        total += _STATE_CODE + sum(states)
     if streamed:
         maps = sections.input_maps, sections.output_maps
         blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]

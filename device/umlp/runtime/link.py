@@ -85,19 +85,21 @@ def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]
     for index, group in enumerate(groups):
         if index % _GROUPS_A_COLLECTION == _GROUPS_A_COLLECTION - 1:
             gc.collect()  # or the programs would be scattered among garbage
-        programs += arena.programs(kernel_steps(runner.state, arena, group))
+        programs += arena.programs(kernel_steps(runner, arena, group))
     return programs
 
 
-def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
+def kernel_steps(runner: "Runner", arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
     """Yield the steps that run these operations. Operation 0 also reads and scales the input."""
     for index in indexes:
         layer = layer_of(arena.model, index)
         if layer.takes_readings:
-            yield from layer.reading_steps(state, arena.model, arena.slot(1), arena.scratch)
+            yield from layer.reading_steps(runner.state, arena.model, arena.slot(1), arena.scratch)
             continue
         if index == 0:
-            yield from _take(state, arena, layer)
+            yield from _take(runner.state, arena, layer)
+        if layer.has_state:
+            layer.state = runner.states[index]
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -107,6 +109,7 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     endings = _endings(runner.state, arena)
     linked = [(name, body + arena.programs(steps)) for name, steps in endings]
     for name, programs in linked:
+        programs[:0] = runner.programs.get("before " + name, [])
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model, runner.memory = arena.model, arena.memory
 

@@ -16,7 +16,7 @@ def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
     arena, times = Arena(runner.model, runner.memory, runner.stream), []
     for index in range(len(runner.model.operations)):
         # No operation overwrites what it reads, so each can be run again and again.
-        programs = arena.programs(kernel_steps(runner.state, arena, [index]))
+        programs = arena.programs(kernel_steps(runner, arena, [index]))
         spent = _timed(runner, programs, sample, calls)
         times.append(max(spent - _timed(runner, [], sample, calls), 0))
     return times

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ..batches import batches
 from ..errors import UmlpError
 from ..ops.shared.byte_operation import ByteFloat, ByteInteger
-from ..ops.shared.operation import Dimensions, Foldable, Operation
+from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying
 
 _Value = TypeVar("_Value")
 _Layer = TypeVar("_Layer", bound=Operation)
@@ -45,6 +45,11 @@ def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
 def has_bytes(layers: Sequence[Operation]) -> bool:
     """Say whether any layer is a convolution or the like, whose values always have 8 bits."""
     return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
+
+
+def has_state(layers: Sequence[Operation]) -> bool:
+    """Say whether the rows that the layers get are consecutive steps, and not separate samples."""
+    return any(layer.initial_state() is not None for layer in layers)
 
 
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
@@ -89,7 +94,8 @@ def in_batches(
         return first
     if not len(rows):  # a made-up row gives the shape and type, so no operation need handle none
         return compute(np.zeros((1, *rows.shape[1:])))[:0]
-    return np.concatenate([compute(batch) for batch in batches(rows, widest(layers), values)])
+    with carrying():
+        return np.concatenate([compute(batch) for batch in batches(rows, widest(layers), values)])
 
 
 def widest(layers: Sequence[Operation]) -> int:

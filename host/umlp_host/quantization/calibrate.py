@@ -25,7 +25,8 @@ _BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
     """Return a `sample` to run `model` on again and again: a smaller one for a large model."""
     affordable = _MOST_PRODUCTS // max(sum(layer.sizes.multiply_adds for layer in model.layers), 1)
-    return sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
+    rows = sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
+    return np.arange(len(rows)) if graph.has_state(model.layers) else rows  # steps stay in order
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
@@ -37,6 +38,8 @@ def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
 def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[np.intp]:
     """Return `rows_to_run`, and the rows with an input's lowest or highest value, however rare."""
     rows = rows_to_run(model, len(x), most)
+    if graph.has_state(model.layers):
+        return rows
     if len(rows) == len(x) or x.dtype == np.uint8:  # no byte lies far from the others
         return rows
     return np.union1d(rows, [x.argmin(axis=0), x.argmax(axis=0)])

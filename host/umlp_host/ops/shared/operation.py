@@ -6,7 +6,9 @@ height, width, channels.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
@@ -81,6 +83,30 @@ class Operation(ABC):
     @property
     @abstractmethod
     def sizes(self) -> Sizes: ...
+
+    def initial_state(self) -> NDArray[Any] | None:
+        """Return its state after a reset, if it has any. Its rows are then consecutive steps."""
+        return None
+
+    def state(self) -> NDArray[Any]:
+        """Return the state before the first of the rows in hand, which it must update in place."""
+        carried = _carried.get({})
+        if id(self) not in carried:  # it is held too, so that no other can get its id
+            carried[id(self)] = self, np.array(self.initial_state())
+        return carried[id(self)][1]
+
+
+_carried: ContextVar[dict[int, tuple[Operation, NDArray[Any]]]] = ContextVar("carried")
+
+
+@contextmanager
+def carrying() -> Iterator[None]:
+    """Let each call of an operation go on from its last. Elsewhere, each starts from a reset."""
+    token = _carried.set({})
+    try:
+        yield
+    finally:
+        _carried.reset(token)
 
 
 class Requantization(NamedTuple):
