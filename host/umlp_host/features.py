@@ -18,6 +18,7 @@ from .ops.cepstrum import Float as Cepstrum
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
 from .ops.shared.operation import WIDE, FloatOperation, Floats, Requantization, Request, Source
+from .ops.shared.scale import Scale
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize
@@ -110,7 +111,7 @@ class _IntegerArithmetic(FloatOperation):
 
     def forward(self, *sources: Floats) -> Floats:
         rows, fraction = sources[0].reshape(-1, self.sizes.inputs), self.input_fraction
-        source = Source(fraction, Requantization(), lambda: np.empty(0, np.int64))
+        source = Source(Scale.fixed(fraction), Requantization(), lambda: np.empty(0, np.int64))
         integer = self.quantized(Request([source], WIDE, -32, 32))
         readings = (np.floor(part * 2.0**fraction).clip(-32767, 32767) for part in batches(rows))
         values = np.concatenate([integer(part.astype(np.int32)) for part in readings])

@@ -157,7 +157,7 @@ def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[flo
     # The builder may give the outputs other units, and a mean a wider range.
     for index, layer in enumerate(layers[:-1]):
         if isinstance(layer, ByteFloat) and not isinstance(layer, Pool):
-            low, step = layer.scale_for(builder.range_of(index))
+            low, step, _ = layer.scale_for(builder.range_of(index))
             ends = np.array([[low], [low + 255 * step]])
             layers[index] = replace(layer, limits=Limits(*layer.saturate(ends)))
             steps[index] = step if low <= 0 <= ends.max() else 0.0

@@ -13,8 +13,9 @@ from ..model.description import Task
 from ..model.float_model import FloatModel, Scaling
 from ..model.graph import has_bytes
 from ..ops.add import Add
-from ..ops.shared.byte_operation import ByteFloat, ByteScale
+from ..ops.shared.byte_operation import ByteFloat
 from ..ops.shared.operation import FloatOperation
+from ..ops.shared.scale import Scale as ByteScale
 from . import keras, onnx, tflite, two_layer
 from .builder import GraphBuilder
 from .ir import Activate, Clamp, Graph, Image, Indices, Scale

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..batches import batches
 from ..errors import UmlpError
-from ..ops.shared.byte_operation import ByteFloat, ByteInteger
 from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying
 
 _Value = TypeVar("_Value")
@@ -34,17 +33,21 @@ def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
     return [index for index, sources in enumerate(wiring(layers)) if tensor in sources]
 
 
+def reads_bytes(layers: Sequence[Operation], index: int) -> bool:
+    """Say whether an operation computes with bytes, or only moves values to others that do."""
+    layer = layers[index]
+    return layer.computes_bytes or (layer.keeps_scale and is_read_as_bytes(layers, index + 1))
+
+
 def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
     """Say whether all the readers of a tensor are convolutions or the like."""
     found = readers(layers, tensor)
-    return bool(found) and all(
-        isinstance(layers[index], ByteFloat | ByteInteger) for index in found
-    )
+    return bool(found) and all(reads_bytes(layers, index) for index in found)
 
 
 def has_bytes(layers: Sequence[Operation]) -> bool:
     """Say whether any layer is a convolution or the like, whose values always have 8 bits."""
-    return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
+    return any(layer.computes_bytes for layer in layers)
 
 
 def has_state(layers: Sequence[Operation]) -> bool:
@@ -117,7 +120,7 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
         for source, wanted in zip(sources, sizes.input_shapes, strict=True):
             if not 0 <= source <= index:
                 raise UmlpError(f"{name} can read tensors 0 to {index}, not {source}")
-            if not _agree(found[source], wanted):
+            if not agree(found[source], wanted):
                 raise UmlpError(
                     f"{name} does not match the size of its inputs:"
                     f" it takes {described(wanted)}, and gets {described(found[source])}"
@@ -132,7 +135,8 @@ def described(shape: Dimensions) -> str:
     return "x".join(map(str, shape)).removeprefix("1x1x")
 
 
-def _agree(one: Dimensions, other: Dimensions) -> bool:
+def agree(one: Dimensions, other: Dimensions) -> bool:
+    """Say whether a tensor can have both shapes."""
     return one == other if len(one) == len(other) else math.prod(one) == math.prod(other)
 
 

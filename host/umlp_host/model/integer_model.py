@@ -14,7 +14,6 @@ from ..data.labels import numbered
 from ..errors import UmlpError
 from ..files import write_atomically
 from ..ops.shared import reference
-from ..ops.shared.byte_operation import ByteInteger
 from ..ops.shared.operation import IntegerOperation
 from ..ops.shared.reference import Integers
 from . import file as model_file
@@ -67,14 +66,12 @@ class Model(model_file.Contents):
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
         """Return the last layer's integers, before any softmax."""
-        stay_bytes = {
-            at for at in range(len(self.layers)) if graph.is_read_as_bytes(self.layers, at + 1)
-        }
+        readers = list(zip(self.layers, graph.wiring(self.layers), strict=True))
+        widened = {at for layer, read in readers if not layer.computes_bytes for at in read}
 
         def apply(at: int, layer: IntegerOperation, sources: list[Any]) -> NDArray[Any]:
-            if at in stay_bytes and isinstance(layer, ByteInteger):
-                return layer.as_bytes(*sources)
-            return layer(*sources)
+            is_widened = at + 1 in widened or at + 1 == len(self.layers)
+            return layer(*sources) if is_widened else layer.as_bytes(*sources)
 
         return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from umlp.ops import add as on_board
 
 from ..errors import UmlpError
-from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale
+from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes
 from .shared.operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
 
 _STEP = 1 << 12  # of the result
@@ -68,15 +68,15 @@ class Add(ByteFloat):
         return error * self.gains[0], error * self.gains[1]
 
     def finest_step(self, request: Request) -> float:
-        given = zip(self.gains, map(ByteScale.of_source, request.sources), strict=True)
+        given = zip(self.gains, (each.bytes for each in request.sources), strict=True)
         return sum(abs(gain) * scale.step for gain, scale in given) / _MOST_STEPS
 
     def quantized(self, request: Request) -> Integer:
         result = self.output_scale(request)
-        given = list(zip(self.gains, map(ByteScale.of_source, request.sources), strict=True))
+        given = list(zip(self.gains, (each.bytes for each in request.sources), strict=True))
         first, second = (round(gain * scale.step / result.step * _STEP) for gain, scale in given)
-        at_zero = self.bias + sum(gain * scale.low for gain, scale in given)
-        offset = round(((at_zero - result.low) / result.step + 0.5) * _STEP)
+        at_zero = self.bias + sum(gain * scale.origin for gain, scale in given)
+        offset = round(((at_zero - result.origin) / result.step + 0.5) * _STEP)
         if not on_board.fits(first, second, offset):
             raise UmlpError("a sum varies too little for the ranges of its inputs, in 8 bits")
         fields = self.integer_fields(request)
@@ -86,7 +86,9 @@ class Add(ByteFloat):
     def dequantized(cls, layer: Integer, fractions: Sequence[int]) -> Self:
         scales, unit = layer.input_scales(fractions), UNIT_SCALE.step / _STEP
         first, second = (unit * layer.multipliers[at] / scales[at].step for at in (0, 1))
-        bias = unit * (layer.offset - _STEP / 2) - first * scales[0].low - second * scales[1].low
+        bias = (
+            unit * (layer.offset - _STEP / 2) - first * scales[0].origin - second * scales[1].origin
+        )
         return cls(layer.shape, (first, second), bias, **layer.float_fields())
 
     @classmethod

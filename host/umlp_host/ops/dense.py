@@ -216,7 +216,8 @@ class Dense(Foldable):
         return lengths
 
     def quantized(self, request: Request) -> IntegerLayer:
-        return _quantized(self.times_inputs(2.0 ** -request.sources[0].fraction), request)
+        origin, step, _ = request.sources[0].values
+        return _quantized(self.times_inputs(step, origin), request)
 
     @classmethod
     def dequantized(cls, layer: IntegerLayer, fractions: Sequence[int]) -> Self:

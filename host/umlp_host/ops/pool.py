@@ -12,8 +12,9 @@ from numpy.typing import NDArray
 from umlp.ops import pool as on_board
 
 from ..errors import UmlpError
-from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale
+from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes
 from .shared.operation import Floats, OnnxNode, Packed, Request, Sizes
+from .shared.scale import Scale
 from .shared.sliding import Sliding
 
 _STEP = 1 << 13  # of the result, in a mean's offset
@@ -124,23 +125,23 @@ class Pool(ByteFloat):
         share = errors / _counts(sliding).astype(errors.dtype)
         return (sliding.gathered((share for _ in range(sliding.taps)), values),)
 
-    def output_scale(self, request: Request) -> ByteScale:
+    def output_scale(self, request: Request) -> Scale:
         if not self.is_max:
             return super().output_scale(request)
-        given = ByteScale.of_source(request.sources[0])
-        return ByteScale(given.low * self.gain + self.bias, given.step * self.gain)
+        given = request.sources[0].bytes
+        return Scale(given.origin * self.gain + self.bias, given.step * self.gain)
 
     def finest_step(self, request: Request) -> float:
-        return self.gain * ByteScale.of_source(request.sources[0]).step / _MEAN_STEPS
+        return self.gain * request.sources[0].bytes.step / _MEAN_STEPS
 
     def quantized(self, request: Request) -> Integer:
         fields = self.integer_fields(request)
         if self.is_max:
             return Integer(sliding=self.sliding, is_max=True, **fields)
-        given, result = ByteScale.of_source(request.sources[0]), self.output_scale(request)
+        given, result = request.sources[0].bytes, self.output_scale(request)
         multiplier = round(self.gain * given.step / result.step * _UNIT_MULTIPLIER)
-        at_zero = self.gain * given.low + self.bias
-        offset = round(((at_zero - result.low) / result.step + 0.5) * _STEP)
+        at_zero = self.gain * given.origin + self.bias
+        offset = round(((at_zero - result.origin) / result.step + 0.5) * _STEP)
         if max(multiplier, abs(offset)) > on_board.MOST:
             raise UmlpError("a mean varies too little for the range of its input, in 8 bits")
         return Integer(
@@ -154,7 +155,7 @@ class Pool(ByteFloat):
         if layer.is_max:
             ratio, at_zero = 1, 0
         gain = ratio * UNIT_SCALE.step / given.step
-        bias = at_zero * UNIT_SCALE.step - gain * given.low
+        bias = at_zero * UNIT_SCALE.step - gain * given.origin
         clamps = {} if layer.is_max else layer.float_fields()
         return cls(layer.sliding, layer.is_max, gain, bias, **clamps)
 

@@ -3,7 +3,7 @@
 It first rescales layers, with no change to the function, so that their values suit the format.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -16,12 +16,14 @@ from ..model import graph
 from ..model.audio import with_silence
 from ..model.float_model import FloatModel, Floats, Limits, Scaling
 from ..model.integer_model import Model
+from ..ops.rescale import Rescale
 from ..ops.shared import reference
-from ..ops.shared.byte_operation import AS_IT_IS, FRACTION, UNIT_SCALE, ByteFloat, ByteScale
+from ..ops.shared.byte_operation import AS_IT_IS, ByteFloat
 from ..ops.shared.filters import Filters
 from ..ops.shared.operation import (
     WIDE,
     WIDTHS,
+    Dimensions,
     FloatOperation,
     Foldable,
     IntegerOperation,
@@ -31,6 +33,7 @@ from ..ops.shared.operation import (
     Weighted,
     Width,
 )
+from ..ops.shared.scale import Scale
 from . import maps
 from .calibrate import (
     Range,
@@ -78,6 +81,7 @@ class Builder:
                 layer.limits.envelope if layer.limits else given
                 for layer, given in zip(self.model.layers, ranges, strict=True)
             ]
+        self._share_ranges()
 
     def build(self, bits: Sequence[int]) -> Model:
         """Return the integer model. `bits` has an entry for each layer with weights."""
@@ -88,35 +92,53 @@ class Builder:
         if first := graph.input_absorber(layers):
             scaling = maps.input_scaling(input_maps, self.x.shape[1], readings.fraction)
             layers[0] = rescaled(first, model.inputs, scaling)
-        built: list[IntegerOperation] = []
+        made = _Made(graph.shapes(layers))
         fractions = [readings.fraction]
 
         def quantize(index: int, layer: FloatOperation, sources: list[Source]) -> Source:
+            if layer.keeps_scale:
+                sources = self._in_one_scale(index, sources, made)
+            elif not (layer.computes_bytes or layer.takes_any_scale):
+                sources = [made.in_scale(source, _fixed_for(source)) for source in sources]
             bounds = self._fractions(index, fractions)
             request = Request(sources, widths[index], *bounds, self.range_of(index))
-            integers = replace(_for_units(layer, sources).quantized(request), sources=layer.sources)
-            built.append(integers)
+            integers = layer.quantized(request)
             fractions.append(integers.quantization.fraction)
-            sample = cache(lambda: integers(*(source.sample() for source in sources)))
-            if isinstance(layer, ByteFloat):
-                return _byte_source(layer.output_scale(request), AS_IT_IS, sample)
-            return Source(fractions[-1], self._requantization(index, fractions[-1]), sample)
+            scale = layer.output_scale(request) or Scale.fixed(fractions[-1])
+            read = AS_IT_IS if scale.bits == 8 else self._requantization(index, fractions[-1])
+            return made.add(integers, sources, scale, read, made.float_shapes[index + 1])
 
         last, compared = graph.run(layers, readings, quantize, model.compared)
-        is_like = (last.fraction, last.gain, last.offset) == (compared.fraction, 1, 0)
-        if self.task == "anomaly" and not (is_like and compared.gain == 1):
-            raise UmlpError(
-                f"an anomaly model's outputs cannot take the scale of tensor {model.compared},"
-                " which they reproduce: end it in a linear dense layer"
-            )
-        if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.offset:
-            raise UmlpError("a classifier with one output must end in a dense layer")
+        if self.task == "anomaly":  # a board compares their integers
+            compared = made.in_scale(compared, _fixed_for(compared))
+            last = made.in_scale(last, compared.scale, anew=last.tensor < len(made.layers))
+        if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.scale.origin:
+            last = made.in_scale(last, _fixed_for(last))  # and tells the class by its sign
         about = with_silence(model.description, layers[0], self.x)
-        fraction = built[-1].quantization.final_fraction
         mean, std = model.outputs.mean, model.outputs.std
-        outputs = Scaling(mean + last.offset * std, std * last.gain)
-        output_maps = maps.output_maps(outputs, fraction, about.window)
-        return Model(built, about, fractions[0], input_maps, output_maps, compared=model.compared)
+        origin, step, _ = last.values
+        outputs = Scaling(mean + origin * std, std * step * 2.0**last.fraction)
+        fraction = made.layers[-1].quantization.final_fraction
+        ends = input_maps, maps.output_maps(outputs, fraction, about.window)
+        return Model(made.layers, about, fractions[0], *ends, compared=compared.tensor)
+
+    def _in_one_scale(self, index: int, sources: list[Source], made: "_Made") -> list[Source]:
+        """Return the sources of a layer that only moves integers."""
+        layers = self.model.layers
+        if graph.reads_bytes(layers, index):
+            sources = [source._replace(scale=source.bytes) for source in sources]
+        scales = {source.scale for source in sources}
+        if any(scale.bits == 16 for scale in scales):
+            scale = max(map(_fixed_for, sources), key=lambda each: each.step)
+        elif len(scales) == 1:
+            return sources
+        else:
+            lowest = min(each.origin for each in scales)
+            highest = max(each.origin + 255 * each.step for each in scales)
+            widest = max(scales, key=lambda each: each.step)
+            is_ample = highest - lowest <= 256 * widest.step
+            scale = widest if is_ample else Scale.over(lowest, highest)
+        return [made.in_scale(source, scale) for source in sources]
 
     def _fold_constant_inputs(self) -> None:
         """Make a bias of each input whose limits meet, so that its weights set no row's scale."""
@@ -144,6 +166,15 @@ class Builder:
             return values
 
         graph.run(self.model.layers, self.model.scale(self.x), measure)
+
+    def _share_ranges(self) -> None:
+        """Give the tensors that a layer joins its range, so that they are written in one scale."""
+        layers = self.model.layers
+        for index, sources in reversed(list(enumerate(graph.wiring(layers)))):
+            if layers[index].keeps_scale and len(sources) > 1:
+                for at in (source - 1 for source in sources if source):
+                    if not layers[at].limits:
+                        self.ranges[at] = extent(np.array([self.ranges[at], self.ranges[index]]))
 
     @property
     def _drifts(self) -> bool:
@@ -174,7 +205,7 @@ class Builder:
         input_maps, scale = maps.byte_maps(self.model)
         sample = cache(partial(reference.scale_inputs, self.x, input_maps))
         requantized = AS_IT_IS if input_maps == maps.BYTE_MAP else _ROUNDED
-        return input_maps, _byte_source(scale, requantized, sample)
+        return input_maps, Source(scale, requantized, sample)
 
     def _input_maps(self, width: Width) -> tuple[bytes, int]:
         model, first = self.model, graph.input_absorber(self.model.layers)
@@ -219,13 +250,13 @@ class Builder:
     def _input(self, input_maps: bytes, fraction: int) -> Source:
         sample = cache(partial(reference.scale_inputs, self.x, input_maps))
         if input_maps == maps.BYTE_MAP:
-            return Source(fraction, AS_IT_IS, sample)
+            return Source(Scale.fixed(fraction), AS_IT_IS, sample)
         ends = reference.scale_inputs(np.array([self.model.low, self.model.high]), input_maps)
         low, high = float(ends.min()), float(ends.max())
         if self._is_compared(0) and not self.given:  # the score still sees what this clips
             seen_low, seen_high = self._widened(*extent(sample()))
             low, high = max(low, seen_low), min(high, seen_high)
-        return Source(fraction, self._requantization_of(0, low, high), sample)
+        return Source(Scale.fixed(fraction), self._requantization_of(0, low, high), sample)
 
     def _requantization(self, index: int, fraction: int) -> Requantization:
         """Return what makes bytes of the outputs of layer `index`."""
@@ -237,7 +268,7 @@ class Builder:
 
     def _requantization_of(self, tensor: int, low: float, high: float) -> Requantization:
         layers = self.model.layers
-        if not any(isinstance(layers[at], ByteFloat) for at in graph.readers(layers, tensor)):
+        if not any(graph.reads_bytes(layers, at) for at in graph.readers(layers, tensor)):
             return requantization(low, high, 7)
         if not (tensor and layers[tensor - 1].limits):
             low, high = min(low, 0), max(high, 0)  # padding needs a byte for zero
@@ -265,7 +296,7 @@ class Builder:
         if activation in ("sigmoid", "tanh"):
             return (11, 11) if activation == "sigmoid" else (12, 12)
         if limits := self.model.layers[index].limits:
-            return -32, fraction_for(limits.envelope[1])
+            return -32, fraction_for(np.abs(limits.envelope).max())
         if is_last and self.task == "anomaly":
             return earlier[self.model.compared], earlier[self.model.compared]
         headroom = _REGRESSION_HEADROOM if self.task == "regress" else _HEADROOM
@@ -282,19 +313,56 @@ class Builder:
         return max(map(abs, self.ranges[index]))
 
 
-def _byte_source(
-    scale: ByteScale, requantized: Requantization, sample: Callable[[], reference.Integers]
-) -> Source:
-    return Source(FRACTION, requantized, sample, scale.step / UNIT_SCALE.step, scale.low)
+class _Made:
+    """The integer operations so far, with the rescales that their readers needed."""
+
+    def __init__(self, float_shapes: Sequence[Dimensions]) -> None:
+        self.float_shapes, self.shapes = float_shapes, [float_shapes[0]]
+        self.layers: list[IntegerOperation] = []
+        self._rescaled: dict[tuple[int, Scale], Source] = {}
+
+    def add(
+        self,
+        layer: IntegerOperation,
+        sources: Sequence[Source],
+        scale: Scale,
+        read: Requantization,
+        shape: Dimensions,
+    ) -> Source:
+        """Append an operation, and return its result, which readers of bytes take with `read`."""
+        tensors = tuple(source.tensor for source in sources)
+        self.layers.append(
+            replace(layer, sources=() if tensors == (len(self.layers),) else tensors)
+        )
+        self.shapes.append(shape)
+        sample = cache(lambda: layer(*(source.sample() for source in sources)))
+        return Source(scale, read, sample, len(self.layers))
+
+    def in_scale(self, source: Source, scale: Scale, anew: bool = False) -> Source:
+        """Return a tensor in that scale: itself if it has it, unless it must be written `anew`."""
+        is_alike = scale == (source.scale if scale.bits == 8 else source.values)
+        if is_alike and source.fraction == source._replace(scale=scale).fraction and not anew:
+            return source._replace(scale=scale)
+        if anew or (source.tensor, scale) not in self._rescaled:
+            shape = self.shapes[source.tensor]
+            layer = Rescale(shape=shape, bits=scale.bits).between(source, scale)
+            read = AS_IT_IS if scale.bits == 8 else _same_bytes(source, scale)
+            self._rescaled[source.tensor, scale] = self.add(layer, [source], scale, read, shape)
+        return self._rescaled[source.tensor, scale]
 
 
-def _for_units(layer: FloatOperation, sources: Sequence[Source]) -> FloatOperation:
-    """Return the layer for sources that may be bytes with a scale of their own."""
-    if isinstance(layer, ByteFloat) or all((each.gain, each.offset) == (1, 0) for each in sources):
-        return layer
-    if not isinstance(layer, Foldable):
-        raise UmlpError(f"{layer.kind} cannot follow a convolution, a pool or a sum")
-    return layer.times_inputs(sources[0].gain, sources[0].offset)
+def _fixed_for(source: Source) -> Scale:
+    """Return the fixed point that holds all of a tensor's values."""
+    origin, step, bits = source.scale
+    if bits == 16:
+        return source.scale
+    return Scale.fixed(fraction_for(max(abs(origin), abs(origin + 255 * step))))
+
+
+def _same_bytes(source: Source, scale: Scale) -> Requantization:
+    """Return what makes bytes of a rescaled tensor, over the range that its source's have."""
+    origin, step, _ = source.bytes
+    return requantization(scale.integer(origin), scale.integer(origin + 255 * step), 7)
 
 
 def rescaled(layer: _Layer, before: Scaling, after: Scaling) -> _Layer:
@@ -326,7 +394,7 @@ def _with_even_channels(model: FloatModel) -> FloatModel:
 def _needs_no_stretch(model: FloatModel, index: int) -> bool:
     """Say whether a layer's values become bytes, whose range may end anywhere."""
     layer = model.layers[index]
-    if isinstance(layer, ByteFloat):
+    if isinstance(layer, ByteFloat):  # its clamps are its own
         return True
     is_uniform = layer.limits is not None and not np.ptp(layer.limits, axis=1).any()
     return is_uniform and graph.is_read_as_bytes(model.layers, index + 1)

@@ -11,7 +11,6 @@ from ..data.pixels import FEWEST_PIXELS, are_bytes
 from ..model import graph
 from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool
-from ..ops.shared.filters import Filters
 from ..ops.shared.operation import FloatOperation, Requantization
 
 Range = tuple[float, float]
@@ -53,9 +52,10 @@ def extent(values: NDArray[Any]) -> Range:
 def with_fills(layers: Sequence[FloatOperation], tensor: int, low: float, high: float) -> Range:
     """Widen a tensor's range to hold what it is padded with. A max pool keeps its bytes."""
     for index in graph.readers(layers, tensor):
-        layer, ends = layers[index], [low, high]
-        if isinstance(layer, Filters) and any(layer.sliding.padding):
-            ends.append(layer.fill)
+        layer = layers[index]
+        ends = [low, high, *layer.fills]
+        if layer.keeps_scale:
+            ends += with_fills(layers, index + 1, low, high)
         elif isinstance(layer, Pool) and layer.is_max:
             pooled = with_fills(layers, index + 1, *(end * layer.gain + layer.bias for end in ends))
             ends += [(end - layer.bias) / layer.gain for end in pooled]

@@ -9,7 +9,6 @@ from ..features import as_on_board
 from ..model import graph
 from ..model.float_model import FloatModel, Floats, Limits
 from ..model.integer_model import Model
-from ..ops.shared.byte_operation import ByteFloat, ByteInteger
 from . import maps
 
 
@@ -36,7 +35,7 @@ def with_saturation(model: Model) -> FloatModel:
     for tensor, layer in enumerate(floats.layers, 1):
         ends = _ends(model, tensor) * 2.0 ** -fractions[tensor]
         low, high = (np.full(layer.sizes.outputs, end) for end in ends)
-        has_own = isinstance(layer, ByteFloat)
+        has_own = layer.computes_bytes or layer.keeps_scale or layer.limits
         layers.append(layer if has_own else replace(layer, limits=Limits(low, high)))
     return replace(floats, layers=layers)
 
@@ -46,7 +45,7 @@ def _ends(model: Model, tensor: int) -> Floats:
     ends = np.array([-32767.0, 32767.0])
     multiplier, offset = model.requantizations[tensor]
     readers = [model.layers[index] for index in graph.readers(model.layers, tensor)]
-    if multiplier and all(isinstance(reader, ByteInteger) for reader in readers):
+    if multiplier and all(reader.computes_bytes for reader in readers):
         steps = np.array([0, 255]) - (offset >> 15)
         ends = (steps * 32768 / multiplier).clip(*ends)
     elif multiplier and all(reader.quantization.takes_bytes for reader in readers):

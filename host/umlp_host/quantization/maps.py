@@ -11,8 +11,9 @@ from umlp.format import sections
 
 from ..errors import UmlpError
 from ..model.float_model import FloatModel, Floats, Scaling
-from ..ops.shared.byte_operation import FRACTION, UNIT_SCALE, ByteScale, toward_zero
+from ..ops.shared.byte_operation import UNIT_SCALE, toward_zero
 from ..ops.shared.reference import INPUT_MAP, OUTPUT_MAP
+from ..ops.shared.scale import BYTE_FRACTION, Scale
 from .calibrate import extent, fraction_for, with_fills
 
 FULL_SCALE = 32640  # 255 << 7, so that a byte is scaled by a shift
@@ -32,7 +33,7 @@ def own_scale(model: FloatModel, fraction: int) -> bytes:
     return _input_maps(low, high, first, last, model)
 
 
-def byte_maps(model: FloatModel) -> tuple[bytes, ByteScale]:
+def byte_maps(model: FloatModel) -> tuple[bytes, Scale]:
     """Return maps that give 128 times a byte, and that byte's scale in scaled inputs."""
     mean, std = model.inputs.mean, model.inputs.std
     low, high = model.scale([model.low, model.high])
@@ -40,10 +41,10 @@ def byte_maps(model: FloatModel) -> tuple[bytes, ByteScale]:
     least, most = with_fills(model.layers, 0, *extent(np.array([low, high])))
     is_alike = not np.ptp(mean) and not np.ptp(std)
     if is_pixels and is_alike and np.allclose([least, most], [low[0], high[0]]):
-        return BYTE_MAP, ByteScale(float(low[0]), 1 / float(std[0]))
-    scale = ByteScale.over(*toward_zero(least, most))
-    scaling = Scaling(mean + scale.low * std, std * scale.step / UNIT_SCALE.step)
-    return own_scale(replace(model, inputs=scaling), FRACTION), scale
+        return BYTE_MAP, Scale(float(low[0]), 1 / float(std[0]))
+    scale = Scale.over(*toward_zero(least, most))
+    scaling = Scaling(mean + scale.origin * std, std * scale.step / UNIT_SCALE.step)
+    return own_scale(replace(model, inputs=scaling), BYTE_FRACTION), scale
 
 
 def own_fraction(model: FloatModel) -> int:

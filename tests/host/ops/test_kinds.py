@@ -1,16 +1,18 @@
 """What every kind of operation must pass. Each is tried on its own random examples."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import onnxruntime
 import pytest
 
-from boards import DeviceError
+from boards import DeviceError, on
 from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, export, ops, quantize
+from umlp_host.model import graph
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
-from umlp_host.ops.shared.byte_operation import ByteFloat
+from umlp_host.ops.rescale import Rescale
 from umlp_host.ops.shared.operation import WIDTHS, FloatOperation, Weighted
 from umlp_host.training import loss_and_gradients
 
@@ -47,12 +49,62 @@ def around(kind, seed, is_first=False):
         layers.append(replace(example, sources=tuple(range(1, len(counts) + 1))))
     if example.activation != "softmax" and seed % 3:
         layers.append(dense(random, example.sizes.outputs, 3))
+    return network_of(layers, random)
+
+
+def network_of(layers, random, rows=300):
     inputs, outputs = layers[0].sizes.inputs, layers[-1].sizes.outputs
     scalings = (Scaling(np.zeros(count), np.ones(count)) for count in (inputs, outputs))
     limit = np.full(inputs, 2.0)
     task = "classify" if layers[-1].activation == "softmax" else "regress"
     network = FloatModel(layers, Description(task), *scalings, -limit, limit)
-    return network, random.uniform(-2, 2, (300, inputs)).astype(np.float32)
+    return network, random.uniform(-2, 2, (rows, inputs)).astype(np.float32)
+
+
+@cache
+def examples(kind):
+    random = np.random.default_rng(0)
+    return [ops.kind(kind).floats.example(random) for _ in range(400)]
+
+
+@cache
+def pairs(kind):
+    """For each kind and width, a network in which `kind` reads that kind's result directly."""
+    cases, random = [], np.random.default_rng(0)
+    if ops.kind(kind).floats.takes_readings:
+        return cases
+    for earlier in ops.names():
+        found = {}
+        for first in (each for each in examples(earlier) if each.sizes.outputs > 3):
+            for second in takers(kind, first.sizes.outputs):
+                widths, chain = (first.computes_bytes, second.computes_bytes), (first, second)
+                if graph.agree(first.sizes.output_shape, second.sizes.input_shapes[0]):
+                    found[widths] = chain
+                elif widths not in found:  # a flat rescale only gives the values another shape
+                    reshape = Rescale(shape=(first.sizes.outputs,), bits=8 if widths[0] else 16)
+                    found[widths] = first, reshape, second
+        assert found, f"no example of {kind} takes as many values as an example of {earlier} gives"
+        for chain in found.values():
+            network, x = network_of(in_turn(chain, random), random, rows=100)
+            cases.append((earlier, network, quantize(network, x, bits=16), x))
+    return cases
+
+
+@cache
+def takers(kind, count):
+    return [each for each in examples(kind) if each.sizes.inputs == count][:8]
+
+
+def in_turn(chain, random):
+    """Layers that each read the one before. Their other sources come from dense layers."""
+    layers = []
+    for example in chain:
+        given, (shape, *others) = len(layers), example.sizes.input_shapes
+        layers += [
+            dense(random, np.prod(shape), np.prod(each), sources=(given,)) for each in others
+        ]
+        layers.append(replace(example, sources=tuple(range(given, len(layers) + 1))))
+    return layers
 
 
 def has_backward(layer):
@@ -69,8 +121,8 @@ def error(actual, expected):
     return np.sqrt(np.square(actual - expected).mean()) / (np.ptp(expected) or 1)
 
 
-def most_error(kind, bits):
-    return MOST_ERROR[min(bits, 8) if issubclass(ops.kind(kind).floats, ByteFloat) else bits]
+def most_error(model, bits):
+    return MOST_ERROR[min(bits, 8) if graph.has_bytes(model.layers) else bits]
 
 
 def test_its_names_agree(kind):
@@ -102,9 +154,9 @@ def test_gradients_match_finite_differences(kind):
 @pytest.mark.parametrize("bits", WIDTHS)
 def test_integers_follow_the_floats_and_back(kind, bits):
     for network, model, x in quantized(kind, bits):
-        assert error(model.predict(x), network.predict(x)) < most_error(kind, bits)
+        assert error(model.predict(x), network.predict(x)) < most_error(model, bits)
         assert error(dequantize(model).predict(x), model.predict(x)) < most_error(
-            kind, max(bits, 8)
+            model, max(bits, 8)
         )
 
 
@@ -135,13 +187,36 @@ def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
         else:
             export(model, path)
             (results,) = onnxruntime.InferenceSession(path).run(None, {"input": x})
-            assert error(results, model.predict(x)) < most_error(kind, 16)
+            assert error(results, model.predict(x)) < most_error(model, 16)
+
+
+def test_it_can_follow_any_kind(kind):
+    for earlier, network, model, x in pairs(kind):
+        loaded = Model.from_bytes(model.to_bytes())
+        assert error(loaded.predict(x), network.predict(x)) < most_error(model, 16) * 2, earlier
+        assert error(dequantize(loaded).predict(x), loaded.predict(x)) < MOST_ERROR[8], earlier
+
+
+@on("unix")
+def test_a_board_runs_it_after_any_kind(kind, device):
+    code, expected = prepared(device, pairs(kind))
+    assert device.values(code) == expected
 
 
 def test_a_board_gives_the_hosts_integers(kind, device):
-    files, expected = {}, []
     cases = [case for bits in WIDTHS for case in quantized(kind, bits, range(bits, bits + 4))]
-    for index, (_, model, x) in enumerate(cases):
+    code, expected = prepared(device, cases)
+    if device.target.kernel == "plain" and kind != "dense":
+        with pytest.raises(DeviceError, match="needs umlp flash"):
+            device.run(code)
+    else:
+        assert device.values(code) == expected
+
+
+def prepared(device, cases):
+    """Put models on a device, and give the code that runs them and what that should print."""
+    files, expected = {}, []
+    for index, (*_, model, x) in enumerate(cases):
         rows = np.float32([x[0], 0 * x[0], 9 * x[1], np.full_like(x[0], 9), np.full_like(x[0], -9)])
         files |= {f"{index}.umlp": model.to_bytes(), f"{index}.x": rows.tobytes()}
         expected += model.forward(rows).tolist()
@@ -156,8 +231,4 @@ def test_a_board_gives_the_hosts_integers(kind, device):
                     print(list(net.forward(array("f", file.read(4 * net.inputs)))))
             net.close()
     """
-    if device.target.kernel == "plain" and kind != "dense":
-        with pytest.raises(DeviceError, match=f"{kind} needs umlp flash"):
-            device.run(code)
-    else:
-        assert device.values(code) == expected
+    return code, expected

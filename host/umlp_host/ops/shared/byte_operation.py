@@ -7,7 +7,7 @@ that range are also the operation's clamps. As a 16-bit value, a byte is 128 tim
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,38 +23,14 @@ from .operation import (
     Quantization,
     Requantization,
     Request,
-    Source,
 )
 from .reference import Integers
+from .scale import BYTE_FRACTION, Scale
 
-FRACTION = 15
 AS_IT_IS = Requantization(on_board.BYTE_MULTIPLIER, 0)
 """What gives back the byte that a 16-bit value was made from."""
 
 Bytes = NDArray[np.uint8]
-
-
-class ByteScale(NamedTuple):
-    """A byte stands for `low + byte * step`."""
-
-    low: float
-    step: float
-
-    @classmethod
-    def over(cls, low: float, high: float) -> "ByteScale":
-        """Make the scale for a range, with zero on a step so that padding is exact."""
-        step = (high - low) / 255 or 2.0**-16
-        return cls(round(low / step) * step if low < 0 < high else low, step)
-
-    @classmethod
-    def of_values(cls, fraction: int, requantization: Requantization) -> "ByteScale":
-        step = 2.0 ** (15 - fraction) / max(requantization.multiplier, 1)
-        return cls(-(requantization.offset >> 15) * step, step)
-
-    @classmethod
-    def of_source(cls, source: Source) -> "ByteScale":
-        low, step = cls.of_values(source.fraction, source.requantization)
-        return cls(source.offset + low * source.gain, step * source.gain)
 
 
 def toward_zero(low: float, high: float) -> tuple[float, float]:
@@ -63,7 +39,7 @@ def toward_zero(low: float, high: float) -> tuple[float, float]:
     return min(low, max(low - room, 0)), max(high, min(high + room, 0))
 
 
-UNIT_SCALE = ByteScale.of_values(FRACTION, AS_IT_IS)
+UNIT_SCALE = Scale.fixed(BYTE_FRACTION).as_bytes(AS_IT_IS)
 """A file keeps no units for a byte, so a dequantized operation gives these."""
 
 
@@ -83,22 +59,26 @@ class ByteFloat(FloatOperation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear", "relu")
 
-    def output_scale(self, request: Request) -> ByteScale:
+    @property
+    def computes_bytes(self) -> bool:
+        return True
+
+    def output_scale(self, request: Request) -> Scale:
         """Return what the bytes that it writes will stand for."""
         scale, finest = self.scale_for(request.range), self.finest_step(request)
         if scale.step >= finest:
             return scale
         # Upward, or as far as a clamp allows and then downward.
-        high = self.activate(np.array([scale.low + 255 * finest]))
-        return ByteScale.over(self.activate(high - 255 * finest).item(), high.item())
+        high = self.activate(np.array([scale.origin + 255 * finest]))
+        return Scale.over(self.activate(high - 255 * finest).item(), high.item())
 
     def finest_step(self, request: Request) -> float:
         """Return the least step that its arithmetic can give its result."""
         return 0.0
 
-    def scale_for(self, ends: tuple[float, float]) -> ByteScale:
+    def scale_for(self, ends: tuple[float, float]) -> Scale:
         low, high = self.activate(np.array(toward_zero(*ends))).tolist()
-        return ByteScale.over(low, high)
+        return Scale.over(low, high)
 
     def integer_fields(self, request: Request) -> dict[str, Any]:
         """Return the fields that its `ByteInteger` takes from the request."""
@@ -114,8 +94,12 @@ class ByteInteger(IntegerOperation):
     """The activation is only for people to read: a ReLU is the clamp at byte 0."""
 
     @property
+    def computes_bytes(self) -> bool:
+        return True
+
+    @property
     def quantization(self) -> Quantization:
-        return Quantization(FRACTION, self.activation, None, self.requantizations, AS_IT_IS)
+        return Quantization(BYTE_FRACTION, self.activation, None, self.requantizations, AS_IT_IS)
 
     def __call__(self, *sources: Integers) -> Integers:
         return self.as_bytes(*sources).astype(np.int64) << 7
@@ -135,10 +119,10 @@ class ByteInteger(IntegerOperation):
         read = tuple(Requantization(each.multiplier, each.offset) for each in layer.sources)
         return {"requantizations": read, "activation": layer.operation.activation}
 
-    def input_scales(self, fractions: Sequence[int]) -> list[ByteScale]:
-        return list(map(ByteScale.of_values, fractions, self.requantizations))
+    def input_scales(self, fractions: Sequence[int]) -> list[Scale]:
+        return list(map(Scale.as_bytes, map(Scale.fixed, fractions), self.requantizations))
 
     def float_fields(self) -> dict[str, Any]:
         """Return the fields that its dequantized `ByteFloat` takes from it."""
-        limits = Limits(np.array([UNIT_SCALE.low]), np.array([255 * UNIT_SCALE.step]))
+        limits = Limits(np.array([UNIT_SCALE.origin]), np.array([255 * UNIT_SCALE.step]))
         return {"activation": ACTIVATIONS[self.activation], "limits": limits}

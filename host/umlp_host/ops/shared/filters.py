@@ -13,9 +13,10 @@ from umlp.format import MAX_WIDTH
 from umlp.ops.byte_layer import FILTER_SETTINGS
 
 from ...errors import UmlpError
-from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, ByteScale, bytes_of
+from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, bytes_of
 from .operation import NARROW, Floats, OnnxNode, Quantization, Request, Sizes, Weighted
 from .reference import Integers
+from .scale import Scale
 from .sliding import Sliding
 
 _ONE = 1 << 24  # as a multiplier
@@ -102,6 +103,10 @@ class Filters(ByteFloat, Weighted):
     def sizes(self) -> Sizes:
         return _sizes(self.sliding, self.weights)
 
+    @property
+    def fills(self) -> tuple[float, ...]:
+        return (self.fill,) if any(self.sliding.padding) else ()
+
     @abstractmethod
     def at_each_weight(self, by_channel: Floats) -> Floats:
         """Shape a figure for each of the source's channels so that it multiplies the weights."""
@@ -128,7 +133,7 @@ class Filters(ByteFloat, Weighted):
 
     def quantized(self, request: Request) -> IntegerFilters:
         (source,), result = request.sources, self.output_scale(request)
-        given = ByteScale.of_source(source)
+        given = source.bytes
         weights = self.rows * (given.step / result.step)  # in steps, for a step of the source
         multipliers, integers = self._rounded(weights, given.step / result.step)
         scales = multipliers / _ONE
@@ -136,7 +141,7 @@ class Filters(ByteFloat, Weighted):
         seen = bytes_of(source.sample(), source.requantization).reshape(-1, self.sliding.shape[2])
         means = np.broadcast_to(self.at_each_weight(seen.mean(axis=0)), self.weights.shape)
         errors = (weights - integers * scales[:, None]) * means.reshape(weights.shape)
-        at_zero = (self.bias + self.rows.sum(axis=1) * given.low - result.low) / result.step
+        at_zero = (self.bias + self.rows.sum(axis=1) * given.origin - result.origin) / result.step
         made = self.integers(
             sliding=self.sliding,
             fill=self._fill_byte(given),
@@ -158,8 +163,8 @@ class Filters(ByteFloat, Weighted):
         steps = scales / given.step
         weights = (layer.weights.T * steps).T
         bias = layer.biases * scales - UNIT_SCALE.step / 2
-        bias -= weights.reshape(len(weights), -1).sum(axis=1) * given.low
-        fill = given.low + layer.fill * given.step
+        bias -= weights.reshape(len(weights), -1).sum(axis=1) * given.origin
+        fill = given.origin + layer.fill * given.step
         fields = layer.float_fields()
         return cls(weights, bias, weight_scales=steps, sliding=layer.sliding, fill=fill, **fields)
 
@@ -182,10 +187,10 @@ class Filters(ByteFloat, Weighted):
             multipliers[fits], integers[fits] = own[fits], kept[fits]
         return multipliers.astype(np.int64), integers.astype(np.int64)
 
-    def _fill_byte(self, given: ByteScale) -> int:
+    def _fill_byte(self, given: Scale) -> int:
         if not any(self.sliding.padding):
             return 0
-        byte = round((self.fill - given.low) / given.step)
+        byte = round((self.fill - given.origin) / given.step)
         if not 0 <= byte <= 255:
             raise UmlpError(
                 f"a {self.kind} pads with {self.fill:g}, which the layer before cannot give:"

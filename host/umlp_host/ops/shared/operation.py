@@ -20,6 +20,8 @@ from umlp.records import LINEAR, SHARE_FRACTION, SOFTMAX
 from ...errors import UmlpError
 from ...model.description import Activation
 from .reference import Integers
+from .scale import BYTE_FRACTION, Scale
+from .scale import Requantization as Requantization
 
 Floats = NDArray[np.floating]
 
@@ -76,6 +78,8 @@ class Operation(ABC):
     """The name of its module in ops/, and its name in a file: up to 12 small letters."""
     takes_readings: ClassVar[bool] = False
     """Whether a board gives it the caller's readings, which must then share one scaling."""
+    keeps_scale: ClassVar[bool] = False
+    """Whether it only moves integers, so that its sources and its result have one scale."""
 
     sources: tuple[int, ...] = ()
     """The tensors that it reads; by default, the latest. Operation i writes tensor i + 1."""
@@ -83,6 +87,11 @@ class Operation(ABC):
     @property
     @abstractmethod
     def sizes(self) -> Sizes: ...
+
+    @property
+    def computes_bytes(self) -> bool:
+        """Whether it reads each source's bytes and writes bytes, all of any scale."""
+        return False
 
     def initial_state(self) -> NDArray[Any] | None:
         """Return its state after a reset, if it has any. Its rows are then consecutive steps."""
@@ -107,13 +116,6 @@ def carrying() -> Iterator[None]:
         yield
     finally:
         _carried.reset(token)
-
-
-class Requantization(NamedTuple):
-    """The multiplier and offset that turn a tensor's 16-bit values into bytes."""
-
-    multiplier: int = 0
-    offset: int = 0
 
 
 class Quantization(NamedTuple):
@@ -155,6 +157,10 @@ class IntegerOperation(Operation):
     def __call__(self, *sources: Integers) -> Integers:
         """Return the 16-bit values that a board must give, with any activation but softmax."""
 
+    def as_bytes(self, *sources: NDArray[Any]) -> NDArray[Any]:
+        """Return its result for readers that compute with bytes: as bytes, if it has them."""
+        return self(*sources)
+
     @abstractmethod
     def pack(self) -> Packed: ...
 
@@ -167,16 +173,25 @@ class IntegerOperation(Operation):
 class Source(NamedTuple):
     """A tensor that an operation reads, as the quantizer has settled it."""
 
-    fraction: int
+    scale: Scale
     requantization: Requantization
     sample: Callable[[], Integers]
-    """A function that returns its values on the calibration rows."""
-    gain: float = 1.0
-    offset: float = 0.0
-    """Bytes have any step, so the float network's value is `gain * value + offset`.
+    """A function that returns its 16-bit values on the calibration rows."""
+    tensor: int = 0
+    """Its number in the integer model, which may have more tensors than the float one."""
 
-    Only a kind that computes bytes gets other than 1 and 0 here.
-    """
+    @property
+    def values(self) -> Scale:
+        return self.scale.as_values
+
+    @property
+    def bytes(self) -> Scale:
+        return self.scale.as_bytes(self.requantization)
+
+    @property
+    def fraction(self) -> int:
+        """The fraction bits that a file gives it."""
+        return BYTE_FRACTION if self.scale.bits == 8 else -round(math.log2(self.scale.step))
 
 
 class Request(NamedTuple):
@@ -214,6 +229,8 @@ class FloatOperation(Operation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear",)
     """The activations that its kernel can apply."""
+    takes_any_scale: ClassVar[bool] = False
+    """Whether its sources' 16-bit values may be other than fixed point."""
 
     activation: Activation = "linear"
     slope: float = 0.01
@@ -239,6 +256,15 @@ class FloatOperation(Operation):
     @abstractmethod
     def quantized(self, request: Request) -> IntegerOperation:
         """Return the operation in integers. The caller sets the result's `sources`."""
+
+    def output_scale(self, request: Request) -> Scale | None:
+        """Return the scale of its result, unless that is the fixed point that `quantized` picks."""
+        return request.sources[0].scale if self.keeps_scale else None
+
+    @property
+    def fills(self) -> tuple[float, ...]:
+        """The values that it pads with, which the scale of its source must hold."""
+        return ()
 
     @classmethod
     @abstractmethod
@@ -344,6 +370,8 @@ class Foldable(Weighted):
 
     The quantizer then has more freedom to scale those values.
     """
+
+    takes_any_scale = True
 
     @abstractmethod
     def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
