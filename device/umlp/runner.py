@@ -3,7 +3,7 @@
 from array import array
 
 from .kernels import new_state, running
-from .kernels.layouts import NOT_AUDIO
+from .kernels.layouts import AGAIN, NOT_AUDIO
 from .kernels.state import ANSWER, BAD_ANSWER, BAD_SAMPLE, DONE, SAMPLE
 
 if False:
@@ -77,7 +77,9 @@ class Runner:
         state, status = self.state, DONE
         state[SAMPLE], state[ANSWER] = sample, answer
         for program in programs:
-            status = self.running.run(program, self.on_pause)
+            status = AGAIN
+            while status == AGAIN:
+                status = self.running.run(program, self.on_pause)
             if status != DONE:
                 break
         result = state[ANSWER] if status == DONE else status

@@ -41,6 +41,9 @@ class Stream:
         Pauses are numbered from 1: first one for each block's reading, then one for each check.
         """
         for step in steps:
+            if isinstance(step, list):  # a stretch that repeats
+                yield list(self.with_reads(step))
+                continue
             for argument in step:
                 if type(argument) is range:
                     index = self.blocks.index(argument)

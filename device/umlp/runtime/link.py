@@ -51,13 +51,20 @@ class Arena:
         return memoryview(self.memory)[place.at : place.at + size]
 
     def programs(self, steps: "Iterable[Step]") -> "list[Any]":
-        """Link steps that work in this arena, a few at a time so that small holes can hold them."""
-        programs, waiting = [], []
+        """Link steps that work in this arena, a few at a time so that small holes can hold them.
+
+        A list among the steps is a stretch that repeats, and so is a program of its own.
+        """
+        programs: list[Any] = []
+        waiting: list[Step] = []
         for step in self.stream.with_reads(steps) if self.stream else steps:
-            waiting.append(step)
-            if len(waiting) == _STEPS_A_PROGRAM:
+            if waiting and (isinstance(step, list) or len(waiting) == _STEPS_A_PROGRAM):
                 programs.append(link_steps(waiting, self.owners))
                 waiting = []
+            if isinstance(step, list):
+                programs.append(link_steps(step, self.owners))
+            else:
+                waiting.append(step)
         return programs + [link_steps(waiting, self.owners)] if waiting else programs
 
 

@@ -7,7 +7,7 @@ from ..kernels import address, kernel, shortcut
 from ..kernels.state import ABSENT
 from ..modules import CODE_HEAP, MOST_CODE_HEAP, absolute
 from ..network import Network
-from ..ops import layer_class, layers_of
+from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, Operation, Sections, changed, count_of, labels_of
 from ..runner import Runner
 from .link import Arena, link_body, link_methods, new_memory
@@ -126,7 +126,7 @@ def _linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Netwo
     """The Network that users see, for a model whose weights have their place."""
     net, header = Network(), model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream)
-    if any(layer_class(each.kind).has_state for each in model.operations):
+    if any(layer.has_state for layer in layers_of(model)):
         from .state import add_state
 
         add_state(runner, model)

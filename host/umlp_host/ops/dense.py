@@ -96,10 +96,14 @@ class IntegerLayer(IntegerOperation):
         shift = self.shape.sum_shift
         return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
 
-    def __call__(self, *sources: Integers) -> Integers:
-        activation = self.shape.activation
-        scaled = (self.sums(sources[0]) * self.multipliers) >> 16
+    def unclamped(self, values: Integers) -> Integers:
+        """Return `z`, with all its bits."""
+        scaled = (self.sums(values) * self.multipliers) >> 16
         z: Integers = (scaled + self.biases) >> self.shape.shift
+        return z
+
+    def __call__(self, *sources: Integers) -> Integers:
+        activation, z = self.shape.activation, self.unclamped(sources[0])
         if activation == RELU:
             z = np.maximum(z, 0)
         elif activation == LEAKY_RELU:

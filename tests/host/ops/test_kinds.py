@@ -132,6 +132,8 @@ def test_its_names_agree(kind):
 
 
 def test_gradients_match_finite_differences(kind):
+    if kind == "recurrent":
+        pytest.skip("the host does not train it")
     for seed in SEEDS:
         network, x = around(kind, seed)
         random = np.random.default_rng(seed)

@@ -9,6 +9,7 @@ BAD_ANSWER = -2
 BAD_BLOCK = -3
 NEEDS_FLOATS = -4
 NOT_AUDIO = -5
+AGAIN = -6  # this ends only the program, which is then run again
 
 
 class Known(Record):

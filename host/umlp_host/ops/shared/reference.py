@@ -11,13 +11,13 @@ Integers = NDArray[np.int64]
 INPUT_MAP = np.dtype([("base", "<i4"), ("packed", "<u4"), ("span", "<u2"), ("first", "<i2")])
 OUTPUT_MAP = np.dtype([("base", "<i4"), ("multiplier", "<i4"), ("exponent", "<i4")])
 CURVE_END = 12 * 2048 - 1
-_LOGISTIC = np.frombuffer(curves.LOGISTIC, "<u2").astype(np.int64)
-_EXPONENTIAL = np.frombuffer(curves.EXPONENTIAL, "<u2").astype(np.int64)
+LOGISTIC = np.frombuffer(curves.LOGISTIC, "<u2").astype(np.int64)
+EXPONENTIAL = np.frombuffer(curves.EXPONENTIAL, "<u2").astype(np.int64)
 
 
 def squashed(z: Integers, activation: int) -> Integers:
     """Return the sigmoid or tanh of z, with 15 fraction bits."""
-    tail = _look_up(np.abs(z), _LOGISTIC)
+    tail = look_up(np.abs(z), LOGISTIC)
     if activation == SIGMOID:
         y: Integers = np.where(z < 0, tail >> 1, 32768 - (tail >> 1))
     else:
@@ -51,7 +51,7 @@ def input_range(maps: bytes, inputs: int) -> tuple[NDArray[np.float64], NDArray[
 
 def softmax(logits: Integers, fraction: int) -> Integers:
     """Return probabilities with 15 fraction bits."""
-    powers = _look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, _EXPONENTIAL)
+    powers = look_up(logits.max(axis=-1, keepdims=True) - logits << 11 - fraction, EXPONENTIAL)
     total = powers.sum(axis=-1, keepdims=True)
     excess = np.frexp(total)[1] - 16
     shares: Integers = powers * (2**30 // (total >> excess)) >> 15 + excess
@@ -77,7 +77,7 @@ def _repeated(maps: bytes, record: np.dtype[np.void], count: int) -> NDArray[np.
     return np.frombuffer(maps * (count * record.itemsize // len(maps)), record)
 
 
-def _look_up(position: Integers, table: Integers) -> Integers:
+def look_up(position: Integers, table: Integers) -> Integers:
     position = np.minimum(position, CURVE_END)
     before, after = table[position >> 7], table[(position >> 7) + 1]
     between: Integers = before - ((before - after) * (position & 127) >> 7)

@@ -1,0 +1,52 @@
+"""What a recurrent layer costs for each reading: PYTHONPATH=tests python -m bench.recurrent"""
+
+from boards import open_device
+from boards.cost import cost
+from recurrent_models import classifier, rows_for
+from umlp_host import quantize
+from umlp_host.ops.recurrent import GRU_RESET_AFTER, LSTM, Recurrence
+
+BOARDS = "m4", "m0", "rv32"
+_SHORT, _LONG = 2, 6  # readings
+
+_SETUP = """
+import umlp
+from array import array
+net = umlp.load("m.umlp")
+with open("row", "rb") as file:
+    x = array("f", file.read())
+"""
+
+
+def step_cost(device, cell, channels, units, bits=8):
+    """The growth of a whole call for each further reading, less that of scaling the reading."""
+    spent = []
+    for readings in (_SHORT, _LONG):
+        network = classifier(Recurrence(cell, readings, channels, units))
+        x = rows_for(network, 50)
+        model = quantize(network, x, bits=bits)
+        device.install().put({"m.umlp": model.to_bytes(), "row": x[0].tobytes()})
+        whole = cost(device, _SETUP, "net.classify(x)")
+        assert whole.allocated == 0
+        assert device.resume("print(list(net.forward(x)))").strip() == str(
+            model.forward(x[0]).tolist()
+        )
+        setup = _SETUP + "del net.runner.programs['classify'][1:]"
+        scaling = cost(device, setup, "net.classify(x)")
+        spent.append(
+            (whole.cycles or whole.instructions) - (scaling.cycles or scaling.instructions)
+        )
+    return (spent[1] - spent[0]) // (_LONG - _SHORT)
+
+
+def main():
+    for cpu in BOARDS:
+        with open_device(cpu) as device:
+            for name, cell in (("LSTM", LSTM), ("GRU", GRU_RESET_AFTER)):
+                for sizes in ((28, 20), (40, 64)):
+                    narrow, wide = (step_cost(device, cell, *sizes, bits) for bits in (8, 16))
+                    print(f"{cpu} {name} {sizes}: {narrow:,} at 8 bits, {wide:,} at 16", flush=True)
+
+
+if __name__ == "__main__":
+    main()
