@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ..model.description import Activation, Description, Task
 from ..model.float_model import Dense, Floats
 from ..ops.add import Add
-from .ir import Activate, Clamp, Graph, Indices, Input, Node, Reorder, Scale
+from .ir import FILLED, Activate, Clamp, Graph, Indices, Input, Move, Node, Reorder, Scale
 from .refusals import unsupported
 
 _Name = TypeVar("_Name")
@@ -60,7 +60,7 @@ class Tensor(NamedTuple):
         return np.array_equal(self.places.ravel(), np.arange(self.places.size))
 
 
-def _counting(shape: Sequence[int]) -> Indices:
+def counting(shape: Sequence[int]) -> Indices:
     if not 0 < math.prod(shape) <= _MOST_VALUES:
         raise unsupported(f"values of shape {tuple(shape)}")
     return np.arange(math.prod(shape)).reshape(shape)
@@ -71,7 +71,7 @@ class GraphBuilder:
 
     def __init__(self, shape: Sequence[int]) -> None:
         self.input_shape = tuple(map(int, shape))
-        places = _counting(self.input_shape)
+        places = counting(self.input_shape)
         self.nodes = [Node(Input(), [], places.size)]
         self.value = Tensor(self.nodes[0], places)
         self.samples = 0
@@ -115,14 +115,6 @@ class GraphBuilder:
     def reshape(self, shape: Sequence[int]) -> None:
         self.value = self.value._replace(places=self.value.places.reshape(shape))
 
-    def rearrange(self, move: Callable[[NDArray[Any]], NDArray[Any]], what: str = "") -> None:
-        """Apply `move`, which must keep each value once."""
-        places = self.value.places
-        moved = np.asarray(move(places))
-        if moved.size != places.size or not np.bincount(moved.ravel(), minlength=moved.size).all():
-            raise unsupported(f"{what}, which drops or repeats values")
-        self.value = self.value._replace(places=moved)
-
     def scale(self, gain: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
         """Multiply and add, with numpy's broadcasting."""
         shape = np.broadcast_shapes(self.shape, np.shape(gain), np.shape(offset))
@@ -158,7 +150,7 @@ class GraphBuilder:
         lead, second = terms
         self.value = Tensor(second.node, _scattered(second.places, lead.places))
         self.put_in_order()
-        node = self._record(Add((), gains), [lead.node, self.value.node], lead.node.size)
+        node = self.record(Add((), gains), [lead.node, self.value.node], lead.node.size)
         self.value = Tensor(node, lead.places.reshape(shape))
 
     def normalize(self, mean: Floats, variance: Floats, gamma: ArrayLike, beta: ArrayLike) -> None:
@@ -195,15 +187,15 @@ class GraphBuilder:
             raise unsupported("a layer that takes part of a sample for a whole one")
         self.samples = samples
         self.put_in_order()
-        places = _counting(shape)
-        self.value = Tensor(self._record(step, [self.value.node], places.size), places)
+        places = counting(shape)
+        self.value = Tensor(self.record(step, [self.value.node], places.size), places)
 
     def put_in_order(self) -> None:
         if not self.value.is_in_order:
             node, places = self.value
             moved = Node(Reorder(places.ravel()), [node], node.size)
             self.nodes.append(moved)
-            self.value = Tensor(moved, _counting(self.shape))
+            self.value = Tensor(moved, counting(self.shape))
 
     def activate(self, activation: Activation, slope: float = 0.01) -> None:
         if activation == "linear":
@@ -291,15 +283,27 @@ class GraphBuilder:
                 elif isinstance(step, Reorder):
                     starts = np.arange(node.size) // size * size
                     step = Reorder(_one_sample(step.order - starts, size))
+                elif isinstance(step, Move):
+                    step = step._replace(order=_one_sample(self._own_places(node), size))
                 sources = [copies[source] for source in node.sources]
                 copies[node] = Node(step, sources, size, node.rounding, node.joins)
         return Graph(list(copies.values()))
 
+    def _own_places(self, node: Node) -> Indices:
+        """Return a move's order, counting only the values of each result's own sample."""
+        order, sizes = node.step.order, np.array([source.size for source in node.sources])
+        source = np.searchsorted(sizes.cumsum(), order, "right")
+        start, each = (sizes.cumsum() - sizes)[source], sizes[source] // self.samples
+        sample, place = np.divmod(order - start, each)
+        if ((sample != np.arange(node.size) * self.samples // node.size) & (order >= 0)).any():
+            raise unsupported("a step that mixes the samples of a batch")
+        return np.where(order < 0, FILLED, start // self.samples + place)
+
     def _each(self, step: Scale | Clamp | Activate) -> None:
         node = self.value.node
-        self.value = self.value._replace(node=self._record(step, [node], node.size))
+        self.value = self.value._replace(node=self.record(step, [node], node.size))
 
-    def _record(self, step: Any, sources: list[Node], size: int) -> Node:
+    def record(self, step: Any, sources: list[Node], size: int) -> Node:
         if self.gives_logits:
             raise unsupported("arithmetic after log-softmax")
         self.nodes.append(Node(step, sources, size))

@@ -62,6 +62,18 @@ class Reorder(NamedTuple):
     """Each output comes from this place among the inputs."""
 
 
+FILLED = -1
+
+
+class Move(NamedTuple):
+    """A move may drop values, repeat them, and read several sources, which it lays end to end."""
+
+    order: Indices
+    """Each output comes from this place among the inputs, or is FILLED."""
+    fill: float = 0.0
+    image: Image | None = None
+
+
 class Pad(NamedTuple):
     sliding: Sliding
     """The window has a 1x1 kernel."""
@@ -98,6 +110,8 @@ class Node:
     @property
     def image(self) -> Image | None:
         """Return the node's shape, if a window has slid over its values or their source."""
+        if isinstance(self.step, Move):
+            return self.step.image
         if isinstance(self.step, Pad):
             return *self.step.sliding.places, self.step.sliding.shape[2]
         if isinstance(self.step, Filters | Pool):

@@ -1,6 +1,6 @@
 """Records convolutions, pooling and padding, over images or series, with channels first or last."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
 
@@ -11,14 +11,19 @@ from ..model.float_model import Floats
 from ..ops.convolution import Convolution
 from ..ops.depthwise import Depthwise
 from ..ops.pool import Pool
+from ..ops.resize import ALIGNMENTS, Resize
+from ..ops.resize import positions as aligned
 from ..ops.shared.sliding import Sliding
-from .builder import GraphBuilder, Tensor, row_scales
-from .ir import Pad
+from . import moves
+from .builder import GraphBuilder, Tensor, counting, row_scales
+from .ir import Move, Pad
 from .refusals import unsupported
 
 Pairs = Sequence[Sequence[int]]
 """Padding has a pair for each axis: before and after."""
 Padding = Literal["valid", "same", "same_lower", "causal"] | Pairs
+
+_SAME_PLACE = 1e-3  # of a pixel
 
 
 class Window(NamedTuple):
@@ -90,7 +95,9 @@ def reduce(
     """Record the mean or the highest along whole axes. `channels_first` is the format's habit."""
     reduced = {int(axis) % len(graph.shape) for axis in axes}
     if long := {axis for axis in reduced if graph.shape[axis] > 1}:
-        first = _has_channels_first(graph, long, channels_first, "a mean or a maximum")
+        first = _has_channels_first(graph, long, channels_first)
+        if first is None:
+            raise unsupported("a mean or a maximum along anything but height, width or time")
         kernel = [graph.shape[axis] if axis in long else 1 for axis in sides(graph, first)]
         pool(graph, Window(kernel, channels_first=first), is_max=is_max)
     if not keeps_axes:
@@ -99,13 +106,45 @@ def reduce(
 
 def pad(graph: GraphBuilder, pairs: Pairs, fill: float, *, channels_first: bool) -> None:
     """Record padding, with a pair for every axis. `channels_first` is the format's habit."""
-    if np.min(pairs) < 0:
-        raise unsupported("negative padding, which crops")
-    if padded := {axis for axis, pair in enumerate(pairs) if any(pair)}:
-        first = _has_channels_first(graph, padded, channels_first, "padding")
+    padded = {axis for axis, pair in enumerate(pairs) if any(pair)}
+    first = _has_channels_first(graph, padded, channels_first)
+    if first is None or np.min(pairs) < 0 or not padded:
+        moves.pad(graph, pairs, fill)
+    else:  # the window that follows may take it in
         along = [pairs[axis] for axis in sides(graph, first)]
         sliding = _sliding(graph, Window([1] * len(along), padding=along, channels_first=first))
         _slide(graph, Pad(sliding, float(fill)), sliding.shape[2], first)
+
+
+def resize(graph: GraphBuilder, positions: Mapping[int, Floats], *, channels_first: bool) -> None:
+    """Record the values at these positions along some axes. Fractions blend two neighbours."""
+    between = {}
+    for axis, given in positions.items():
+        at = given.clip(0, graph.shape[axis] - 1)
+        if np.allclose(at, at.round(), 0, _SAME_PLACE):
+            moves.take(graph, axis, at.round().astype(int))
+        else:
+            between[axis] = at
+    if not between:
+        return
+    first = _has_channels_first(graph, set(between), channels_first)
+    if first is None:
+        raise unsupported("linear resizing along anything but height, width or time")
+    for alignment in ALIGNMENTS:
+        wanted = (aligned(alignment, graph.shape[axis], len(at)) for axis, at in between.items())
+        if np.allclose(np.hstack([*wanted]), np.hstack([*between.values()]), 0, _SAME_PLACE):
+            break
+    else:
+        raise unsupported("linear resizing by a scale that gives no whole number of pixels")
+    made = _both([len(between.get(axis, range(graph.shape[axis]))) for axis in sides(graph, first)])
+    images, is_series = _images(graph, first), len(graph.shape) == 3
+    _lay(
+        graph,
+        images,
+        Resize(images.places.shape[1:], made, alignment),
+        (*made, images.places.shape[3]),
+    )
+    _restore(graph, is_series, first)
 
 
 def sides(graph: GraphBuilder, channels_first: bool) -> range:
@@ -113,7 +152,7 @@ def sides(graph: GraphBuilder, channels_first: bool) -> range:
     return range(2, len(graph.shape)) if channels_first else range(1, len(graph.shape) - 1)
 
 
-def _has_channels_first(graph: GraphBuilder, axes: set[int], usually: bool, what: str) -> bool:
+def _has_channels_first(graph: GraphBuilder, axes: set[int], usually: bool) -> bool | None:
     """Find the channels for an operator that names only the `axes` that it works along."""
     if len(graph.shape) in (3, 4):
         for first in (usually, not usually):
@@ -121,7 +160,9 @@ def _has_channels_first(graph: GraphBuilder, axes: set[int], usually: bool, what
             fits = not images.node.image or _fits(images) or _fits(_turned(images))
             if fits and axes <= set(sides(graph, first)):
                 return first
-    raise unsupported(f"{what} along anything but height, width or time")
+        if axes <= set(sides(graph, usually)) and not _fits(_images(graph, not usually)):
+            return usually
+    return None
 
 
 def _images(graph: GraphBuilder, channels_first: bool) -> Tensor:
@@ -182,16 +223,28 @@ def _slide(graph: GraphBuilder, step: Any, channels: int, channels_first: bool) 
     if fault := step.sliding.fault():
         raise unsupported(f"a layer that {fault}")
     images, is_series = _images(graph, channels_first), len(graph.shape) == 3
-    samples, height, width, _ = images.places.shape
+    _, height, width, _ = images.places.shape
     is_column = width == 1 and height > 1 and not images.node.image
     turns = is_column or (not _fits(images) and _fits(_turned(images)))
     if turns:
         images, step = _turned(images), _transposed(step)
-    if images.node.image and not _fits(images):
-        raise unsupported("a reshape or a transpose that makes another image of an image")
-    graph.value = images
-    graph.layer(step, samples, (samples, *step.sliding.places, channels))
-    node, places = _turned(graph.value) if turns else graph.value
+    _lay(graph, images, step, (*step.sliding.places, channels))
+    graph.value = _turned(graph.value) if turns else graph.value
+    _restore(graph, is_series, channels_first)
+
+
+def _lay(graph: GraphBuilder, images: Tensor, step: Any, result: Sequence[int]) -> None:
+    """Record a step on `images`. If their values make another image, they are copied first."""
+    node, places = graph.value = images
+    if node.image and not _fits(images):
+        copy = graph.record(Move(places.ravel(), image=places.shape[1:]), [node], node.size)
+        graph.value = Tensor(copy, counting(places.shape))
+    graph.layer(step, len(places), (len(places), *result))
+
+
+def _restore(graph: GraphBuilder, is_series: bool, channels_first: bool) -> None:
+    """Give the current images the source's own axes."""
+    node, places = graph.value
     places = places[:, 0] if is_series else places
     graph.value = Tensor(node, np.moveaxis(places, -1, 1) if channels_first else places)
 

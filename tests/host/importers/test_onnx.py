@@ -164,7 +164,6 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
     [
         ((1, 1, 9, 9), [node("Conv", ".", normal(1, 1, 3, 3)), node("Elu")], "import Elu"),
         ((1, 12), [linear(12, 12), node("Mul", ".", "x")], "Mul 'node1' of two computed"),
-        ((1, 3, 4), [node("Gather", ".", np.array([0, 0, 1]), axis=1)], "drops or repeats"),
         ((1, 3, 4), [node("MatMul", ".", normal(4, 2))], "unflattened"),
         ((1, 12), [linear(12, 2), node("Min", ".", normal(1)), node("Softmax")], "one side"),
         ((1, 12), [linear(12, 2), node("Relu", domain="mine")], "mine.Relu"),

@@ -119,15 +119,6 @@ def test_a_series_becomes_an_image_with_one_row(tmp_path, shape):
     assert error(model, path, series) < 1e-5
 
 
-def test_a_reshape_between_windows_that_mixes_rows_is_refused(tmp_path):
-    network = Network(IMAGES)
-    convolve(network, RANDOM, same=True)
-    network.add("RESHAPE", np.array([1, 6, 12, 4]))
-    convolve(network, RANDOM)
-    with pytest.raises(UmlpError, match="makes another image of an image"):
-        import_model(network.save(tmp_path, "float"), task="regress")
-
-
 def test_a_float_source_needs_data(tmp_path):
     imported = import_model(
         generated(0).save(tmp_path, "float"), task="regress", input_range=(0, 1)

@@ -77,7 +77,7 @@ def test_a_size_that_the_converter_left_free_is_worked_out(tmp_path):
     assert agrees(keras_reshape(file, 12).dense(3), tmp_path)
 
 
-def test_a_slice_is_followed_only_if_it_keeps_every_value(tmp_path):
+def test_a_slice_may_drop_an_axis(tmp_path):
     def sliced(shape):
         file = File("float", shape=shape, flatten=False)
         ends = [integers(file, values) for values in ([0, 0, 0], [0, 1, 0], [1, 1, 1])]
@@ -85,8 +85,7 @@ def test_a_slice_is_followed_only_if_it_keeps_every_value(tmp_path):
         return file.add("STRIDED_SLICE", file.values[:, 0], ends, options).dense(3)
 
     assert agrees(sliced((1, 12)), tmp_path)
-    with pytest.raises(UmlpError, match="STRIDED_SLICE, which drops"):
-        import_model(sliced((3, 4)).save(tmp_path))
+    assert agrees(sliced((3, 4)), tmp_path)
 
 
 def listed(stored, form="0x{:02x}", end=",\n  "):

@@ -106,6 +106,8 @@ class Reader:
         kind = kind_of(layer)
         if kind in MODELS:
             self._model(layer, nesting)
+        elif kind == "Concatenate":
+            layers.concatenate(self.graph, layer["config"], others)
         elif kind in layers.JOINING:
             layers.JOINING[kind](self.graph, others)
         else:

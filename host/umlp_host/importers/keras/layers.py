@@ -9,7 +9,7 @@ import numpy as np
 
 from ...model.description import ACTIVATIONS
 from ...model.float_model import Floats
-from .. import windows
+from .. import moves, windows
 from ..builder import GraphBuilder, Tensor
 from ..refusals import refuse_unknown, unsupported
 from .file import Config, dtype_of, kind_of
@@ -88,7 +88,7 @@ def _rescale(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 
 def _flatten(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if _is_first(config):  # Keras then puts them last
-        graph.rearrange(lambda values: np.moveaxis(values, 1, -1))
+        moves.move(graph, lambda values: np.moveaxis(values, 1, -1))
     graph.reshape((1, -1))
 
 
@@ -97,7 +97,7 @@ def _reshape(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 
 
 def _permute(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    graph.rearrange(lambda values: values.transpose(0, *config["dims"]))
+    moves.move(graph, lambda values: values.transpose(0, *config["dims"]))
 
 
 def _batch_normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
@@ -198,6 +198,34 @@ def _pad(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     windows.pad(graph, pairs.tolist(), 0.0, channels_first=first)
 
 
+def _crop(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    pairs = np.zeros((len(graph.shape), 2), int)
+    pairs[windows.sides(graph, _is_first(config))] = config["cropping"]
+    moves.pad(graph, (-pairs).tolist(), 0.0)
+
+
+def _resize(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    """Record UpSampling, which has a factor for each side, or Resizing, which has the sizes."""
+    if (how := config.get("interpolation", "nearest")) not in ("nearest", "bilinear"):
+        raise unsupported(f"{how} interpolation")
+    axes = windows.sides(graph, _is_first(config))
+    counts = np.take(graph.shape, axes)
+    sizes = counts * config["size"] if "size" in config else (config["height"], config["width"])
+    positions = {}
+    for axis, count, size in zip(axes, counts, sizes, strict=True):
+        at = (np.arange(size, dtype=np.float32) + 0.5) * float(count / size)
+        positions[axis] = np.floor(at) if how == "nearest" else at - 0.5
+    windows.resize(graph, positions, channels_first=_is_first(config))
+
+
+def _repeat(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    moves.move(graph, lambda values: values[:, None].repeat(config["n"], axis=1))
+
+
+def concatenate(graph: GraphBuilder, config: Config, others: list[Tensor]) -> None:
+    moves.move(graph, lambda *parts: np.concatenate(parts, config["axis"]), graph.value, *others)
+
+
 _UNITS = "activation use_bias lora_rank lora_alpha"  # Keras merges LoRA as it saves
 _FILTERS = (
     f"{_UNITS} filters kernel_size strides padding data_format dilation_rate groups"
@@ -221,6 +249,8 @@ LAYERS: dict[str, Layer] = {
     "Flatten": Layer(_flatten, "data_format"),
     "Reshape": Layer(_reshape, "target_shape"),
     "Permute": Layer(_permute, "dims"),
+    "RepeatVector": Layer(_repeat, "n"),
+    "Resizing": Layer(_resize, "height width interpolation data_format fill_mode fill_value"),
 }
 _WINDOWED = {
     "Conv": Layer(_convolution, _FILTERS, has_weights=True),
@@ -231,6 +261,8 @@ _WINDOWED = {
     "GlobalMaxPooling": Layer(partial(_global_pool, is_max=True), _GLOBAL_POOL),
     "GlobalAveragePooling": Layer(partial(_global_pool, is_max=False), _GLOBAL_POOL),
     "ZeroPadding": Layer(_pad, "padding data_format"),
+    "Cropping": Layer(_crop, "cropping data_format"),
+    "UpSampling": Layer(_resize, "size interpolation data_format"),
 }
 LAYERS |= {f"{kind}{axes}D": layer for kind, layer in _WINDOWED.items() for axes in (1, 2)}
 JOINING: dict[str, Callable[[GraphBuilder, list[Tensor]], None]] = {
@@ -238,4 +270,4 @@ JOINING: dict[str, Callable[[GraphBuilder, list[Tensor]], None]] = {
     "Subtract": partial(_add, gain=-1.0),
     "Average": _average,
 }
-KNOWN = {*_UNCHANGED, *LAYERS, *JOINING}
+KNOWN = {*_UNCHANGED, *LAYERS, *JOINING, "Concatenate"}

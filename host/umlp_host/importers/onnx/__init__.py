@@ -14,13 +14,12 @@ from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
 from . import operators
 from .file import File, Node, kind_of
+from .moves import MOVING, RESHAPING, move
 from .operators import CASTS, IN_TRAINING, ON_INTEGERS, OPERATORS
 
 METADATA_KEY = "umlp"
 _JOINING = {"Add": 1.0, "Sum": 1.0, "Sub": -1.0}  # with the gain of each term after the first
 _UNCHANGED = {"Identity", "Dropout", "ZipMap", "Normalizer", *CASTS}
-_RESHAPING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
-_MOVING = {*_RESHAPING, "Expand", "Slice", "Gather"}
 _MEASURING = {"Shape", "Size"}
 # Those of the operators that the reader handles itself; see `Operator.attributes`.
 _ATTRIBUTES = {
@@ -36,9 +35,9 @@ _ATTRIBUTES = {
     "ZipMap": ("classlabels_strings", "classlabels_int64s"),
 } | {kind: operator.attributes for kind, operator in OPERATORS.items()}
 _OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
-_KNOWN = {*_ATTRIBUTES, *_MOVING, *_MEASURING, "Concat"}
+_KNOWN = {*_ATTRIBUTES, *MOVING, *_MEASURING}
 _ONLY_ON_CONSTANTS = {
-    *("Constant", "ConstantOfShape", "Range", "Split", "Tile", "ReduceProd", "ReduceSum"),
+    *("Constant", "ConstantOfShape", "Range", "ReduceProd", "ReduceSum"),
     *("Abs", "Ceil", "Floor", "Mod", "Pow", "Reciprocal", "Sqrt"),
     *("Equal", "Greater", "Less", "Not", "Where"),
 }
@@ -136,6 +135,8 @@ class Reader:
             self._name_classes(node)
         elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
             return  # skl2onnx shows one of two scores, and both are needed for the class
+        elif node.kind in MOVING and node.outputs[0] not in self.held:
+            self._move(node, proto, fed)
         elif node.outputs[0] not in self.held:
             self.graph.value, self.integers = self.held[fed[0]]
             self._step(node, proto, fed[1:])
@@ -145,8 +146,7 @@ class Reader:
         graph, result = self.graph, node.outputs[0]
         if others and (node.kind not in _JOINING or self.integers):
             raise node.refusal(" of two computed tensors")
-        if node.kind not in _MOVING:  # which ONNX's own evaluator runs
-            _check_attributes(node)
+        _check_attributes(node)
         if node.kind == "ArgMax" and graph.spans_classes(node.attributes.get("axis", 0)):
             graph.task = "classify"
             self.classes.add(result)
@@ -154,8 +154,6 @@ class Reader:
             return
         if others:
             self._join(node, others)
-        elif node.kind in _MOVING:
-            self._move(node, proto)
         elif self.integers and node.kind in ON_INTEGERS:
             operators.on_integers(graph, node, self.integers, OPERATORS[node.kind])
         elif node.kind in _UNCHANGED and not (self.integers and node.kind in CASTS):
@@ -190,13 +188,17 @@ class Reader:
             return scores
         return node.outputs[0]
 
-    def _move(self, node: Node, proto: Any) -> None:
-        if node.operands[0] is not None:
-            raise node.refusal(" of a constant, by the network's values")
-        if self.integers and np.size(self.integers.scale) > 1:
+    def _move(self, node: Node, proto: Any, fed: list[str]) -> None:
+        integers = self.held[fed[0]].integers
+        if integers and np.size(integers.scale) > 1:
             raise node.refusal(" on integers with a step for each channel")
-        evaluate, source = self.file.evaluate, proto.input[0]
-        self.graph.rearrange(lambda values: evaluate(proto, {source: values})[0], str(node))
+        if integers and node.kind == "Concat":
+            kinds = (self.held[name].integers if name in fed else None for name in proto.input)
+            if any(kind != integers for kind in kinds):
+                raise node.refusal(" of integers that have different scales")
+        results = move(self.graph, self.file, proto, {name: self.held[name].value for name in fed})
+        for name, result in zip(node.outputs, results, strict=True):
+            self.held[name] = Held(result, integers)
 
     def _pass(self, node: Node) -> None:
         """Check a node that must leave the values alone."""
@@ -235,6 +237,6 @@ class Reader:
     def _name_classes(self, node: Node) -> None:
         if node.kind in ("ArrayFeatureExtractor", "Gather") and node.operands[0] is not None:
             self.graph.name_classes(node.operands[0].ravel().tolist())
-        elif node.kind not in ("Identity", *CASTS, *_RESHAPING):
+        elif node.kind not in ("Identity", *CASTS, *RESHAPING):
             raise node.refusal(" after ArgMax")
         self.classes.add(node.outputs[0])

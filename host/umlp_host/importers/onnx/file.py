@@ -186,6 +186,14 @@ _FORMS = {
 
 def _spelled_out(proto: Any, kind: str, helper: Any) -> Iterator[Any]:
     """Yield the nodes that stand for one: for integers, dequantize, compute and quantize."""
+    if kind == "com.microsoft.QLinearConcat":  # the result's scale, and then each term
+        (result,), given = proto.output, list(proto.input)
+        terms = {f"{result}/term{at}": given[at : at + 3] for at in range(2, len(given), 3)}
+        yield from (helper.make_node("DequantizeLinear", terms[name], [name]) for name in terms)
+        axis = proto.attribute[0].i
+        yield helper.make_node("Concat", terms, [f"{result}/real"], proto.name, axis=axis)
+        yield helper.make_node("QuantizeLinear", [f"{result}/real", *given[:2]], [result])
+        return
     if kind not in _FORMS:
         yield proto
         return

@@ -9,10 +9,11 @@ import numpy as np
 
 from ...model.description import Activation
 from ...model.float_model import Floats
-from .. import windows
+from .. import moves, windows
 from ..builder import GraphBuilder, QuantParams
 from ..refusals import unsupported
 from .file import File, Node
+from .moves import RESIZE_ATTRIBUTES, resize
 
 ACTIVATIONS: dict[str, Activation] = {
     "Relu": "relu",
@@ -27,7 +28,7 @@ _PADDINGS: dict[bytes, windows.Padding] = {
     b"SAME_LOWER": "same_lower",
 }
 CASTS = {"Cast", "CastLike"}
-ON_INTEGERS = {"MaxPool", "Pad"}
+ON_INTEGERS = {"MaxPool", "Pad", "Resize"}
 
 
 class Operator(NamedTuple):
@@ -144,13 +145,16 @@ def _reduce(graph: GraphBuilder, node: Node) -> None:
 def _pad(graph: GraphBuilder, node: Node) -> None:
     given = node.attributes  # its sizes and its value were among these before opset 11
     values, sizes, fill, axes = map(node.operand, range(4))
-    if values is not None or given.get("mode", b"constant") != b"constant":
-        raise node.refusal(" with anything but a constant")
+    if values is not None:
+        raise node.refusal(" with computed sizes")
     pairs = np.zeros((len(graph.shape), 2), int)
     sizes = (given.get("pads") or given["paddings"]) if sizes is None else sizes
     pairs[slice(None) if axes is None else axes] = np.reshape(sizes, (2, -1)).T
     fill = given.get("value", 0.0) if fill is None or not fill.size else fill.item()
-    windows.pad(graph, pairs.tolist(), fill, channels_first=True)
+    if (mode := given.get("mode", b"constant").decode()) == "constant":
+        windows.pad(graph, pairs.tolist(), fill, channels_first=True)
+    else:
+        moves.pad(graph, pairs.tolist(), mode)
 
 
 def _scaler(graph: GraphBuilder, node: Node) -> None:
@@ -287,6 +291,7 @@ OPERATORS = {
         ("ReduceMean", "ReduceMax"), Operator(_reduce, ("axes", "keepdims", "noop_with_empty_axes"))
     ),
     "Pad": Operator(_pad, ("mode", "pads", "paddings", "value")),
+    **dict.fromkeys(("Resize", "Upsample"), Operator(resize, RESIZE_ATTRIBUTES)),
     # These are of ai.onnx.ml, which skl2onnx writes.
     "Scaler": Operator(_scaler, ("offset", "scale")),
     "Imputer": Operator(_imputer, ("imputed_value_floats", "replaced_value_float")),

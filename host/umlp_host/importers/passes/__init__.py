@@ -14,7 +14,7 @@ from ...ops.shared.sliding import Sliding
 from ...quantization.calibrate import extent
 from ..ir import Activate, Clamp, Graph, Image, Input, Node, Pad, Reorder, Scale, is_uniform
 from ..refusals import unsupported
-from . import clamps, scales, structure
+from . import clamps, moves, scales, structure
 from .clamps import reach
 from .scales import for_channels
 from .structure import with_rows
@@ -26,6 +26,8 @@ _PASSES = (
     scales.drop_idle,
     clamps.merge,
     structure.order_into_dense,
+    moves.merge,
+    moves.crop_into_filters,
     structure.order_backwards,
     scales.into_input,
     clamps.into_input,
@@ -41,6 +43,9 @@ _PASSES = (
     structure.pad_into_window,
     structure.join_dense,
     structure.simplest_kind,
+    moves.order_into_shared_input,
+    moves.clamp_first,
+    moves.make_gather,
 )
 _HALF_A_STEP = 0.49 / 255  # of a range
 _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which has their square

@@ -9,7 +9,8 @@ import numpy as np
 from ..builder import GraphBuilder, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
 from .file import File, Node, model_in_c
-from .operators import ARITHMETIC, JOINING, MOVING, OPERATORS, activate_fused
+from .moves import MOVING, move
+from .operators import ARITHMETIC, JOINING, OPERATORS, activate_fused
 
 _KNOWN = {*OPERATORS, *ARITHMETIC, "SHAPE"}
 
@@ -40,6 +41,9 @@ class Reader:
                 self.file.computed[node.result] = np.array(array.shape, int)
             elif not fed:
                 self._constant(node)
+            elif node.kind in MOVING:
+                with following(node.kind):
+                    self._move(node, fed)
             else:
                 self.graph.value = self.values[fed[0]]
                 with following(node.kind):
@@ -64,14 +68,16 @@ class Reader:
         else:
             raise unsupported(f"{node.kind} of a constant")
 
+    def _move(self, node: Node, fed: list[int]) -> None:
+        results = move(self.graph, node, self.file, {index: self.values[index] for index in fed})
+        for index, self.graph.value in zip(node.results, results, strict=True):
+            activate_fused(self.graph, node, self.file)
+            self._reach(index)
+
     def _step(self, node: Node, fed: list[int]) -> None:
         file, (source, *others) = self.file, fed
         if others and node.kind not in JOINING:
             raise unsupported(f"{node.kind} of two computed tensors")
-        if node.kind in MOVING and source == node.inputs[0]:
-            move, operands = MOVING[node.kind], list(map(file.array, node.inputs[1:]))
-            self.graph.rearrange(lambda values: move(node.options, values, *operands), node.kind)
-            return
         if node.kind not in OPERATORS:
             raise unsupported(node.kind)
         if file.is_whole(source) and node.kind != "CAST":

@@ -39,9 +39,13 @@ class Node:
 
     kind: str
     inputs: list[int]
-    result: int
+    results: list[int]
     options: Any
     """The options are the schema's own record, or None."""
+
+    @property
+    def result(self) -> int:
+        return self.results[0] if self.results else -1  # a variable's has none
 
 
 class File:
@@ -107,8 +111,8 @@ class File:
         operator = self.graph.Operators(index)
         given = map(operator.Inputs, range(operator.InputsLength()))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
-        result = operator.Outputs(0) if operator.OutputsLength() else -1  # a variable's has none
-        return Node(self._kind(operator), inputs, result, self._options(operator))
+        results = list(map(operator.Outputs, range(operator.OutputsLength())))
+        return Node(self._kind(operator), inputs, results, self._options(operator))
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.description import Activation
 from ...model.float_model import Floats
@@ -12,12 +11,10 @@ from .. import windows
 from ..builder import GraphBuilder
 from ..refusals import refuse_unknown, unsupported
 from .file import File, Node
+from .moves import MOVING, Array, Function, mirror, resize
 
 _ACTIVATIONS: dict[str, Activation] = {"RELU": "relu", "LOGISTIC": "sigmoid", "TANH": "tanh"}
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
-Array = NDArray[Any]
-Function = Callable[..., Any]
-"""A function takes the operator's options, then its operands."""
 
 
 def activate_fused(graph: GraphBuilder, node: Node, file: File) -> None:
@@ -122,53 +119,8 @@ def _cast(graph: GraphBuilder, node: Node, file: File) -> None:
         raise unsupported("CAST to integers")
 
 
-def _reshape(options: Any, values: Array, shape: Array | None = None) -> Array:
-    if shape is None or shape.ndim != 1:  # early converters wrote it among the options
-        return values.reshape([options.NewShape(i) for i in range(options.NewShapeLength())])
-    return values.reshape(shape)
-
-
-def _squeeze(options: Any, values: Array) -> Array:
-    axes = tuple(map(options.SqueezeDims, range(options.SqueezeDimsLength()))) if options else ()
-    return values.squeeze(axes or None)
-
-
-def _slice(options: Any, values: Array, begin: Array, size: Array) -> Array:
-    ends = np.where(size < 0, values.shape, begin + size)
-    return values[tuple(map(slice, begin, ends))]
-
-
-def _strided_slice(options: Any, values: Array, begin: Array, end: Array, strides: Array) -> Any:
-    if options.Offset():
-        raise unsupported("STRIDED_SLICE with offset")
-    index: list[Any] = []
-    for place, (start, stop, stride) in enumerate(zip(begin, end, strides, strict=True)):
-        bit = 1 << place
-        if options.EllipsisMask() & bit:
-            index.append(Ellipsis)
-        elif options.NewAxisMask() & bit:
-            index.append(np.newaxis)
-        elif options.ShrinkAxisMask() & bit:
-            index.append(start)
-        else:
-            start = None if options.BeginMask() & bit else start
-            stop = None if options.EndMask() & bit else stop
-            index.append(slice(start, stop, stride))
-    return values[tuple(index)]
-
-
-def _gather(options: Any, values: Array, indices: Array) -> Any:
-    if options and options.BatchDims():
-        raise unsupported("GATHER with batch_dims")
-    return values.take(indices, _axis(options))
-
-
 def _product(options: Any, values: Array, axes: Array) -> Any:
     return values.prod(tuple(axes.ravel()), keepdims=bool(options and options.KeepDims()))
-
-
-def _axis(options: Any) -> int:
-    return int(options.Axis()) if options else 0
 
 
 OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
@@ -177,6 +129,8 @@ OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     **dict.fromkeys(("MAX_POOL_2D", "AVERAGE_POOL_2D"), _pool),
     **dict.fromkeys(("MEAN", "REDUCE_MAX"), _reduce),
     **dict.fromkeys(("PAD", "PADV2"), _pad),
+    "MIRROR_PAD": mirror,
+    **dict.fromkeys(("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"), resize),
     **dict.fromkeys(("MAXIMUM", "MINIMUM"), _limit),
     **dict.fromkeys(("ADD", "SUB", "MUL", "DIV"), _arithmetic),
     **dict.fromkeys((*_ACTIVATIONS, *_CLIPS), lambda graph, node, _: _activate(graph, node.kind)),
@@ -190,21 +144,9 @@ OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
 
 JOINING = {"ADD": 1.0, "SUB": -1.0}
 """These may take two computed tensors. Each has the gain of the second."""
-MOVING: dict[str, Function] = {
-    "RESHAPE": _reshape,
-    "SQUEEZE": _squeeze,
-    "EXPAND_DIMS": lambda _, values, axis: np.expand_dims(values, axis.item()),
-    "TRANSPOSE": lambda _, values, order: values.transpose(order),
-    "SLICE": _slice,
-    "STRIDED_SLICE": _strided_slice,
-    "GATHER": _gather,
-}
-"""These apply to the network's own values too, where they keep each of them once."""
 
 ARITHMETIC: dict[str, Function] = {
     **MOVING,
-    "PACK": lambda options, *parts: np.stack(parts, _axis(options)),
-    "CONCATENATION": lambda options, *parts: np.concatenate(parts, _axis(options)),
     "REDUCE_PROD": _product,
     "CAST": lambda _, values: values,
     "ADD": lambda _, a, b: a + b,
