@@ -4,7 +4,7 @@ from array import array
 
 from .kernels.state import CLIPPED, LEARNED
 from .modules import borrowing
-from .records import CLASSIFY, reading_of
+from .records import CLASSIFY, outputs_of, reading_of
 
 if False:
     from collections.abc import Sequence
@@ -65,7 +65,7 @@ class Network:
 
     def reset(self) -> None:
         """Forget the state, if the model has any."""
-        if "reset" in self.runner.programs:
+        if self.runner.states:
             self.runner.call("reset", (), None)
 
     @property
@@ -82,6 +82,13 @@ class Network:
     def sample_rate(self) -> "float | None":
         """The readings a second that it was trained on, or None if the data did not say."""
         return reading_of(self.runner.model).get("sample_rate") or None
+
+    @property
+    def shapes(self) -> "list[tuple[int, ...]]":
+        """The shape of each output. `predict` gives them flat, one after another."""
+        model = self.runner.model
+        own = [each[2 if each[:2] == (1, 1) else 0 : 3] for each in outputs_of(model)]
+        return [tuple(shape) for shape in reading_of(model).get("output_shapes", own)]
 
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""

@@ -24,7 +24,7 @@ class Runner:
     model: "Model"
     memory: bytearray
     """Its arena's."""
-    states: "dict[int, bytearray]"
+    states: "dict[int, bytearray]" = {}  # noqa: RUF012
     """The state of each operation that has any."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing

@@ -14,8 +14,8 @@ from .remote.storage import Storage, text
 if False:
     from typing import Any
 
-LOAD = "<HHII"  # inputs, outputs, and bytes in the longest request and reply to come
-RUN = "<BH"  # a bit for each of METHODS, and the values sent for each row
+LOAD = "<4I"  # inputs, outputs, and bytes in the longest request and reply to come
+RUN = "<BI"  # a bit for each of METHODS, and the values sent for each row
 BENCH = "<BBH"  # the same bits, whether to pass the row as a list, and the number of calls
 TRAIN = "<fHHIB"  # rate (0 for the default), layers to tune (0 for all), batch, seed, rehearse
 METHODS = ("forward", "predict", "classify", "score")
@@ -42,7 +42,7 @@ class Server(Storage):
     def load(self, request: memoryview) -> object:
         """Whether the model is streamed, and the heap that it holds."""
         inputs, outputs, asked, answered = struct.unpack_from(LOAD, request)
-        self._path = text(request[12:])
+        self._path = text(request[16:])
         self._unload()
         # Taken first: the model can be streamed if it then does not fit, and these cannot.
         if asked > len(self.inbox):
@@ -57,17 +57,22 @@ class Server(Storage):
         self._net = umlp.load(self._path)
         return self._net.streamed, _heap_in_use() - before
 
-    def run(self, request: memoryview) -> memoryview:
+    def run(self, request: memoryview) -> "bytes | memoryview":
         methods, values = struct.unpack_from(RUN, request)
         calls = self._calls(methods)
-        reals, at, end = self._array("f", self._net.outputs, "outputs"), 3, 0
+        reals, at, end = self._array("f", self._net.outputs, "outputs"), 5, 0
         while at < len(request):
             row, at = self._row(request, at, values, self._net.inputs)
             for name, call, form in calls:
                 result = call(row, reals) if name == "predict" else call(row)
                 struct.pack_into(form, self._outbox, end, result)
                 end += struct.calcsize(form)
-        return memoryview(self._outbox)[:end]
+        reply = memoryview(self._outbox)[:end]
+        # A request for a lost memoryview is carried out again, which would move the state on.
+        return bytes(reply) if self._net.runner.states else reply
+
+    def reset(self, _: memoryview) -> None:
+        self._net.reset()
 
     def bench(self, request: memoryview) -> object:
         """Microseconds that the calls took, and bytes that one of them allocated."""

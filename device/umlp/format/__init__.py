@@ -14,7 +14,8 @@ VERSION = 3
 
 MAX_OPERATIONS = 1024
 MAX_LAYERS = 32  # of a dense network that umlp makes
-MAX_WIDTH = 16384  # of a dense layer, and of a model's output
+MAX_WIDTH = 16384  # of a dense layer, and of the output of a classifier or an anomaly model
+MAX_OUTPUTS = 0x100000  # of any other
 MAX_SIDE = 65535  # of a tensor
 MAX_ARENA = 0x1000000
 

@@ -6,6 +6,7 @@ from ..ops import layer_class, layer_of, size_in_arena
 from ..records import (
     ANOMALY,
     CLASSIFY,
+    REGRESS,
     SHARE_FRACTION,
     SIGMOID,
     SOFTMAX,
@@ -13,8 +14,9 @@ from ..records import (
     UNHELD,
     count_of,
     labels_of,
+    outputs_of,
 )
-from . import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_WIDTH, OUTPUT_MAP, require
+from . import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_OUTPUTS, MAX_WIDTH, OUTPUT_MAP, require
 from .sections import COUNT_SIZE, FLOOR_SIZE
 
 if False:
@@ -34,6 +36,10 @@ def check(model: "Model") -> None:
         _check_layer(model, index, ends)
     inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
     _check_header(model, inputs, outputs)
+    if model.operations[-1].kind == "join":  # each of whose sources has one map
+        outputs = len(outputs_of(model))
+        require(model.header.task == REGRESS, "task")
+        require(len(model.sections.output_maps) == MAP_SIZE * outputs, "scaling map")
     _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
     if model.sections.statistics:
         _check_statistics(model, max(outputs, 2))
@@ -74,7 +80,9 @@ def _check_header(model: "Model", inputs: int, outputs: int) -> None:
     header = model.header
     require(header.task <= ANOMALY and header.compared < len(model.operations), "task")
     require(header.task != ANOMALY or count_of(model.tensors[header.compared]) == outputs, "task")
-    require(outputs <= MAX_WIDTH and inputs % (header.window or 1) == 0, "inputs")
+    is_summed = header.task != REGRESS or model.operations[-1].activation == SOFTMAX
+    require(outputs <= (MAX_WIDTH if is_summed else MAX_OUTPUTS), "outputs")
+    require(inputs % (header.window or 1) == 0, "inputs")
     try:
         names = len(labels_of(model))
     except UnicodeError:

@@ -19,7 +19,7 @@ CREDIT = b"\x03"
 # By its kind, from "a" on, the method that answers a request.
 _NAMES = (
     "facts space list read create append inflate folder move remove load run bench train step save"
-    " grow recall profile"
+    " grow recall profile reset"
 )
 REQUESTS = dict(enumerate(_NAMES.split(), 97))
 SYNC, DONE, FAILED, READY = 83, 68, 70, 82
@@ -70,7 +70,7 @@ def parse(frame: "Bytes") -> "tuple[int, int, Bytes]":
     return 0, -1, b""
 
 
-_GREETING = READY, 2, b""  # its number is the version of the protocol
+_GREETING = READY, 3, b""  # its number is the version of the protocol
 GREETING = encode(*_GREETING)
 
 

@@ -114,9 +114,12 @@ def kernel_steps(runner: "Runner", arena: Arena, indexes: "Iterable[int]") -> "I
 def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
     endings = _endings(runner.state, arena)
-    linked = [(name, body + arena.programs(steps)) for name, steps in endings]
-    for name, programs in linked:
-        programs[:0] = runner.programs.get("before " + name, [])
+    linked = {name: body + arena.programs(steps) for name, steps in endings}
+    if runner.states:
+        from .state import link_state
+
+        link_state(runner, arena.model, linked)
+    for name, programs in linked.items():
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model, runner.memory = arena.model, arena.memory
 
@@ -141,7 +144,10 @@ def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
 
     maps = model.sections.output_maps
     predict = [softmax_step(arena)] if activation == SOFTMAX else []
-    predict.append((calls.unscale, result, count, maps, len(maps), scratch))
+    if model.operations[-1].kind == "join":
+        predict += layer_of(model, len(model.operations) - 1).unscaling(result, maps, scratch)
+    else:
+        predict.append((calls.unscale, result, count, maps, len(maps), scratch))
     yield "predict", predict + [(calls.deliver, state, scratch, ord("f"), 4, count)]
 
     if model.header.task == CLASSIFY:

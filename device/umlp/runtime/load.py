@@ -127,10 +127,11 @@ def _linked(model: "Model", stream: "Stream | None", memory: bytearray) -> Netwo
     net, header = Network(), model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream)
     if any(layer.has_state for layer in layers_of(model)):
-        from .state import add_state
+        from .state import new_states
 
-        add_state(runner, model)
+        runner.states = new_states(model)
     link_methods(runner, Arena(model, memory, stream), link_body(runner, model, memory))
+    net.reset()
     net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs

@@ -1,26 +1,31 @@
-"""Gives operations the state that lasts between calls.
+"""The state that some operations keep between calls.
 
 It lies apart from the arena, so that a network can be linked anew around it.
 """
 
 from ..kernels import kernel, link_steps
-from ..ops import layers_of
+from ..ops import layer_of, layers_of
 from ..records import count_of
 
 if False:
+    from typing import Any
+
     from ..records import Model
     from ..runner import Runner
 
 
-def add_state(runner: "Runner", model: "Model") -> None:
-    """Make each operation's state, and the programs that reset and guard it."""
-    lasting, fills, runner.states = kernel("lasting"), [], {}
-    for index, layer in enumerate(layers_of(model)):
-        if layer.has_state:
-            state = runner.states[index] = bytearray(layer.state_size())
-            pattern = layer.initial_state()
-            fills.append((lasting.fill, state, len(state), pattern, len(pattern)))
+def new_states(model: "Model") -> "dict[int, bytearray]":
+    """Room for each operation's state, by its index. A reset fills it."""
+    layers = enumerate(layers_of(model))
+    return {index: bytearray(layer.state_size()) for index, layer in layers if layer.has_state}
+
+
+def link_state(runner: "Runner", model: "Model", methods: "dict[str, list[Any]]") -> None:
+    """Add `reset`, and make `predict` refuse a bad array before it moves the state on."""
+    lasting, fills = kernel("lasting"), []
+    for index, state in runner.states.items():
+        pattern = layer_of(model, index).initial_state()
+        fills.append((lasting.fill, state, len(state), pattern, len(pattern)))
+    methods["reset"] = [link_steps(fills, ())]
     expect = lasting.expect, runner.state, ord("f"), count_of(model.tensors[-1])
-    runner.programs["before predict"] = [link_steps([expect], ())]
-    runner.programs["reset"] = [link_steps(fills, ())]
-    runner.call("reset", (), None)
+    methods["predict"].insert(0, link_steps([expect], ()))

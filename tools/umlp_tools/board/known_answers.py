@@ -50,9 +50,8 @@ def check_alone(console: Console, path: str, model: Model, load_seconds: float) 
     whole = np.dtype("<" + (only_type(model) or "h"))
     patterns = _patterns(model)[:, :_PATTERN].round().clip(-32768, 32767).astype(whole)
     expected = 0
-    for pattern in patterns:
-        for output in model.forward(np.resize(pattern, model.inputs)).tolist():
-            expected = (expected * 31 + output) % 999983
+    for output in model.forward([np.resize(each, model.inputs) for each in patterns]).flat:
+        expected = (expected * 31 + int(output)) % 999983
     stored, size = [row.tobytes() for row in patterns], model.inputs * whole.itemsize
     code = _ALONE.format(
         path=path, code=whole.char, inputs=model.inputs, size=size, patterns=stored

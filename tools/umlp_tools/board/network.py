@@ -13,7 +13,7 @@ from umlp import server
 from umlp_host import Model, UmlpError
 from umlp_host.batches import batches
 from umlp_host.data.labels import name_of
-from umlp_host.model.graph import has_bytes
+from umlp_host.model.graph import has_bytes, has_state
 from umlp_host.model.integer_model import NO_SCORE
 from umlp_host.ops.shared.byte_operation import ByteInteger
 
@@ -54,7 +54,10 @@ class Timing:
 
 
 class Network:
-    """Like umlp_host.Model, but each result comes from the same method on the board."""
+    """Like umlp_host.Model, but each result comes from the same method on the board.
+
+    For a model with state, the rows of each call are consecutive steps from a reset.
+    """
 
     def __init__(self, channel: Channel, files: Files, path: str, stored: Stored) -> None:
         self.path, self.model = path, stored.model
@@ -97,6 +100,8 @@ class Network:
 
     def run_patterns(self, rows: NDArray[Any], *methods: str) -> dict[str, NDArray[Any]]:
         """Like `run`, but the board repeats a row that is shorter than the model's input."""
+        if len(methods) > 1 and has_state(self.model.layers):  # each would take a step of its own
+            return {name: self.run_patterns(rows, name)[name] for name in methods}
         outputs = len(self.labels) if self._added else self.model.outputs
         forms = (f"({outputs},)<i2", f"({outputs},)<f4", "<u2", "<f4")
         fields = zip(server.METHODS, forms, strict=True)
@@ -229,6 +234,8 @@ class Network:
         fitting = longest_reply(self.model) // max(result_bytes, 1)
         most = max(1, min(fitting, int(8 / seconds)))
         sizes: deque[int] = deque()
+        if has_state(self.model.layers):
+            self._open.ask("reset", b"", self._row_seconds)
 
         def requests() -> Iterator[tuple[str, bytes]]:
             for batch in _batched(lines, most):
@@ -313,6 +320,7 @@ def longest_reply(model: Model) -> int:
 
 def server_heap(model: Model) -> int:
     """The heap that the server holds: two frames, a row of each common type, and the outputs."""
-    frames = longest_request(model) + longest_reply(model)
+    replies = 4 if has_state(model.layers) else 1  # it keeps copies of the last two, and makes one
+    frames = longest_request(model) + replies * longest_reply(model)
     row_bytes = {"": 1 + 2 + 4, "h": 2, "B": 0}[only_type(model)]
     return frames + row_bytes * model.inputs + 4 * model.outputs + _SMALL_OBJECTS
