@@ -101,12 +101,16 @@ def _onnx(model: FloatModel) -> bytes:
         constants.append(onnx.numpy_helper.from_array(stored, name))
         return name
 
-    _add_nodes(model, node)
-    nodes[-1].output[0] = "output"
-    ends = [
-        [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", len(scaling.std)])]
-        for name, scaling in (("input", model.inputs), ("output", model.outputs))
-    ]
+    def rows(name: str, count: int) -> Any:
+        return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["batch", count])
+
+    results, counts = _add_nodes(model, node), graph.output_counts(model.layers)
+    names = [f"output_{at + 1}" for at in range(len(counts))] if len(counts) > 1 else ["output"]
+    for name, result in zip(names, results, strict=True):
+        if len(counts) > 1:  # another node may read it
+            node("Identity", result)
+        nodes[-1].output[0] = name
+    ends = [rows("input", len(model.low))], list(map(rows, names, counts))
     exported = helper.make_model(
         helper.make_graph(nodes, "umlp", *ends, constants),
         producer_name=_PRODUCER,
@@ -120,7 +124,10 @@ def _onnx(model: FloatModel) -> bytes:
     return bytes(exported.SerializeToString())
 
 
-def _add_nodes(model: FloatModel, node: OnnxNode) -> None:
+def _add_nodes(model: FloatModel, node: OnnxNode) -> list[str]:
+    """Add the nodes that take raw readings to real units, and return each output's name."""
+    tensors: list[str] = []
+
     def saturated(values: str, low: Floats, high: Floats) -> str:
         return node("Min", node("Max", values, low), high)
 
@@ -133,13 +140,21 @@ def _add_nodes(model: FloatModel, node: OnnxNode) -> None:
             values = node(_OPERATORS[layer.activation], values, **slope)
         if layer.limits and layer.activation != "softmax":
             values = saturated(values, *layer.limits)
+        tensors.append(values)
         return values
 
     readings = saturated("input", model.low, model.high)
     scaled = node("Div", node("Sub", readings, model.inputs.mean), model.inputs.std)
-    outputs = graph.run(model.layers, scaled, add_layer).last
-    if not _is_identity(model.outputs):
-        node("Add", node("Mul", outputs, model.outputs.std), model.outputs.mean)
+    tensors.append(scaled)
+    graph.run(model.layers[: max(graph.outputs(model.layers))], scaled, add_layer)
+    results = [tensors[tensor] for tensor in graph.outputs(model.layers)]
+    if _is_identity(model.outputs):
+        return results
+    lines = graph.each_output(model.layers, np.array([model.outputs.std, model.outputs.mean]))
+    return [
+        node("Add", node("Mul", result, std), mean)
+        for result, (std, mean) in zip(results, lines, strict=True)
+    ]
 
 
 def _two_layer(model: FloatModel) -> bytes:

@@ -57,6 +57,8 @@ class DataFormat:
     """With `label_from_folder`, "top" for the outermost folder, or "list" for a list in it."""
     shape: Sequence[int] = ()
     """The shape of a sample, for convolutions or an imported model that takes no plain row."""
+    output_shapes: Sequence[list[int]] = ()
+    """The shape that an imported model's source gave each output, unless its tensor has that."""
     stored: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The JSON that this came from, whose order and unknown keys are written back."""
 

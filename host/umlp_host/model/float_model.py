@@ -5,13 +5,13 @@ Training and importing make one, and quantizing takes it.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from umlp.format import MAX_LAYERS, MAX_OPERATIONS, MAX_SIDE, MAX_WIDTH
+from umlp.format import MAX_LAYERS, MAX_OPERATIONS, MAX_OUTPUTS, MAX_SIDE, MAX_WIDTH
 
 from ..errors import UmlpError
 from ..ops.dense import Dense as Dense
@@ -96,6 +96,16 @@ def checked_model(model: FloatModel) -> FloatModel:
     """Refuse a model that no file can hold, or return it with its scaling in doubles."""
     counts = checked_tensors(model.layers)
     about, inputs, outputs = model.description, counts[0], counts[-1]
+    last = model.layers[-1]
+    most = MAX_OUTPUTS if about.task == "regress" and last.activation != "softmax" else MAX_WIDTH
+    if outputs > most:
+        raise UmlpError(f"such a model has 1 to {most} outputs, not {outputs}")
+    if last.kind == "join":
+        if about.task != "regress":
+            raise UmlpError(f"a model with several outputs has the task regress, not {about.task}")
+        parts = graph.each_output(model.layers, np.array(astuple(_scaling(model.outputs, outputs))))
+        if any(np.ptp(part, axis=1).any() for part in parts):
+            raise UmlpError("each of several outputs must have one scaling for all its values")
     if not 0 <= model.compared < len(model.layers):
         raise UmlpError(f"compared must be a tensor from 0 to {len(model.layers) - 1}")
     if about.task == "anomaly" and (compared := counts[model.compared]) != outputs:
@@ -149,8 +159,6 @@ def checked_tensors(layers: Sequence[FloatOperation]) -> list[int]:
             raise UmlpError(f"tensor {tensor} is {size}; a side is 1 to {MAX_SIDE}")
         if tensor < len(layers) and not graph.readers(layers, tensor):
             raise UmlpError(f"nothing reads what layer {tensor} gives: check the layers' sources")
-    if (outputs := math.prod(shapes[-1])) > MAX_WIDTH:
-        raise UmlpError(f"a model has 1 to {MAX_WIDTH} outputs, not {outputs}")
     return [math.prod(shape) for shape in shapes]
 
 
@@ -162,6 +170,8 @@ def _fault(layer: FloatOperation, is_last: bool) -> str:
         return f"has {layer.activation}, which a {layer.kind} operation cannot apply"
     if layer.activation == "softmax" and not is_last:
         return "has softmax, which only the last layer may"
+    if layer.kind == "join" and not is_last:
+        return "joins the outputs, which only the last layer may"
     if layer.activation == "leaky_relu" and not 0 <= layer.slope < 0.5:
         return f"has a leaky ReLU slope of {layer.slope:g}; it must be from 0 to under 0.5"
     return ""

@@ -55,6 +55,29 @@ def has_state(layers: Sequence[Operation]) -> bool:
     return any(layer.initial_state() is not None for layer in layers)
 
 
+def outputs(layers: Sequence[Operation]) -> tuple[int, ...]:
+    """Return the tensors that are outputs. They lie end to end in the last one."""
+    return wiring(layers)[-1] if layers[-1].kind == "join" else (len(layers),)
+
+
+def output_counts(layers: Sequence[Operation]) -> list[int]:
+    """Return how many values each output has."""
+    sizes = layers[-1].sizes
+    shapes = sizes.input_shapes if layers[-1].kind == "join" else [sizes.output_shape]
+    return [math.prod(shape) for shape in shapes]
+
+
+def output_shapes(layers: Sequence[Operation]) -> list[Dimensions]:
+    """Return each output's height, width and channels, or only its count if it is flat."""
+    found = map(shapes(layers).__getitem__, outputs(layers))
+    return [shape[2:] if shape[:2] == (1, 1) else shape for shape in found]
+
+
+def each_output(layers: Sequence[Operation], values: NDArray[Any]) -> list[NDArray[Any]]:
+    """Cut a row of the last tensor, or several rows, into its outputs."""
+    return np.split(values, np.cumsum(output_counts(layers))[:-1], axis=-1)
+
+
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
     """Return the first operation, if it alone reads the input and can absorb any scaling of it."""
     first = layers[0]

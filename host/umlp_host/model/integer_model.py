@@ -29,7 +29,10 @@ NO_SCORE = (
 
 
 class Model(model_file.Contents):
-    """A quantized model. Its methods take one sample, or one row a sample, in raw units."""
+    """A quantized model. Its methods take one sample, or one row a sample, in raw units.
+
+    If it has state, the rows of each call are consecutive steps from a reset.
+    """
 
     @property
     def inputs(self) -> int:
@@ -38,6 +41,20 @@ class Model(model_file.Contents):
     @property
     def outputs(self) -> int:
         return self.layers[-1].sizes.outputs
+
+    @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """The shape of each output. `predict` gives them flat, one after another."""
+        stated = self.description.format.output_shapes
+        return [tuple(shape) for shape in stated or graph.output_shapes(self.layers)]
+
+    @property
+    def value_maps(self) -> bytes:
+        """The output maps as a run that repeats along the values, even with several outputs."""
+        counts = graph.output_counts(self.layers)
+        if len(counts) == 1:
+            return self.output_maps
+        return np.frombuffer(self.output_maps, reference.OUTPUT_MAP).repeat(counts).tobytes()
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -115,7 +132,7 @@ class Model(model_file.Contents):
         last, values = self.layers[-1].quantization, outputs.astype(np.int64)
         if last.activation == records.SOFTMAX:
             values = reference.softmax(values, last.fraction)
-        return reference.real_outputs(values, self.output_maps)
+        return reference.real_outputs(values, self.value_maps)
 
     def checked(self, x: ArrayLike) -> NDArray[Any]:
         """Return `x` as a board holds it: integers as they are, floats in single precision."""

@@ -115,12 +115,23 @@ class Builder:
         if self.task == "classify" and layers[-1].sizes.outputs == 1 and last.scale.origin:
             last = made.in_scale(last, _fixed_for(last))  # and tells the class by its sign
         about = with_silence(model.description, layers[0], self.x)
-        mean, std = model.outputs.mean, model.outputs.std
+        ends = input_maps, self._output_maps(made, last)
+        return Model(made.layers, about, fractions[0], *ends, compared=compared.tensor)
+
+    def _output_maps(self, made: "_Made", last: Source) -> bytes:
+        mean, std = self.model.outputs.mean, self.model.outputs.std
+        if made.layers[-1].kind == "join":  # which has one map for each output
+            starts = np.cumsum([0, *graph.output_counts(made.layers)[:-1]])
+            mean, std = mean[starts], std[starts]
+            origin, step, _ = np.transpose([source.values for source in made.last_sources])
+            return b"".join(
+                maps.output_maps(Scaling(*line[:, None]), 0, 0)
+                for line in np.column_stack([mean + origin * std, std * step])
+            )
         origin, step, _ = last.values
         outputs = Scaling(mean + origin * std, std * step * 2.0**last.fraction)
         fraction = made.layers[-1].quantization.final_fraction
-        ends = input_maps, maps.output_maps(outputs, fraction, about.window)
-        return Model(made.layers, about, fractions[0], *ends, compared=compared.tensor)
+        return maps.output_maps(outputs, fraction, self.model.description.window)
 
     def _in_one_scale(self, index: int, sources: list[Source], made: "_Made") -> list[Source]:
         """Return the sources of a layer that only moves integers."""
@@ -335,6 +346,7 @@ class _Made:
             replace(layer, sources=() if tensors == (len(self.layers),) else tensors)
         )
         self.shapes.append(shape)
+        self.last_sources = sources
         sample = cache(lambda: layer(*(source.sample() for source in sources)))
         return Source(scale, read, sample, len(self.layers))
 

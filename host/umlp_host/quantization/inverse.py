@@ -1,6 +1,7 @@
 """An integer model as a floating-point one."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -18,12 +19,15 @@ def dequantize(model: Model) -> FloatModel:
     for layer, sources in zip(model.layers, graph.wiring(model.layers), strict=True):
         floats = ops.kind(layer.kind).floats.dequantized(layer, [fractions[i] for i in sources])
         layers.append(as_on_board(replace(floats, sources=layer.sources), fractions[sources[0]]))
-    fraction = model.layers[-1].quantization.final_fraction
+    fraction: Any = model.layers[-1].quantization.final_fraction
+    if model.layers[-1].kind == "join":
+        each = [fractions[tensor] for tensor in graph.outputs(model.layers)]
+        fraction = np.repeat(each, graph.output_counts(model.layers))
     return FloatModel(
         layers,
         model.description,
         maps.input_scaling(model.input_maps, model.inputs, model.input_fraction),
-        maps.output_scaling(model.output_maps, model.outputs, fraction),
+        maps.output_scaling(model.value_maps, model.outputs, fraction),
         *model.input_range,
         model.compared,
     )
@@ -35,7 +39,7 @@ def with_saturation(model: Model) -> FloatModel:
     for tensor, layer in enumerate(floats.layers, 1):
         ends = _ends(model, tensor) * 2.0 ** -fractions[tensor]
         low, high = (np.full(layer.sizes.outputs, end) for end in ends)
-        has_own = layer.computes_bytes or layer.keeps_scale or layer.limits
+        has_own = layer.computes_bytes or layer.keeps_scale or layer.limits or layer.kind == "join"
         layers.append(layer if has_own else replace(layer, limits=Limits(low, high)))
     return replace(floats, layers=layers)
 

@@ -47,7 +47,7 @@ def around(kind, seed, is_first=False):
             for count in counts
         ]
         layers.append(replace(example, sources=tuple(range(1, len(counts) + 1))))
-    if example.activation != "softmax" and seed % 3:
+    if example.activation != "softmax" and kind != "join" and seed % 3:
         layers.append(dense(random, example.sizes.outputs, 3))
     return network_of(layers, random)
 
@@ -73,7 +73,7 @@ def pairs(kind):
     cases, random = [], np.random.default_rng(0)
     if ops.kind(kind).floats.takes_readings:
         return cases
-    for earlier in ops.names():
+    for earlier in (name for name in ops.names() if name != "join"):  # which comes last
         found = {}
         for first in (each for each in examples(earlier) if each.sizes.outputs > 3):
             for second in takers(kind, first.sizes.outputs):
@@ -184,12 +184,12 @@ def test_no_rows_give_no_results(kind):
 def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
     path = tmp_path / "model.onnx"
     for _, model, x in quantized(kind, 16):
-        if ops.kind(kind).floats.to_onnx is FloatOperation.to_onnx:
+        if ops.kind(kind).floats.to_onnx is FloatOperation.to_onnx and kind != "join":
             with pytest.raises(UmlpError, match=kind):
                 export(model, path)
         else:
             export(model, path)
-            (results,) = onnxruntime.InferenceSession(path).run(None, {"input": x})
+            results = np.hstack(onnxruntime.InferenceSession(path).run(None, {"input": x}))
             assert error(results, model.predict(x)) < most_error(model, 16)
 
 

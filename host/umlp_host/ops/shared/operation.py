@@ -15,6 +15,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp.format import MAX_SIDE
 from umlp.records import LINEAR, SHARE_FRACTION, SOFTMAX
 
 from ...errors import UmlpError
@@ -27,6 +28,13 @@ Floats = NDArray[np.floating]
 
 Dimensions = tuple[int, ...]
 """(height, width, channels), or (count,) for any tensor of that many values."""
+
+
+def flat_shape(count: int) -> Dimensions:
+    """Return a shape for so many values: in rows, if they are too many for a side in a file."""
+    heights = range(-(-count // MAX_SIDE), min(count, MAX_SIDE))
+    height = next((each for each in heights if not count % each), 1)
+    return (count,) if height == 1 else (height, 1, count // height)
 
 
 class Width(NamedTuple):

@@ -1,0 +1,9 @@
+"""Copies constant values into their tensor."""
+
+from .copies import Copy, copy_bytes
+from .intrinsics import step
+
+
+@step
+def copy(job: Copy) -> int:
+    return copy_bytes(job)
