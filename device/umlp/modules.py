@@ -3,6 +3,8 @@
 The code that reads, checks, links and saves a model is larger than many models, and idle once a
 network runs. So it is imported within `with borrowing:`, and dropped at the end of that block.
 MicroPython frees a dropped module's code, but never its names.
+
+Each nested import takes much stack, so a job imports a module before those that need it.
 """
 
 import gc
@@ -22,14 +24,16 @@ except ImportError:  # there is one thread, so all of these need only return 0
 _set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
-CODE_HEAP = 18000
-MOST_CODE_HEAP = 26000
+CODE_HEAP = 27000
+MOST_CODE_HEAP = 32000
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
-_BORROWED = "format learn ops runtime window_setup"
-_STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
+_BORROWED = "format learn ops records runtime window_setup"
+_LINKING = "umlp.kernels umlp.kernels.machine umlp.kernels.native"  # machine code runs without them
+_STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
+_SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
-_GARBAGE_WHEN_SHORT = 2000
+_SHARE_FOR_GARBAGE = 64
 
 
 class _Borrowing:
@@ -48,7 +52,7 @@ class _Borrowing:
         try:
             _descend(_STACK_IN_CALLS)
         except RuntimeError:
-            raise RuntimeError("too little stack: use _thread.stack_size(8192), or fewer calls")  # noqa: B904
+            raise RuntimeError(_SHORT_STACK)  # noqa: B904
         gc.collect()
         self.free = gc.mem_free()  # type: ignore[attr-defined]
         _acquire()  # Ctrl-C strikes only at a branch, so none follows
@@ -62,6 +66,8 @@ class _Borrowing:
             _set_threshold(self.threshold)
             self.owner = None
             _release()
+        if kind is RuntimeError and "recursion" in str(error):
+            raise RuntimeError(_SHORT_STACK)
         if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
             # Code that knows how many bytes it needs raises that number.
             needed = error.args[0] if error.args and type(error.args[0]) is int else MOST_CODE_HEAP
@@ -72,7 +78,7 @@ class _Borrowing:
 
     def reserve(self, size: int) -> None:
         """If a job of this size makes room short, collect garbage before it can cut up the heap."""
-        _set_threshold((self.threshold, _GARBAGE_WHEN_SHORT)[self.free - size < _ROOMY])
+        _set_threshold((self.threshold, self.free // _SHARE_FOR_GARBAGE)[self.free - size < _ROOMY])
 
     def keep(self) -> None:
         """Let every module that has been imported so far stay."""
@@ -80,9 +86,13 @@ class _Borrowing:
 
     def drop(self, prefix: str) -> None:
         """Drop the borrowed modules whose names start so. Their functions no longer work."""
-        dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else ()
+        dropped, borrowed = [], _BORROWED.split() if _is_on_a_board else []
+        if "umlp.kernels.machine" in sys.modules:
+            borrowed += _LINKING.split()
         for name in sorted(sys.modules, reverse=True):  # each module before its package
-            if name.startswith(prefix) and name.split(".")[1] in borrowed and name not in self.kept:
+            if name in self.kept or not name.startswith(prefix):
+                continue
+            if name in borrowed or name.split(".")[1] in borrowed:
                 package, child = name.rsplit(".", 1)
                 if hasattr(sys.modules.get(package), child):
                     delattr(sys.modules[package], child)

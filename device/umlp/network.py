@@ -1,15 +1,33 @@
-"""The calls that users make on a network."""
+"""The calls that users make on a network, and the Runner that runs their programs."""
 
 from array import array
 
-from .kernels.state import CLIPPED, LEARNED
+from .kernels.layouts import (
+    AGAIN,
+    BAD_ANSWER,
+    BAD_SAMPLE,
+    DONE,
+    NOT_AUDIO,
+    STATE_ANSWER,
+    STATE_CLIPPED,
+    STATE_LEARNED,
+    STATE_SAMPLE,
+)
 from .modules import borrowing
-from .records import CLASSIFY, outputs_of, reading_of
+from .records import CLASSIFY
 
 if False:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+    from typing import Any
 
-    from .runner import Runner, Sample
+    from .records import Model
+    from .stream import Stream
+
+    Sample = Sequence[float]
+
+NOT_AUDIO_MESSAGE = (
+    "audio must be 16-bit: scale floats by 32767, and shift 32-bit words or give bits=32"
+)
 
 
 class Network:
@@ -58,9 +76,10 @@ class Network:
         """What `score` is made from: the squared error as totals[0] + 65536 * totals[1]."""
         if not self.runner.programs.get("compare"):  # a classifier's is linked on first use
             with borrowing:
-                from .learn.scoring import link_score
+                from . import kernels, ops  # noqa: F401
+                from .learn.score import link_score
 
-                link_score(self.runner, self)
+                self.runner.hold(link_score, self, None, None)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
     def reset(self) -> None:
@@ -71,12 +90,12 @@ class Network:
     @property
     def clipped(self) -> int:
         """How many inputs of the last call lay beyond the model's range, and saturated."""
-        return self.runner.state[CLIPPED]  # type: ignore[no-any-return]
+        return self.runner.state[STATE_CLIPPED]  # type: ignore[no-any-return]
 
     @property
     def learned(self) -> int:
         """The training steps that it has taken on boards."""
-        return self.runner.model.header.learned + self.runner.state[LEARNED]  # type: ignore[no-any-return]
+        return self.runner.model.header.learned + self.runner.state[STATE_LEARNED]  # type: ignore[no-any-return]
 
     @property
     def sample_rate(self) -> "float | None":
@@ -87,27 +106,33 @@ class Network:
     def shapes(self) -> "list[tuple[int, ...]]":
         """The shape of each output. `predict` gives them flat, one after another."""
         model = self.runner.model
-        own = [each[2 if each[:2] == (1, 1) else 0 : 3] for each in outputs_of(model)]
+        with borrowing:
+            from .records import outputs_of
+
+            own = [each[2 if each[:2] == (1, 1) else 0 : 3] for each in outputs_of(model)]
         return [tuple(shape) for shape in reading_of(model).get("output_shapes", own)]
 
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
         with borrowing:
-            from .learn.rows import weights
+            from . import kernels, ops  # noqa: F401
+            from .learn.weights import real_weights
 
-            rows = weights(self.runner, layer)
+            rows: list[array[float]] = self.runner.hold(real_weights, layer, None, None)
         return rows
 
     def biases(self, layer: int) -> "array[float]":
         with borrowing:
-            from .learn.rows import biases
+            from . import kernels, ops  # noqa: F401
+            from .learn.weights import real_biases
 
-            values = biases(self.runner, layer)
+            values: array[float] = self.runner.hold(real_biases, layer, None, None)
         return values
 
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
         with borrowing:
+            from . import kernels, ops  # noqa: F401
             from .format.write import save
 
             self.runner.hold(save, path, self.threshold, None)
@@ -117,3 +142,99 @@ class Network:
         if self.runner.stream:
             self.runner.stream.is_closed = True
             self.runner.stream.release()
+
+
+class Runner:
+    """Runs a network's programs, for one caller at a time."""
+
+    model: "Model"
+    memory: bytearray
+    """Its arena's."""
+    states: "dict[int, bytearray]"
+    """The state of each operation that has any."""
+    stream: "Stream | None" = None
+    on_pause: "Callable[[int], object]" = bool  # which does nothing
+    batch: "Any" = None
+    """Its Trainer's, which may hold updates that the weights have yet to get."""
+    is_biased = True
+    pauses = False
+    """Whether a call takes so long that Python should run between its operations."""
+    bad_answer: str
+    """What to say when the array for an answer is of the wrong type or length."""
+    spare: "array[float] | None" = None
+    """Room for a sample as floats, where converting one must not allocate."""
+
+    def __init__(self, inputs: int, stream: "Stream | None" = None, state: "Any" = None) -> None:
+        from .kernels import new_state, running
+
+        self.inputs, self.state, self.running = inputs, state or new_state(), running
+        if stream:
+            self.stream, self.on_pause = stream, stream.on_pause
+        # What each method runs. A list changes only in place, since a shortcut may hold it too.
+        self.programs: dict[str, list[Any]] = {}
+
+    def call(self, name: str, sample: "Sample", answer: "Any") -> "Any":
+        result = self.hold(Runner.run, self.programs[name], sample, answer)
+        if result == BAD_ANSWER:
+            raise ValueError(self.bad_answer)
+        return result
+
+    def hold(
+        self, job: "Callable[..., Any]", first: object, second: object, third: object
+    ) -> "Any":
+        """Do job(self, first, second, third) while no callback or thread can use the network.
+
+        There are always three arguments, since `*arguments` would allocate.
+        """
+        # Ctrl-C strikes only at a branch, so none stands before the `try` or in the `finally`.
+        claimed = self.running.claim(self.state)
+        try:
+            if not claimed:
+                raise RuntimeError("busy: another call is using this network")
+            result = job(self, first, second, third)
+        finally:
+            self.running.release(self.state, claimed)
+        return result
+
+    def run(
+        self, programs: "Sequence[Any]", sample: "Any", answer: object, may_convert: bool = True
+    ) -> "Any":
+        """For whoever holds the runner. Gives the answer that the steps leave, or BAD_ANSWER."""
+        state, status = self.state, DONE
+        state[STATE_SAMPLE], state[STATE_ANSWER] = sample, answer
+        for program in programs:
+            status = AGAIN
+            while status == AGAIN:
+                status = self.running.run(program, self.on_pause)
+            if status != DONE:
+                break
+        result = state[STATE_ANSWER] if status == DONE else status
+        state[STATE_SAMPLE] = state[STATE_ANSWER] = None
+        if status == NOT_AUDIO:
+            raise ValueError(NOT_AUDIO_MESSAGE)
+        if status != BAD_SAMPLE:
+            return result
+        if not may_convert:
+            raise ValueError("a value is NaN or not a number")
+        return self.run(programs, as_floats(sample, self.inputs, self.spare), answer, False)
+
+
+def reading_of(model: "Model") -> "dict[str, Any]":
+    """What the host noted about the training data, such as its sample rate."""
+    import json
+
+    return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
+
+
+def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":
+    """What a kernel would not take, in a form that it does; or else the reason."""
+    if len(values) != count:
+        raise ValueError("expected %d values, got %d" % (count, len(values)))
+    floats, index = into or array("f", bytes(4 * count)), 0
+    try:
+        for value in values:
+            floats[index] = value
+            index += 1
+    except TypeError:
+        raise ValueError("a value is NaN or not a number")  # noqa: B904
+    return floats

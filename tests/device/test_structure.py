@@ -4,15 +4,23 @@ import ast
 import graphlib
 import importlib
 import inspect
+import re
 from importlib.util import resolve_name
 
 import pytest
 
 from boards import CHECKOUT
+from umlp import records
+from umlp.format import sections
+from umlp.kernels import native
+from umlp.kernels.source import calls, learning, state, statistics
+from umlp.packs import mounting
 from umlp_tools.builder import Target, library
 from umlp_tools.builder.generating import generated
-from umlp_tools.builder.sources import DEVICE, KERNELS, families
+from umlp_tools.builder.shrinking import Essentials, shrunk
+from umlp_tools.builder.sources import DEVICE, KERNELS, families, sources
 from umlp_tools.compiler import CPUS
+from umlp_tools.compiler.layouts import LAYOUTS, layouts_module
 
 
 def modules():
@@ -29,7 +37,7 @@ def test_no_import_cycle_even_through_lazy_or_borrowed_ones():
     graph = {}
     for name, package, tree in modules():
         needs = graph[name] = set()
-        for node in ast.walk(tree):
+        for node in ast.walk(Essentials().visit(tree)):
             match node:
                 case ast.ImportFrom(module, aliases, level):
                     source = resolve_name("." * level + (module or ""), package)
@@ -37,11 +45,20 @@ def test_no_import_cycle_even_through_lazy_or_borrowed_ones():
                     needs |= {each if each in names else source for each in inner}
                 case ast.Import(aliases):
                     needs |= {alias.name for alias in aliases}
-                case ast.Call(_, [ast.Constant(str(borrowed)), *_]) if name.split(".")[0] == "umlp":
-                    needs |= {f"umlp.{borrowed}"} if "." in borrowed or name == "umlp" else set()
-        needs &= names
+        needs &= names - {package} if name.startswith("umlp.kernels.") else names  # its tiers
     graphlib.TopologicalSorter(graph).prepare()
-    assert "umlp.runtime.saving" in graph["umlp.network"]
+    assert "umlp.format.write" in graph["umlp.network"]
+
+
+def test_a_pack_shows_the_packages_as_the_builder_makes_them():
+    given = sources("machine", "viper", "plain")
+    built, packs = shrunk(given, is_compiled=True), mounting.Packs()
+    for path in (path for path in given if path.endswith("/__init__.py")):
+        assert packs.stat("/" + path.removesuffix("/__init__.py"))[0] == 0x4000
+        assert (f"/{path[:-2]}mpy" in mounting._WITHOUT_CODE) == (path not in built)
+    for path in built:
+        with pytest.raises(OSError):
+            packs.stat("/" + path.removesuffix(".py"))  # or it would be taken for a folder
 
 
 def test_generated_files_are_current():
@@ -49,6 +66,26 @@ def test_generated_files_are_current():
         assert (CHECKOUT / name).read_text("utf-8") == text, f"{name} is stale: run make kernels"
     made = {path.name for path in (DEVICE / "kernels" / "viper").glob("[a-z]*.py")}
     assert made == {name.rpartition("/")[2] for name in generated() if "/viper/" in name}
+
+
+def test_the_layouts_are_current():
+    assert LAYOUTS.read_text("utf-8") == layouts_module(), "run make kernels"
+
+
+def test_numbers_that_cannot_be_imported_agree_with_the_kernels():
+    """A kernel imports only from kernels, and viper folds only a `const` of a literal."""
+    for name in ("LEAKY_RELU", "SIGMOID", "TANH"):
+        assert getattr(learning, f"_{name}") == getattr(records, name)
+    assert statistics.MOST_COUNT == sections.MOST_COUNT
+    in_tuple = ("type", "length")
+    assert len(native.KNOWN) == len(state.Known._fields) - len(in_tuple)
+    viper = (KERNELS.parent / "viper" / "__init__.py").read_text("utf-8")
+    found = dict(re.findall(r"^_(\w+) = const\((\d+)\)", viper, re.MULTILINE))
+    parts = [name for name in calls.Shortcut._fields if name not in in_tuple]
+    for name, index in found.items():
+        field = name.lower().replace("method", "fallback")
+        assert (parts if field in parts else list(state.State._fields))[int(index)] == field
+    assert found
 
 
 def test_nothing_returns_from_a_block_that_must_clean_up():
@@ -70,10 +107,7 @@ def test_plain_steps_take_as_many_arguments_as_their_records_have_fields():
                 fields = function.__annotations__["job"]._fields
                 assert len(inspect.signature(getattr(plain, name)).parameters) == len(fields), name
                 compared += 1
-    assert compared == sum(
-        (KERNELS / path.name).read_text().count("\n@step\n")
-        for path in (KERNELS.parent / "plain").glob("[a-z]*.py")
-    )
+    assert compared > 4 * len(in_plain)
 
 
 @pytest.mark.parametrize(

@@ -13,13 +13,14 @@ from umlp_host import load
 from umlp_tools import builder
 
 STORED = CHECKOUT / "tests" / "stored_models" / "version_2"
-MODELS = {name: load(STORED / f"{name}.umlp") for name in ("added_class", "images")}
+MODELS = {name: load(STORED / f"{name}.umlp") for name in ("added_class", "images", "mel")}
 DEFAULT_STACK, ROOMY_STACK = 4096, 8192
 
 # `both` runs a job on each core, and gives what each returned or raised.
 BOTH = """
 import _thread, time, umlp
 from array import array
+_thread.stack_size(0)  # the default, since a soft reset keeps what an earlier test chose
 def attempt(job, results):
     try:
         results.append(job())
@@ -40,6 +41,10 @@ JOBS = {
     "save": (LOADED, "net.save('saved') or open('saved', 'rb').read()[-4:]"),  # its checksum
     "Trainer": (LOADED + "from umlp.train import Trainer", "Trainer(net).step(x, 0)"),
     "first score": (LOADED, "net.score(x)"),
+    "Window": (
+        "net = umlp.load('mel')\nfrom umlp.window import Window",
+        "Window(net).extend(array('H', bytes(2 * net.inputs)))",
+    ),
     "calls": (LOADED, "net.classify(x), list(net.predict(x)), list(net.forward(x))"),
 }
 

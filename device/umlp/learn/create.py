@@ -1,5 +1,6 @@
 """Makes a new network with random weights, ready to train."""
 
+import gc
 import struct
 from math import ldexp, sqrt
 
@@ -26,13 +27,16 @@ from ..records import (
     count_of,
 )
 from ..runtime.footprint import heap_needed
+from ..runtime.link import new_memory
+from ..runtime.load import linked
 from ..runtime.plan import plan
-from .rows import write_rows
-from .scales import weight_fraction, wide_twin, z_fraction
+from . import weight_fraction, z_fraction
+from .weights import row_records, wide_twin
 
 if False:
     from collections.abc import Iterator, Sequence
 
+    from ..network import Network
     from ..ops.dense import Layer
 
     Range = tuple[float | Sequence[float], float | Sequence[float]]
@@ -56,8 +60,8 @@ def create(
     seed: int = 1,
     spread: "float | None" = None,
     bias: bool = True,
-) -> "tuple[Model, bool]":
-    """The model, and whether its biases may move. docs/device-api.md describes the options."""
+) -> "Network":
+    """Make a network with random weights. docs/device-api.md describes the options."""
     if not (1 < len(sizes) <= MAX_LAYERS + 1 and 0 < min(sizes) <= max(sizes) <= MAX_WIDTH):
         raise ValueError("sizes must be 2 to 33 numbers from 1 to 16384")
     names = [hidden] * (len(sizes) - 2) if isinstance(hidden, str) else list(hidden)
@@ -76,9 +80,11 @@ def create(
     needed = MOST_CODE_HEAP + heap_needed(model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
+        net = linked(model, None, new_memory(model))
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
-    return model, bias
+    net.runner.is_biased = bias
+    return net
 
 
 def _without_weights(
@@ -145,7 +151,7 @@ def _randomize(layers: "list[Layer]", seed: int, spread: "float | None", bias: b
         gain = 1 if layer is layers[-1] else _GAINS[layer.operation.activation]
         weights = round(ldexp(spread or gain * sqrt(3) * unit, weight_fraction(layer)))
         biases = round(ldexp(spread or unit, z_fraction(layer))) << layer.shift if bias else 0
-        write_rows(layer, _random_rows(layer, random, min(weights, 16383), biases))
+        _fill(layer, random, min(weights, 16383), biases)
 
 
 def _random_numbers(seed: int) -> "Iterator[int]":
@@ -156,9 +162,14 @@ def _random_numbers(seed: int) -> "Iterator[int]":
         yield 2 * (state & 32767) - 32767
 
 
-def _random_rows(
-    layer: "Layer", random: "Iterator[int]", weight_limit: int, bias_limit: int
-) -> "Iterator[tuple[Iterator[int], int]]":
-    for _ in range(layer.outputs):
-        weights = ((next(random) * weight_limit + 16384) >> 15 for _ in range(layer.inputs))
-        yield weights, (next(random) * bias_limit) >> 15
+def _fill(layer: "Layer", random: "Iterator[int]", weight_limit: int, bias_limit: int) -> None:
+    """Give a layer its blocks, with random weights and biases within those limits."""
+    gc.collect()  # or the blocks would lie apart, with garbage between them
+    blocks, biases = [bytearray(size) for size in list(layer.block_sizes())[:-1]], []
+    for block in blocks:
+        for start in range(0, len(block), layer.tile_size):
+            biases.append((next(random) * bias_limit) >> 15)
+            for at in range(start, start + 2 * layer.inputs, 2):
+                weight = (next(random) * weight_limit + 16384) >> 15
+                block[at], block[at + 1] = weight & 255, (weight >> 8) & 255
+    layer.operation.blocks.extend(blocks + [row_records(layer.outputs, biases)])

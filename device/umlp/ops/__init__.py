@@ -12,7 +12,7 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Block, Model, Operation, Place, Tensor
 
 BLOCK = 4096  # weights lie in blocks of about this size, so that a fragmented heap can hold them
@@ -28,6 +28,8 @@ class BaseLayer:
     SETTINGS_SIZE: int
     KERNELS: "tuple[str, ...]" = ()
     """The families of kernels that it may use, beside the one that has its name."""
+    CODE_SIZE = 1400
+    """The most heap that the kind's kernels and names hold on a 32-bit board."""
     takes_bytes = gives_bytes = False
     """Whether the arena may hold its sources, and its target, as bytes and not 16-bit values."""
     takes_readings = False
@@ -37,6 +39,8 @@ class BaseLayer:
     has_state = False
     """Whether `state_size()` bytes last between calls. Its `steps` find them in `state`."""
     state: bytearray
+    extra_steps = 0
+    """The steps that it has beyond the usual few, as for each frame of a signal."""
     places: "list[Place]"
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:

@@ -1,5 +1,7 @@
 """Finds how a model takes audio, and links the steps that remove an unsigned sample's bias."""
 
+import json
+
 from ..kernels import kernel
 from ..kernels.layouts import (
     COARSEST_AUDIO,
@@ -10,10 +12,10 @@ from ..kernels.layouts import (
     TAKE_MAPS,
     TAKE_STATE,
 )
-from ..records import count_of, reading_of
+from ..records import count_of
 
 if False:
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Model
 
 # input_map(-32767, 32767, -32767, 32767), which leaves a 16-bit sample as it is.
@@ -26,10 +28,14 @@ def audio_rule(model: "Model") -> "tuple[int, int] | None":
     is_mono = len(maps) == INPUT_MAP_BYTES and model.header.window == count_of(model.tensors[0])
     if not (maps == PLAIN_MAP if is_mel else is_mono):
         return None
-    noted = reading_of(model)
+    try:
+        noted = json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})
+        silence = int(noted.get("silence", 0))
+    except (AttributeError, TypeError, ValueError, OverflowError):  # no umlp wrote these notes
+        noted, silence = {}, 0
     is_audio = noted.get("clips") or (noted.get("sample_rate") and not noted.get("columns"))
     if is_mel or (is_audio and COARSEST_AUDIO <= input_exponent(model) <= FINEST_AUDIO):
-        return int(noted.get("silence", 0)), 0 if noted.get("any_bias") else HIGHEST_SIGNED
+        return silence, 0 if noted.get("any_bias") else HIGHEST_SIGNED
     return None
 
 

@@ -6,7 +6,7 @@ from .byte_layer import ByteLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 

@@ -11,7 +11,7 @@ from .either_width import EitherLayer
 if False:
     from collections.abc import Iterator, Sequence
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 LOOPS = 5
 # Bits, the fill, the first places in the source and the target, and each loop's count and strides.

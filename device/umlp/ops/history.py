@@ -8,7 +8,7 @@ from .either_width import EitherLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<BBh"  # bits, a spare byte, and the integer that comes before the first call
 

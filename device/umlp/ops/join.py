@@ -8,7 +8,7 @@ from . import BaseLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 MOST_SOURCES = LARGE_MAPS // MAP_SIZE  # so that even a streamed model has their maps in RAM

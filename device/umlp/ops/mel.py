@@ -21,17 +21,18 @@ from ..kernels.layouts import (
     LISTENER_SAMPLES,
     LISTENER_SIGNATURE,
     LISTENER_SILENCE,
+    POINT,
     TALLY_BYTES,
 )
 from ..records import LINEAR
 from . import BaseLayer
 from .audio_input import audio_rule
-from .frame_sizes import LARGEST_OFFSET, POINT, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
+from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
 
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from ..records import Model
     from . import Slot
 
@@ -42,11 +43,12 @@ MOST_FRAMES = 1024  # each is a step
 
 class Layer(BaseLayer):
     SETTINGS_SIZE = 24
+    CODE_SIZE = 5400
     takes_readings = True
 
     def unpack(self, settings: bytes) -> None:
         self.settings = given = Settings(*struct.unpack_from(SETTINGS, settings))
-        self.frames = (self.inputs - given.frame) // (given.hop or 1) + 1
+        self.frames = self.extra_steps = (self.inputs - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
     def is_sound(self) -> bool:

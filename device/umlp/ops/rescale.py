@@ -8,7 +8,7 @@ from .either_width import EitherLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<2BhI2h"  # bits, shift, knee, period, low, high
 MOST_SHIFT = 30

@@ -7,7 +7,7 @@ from .either_width import EitherLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<2B2x"  # bits, and which parts of the two images line up
 CENTRES, STARTS, CORNERS = 0, 1, 2

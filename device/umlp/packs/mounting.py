@@ -12,6 +12,7 @@ if False:
 _FOLDER = "/.u"  # short, since MicroPython keeps each module's path for good
 DIGITS = 8
 _FOLDERS = "/format /kernels/plain /kernels/viper /learn /ops /remote /runtime"
+_WITHOUT_CODE = "/remote/__init__.mpy /runtime/__init__.mpy"  # the builder leaves these out
 _STATS = (), (0x4000, 0, 0, 0, 0, 0, 0, 0, 0, 0), (0x8000, 0, 0, 0, 0, 0, 0, 0, 0, 0)
 _FROM_END = 2
 _INDEX_PIECE = 200  # bytes to search at once
@@ -47,7 +48,7 @@ class Packs(tuple):  # type: ignore[type-arg]
         `import` takes any exception here for a missing file. So this allocates nothing, and has no
         branch, at which Ctrl-C could strike.
         """
-        kind = (path in _FOLDERS) + 2 * path.endswith(".mpy")
+        kind = (path in _FOLDERS) + 2 * path.endswith(".mpy") * (path not in _WITHOUT_CODE)
         return _ANSWERS[kind](_STATS[kind])
 
     statvfs = stat  # which reads as no blocks at all
@@ -59,12 +60,16 @@ class Packs(tuple):  # type: ignore[type-arg]
         for pack in self:
             file = open(pack, mode)  # noqa: SIM115
             file.seek(-DIGITS, _FROM_END)
-            file.seek(int(file.read(DIGITS)))
-            while lines := file.read(_INDEX_PIECE) + file.readline():
-                at = (b"\n" + lines).find(wanted)
+            position = file.seek(int(file.read(DIGITS)))
+            position, end = position + len(file.readline()) - 1, 1  # past the note
+            while end > 0:  # each piece of the index starts with a line's end
+                file.seek(position)
+                piece = file.read(_INDEX_PIECE)
+                end = piece.rfind(b"\n")
+                position, at = position + end, piece.find(wanted, 0, end)
                 if at >= 0:
                     start, size, is_deflated = map(
-                        int, lines[at : lines.find(b"\n", at)].split()[1:]
+                        int, piece[at : piece.find(b"\n", at + 1)].split()[1:]
                     )
                     file.seek(start)
                     if is_deflated:

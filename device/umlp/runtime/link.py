@@ -8,7 +8,7 @@ import gc
 from array import array
 
 from ..kernels import kernel, link_steps
-from ..kernels.state import SAMPLE
+from ..kernels.layouts import LENT, STATE_SAMPLE
 from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
@@ -17,10 +17,10 @@ if False:
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
+    from ..network import Runner
     from ..ops import BaseLayer
     from ..records import Model
-    from ..runner import Runner
     from ..stream import Stream
 
 calls = kernel("calls")
@@ -31,11 +31,15 @@ _MOST = 32767
 # input_map(0, 255, 0, 32640) gives 128 times a byte, and this multiplier gives the byte back.
 _PIXEL_MAP = b"\0\0\0\0\x88\0\x40\0\0\xff\0\0"
 _PIXEL_MULTIPLIER = 256
-_LENT = 2  # as in kernels/source/inputs.py
 
 
 class Arena:
     """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
+
+    states: "dict[int, bytearray]" = {}  # noqa: RUF012
+    """The state of each operation that has any, which lies apart and outlasts the arena."""
+    pauses = False
+    """Whether the body takes so long that Python should run between its operations."""
 
     def __init__(self, model: "Model", memory: bytearray, stream: "Stream | None") -> None:
         self.model, self.memory, self.stream = model, memory, stream
@@ -82,31 +86,31 @@ def new_memory(model: "Model") -> bytearray:
     return bytearray(size)
 
 
-def link_body(runner: "Runner", model: "Model", memory: bytearray) -> "list[Any]":
+def link_body(state: object, arena: Arena) -> "list[Any]":
     """The programs that take readings to the last tensor."""
-    arena, indexes = Arena(model, memory, runner.stream), range(len(model.operations))
-    runner.pauses = any(layer_class(each.kind).is_slow for each in model.operations)
+    indexes = range(len(arena.model.operations))
+    arena.pauses = any(layer_class(each.kind).is_slow for each in arena.model.operations)
     # Python runs between programs, and so do the callbacks that are waiting.
-    groups: list[Any] = [[index] for index in indexes] if runner.pauses else [indexes]
+    groups: list[Any] = [[index] for index in indexes] if arena.pauses else [indexes]
     programs = []
     for index, group in enumerate(groups):
         if index % _GROUPS_A_COLLECTION == _GROUPS_A_COLLECTION - 1:
             gc.collect()  # or the programs would be scattered among garbage
-        programs += arena.programs(kernel_steps(runner, arena, group))
+        programs += arena.programs(kernel_steps(state, arena, group))
     return programs
 
 
-def kernel_steps(runner: "Runner", arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
+def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
     """Yield the steps that run these operations. Operation 0 also reads and scales the input."""
     for index in indexes:
         layer = layer_of(arena.model, index)
         if layer.takes_readings:
-            yield from layer.reading_steps(runner.state, arena.model, arena.slot(1), arena.scratch)
+            yield from layer.reading_steps(state, arena.model, arena.slot(1), arena.scratch)
             continue
         if index == 0:
-            yield from _take(runner.state, arena, layer)
+            yield from _take(state, arena, layer)
         if layer.has_state:
-            layer.state = runner.states[index]
+            layer.state = arena.states[index]
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -115,13 +119,14 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
     endings = _endings(runner.state, arena)
     linked = {name: body + arena.programs(steps) for name, steps in endings}
-    if runner.states:
+    runner.states = arena.states
+    if arena.states:
         from .state import link_state
 
         link_state(runner, arena.model, linked)
     for name, programs in linked.items():
         runner.programs.setdefault(name, programs)[:] = programs
-    runner.model, runner.memory = arena.model, arena.memory
+    runner.model, runner.memory, runner.pauses = arena.model, arena.memory, arena.pauses
 
 
 def softmax_step(arena: Arena) -> "Step":
@@ -164,8 +169,17 @@ def _take(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
     scaling = tensor.multiplier, tensor.offset
     pixels = int(maps == _PIXEL_MAP and (not is_bytes or scaling == (_PIXEL_MULTIPLIER, 0)))
     if pixels and is_bytes and reader.borrows_pixels(state, arena.model):
-        pixels = _LENT
-    step = calls.take, state, SAMPLE, maps, len(maps), memory, count_of(tensor), is_bytes
+        pixels = LENT
+    step: Step = (
+        calls.take,
+        state,
+        STATE_SAMPLE,
+        maps,
+        len(maps),
+        memory,
+        count_of(tensor),
+        is_bytes,
+    )
     step += scaling + (pixels,)
     if arena.model.header.window == count_of(tensor):  # one channel, which may be audio
         from ..ops.audio_input import with_centring

@@ -2,21 +2,22 @@
 
 import time
 
-from ..runner import Runner
+from ..network import Runner
 from .link import Arena, kernel_steps
 
 if False:
     from typing import Any
 
-    from ..runner import Sample
+    from ..network import Sample
 
 
 def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
     """What `calls` runs of each take. The first one's include taking in the readings."""
     arena, times = Arena(runner.model, runner.memory, runner.stream), []
+    arena.states = runner.states
     for index in range(len(runner.model.operations)):
         # No operation overwrites what it reads, so each can be run again and again.
-        programs = arena.programs(kernel_steps(runner, arena, [index]))
+        programs = arena.programs(kernel_steps(runner.state, arena, [index]))
         spent = _timed(runner, programs, sample, calls)
         times.append(max(spent - _timed(runner, [], sample, calls), 0))
     return times

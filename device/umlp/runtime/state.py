@@ -10,8 +10,8 @@ from ..records import count_of
 if False:
     from typing import Any
 
+    from ..network import Runner
     from ..records import Model
-    from ..runner import Runner
 
 
 def new_states(model: "Model") -> "dict[int, bytearray]":

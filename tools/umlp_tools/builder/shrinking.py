@@ -1,8 +1,8 @@
 """Takes out of device modules what only their readers need, since a board pays for it in heap.
 
 MicroPython keeps every global's and parameter's name for good, at some 18 bytes each, and a slot
-in a module's table for each constant and import. Modules, classes and functions keep their names,
-so a traceback still says where it came from.
+in a module's table for each constant and import. Modules, public functions and whatever raises
+an error keep their names, so a traceback still says where it came from.
 """
 
 import ast
@@ -11,11 +11,12 @@ import re
 import string
 from collections.abc import Iterator, Mapping
 from importlib.util import resolve_name
+from typing import TypeGuard
 
 Constants = dict[str, ast.Constant]
 
-# Users may name the parameters of these modules' public functions.
-_DOCUMENTED = "__init__ categories learn/create network server spotter train window"
+# Users may name the parameters of these functions, and of these classes' public methods.
+_DOCUMENTED = "create load serve Encoder Network Spotter Trainer Window"
 # Every firmware has these names in ROM, and no device code has a variable that is called so.
 _FOR_PARAMETERS = "isalpha isdigit islower isspace isupper lstrip rstrip"
 _FOR_VARIABLES = "bytecode little popitem rfind rindex rsplit setdefault startswith endswith throw"
@@ -35,12 +36,12 @@ def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
         substitute(tree, inlined)
         list_fields(tree)
         formats_as_bytes(tree)
-        shorten_parameters(tree, path.removesuffix(".py") in _DOCUMENTED.split(), keywords)
-        shorten_private_variables(tree)
+        shorten_parameters(tree, keywords)
+        shorten_private_names(tree)
     return {
         path: _with_a_constant(tree)
         for path, tree in trees.items()
-        if path.endswith("__init__.py") or any(type(each) is not ast.Pass for each in tree.body)
+        if any(type(each) is not ast.Pass for each in tree.body)
     }
 
 
@@ -131,30 +132,42 @@ def substitute(tree: ast.AST, replacements: Constants | dict[str, str]) -> None:
     Substitution().visit(tree)
 
 
-def shorten_private_variables(module: ast.Module) -> None:
-    """Give the module's own variables names that cost no heap."""
+def shorten_private_names(module: ast.Module) -> None:
+    """Give the module's own variables names that cost no heap, and its helpers shared ones."""
+    helpers = [each for each in module.body if _is_helper(each)]
     statements = (each for each in module.body if type(each) not in (ast.FunctionDef, ast.ClassDef))
     nodes = (node for statement in statements for node in ast.walk(statement))
     bound = (node.id for node in nodes if type(node) is ast.Name and type(node.ctx) is ast.Store)
-    private = dict.fromkeys(filter(_is_private, bound))
-    spare = itertools.chain(_FOR_VARIABLES.split(), (f"_{number}" for number in itertools.count()))
-    substitute(module, dict(zip(private, spare, strict=False)))
+    variables = dict.fromkeys(filter(_is_private, bound))
+    numbered = (f"_{number}" for number in itertools.count())
+    renamed = dict(zip(variables, itertools.chain(_FOR_VARIABLES.split(), numbered), strict=False))
+    for helper in helpers:
+        renamed[helper.name] = next(numbered)
+        helper.name = renamed[helper.name]
+    substitute(module, renamed)
 
 
-def shorten_parameters(module: ast.Module, is_documented: bool, keywords: set[str | None]) -> None:
+def _is_helper(statement: ast.stmt) -> TypeGuard[ast.FunctionDef]:
+    """Whether it is a private function that raises no error of its own."""
+    is_private = isinstance(statement, ast.FunctionDef) and _is_private(statement.name)
+    return is_private and not re.search(r"\b(raise|require)\b", ast.unparse(statement))
+
+
+def shorten_parameters(module: ast.Module, keywords: set[str | None]) -> None:
     """Rename the parameters that no caller names: those outside the API, and not in `keywords`."""
-    classes = [statement for statement in module.body if isinstance(statement, ast.ClassDef)]
-    for function in itertools.chain(module.body, *(each.body for each in classes)):
-        if not isinstance(function, ast.FunctionDef) or function.decorator_list:
-            continue
-        if is_documented and not _is_private(function.name):
-            continue
-        named = (each.arg for each in function.args.args if each.arg not in keywords)
-        renamed = dict(zip(named, _parameter_names(), strict=False))
-        for node in ast.walk(function):
-            if isinstance(node, ast.arg):
-                node.arg = renamed.get(node.arg, node.arg)
-        substitute(function, renamed)
+    owners = (each for each in module.body if isinstance(each, ast.FunctionDef | ast.ClassDef))
+    for owner in owners:
+        members = owner.body if isinstance(owner, ast.ClassDef) else [owner]
+        for function in (each for each in members if isinstance(each, ast.FunctionDef)):
+            is_documented = owner.name in _DOCUMENTED.split() and not _is_private(function.name)
+            if is_documented or function.decorator_list:
+                continue
+            named = (each.arg for each in function.args.args if each.arg not in keywords)
+            renamed = dict(zip(named, _parameter_names(), strict=False))
+            for node in ast.walk(function):
+                if isinstance(node, ast.arg):
+                    node.arg = renamed.get(node.arg, node.arg)
+            substitute(function, renamed)
 
 
 def list_fields(module: ast.Module) -> None:

@@ -1,23 +1,24 @@
-"""umlp learn"""
+"""`umlp learn` tunes a model on the board."""
 
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import click
 
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
-from umlp_host.data.labels import name_of
+from umlp_host.data.labels import UnknownLabel, name_of
+from umlp_host.errors import listed
 from umlp_host.files import holds_data, write_atomically
 from umlp_host.model.file import check_model_destination
 
 from ..board.board import connect
 from ..board.learning import LearnOptions, Outcome, learn
-from .board_options import port_option
-from .data_options import data_argument, reading_options
-from .results import Samples, advising_on_new_labels, model_argument
+from .options import FILE, board_port_option, data_argument, model_argument, reading_options
+from .samples import Samples
 
 _COUNT = click.IntRange(1, 65535)
 
@@ -25,7 +26,7 @@ _COUNT = click.IntRange(1, 65535)
 @click.command("learn", context_settings={"show_default": True})
 @model_argument
 @data_argument
-@port_option
+@board_port_option
 @click.option("--add", multiple=True, metavar="CLASS", help="A new class in DATA. May be repeated.")
 @click.option("--last", type=_COUNT, metavar="N", help="Tune only the last N layers, in less RAM.")
 @click.option("--epochs", type=_COUNT, default=LearnOptions.epochs, metavar="N")
@@ -38,11 +39,11 @@ _COUNT = click.IntRange(1, 65535)
     "--batch", type=_COUNT, default=LearnOptions.batch, metavar="N", help="Samples a step."
 )
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=LearnOptions.seed, metavar="N")
-@click.option("--allow-forgetting", is_flag=True, help="Do not rehearse classes that DATA lacks.")
+@click.option("--allow-forgetting", is_flag=True, help="Do not protect classes that DATA lacks.")
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="Also bring the tuned model back to this file.",
 )
 @reading_options
@@ -62,22 +63,32 @@ def command(
 ) -> None:
     """Tune MODEL on the board with labelled DATA, and save it there.
 
-    The board rehearses the classes that DATA lacks. It keeps its old model if the tuned one is
-    worse on held-out samples, or has forgotten those classes.
+    The board rehearses the classes that are scarce in DATA. It keeps its old model if the tuned
+    one is worse on held-out samples, has forgotten those classes, or has not learned a new one.
     """
 
     def read(model: Model, labelled: bool) -> Dataset:
         about = model.description
         if add:
             about = replace(about, labels=model.labels + _new_classes(model, add))
-        with advising_on_new_labels("If it is a new class, name it with --add"):
+        try:
             return read_for(
-                about, model.inputs, data, labelled=labelled, outputs=model.outputs, **reading
+                about,
+                model.inputs,
+                data,
+                labelled=labelled,
+                outputs=model.outputs,
+                split="train",
+                **reading,
             )
+        except UmlpError as error:
+            if isinstance(error, UnknownLabel) or isinstance(error.__cause__, UnknownLabel):
+                raise UmlpError(f"{error}. If it is a new class, name it with --add.") from error
+            raise
 
     samples = Samples.labelled(load(model_path), read, port)
     with connect(port) as board:
-        network = board.open(model_path)
+        network = board.open(model_path, parts=["train"])
         start = network.content
         if output:
             _check_output(output, start)
@@ -90,13 +101,17 @@ def command(
     for name, before in outcome.before.items():
         form = ".1%" if name.endswith("accuracy") else ".4g"
         click.echo(f"Held-out {name}: {before:{form}} before, {outcome.after[name]:{form}} after")
+    if outcome.interval:
+        click.echo(f"95% sure: {outcome.interval}")
     if outcome.rehearsed:
-        before, after = outcome.recall.before, outcome.recall.after
+        before = fmean(each.before for each in outcome.rehearsed.values())
+        after = fmean(each.after for each in outcome.rehearsed.values())
         click.echo(f"Recall of rehearsed classes: {before:.1%} before, {after:.1%} after")
-    if outcome.is_worse:
+    if not outcome.is_kept:
+        fault = "is worse" if outcome.is_worse else f"has not learned {listed(outcome.unlearned)}"
         unwritten = f", and {output} was not written" if output else ""
         raise UmlpError(
-            f"the tuned model is worse, so the board keeps its old model{unwritten}. "
+            f"the tuned model {fault}, so the board keeps its old model{unwritten}. "
             + _advice(outcome)
         )
     click.echo(f"Saved {network.path} on the board.")
@@ -119,6 +134,8 @@ def _new_classes(model: Model, add: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _advice(outcome: Outcome) -> str:
+    if not outcome.is_worse:
+        return "Try more samples or --epochs. If it is too like another class, train a new model."
     if not outcome.forgets:
         return "Try a lower --rate."
     name, change = max(outcome.rehearsed.items(), key=lambda each: each[1].before - each[1].after)

@@ -1,6 +1,6 @@
 """An LSTM's or a GRU's steps, beside the dense ones. docs/developers/recurrent.md has the sums."""
 
-from .curves import look_up
+from .arithmetic import look_up
 from .intrinsics import (
     Record,
     i32,

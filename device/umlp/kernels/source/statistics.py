@@ -1,8 +1,9 @@
-"""Steps that use a classifier's statistics. umlp/model/statistics.py says how those lie.
+"""Steps that use a classifier's statistics. docs/developers/format.md says how those lie.
 
 Each takes `classes`, the address of the first class, and `width`, the values in the tensor.
 """
 
+from .arithmetic import byte_of, divide
 from .intrinsics import (
     Record,
     below,
@@ -23,14 +24,15 @@ from .learning import Rate, following
 from .objects import is_small_int, small_int, value_of
 from .outputs import winner
 from .state import DONE, State
-from .tensors import byte_of
 
-_MOST_COUNT = 15  # which is also its mask
-_LEAST_SHARE = 2048  # 1 / (_MOST_COUNT + 1), with 15 fraction bits
+MOST_COUNT = 15  # which is also its mask
+_LEAST_SHARE = 2048  # 1 / (MOST_COUNT + 1), with 15 fraction bits
 _RATIO_SHIFT = 8  # leaves 7 fraction bits, as a distance is in bytes and a spread in halves
-_NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
+NOISE = 375  # gives a triangle from -255 to 255 a mean size of 8, with 12 fraction bits
 _GAIN_ROOM = 6  # bits that a gain drops, so that it can be multiplied by a byte
-_RANDOM_BITS = 30
+LIFT_SHIFT = 16  # what `multiply_q16` drops
+GAIN_SHIFT = LIFT_SHIFT + _GAIN_ROOM
+RANDOM_BITS = 30
 
 
 def _class_at(classes: int, index: int, width: int) -> int:
@@ -39,18 +41,11 @@ def _class_at(classes: int, index: int, width: int) -> int:
 
 
 def _share(part: int, whole: int) -> int:
-    """part / whole with 15 fraction bits, by long division. `part` is no more than `whole`."""
+    """Give part / whole with 15 fraction bits. `part` is no more than `whole`."""
     while whole >> 16:
         part >>= 1
         whole >>= 1
-    quotient, bit = 0, 32768
-    while bit:
-        if part >= whole:
-            part -= whole
-            quotient |= bit
-        part <<= 1
-        bit >>= 1
-    return quotient
+    return divide(part, whole, 15)
 
 
 class Distance(Record):
@@ -88,7 +83,7 @@ def distance(job: Distance) -> int:
     return DONE
 
 
-class Follow(Record):
+class UpdateClass(Record):
     state: State
     class_count: int
     classes: int
@@ -100,14 +95,14 @@ class Follow(Record):
 
 
 @step
-def follow(job: Follow) -> int:
+def update_class(job: UpdateClass) -> int:
     """Move a class towards the tensor, if the state's answer is a class. Rounding is at random."""
     answer, width = job.state.answer, job.width
     if not is_small_int(answer) or not below(value_of(answer), job.class_count):
         return DONE
     record = _class_at(job.classes, value_of(answer), width)
-    count = load_u8(record) & _MOST_COUNT
-    if count < _MOST_COUNT:
+    count = load_u8(record) & MOST_COUNT
+    if count < MOST_COUNT:
         store_8(record, load_u8(record) + 1)
     mean_share = _share(1, count + 1)
     deviation_share = _LEAST_SHARE if count else 0  # a first sample deviates from nothing
@@ -143,7 +138,7 @@ def imagine(job: Imagine) -> int:
     for at in range(means, means + width):
         random = following(random)
         triangle = (random >> 22) - ((random >> 14) & 255)
-        noise = (triangle * load_u8(at + width) * _NOISE) >> 12
+        noise = (triangle * load_u8(at + width) * NOISE) >> 12
         sixteenths = saturate_unsigned(16 * load_u8(at) + noise, 12)
         store_16(values, saturate_signed(job.base + multiply_q16(job.gain, sixteenths), 16))
         values += 2
@@ -170,21 +165,26 @@ def next_class(job: NextClass) -> int:
     return DONE
 
 
-class Pivot(Record):
+class Recentre(Record):
     values: int
     width: int
     centre: int
     multiplier: int
     offset: int
     usual_length: int
-    shortening: int
+    state: State
+    halvings: int
+    """A byte for each class: how often to halve the step, if that is the state's answer."""
+    slowing: int
+    """One byte: how often to halve it in any case."""
+    step_size: int
 
 
 @step
-def pivot(job: Pivot) -> int:
+def recentre(job: Recentre) -> int:
     """Replace each value by how many bytes it lies from the centre of all classes.
 
-    The further out a sample lies, the more a step would change it, so the more it is shortened.
+    The further out a sample lies, the more a step would change it, so the smaller its step size.
     """
     centre, multiplier, offset, length = job.centre, job.multiplier, job.offset, 0
     for at in range(job.values, job.values + 2 * job.width, 2):
@@ -193,11 +193,12 @@ def pivot(job: Pivot) -> int:
         store_16(at, away)
         length += away * away
         centre += 2
-    store_32(job.shortening, _share(job.usual_length, job.usual_length + length))
+    halvings = load_u8(job.halvings, value_of(job.state.answer)) + load_u8(job.slowing)
+    store_32(job.step_size, _share(job.usual_length, job.usual_length + length) >> halvings)
     return DONE
 
 
-class Hold(Record):
+class Distill(Record):
     state: State
     held: int
     """A byte for each class."""
@@ -207,32 +208,33 @@ class Hold(Record):
 
 
 @step
-def hold(job: Hold) -> int:
-    """Make the outputs the targets, if the state's answer is a class that is held."""
+def distill(job: Distill) -> int:
+    """Make an older layer's outputs the targets, if the state's answer is a class that is held."""
     if load_u8(job.held, value_of(job.state.answer)):
         for row in range(job.count):
             store_16(job.targets, load_i16(job.outputs, row), row)
     return DONE
 
 
-class Discount(Record):
-    state: State
-    held: int
-    halvings: int
-    """Also a byte for each class."""
-    shortening: int
+class Hinge(Record):
+    outputs: int
+    targets: int
+    count: int
+    one: int
+    zero: int
 
 
 @step
-def discount(job: Discount) -> int:
-    """After `pivot`, shorten the step further, unless the state's answer is held."""
-    index = value_of(job.state.answer)
-    if not load_u8(job.held, index):
-        store_32(job.shortening, load_i32(job.shortening) >> load_u8(job.halvings, index))
+def hinge(job: Hinge) -> int:
+    """Move a label's targets out to any plain scores that lie beyond them, which is no mistake."""
+    for row in range(job.count):
+        target, output = load_i16(job.targets, row), load_i16(job.outputs, row)
+        if target == (job.one if output > target else job.zero):
+            store_16(job.targets, output, row)
     return DONE
 
 
-class Nudge(Record):
+class UpdateRows(Record):
     weights: int
     rows: int
     row_size: int
@@ -244,17 +246,17 @@ class Nudge(Record):
     may_move: int
     """A byte for each row."""
     width: int
-    aways: int
+    offsets: int
     centre: int
-    shortening: int
+    step_size: int
     weight_rate: Rate
     bias_rate: Rate
     random: int
 
 
 @step
-def nudge(job: Nudge) -> int:
-    """After `pivot`, move rows of the last layer towards their targets.
+def update_rows(job: UpdateRows) -> int:
+    """After `recentre`, move rows of the last layer towards their targets.
 
     A weight moves by its input's distance from the centre, and the bias undoes the effect of that
     at the centre. So a step changes least what the classes have in common.
@@ -262,19 +264,19 @@ def nudge(job: Nudge) -> int:
     for row in range(job.rows):
         miss = saturate_signed(load_i16(job.targets, row) - load_i16(job.outputs, row), 16)
         if miss and load_u8(job.may_move, row):
-            _nudge_row(job, row, miss * load_i32(job.shortening))
+            _update_row(job, row, miss * load_i32(job.step_size))
     return DONE
 
 
-def _nudge_row(job: Nudge, row: int, error: int) -> None:
-    """`_strengths` in learn/rehearsing.py allows for these shifts, and derives them."""
+def _update_row(job: UpdateRows, row: int, error: int) -> None:
+    """`_strengths` in learn/rehearsal_setup.py allows for these shifts, and derives them."""
     weights, shift = job.weights + row * job.row_size, job.weight_rate.shift
     gain = multiply_q16(error, job.weight_rate.multiplier) >> _GAIN_ROOM
     lift = multiply_q16(error, job.bias_rate.multiplier) >> job.bias_rate.shift
     bias, random = saturate_signed(load_i32(job.biases, row) + lift, 31), load_i32(job.random)
     for index in range(job.width):
         random = following(random)
-        change = (gain * load_i16(job.aways, index) + (random >> (_RANDOM_BITS - shift))) >> shift
+        change = (gain * load_i16(job.offsets, index) + (random >> (RANDOM_BITS - shift))) >> shift
         old = load_i16(weights, index)
         new = saturate_signed(old + saturate_signed(change, 16), 16)
         store_16(weights, new, index)
