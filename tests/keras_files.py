@@ -8,11 +8,17 @@ import h5py
 
 FOLDERS = {
     "BatchNormalization": "batch_normalization",
+    "TimeDistributed": "time_distributed",
     **{
         f"{kind}Conv{n}D": f"{kind.lower()}_conv{n}d"
         for kind in ("Depthwise", "Separable")
         for n in (1, 2)
     },
+}
+HOLDERS = {  # of a layer's weights, within its folder
+    **{kind: ["cell/"] for kind in ("LSTM", "GRU")},
+    "Bidirectional": ["forward_layer/cell/", "backward_layer/cell/"],
+    "TimeDistributed": ["layer/"],
 }
 
 
@@ -71,7 +77,11 @@ def save_archive(path, config, parent, stride):
         for index, part in enumerate(layers):
             number = kinds[:index].count(kinds[index]) * stride
             own = group.create_group(parent + kinds[index] + f"_{number}" * bool(number))
-            own.create_group("vars").update({str(n): w for n, w in enumerate(part["weights"])})
+            holders = HOLDERS.get(part["class_name"], [""])
+            each = len(part["weights"]) // len(holders)
+            for at, holder in enumerate(holders):
+                share = enumerate(part["weights"][at * each :][:each])
+                own.create_group(holder + "vars").update({str(n): w for n, w in share})
             store(own, part["config"].get("layers", []))
 
     with h5py.File(weights := io.BytesIO(), "w") as file:

@@ -74,3 +74,10 @@ CONVOLUTION_PEER = {
 # Bytes: CMSIS-NN's activations plus 16 kB, or plus half for the smallest.
 ARENAS = {"keyword spotting": 32_000, "ResNet-8": 65_728, "wake words": 71_296, "activity": 5_088}
 FAMILY_HEAP = 6_000
+
+# For each reading, by its channels and the layer's units, at 8 bits.
+LSTM_STEP = {
+    "m4": {(28, 20): 17_000, (40, 64): 70_500},
+    "m0": {(28, 20): 29_700, (40, 64): 141_000},
+    "rv32": {(28, 20): 19_900, (40, 64): 106_000},
+}

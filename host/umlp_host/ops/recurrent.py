@@ -214,22 +214,19 @@ class Recurrent(Weighted):
         return cls(weights, bias, Dense(feedback, feedback_bias, "linear"), recurrence)
 
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
-        recurrence = self.recurrence
-        _, readings, channels, units, gives_sequence, is_reversed, is_stateful = recurrence
+        _, readings, channels, units, gives_sequence, is_reversed, is_stateful = self.recurrence
         flip = np.arange(readings)[::-1]
         series = node("Reshape", sources[0], np.array([-1, readings, channels]))
-        if is_reversed and is_stateful:
+        if is_reversed:
             series = node("Gather", series, flip, axis=1)
         if is_stateful:  # the batch is one long series
             series = node("Reshape", series, np.array([1, -1, channels]))
         series = node("Transpose", series, perm=[1, 0, 2])
-        if self.memory_limit < np.inf or self.hidden_limits != (-1, 1):
-            hidden = self._unrolled(node, series)
-        else:
-            hidden = self._fused(node, series, is_reversed and not is_stateful)
+        saturates = self.memory_limit < np.inf or self.hidden_limits != (-1, 1)
+        hidden = self._unrolled(node, series) if saturates else self._fused(node, series)
         hidden = node("Transpose", hidden, perm=[2, 0, 1, 3])
         hidden = node("Reshape", hidden, np.array([-1, readings, units]))
-        if is_reversed and is_stateful:
+        if is_reversed:
             hidden = node("Gather", hidden, flip, axis=1)
         if not gives_sequence:
             return node("Gather", hidden, np.array(0 if is_reversed else -1), axis=1)
@@ -265,13 +262,13 @@ class Recurrent(Weighted):
         memory = candidate + keep * (memory - candidate)
         return memory, memory
 
-    def _fused(self, node: OnnxNode, series: str, is_reversed: bool) -> str:
+    def _fused(self, node: OnnxNode, series: str) -> str:
         cell, _, _, units, *_ = self.recurrence
         rows = np.arange(len(self.bias)).reshape(-1, units)
         rows = (rows[_ONNX_GATES] if cell == LSTM else rows).ravel()
         biases = np.concatenate([self.bias[rows], self.feedback.bias[rows]])
         operands = self.weights[None, rows], self.feedback.weights[None, rows], biases[None]
-        settings = {"hidden_size": units, "direction": "reverse" if is_reversed else "forward"}
+        settings = {"hidden_size": units}
         if cell == GRU_RESET_AFTER:
             settings["linear_before_reset"] = 1
         return node(self.recurrence.name, series, *operands, **settings)

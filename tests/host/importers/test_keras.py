@@ -69,7 +69,7 @@ def test_archive(tmp_path, version, parent, stride):
 @pytest.mark.parametrize(
     ("layers", "outputs", "message"),
     [
-        ([layer("LSTM", "a"), layer("Lambda", "b")], 1, "LSTM, Lambda"),
+        ([layer("SimpleRNN", "a"), layer("Lambda", "b")], 1, "SimpleRNN, Lambda"),
         ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
         ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
         ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),

@@ -198,7 +198,7 @@ def test_a_step_gets_a_layer_only_if_it_cannot_be_folded(tmp_path, steps, kinds)
     [
         ([conv(3, 8), node("Tanh")], "tanh on an image"),
         ([node("ConvTranspose", ".", single(np.ones((3, 1, 2, 2))))], "ConvTranspose"),
-        ([node("LSTM"), node("GRU")], "LSTM, GRU"),
+        ([node("RNN"), node("Loop")], "RNN, Loop"),
         ([FIRST, pooled(dilations=[2, 2])], "dilated pooling"),
         ([FIRST, node("ReduceMean", axes=[1])], "along anything but height"),
         ([FIRST, node("GlobalAveragePool"), node("Add", ".", 0)], "differ in shape"),

@@ -110,6 +110,8 @@ class Reader:
             layers.concatenate(self.graph, layer["config"], others)
         elif kind in layers.JOINING:
             layers.JOINING[kind](self.graph, others)
+        elif others:
+            raise unsupported(f"{kind} with several inputs, such as an initial state or a mask")
         else:
             has_weights = kind in layers.LAYERS and layers.LAYERS[kind].has_weights
             with following(f"{kind} {layer['config'].get('name')!r}"):

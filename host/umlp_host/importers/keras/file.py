@@ -105,7 +105,9 @@ def _owner(weight: str, layers: dict[str, Config]) -> str | None:
     if not scopes:  # Keras 2 names Normalization's weights so
         return next((name for name in layers if kind_of(layers[name]) == "Normalization"), None)
     # A layer's name may hold slashes, so the longest that fits is the one.
-    tails = ["/".join(scopes[start:]) for start in range(len(scopes))]
+    # A cell's name, or a wrapped layer's, may follow.
+    ends = range(len(scopes), 0, -1)
+    tails = ["/".join(scopes[start:end]) for end in ends for start in range(end)]
     # TensorFlow 1 numbers the scope of a layer that is built twice.
     tails += [re.sub(r"_\d+$", "", ending) for ending in tails]
     return next((ending for ending in tails if ending in layers), None)
@@ -120,5 +122,12 @@ def weights_in_archive(group: Any, nesting: Nesting) -> list[Floats]:
         paths = [*group, *(f"{parent}/{child}" for parent in group for child in group[parent])]
         found = {int(hit[1] or 0): path for path in paths if (hit := re.fullmatch(pattern, path))}
         group = group[found[sorted(found)[number]]]
+    return _variables(group)
+
+
+def _variables(group: Any) -> list[Floats]:
+    """Return a layer's own weights, and then those of its cell or of the layers that it wraps."""
     variables = group.get("vars", {})
-    return [np.array(variables[str(index)], float) for index in range(len(variables))]
+    own = [np.array(variables[str(index)], float) for index in range(len(variables))]
+    parts = [name for name in ("cell", "forward_layer", "backward_layer", "layer") if name in group]
+    return own + [weights for name in parts for weights in _variables(group[name])]

@@ -12,6 +12,7 @@ from ...model.float_model import Floats
 from .. import moves, windows
 from ..builder import GraphBuilder, Tensor
 from ..refusals import refuse_unknown, unsupported
+from . import recurrent
 from .file import Config, dtype_of, kind_of
 
 _UNCHANGED = {
@@ -46,7 +47,23 @@ def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
         if value and not is_known:
             raise unsupported(f"{kind} with {name}")
     LAYERS[kind].apply(graph, config, weights)
-    return _activate(graph, config.get("activation") or "linear")
+    activation = None if kind in recurrent.KINDS else config.get("activation")
+    return _activate(graph, activation or "linear")
+
+
+def _bidirectional(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    first, series, half = config["layer"], graph.value, len(weights) // 2
+    turned = first["config"] | {"go_backwards": not first["config"].get("go_backwards")}
+    apply(graph, first, weights[:half])
+    forward, graph.value = graph.value, series
+    apply(graph, config.get("backward_layer") or first | {"config": turned}, weights[half:])
+    recurrent.merge(graph, forward, config["merge_mode"])
+
+
+def _time_distributed(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    if (kind := kind_of(config["layer"])) not in ("Dense", "Activation", "Dropout"):
+        raise unsupported(f"TimeDistributed({kind})")
+    apply(graph, config["layer"], weights)
 
 
 def _dense(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
@@ -251,6 +268,12 @@ LAYERS: dict[str, Layer] = {
     "Permute": Layer(_permute, "dims"),
     "RepeatVector": Layer(_repeat, "n"),
     "Resizing": Layer(_resize, "height width interpolation data_format fill_mode fill_value"),
+    **{
+        kind: Layer(partial(recurrent.layer, kind), recurrent.SETTINGS, has_weights=True)
+        for kind in recurrent.KINDS
+    },
+    "Bidirectional": Layer(_bidirectional, "layer backward_layer merge_mode", has_weights=True),
+    "TimeDistributed": Layer(_time_distributed, "layer", has_weights=True),
 }
 _WINDOWED = {
     "Conv": Layer(_convolution, _FILTERS, has_weights=True),

@@ -12,7 +12,7 @@ from ...errors import UmlpError
 from ...model.description import TASKS, DataFormat, Description
 from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
-from . import operators
+from . import operators, recurrent
 from .file import File, Node, kind_of
 from .moves import MOVING, RESHAPING, move
 from .operators import CASTS, IN_TRAINING, ON_INTEGERS, OPERATORS
@@ -33,6 +33,7 @@ _ATTRIBUTES = {
     "QuantizeLinear": ("axis", "output_dtype", "saturate", "precision"),
     "Sum": (),
     "ZipMap": ("classlabels_strings", "classlabels_int64s"),
+    **recurrent.ATTRIBUTES,
 } | {kind: operator.attributes for kind, operator in OPERATORS.items()}
 _OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
 _KNOWN = {*_ATTRIBUTES, *MOVING, *_MEASURING}
@@ -93,6 +94,8 @@ class Reader:
             raise unsupported(f"a model with {len(file.inputs)} inputs")
         self.file, tensor = file, file.inputs[0].type
         sizes = [dim.dim_value for dim in tensor.tensor_type.shape.dim]
+        if len(sizes) == 3 and sizes[0] and recurrent.has_time_first(file):
+            sizes[1] = sizes[1] or 1  # the batch
         if not sizes or min(sizes[1:], default=1) < 1:
             raise UmlpError("the input's size is not fixed: export with only the batch size free")
         self.graph = GraphBuilder([max(sizes[0], 1), *sizes[1:]])
@@ -147,6 +150,11 @@ class Reader:
         if others and (node.kind not in _JOINING or self.integers):
             raise node.refusal(" of two computed tensors")
         _check_attributes(node)
+        if node.kind in recurrent.ATTRIBUTES:
+            used = self.file.outputs.union(*(each.input for each in self.file.protos)) - {""}
+            for name, value in recurrent.results(graph, node, used).items():
+                self.held[name] = Held(value, None)
+            return
         if node.kind == "ArgMax" and graph.spans_classes(node.attributes.get("axis", 0)):
             graph.task = "classify"
             self.classes.add(result)

@@ -14,7 +14,7 @@ from ...ops.shared.sliding import Sliding
 from ...quantization.calibrate import extent
 from ..ir import Activate, Clamp, Graph, Image, Input, Node, Pad, Reorder, Scale, is_uniform
 from ..refusals import unsupported
-from . import clamps, moves, scales, structure
+from . import clamps, moves, recurrent, scales, structure
 from .clamps import reach
 from .scales import for_channels
 from .structure import with_rows
@@ -27,6 +27,7 @@ _PASSES = (
     clamps.merge,
     structure.order_into_dense,
     moves.merge,
+    recurrent.give_last,
     moves.crop_into_filters,
     structure.order_backwards,
     scales.into_input,

@@ -8,11 +8,12 @@ import numpy as np
 
 from ..builder import GraphBuilder, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
+from . import recurrent
 from .file import File, Node, model_in_c
 from .moves import MOVING, move
 from .operators import ARITHMETIC, JOINING, OPERATORS, activate_fused
 
-_KNOWN = {*OPERATORS, *ARITHMETIC, "SHAPE"}
+_KNOWN = {*OPERATORS, *ARITHMETIC, recurrent.KIND, "SHAPE"}
 
 
 def read(path: Path) -> GraphBuilder:
@@ -76,6 +77,9 @@ class Reader:
 
     def _step(self, node: Node, fed: list[int]) -> None:
         file, (source, *others) = self.file, fed
+        if node.kind == recurrent.KIND:
+            recurrent.lstm(self.graph, node, file)
+            return
         if others and node.kind not in JOINING:
             raise unsupported(f"{node.kind} of two computed tensors")
         if node.kind not in OPERATORS:

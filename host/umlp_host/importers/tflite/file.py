@@ -42,6 +42,8 @@ class Node:
     results: list[int]
     options: Any
     """The options are the schema's own record, or None."""
+    operands: list[int]
+    """These are the inputs at their places, with -1 for each that is left out."""
 
     @property
     def result(self) -> int:
@@ -84,6 +86,7 @@ class File:
         taken, given, dtype = self.params(source), self.params(output), self.dtype(source)
 
         def run(values: Floats) -> Floats:
+            lite.reset_all_variables()  # only an LSTM's, which would start from its last sample
             lite.set_tensor(source, taken.quantize(values, dtype))
             lite.invoke()
             return given.dequantize(lite.get_tensor(output))
@@ -109,10 +112,10 @@ class File:
 
     def _node(self, index: int) -> Node:
         operator = self.graph.Operators(index)
-        given = map(operator.Inputs, range(operator.InputsLength()))
+        given = list(map(operator.Inputs, range(operator.InputsLength())))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
         results = list(map(operator.Outputs, range(operator.OutputsLength())))
-        return Node(self._kind(operator), inputs, results, self._options(operator))
+        return Node(self._kind(operator), inputs, results, self._options(operator), given)
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0
