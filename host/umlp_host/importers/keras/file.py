@@ -14,6 +14,7 @@ Nesting = tuple[tuple[Config, int], ...]
 """A nesting lists a layer's models and then itself, each with its number among its own kind."""
 
 MODELS = {"Sequential", "Functional", "Model"}
+_HOLDERS = {"LSTM", "GRU", "Bidirectional", "TimeDistributed"}
 _WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")  # as in depthwise_conv2d
 
 
@@ -104,10 +105,11 @@ def _owner(weight: str, layers: dict[str, Config]) -> str | None:
     *scopes, _ = weight.split("/")
     if not scopes:  # Keras 2 names Normalization's weights so
         return next((name for name in layers if kind_of(layers[name]) == "Normalization"), None)
+    for scope in scopes:  # the name of its cell follows, or that of a layer which it wraps
+        if scope in layers and kind_of(layers[scope]) in _HOLDERS:
+            return scope
     # A layer's name may hold slashes, so the longest that fits is the one.
-    # A cell's name, or a wrapped layer's, may follow.
-    ends = range(len(scopes), 0, -1)
-    tails = ["/".join(scopes[start:end]) for end in ends for start in range(end)]
+    tails = ["/".join(scopes[start:]) for start in range(len(scopes))]
     # TensorFlow 1 numbers the scope of a layer that is built twice.
     tails += [re.sub(r"_\d+$", "", ending) for ending in tails]
     return next((ending for ending in tails if ending in layers), None)
