@@ -4,7 +4,6 @@ A step is one of umlp's own operations, or one of the records here, which passes
 Their arrays have an entry for each value of a sample, or one for all.
 """
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -14,9 +13,10 @@ from numpy.typing import NDArray
 
 from ..model.description import Activation
 from ..model.float_model import Floats
-from ..ops.add import Add
 from ..ops.pool import Pool
+from ..ops.shared.curve import Curve
 from ..ops.shared.filters import Filters
+from ..ops.shared.operation import FloatOperation
 from ..ops.shared.sliding import Sliding
 
 Image = tuple[int, int, int]
@@ -57,6 +57,15 @@ class Activate(NamedTuple):
     slope: float = 0.01
 
 
+class Leak(NamedTuple):
+    slopes: Floats
+    """Each value is multiplied by this where it is below zero."""
+
+
+class Apply(NamedTuple):
+    curve: Curve
+
+
 class Reorder(NamedTuple):
     order: Indices
     """Each output comes from this place among the inputs."""
@@ -88,7 +97,8 @@ class Input(NamedTuple):
     scale: Scale = Scale()
 
 
-ELEMENTWISE = (Scale, Clamp, Activate)
+PER_VALUE = (Scale, Clamp, Leak)
+ELEMENTWISE = (*PER_VALUE, Activate, Apply)
 WINDOWED = (Filters, Pool, Pad)
 
 
@@ -114,12 +124,22 @@ class Node:
             return self.step.image
         if isinstance(self.step, Pad):
             return *self.step.sliding.places, self.step.sliding.shape[2]
-        if isinstance(self.step, Filters | Pool):
-            height, width, channels = self.step.sizes.output_shape
-            return height, width, channels
-        if isinstance(self.step, (*ELEMENTWISE, Add)):
-            return next(filter(None, (source.image for source in reversed(self.sources))), None)
+        if self.keeps_shape:
+            alike = (source for source in reversed(self.sources) if source.size == self.size)
+            return next(filter(None, (source.image for source in alike)), None)
+        if (
+            isinstance(self.step, FloatOperation)
+            and len(shape := self.step.sizes.output_shape) == 3
+        ):
+            return shape
         return None
+
+    @property
+    def keeps_shape(self) -> bool:
+        """Say whether the node has whatever shape its sources have."""
+        step: Any = self.step
+        is_open = isinstance(step, FloatOperation) and step.keeps_shape and not self.step.shape
+        return is_open or isinstance(step, ELEMENTWISE)
 
     def ancestry(self) -> set["Node"]:
         """Return the node and all that it depends on."""
@@ -146,6 +166,12 @@ class Graph:
     def reads_alone(self, node: Node) -> bool:
         """Say whether `node` has one source, which nothing else reads."""
         return len(node.sources) == 1 and len(self.readers(node.source)) == 1
+
+    def is_result(self, node: Node) -> bool:
+        """Say whether a node comes last, but for any scaling of the outputs."""
+        return all(
+            isinstance(each.step, Scale) for each in self.nodes[self.nodes.index(node) + 1 :]
+        )
 
     def append(self, step: Any) -> None:
         last = self.nodes[-1]
@@ -177,20 +203,10 @@ class Graph:
         """
         if image := node.image:
             return image
-        passing = *ELEMENTWISE, Add, Reorder
         for reader in self.readers(node):
             if isinstance(reader.step, WINDOWED):
                 return reader.step.sliding.shape
-            if isinstance(reader.step, passing) and (image := self.image_of(reader)):
+            is_passing = reader.keeps_shape or isinstance(reader.step, Reorder)
+            if is_passing and reader.size == node.size and (image := self.image_of(reader)):
                 return image
         return None
-
-
-def by_channel(values: Floats, channels: int) -> Floats | None:
-    """Return an entry for each channel of an image, unless they differ from pixel to pixel."""
-    pixels = np.resize(values, math.lcm(values.size, channels)).reshape(-1, channels)
-    return pixels[0] if (pixels == pixels[0]).all() else None
-
-
-def is_uniform(*arrays: Floats) -> bool:
-    return all((values == values[0]).all() for values in arrays)

@@ -13,7 +13,6 @@ from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Scaling
 from ..ops.shared.operation import Dimensions, FloatOperation
-from .passes.structure import with_rows
 from .refusals import unsupported
 from .source import Source
 
@@ -114,7 +113,7 @@ class Inputs:
             layers[index] = replace(first, weights=first.weights[:, order])
         inputs = Scaling(model.inputs.mean[order], model.inputs.std[order])
         if about.task == "anomaly":  # its outputs are compared with the inputs
-            layers[-1] = with_rows(_dense(layers[-1]), order)
+            layers[-1] = _dense(layers[-1]).with_rows(order)
         return FloatModel(layers, about, inputs, model.outputs, model.low[order], model.high[order])
 
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..model.float_model import Dense, FloatModel, Floats, Limits
 from ..model.graph import has_bytes
-from ..ops.pool import Pool
 from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization.build import can_stretch
 from ..quantization.calibrate import Range, extent
@@ -48,16 +47,23 @@ def plan_limits(model: FloatModel, tails: Sequence[Tail], is_quantized: bool) ->
             layers.append(first)
             ranges.append(first.limits and first.limits.envelope)
             added.append(False)
-        if isinstance(layer, Pool) and layer.is_max:
-            ranges.append(ranges[sources[0] if sources else -1])
-        else:
-            ranges.append(limits and limits.envelope)
+        if not layer.limited(*Limits()):
+            limits = _reach(layer, [ranges[at] for at in sources or [-1]])
+        ranges.append(limits and limits.envelope)
         layers.append(layer)
         added.append(is_split)
         places.append(len(layers))
     known = list(filter(None, ranges[1:]))
     measured = is_quantized and len(known) == len(layers)
     return LimitedModel(replace(model, layers=layers), known if measured else None, added)
+
+
+def _reach(layer: FloatOperation, ranges: Sequence[Range | None]) -> Limits | None:
+    """Return the limits that a layer keeps to without saturating, if it has any."""
+    limits = layer.reach(
+        *(Limits(*np.array(each)[:, None]) if each else Limits() for each in ranges)
+    )
+    return limits if np.isfinite(limits).all() else None
 
 
 def _loosened(model: FloatModel, tails: Sequence[Tail]) -> FloatModel:

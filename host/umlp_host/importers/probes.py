@@ -32,7 +32,7 @@ def scattered(model: FloatModel, seed: int = 0) -> Floats:
 def across_range(model: FloatModel) -> Floats:
     """Return rows on which calibration leaves room for any input within the model's range."""
     rows = scattered(model, seed=1)  # not those on which the result is checked
-    if graph.has_bytes(model.layers):
+    if not model.is_dense_chain:
         furthest = np.where(2 * rows[::2] > model.low + model.high, model.high, model.low)
         return np.concatenate([rows[1::2], furthest])
     return np.concatenate([rows[: _ROWS // 2], corners(model)])

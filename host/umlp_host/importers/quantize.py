@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..data import Dataset
 from ..errors import UmlpError
 from ..model import graph
-from ..model.float_model import Dense, FloatModel, Limits
+from ..model.float_model import FloatModel, Limits
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
 from ..ops.pool import Pool
@@ -156,7 +156,8 @@ def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[flo
     layers, steps = list(model.layers), [0.0] * len(model.layers)
     # The builder may give the outputs other units, and a mean a wider range.
     for index, layer in enumerate(layers[:-1]):
-        if isinstance(layer, ByteFloat) and not isinstance(layer, Pool):
+        is_free = layer.computes_bytes and layer.limited(*Limits()) and not isinstance(layer, Pool)
+        if is_free and isinstance(layer, ByteFloat):
             low, step, _ = layer.scale_for(builder.range_of(index))
             ends = np.array([[low], [low + 255 * step]])
             layers[index] = replace(layer, limits=Limits(*layer.saturate(ends)))
@@ -167,7 +168,7 @@ def _as_bytes(model: FloatModel, builder: Builder) -> tuple[FloatModel, list[flo
 def _narrowest(builder: Builder, reference: Reference) -> tuple[Model, str]:
     """Dense layers widen, the smallest first, while they add much to the bytes' own error."""
     weighted = [layer for layer in builder.model.layers if isinstance(layer, Weighted)]
-    dense = [at for at, layer in enumerate(weighted) if isinstance(layer, Dense)]
+    dense = [at for at, layer in enumerate(weighted) if not layer.computes_bytes]
     dense.sort(key=lambda at: weighted[at].weights.size)
 
     @cache

@@ -12,8 +12,6 @@ from ..errors import UmlpError
 from ..model.description import Task
 from ..model.float_model import FloatModel, Scaling
 from ..model.graph import has_bytes
-from ..ops.add import Add
-from ..ops.shared.byte_operation import ByteFloat
 from ..ops.shared.operation import FloatOperation
 from ..ops.shared.scale import Scale as ByteScale
 from . import keras, onnx, tflite, two_layer
@@ -112,7 +110,7 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     layers, tensors = [], {node: tensor for tensor, node in enumerate(graph.nodes)}
     for latest, node in enumerate(nodes):
         layer, sources = node.step, tuple(tensors[source] for source in node.sources)
-        if isinstance(layer, Add):
+        if node.keeps_shape:
             layer = replace(layer, shape=graph.image_of(node) or (node.size,))
         if not np.isfinite(layer.limits or 0).all():
             raise unsupported("values that are clipped on one side only, other than by ReLU")
@@ -178,6 +176,6 @@ def _evident_task(builder: GraphBuilder) -> Task:
 
 
 def _byte_step(layer: FloatOperation) -> float:
-    if not (isinstance(layer, ByteFloat) and layer.limits):
+    if not (layer.computes_bytes and layer.limits):
         return 0.0
     return ByteScale.over(*layer.limits.envelope).step

@@ -43,14 +43,17 @@ class FloatModel:
     compared: int = 0
     """The tensor that an anomaly model reproduces: its scaled input, or features of that."""
 
+    @property
+    def is_dense_chain(self) -> bool:
+        chain = [(at,) for at, layer in enumerate(self.layers) if isinstance(layer, Dense)]
+        return graph.wiring(self.layers) == chain
+
     def dense_chain(self) -> list[Dense]:
         """Return the layers, for code that handles only a plain chain of dense ones."""
-        layers = [layer for layer in self.layers if isinstance(layer, Dense)]
-        chain = [(index,) for index in range(len(layers))]
-        if graph.wiring(self.layers) != chain or len(layers) < len(self.layers):
+        if not self.is_dense_chain:
             kinds = ", ".join(layer.kind for layer in self.layers)
             raise UmlpError(f"this needs a plain chain of dense layers, and the model is {kinds}")
-        return layers
+        return [layer for layer in self.layers if isinstance(layer, Dense)]
 
     def scale(self, x: ArrayLike) -> Floats:
         """Return raw rows as the first layer sees them."""

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,9 @@ from umlp.ops import add as on_board
 
 from ..errors import UmlpError
 from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes
-from .shared.operation import Dimensions, Floats, OnnxNode, Packed, Request, Sizes
+from .shared.channels import ByChannel, is_uniform
+from .shared.either import same_sizes, unpacked_shape, with_channels
+from .shared.operation import Dimensions, Floats, Limits, Mask, OnnxNode, Packed, Request, Sizes
 
 _STEP = 1 << 12  # of the result
 _MOST_STEPS = 256  # of the result, for one of each source; totals then fit 31 bits
@@ -39,18 +41,18 @@ class Integer(ByteInteger):
 
     @classmethod
     def unpack(cls, layer: on_board.Layer, weights: bytes) -> Self:
-        height, width, channels = layer.target[:3]
-        shape = (channels,) if height == width == 1 else (height, width, channels)
+        shape = unpacked_shape(layer)
         first, second, offset = layer.scaling
         fields = cls.unpacked_fields(layer)
         return cls(shape=shape, multipliers=(first, second), offset=offset, **fields)
 
 
 @dataclass
-class Add(ByteFloat):
+class Add(ByteFloat, ByChannel):
     """It gives `gains[0] * first + gains[1] * second + bias`."""
 
     kind = "add"
+    keeps_shape = True
 
     shape: Dimensions
     gains: tuple[float, float] = (1.0, 1.0)
@@ -58,14 +60,31 @@ class Add(ByteFloat):
 
     @property
     def sizes(self) -> Sizes:
-        shape = self.shape[2:] if self.shape[:-1] == (1, 1) else self.shape
-        return Sizes((shape, shape), shape)
+        return same_sizes(self.shape, 2)
 
     def forward(self, *sources: Floats) -> Floats:
         return sources[0] * self.gains[0] + sources[1] * self.gains[1] + self.bias
 
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
         return error * self.gains[0], error * self.gains[1]
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self | None:
+        gains, bias = (self.gains[0] * gain[0], self.gains[1] * gain[0]), self.bias * gain[0]
+        return (
+            replace(self, gains=gains, bias=bias + offset[0]) if is_uniform(gain, offset) else None
+        )
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        (first, second), bias = self.gains, self.bias + self.gains[place] * offset[0]
+        gains = (first, second * gain[0]) if place else (first * gain[0], second)
+        return replace(self, gains=gains, bias=bias) if is_uniform(gain, offset) else None
+
+    def bounds(self, *sources: Limits) -> Limits:
+        addends = [np.multiply(*pair) for pair in zip(sources, self.gains, strict=True)]
+        return Limits(*np.sort(addends, axis=1).sum(axis=0) + self.bias)
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        return replace(self, shape=with_channels(self.shape, kept))
 
     def finest_step(self, request: Request) -> float:
         given = zip(self.gains, (each.bytes for each in request.sources), strict=True)

@@ -1,5 +1,6 @@
 """A convolution: each filter weighs all the channels in a window that slides over an image."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +10,9 @@ from umlp.ops import convolution as on_board
 from umlp.records import padded
 
 from .shared.byte_operation import Bytes
+from .shared.channels import Mixing
 from .shared.filters import Filters, IntegerFilters
-from .shared.operation import Floats, Gradient, OnnxNode, Packed
+from .shared.operation import Floats, Gradient, Mask, OnnxNode, Packed
 from .shared.sliding import Sliding
 
 _EXACT_IN_SINGLE = 1 << 24
@@ -60,7 +62,7 @@ class IntegerConvolution(IntegerFilters):
         return cls.checked(layer, weights, weights=signed, biases=bias, multipliers=multiplier)
 
 
-class Convolution(Filters):
+class Convolution(Filters, Mixing):
     """`weights` are shaped (filters, height, width, channels)."""
 
     kind = "convolution"
@@ -95,6 +97,10 @@ class Convolution(Filters):
 
     def at_each_weight(self, by_channel: Floats) -> Floats:
         return by_channel
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        sliding = self.sliding.with_channels(read[0].sum())
+        return replace(super().narrowed(kept, *read), sliding=sliding)
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:

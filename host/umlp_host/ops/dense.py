@@ -17,6 +17,7 @@ from umlp.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operat
 
 from ..errors import UmlpError
 from ..model.description import ACTIVATIONS, Activation
+from .shared.channels import Mixing
 from .shared.operation import (
     TINY,
     WIDTHS,
@@ -165,7 +166,7 @@ def _on_board(shape: Shape) -> on_board.Layer:
     return on_board.Layer(operation, [source], target)
 
 
-class Dense(Foldable):
+class Dense(Foldable, Mixing):
     """A dense layer in floating point. `weights` are shaped (outputs, inputs)."""
 
     kind = "dense"
@@ -214,6 +215,21 @@ class Dense(Foldable):
             limits = Limits(*np.sort(np.multiply(limits, gain) + offset, axis=0))
         bias, scales = self.bias * gain + offset, self.scales_times(gain)
         return replace(self, weights=weights, bias=bias, weight_scales=scales, limits=limits)
+
+    def activated(self, activation: Activation, slope: float) -> Self | None:
+        is_steep = activation == "leaky_relu" and not 0 <= slope < 0.5
+        return None if is_steep else super().activated(activation, slope)
+
+    def limited(self, low: Floats, high: Floats) -> Self:
+        return replace(
+            self, limits=Limits(*(np.resize(end, len(self.bias)) for end in (low, high)))
+        )
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self:
+        return self.times_outputs(*(np.resize(part, len(self.bias)) for part in (gain, offset)))
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self:
+        return self.times_inputs(gain, offset)
 
     def sensitivity(self) -> Floats:
         lengths: Floats = np.linalg.norm(self.weights.astype(float), axis=0)

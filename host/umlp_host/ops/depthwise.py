@@ -4,6 +4,7 @@ With `m` filters for each channel, filters `m * c` to `m * c + m - 1` read chann
 """
 
 import operator
+from dataclasses import replace
 from functools import reduce
 from typing import Any, Self
 
@@ -14,8 +15,9 @@ from umlp.ops import depthwise as on_board
 from umlp.records import padded
 
 from .shared.byte_operation import Bytes
+from .shared.channels import ByChannel
 from .shared.filters import Filters, IntegerFilters
-from .shared.operation import Floats, Gradient, OnnxNode, Packed
+from .shared.operation import Floats, Gradient, Limits, Mask, OnnxNode, Packed
 from .shared.sliding import Sliding
 
 
@@ -80,7 +82,7 @@ class Integer(IntegerFilters):
         )
 
 
-class Depthwise(Filters):
+class Depthwise(Filters, ByChannel):
     """`weights` are shaped (filters, height, width)."""
 
     kind = "depthwise"
@@ -104,6 +106,13 @@ class Depthwise(Filters):
 
     def at_each_weight(self, by_channel: Floats) -> Floats:
         return np.repeat(by_channel, len(self.weights) // len(by_channel))[:, None, None]
+
+    def bounds(self, *sources: Limits) -> Limits:
+        terms = [self.weights * self.at_each_weight(end) for end in sources[0]]
+        return Limits(*np.sort(terms, axis=0).sum(axis=(2, 3)) + self.bias)
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        return replace(self.with_rows(kept), sliding=self.sliding.with_channels(read[0].sum()))
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:

@@ -2,7 +2,7 @@
 
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Any, Self
 
@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 from umlp.ops import pool as on_board
 
 from ..errors import UmlpError
+from ..model.description import Activation
 from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes
-from .shared.operation import Floats, OnnxNode, Packed, Request, Sizes
+from .shared.channels import ByChannel, is_uniform
+from .shared.operation import Floats, Limits, Mask, OnnxNode, Packed, Request, Sizes
 from .shared.scale import Scale
 from .shared.sliding import Sliding
 
@@ -81,7 +83,7 @@ class Integer(ByteInteger):
 
 
 @dataclass
-class Pool(ByteFloat):
+class Pool(ByteFloat, ByChannel):
     """It gives `gain * value + bias`. Only a mean can have an activation or limits."""
 
     kind = "pool"
@@ -124,6 +126,26 @@ class Pool(ByteFloat):
             return (self._to_winners(errors, values, highest),)
         share = errors / _counts(sliding).astype(errors.dtype)
         return (sliding.gathered((share for _ in range(sliding.taps)), values),)
+
+    def activated(self, activation: Activation, slope: float) -> Self | None:
+        return None if self.is_max else super().activated(activation, slope)
+
+    def limited(self, low: Floats, high: Floats) -> Self | None:
+        return None if self.is_max else super().limited(low, high)
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self | None:
+        if self.is_max or not is_uniform(gain, offset) or gain[0] <= 0:
+            return None
+        return replace(self, gain=self.gain * gain[0], bias=self.bias * gain[0] + offset[0])
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        return self.scaled_after(gain, offset * self.gain + self.bias * (1 - gain[0]))
+
+    def bounds(self, *sources: Limits) -> Limits:
+        return Limits(*np.array(sources[0]) * self.gain + self.bias)
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        return replace(self, sliding=self.sliding.with_channels(kept.sum()))
 
     def output_scale(self, request: Request) -> Scale:
         if not self.is_max:

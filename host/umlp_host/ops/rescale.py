@@ -6,7 +6,7 @@ The quantizer also puts one wherever a reader needs a tensor in another scale.
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,8 +17,19 @@ from umlp.ops import rescale as on_board
 
 from ..errors import UmlpError
 from ..model.description import ACTIVATIONS
+from .shared.channels import by_channel
 from .shared.either import EitherInteger, Elementwise, same_sizes, unpacked_shape
-from .shared.operation import Dimensions, Floats, Limits, OnnxNode, Packed, Request, Sizes, Source
+from .shared.operation import (
+    Dimensions,
+    Floats,
+    Limits,
+    Mask,
+    OnnxNode,
+    Packed,
+    Request,
+    Sizes,
+    Source,
+)
 from .shared.scale import Scale
 
 _FIELDS = {"above": "<i2", "below": "<i2", "bias": "<i4"}
@@ -92,6 +103,33 @@ class Rescale(Elementwise):
     def backward(self, error: Floats, *sources: Floats) -> tuple[Floats, ...]:
         above, below, _ = self._lines(self.sizes.outputs)
         return (error * np.where(sources[0] < self.knee, below, above),)
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self:
+        count = math.lcm(self.period, gain.size, offset.size)
+        lines = self._lines(count) * np.resize(gain, count)
+        lines[2] += np.resize(offset, count)
+        # The shortest period that says the same.
+        periods = (
+            n for n in (1, self.shape[-1]) if all(by_channel(a, n) is not None for a in lines)
+        )
+        above, below, offset = lines[:, : next(periods, count)]
+        return replace(self, above=above, below=below, offset=offset)
+
+    def bounds(self, *sources: Limits) -> Limits:
+        count = math.lcm(self.period, len(sources[0].low))
+        low, high = (np.resize(end, count) for end in sources[0])
+        values = self.forward(np.array([low, high, np.clip(self.knee, low, high)]))
+        return Limits(values.min(axis=0), values.max(axis=0))
+
+    def mark_needed(self, kept: Mask, *read: Mask) -> None:
+        kept |= len(kept) % self.period > 0  # its gains differ from pixel to pixel
+        super().mark_needed(kept, *read)
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        if kept.all() or self.period == 1:
+            return super().narrowed(kept)
+        above, below, offset = self._lines(len(kept))[:, kept]
+        return replace(super().narrowed(kept), above=above, below=below, offset=offset)
 
     def quantized(self, request: Request) -> Integer:
         return self.between(request.sources[0], self.output_scale(request))

@@ -135,14 +135,12 @@ class Builder:
 
     def _in_one_scale(self, index: int, sources: list[Source], made: "_Made") -> list[Source]:
         """Return the sources of a layer that only moves integers."""
-        layers = self.model.layers
-        if graph.reads_bytes(layers, index):
-            sources = [source._replace(scale=source.bytes) for source in sources]
-        scales = {source.scale for source in sources}
+        if graph.reads_bytes(self.model.layers, index):
+            scales = {source.bytes for source in sources}
+        else:
+            scales = {source.scale for source in sources}
         if any(scale.bits == 16 for scale in scales):
             scale = max(map(_fixed_for, sources), key=lambda each: each.step)
-        elif len(scales) == 1:
-            return sources
         else:
             lowest = min(each.origin for each in scales)
             highest = max(each.origin + 255 * each.step for each in scales)

@@ -1,23 +1,36 @@
 """Folds a source's small steps into umlp's operations, without changing what they compute."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ...model.float_model import Dense, Limits
-from ...ops.add import Add
+from ...model.float_model import Dense
 from ...ops.depthwise import Depthwise
+from ...ops.lookup import Lookup
+from ...ops.rescale import Rescale
+from ...ops.shared.channels import is_uniform
+from ...ops.shared.curve import Curve, X
 from ...ops.shared.filters import Filters
 from ...ops.shared.operation import FloatOperation
-from ...ops.shared.sliding import Sliding
+from ...ops.softmax import Softmax
 from ...quantization.calibrate import extent
-from ..ir import Activate, Clamp, Graph, Image, Input, Node, Pad, Reorder, Scale, is_uniform
+from ..ir import (
+    ELEMENTWISE,
+    Activate,
+    Apply,
+    Clamp,
+    Graph,
+    Image,
+    Input,
+    Leak,
+    Node,
+    Pad,
+    Reorder,
+    Scale,
+)
 from ..refusals import unsupported
-from . import clamps, moves, recurrent, scales, structure
+from . import clamps, curves, moves, recurrent, scales, structure
 from .clamps import reach
-from .scales import for_channels
-from .structure import with_rows
 
 # Each is tried on every node, and says whether it changed the graph. Earlier ones go first.
 _PASSES = (
@@ -38,6 +51,7 @@ _PASSES = (
     clamps.drop_idle,
     clamps.before_scale,
     clamps.before_window,
+    curves.merge,
     scales.into_reader,
     scales.merge_shared,
     scales.after_pool,
@@ -48,7 +62,9 @@ _PASSES = (
     moves.clamp_first,
     moves.make_gather,
 )
+_ENDINGS = "softmax", "sigmoid", "linear"  # the last stands for a classifier's, yet to be added
 _HALF_A_STEP = 0.49 / 255  # of a range
+_SLIGHT = 1e-4  # of a range: three steps of 16 bits
 _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which has their square
 
 
@@ -72,16 +88,15 @@ def _make_layer(graph: Graph, node: Node) -> bool:
     if isinstance(step, Reorder) and isinstance(node.source.step, Input):
         raise unsupported("inputs that are read both as they are and transposed")
     if isinstance(step, Pad):
-        node.step = _limited(_filters(step.sliding, Scale(), step.fill), node)
-    elif isinstance(step, Scale) and image and (each := for_channels(step, image[2])):
-        node.step = _limited(_filters(Sliding(image, (1, 1)), each), node)
-    elif image and _suits_bytes(step):
-        identity = graph.insert(Scale(), before=node)
-        identity.step = _limited(_filters(Sliding(image, (1, 1)), Scale()), identity)
-    elif image and isinstance(step, Activate) and step.activation == "leaky_relu":
-        _leak(graph, node, image)
-    else:
+        ones = np.ones((step.sliding.shape[2], 1, 1))
+        padding = Depthwise(ones, 0 * ones.ravel(), sliding=step.sliding, fill=step.fill)
+        node.step = _limited(padding, node)
+    elif isinstance(step, Clamp) and _hardly_clamps(node):
+        graph.replace(node, node.source)
+    elif isinstance(step, Reorder) or _suits_dense(graph, node):
         _dense(graph, node, image)
+    else:
+        _elementwise(graph, node, image)
     return True
 
 
@@ -90,41 +105,77 @@ def _make_room(graph: Graph, node: Node) -> bool:
     layer, (low, high) = node.step, extent(np.concatenate(reach(node.source)))
     slack = (high - low) * _HALF_A_STEP if np.isfinite(high - low) else 0
     is_held = low - slack <= layer.fill <= high + slack or isinstance(node.source.step, Input)
-    if is_held or not any(layer.sliding.padding):
+    if is_held or not layer.fills:
         return False
-    identity = _filters(Sliding(layer.sliding.shape, (1, 1)), Scale())
-    if np.isfinite(high - low):
-        ends = np.array([[min(low, layer.fill)], [max(high, layer.fill)]])
-        identity = replace(identity, limits=Limits(*ends))
-    graph.insert(identity, before=node)
+    identity = Rescale(shape=layer.sliding.shape, bits=8)
+    ends = np.array([[min(low, layer.fill)], [max(high, layer.fill)]])
+    graph.insert(identity.limited(*ends) if np.isfinite(high - low) else identity, before=node)
     return True
 
 
-def _suits_bytes(step: Any) -> bool:
-    if isinstance(step, Clamp):
-        return is_uniform(*step)
-    return isinstance(step, Activate) and step.activation in Depthwise.activations
+def _hardly_clamps(node: Node) -> bool:
+    """A quantized source's range ends a step short of what a tanh or a softmax can give."""
+    (low, high), clamp = reach(node.source), node.step
+    slack = np.maximum(node.rounding, (high - low) * _SLIGHT) * 1.01
+    is_near = (clamp.low <= low + slack) & (clamp.high >= high - slack)
+    return bool(np.isfinite(slack).all() and is_near.all())
 
 
-def _filters(sliding: Sliding, scale: Scale, fill: float = 0.0) -> Depthwise:
-    gain, offset = (np.resize(part, sliding.shape[2]) for part in scale)
-    return Depthwise(gain[:, None, None], offset, sliding=sliding, fill=fill)
+def _suits_dense(graph: Graph, node: Node) -> bool:
+    """Dense layers alone run on any firmware, and only they can end in a softmax of the classes."""
+    step = node.step
+    if isinstance(step, Activate):
+        if step.activation == "softmax":
+            return graph.is_result(node)
+        if not Dense(np.eye(1), np.zeros(1), "linear").activated(*step):
+            return False
+    elif not isinstance(step, Scale | Clamp):
+        return False
+    plain = Input, Dense, Scale, Clamp, Activate, Reorder
+    if all(isinstance(each.step, plain) for each in graph.nodes):
+        return True
+    rest = [each.step for each in graph.nodes[graph.nodes.index(node) :]]
+    is_ending = all(isinstance(each, ELEMENTWISE) for each in rest) and not _has_pixels(node.image)
+    return is_ending and isinstance(rest[-1], Activate) and rest[-1].activation in _ENDINGS
 
 
-def _leak(graph: Graph, node: Node, image: Image) -> None:
-    """A leaky ReLU is a blend of its input and the ReLU of that."""
-    source, slope = node.source, node.step.slope
-    positive = graph.insert(Activate("relu"), before=node)
-    node.step, node.sources = Add(image, (slope, 1 - slope)), [source, positive]
+def _has_pixels(image: Image | None) -> bool:
+    return image is not None and image[:2] != (1, 1)
+
+
+def _elementwise(graph: Graph, node: Node, image: Image | None) -> None:
+    step, earlier = node.step, node.source.step
+    is_bytes = _has_pixels(image) or (
+        isinstance(earlier, FloatOperation) and earlier.computes_bytes
+    )
+    form: dict[str, Any] = {"shape": image or (node.size,), "bits": 8 if is_bytes else 16}
+    match step:
+        case Apply(curve):
+            node.step = Lookup(curve=curve, **form)
+        case Activate("softmax"):
+            node.step = Softmax((), node.size)
+        case Activate("sigmoid" | "tanh"):
+            node.step = Apply(Curve(step.activation.title(), X))
+        case Activate("leaky_relu", slope):
+            node.step = Leak(np.array([slope]))
+        case Leak(slopes):
+            node.step = Rescale(below=slopes, **form).scaled_after(*Scale())
+        case Scale():
+            node.step = _limited(Rescale(**form).scaled_after(*step), node)
+        case Clamp() if not is_uniform(*step):
+            _dense(graph, node, image)
+        case _:  # the passes then move it into this
+            identity = graph.insert(Scale(), before=node)
+            identity.step = _limited(Rescale(**form), identity)
 
 
 def _dense(graph: Graph, node: Node, image: Image | None) -> None:
     step = node.step
-    if image and image[:2] != (1, 1) and node.size > _MOST_PIXEL_VALUES:
+    if _has_pixels(image) and node.size > _MOST_PIXEL_VALUES:
         raise unsupported(f"{_name(step)} on an image of over {_MOST_PIXEL_VALUES} values")
     layer = Dense(np.eye(node.size), np.zeros(node.size), "linear")
     if isinstance(step, Reorder):
-        layer = with_rows(layer, step.order)
+        layer = layer.with_rows(step.order)
     elif isinstance(step, Scale):
         layer = layer.times_inputs(*step)
     else:
@@ -135,13 +186,10 @@ def _dense(graph: Graph, node: Node, image: Image | None) -> None:
 def _name(step: Any) -> str:
     if isinstance(step, Activate):
         return step.activation
-    return "a transpose" if isinstance(step, Reorder) else "a constant for each pixel"
+    return "a transpose" if isinstance(step, Reorder) else "a limit for each channel"
 
 
 def _limited(layer: FloatOperation, node: Node) -> FloatOperation:
     """Return the layer for `node`, with the limits that its values keep to in the source."""
-    low, high = reach(node)
-    if not np.isfinite([low.min(), high.max()]).all():
-        return layer
-    count = node.size if isinstance(layer, Dense) else 1
-    return replace(layer, limits=Limits(np.full(count, low.min()), np.full(count, high.max())))
+    ends = np.array([extent(np.concatenate(reach(node)))]).T
+    return (layer.limited(*ends) or layer) if np.isfinite(ends).all() else layer

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ...model.float_model import Dense, Limits
+from ...model.float_model import Limits
 from ...ops.pool import Pool
-from ...ops.shared.byte_operation import ByteFloat
+from ...ops.shared.channels import is_uniform, over_pixels
 from ...ops.shared.operation import FloatOperation
-from ..ir import Activate, Clamp, Graph, Input, Node, Pad, Reorder, Scale, is_uniform
-from ..refusals import unsupported
+from ..ir import Activate, Clamp, Graph, Input, Node, Pad, Reorder, Scale
 
 _RELU = Clamp(low=np.zeros(1))
 _SAME_END = 1e-6  # two ends that differ by this share of themselves differ by single precision
@@ -38,27 +37,26 @@ def into_input(graph: Graph, node: Node) -> bool:
 def into_source(graph: Graph, node: Node) -> bool:
     if not (isinstance(node.step, Clamp) and graph.reads_alone(node)):
         return False
-    source, clamp = node.source, node.step
-    if not _can_clamp(layer := source.step, clamp):
+    source = node.source
+    if not (layer := _limited(source.step, reach(source).then(node.step))) or not layer.limits:
         return False
-    if layer.activation == "softmax":
-        raise unsupported("limits on the results of softmax")
-    count = 1 if isinstance(layer, ByteFloat) else node.size
-    limits = Limits(*(np.resize(end, count) for end in reach(source).then(clamp)))
-    source.step, source.rounding = replace(layer, limits=limits), _rounding(node)
-    if isinstance(layer, ByteFloat) and not limits.low.any():
-        has_top = np.isfinite(limits.high).all()
-        source.step = replace(layer, activation="relu", limits=limits if has_top else None)
+    low, high = layer.limits
+    if layer.computes_bytes and not low.any():
+        layer = replace(layer, activation="relu", limits=layer.limits if high < np.inf else None)
+    source.step, source.rounding = layer, _rounding(node)
     graph.replace(node, source)
     return True
 
 
 def activation_into_source(graph: Graph, node: Node) -> bool:
-    if not (isinstance(node.step, Activate) and _can_activate(graph, node)):
+    if not (isinstance(node.step, Activate) and isinstance(node.source.step, FloatOperation)):
         return False
-    source, (activation, slope) = node.source, node.step
+    source, activation = node.source, node.step.activation
     if activation != "linear":
-        layer = replace(source.step, activation=activation, slope=slope, limits=None)
+        is_free = source.step.activation == "linear" and graph.reads_alone(node)
+        is_free = is_free and (activation != "softmax" or graph.is_result(node))
+        if not (layer := is_free and replace(source.step, limits=None).activated(*node.step)):
+            return False
         limits = source.step.limits
         if limits and activation != "softmax":  # it never falls, so it can saturate afterwards
             limits = Limits(*map(layer.activate, limits))
@@ -88,7 +86,7 @@ def before_scale(graph: Graph, node: Node) -> bool:
     if not (isinstance(first.step, Scale) and first.step.gain.all() and graph.reads_alone(first)):
         return False
     clamp, earlier = node.step.before(first.step), first.source.step
-    if not (isinstance(earlier, Input) or _can_clamp(earlier, clamp)):
+    if not (isinstance(earlier, Input) or _limited(earlier, clamp)):
         return False
     first.step, node.step, node.rounding = clamp, first.step, 0.0
     return True
@@ -118,13 +116,16 @@ def reach(node: Node) -> Clamp:
         return reach(node.source).after(step)
     if clamp := _as_clamp(step):
         return reach(node.source).then(clamp)
-    if isinstance(step, Pad | Reorder) or _is_max_pool(step):
+    if isinstance(step, Pad | Reorder):
         low, high = reach(node.source)
         ends = [low.min(), high.max(), *([step.fill] if isinstance(step, Pad) else [])]
         return Clamp(np.array([min(ends)]), np.array([max(ends)]))
     if not isinstance(step, FloatOperation) or step.activation == "softmax":
         return Clamp()
-    return Clamp(*(step.limits or map(step.activate, Clamp())))
+    if step.limited(*Clamp()):
+        return Clamp(*(step.limits or map(step.activate, Clamp())))
+    ends = (over_pixels(Limits(*reach(source)), 1) for source in node.sources)
+    return Clamp(*over_pixels(step.reach(*ends), 1))
 
 
 def _as_clamp(step: Any) -> Clamp | None:
@@ -137,20 +138,8 @@ def _is_max_pool(step: Any) -> bool:
     return isinstance(step, Pool) and step.is_max
 
 
-def _can_clamp(layer: Any, clamp: Clamp) -> bool:
-    if isinstance(layer, ByteFloat):
-        return is_uniform(*clamp) and not _is_max_pool(layer)
-    return isinstance(layer, Dense)
-
-
-def _can_activate(graph: Graph, node: Node) -> bool:
-    layer, activation = node.source.step, node.step.activation
-    if not isinstance(layer, FloatOperation):
-        return False
-    if activation == "linear":
-        return True
-    is_free = layer.activation == "linear" and graph.reads_alone(node) and not _is_max_pool(layer)
-    return is_free and activation in layer.activations
+def _limited(step: Any, clamp: Clamp) -> FloatOperation | None:
+    return step.limited(*clamp) if isinstance(step, FloatOperation) else None
 
 
 def _rounding(node: Node) -> float:

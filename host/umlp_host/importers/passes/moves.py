@@ -7,8 +7,9 @@ import numpy as np
 
 from ...model.graph import MOST_SOURCES
 from ...ops.gather import Gather, Piece, pieces_of
+from ...ops.shared.channels import is_uniform
 from ...ops.shared.filters import Filters
-from ..ir import FILLED, Activate, Clamp, Graph, Input, Move, Node, Reorder, is_uniform
+from ..ir import FILLED, Activate, Clamp, Graph, Input, Move, Node, Reorder
 from ..refusals import unsupported
 
 

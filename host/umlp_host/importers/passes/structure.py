@@ -13,12 +13,13 @@ from ...ops.shared.filters import Filters
 from ...ops.shared.sliding import Sliding
 from ..ir import (
     ELEMENTWISE,
+    PER_VALUE,
     WINDOWED,
-    Activate,
     Clamp,
     Graph,
     Indices,
     Input,
+    Leak,
     Node,
     Pad,
     Reorder,
@@ -99,12 +100,12 @@ def order_backwards(graph: Graph, node: Node) -> bool:
     source, order = node.source, node.step.order
     step = source.step
     if isinstance(step, Dense):
-        source.step = with_rows(step, order)
+        source.step = step.with_rows(order)
     elif isinstance(step, Input):
         earlier = np.arange(node.size) if step.order is None else step.order
         source.step = Input(earlier[order], _moved(step.clamp, order), _moved(step.scale, order))
-    elif isinstance(step, Scale | Clamp | Activate):
-        source.step = step if isinstance(step, Activate) else _moved(step, order)
+    elif isinstance(step, ELEMENTWISE):
+        source.step = _moved(step, order) if isinstance(step, PER_VALUE) else step
         graph.insert(node.step, before=source)
     else:
         return False
@@ -112,18 +113,7 @@ def order_backwards(graph: Graph, node: Node) -> bool:
     return True
 
 
-def with_rows(layer: Dense, order: Indices) -> Dense:
-    """Return the layer, giving its values in that order."""
-    return replace(
-        layer,
-        weights=layer.weights[order],
-        bias=layer.bias[order],
-        weight_scales=None if layer.weight_scales is None else layer.weight_scales[order],
-        limits=layer.limits and _moved(layer.limits, order),
-    )
-
-
-def _moved(step: Scale | Clamp | Limits, order: Indices) -> Any:
+def _moved(step: Scale | Clamp | Leak, order: Indices) -> Any:
     return type(step)(*(part if part.size == 1 else part[order] for part in step))
 
 

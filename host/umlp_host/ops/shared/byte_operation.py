@@ -6,8 +6,8 @@ that range are also the operation's clamps. As a 16-bit value, a byte is 128 tim
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,10 @@ from umlp.ops import byte_layer as on_board
 from umlp.records import LINEAR
 
 from ...model.description import ACTIVATIONS, Activation
+from .channels import is_uniform
 from .operation import (
     FloatOperation,
+    Floats,
     IntegerOperation,
     Limits,
     Quantization,
@@ -62,6 +64,10 @@ class ByteFloat(FloatOperation):
     @property
     def computes_bytes(self) -> bool:
         return True
+
+    def limited(self, low: Floats, high: Floats) -> Self | None:
+        can_saturate = is_uniform(low, high) and not self.keeps_scale
+        return replace(self, limits=Limits(low[:1], high[:1])) if can_saturate else None
 
     def output_scale(self, request: Request) -> Scale:
         """Return what the bytes that it writes will stand for."""

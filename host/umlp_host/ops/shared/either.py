@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from ...model.description import ACTIVATIONS
 from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger
-from .operation import Dimensions, Quantization, Request, Sizes, Source
+from .channels import ByChannel
+from .operation import Dimensions, Mask, Quantization, Request, Sizes, Source
 from .reference import Integers
 from .scale import BYTE_FRACTION, Requantization, Scale
 
@@ -65,10 +66,10 @@ class EitherInteger(ByteInteger):
 
 
 @dataclass(kw_only=True)
-class Elementwise(ByteFloat):
+class Elementwise(ByteFloat, ByChannel):
     """Each of its values depends only on the source's value at the same place."""
 
-    takes_any_scale = True
+    takes_any_scale = keeps_shape = True
 
     shape: Dimensions
     bits: int = 16
@@ -93,6 +94,9 @@ class Elementwise(ByteFloat):
         own = {"shape": self.shape, "activation": ACTIVATIONS.index(self.activation)}
         return own | EitherInteger.fields_for([source], result)
 
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        return replace(self, shape=with_channels(self.shape, kept))
+
     def fault(self) -> str:
         return "" if self.bits in (8, 16) else "needs 8 or 16 bits"
 
@@ -101,6 +105,11 @@ def same_sizes(shape: Dimensions, sources: int = 1) -> Sizes:
     """Return the sizes of an operation whose tensors all have one shape."""
     shape = shape[2:] if shape[:-1] == (1, 1) else shape
     return Sizes((shape,) * sources, shape)
+
+
+def with_channels(shape: Dimensions, kept: Mask) -> Dimensions:
+    """Return a shape with only the marked channels."""
+    return shape if kept.all() else (*shape[:-1], int(kept.sum()))
 
 
 def unpacked_shape(layer: Any) -> Dimensions:

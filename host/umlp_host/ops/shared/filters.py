@@ -14,6 +14,7 @@ from umlp.ops.byte_layer import FILTER_SETTINGS
 
 from ...errors import UmlpError
 from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, bytes_of
+from .channels import by_channel, is_uniform
 from .operation import NARROW, Floats, OnnxNode, Quantization, Request, Sizes, Weighted
 from .reference import Integers
 from .scale import Scale
@@ -122,6 +123,23 @@ class Filters(ByteFloat, Weighted):
         """Return this operation giving z * gain + offset, with a figure for each filter."""
         weights, bias = (self.weights.T * gain).T, self.bias * gain + offset
         return replace(self, weights=weights, bias=bias, weight_scales=self.scales_times(gain))
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self | None:
+        gains, offsets = (by_channel(part, len(self.bias)) for part in (gain, offset))
+        return None if gains is None or offsets is None else self.times_outputs(gains, offsets)
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        gains, offsets = (by_channel(part, self.sliding.shape[2]) for part in (gain, offset))
+        if gains is None or offsets is None:
+            return None
+        # Padding is not scaled, and is one value for all the channels.
+        fills = (self.fill - offsets) / gains if self.fills else np.zeros(1)
+        if not (np.isfinite(fills).all() and is_uniform(fills)):
+            return None
+        by_filter = np.broadcast_to(self.at_each_weight(gains), self.weights.shape)
+        scales = self.scales_times(np.abs(by_filter).reshape(self.rows.shape).max(axis=1))
+        layer = self.times_channels(gains, offsets)
+        return replace(layer, weight_scales=scales, fill=float(fills[0]))
 
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:

@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -25,6 +25,10 @@ from .scale import BYTE_FRACTION, Scale
 from .scale import Requantization as Requantization
 
 Floats = NDArray[np.floating]
+
+Mask = NDArray[np.bool_]
+
+_UNBOUNDED = 1e100  # in place of infinity, which a weight of zero would turn into NaN
 
 Dimensions = tuple[int, ...]
 """(height, width, channels), or (count,) for any tensor of that many values."""
@@ -216,10 +220,10 @@ class Request(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """Where each of a layer's units saturates."""
+    """The lowest and highest value of each of a layer's units or channels, or of them all."""
 
-    low: Floats
-    high: Floats
+    low: Floats = np.array([-np.inf])
+    high: Floats = np.array([np.inf])
 
     @property
     def envelope(self) -> tuple[float, float]:
@@ -239,6 +243,8 @@ class FloatOperation(Operation):
     """The activations that its kernel can apply."""
     takes_any_scale: ClassVar[bool] = False
     """Whether its sources' 16-bit values may be other than fixed point."""
+    keeps_shape: ClassVar[bool] = False
+    """Whether it has a field `shape` that is its source's, which an importer may leave empty."""
 
     activation: Activation = "linear"
     slope: float = 0.01
@@ -295,6 +301,55 @@ class FloatOperation(Operation):
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
         """Add the nodes of `forward`, and give the name of their result."""
         raise UmlpError(f"a {self.kind} operation cannot be exported to ONNX")
+
+    # The importers' passes ask these. The answers here make them leave the operation alone.
+
+    def activated(self, activation: Activation, slope: float) -> Self | None:
+        """Return it with that activation, if its kernel can apply that."""
+        can_apply = activation in self.activations and not self.keeps_scale
+        return replace(self, activation=activation, slope=slope) if can_apply else None
+
+    def limited(self, low: Floats, high: Floats) -> Self | None:
+        """Return it with those `limits`, which repeat along the values, if it can saturate."""
+        return None
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self | None:
+        """Return it with `forward` giving z * gain + offset, if it can take those in."""
+        return None
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        """Return it applied to x * gain + offset, for its source at `place`, if it can be."""
+        return None
+
+    def bounds(self, *sources: Limits) -> Limits:
+        """Return what `forward` stays within, given the same for the channels of each source."""
+        if not self.keeps_scale:
+            return Limits()
+        state = self.initial_state()
+        held = np.append(self.fills, [] if state is None else state)
+        ends = np.concatenate([held, *(source.envelope for source in sources)])
+        return Limits(ends.min(keepdims=True), ends.max(keepdims=True))
+
+    def without_constants(self, *sources: Limits) -> Self:
+        """Return it with no weights for the sources' channels that never vary."""
+        return self
+
+    def mark_needed(self, kept: Mask, *read: Mask) -> None:
+        """Mark the further channels of its result and sources that must stay, for those marked."""
+        for mask in (kept, *read):
+            mask[:] = True
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        """Return it with only the marked channels."""
+        return self
+
+    def reach(self, *sources: Limits) -> Limits:
+        """Return its `bounds` after the activation, for sources that may be unbounded."""
+        ends = np.array(
+            self.bounds(*(Limits(*np.clip(a, -_UNBOUNDED, _UNBOUNDED)) for a in sources))
+        )
+        ends = np.where(np.abs(ends) > math.sqrt(_UNBOUNDED), np.copysign(np.inf, ends), ends)
+        return Limits(*(ends if self.activation == "softmax" else self.activate(ends)))
 
     def __call__(self, *sources: Floats) -> Floats:
         return self.activate(self.forward(*sources))
@@ -363,6 +418,15 @@ class Weighted(FloatOperation):
     def scales_times(self, gain: Floats | float) -> Floats | None:
         """Return the `weight_scales` that its weights have once they are multiplied by `gain`."""
         return None if self.weight_scales is None else self.weight_scales * np.abs(gain)
+
+    def with_rows(self, rows: Mask | NDArray[np.intp]) -> Self:
+        """Return it with only those units or filters, in that order."""
+        scales = None if self.weight_scales is None else self.weight_scales[rows]
+        limits = self.limits and Limits(
+            *(end[rows] if end.size > 1 else end for end in self.limits)
+        )
+        weights, bias = self.weights[rows], self.bias[rows]
+        return replace(self, weights=weights, bias=bias, weight_scales=scales, limits=limits)
 
     def exact_integers(self, width: Width) -> Integers | None:
         """Return the rows' own integers, if they have any and a narrow `width` holds them."""

@@ -70,6 +70,9 @@ class Sliding(NamedTuple):
         sliding = cls(shape, (down, across), (stride[0], stride[1]))
         return sliding.same() if random.random() < 0.6 else sliding
 
+    def with_channels(self, channels: int) -> Self:
+        return self._replace(shape=(*self.shape[:2], int(channels)))
+
     def fault(self) -> str:
         if min(*self.kernel, *self.stride) < 1 or not min(self.settings) >= 0:
             return "needs a kernel and a stride of at least 1, and no negative padding"
