@@ -168,9 +168,10 @@ class Graph:
         return len(node.sources) == 1 and len(self.readers(node.source)) == 1
 
     def is_result(self, node: Node) -> bool:
-        """Say whether a node comes last, but for any scaling of the outputs."""
+        """Say whether a node comes last, but for any scaling or clamping of the outputs."""
         return all(
-            isinstance(each.step, Scale) for each in self.nodes[self.nodes.index(node) + 1 :]
+            isinstance(each.step, Scale | Clamp)
+            for each in self.nodes[self.nodes.index(node) + 1 :]
         )
 
     def append(self, step: Any) -> None:

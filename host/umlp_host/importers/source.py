@@ -14,6 +14,7 @@ from ..model.float_model import FloatModel, Scaling
 from ..model.graph import has_bytes
 from ..ops.shared.operation import FloatOperation
 from ..ops.shared.scale import Scale as ByteScale
+from ..ops.softmax import Softmax
 from . import keras, onnx, tflite, two_layer
 from .builder import GraphBuilder
 from .ir import Activate, Clamp, Graph, Image, Indices, Scale
@@ -141,7 +142,7 @@ def _ending(builder: GraphBuilder, graph: Graph, task: Task) -> Scale:
     """End the network as its task needs, and give the scaling of its outputs."""
     first, last = graph.nodes[0], graph.nodes[-1]
     outputs = graph.nodes.pop().step if isinstance(last.step, Scale) else Scale()
-    picks_class = task == "classify" and not builder.verbatim
+    picks_class = task == "classify" and not builder.verbatim and not isinstance(last.step, Softmax)
     if task == "anomaly" and last.size == first.size:
         # The outputs rebuild the source's inputs, and are compared with the scaled ones.
         outputs = outputs.then(first.step.scale)

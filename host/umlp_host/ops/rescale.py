@@ -17,7 +17,7 @@ from umlp.ops import rescale as on_board
 
 from ..errors import UmlpError
 from ..model.description import ACTIVATIONS
-from .shared.channels import by_channel
+from .shared.channels import by_channel, is_uniform
 from .shared.either import EitherInteger, Elementwise, same_sizes, unpacked_shape
 from .shared.operation import (
     Dimensions,
@@ -114,6 +114,12 @@ class Rescale(Elementwise):
         )
         above, below, offset = lines[:, : next(periods, count)]
         return replace(self, above=above, below=below, offset=offset)
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        if not is_uniform(gain, offset) or gain[0] <= 0:
+            return None
+        knee = (self.knee - offset[0]) / gain[0]
+        return replace(self, above=self.above * gain[0], below=self.below * gain[0], knee=knee)
 
     def bounds(self, *sources: Limits) -> Limits:
         count = math.lcm(self.period, len(sources[0].low))

@@ -176,9 +176,10 @@ RELU, FIRST = node("Relu"), conv(3, 4)
         ([norm(3), conv(3, 4, pads=[1] * 4), norm(4), RELU], "convolution"),
         ([FIRST, pooled(), norm(4), RELU], "convolution pool"),
         ([FIRST, RELU, norm(4), pooled(), conv(4, 2)], "convolution pool convolution"),
-        ([FIRST, RELU, norm(4), conv(4, 2, pads=[1] * 4)], "convolution depthwise convolution"),
+        ([FIRST, RELU, norm(4), conv(4, 2, pads=[1] * 4)], "convolution rescale convolution"),
         ([BORDER, conv(3, 4, pads=[1] * 4), RELU, BORDER, pooled()], "convolution pool"),
         ([FIRST, BORDER, pooled()], "convolution depthwise pool"),
+        ([conv(3, 8), node("Tanh")], "convolution lookup"),
         ([conv(3, 1), conv(1, 4)], "convolution convolution"),
         ([FIRST, conv(4, 5, (7, 6)), node("Tanh"), conv(5, 2, (1, 1))], "convolution dense dense"),
         ([FIRST, node("GlobalAveragePool"), node("Sigmoid")], "convolution pool dense"),
@@ -196,7 +197,6 @@ def test_a_step_gets_a_layer_only_if_it_cannot_be_folded(tmp_path, steps, kinds)
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ([conv(3, 8), node("Tanh")], "tanh on an image"),
         ([node("ConvTranspose", ".", single(np.ones((3, 1, 2, 2))))], "ConvTranspose"),
         ([node("RNN"), node("Loop")], "RNN, Loop"),
         ([FIRST, pooled(dilations=[2, 2])], "dilated pooling"),

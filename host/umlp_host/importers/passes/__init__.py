@@ -72,8 +72,16 @@ def fold(graph: Graph) -> None:
     """Leave only the input and operations, but for a last Scale: that can be the outputs'."""
     while True:
         is_changed = any(sum(each(graph, node) for node in graph) for each in _PASSES)
-        if not is_changed and not any(_make_layer(graph, node) for node in graph):
+        # A scale may yet fold into the layer that a later step becomes.
+        nodes = sorted(graph, key=lambda node: not _bends(node.step))
+        if not is_changed and not any(_make_layer(graph, node) for node in nodes):
             return
+
+
+def _bends(step: Any) -> bool:
+    return isinstance(step, Leak) or (
+        isinstance(step, Activate) and step.activation == "leaky_relu"
+    )
 
 
 def _make_layer(graph: Graph, node: Node) -> bool:

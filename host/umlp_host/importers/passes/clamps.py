@@ -10,6 +10,7 @@ from ...ops.pool import Pool
 from ...ops.shared.channels import is_uniform, over_pixels
 from ...ops.shared.operation import FloatOperation
 from ..ir import Activate, Clamp, Graph, Input, Node, Pad, Reorder, Scale
+from ..refusals import unsupported
 
 _RELU = Clamp(low=np.zeros(1))
 _SAME_END = 1e-6  # two ends that differ by this share of themselves differ by single precision
@@ -40,6 +41,8 @@ def into_source(graph: Graph, node: Node) -> bool:
     source = node.source
     if not (layer := _limited(source.step, reach(source).then(node.step))) or not layer.limits:
         return False
+    if layer.activation == "softmax":
+        raise unsupported("limits on the results of softmax")
     low, high = layer.limits
     if layer.computes_bytes and not low.any():
         layer = replace(layer, activation="relu", limits=layer.limits if high < np.inf else None)
