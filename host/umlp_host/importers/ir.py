@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..model.description import Activation
 from ..model.float_model import Floats
 from ..ops.pool import Pool
+from ..ops.recurrent import Recurrent
 from ..ops.shared.curve import Curve
 from ..ops.shared.filters import Filters
 from ..ops.shared.operation import FloatOperation
@@ -207,6 +208,8 @@ class Graph:
         for reader in self.readers(node):
             if isinstance(reader.step, WINDOWED):
                 return reader.step.sliding.shape
+            if isinstance(reader.step, Recurrent):
+                return 1, reader.step.recurrence.readings, reader.step.recurrence.channels
             is_passing = reader.keeps_shape or isinstance(reader.step, Reorder)
             if is_passing and reader.size == node.size and (image := self.image_of(reader)):
                 return image

@@ -16,11 +16,12 @@ from umlp.records import SHARE_FRACTION
 
 from ..errors import UmlpError
 from .dense import Dense, IntegerLayer
+from .shared.channels import by_channel
 from .shared.operation import (
-    Dimensions,
     Floats,
     Gradient,
     IntegerOperation,
+    Limits,
     OnnxNode,
     Packed,
     Quantization,
@@ -69,13 +70,10 @@ class Recurrence(NamedTuple):
     def sizes(self) -> Sizes:
         weights = self.gates * self.units * (self.channels + self.units)
         result = (1, self.readings, self.units) if self.gives_sequence else (self.units,)
-        return Sizes((self._source_shape,), result, weights, self.readings * weights)
-
-    @property
-    def _source_shape(self) -> Dimensions:
-        """Any shape will do, such as an image whose rows are the readings, if a file holds it."""
+        # Any shape will do, such as an image whose rows are the readings, if a file holds it.
         count = self.readings * self.channels
-        return (count,) if count <= MAX_SIDE else (1, self.readings, self.channels)
+        source = (count,) if count <= MAX_SIDE else (1, self.readings, self.channels)
+        return Sizes((source,), result, weights, self.readings * weights, self.readings)
 
     def initial_state(self, dtype: type) -> Array | None:
         return np.zeros((2, 1, self.units), dtype) if self.is_stateful else None
@@ -146,9 +144,14 @@ class Recurrent(Weighted):
     def gradient(self, error: Floats, *sources: Floats) -> Gradient:
         raise UmlpError("a recurrent layer cannot be trained here: train it elsewhere, and import")
 
-    def times_channels(self, gain: Floats | float, offset: Floats | float) -> Self:
-        """Return this layer, applied to reading * gain + offset."""
-        first = self._first.times_inputs(gain, offset)
+    def bounds(self, *sources: Limits) -> Limits:
+        return Limits(*np.array(self.hidden_limits)[:, None])
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        gains, offsets = (by_channel(part, self.recurrence.channels) for part in (gain, offset))
+        if gains is None or offsets is None:
+            return None
+        first = self._first.times_inputs(gains, offsets)
         return replace(
             self, weights=first.weights, bias=first.bias, weight_scales=first.weight_scales
         )

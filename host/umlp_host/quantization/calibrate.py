@@ -96,7 +96,7 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 
 def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
-    inputs, window = x.shape[1], model.description.window or 1
+    inputs, window = x.shape[1], model.description.window or model.layers[0].sizes.readings
     if graph.is_read_as_bytes(model.layers, 0):
         return _limits_of_image(model, x)
     readings = x.reshape(len(x) * window, -1)

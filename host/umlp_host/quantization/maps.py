@@ -94,7 +94,8 @@ def _tiled(mean: Floats, std: Floats, count: int) -> Scaling:
 
 def _input_maps(low: Floats, high: Floats, first: Floats, last: Floats, model: FloatModel) -> bytes:
     ends = (low.tolist(), high.tolist(), map(int, first), map(int, last))
-    pixels = math.prod(model.layers[0].sizes.input_shapes[0][:-1])
+    sizes = model.layers[0].sizes
+    pixels = max(math.prod(sizes.input_shapes[0][:-1]), sizes.readings)
     return _shortest(list(map(cache(sections.input_map), *ends)), pixels, model.description.window)
 
 

@@ -40,6 +40,7 @@ _PASSES = (
     clamps.merge,
     structure.order_into_dense,
     moves.merge,
+    moves.drop_idle,
     recurrent.give_last,
     moves.crop_into_filters,
     structure.order_backwards,

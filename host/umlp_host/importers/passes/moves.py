@@ -1,7 +1,7 @@
 """These passes merge each Move or Reorder with its neighbours, and make a gather of what stays."""
 
 from dataclasses import replace
-from itertools import islice
+from itertools import compress, islice
 
 import numpy as np
 
@@ -26,10 +26,32 @@ def merge(graph: Graph, node: Node) -> bool:
             2 * len(_pieces(node) + _pieces(inner)), MOST_SOURCES
         ):
             node.step, node.sources = merged.step, merged.sources
-            needed = graph.nodes[-1].ancestry()
-            graph.nodes = [each for each in graph.nodes if each in needed or not each.sources]
+            _drop_unneeded(graph)
             return True
     return False
+
+
+def drop_idle(graph: Graph, node: Node) -> bool:
+    """Drop the sources that a move takes nothing from, and then a move that changes nothing."""
+    if not isinstance(node.step, Move):
+        return False
+    order, sizes = node.step.order, [source.size for source in node.sources]
+    is_read = np.isin(range(len(sizes)), np.repeat(range(len(sizes)), sizes)[order[order >= 0]])
+    if is_read.any() and not is_read.all():
+        places = np.append(np.repeat(is_read, sizes).cumsum() - 1, FILLED)
+        node.step = node.step._replace(order=places[order])
+        node.sources = list(compress(node.sources, is_read))
+        _drop_unneeded(graph)
+        return True
+    is_idle = np.array_equal(order, np.arange(sizes[0])) and node.image in (None, node.source.image)
+    if is_idle:
+        graph.replace(node, node.source)
+    return is_idle
+
+
+def _drop_unneeded(graph: Graph) -> None:
+    needed = graph.nodes[-1].ancestry()
+    graph.nodes = [each for each in graph.nodes if each in needed or not each.sources]
 
 
 def _through(node: Node, inner: Node) -> Node | None:

@@ -25,8 +25,6 @@ def give_last(graph: Graph, node: Node) -> bool:
     node.size = units
     for reader, order in orders.items():
         reader.step = reader.step._replace(order=order)
-        if reader.sources == [node] and np.array_equal(order, np.arange(units)):
-            graph.replace(reader, node)
     return True
 
 

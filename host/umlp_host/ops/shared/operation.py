@@ -74,6 +74,8 @@ class Sizes(NamedTuple):
     weights: int = 0
     multiply_adds: int = 0
     """The multiply-adds for one sample."""
+    readings: int = 1
+    """It treats its source, whatever that one's shape, as this many readings of equal size."""
 
     @property
     def inputs(self) -> int:
