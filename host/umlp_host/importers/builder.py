@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,9 +14,8 @@ from ..ops.add import Add
 from .ir import FILLED, Activate, Clamp, Graph, Indices, Input, Move, Node, Reorder, Scale
 from .refusals import unsupported
 
-_Name = TypeVar("_Name")
-Run = Callable[[Floats], Floats]
-"""A run takes the source's input and gives its output, both as real numbers."""
+Run = Callable[[Floats], list[Floats]]
+"""A run takes the source's input and gives its outputs, all as real numbers."""
 
 _MOST_VALUES = 1 << 24  # in any tensor, with its batch
 _UNLIMITED = 1e38  # exporters write the largest float for no limit
@@ -44,8 +43,8 @@ class Runtime(NamedTuple):
 
     name: str
     package: str
-    start: Callable[[], Run]
-    """This raises ImportError if the package is not installed."""
+    start: Callable[[Sequence[Any]], Run]
+    """This takes the outputs' names. It raises ImportError if the package is not installed."""
 
 
 class Tensor(NamedTuple):
@@ -87,6 +86,8 @@ class GraphBuilder:
         self.integer_bits: set[int] = set()
         """The source holds its values in integers of these widths."""
         self.from_pytorch = self.is_own_export = False
+        self.outputs: dict[Any, Tensor | Floats] = {}
+        """These are in the source's order, by their runtime's names. With none, it is `value`."""
         self.runtime: Runtime | None = None
         self.task: Task | None = None
         self.about = Description("regress")
@@ -264,13 +265,13 @@ class GraphBuilder:
             float(np.max(params.scale)) if np.size(params.scale) == 1 else 0.0
         )
 
-    def last_of(self, outputs: Mapping[_Name, Tensor]) -> _Name:
-        """Go to the output that comes last. Any other must be a stage on the way to it."""
-        name = max(outputs, key=lambda name: self.nodes.index(outputs[name].node))
-        self.value = outputs[name]
-        if not {value.node for value in outputs.values()} <= self.value.node.ancestry():
-            raise unsupported(f"a model with {len(outputs)} outputs")
-        return name
+    def end_in(self, outputs: Mapping[Any, Tensor | Floats]) -> None:
+        """Note the source's outputs, some of which may be constants, and go to the last made."""
+        self.outputs = dict(outputs)
+        computed = [each for each in outputs.values() if isinstance(each, Tensor)]
+        if not computed:
+            raise unsupported("an output that does not depend on the input")
+        self.value = max(computed, key=lambda each: self.nodes.index(each.node))
 
     def build(self) -> Graph:
         """Return the steps that `value` depends on, for one sample."""

@@ -18,6 +18,7 @@ from ..ops.softmax import Softmax
 from . import keras, onnx, tflite, two_layer
 from .builder import GraphBuilder
 from .ir import Activate, Clamp, Graph, Image, Indices, Scale
+from .outputs import arrange_outputs, has_heads
 from .passes import fold
 from .refusals import following, unsupported
 
@@ -100,7 +101,7 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     task = task or builder.task or _evident_task(builder)
     if builder.gives_logits and task != "classify":
         raise unsupported(f"log-softmax with --task {task}")
-    output_order = _order_outputs(builder, task)
+    output_order, shapes = arrange_outputs(builder, task)
     graph = builder.build()
     image = graph.image_of(graph.nodes[0])
     fold(graph)
@@ -125,17 +126,11 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     low, high, gain, offset = (np.resize(part, first.size) for part in (*clamp, *scale))
     std, mean = (np.resize(part, nodes[-1].size) for part in outputs)
     inputs, about = Scaling(-offset / gain, 1 / gain), replace(builder.about, task=task)
+    is_flat = len(shapes) == len(shapes[0]) == len(layers[-1].sizes.output_shape) == 1
+    if task == "regress" and not (is_flat or builder.is_own_export):
+        about = about.with_format(output_shapes=shapes)
     model = FloatModel(layers, about, inputs, Scaling(mean, std), low, high)
     return Source(builder, model, image, order, output_order, roundings)
-
-
-def _order_outputs(builder: GraphBuilder, task: Task) -> Indices | None:
-    """A result that is an image keeps its channels interleaved. Any other is the source's."""
-    node, places = builder.value
-    if task != "classify" and node.image and places.ndim > 2 and not builder.value.is_in_order:
-        return places.ravel()[: builder.width]
-    builder.put_in_order()
-    return None
 
 
 def _ending(builder: GraphBuilder, graph: Graph, task: Task) -> Scale:
@@ -163,6 +158,8 @@ def _ending(builder: GraphBuilder, graph: Graph, task: Task) -> Scale:
 
 
 def _evident_task(builder: GraphBuilder) -> Task:
+    if has_heads(builder):
+        return "regress"
     node = builder.value.node
     while isinstance(node.step, Clamp):
         node = node.source

@@ -17,7 +17,7 @@ from ..model.float_model import Dense, FloatModel, Floats, Limits, Scaling
 from ..model.graph import has_bytes
 from ..model.integer_model import Model
 from ..ops.shared.filters import Filters
-from ..ops.shared.operation import FloatOperation
+from ..ops.shared.operation import FloatOperation, carrying
 from ..quantization.calibrate import sample
 from ..report import metrics
 from .builder import Run
@@ -45,6 +45,9 @@ class Comparison:
 def deviation(model: FloatModel, expected: Floats, found: Floats) -> float:
     """Return the RMS difference, as a share of the range of the outputs."""
     spans: Any
+    if model.layers[-1].kind == "join":  # the worst of them, each with one range for all its values
+        pairs = zip(*(graph.each_output(model.layers, a) for a in (expected, found)), strict=True)
+        return max(metrics.rmse(a, b) / (np.ptp(a) or max(abs(a[0, 0]), 1)) for a, b in pairs)
     if model.description.task == "classify" and model.layers[-1].activation in _PROBABILITIES:
         spans = 1.0
     else:
@@ -74,8 +77,9 @@ def tensors(
             values = np.rint(values / step) * step
         return keep(index + 1, values)
 
-    for piece in batches(x, graph.widest(model.layers), 1 << 16):
-        graph.run(layers, keep(0, model.scale(piece)), apply)
+    with carrying():
+        for piece in batches(x, graph.widest(model.layers), 1 << 16):
+            graph.run(layers, keep(0, model.scale(piece)), apply)
     return {tensor: np.concatenate(pieces) for tensor, pieces in found.items()}
 
 
@@ -137,6 +141,8 @@ class Reference:
     def part(self, most: int) -> "Reference":
         """Return the reference with at most so many of its rows."""
         rows = sample(len(self.x), 1, most)
+        if graph.has_state(self.model.layers):  # steps are only meaningful after those before them
+            return self
         if len(rows) == len(self.x):
             return self
         return replace(self, x=self.x[rows], expected=self.expected[rows])
@@ -231,8 +237,8 @@ class Original:
         roundings = self.source.roundings if has_bytes(model.layers) else ()
         if runtime is not None:
             try:
-                run = runtime.start()
-                results = [self._run(run, x) for x in samples.values()]
+                names = list(self.source.graph.outputs)  # and each set starts from a reset
+                results = [self._run(runtime.start(names), x) for x in samples.values()]
             except ImportError:
                 own += f"; to compare with {runtime.name}, pip install {runtime.package}"
             except Exception as error:  # the runtimes raise many kinds, and document none
@@ -263,7 +269,8 @@ class Original:
         shape = self.source.graph.input_shape
         batch = math.prod(shape) // x.shape[1]  # which the file may fix
         rows = (raw - self.scaling.mean) / self.scaling.std
-        return np.array([run(np.resize(row, shape)).reshape(batch, -1)[0] for row in rows])
+        results = (run(np.resize(row, shape)) for row in rows)
+        return np.array([np.hstack([a.reshape(batch, -1)[0] for a in each]) for each in results])
 
     def _in_units_of(self, model: FloatModel, results: Floats) -> Floats:
         if results.shape[1] != len(model.outputs.std):

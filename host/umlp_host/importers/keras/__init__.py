@@ -89,9 +89,10 @@ class Reader:
                 self._layer(nesting, [])
             return
         inputs, outputs = (names_in(model["config"][f"{end}put_layers"]) for end in ("in", "out"))
-        if len(inputs) > 1 or len(outputs) > 1:
-            count, what = max((len(inputs), "inputs"), (len(outputs), "outputs"))
-            raise unsupported(f"a model with {count} {what}")
+        if len(inputs) > 1:
+            raise unsupported(f"a model with {len(inputs)} inputs")
+        if around and len(outputs) > 1:
+            raise unsupported(f"an inner model with {len(outputs)} outputs")
         values = {inputs[0]: self.graph.value}
         for nesting in nestings:
             if name_of(layer := nesting[-1][0]) not in inputs:
@@ -99,6 +100,8 @@ class Reader:
                 self._layer(nesting, others)
                 values[name_of(layer)] = self.graph.value
         self.graph.value = values[outputs[0]]
+        if not around:
+            self.graph.end_in({at: values[name] for at, name in enumerate(outputs)})
 
     def _layer(self, nesting: Nesting, others: list[Tensor]) -> None:
         """Record a layer, which takes the tensors `others` besides the current one."""

@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import UmlpError
 from ...model.description import TASKS, DataFormat, Description
 from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
+from ..outputs import has_heads, keep_last
 from ..refusals import following, refuse_unknown, unsupported
 from . import operators, recurrent
 from .file import File, Node, kind_of
@@ -115,15 +116,14 @@ class Reader:
         for proto in file.protos:
             with following(f"{kind_of(proto)} {proto.name!r}"):
                 self._visit(proto)
-        results = file.outputs & self.held.keys()
-        if file.outputs & self.classes:
-            results |= self.ranked
-        if not results:
-            raise unsupported("an output that does not depend on the input")
-        # A reshape makes no step, so of equals the graph's own output comes first.
-        names = sorted(results, key=lambda name: (name not in file.outputs, name))
-        result = self.graph.last_of({name: self.held[name].value for name in names})
-        start = partial(file.runner, result, self.held[result].integers)
+        names = [value.name for value in file.model.graph.output if value.name not in self.classes]
+        names += sorted(self.ranked) if file.outputs & self.classes else []
+        known = file.constants | {name: held.value for name, held in self.held.items()}
+        self.graph.end_in({name: known[name] for name in names if name in known})
+        if file.outputs & self.classes and not has_heads(self.graph):
+            keep_last(self.graph)
+        integers = {name: held.integers for name, held in self.held.items()}
+        start = partial(file.runner, integers)
         self.graph.runtime = Runtime("ONNX Runtime", "onnxruntime", start)
         return self.graph
 

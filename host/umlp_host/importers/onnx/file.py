@@ -2,7 +2,7 @@
 
 import copy
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -108,13 +108,15 @@ class File:
         dtype: np.dtype[Any] = self.onnx.helper.tensor_dtype_to_np_dtype(code)
         return dtype
 
-    def runner(self, output: str, integers: QuantParams | None) -> Run:
-        """Start ONNX Runtime, to give the value `output`, which may be held as `integers`."""
+    def runner(self, integers: Mapping[str, QuantParams | None], outputs: Sequence[str]) -> Run:
+        """Start ONNX Runtime, to give the values `outputs`, which may be held as `integers`."""
         runtime = importlib.import_module("onnxruntime")
-        # The file runs as it was saved, unless that value lies inside one of its functions.
-        is_visible = any(output in proto.output for proto in self.saved.graph.node)
+        # The file runs as it was saved, unless such a value lies inside one of its functions.
+        is_visible = self.outputs.union(*(each.output for each in self.saved.graph.node)) >= {
+            *outputs
+        }
         model = self.saved if is_visible else self.model
-        if all(value.name != output for value in model.graph.output):
+        for output in sorted({*outputs} - {value.name for value in model.graph.output}):
             model.graph.output.add(name=output)  # the scores behind an ArgMax
         options = runtime.SessionOptions()
         # Its fused integer kernels overflow on some CPUs.
@@ -124,13 +126,16 @@ class File:
         session = runtime.InferenceSession(model.SerializeToString(), options, providers)
         name, dtype = self.inputs[0].name, self.dtype(self.inputs[0].type.tensor_type.elem_type)
 
-        def run(values: Floats) -> Floats:
-            (result,) = session.run([output], {name: QuantParams().quantize(values, dtype)})
+        def real(output: str, result: Any) -> Floats:
             if isinstance(result, list):  # ZipMap's dictionaries
                 (names,) = next(n.attribute for n in model.graph.node if n.op_type == "ZipMap")
                 classes = [name.decode() for name in names.strings] or names.ints
                 result = [[row[name] for name in classes] for row in result]
-            return (integers or QuantParams()).dequantize(result)
+            return (integers.get(output) or QuantParams()).dequantize(result)
+
+        def run(values: Floats) -> list[Floats]:
+            results = session.run(list(outputs), {name: QuantParams().quantize(values, dtype)})
+            return list(map(real, outputs, results))
 
         return run
 

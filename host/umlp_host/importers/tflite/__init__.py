@@ -1,19 +1,18 @@
 """Reads TensorFlow Lite (LiteRT) files: float, hybrid and integer."""
 
 import math
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from ..builder import GraphBuilder, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
-from . import recurrent
+from . import recurrent, variables
 from .file import File, Node, model_in_c
 from .moves import MOVING, move
 from .operators import ARITHMETIC, JOINING, OPERATORS, activate_fused
 
-_KNOWN = {*OPERATORS, *ARITHMETIC, recurrent.KIND, "SHAPE"}
+_KNOWN = {*OPERATORS, *ARITHMETIC, recurrent.KIND, "SHAPE", *variables.KINDS}
 
 
 def read(path: Path) -> GraphBuilder:
@@ -35,7 +34,11 @@ class Reader:
         self._reach(source)
 
     def run(self) -> GraphBuilder:
+        state = variables.Variables(self.file, self.graph, self.values)
         for node in self.file.nodes:
+            with following(node.kind):
+                if state.visit(node):
+                    continue
             fed = [index for index in node.inputs if not self.file.is_constant(index)]
             if node.kind == "SHAPE":
                 array = self.values[fed[0]].places if fed else self.file.array(node.inputs[0])
@@ -50,11 +53,10 @@ class Reader:
                 with following(node.kind):
                     self._step(node, fed)
                 self._reach(node.result)
+        state.check_assigned()
         outputs = self.file.graph.OutputsAsNumpy().tolist()
-        if not self.values.keys() >= set(outputs):
-            raise unsupported("an output that does not depend on the input")
-        result = self.graph.last_of({index: self.values[index] for index in outputs})
-        self.graph.runtime = Runtime("LiteRT", "ai-edge-litert", partial(self.file.runner, result))
+        self.graph.end_in({at: self.values.get(at) or self.file.values(at) for at in outputs})
+        self.graph.runtime = Runtime("LiteRT", "ai-edge-litert", self.file.runner)
         return self.graph
 
     def _constant(self, node: Node) -> None:

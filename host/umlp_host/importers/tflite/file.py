@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -57,10 +58,13 @@ class File:
             raise UmlpError("not a TFLite file")
         with opening("a TFLite"):
             self.model = self.schema.Model.GetRootAs(stored)
-            self.graph = self.model.Subgraphs(0)
-            self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
+            self.open_subgraph(0)
             for index in range(self.graph.TensorsLength()):  # a file that is cut short fails here
                 self.model.Buffers(self.graph.Tensors(index).Buffer()).DataAsNumpy()
+
+    def open_subgraph(self, number: int) -> None:
+        self.graph = self.model.Subgraphs(number)
+        self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
         self.converted: dict[int, int] = {}
         """This gives a constant's stored form, by the tensor that it becomes."""
         self.computed: dict[int, NDArray[Any]] = {}
@@ -69,27 +73,31 @@ class File:
     def only_input(self) -> int:
         if self.graph.InputsLength() != 1:
             raise unsupported(f"a model with {self.graph.InputsLength()} inputs")
-        if self.model.SubgraphsLength() != 1:
+        starts = {
+            node.options.InitSubgraphIndex() for node in self.nodes if node.kind == "CALL_ONCE"
+        }
+        if self.model.SubgraphsLength() != 1 + len(starts):
             raise unsupported(f"a model with {self.model.SubgraphsLength()} subgraphs")
         source = self._tensor(self.graph.Inputs(0))
         if any(source.ShapeSignature(axis) < 0 for axis in range(1, source.ShapeSignatureLength())):
             raise UmlpError("the input's size is not fixed: convert with only the batch size free")
         return int(self.graph.Inputs(0))
 
-    def runner(self, output: int) -> Run:
-        """Start LiteRT, to give the tensor `output`."""
+    def runner(self, outputs: Sequence[int]) -> Run:
+        """Start LiteRT, to give those tensors."""
         runtime = importlib.import_module("ai_edge_litert.interpreter")
         kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         lite = runtime.Interpreter(model_content=self.stored, experimental_op_resolver_type=kernels)
         lite.allocate_tensors()
         source = self.only_input()
-        taken, given, dtype = self.params(source), self.params(output), self.dtype(source)
+        taken, dtype = self.params(source), self.dtype(source)
+        given = {output: self.params(output) for output in outputs}
 
-        def run(values: Floats) -> Floats:
+        def run(values: Floats) -> list[Floats]:
             lite.reset_all_variables()  # only an LSTM's, which would start from its last sample
             lite.set_tensor(source, taken.quantize(values, dtype))
             lite.invoke()
-            return given.dequantize(lite.get_tensor(output))
+            return [params.dequantize(lite.get_tensor(at)) for at, params in given.items()]
 
         return run
 
