@@ -229,8 +229,6 @@ def report(path, device):
         partial(source.outputs, (x - 1.0 * case.mean) / case.std),
     )
     x, expected = x.reshape(len(x), -1), run()
-    # An import leaves out any output that does not depend on the input.
-    expected = [each for each in expected if len(expected) == 1 or np.ptp(each, axis=0).any()]
     found = np.split(model.predict(x), np.cumsum([each.shape[1] for each in expected])[:-1], axis=1)
     if (
         model.description.task == "classify"

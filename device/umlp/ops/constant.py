@@ -14,6 +14,9 @@ if False:
 class Layer(BaseLayer):
     SETTINGS_SIZE = 0
 
+    def unpack(self, settings: bytes) -> None:
+        self.extra_steps = 2 * self.outputs // BLOCK
+
     def is_sound(self) -> bool:
         return bool(self.operation.activation == LINEAR)
 

@@ -17,6 +17,9 @@ MOST_SOURCES = LARGE_MAPS // MAP_SIZE  # so that even a streamed model has their
 class Layer(BaseLayer):
     SOURCES = SETTINGS_SIZE = 0
 
+    def unpack(self, settings: bytes) -> None:
+        self.extra_steps = 2 * len(self.sources)
+
     def is_sound(self) -> bool:
         return bool(
             sum(map(count_of, self.sources)) == self.outputs

@@ -13,6 +13,7 @@ from .shared.operation import (
     FloatOperation,
     Floats,
     IntegerOperation,
+    Limits,
     OnnxNode,
     Packed,
     Quantization,
@@ -84,6 +85,9 @@ class Constant(FloatOperation):
     def example(cls, random: np.random.Generator) -> Self:
         inputs, outputs = map(math.prod, random.integers(1, 6, (2, 3)).tolist())
         return cls(inputs, random.uniform(-1, 1, outputs))
+
+    def bounds(self, *sources: Limits) -> Limits:
+        return Limits(self.values.min(keepdims=True), self.values.max(keepdims=True))
 
     def fault(self) -> str:
         return "" if np.isfinite(self.values).all() else "has values that are NaN or infinite"

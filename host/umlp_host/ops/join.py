@@ -14,6 +14,7 @@ from .shared.operation import (
     FloatOperation,
     Floats,
     IntegerOperation,
+    Limits,
     Packed,
     Quantization,
     Request,
@@ -77,6 +78,10 @@ class Join(FloatOperation):
     def example(cls, random: np.random.Generator) -> Self:
         shapes = random.integers(1, 6, (random.integers(2, 6), 3))
         return cls(tuple(map(math.prod, shapes.tolist())))
+
+    def bounds(self, *sources: Limits) -> Limits:
+        ends = np.ravel([source.envelope for source in sources])
+        return Limits(ends.min(keepdims=True), ends.max(keepdims=True))
 
     def fault(self) -> str:
         most = on_board.MOST_SOURCES
