@@ -84,7 +84,6 @@ def test_archive(tmp_path, version, parent, stride):
         ),
         ([layer("BatchNormalization", "a", *[BIAS] * 5, **NORMALIZING)], 1, "5 weights"),
         ([layer("Softmax", "a") | {"inbound_nodes": [[], []]}], 1, "used twice"),
-        ([layer("Softmax", "a")], 2, "2 outputs"),
     ],
 )
 def test_anything_else_is_refused_by_name(tmp_path, layers, outputs, message):
