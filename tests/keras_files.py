@@ -56,9 +56,9 @@ def as_json(config):
     return json.dumps(config, default=lambda weights: None)
 
 
-def save_h5(path, config, scope="{}"):
+def save_h5(path, config, scope="{}", version=""):
     with h5py.File(path, "w") as file:
-        file.attrs["model_config"] = as_json(config)
+        file.attrs.update(model_config=as_json(config), keras_version=version)
         for top in config["config"]["layers"]:
             group = file.create_group(f"model_weights/{top['config']['name']}")
             named = {

@@ -164,7 +164,8 @@ class Network:
         """`kind` is float, hybrid, int8 or uint8."""
         file, scales = self._file(kind), [self._scale_and_zero_point(self.values[0])]
         for (name, operands, _), values in zip(self.steps, self.values[1:], strict=True):
-            own = (1 / 256, 0) if name == "SOFTMAX" else self._scale_and_zero_point(values)
+            is_share = name in ("SOFTMAX", "LOGISTIC")
+            own = (1 / 256, 0) if is_share else self._scale_and_zero_point(values)
             scales.append(scales[operands[0]] if name in self.KEEP_RANGE else own)
         tensors = [
             file.tensor(values[:1].astype(kind), [step], zero - 128 * (kind == "int8"), False)

@@ -11,7 +11,22 @@ from numpy.typing import ArrayLike, NDArray
 from ..model.description import Activation, Description, Task
 from ..model.float_model import Dense, Floats
 from ..ops.add import Add
-from .ir import FILLED, Activate, Clamp, Graph, Indices, Input, Move, Node, Reorder, Scale
+from ..ops.shared.curve import Curve, X
+from .ir import (
+    FILLED,
+    PER_VALUE,
+    Activate,
+    Apply,
+    Clamp,
+    Graph,
+    Indices,
+    Input,
+    Leak,
+    Move,
+    Node,
+    Reorder,
+    Scale,
+)
 from .refusals import unsupported
 
 Run = Callable[[Floats], list[Floats]]
@@ -137,8 +152,13 @@ class GraphBuilder:
                 self.scale(offset=-constant)
             case "Div", False:
                 self.scale(1 / constant)
+            case _ if np.ptp(constant):
+                raise unsupported(
+                    "a power, or division by a layer's values, with several constants"
+                )
             case _:
-                raise unsupported("division by a layer's values")
+                operands = X, float(constant.max())
+                self.apply(Curve(operator, *operands[:: -1 if constant_first else 1]))
 
     def add(self, other: Tensor, gain: float = 1.0) -> None:
         """Add `gain` times another tensor."""
@@ -149,7 +169,7 @@ class GraphBuilder:
         if not self.value.node.image:  # an image's order cannot change, so the other's must
             terms, gains = terms[::-1], (gain, 1.0)
         lead, second = terms
-        self.value = Tensor(second.node, _scattered(second.places, lead.places))
+        self.value = Tensor(second.node, scattered(second.places, lead.places))
         self.put_in_order()
         node = self.record(Add((), gains), [lead.node, self.value.node], lead.node.size)
         self.value = Tensor(node, lead.places.reshape(shape))
@@ -172,7 +192,9 @@ class GraphBuilder:
         rows = math.prod(self.shape[:-1])
         batches = (self.samples,) if self.samples else (1, self.input_shape[0])
         if self.shape[-1] != inputs or rows not in batches:
-            raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
+            raise unsupported(
+                f"a dense layer of {inputs} inputs on values of shape {self.shape[1:]}"
+            )
         biases = np.zeros(outputs) + np.ravel(bias)
         layer = Dense(matrix, biases, "linear", weight_scales=row_scales(scales, outputs))
         self.layer(layer, rows, (*self.shape[:-1], outputs))
@@ -201,12 +223,23 @@ class GraphBuilder:
     def activate(self, activation: Activation, slope: float = 0.01) -> None:
         if activation == "linear":
             return
-        if self.has_layers:
+        if self.has_layers or activation not in ("relu", "softmax"):
             self._each(Activate(activation, slope))
         elif activation == "relu":
             self.clip(low=0)
         else:
             raise unsupported(f"{activation} before the first layer")
+
+    def apply(self, curve: Curve) -> None:
+        """Apply any function of one value."""
+        self._each(Apply(curve))
+
+    def leak(self, slopes: ArrayLike) -> None:
+        """Multiply the values that are below zero, with numpy's broadcasting, as PReLU does."""
+        if np.ptp(slopes):
+            self._each(Leak(self._flat(slopes)))
+        else:
+            self.activate("leaky_relu", float(np.max(slopes)))
 
     def spans_classes(self, axis: int) -> bool:
         """Say whether `axis` runs through one sample's values, and through all of them."""
@@ -279,7 +312,7 @@ class GraphBuilder:
         for node in self.nodes:
             if node in needed:
                 step, size = node.step, node.size // self.samples
-                if isinstance(step, Scale | Clamp):
+                if isinstance(step, PER_VALUE):
                     step = type(step)(*(_one_sample(part, size) for part in step))
                 elif isinstance(step, Reorder):
                     starts = np.arange(node.size) // size * size
@@ -300,7 +333,7 @@ class GraphBuilder:
             raise unsupported("a step that mixes the samples of a batch")
         return np.where(order < 0, FILLED, start // self.samples + place)
 
-    def _each(self, step: Scale | Clamp | Activate) -> None:
+    def _each(self, step: Scale | Clamp | Leak | Activate | Apply) -> None:
         node = self.value.node
         self.value = self.value._replace(node=self.record(step, [node], node.size))
 
@@ -315,10 +348,10 @@ class GraphBuilder:
         array = np.asarray(values, float)
         if array.size == 1:
             return array.ravel()
-        return _scattered(np.broadcast_to(array, self.shape), self.value.places)
+        return scattered(np.broadcast_to(array, self.shape), self.value.places)
 
 
-def _scattered(values: NDArray[Any], places: Indices) -> NDArray[Any]:
+def scattered(values: NDArray[Any], places: Indices) -> NDArray[Any]:
     """Return a row with each of `values` at its place."""
     flat = np.empty(places.size, values.dtype)
     flat[places.ravel()] = values.ravel()

@@ -163,10 +163,13 @@ def _evident_task(builder: GraphBuilder) -> Task:
     node = builder.value.node
     while isinstance(node.step, Clamp):
         node = node.source
+    if isinstance(node.step, Softmax):  # at each place, so there is no one class
+        return "regress"
     last = node.step.activation if isinstance(node.step, Activate) else "linear"
     may_rebuild = node.size == builder.nodes[0].size and builder.width > 1
     if last == "softmax" or (last == "sigmoid" and not may_rebuild):
-        return "classify"
+        is_map = last == "sigmoid" and node.image and node.image[:2] != (1, 1)
+        return "regress" if is_map else "classify"
     raise UmlpError(
         f"a {last} output could be class scores or measured values: "
         "give --task classify, --task regress or, for an autoencoder, --task anomaly"

@@ -1,9 +1,8 @@
 """Turns each run of values into probabilities, with 15 fraction bits."""
 
-from .curves import look_up
+from .arithmetic import divide, look_up
 from .intrinsics import Record, load_i16, load_u16, step, store_16
 from .state import DONE
-from .tensors import divide
 
 
 class Runs(Record):

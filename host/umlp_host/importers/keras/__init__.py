@@ -27,6 +27,8 @@ from .file import (
     leaves_of,
     name_of,
     names_in,
+    numbers_of,
+    parsed,
     sources_of,
     weights_in_archive,
     weights_in_h5,
@@ -44,7 +46,7 @@ def read(path: Path) -> GraphBuilder:
             return Reader(model, partial(weights_in_archive, file)).run()
         if "model_config" not in file.attrs:
             raise UmlpError("it holds weights alone: save it with model.save(), not save_weights()")
-        model = json.loads(file.attrs["model_config"])
+        model = parsed(file.attrs["model_config"], file.attrs.get("keras_version", ""))
         return Reader(model, partial(weights_in_h5, file["model_weights"])).run()
 
 
@@ -56,7 +58,13 @@ def _unpacked(path: Path) -> tuple[Config, Any]:
                 "this archive lacks config.json or model.weights.h5: unpack it if it holds the "
                 'model, or save the model again with model.save("model.keras")'
             )
-        return json.loads(archive.read("config.json")), io.BytesIO(archive.read("model.weights.h5"))
+        about = (
+            json.loads(archive.read("metadata.json"))
+            if "metadata.json" in archive.namelist()
+            else {}
+        )
+        model = parsed(archive.read("config.json"), about.get("keras_version", ""))
+        return model, io.BytesIO(archive.read("model.weights.h5"))
 
 
 def _input_shape(model: Config, first: Config) -> list[int]:
@@ -112,7 +120,7 @@ class Reader:
         elif kind == "Concatenate":
             layers.concatenate(self.graph, layer["config"], others)
         elif kind in layers.JOINING:
-            layers.JOINING[kind](self.graph, others)
+            layers.JOINING[kind](self.graph, [*others, *numbers_of(layer)])
         elif others:
             raise unsupported(f"{kind} with several inputs, such as an initial state or a mask")
         else:

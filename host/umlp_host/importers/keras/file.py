@@ -1,5 +1,6 @@
 """Finds a Keras layer's settings and weights, in the forms that its versions have used."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -76,9 +77,29 @@ def sources_of(layer: Config) -> list[str]:
         entries = [call] if isinstance(call[0], str) else call
         options, names = entries[0][-1] if len(entries[0]) > 3 else {}, names_in(entries)
     for key, option in options.items():
-        if _is_set(option) and not names_in(option):
+        if _is_set(option) and not names_in(option) and key != "y":
             raise unsupported(f"the layer {name_of(layer)!r}, called with {key}")
     return names + names_in(options)
+
+
+def numbers_of(layer: Config) -> list[float]:
+    """Return the plain numbers that a layer is called on, as in x + 3."""
+    (call,) = layer.get("inbound_nodes") or [{"args": []}]
+    entry = call if isinstance(call, dict) or isinstance(call[0], str) else call[0]
+    given = entry["args"] if isinstance(entry, dict) else [each.get("y") for each in entry[3:]]
+    return [each for each in given if isinstance(each, int | float)]
+
+
+def parsed(text: str | bytes, version: str | bytes) -> Config:
+    """Read a model's description. Keras 3 changed its hard sigmoid, so that is named in full."""
+    major = (version.decode() if isinstance(version, bytes) else version)[:1] or "unknown"
+
+    def named(config: Config) -> Config:
+        is_hard = config.get("activation") == "hard_sigmoid"
+        return config | {"activation": f"hard_sigmoid of Keras {major}"} if is_hard else config
+
+    model: Config = json.loads(text, object_hook=named)
+    return model
 
 
 def _is_set(option: Any) -> bool:

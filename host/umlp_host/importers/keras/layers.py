@@ -9,7 +9,9 @@ import numpy as np
 
 from ...model.description import ACTIVATIONS
 from ...model.float_model import Floats
-from .. import moves, windows
+from ...ops.shared import curve
+from ...ops.shared.curve import Curve, X
+from .. import functions, moves, windows
 from ..builder import GraphBuilder, Tensor
 from ..refusals import refuse_unknown, unsupported
 from . import recurrent
@@ -26,6 +28,17 @@ _COMMON_SETTINGS = re.compile(
     r"|\w+_(initializer|regularizer|constraint)"
 )
 _FLOAT_TYPES = re.compile(r"(mixed_)?b?float(16|32|64)")
+_CURVES = {
+    **dict.fromkeys(("swish", "silu"), curve.swish()),
+    **dict.fromkeys(("hard_swish", "hard_silu"), curve.HARD_SWISH),
+    **{name: Curve(name.title(), X) for name in ("softplus", "softsign")},
+    "elu": curve.elu(),
+    "exponential": Curve("Exp", X),
+    "gelu": curve.gelu(),
+    "mish": curve.MISH,
+    "selu": curve.selu(),
+}
+_HARD_SIGMOID_SLOPES = {f"hard_sigmoid of Keras {n}": 0.2 if n < 3 else 1 / 6 for n in (1, 2, 3)}
 _MOST_RENORM_WEIGHTS = 4  # they follow the moving mean and variance, and serve training alone
 
 
@@ -68,7 +81,7 @@ def _time_distributed(graph: GraphBuilder, config: Config, weights: list[Floats]
 
 def _dense(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     bias = _bias(config, weights, 1)
-    graph.dense(weights[0].T, bias)
+    functions.dense(graph, weights[0].T, bias)
 
 
 def _relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
@@ -89,7 +102,7 @@ def _leaky_relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 def _softmax(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if np.size(config["axis"]) != 1:
         raise unsupported("Softmax over several axes")
-    graph.softmax(*np.ravel(config["axis"]))
+    functions.softmax(graph, *np.ravel(config["axis"]))
 
 
 def _normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
@@ -136,9 +149,14 @@ def _activate(graph: GraphBuilder, activation: Any) -> None:
             return apply(graph, activation, [])
         activation = activation["config"]
     if activation in ("softmax", "log_softmax"):
-        return graph.softmax(log=activation == "log_softmax")
+        return functions.softmax(graph, log=activation == "log_softmax")
     if activation == "relu6":
         return graph.clip(0, 6)
+    if activation in _CURVES:
+        return graph.apply(_CURVES[activation])
+    if activation in _HARD_SIGMOID_SLOPES:
+        graph.scale(_HARD_SIGMOID_SLOPES[activation], 0.5)
+        return graph.clip(0, 1)
     if activation not in ACTIVATIONS:
         raise unsupported(f"the activation {activation}")
     return graph.activate(activation, 0.2)  # the slope of keras.activations.leaky_relu
@@ -148,15 +166,20 @@ def _numbers(value: Any) -> Any:
     return value["config"]["value"] if isinstance(value, dict) else value
 
 
-def _add(graph: GraphBuilder, others: list[Tensor], gain: float = 1.0) -> None:
-    if not others:
-        raise unsupported("a sum with a constant, outside a Rescaling layer")
+def _join(operator: str, graph: GraphBuilder, others: list[Tensor | float]) -> None:
     for other in others:
-        graph.add(other, gain)
+        if isinstance(other, Tensor):
+            functions.combine(graph, operator, other)
+        elif operator in ("Add", "Mul"):  # for which the order does not matter
+            graph.arithmetic(operator, np.array(other), constant_first=False)
+        else:
+            raise unsupported(f"{operator} with a constant, outside a Rescaling layer")
+    if not others:
+        raise unsupported("arithmetic with an array, outside a Rescaling layer")
 
 
-def _average(graph: GraphBuilder, others: list[Tensor]) -> None:
-    _add(graph, others)
+def _average(graph: GraphBuilder, others: list[Tensor | float]) -> None:
+    _join("Add", graph, others)
     graph.scale(1 / (1 + len(others)))
 
 
@@ -261,6 +284,8 @@ LAYERS: dict[str, Layer] = {
     "Activation": Layer(lambda *_: None, "activation"),
     "ReLU": Layer(_relu, "max_value negative_slope threshold"),
     "LeakyReLU": Layer(_leaky_relu, "alpha negative_slope"),
+    "ELU": Layer(lambda graph, config, _: graph.apply(curve.elu(config["alpha"])), "alpha"),
+    "PReLU": Layer(lambda graph, _, weights: graph.leak(*weights), "shared_axes", has_weights=True),
     "Softmax": Layer(_softmax, "axis"),
     "Rescaling": Layer(_rescale, "scale offset"),
     "Flatten": Layer(_flatten, "data_format"),
@@ -288,9 +313,10 @@ _WINDOWED = {
     "UpSampling": Layer(_resize, "size interpolation data_format"),
 }
 LAYERS |= {f"{kind}{axes}D": layer for kind, layer in _WINDOWED.items() for axes in (1, 2)}
-JOINING: dict[str, Callable[[GraphBuilder, list[Tensor]], None]] = {
-    **dict.fromkeys(("Add", "tf.__operators__.add"), _add),
-    "Subtract": partial(_add, gain=-1.0),
+JOINING: dict[str, Callable[[GraphBuilder, list[Tensor | float]], None]] = {
+    **dict.fromkeys(("Add", "tf.__operators__.add"), partial(_join, "Add")),
+    **dict.fromkeys(("Multiply", "tf.math.multiply"), partial(_join, "Mul")),
+    **{kind: partial(_join, kind[:3]) for kind in ("Subtract", "Maximum", "Minimum")},
     "Average": _average,
 }
 KNOWN = {*_UNCHANGED, *LAYERS, *JOINING, "Concatenate"}

@@ -10,6 +10,7 @@ import numpy as np
 
 from ...errors import UmlpError
 from ...model.description import TASKS, DataFormat, Description
+from .. import functions
 from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
 from ..outputs import has_heads, keep_last
 from ..refusals import following, refuse_unknown, unsupported
@@ -19,7 +20,7 @@ from .moves import MOVING, RESHAPING, move
 from .operators import CASTS, IN_TRAINING, ON_INTEGERS, OPERATORS
 
 METADATA_KEY = "umlp"
-_JOINING = {"Add": 1.0, "Sum": 1.0, "Sub": -1.0}  # with the gain of each term after the first
+_JOINING = {"Add", "Sum", "Sub", "Mul", "Div", "Max", "Min", "Pow"}
 _UNCHANGED = {"Identity", "Dropout", "ZipMap", "Normalizer", *CASTS}
 _MEASURING = {"Shape", "Size"}
 # Those of the operators that the reader handles itself; see `Operator.attributes`.
@@ -40,8 +41,7 @@ _OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
 _KNOWN = {*_ATTRIBUTES, *MOVING, *_MEASURING}
 _ONLY_ON_CONSTANTS = {
     *("Constant", "ConstantOfShape", "Range", "ReduceProd", "ReduceSum"),
-    *("Abs", "Ceil", "Floor", "Mod", "Pow", "Reciprocal", "Sqrt"),
-    *("Equal", "Greater", "Less", "Not", "Where"),
+    *("Ceil", "Mod", "Equal", "Greater", "Less", "Not", "Where"),
 }
 
 
@@ -138,6 +138,10 @@ class Reader:
             self._name_classes(node)
         elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
             return  # skl2onnx shows one of two scores, and both are needed for the class
+        elif node.kind == "Gather" and node.operands[0] is not None:
+            self.graph.value = self.held[fed[0]].value
+            operators.look_up(self.graph, node)
+            self.held[node.outputs[0]] = Held(self.graph.value, None)
         elif node.kind in MOVING and node.outputs[0] not in self.held:
             self._move(node, proto, fed)
         elif node.outputs[0] not in self.held:
@@ -171,10 +175,11 @@ class Reader:
         self.held[result] = Held(graph.value, self.integers)
 
     def _join(self, node: Node, others: list[str]) -> None:
+        operator = "Add" if node.kind == "Sum" else node.kind
         for name in others:
-            self.graph.add(self.held[name].value, _JOINING[node.kind])
+            functions.combine(self.graph, operator, self.held[name].value)
         for constant in (operand for operand in node.operands if operand is not None):
-            self.graph.scale(offset=constant)
+            self.graph.arithmetic(operator, constant, constant_first=False)
 
     def _change(self, node: Node, proto: Any) -> str:
         """Apply a node that changes the values, and return their new name."""

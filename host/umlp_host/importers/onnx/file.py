@@ -31,6 +31,7 @@ class Node:
     scales: list[Any]
     """Each operand that was stored quantized has its scales here; the others' are empty."""
     outputs: list[str]
+    opset: int
 
     def operand(self, index: int) -> Any:
         return self.operands[index] if index < len(self.operands) else None
@@ -100,6 +101,7 @@ class File:
             [self.constants.get(name) for name in proto.input],
             [self._scales.get(name, ()) for name in proto.input],
             list(proto.output),
+            self.opsets.get("", self.opsets.get("ai.onnx", 1)),
         )
 
     def dtype(self, code: int | bytes) -> np.dtype[Any]:

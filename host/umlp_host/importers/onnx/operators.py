@@ -9,9 +9,12 @@ import numpy as np
 
 from ...model.description import Activation
 from ...model.float_model import Floats
-from .. import moves, windows
+from ...ops.shared.curve import Curve, X
+from .. import functions, moves, windows
 from ..builder import GraphBuilder, QuantParams
+from ..ir import Apply
 from ..refusals import unsupported
+from . import curves
 from .file import File, Node
 from .moves import RESIZE_ATTRIBUTES, resize
 
@@ -45,7 +48,9 @@ def _dense(graph: GraphBuilder, node: Node) -> None:
     alpha, beta = given.get("alpha", 1.0), given.get("beta", 1.0)
     weights = alpha * (weights if given.get("transB") else weights.T).astype(float)
     weight_scales = np.multiply(node.scales[1], abs(alpha))
-    graph.dense(weights, 0.0 if bias is None else beta * bias.astype(float), weight_scales)
+    functions.dense(
+        graph, weights, 0.0 if bias is None else beta * bias.astype(float), weight_scales
+    )
 
 
 def _activate(graph: GraphBuilder, node: Node) -> None:
@@ -54,13 +59,29 @@ def _activate(graph: GraphBuilder, node: Node) -> None:
 
 def _prelu(graph: GraphBuilder, node: Node) -> None:
     values, slopes = node.operands
-    if values is not None or np.ptp(slopes):
-        raise node.refusal(" with several slopes")
-    graph.activate("leaky_relu", float(slopes.flat[0]))
+    if values is not None:
+        raise node.refusal(" with computed slopes")
+    # Before opset 7, a plain row of slopes ran along the channels.
+    graph.leak(graph.along(1, slopes) if node.opset < 7 and slopes.ndim == 1 else slopes)
+
+
+def _curve(graph: GraphBuilder, node: Node) -> None:
+    given = {name: node.attributes[name] for name in curves.ATTRIBUTES if name in node.attributes}
+    graph.apply(curves.CURVES[node.kind](**given))
+
+
+def _hard_sigmoid(graph: GraphBuilder, node: Node) -> None:
+    """As a scale and a clamp, it costs the layer before it nothing."""
+    graph.scale(node.attributes.get("alpha", 0.2), node.attributes.get("beta", 0.5))
+    graph.clip(0, 1)
 
 
 def _softmax(graph: GraphBuilder, node: Node) -> None:
-    graph.softmax(node.attributes.get("axis", -1), log=node.kind == "LogSoftmax")
+    shape, axis = graph.shape, node.attributes.get("axis", -1 if node.opset >= 13 else 1)
+    if node.opset < 13:  # it took all the axes from that one on
+        graph.reshape((*shape[:axis], -1))
+    functions.softmax(graph, axis if node.opset >= 13 else -1, log=node.kind == "LogSoftmax")
+    graph.reshape(shape)
 
 
 def _arithmetic(graph: GraphBuilder, node: Node) -> None:
@@ -219,7 +240,20 @@ def hold_as_floats(graph: GraphBuilder, dtype: np.dtype[Any], what: str) -> None
 
 def cast(graph: GraphBuilder, node: Node, file: File) -> None:
     dtype = file.dtype(node.attributes["to"]) if node.kind == "Cast" else node.operands[1].dtype
-    hold_as_floats(graph, dtype, "a Cast to values")
+    if not (dtype == np.int64 and _is_index(graph)):
+        hold_as_floats(graph, dtype, "a Cast to values")
+
+
+def look_up(graph: GraphBuilder, node: Node) -> None:
+    """Record a Gather from a table by the network's values, as umlp's own export has."""
+    if not _is_index(graph) or node.operands[0].ndim != 1:
+        raise node.refusal(" of a constant, by the network's values")
+    graph.apply(Curve("Gather", node.operands[0].astype(float), X))
+
+
+def _is_index(graph: GraphBuilder) -> bool:
+    step = graph.value.node.step
+    return isinstance(step, Apply) and step.curve.operator == "Floor"
 
 
 def quantize(graph: GraphBuilder, node: Node, file: File) -> QuantParams:
@@ -273,8 +307,12 @@ OPERATORS = {
     **dict.fromkeys(("Relu", "Sigmoid", "Tanh"), Operator(_activate)),
     "LeakyRelu": Operator(_activate, ("alpha",)),
     "PRelu": Operator(_prelu),
+    "HardSigmoid": Operator(_hard_sigmoid, ("alpha", "beta")),
+    **dict.fromkeys(curves.CURVES, Operator(_curve, curves.ATTRIBUTES)),
     **dict.fromkeys(("Softmax", "LogSoftmax"), Operator(_softmax, ("axis",))),
-    **dict.fromkeys(("Add", "Sub", "Mul", "Div"), Operator(_arithmetic, ("axis", "broadcast"))),
+    **dict.fromkeys(
+        ("Add", "Sub", "Mul", "Div", "Pow"), Operator(_arithmetic, ("axis", "broadcast"))
+    ),
     "Neg": Operator(lambda graph, _: graph.scale(-1)),
     "BatchNormalization": Operator(
         _batch_normalization, ("epsilon", "momentum", "spatial", "is_test")

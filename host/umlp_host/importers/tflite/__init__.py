@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from .. import functions
 from ..builder import GraphBuilder, Runtime, Tensor
 from ..refusals import following, refuse_unknown, unsupported
 from . import recurrent, variables
@@ -89,7 +90,7 @@ class Reader:
         if file.is_whole(source) and node.kind != "CAST":
             raise unsupported(f"{node.kind} on integers")
         if others:
-            self.graph.add(self.values[others[0]], JOINING[node.kind])
+            functions.combine(self.graph, JOINING[node.kind], self.values[others[0]])
         else:
             OPERATORS[node.kind](self.graph, node, file)
         activate_fused(self.graph, node, file)

@@ -7,13 +7,22 @@ import numpy as np
 
 from ...model.description import Activation
 from ...model.float_model import Floats
-from .. import windows
+from ...ops.shared import curve
+from ...ops.shared.curve import Curve, X
+from .. import functions, windows
 from ..builder import GraphBuilder
 from ..refusals import refuse_unknown, unsupported
 from .file import File, Node
 from .moves import MOVING, Array, Function, mirror, resize
 
 _ACTIVATIONS: dict[str, Activation] = {"RELU": "relu", "LOGISTIC": "sigmoid", "TANH": "tanh"}
+_CURVES = {
+    **{name: Curve(name.title(), X) for name in ("ABS", "COS", "EXP", "LOG", "SIN", "SQRT")},
+    "ELU": curve.elu(),
+    "HARD_SWISH": curve.HARD_SWISH,
+    "RSQRT": Curve("Pow", X, -0.5),
+    "SQUARE": X * X,
+}
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
 
 
@@ -56,7 +65,7 @@ def _fully_connected(graph: GraphBuilder, node: Node, file: File) -> None:
     weights, bias, scales = _parameters(graph, node, file)
     if not (node.options and node.options.KeepNumDims()):
         graph.reshape((-1, weights.shape[1]))
-    graph.dense(weights, bias, scales)
+    functions.dense(graph, weights, bias, scales)
 
 
 def _window(node: Node, file: File, kernel: Sequence[int]) -> windows.Window:
@@ -107,9 +116,13 @@ def _arithmetic(graph: GraphBuilder, node: Node, file: File) -> None:
     graph.arithmetic(node.kind.title(), constant, constant_first)
 
 
+def _gelu(graph: GraphBuilder, node: Node, file: File) -> None:
+    graph.apply(curve.gelu(bool(node.options and node.options.Approximate())))
+
+
 def _softmax(graph: GraphBuilder, node: Node, file: File) -> None:
     graph.scale(_options(node).Beta())
-    graph.softmax()
+    functions.softmax(graph)
 
 
 def _cast(graph: GraphBuilder, node: Node, file: File) -> None:
@@ -132,18 +145,22 @@ OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     "MIRROR_PAD": mirror,
     **dict.fromkeys(("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"), resize),
     **dict.fromkeys(("MAXIMUM", "MINIMUM"), _limit),
-    **dict.fromkeys(("ADD", "SUB", "MUL", "DIV"), _arithmetic),
+    **dict.fromkeys(("ADD", "SUB", "MUL", "DIV", "POW"), _arithmetic),
     **dict.fromkeys((*_ACTIVATIONS, *_CLIPS), lambda graph, node, _: _activate(graph, node.kind)),
     "LEAKY_RELU": lambda graph, node, _: graph.activate("leaky_relu", _options(node).Alpha()),
+    "PRELU": lambda graph, node, file: graph.leak(file.values(node.inputs[1])),
+    "GELU": _gelu,
+    "NEG": lambda graph, *_: graph.scale(-1),
+    **dict.fromkeys(_CURVES, lambda graph, node, _: graph.apply(_CURVES[node.kind])),
     "SOFTMAX": _softmax,
-    "LOG_SOFTMAX": lambda graph, *_: graph.softmax(log=True),
+    "LOG_SOFTMAX": lambda graph, *_: functions.softmax(graph, log=True),
     "CAST": _cast,
     # All that these do shows in the type and the range of their result.
     **dict.fromkeys(("QUANTIZE", "DEQUANTIZE"), lambda *_: None),
 }
 
-JOINING = {"ADD": 1.0, "SUB": -1.0}
-"""These may take two computed tensors. Each has the gain of the second."""
+JOINING = {name: name[:3].title() for name in ("ADD", "SUB", "MUL", "DIV", "MAXIMUM", "MINIMUM")}
+"""These may take two computed tensors. Each has its name in ONNX."""
 
 ARITHMETIC: dict[str, Function] = {
     **MOVING,
