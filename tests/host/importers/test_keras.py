@@ -70,7 +70,7 @@ def test_archive(tmp_path, version, parent, stride):
     ("layers", "outputs", "message"),
     [
         ([layer("SimpleRNN", "a"), layer("Lambda", "b")], 1, "SimpleRNN, Lambda"),
-        ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
+        ([layer("Activation", "a", activation="sparsemax")], 1, "the activation sparsemax"),
         ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
         ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),
         ([layer("ReLU", "a", dtype="int32")], 1, "ReLU of type int32"),

@@ -162,9 +162,6 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
 @pytest.mark.parametrize(
     ("shape", "steps", "message"),
     [
-        ((1, 1, 9, 9), [node("Conv", ".", normal(1, 1, 3, 3)), node("Elu")], "import Elu"),
-        ((1, 12), [linear(12, 12), node("Mul", ".", "x")], "Mul 'node1' of two computed"),
-        ((1, 3, 4), [node("MatMul", ".", normal(4, 2))], "unflattened"),
         ((1, 12), [linear(12, 2), node("Min", ".", normal(1)), node("Softmax")], "one side"),
         ((1, 12), [linear(12, 2), node("Relu", domain="mine")], "mine.Relu"),
         ((1, 12), [linear(12, 2), node("Relu", novelty=1)], "Relu 'node1' with novelty"),
@@ -183,7 +180,6 @@ def test_an_autoencoders_score_is_in_the_scaled_units_of_its_first_layer(tmp_pat
             [node("Add", ".", normal(2, 1)), linear(12, 2), node("Sigmoid")],
             "samples of a batch",
         ),
-        ((1, 12), [linear(12, 2), node("PRelu", ".", normal(2))], "PRelu"),
         ((1, 12), [linear(12, 2), node("Softmax", axis=0)], "softmax over"),
         ((1, 12), [linear(12, 2), node("Cast", to=TensorProto.INT32)], "Cast"),
         ((1, 12), [linear(12, 2), node("Div", normal(2), ".")], "division"),

@@ -201,7 +201,6 @@ def test_a_step_gets_a_layer_only_if_it_cannot_be_folded(tmp_path, steps, kinds)
         ([node("RNN"), node("Loop")], "RNN, Loop"),
         ([FIRST, pooled(dilations=[2, 2])], "dilated pooling"),
         ([FIRST, node("ReduceMean", axes=[1])], "along anything but height"),
-        ([FIRST, node("GlobalAveragePool"), node("Add", ".", 0)], "differ in shape"),
         ([conv(3, 4, (10, 3))], "does not fit its 9x8 input"),
     ],
 )
