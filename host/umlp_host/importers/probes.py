@@ -8,7 +8,8 @@ from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats
 
 _ROWS = 1000
-_FEWEST_PICTURES = 50
+_FEWEST_ROWS = 50
+_MOST_READINGS = 30_000  # in all the rows for a recurrent layer
 _MOST_PRODUCTS = 1 << 29  # for all the pictures together
 _CLIMBS, _MOST_CLIMBS, _STEPS = 128, 512, 5  # for each layer
 _CORNERS = 24  # that are kept for each layer
@@ -22,8 +23,9 @@ def scattered(model: FloatModel, seed: int = 0) -> Floats:
     random = np.random.default_rng(seed)
     if graph.is_read_as_bytes(model.layers, 0):
         return _pictures(model, random)
-    level, noisiness = random.random((2, _ROWS, 1))
-    noise, choice = random.random((2, _ROWS, len(model.low)))
+    count = int(np.clip(_MOST_READINGS // graph.longest_series(model.layers), _FEWEST_ROWS, _ROWS))
+    level, noisiness = random.random((2, count, 1))
+    noise, choice = random.random((2, count, len(model.low)))
     shares = np.where(choice < 2 * noisiness, noise, level)
     rows: Floats = model.low + shares * (model.high - model.low)
     return rows
@@ -42,7 +44,7 @@ def _pictures(model: FloatModel, random: np.random.Generator) -> Floats:
     """Return patches of every size and contrast, since pooling makes all pure noise one grey."""
     height, width, channels = shape = graph.shapes(model.layers)[0]
     products = sum(layer.sizes.multiply_adds for layer in model.layers)
-    count = int(np.clip(_MOST_PRODUCTS // max(products, 1), _FEWEST_PICTURES, _ROWS))
+    count = int(np.clip(_MOST_PRODUCTS // max(products, 1), _FEWEST_ROWS, _ROWS))
     shares = np.empty((count, *shape))
     for picture in shares:
         side = round(max(height, width) ** random.random())

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..batches import batches
 from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Limits, Scaling
@@ -78,7 +77,7 @@ def tensors(
         return keep(index + 1, values)
 
     with carrying():
-        for piece in batches(x, graph.widest(model.layers), 1 << 16):
+        for piece in graph.batches_for(model.layers, x, 1 << 16):
             graph.run(layers, keep(0, model.scale(piece)), apply)
     return {tensor: np.concatenate(pieces) for tensor, pieces in found.items()}
 

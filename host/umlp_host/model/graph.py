@@ -14,6 +14,7 @@ from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying
 _Value = TypeVar("_Value")
 _Layer = TypeVar("_Layer", bound=Operation)
 
+_MOST_ENLARGED = 16  # times the usual batch
 MOST_SOURCES = 255
 
 
@@ -121,7 +122,17 @@ def in_batches(
     if not len(rows):  # a made-up row gives the shape and type, so no operation need handle none
         return compute(np.zeros((1, *rows.shape[1:])))[:0]
     with carrying():
-        return np.concatenate([compute(batch) for batch in batches(rows, widest(layers), values)])
+        return np.concatenate([compute(batch) for batch in batches_for(layers, rows, values)])
+
+
+def batches_for(layers: Sequence[Operation], rows: NDArray[Any], values: int) -> list[NDArray[Any]]:
+    """Split rows by `values` in the widest tensor. A recurrent layer works on a part at a time."""
+    return batches(rows, widest(layers), values * min(longest_series(layers), _MOST_ENLARGED))
+
+
+def longest_series(layers: Sequence[Operation]) -> int:
+    """Return the most readings that any layer takes one after another."""
+    return max(layer.sizes.readings for layer in layers)
 
 
 def widest(layers: Sequence[Operation]) -> int:
