@@ -58,7 +58,10 @@ def arrange_outputs(builder: GraphBuilder, task: Task) -> Arranged:
 def _put_in_order(builder: GraphBuilder, task: Task) -> list[int]:
     """An image keeps its channels interleaved, and any other the source's order. Give its shape."""
     node, places = builder.value
-    if task != "classify" and node.image and places.ndim > 2 and not builder.value.is_in_order:
+    is_transposed = not builder.value.is_in_order and all(
+        (np.diff(places, axis=axis) > 0).all() for axis in range(places.ndim)
+    )
+    if task != "classify" and node.image and places.ndim > 2 and is_transposed:
         is_series = places.ndim == 3 and node.image[0] == 1
         return list(node.image[is_series:])
     builder.put_in_order()

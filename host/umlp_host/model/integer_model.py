@@ -59,6 +59,10 @@ class Model(model_file.Contents):
     @property
     def labels(self) -> tuple[str, ...]:
         """The names of the classes or outputs, which are numbered if the file has none."""
+        counts = graph.output_counts(self.layers)
+        if len(counts) > 1 and not self.description.labels:
+            parts = zip(numbered("regress", len(counts)), counts, strict=True)
+            return tuple(f"{name}_{at + 1}" for name, count in parts for at in range(count))
         return self.description.labels or numbered(self.description.task, self.outputs)
 
     @property

@@ -17,6 +17,7 @@ Range = tuple[float, float]
 
 _MOST_VALUES = 1 << 23
 _MOST_PRODUCTS = 1 << 31
+_STRETCHES = 8
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
 _BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 
@@ -25,7 +26,10 @@ def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
     """Return a `sample` to run `model` on again and again: a smaller one for a large model."""
     affordable = _MOST_PRODUCTS // max(sum(layer.sizes.multiply_adds for layer in model.layers), 1)
     rows = sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
-    return np.arange(len(rows)) if graph.has_state(model.layers) else rows  # steps stay in order
+    if graph.has_state(model.layers):  # as many, in a few stretches of consecutive steps
+        steps = np.arange(len(rows))
+        return steps + steps * _STRETCHES // len(rows) * (count - len(rows)) // (_STRETCHES - 1)
+    return rows
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from umlp.records import SIGMOID, SOFTMAX
 
 from ..model.class_statistics import Statistics, as_bytes
+from ..model.graph import has_state
 from ..model.integer_model import Model
 from ..ops.dense import IntegerLayer
 from ..ops.shared.operation import Requantization
@@ -34,13 +35,15 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
         return model
     classes = classes.astype(np.intp)
     chosen = _some_of_each(classes, count)
-    answers, values = model.answers_and_hidden(x[chosen])
+    # With state, a row's results depend on all those before it.
+    rows, kept = (x, chosen) if has_state(model.layers) else (x[chosen], slice(None))
+    answers, values = (each[kept] for each in model.answers_and_hidden(rows))
     requantization = model.requantizations[model.hidden]
     if not requantization.multiplier:  # no layer reads its bytes, so they are yet to be chosen
         requantization = _spanning(values)
     samples = as_bytes(values, requantization)
     shares = _expected_shares(
-        _probabilities(model, x[chosen]), classes[chosen], np.bincount(classes)
+        _probabilities(model, rows)[kept], classes[chosen], np.bincount(classes)
     )
     statistics = Statistics.of(samples, classes[chosen]).with_shares(shares)
     last = replace(last, shape=last.shape._replace(**requantization._asdict()))

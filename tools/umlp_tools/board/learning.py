@@ -13,6 +13,7 @@ from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, split
 from umlp_host.errors import listed
 from umlp_host.model.class_statistics import Statistics
+from umlp_host.model.graph import has_state
 from umlp_host.ops.shared import reference
 from umlp_host.quantization.statistics import with_statistics
 from umlp_host.quantization.widths import anomaly_threshold
@@ -103,7 +104,10 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
     if (options.last or 0) > depth:
         raise UmlpError(f"--last is {options.last}, and the model has {depth} layers to tune")
     _report_unreachable(model, dataset, tell)
-    training, held_out = split(dataset, _HELD_OUT, options.seed)
+    if has_state(model.layers):
+        training, held_out = _split_steps(model, dataset)
+    else:
+        training, held_out = split(dataset, _HELD_OUT, options.seed)
     training = training.take(_is_reachable(model, training))
     if not len(training):
         raise UmlpError("no sample is left to learn from: check the units, or train again")
@@ -121,6 +125,17 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
     else:
         network.save()
     return outcome
+
+
+def _split_steps(model: Model, dataset: Dataset) -> tuple[Dataset, Dataset]:
+    """Hold out the last of a model's consecutive steps, unless either side would lack a class."""
+    if not _is_reachable(model, dataset).all():
+        raise UmlpError("a model with state cannot skip those samples: mend their targets")
+    cut = len(dataset) - int(_HELD_OUT * len(dataset))
+    is_classifier = model.description.task == "classify"
+    if is_classifier and set(_classes(dataset)[:cut]) != set(_classes(dataset)[cut:]):
+        cut = len(dataset)
+    return dataset.take(slice(cut)), dataset.take(slice(cut, None))
 
 
 def _tune_without_classes(
@@ -153,7 +168,9 @@ def _tune_classifier(
     shares = _class_shares(model, training)
     scarce = _scarce_classes(model, training, shares, options)
     # A stray sample or two cannot show how well a class is known.
-    unseen, seen = (rows.take(~np.isin(_classes(rows), scarce)) for rows in (held_out, training))
+    in_order = has_state(model.layers)  # then none can be left out, and classes come in long runs
+    strays = [] if in_order else scarce
+    unseen, seen = (rows.take(~np.isin(_classes(rows), strays)) for rows in (held_out, training))
     measured = _measured(unseen, seen, tell)
     if scarce:
         tell(
@@ -161,7 +178,8 @@ def _tune_classifier(
             "the board rehearses those, and tunes only the last layer."
         )
     # Rehearsal also teaches a new class sooner than ordinary steps do.
-    rehearses = bool(model.statistics and (scarce or options.add)) and not options.allow_forgetting
+    is_uneven = bool(scarce or options.add or in_order)
+    rehearses = bool(model.statistics) and is_uneven and not options.allow_forgetting
     last = 1 if scarce else options.last
     batch = 1 if rehearses else min(options.batch, len(training))
     network.start_training(options.rate, last, batch, options.seed, rehearses)
@@ -207,13 +225,18 @@ def _teach(
     options: LearnOptions,
     tell: Tell,
 ) -> None:
-    """Show the board the rows that `rows_for` chooses for each epoch, shuffled."""
+    """Show the board the rows that `rows_for` chooses for each epoch, shuffled.
+
+    A model with state gets them all, in their order.
+    """
     random = np.random.default_rng(options.seed)
     for epoch in range(1, options.epochs + 1):
-        rows = rows_for(epoch, random)
+        rows = np.arange(len(training))
+        if not has_state(network.model.layers):
+            rows = random.permutation(rows_for(epoch, random))
         # Only whole batches, so that the model that is measured is the one that is saved.
-        shuffled = training.take(random.permutation(rows)[len(rows) % batch :])
-        loss = network.learn(shuffled.x, _targets(shuffled))
+        taught = training.take(rows[len(rows) % batch :])
+        loss = network.learn(taught.x, _targets(taught))
         tell(f"Epoch {epoch} of {options.epochs}: loss {loss:.4g}")
 
 

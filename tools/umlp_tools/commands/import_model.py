@@ -9,13 +9,14 @@ from typing import Any
 import click
 
 from umlp_host.data import read_for
+from umlp_host.data.shapes import shape_text
 from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, Imported, import_model
 from umlp_host.importers.layouts import LAYOUTS, Layout
 from umlp_host.importers.source import read_source
 from umlp_host.model.description import TASKS, Task
 from umlp_host.model.file import check_model_destination
-from umlp_host.model.graph import has_bytes
+from umlp_host.model.graph import has_bytes, has_state
 from umlp_host.model.integer_model import Model
 from umlp_host.quantization.statistics import with_statistics
 
@@ -24,6 +25,8 @@ from .output import report_notes, save_checked, sizes_of, write_table
 
 _MOST_LISTED = 8
 _INTERLEAVED = "an image with interleaved channels, unlike the source's"
+
+_STATE = "kept between calls, so samples are consecutive steps; net.reset() clears it"
 
 
 def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -141,13 +144,16 @@ def _report(conversion: Conversion, imported: Imported) -> None:
     removed = f"{channels:,} channels that are constant or unread, with {weights:,} weights"
     model, added = conversion.model, conversion.added_layers
     low, high = model.input_range
+    shapes = ", then ".join(map(shape_text, model.shapes)) if len(model.shapes) > 1 else ""
+    order = "" if imported.original.source.output_order is None else _INTERLEAVED
     lines = [
         ("Network", f"{_outline(model, imported)}, {model.description.task}"),
         ("Added", f"{added} of these layers, to saturate as the source does" if added else ""),
         ("Removed", removed if channels else ""),
         ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
         ("Order", imported.inputs.phrase),
-        ("Outputs", "" if imported.original.source.output_order is None else _INTERLEAVED),
+        ("Outputs", "; ".join(filter(None, (shapes, order)))),
+        ("State", _STATE if has_state(model.layers) else ""),
         ("Bits", f"{_widths(conversion.bits)} ({conversion.reason})"),
         ("Compared", f"with {conversion.compared_with}"),
     ]

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from umlp.ops import layers_of
 from umlp_host import Model, load
 from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
@@ -40,6 +41,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "inputs": model.inputs,
         "input_shape": graph.shapes(model.layers)[0],
         "outputs": model.outputs,
+        "output_shapes": model.shapes,
+        "state": sum(each.state_size() for each in layers_of(model.planned()) if each.has_state),
         "labels": about.labels,
         "features": about.features,
         "categories": about.categories,
@@ -142,7 +145,7 @@ def _rate(facts: dict[str, Any]) -> str:
 
 
 def _show(facts: dict[str, Any]) -> None:
-    low, high = facts["input_low"], facts["input_high"]
+    low, high, shapes = facts["input_low"], facts["input_high"], facts["output_shapes"]
     ram = "{ram:,} bytes, or {streamed_ram:,} streamed, and {library_ram:,} for the library"
     shape = f"{shape_text(facts['input_shape'])}, as rows, columns and channels"
     lines = {
@@ -152,6 +155,8 @@ def _show(facts: dict[str, Any]) -> None:
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Audio" if facts["data"] == "audio" else "Rate": facts["sample_rate"] and _rate(facts),
         "Features": facts["signal"],
+        "Outputs": shapes != [(facts["outputs"],)] and ", then ".join(map(shape_text, shapes)),
+        "State": facts["state"] and "{state:,} bytes, kept between calls".format_map(facts),
         "Labels": listed(facts["labels"], 40),
         "Missing": listed(facts["missing"]),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",

@@ -54,7 +54,7 @@ def command(
             text = csv_text(("label", *names), class_columns(model, values), "%.5f", names, classes)
         case "regress":
             (values,) = results
-            text = csv_text(names, values, "%.7g")
+            text = csv_text(model.labels, values, "%.7g")
         case "anomaly":
             (scores,) = results
             verdicts = (scores > model.threshold).astype(int)

@@ -8,6 +8,7 @@ import numpy as np
 from ...model.float_model import Dense, Limits
 from ...ops.convolution import Convolution
 from ...ops.depthwise import Depthwise
+from ...ops.history import History
 from ...ops.pool import Pool
 from ...ops.shared.filters import Filters
 from ...ops.shared.sliding import Sliding
@@ -70,6 +71,9 @@ def simplest_kind(graph: Graph, node: Node) -> bool:
         node.step = Convolution(**vars(replace(layer, weights=layer.weights[..., None])))
     elif isinstance(layer, Convolution) and sliding.places == (1, 1):
         if sliding.kernel != sliding.shape[:2] or any(sliding.padding):
+            return False
+        # All of a streaming network's are so, and a narrow dense layer would cost each a bit.
+        if any(isinstance(each.step, History) for each in node.ancestry()):
             return False
         limits = layer.limits and Limits(*(np.resize(end, node.size) for end in layer.limits))
         dense = Dense(
