@@ -8,6 +8,13 @@ from umlp_host.ops.recurrent import GRU_RESET_AFTER, LSTM, Recurrence
 
 BOARDS = "m4", "m0", "rv32"
 _SHORT, _LONG = 2, 6  # readings
+_CASES = (  # with the channels of a reading, the units and the bits
+    ("LSTM", LSTM, 28, 20, 8),
+    ("LSTM", LSTM, 40, 64, 8),
+    ("LSTM", LSTM, 28, 20, 16),
+    ("LSTM", LSTM, 40, 64, 16),
+    ("GRU", GRU_RESET_AFTER, 40, 64, 8),
+)
 
 _SETUP = """
 import umlp
@@ -42,10 +49,8 @@ def step_cost(device, cell, channels, units, bits=8):
 def main():
     for cpu in BOARDS:
         with open_device(cpu) as device:
-            for name, cell in (("LSTM", LSTM), ("GRU", GRU_RESET_AFTER)):
-                for sizes in ((28, 20), (40, 64)):
-                    narrow, wide = (step_cost(device, cell, *sizes, bits) for bits in (8, 16))
-                    print(f"{cpu} {name} {sizes}: {narrow:,} at 8 bits, {wide:,} at 16", flush=True)
+            for name, *case in _CASES:
+                print(f"{cpu}: {name} {case[1:]}: {step_cost(device, *case):,}", flush=True)
 
 
 if __name__ == "__main__":
