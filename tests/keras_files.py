@@ -62,8 +62,9 @@ def save_h5(path, config, scope="{}", version=""):
         for top in config["config"]["layers"]:
             group = file.create_group(f"model_weights/{top['config']['name']}")
             named = {
-                f"{scope.format(part['config']['name'])}/weight{9 - index}:0": weights
+                f"{scope.format(part['config']['name'])}/{holder}weight{9 - index}:0": weights
                 for part in top["config"].get("layers", [top])
+                for holder in HOLDERS.get(part["class_name"], [""])[:1]
                 for index, weights in enumerate(part["weights"])
             }
             group.update(named)

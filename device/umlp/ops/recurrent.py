@@ -111,8 +111,8 @@ class Layer(BaseLayer):
     ) -> "Iterator[Any]":
         own, starts = kernel("recurrent"), self._starts()
         tables = array("H", LOGISTIC), array("H", EXPONENTIAL)
-        cell = (work, starts[1], 4 * self.units, memory, hidden) + tables
-        cell += self.limit, self.low, self.high
+        limits = self.limit, self.low, self.high
+        cell = (work, starts[1], 4 * self.units, memory, hidden) + tables + limits
         for index, part in enumerate(self._with_blocks()):
             if index == 2:
                 yield (own.reset_before,) + cell

@@ -13,7 +13,7 @@ from .builder import GraphBuilder, Tensor, row_scales
 from .refusals import unsupported
 
 
-def gates(weights: Floats, bias: ArrayLike = 0.0, scales: ArrayLike = ()) -> Dense:
+def gates(weights: Floats, bias: Floats | float = 0.0, scales: ArrayLike = ()) -> Dense:
     """Return `weights` shaped (rows, inputs), whose rows are in the order of `Recurrent`."""
     rows = len(weights)
     biases = np.zeros(rows) + bias

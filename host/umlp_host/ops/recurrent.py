@@ -267,8 +267,8 @@ class Recurrent(Weighted):
 
     def _fused(self, node: OnnxNode, series: str) -> str:
         cell, _, _, units, *_ = self.recurrence
-        rows = np.arange(len(self.bias)).reshape(-1, units)
-        rows = (rows[_ONNX_GATES] if cell == LSTM else rows).ravel()
+        gates = np.arange(len(self.bias)).reshape(-1, units)
+        rows = (gates[_ONNX_GATES] if cell == LSTM else gates).ravel()
         biases = np.concatenate([self.bias[rows], self.feedback.bias[rows]])
         operands = self.weights[None, rows], self.feedback.weights[None, rows], biases[None]
         settings = {"hidden_size": units}

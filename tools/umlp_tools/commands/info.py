@@ -15,6 +15,7 @@ from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops.pool import Integer as IntegerPool
+from umlp_host.ops.recurrent import Integer as IntegerRecurrent
 from umlp_host.ops.shared.filters import IntegerFilters
 from umlp_host.ops.shared.operation import FloatOperation, IntegerOperation
 from umlp_host.report.plots import DECIBELS
@@ -109,12 +110,16 @@ def _layers(model: Model) -> list[dict[str, Any]]:
             "bytes": len(layer.pack().weights),
             "multiply_adds": layer.sizes.multiply_adds,
         }
-        | _window(layer)
+        | _particulars(layer)
         for layer, sources, shape in zip(*parts, strict=True)
     ]
 
 
-def _window(layer: IntegerOperation) -> dict[str, object]:
+def _particulars(layer: IntegerOperation) -> dict[str, object]:
+    if isinstance(layer, IntegerRecurrent):
+        how = layer.recurrence
+        marks = "stateful " * how.is_stateful + "reversed " * how.is_reversed
+        return {"cell": marks + how.name, "readings": how.readings}
     if not isinstance(layer, IntegerFilters | IntegerPool):
         return {}
     sliding = layer.sliding
@@ -126,8 +131,9 @@ def _window(layer: IntegerOperation) -> dict[str, object]:
 
 def _layer_cells(layer: dict[str, Any], with_windows: bool) -> dict[str, object]:
     titles = ("Kernel", "Stride") if with_windows else ()
+    kind = layer.get("cell", layer["kind"])
     return {
-        "Kind": f"{layer['pooling']} pool" if "pooling" in layer else layer["kind"],
+        "Kind": f"{layer['pooling']} pool" if "pooling" in layer else kind,
         **{title: shape_text(layer.get(title.lower(), ())) or "-" for title in titles},
         "Reads": ", ".join(str(source or "input") for source in layer["sources"]),
         "Inputs": layer["inputs"],

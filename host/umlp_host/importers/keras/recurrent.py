@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from umlp.ops.recurrent import GRU_RESET_AFTER, GRU_RESET_BEFORE, LSTM
+
 from ...model.float_model import Floats
-from ...ops.recurrent import GRU_RESET_AFTER, GRU_RESET_BEFORE, LSTM
 from .. import recurrent
 from ..builder import GraphBuilder, Tensor
 from ..refusals import unsupported

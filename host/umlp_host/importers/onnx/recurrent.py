@@ -4,7 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ...ops.recurrent import GRU_RESET_AFTER, GRU_RESET_BEFORE, LSTM
+from umlp.ops.recurrent import GRU_RESET_AFTER, GRU_RESET_BEFORE, LSTM
+
 from .. import moves, recurrent
 from ..builder import GraphBuilder, Tensor
 from .file import File, Node

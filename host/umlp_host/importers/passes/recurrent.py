@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...ops.recurrent import Recurrent
-from ..ir import FILLED, Graph, Move, Node
+from ..ir import FILLED, Graph, Indices, Move, Node
 
 _DROPPED = FILLED - 1
 
@@ -28,11 +28,11 @@ def give_last(graph: Graph, node: Node) -> bool:
     return True
 
 
-def _order(reader: Node, node: Node, last: slice) -> np.ndarray:
+def _order(reader: Node, node: Node, last: slice) -> Indices:
     """Return a move's order, once `node` gives only its `last` values."""
     masks = [np.full(source.size, source is not node) for source in reader.sources]
     for mask in masks:
         mask[last] = True
     is_kept = np.concatenate(masks)
     places = np.where(is_kept, is_kept.cumsum() - 1, _DROPPED)
-    return np.append(places, FILLED)[reader.step.order]
+    return np.append(places, FILLED).take(reader.step.order)

@@ -1,9 +1,12 @@
 """Records TFLite's fused LSTM: float, hybrid or integer."""
 
+from typing import Any
+
 import numpy as np
 
-from ...model.float_model import Dense
-from ...ops.recurrent import LSTM
+from umlp.ops.recurrent import LSTM
+
+from ...model.float_model import Dense, Floats
 from .. import moves, recurrent
 from ..builder import GraphBuilder
 from ..refusals import unsupported
@@ -27,16 +30,15 @@ def lstm(graph: GraphBuilder, node: Node, file: File) -> None:
             raise unsupported(f"an LSTM with {name}")
     if (activation := file.fused_activation(node)) != "TANH":
         raise unsupported(f"an LSTM with the activation {activation}")
-    memory_limit = options.CellClip() or np.inf
-    hidden_limits = [-1.0, 1.0]
+    limits: dict[str, Any] = {"memory_limit": options.CellClip() or np.inf}
     if file.is_quantized(node.result):
         hidden, memory = (_ends(file, index) for index in operands[_STATE])
-        memory_limit, hidden_limits = min(memory_limit, memory[1]), np.clip(hidden, -1, 1).tolist()
+        limits["memory_limit"] = min(limits["memory_limit"], memory[1])
+        limits["hidden_limits"] = max(hidden[0], -1.0), min(hidden[1], 1.0)
     graph.rounds = graph.rounds or bool(len(file.quantization(operands[_WEIGHTS][-1])[0]))
     if options.TimeMajor():
         moves.move(graph, lambda values: values.swapaxes(0, 1))
     parts = _gates(file, operands[_WEIGHTS], operands[_BIASES]), _gates(file, operands[_FEEDBACK])
-    limits = {"memory_limit": memory_limit, "hidden_limits": tuple(hidden_limits)}
     recurrent.record(graph, LSTM, parts, gives_sequence=True, **limits)
     if options.TimeMajor():
         moves.move(graph, lambda values: values.swapaxes(0, 1))
@@ -54,7 +56,7 @@ def _gates(file: File, weights: list[int], biases: list[int] | None = None) -> D
     return recurrent.gates(_stacked(file, weights), bias, np.ravel(scales))
 
 
-def _stacked(file: File, indices: list[int]) -> np.ndarray:
+def _stacked(file: File, indices: list[int]) -> Floats:
     first, *others = (file.values(index, signed=True) for index in _coupled(indices))
     return np.concatenate([-first if indices[0] < 0 else first, *others])
 
