@@ -6,7 +6,7 @@ from .either_width import EitherLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<2BH"  # bits, shift, and a spare
 SHIFTS = range(6, 14)  # of a 16-bit table, which has 1,024 to 8 intervals

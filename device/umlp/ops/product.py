@@ -9,7 +9,7 @@ from .byte_layer import ByteLayer
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
 
 SETTINGS = "<7i"  # repeats, run, shift, and the factors of a * b, a, b and 1
 MOST_SHIFT = 30

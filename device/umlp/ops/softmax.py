@@ -12,7 +12,7 @@ from .curve_tables import EXPONENTIAL
 if False:
     from collections.abc import Iterator
 
-    from ..kernels.state import Step
+    from ..kernels.layouts import Step
     from . import Slot
 
 SETTINGS = "<I2H"  # classes, multiplier, shift

@@ -132,7 +132,7 @@ class Node:
             isinstance(self.step, FloatOperation)
             and len(shape := self.step.sizes.output_shape) == 3
         ):
-            return shape
+            return shape[0], shape[1], shape[2]
         return None
 
     @property

@@ -21,6 +21,7 @@ from ..quantization import Choice, choose
 from ..quantization.build import Builder
 from ..quantization.calibrate import input_limits, rows_to_run, sample
 from ..quantization.error import Fidelity
+from ..quantization.even import with_even_channels
 from ..quantization.widths import anomaly_threshold
 from . import probes
 from .limits import LimitedModel
@@ -53,14 +54,15 @@ class Quantizer:
 
     def choose(self, bits: Bits) -> Choice:
         """Return the cheapest model that agrees, or else one whose `fidelity.fault` says why."""
-        if has_bytes(self.plan.model.layers):
-            return self._with_bytes(bits)
+        attempts, references = self._attempts, self.references
+        if has_bytes(self.plan.model.layers):  # with no precision to spare for made-up samples
+            attempts, references = self._attempts_with_bytes, references[:1]
         failed: list[Choice] = []
-        for choice in self._attempts(bits):
+        for choice in attempts(bits):
             fault = choice.fidelity.fault if choice.fidelity.deviation > _HARMLESS else ""
             if fault and not failed:  # the later attempts gain range, and no precision on the data
                 return choice
-            faults = (reference.fault(choice.model) for reference in self.references)
+            faults = (reference.fault(choice.model) for reference in references)
             fault = fault or next(filter(None, faults), "")
             choice = replace(choice, fidelity=replace(choice.fidelity, fault=fault))
             if not fault:
@@ -82,7 +84,7 @@ class Quantizer:
         return replace(narrow, reason="as in the source", fidelity=fidelity)
 
     def _attempts(self, bits: Bits) -> Iterator[Choice]:
-        """Yield dense models, from the cheapest to the safest."""
+        """Yield models with 16-bit values, from the cheapest to the safest."""
         model, ranges = self.plan.model, self.plan.ranges
         if self.rows is None and ranges is None:
             choice = choose(model, probes.across_range(model), bits=bits or 16)
@@ -104,24 +106,26 @@ class Quantizer:
             widest = choose(model, x, bits=16, held_out=real, ranges=ranges)
             yield replace(widest, reason=_TOO_NARROW)
 
-    def _with_bytes(self, bits: Bits) -> Choice:
-        """Bytes have no precision to spare, so only the first reference counts: any real data."""
-        builder, reference = self._calibrated(), self.references[0]
-        if bits is None:
-            model, reason = _narrowest(builder, reference.part(_ROWS_TO_CHOOSE_ON))
-        else:
-            model, reason = builder.build(bits), "as asked"
-        if model.description.task == "anomaly" and self.rows is not None:
-            model.threshold = anomaly_threshold(model.score(self.rows))
-        found = reference.compare(model)
-        fidelity = Fidelity(found.rows, found.deviation, found.agreement, reference.fault(model))
-        return Choice(model, model.bits, reason, fidelity)
+    def _attempts_with_bytes(self, bits: Bits) -> Iterator[Choice]:
+        """Yield models with convolutions or the like, from the quickest to the most exact."""
+        reference = self.references[0]
+        for builder in self._builders():
+            if bits is None:
+                model, reason = _narrowest(builder, reference.part(_ROWS_TO_CHOOSE_ON))
+            else:
+                model, reason = builder.build(bits), "as asked"
+            if model.description.task == "anomaly" and self.rows is not None:
+                model.threshold = anomaly_threshold(model.score(self.rows))
+            found = reference.compare(model)
+            fidelity = Fidelity(found.rows, found.deviation, found.agreement, "")
+            yield Choice(model, model.bits, reason, fidelity)
 
-    def _calibrated(self) -> Builder:
+    def _builders(self) -> Iterator[Builder]:
         """All the rows set the input limits, and those compared on give the layers' ranges."""
         model, x = with_input_limits(self.plan.model, self.rows), self.references[0].x
         if self.plan.ranges:
-            return Builder(model, x[sample(len(x), 1, _ROWS_FOR_MEANS)], self.plan.ranges)
+            yield Builder(model, x[sample(len(x), 1, _ROWS_FOR_MEANS)], self.plan.ranges)
+            return
         if self.rows is None:
             raise UmlpError(
                 "convolutions, pools and sums keep their values in 8 bits, so they need to know "
@@ -132,7 +136,10 @@ class Quantizer:
             x = np.concatenate([x[sample(len(x), 1, _MOST_REAL_ROWS)], made_up])
         builder = Builder(model, x, None)
         smaller, self.removed = pruned(*_as_bytes(model, builder))
-        return Builder(smaller, x, None) if self.removed.channels else builder
+        yield Builder(smaller, x, None) if self.removed.channels else builder
+        # Larger bytes take longer on some CPUs, so this is only for a model that needs it.
+        self.removed = Removed()
+        yield Builder(with_even_channels(model, builder.x), x, None, keeps_means=True)
 
 
 def with_input_limits(model: FloatModel, rows: NDArray[Any] | None) -> FloatModel:

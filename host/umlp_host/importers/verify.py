@@ -49,6 +49,8 @@ def deviation(model: FloatModel, expected: Floats, found: Floats) -> float:
         return max(metrics.rmse(a, b) / (np.ptp(a) or max(abs(a[0, 0]), 1)) for a, b in pairs)
     if model.description.task == "classify" and model.layers[-1].activation in _PROBABILITIES:
         spans = 1.0
+    elif model.layers[-1].kind == "softmax":
+        spans = model.outputs.std
     else:
         # In regression, each output has its own unit.
         spans = np.ptp(expected, axis=0 if model.description.task == "regress" else None)

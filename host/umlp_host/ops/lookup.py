@@ -61,8 +61,8 @@ class Integer(EitherInteger):
         )
         if table.min() < -32767:
             raise UmlpError("damaged model: weights")
-        fields = {"shift": layer.shift, "shape": unpacked_shape(layer)} | cls.unpacked_fields(layer)
-        return cls(table=table.astype(np.int64), **fields)
+        shape, fields = unpacked_shape(layer), cls.unpacked_fields(layer)
+        return cls(shape=shape, table=table.astype(np.int64), shift=layer.shift, **fields)
 
 
 @dataclass(kw_only=True)
@@ -125,7 +125,7 @@ class Lookup(Elementwise):
             "Sub", position, at
         )
         limits = Limits(*np.array([layer.scale.ends]).T * layer.scale.step)
-        fields = layer.float_fields() | {"limits": limits}
+        fields: dict[str, Any] = layer.float_fields() | {"limits": limits}
         return cls(shape=layer.shape, bits=layer.bits, curve=curve, **fields)
 
     @classmethod

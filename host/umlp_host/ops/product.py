@@ -57,7 +57,8 @@ class Terms(NamedTuple):
         return Terms(both * gain, first * gain, second + both * offset, constant + first * offset)
 
     def after(self, gain: float, offset: float) -> "Terms":
-        return Terms(*(term * gain for term in self[:3]), self.constant * gain + offset)
+        both, first, second, constant = (term * gain for term in self)
+        return Terms(both, first, second, constant + offset)
 
 
 @dataclass(kw_only=True)
@@ -83,8 +84,8 @@ class Integer(ByteInteger):
     @classmethod
     def unpack(cls, layer: on_board.Layer, weights: bytes) -> Self:
         repeats, run, shift, *terms = layer.scaling
-        fields = {"shape": unpacked_shape(layer), "shift": shift} | cls.unpacked_fields(layer)
-        return cls(spread=Spread(repeats, run), terms=Terms(*terms), **fields)
+        fields: dict[str, Any] = cls.unpacked_fields(layer) | {"shape": unpacked_shape(layer)}
+        return cls(spread=Spread(repeats, run), terms=Terms(*terms), shift=shift, **fields)
 
 
 @dataclass
@@ -152,8 +153,8 @@ class Product(ByteFloat, ByChannel):
         for shift in range(on_board.MOST_SHIFT, _LEAST_SHIFT - 1, -1):
             rounded = Terms(*(round(term * 2**shift) for term in terms))
             if on_board.fits(*map(int, rounded)):
-                fields = {"shift": shift, "terms": rounded} | self.integer_fields(request)
-                return Integer(shape=self.shape, spread=self.spread, **fields)
+                fields: dict[str, Any] = self.integer_fields(request) | {"shape": self.shape}
+                return Integer(spread=self.spread, terms=rounded, shift=shift, **fields)
         raise UmlpError("a product varies too little for the ranges of its inputs, in 8 bits")
 
     def finest_step(self, request: Request) -> float:

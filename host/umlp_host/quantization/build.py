@@ -45,6 +45,7 @@ from .calibrate import (
     uncertainty,
     with_fills,
 )
+from .even import with_even_inputs
 
 # The least room for larger values than calibration saw. A power of two makes it up to twice this.
 _HEADROOM = 2
@@ -53,7 +54,6 @@ _OUTPUT_HEADROOM = 12  # and a board may have to follow its targets further stil
 _ROUNDED = AS_IT_IS._replace(offset=1 << 14)
 _Layer = TypeVar("_Layer", bound=Foldable)
 
-_LEAST_SHARE = 1 / 4  # of the 256 steps, that a channel may be left with
 _FULL = 32766  # one short of the clamp, so that rounding cannot cost a fraction bit
 
 
@@ -61,9 +61,17 @@ class Builder:
     """Calibrates once, then builds at any widths.
 
     `ranges`, from a source that was quantized already, replace the layers' calibrated outputs.
+    With `keeps_means`, each convolution makes up for the mean error of the layers before it.
     """
 
-    def __init__(self, model: FloatModel, x: NDArray[Any], ranges: Sequence[Range] | None) -> None:
+    def __init__(
+        self,
+        model: FloatModel,
+        x: NDArray[Any],
+        ranges: Sequence[Range] | None,
+        *,
+        keeps_means: bool = False,
+    ) -> None:
         low, high = input_limits(model, x)
         if model.layers[0].takes_readings:
             low, high = np.full_like(low, low.min()), np.full_like(high, high.max())
@@ -71,11 +79,12 @@ class Builder:
         self.task = model.description.task
         self.x = x[calibration_rows(model, x, most=4096)]
         self.given = ranges is not None
+        self.means: dict[int, Floats] = {}
         self._fold_constant_inputs()
         if not self._is_compared(0):
-            self.model = _with_even_channels(self.model)
+            self.model = with_even_inputs(self.model)
         if ranges is None:
-            self._calibrate()
+            self._calibrate(keeps_means)
         else:
             self.ranges = [
                 layer.limits.envelope if layer.limits else given
@@ -106,7 +115,8 @@ class Builder:
             fractions.append(integers.quantization.fraction)
             scale = layer.output_scale(request) or Scale.fixed(fractions[-1])
             read = AS_IT_IS if scale.bits == 8 else self._requantization(index, fractions[-1])
-            return made.add(integers, sources, scale, read, made.float_shapes[index + 1])
+            result = made.add(integers, sources, scale, read, made.float_shapes[index + 1])
+            return result._replace(means=self.means.get(index))
 
         last, compared = graph.run(layers, readings, quantize, model.compared)
         if self.task == "anomaly":  # a board compares their integers
@@ -159,9 +169,9 @@ class Builder:
             folded = replace(first.times_inputs(gain, offset), weight_scales=first.weight_scales)
             model.layers = [folded, *model.layers[1:]]
 
-    def _calibrate(self) -> None:
+    def _calibrate(self, keeps_means: bool) -> None:
         """Measure each layer's range after its activation; for softmax, before it."""
-        self.ranges = []
+        self.ranges, shapes = [], graph.shapes(self.model.layers)
 
         def measure(index: int, layer: FloatOperation, sources: list[Floats]) -> Floats:
             z = layer.forward(*sources)
@@ -172,6 +182,8 @@ class Builder:
             if not np.isfinite(values).all():
                 raise UmlpError("the network overflows on the calibration data")
             self.ranges.append(extent(values))
+            if keeps_means:
+                self.means[index] = values.reshape(-1, shapes[index + 1][-1]).mean(axis=0)
             return values
 
         graph.run(self.model.layers, self.model.scale(self.x), measure)
@@ -378,27 +390,6 @@ def _same_bytes(source: Source, scale: Scale) -> Requantization:
 def rescaled(layer: _Layer, before: Scaling, after: Scaling) -> _Layer:
     """Return a layer that was made for inputs scaled as `before`, for those as `after`."""
     return layer.times_inputs(after.std / before.std, (after.mean - before.mean) / before.std)
-
-
-def _with_even_channels(model: FloatModel) -> FloatModel:
-    """Rescale the input's channels, so that none is too faint for the bytes that all share."""
-    first = model.layers[0]
-    if not isinstance(first, Filters) or graph.readers(model.layers, 0) != [0]:
-        return model
-    if first.weight_scales is not None:  # its integers are settled
-        return model
-    ends = model.scale([model.low, model.high]).reshape(-1, first.sliding.shape[2])
-    low, high = ends.min(axis=0), ends.max(axis=0)
-    if (high - low).min() >= _LEAST_SHARE * np.ptp(ends):
-        return model
-    gain, offset = high - low, low
-    if any(first.sliding.padding):  # which is one byte for every channel
-        gain = np.maximum(high - first.fill, first.fill - low)
-        offset = np.full_like(low, first.fill)
-    layers = [replace(first.times_channels(gain, offset), fill=0.0), *model.layers[1:]]
-    mean, std = model.inputs.mean, model.inputs.std
-    gain, offset = np.resize(np.where(gain > 0, gain, 1), len(mean)), np.resize(offset, len(mean))
-    return replace(model, layers=layers, inputs=Scaling(mean + offset * std, std * gain))
 
 
 def _needs_no_stretch(model: FloatModel, index: int) -> bool:

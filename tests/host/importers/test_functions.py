@@ -139,6 +139,15 @@ def test_an_export_with_tables_and_products_imports_again(tmp_path):
     assert error(again.predict(ROWS), model.predict(ROWS)) < 0.01
 
 
+def test_channels_are_evened_out_where_bytes_would_drown_them(tmp_path):
+    sizes = single([30, 1, 1, 1])  # and each varies little beside its offset
+    first = node("Conv", ".", normal(4, 3, 1, 1, size=0.02), sizes)
+    last = node("Gemm", ".", single(normal(4, 2) / sizes[:, None]))
+    steps = [first, node("GlobalAveragePool"), node("Flatten"), last]
+    path = save(tmp_path, steps, ("n", 3, 6, 5))
+    checked(path, run(path, PLANES)[0], "convolution pool dense")
+
+
 @pytest.mark.parametrize(
     ("steps", "message"),
     [

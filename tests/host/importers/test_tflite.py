@@ -103,8 +103,8 @@ def test_anything_else_is_refused_by_name(tmp_path):
         import_model(File("int8").add("CAST", X).save(tmp_path))
     file = File("float")
     skipped = file.newest
-    with pytest.raises(UmlpError, match="MUL of two computed tensors"):
-        import_model(file.dense(12).add("MUL", X, [skipped]).save(tmp_path))
+    with pytest.raises(UmlpError, match="Div of two different tensors"):
+        import_model(file.dense(12).add("DIV", X, [skipped]).save(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "limits"), [("float", (0, 2 * np.pi)), ("int8", None)])

@@ -127,8 +127,8 @@ def reach(node: Node) -> Clamp:
         return Clamp()
     if step.limited(*Clamp()):
         return Clamp(*(step.limits or map(step.activate, Clamp())))
-    ends = (over_pixels(Limits(*reach(source)), 1) for source in node.sources)
-    return Clamp(*over_pixels(step.reach(*ends), 1))
+    given = (over_pixels(Limits(*reach(source)), 1) for source in node.sources)
+    return Clamp(*over_pixels(step.reach(*given), 1))
 
 
 def _as_clamp(step: Any) -> Clamp | None:

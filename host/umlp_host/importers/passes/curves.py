@@ -36,11 +36,11 @@ def curve_of(step: Any) -> Curve | None:
         case Apply(curve):
             return curve
         case Scale(gain, offset):
-            return X * gain[0] + offset[0]
+            return X * float(gain[0]) + float(offset[0])
         case Clamp(low, high):
             return X.clip(low[0], high[0])
         case Leak(slope) | Activate("leaky_relu", slope):
-            return X.clip(low=0) + X.clip(high=0) * np.ravel(slope)[0]
+            return X.clip(low=0) + X.clip(high=0) * float(np.max(slope))
         case Activate("relu" | "sigmoid" | "tanh" as name):
             return Curve(name.title(), X)
     return None

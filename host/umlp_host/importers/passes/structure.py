@@ -38,7 +38,8 @@ def merge_twins(graph: Graph, node: Node) -> bool:
     for other in graph.readers(node.source):
         if other is node:
             break
-        if type(other.step) is type(node.step) and all(map(np.array_equal, other.step, node.step)):
+        pairs: Any = other.step, node.step
+        if type(other.step) is type(node.step) and all(map(np.array_equal, *pairs)):
             graph.replace(node, other)
             return True
     return False

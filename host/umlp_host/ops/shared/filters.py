@@ -159,6 +159,11 @@ class Filters(ByteFloat, Weighted):
         seen = bytes_of(source.sample(), source.requantization).reshape(-1, self.sliding.shape[2])
         means = np.broadcast_to(self.at_each_weight(seen.mean(axis=0)), self.weights.shape)
         errors = (weights - integers * scales[:, None]) * means.reshape(weights.shape)
+        if source.means is not None:
+            drift = (source.means - given.origin) / given.step - seen.mean(axis=0)
+            errors += weights * np.broadcast_to(self.at_each_weight(drift), means.shape).reshape(
+                weights.shape
+            )
         at_zero = (self.bias + self.rows.sum(axis=1) * given.origin - result.origin) / result.step
         made = self.integers(
             sliding=self.sliding,

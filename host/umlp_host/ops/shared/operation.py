@@ -193,6 +193,8 @@ class Source(NamedTuple):
     """A function that returns its 16-bit values on the calibration rows."""
     tensor: int = 0
     """Its number in the integer model, which may have more tensors than the float one."""
+    means: Floats | None = None
+    """Each channel's mean in the float model, if a reader should make up for any drift from it."""
 
     @property
     def values(self) -> Scale:
