@@ -6,6 +6,7 @@ from umlp_host import Dense, FloatModel
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
 from umlp_host.ops.recurrent import Recurrent
+from umlp_host.quantization.build import Builder
 
 
 def network(*layers, task="regress"):
@@ -24,3 +25,10 @@ def classifier(recurrence, classes=4):
 
 def rows_for(model, count):
     return np.random.default_rng(1).uniform(-1, 1, (count, len(model.low))).astype(np.float32)
+
+
+def random_recurrent(seed):
+    """A small integer model, of any cell and width."""
+    random = np.random.default_rng(seed)
+    floats = classifier(Recurrent.example(random).recurrence)
+    return Builder(floats, rows_for(floats, 8), None).build(random.choice((4, 8, 16), 2).tolist())

@@ -8,6 +8,7 @@ import zlib
 import numpy as np
 
 from random_graphs import random_graph
+from recurrent_models import random_recurrent
 from umlp import records
 from umlp.format import sections
 from umlp.format.write import write as write_records
@@ -40,6 +41,8 @@ def mutant(number):
     model = _sound_model(rng)
     if number % 3 == 0:
         model = with_features(rng, model)
+    elif number % 20 == 4:
+        model = random_recurrent(number)
     elif number % 4 == 0:
         model = random_graph(number)[1]
     if model.description.task == "classify" and rng.random() < 0.5:

@@ -127,6 +127,7 @@ def is_clear(error):
 def keeps_the_writers_promises(model, file):
     """The rules of docs/developers/format.md that take a pass over the weights to check."""
     dense = [layer for layer in model.layers if layer.kind == "dense"]
+    dense += [part for layer in model.layers if layer.kind == "recurrent" for part in layer.parts]
     for layer in dense:
         narrow_sum = 127 * np.abs(layer.weights).sum(axis=1).max() << layer.shape.sum_shift
         if (

@@ -35,4 +35,5 @@ def _order(reader: Node, node: Node, last: slice) -> Indices:
         mask[last] = True
     is_kept = np.concatenate(masks)
     places = np.where(is_kept, is_kept.cumsum() - 1, _DROPPED)
-    return np.append(places, FILLED).take(reader.step.order)
+    order: Indices = np.append(places, FILLED)[reader.step.order]
+    return order

@@ -16,10 +16,15 @@ def readings(count):
     return [(index * 89 + 7) % 256 * (index % 12 < 8) for index in range(count)]
 
 
+def from_reset(net, x):
+    net.reset()
+    return tuple(net.forward(x))
+
+
 def infer(net):
     whole = readings(net.inputs)
     forms = (bytes(whole), array("h", whole), array("f", whole), whole)
-    outputs = {tuple(net.forward(x)) for x in forms}
+    outputs = {from_reset(net, x) for x in forms}
     far = 1e5 if net.runner.model.operations[0].kind == "mel" else 1e30  # audio refuses more
     net.predict([(-far, 0.5, far)[index % 3] for index in range(net.inputs)])
     if net.task == CLASSIFY:
@@ -51,7 +56,7 @@ def save(net):
     net.save("saved.umlp")
     again = umlp.load("saved.umlp")
     if any(each.kind != "dense" for each in net.runner.model.operations):
-        return list(again.forward(readings(net.inputs))) == list(net.forward(readings(net.inputs)))
+        return from_reset(again, readings(net.inputs)) == from_reset(net, readings(net.inputs))
     return [list(row) for row in again.weights(0)] == [list(row) for row in net.weights(0)]
 
 
