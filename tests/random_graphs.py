@@ -8,6 +8,8 @@ from umlp_host.model.float_model import Limits, Scaling
 from umlp_host.ops.add import Add
 from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.depthwise import Depthwise
+from umlp_host.ops.history import History
+from umlp_host.ops.join import Join
 from umlp_host.ops.pool import Pool
 from umlp_host.ops.shared.sliding import Sliding
 
@@ -113,3 +115,33 @@ def random_graph(seed):
     scaling = [{}, {"mean": 127.5}, {"low": -20.0, "high": 300.0, "mean": 100.0}][seed % 3]
     network = network_of(layers, **scaling)
     return network, quantize(network, rows, bits=int(random.choice([8, 16]))), rows
+
+
+def streaming(task="classify", rows=300):
+    """A network with state in bytes and in 16-bit values, quantized on rows of 4 readings."""
+    random = np.random.default_rng(0)
+    layers = [
+        History(4, (1, 3, 4)),
+        convolution(random, Sliding((1, 3, 4), (1, 3)), 7),
+        dense(random, 7, 5, "tanh"),
+        History(5, (20,), fill=0.5),
+        dense(random, 20, 3, "softmax" if task == "classify" else "linear"),
+    ]
+    network = network_of(layers, -2.0, 2.0, std=1.0)
+    x = np.float32(random.uniform(-2, 2, (rows, 4)))
+    y = network.classify(x) if task == "classify" else None
+    return network, quantize(network, x, y, bits=[8, 16, 16]), x
+
+
+def with_heads():
+    """A network whose outputs are an image in bytes, large numbers, and small ones."""
+    random = np.random.default_rng(0)
+    large, small = dense(random, 27, 3, sources=(0,)), dense(random, 27, 2, sources=(0,))
+    layers = [
+        convolution(random, Sliding((3, 3, 3), (1, 1)), 5),
+        large.times_outputs(1000.0, 0.0),
+        small.times_outputs(0.001, 0.0),
+        Join((45, 3, 2), sources=(1, 2, 3)),
+    ]
+    network, x = network_of(layers), random.integers(0, 256, (100, 27), np.uint8)
+    return network, quantize(network, x, bits=[8, 16, 16]), x

@@ -34,6 +34,12 @@ def error(model, path, x):
     return np.sqrt(np.mean((model.predict(x) - expected) ** 2)) / np.ptp(expected)
 
 
+def packed(model):
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
 class File:
     """A chain of operators. It follows X in floating point, to quantize as a converter would."""
 
@@ -99,9 +105,8 @@ class File:
         return self.add("FULLY_CONNECTED", z if fused == "NONE" else z.clip(0), stored, options)
 
     def stored(self):
-        self.graph.outputs, builder = [self.newest], flatbuffers.Builder()
-        builder.Finish(self.model.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        self.graph.outputs = [self.newest]
+        return packed(self.model)
 
     def save(self, folder):
         (folder / "m.tflite").write_bytes(self.stored())

@@ -205,8 +205,8 @@ def on_board(device, model, rows):
         import umlp
         from array import array
         from binascii import crc32
-        net, file = umlp.load("m.umlp"), open("rows", "rb")
         x, sums = array("{rows.dtype.char}", bytes({rows[0].nbytes})), []
+        net, file = umlp.load("m.umlp"), open("rows", "rb")
         while file.readinto(x):
             sums.append(crc32(net.forward(x)))
     """

@@ -30,4 +30,4 @@ def link_score(runner: "Runner", net: "Any", _: None, __: None) -> None:
     if "compare" not in runner.programs:
         runner.programs["compare"] = []
         net.compare = shortcut(runner, "compare", net.compare, "totals", ABSENT)
-    runner.programs["compare"][:] = runner.programs["forward"][:-1] + ending
+    runner.programs["compare"][:] = runner.programs["classify"][:-1] + ending

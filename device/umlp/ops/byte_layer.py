@@ -80,6 +80,7 @@ class WindowLayer(ByteLayer):
 
     def unpack(self, settings: bytes) -> None:
         self.window = Window(*struct.unpack_from(WINDOW, settings))
+        self.is_slow = self.outputs > self.target.channels  # one place is like a dense layer
 
     def has_its_shape(self) -> bool:
         window, source, target = self.window, self.source, self.target

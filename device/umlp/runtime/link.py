@@ -9,7 +9,7 @@ from array import array
 
 from ..kernels import kernel, link_steps
 from ..kernels.layouts import LENT, STATE_SAMPLE
-from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
+from ..ops import Slot, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
 
@@ -89,7 +89,7 @@ def new_memory(model: "Model") -> bytearray:
 def link_body(state: object, arena: Arena) -> "list[Any]":
     """The programs that take readings to the last tensor."""
     indexes = range(len(arena.model.operations))
-    arena.pauses = any(layer_class(each.kind).is_slow for each in arena.model.operations)
+    arena.pauses = any(layer.is_slow for layer in layers_of(arena.model))
     # Python runs between programs, and so do the callbacks that are waiting.
     groups: list[Any] = [[index] for index in indexes] if arena.pauses else [indexes]
     programs = []

@@ -21,11 +21,12 @@ def new_states(model: "Model") -> "dict[int, bytearray]":
 
 
 def link_state(runner: "Runner", model: "Model", methods: "dict[str, list[Any]]") -> None:
-    """Add `reset`, and make `predict` refuse a bad array before it moves the state on."""
+    """Add `reset`, and make the methods refuse a bad array before they move the state on."""
     lasting, fills = kernel("lasting"), []
     for index, state in runner.states.items():
         pattern = layer_of(model, index).initial_state()
         fills.append((lasting.fill, state, len(state), pattern, len(pattern)))
     methods["reset"] = [link_steps(fills, ())]
-    expect = lasting.expect, runner.state, ord("f"), count_of(model.tensors[-1])
-    methods["predict"].insert(0, link_steps([expect], ()))
+    for name, typecode, size in ("forward", "h", 2), ("predict", "f", 4):
+        expect = lasting.expect, runner.state, ord(typecode), size, count_of(model.tensors[-1])
+        methods[name].insert(0, link_steps([expect], ()))

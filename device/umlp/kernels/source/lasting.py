@@ -27,6 +27,7 @@ def fill(job: Fill) -> int:
 class Expect(Record):
     state: State
     typecode: int
+    item_size: int
     count: int
 
 
@@ -34,6 +35,6 @@ class Expect(Record):
 def expect(job: Expect) -> int:
     """Refuse an array that cannot take the answer, before the state moves on."""
     state = job.state
-    if array_items(state.answer, job.typecode, 4, job.count, state.known) == 0:
+    if array_items(state.answer, job.typecode, job.item_size, job.count, state.known) == 0:
         return BAD_ANSWER
     return DONE

@@ -23,7 +23,8 @@ def expect(a: int) -> int:
  c = ptr32(b)[0]
  a = ptr32(c)[1]
  e = ptr32(b)[1]
- d = ptr32(b)[2]
+ f = ptr32(b)[2]
+ d = ptr32(b)[3]
  b = ptr32(c)[4]
  if 3 & a:
   a = 0
@@ -33,7 +34,7 @@ def expect(a: int) -> int:
   elif ptr32(a)[1] & 127 != e or ptr32(a)[2] != d:
    a = 0
   else:
-   a = ptr32(a)[3] + ((int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) << 2)
+   a = ptr32(a)[3] + (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * f
  if not a:
   return -2
  return 0
