@@ -26,6 +26,7 @@ MOST_MEMORY = 0x3FFFFFFF
 
 _OWN_SETTINGS_SIZE = 16
 _LOOP_SIZE = 8
+_TABLES = array("H", LOGISTIC), array("H", EXPONENTIAL)  # which all the layers share
 
 
 def hidden_requantization(low: int, high: int) -> "tuple[int, int]":
@@ -37,7 +38,9 @@ def hidden_requantization(low: int, high: int) -> "tuple[int, int]":
 class Layer(BaseLayer):
     SETTINGS_SIZE = 40
     KERNELS = ("dense",)
+    CODE_SIZE = 3800
     is_slow = True
+    extra_steps = 20
 
     def unpack(self, settings: bytes) -> None:
         fields = struct.unpack_from(SETTINGS, settings)
@@ -110,9 +113,8 @@ class Layer(BaseLayer):
         self, reading: Slot, memory: memoryview, hidden: memoryview, work: memoryview
     ) -> "Iterator[Any]":
         own, starts = kernel("recurrent"), self._starts()
-        tables = array("H", LOGISTIC), array("H", EXPONENTIAL)
         limits = self.limit, self.low, self.high
-        cell = (work, starts[1], 4 * self.units, memory, hidden) + tables + limits
+        cell = (work, starts[1], 4 * self.units, memory, hidden) + _TABLES + limits
         for index, part in enumerate(self._with_blocks()):
             if index == 2:
                 yield (own.reset_before,) + cell
