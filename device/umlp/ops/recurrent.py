@@ -40,7 +40,6 @@ class Layer(BaseLayer):
     KERNELS = ("dense",)
     CODE_SIZE = 3800
     is_slow = True
-    extra_steps = 20
 
     def unpack(self, settings: bytes) -> None:
         fields = struct.unpack_from(SETTINGS, settings)
