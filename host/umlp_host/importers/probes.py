@@ -10,7 +10,7 @@ from ..model.float_model import Dense, FloatModel, Floats
 _ROWS = 1000
 _FEWEST_ROWS = 50
 _MOST_READINGS = 30_000  # in all the rows for a recurrent layer
-_MOST_PRODUCTS = 1 << 29  # for all the pictures together
+_MOST_PRODUCTS, _MOST_OUTPUTS = 1 << 29, 1 << 22  # for all the pictures together
 _CLIMBS, _MOST_CLIMBS, _STEPS = 128, 512, 5  # for each layer
 _CORNERS = 24  # that are kept for each layer
 _NUDGE = 1e-4

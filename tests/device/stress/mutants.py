@@ -4,16 +4,19 @@ import io
 import random
 import struct
 import zlib
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from host.ops.test_kinds import quantized
 from random_graphs import random_graph
 from recurrent_models import random_recurrent
 from umlp import records
 from umlp.format import sections
 from umlp.format.write import write as write_records
 from umlp.records import changed
-from umlp_host import Model
+from umlp_host import Model, ops
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape
@@ -45,6 +48,8 @@ def mutant(number):
         model = random_recurrent(number)
     elif number % 4 == 0:
         model = random_graph(number)[1]
+    elif number % 4 == 1:
+        model = replace(_of_any_kind(rng.choice(ops.names()), rng.randrange(8)))
     if model.description.task == "classify" and rng.random() < 0.5:
         _give_statistics(rng, model)
     stored, front = _stored(rng, model)
@@ -59,6 +64,12 @@ def mutant(number):
     if len(stored) >= 12 and rng.random() < 0.98:
         struct.pack_into("<I", stored, 8, len(stored) + 4)
     return bytes(stored) + struct.pack("<I", zlib.crc32(stored))
+
+
+@cache
+def _of_any_kind(kind, seed):
+    """Among them are operations with many sources, several outputs, and state."""
+    return next(quantized(kind, (8, 16)[seed // 4], [seed]))[1]
 
 
 def _flip_bit(rng, stored, at):
