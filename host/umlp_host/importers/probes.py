@@ -44,7 +44,8 @@ def _pictures(model: FloatModel, random: np.random.Generator) -> Floats:
     """Return patches of every size and contrast, since pooling makes all pure noise one grey."""
     height, width, channels = shape = graph.shapes(model.layers)[0]
     products = sum(layer.sizes.multiply_adds for layer in model.layers)
-    count = int(np.clip(_MOST_PRODUCTS // max(products, 1), _FEWEST_ROWS, _ROWS))
+    most = min(_MOST_PRODUCTS // max(products, 1), _MOST_OUTPUTS // model.layers[-1].sizes.outputs)
+    count = int(np.clip(most, _FEWEST_ROWS, _ROWS))
     shares = np.empty((count, *shape))
     for picture in shares:
         side = round(max(height, width) ** random.random())
