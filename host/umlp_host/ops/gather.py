@@ -113,7 +113,7 @@ class Integer(EitherInteger):
         )
         shape = (layer.outputs,) if layer.target[:2] == (1, 1) else tuple(layer.target[:3])
         if Gather(shape, pieces).fault():
-            raise UmlpError("damaged model: layer")
+            raise UmlpError("damaged model: pieces")
         return cls(shape=shape, pieces=pieces, fill=layer.fill, **cls.unpacked_fields(layer))
 
 

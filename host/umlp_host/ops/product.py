@@ -127,10 +127,7 @@ class Product(ByteFloat, ByChannel):
         return Limits(np.min(corners, axis=0), np.max(corners, axis=0))
 
     def mark_needed(self, kept: Mask, *read: Mask) -> None:
-        for mask in read:
-            mask |= not self._is_by_channel
-        kept |= not self._is_by_channel
-        super().mark_needed(kept, *read)
+        (ByChannel if self._is_by_channel else ByteFloat).mark_needed(self, kept, *read)
 
     def narrowed(self, kept: Mask, *read: Mask) -> Self:
         if kept.all():

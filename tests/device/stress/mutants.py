@@ -10,13 +10,14 @@ from functools import cache
 import numpy as np
 
 from host.ops.test_kinds import quantized
+from kind_examples import around
 from random_graphs import random_graph
 from recurrent_models import random_recurrent
 from umlp import records
 from umlp.format import sections
 from umlp.format.write import write as write_records
 from umlp.records import changed
-from umlp_host import Model, ops
+from umlp_host import Model, ops, quantize
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape
@@ -27,6 +28,7 @@ _WIDTHS = (1, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 17)
 _EDGES = [0, 1, 2, 3, 4, 5, 6, 12, 17, 31, 33] + [
     (1 << bits) + step for bits in (3, 4, 5, 7, 8, 14, 15, 16, 24, 30, 31) for step in (-1, 0)
 ]
+_TENSORS_AT, _TENSOR_SIZE = 52, 24
 _LABELS = ("a", "é", "", "猫 'x'")
 _NOTES = (
     b"",
@@ -61,6 +63,40 @@ def mutant(number):
             kind = rng.choice(model.layers).kind.encode()
             at = max(min(stored.find(kind, at) + rng.randrange(48), len(stored) - 1), 0)
         rng.choice(_CHANGES)(rng, stored, at)
+    return _sealed(rng, stored)
+
+
+def kind_mutant(kind, number):
+    """A file with one of the kind's examples, changed in its record, tensors or weights."""
+    rng, (sound, parts) = random.Random(number), _example_file(kind, number % 6)
+    stored = bytearray(sound)
+    for _ in range(rng.choice((1, 1, 2))):
+        rng.choice(_CHANGES[:-1])(rng, stored, rng.choice(rng.choice(parts)))
+    return _sealed(rng, stored)
+
+
+@cache
+def _example_file(kind, seed):
+    """Its file without the checksum, and the ranges of bytes that concern the kind."""
+    network, x = around(kind, seed)
+    model = quantize(network, x[:20], bits=8)
+    stored, index = model.to_bytes()[:-4], [layer.kind for layer in model.layers].index(kind)
+    (settings, weights), record = (
+        model.layers[index].pack(),
+        stored.index(kind.encode().ljust(12, b"\0")),
+    )
+    end = record + struct.unpack_from("<I", stored, record + 12)[0]
+    front = range(record + 16, end - len(weights))
+    tensors = range(_TENSORS_AT, _TENSORS_AT + (index + 2) * _TENSOR_SIZE)
+    return stored, [
+        front,
+        front[-len(settings) :],
+        tensors,
+        range(end - len(weights), end) or front,
+    ]
+
+
+def _sealed(rng, stored):
     if len(stored) >= 12 and rng.random() < 0.98:
         struct.pack_into("<I", stored, 8, len(stored) + 4)
     return bytes(stored) + struct.pack("<I", zlib.crc32(stored))

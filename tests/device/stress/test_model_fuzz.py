@@ -15,8 +15,8 @@ import pytest
 from boards import CHECKOUT
 from device.stress import on_device_files
 from device.stress.feature_mutants import has_true_tables
-from device.stress.mutants import mutant
-from umlp_host import Model, UmlpError, dequantize
+from device.stress.mutants import kind_mutant, mutant
+from umlp_host import Model, UmlpError, dequantize, ops
 
 CASES = int(os.environ.get("UMLP_FUZZ_CASES", 2000))
 AT_ONCE = 200
@@ -59,16 +59,31 @@ def test_device_reader(devices, name, kind):
     at_once = 20 if (name, kind) == ("m0", "source") else AT_ONCE  # the source nearly fills flash
     for at in range(0, len(numbers), at_once):
         files = {number: mutant(number) for number in numbers[at : at + at_once]}
-        packed = (struct.pack("<II", number, len(file)) + file for number, file in files.items())
-        device.put({"cases": b"".join(packed)})
-        results = device.values("import try_models; try_models.main()", heap=400_000, timeout=300)
-        assert [number for number, _, _ in results] == list(files)
-        for number, outcome, overruns in results:
-            found = judge(files[number], outcome, overruns, is_plain)
-            faults += [f"mutant({number}): {fault}" for fault in found]
-            reached.update(stage for stage, result in outcome.items() if type(result) is not str)
+        faults += faults_in(device, files, reached, is_plain)
     assert not faults, f"{len(faults)} faults:\n" + "\n".join(faults[:40])
     assert reached["infer"] > len(numbers) / 5 and reached["train"] > len(numbers) / 10
+
+
+@pytest.mark.parametrize("kind", ops.names())
+def test_each_kind(devices, kind):
+    files = {number: kind_mutant(kind, number) for number in range(CASES // 40)}
+    device, reached = with_guards(devices("unix").install()), Counter()
+    assert not faults_in(device, files, reached, is_plain=False)
+    assert 0 < reached["infer"] < len(files)
+
+
+def faults_in(device, files, reached, is_plain):
+    """Try the numbered files, and count in `reached` the stages that they get through."""
+    packed = (struct.pack("<II", number, len(file)) + file for number, file in files.items())
+    device.put({"cases": b"".join(packed)})
+    results = device.values("import try_models; try_models.main()", heap=400_000, timeout=300)
+    assert [number for number, _, _ in results] == list(files)
+    faults = []
+    for number, outcome, overruns in results:
+        found = judge(files[number], outcome, overruns, is_plain)
+        faults += [f"mutant {number}: {fault}" for fault in found]
+        reached.update(stage for stage, result in outcome.items() if type(result) is not str)
+    return faults
 
 
 @pytest.mark.parametrize("name", ["unix", "m0", "rv32noasm", "xtensawin"])
@@ -103,8 +118,10 @@ def judge(file, outcome, overruns, is_plain):
     try:
         model = Model.from_bytes(file)
     except UmlpError as error:
-        # A board does not read the notes or check filters, and it takes overlong UTF-8 in labels.
-        if "load" not in outcome and not str(error).endswith(("notes", "weights", "labels")):
+        # A board does not read the notes or check filters or overlaps, and takes overlong UTF-8.
+        if "load" not in outcome and not str(error).endswith(
+            ("notes", "weights", "pieces", "labels")
+        ):
             yield f"loaded what the host refuses: {error}"
         return
     if "load" in outcome:

@@ -8,57 +8,29 @@ import onnxruntime
 import pytest
 
 from boards import DeviceError, on
-from umlp_host import Dense, FloatModel, Model, UmlpError, dequantize, export, ops, quantize
+from kind_examples import INPUTS, around, dense, network_of
+from umlp_host import (
+    Model,
+    UmlpError,
+    dequantize,
+    export,
+    import_model,
+    ops,
+    quantize,
+)
+from umlp_host.importers.passes.pruning import pruned
 from umlp_host.model import graph
-from umlp_host.model.description import Description
-from umlp_host.model.float_model import Scaling
+from umlp_host.model.float_model import checked_model
+from umlp_host.ops.convolution import Convolution
 from umlp_host.ops.rescale import Rescale
-from umlp_host.ops.shared.operation import WIDTHS, FloatOperation, Weighted
+from umlp_host.ops.shared.operation import WIDTHS, FloatOperation, Limits, Weighted
+from umlp_host.ops.shared.sliding import Sliding
 from umlp_host.training import loss_and_gradients
 
 pytestmark = pytest.mark.parametrize("kind", ops.names())
 
 SEEDS = range(12)
-INPUTS = 6
 MOST_ERROR = {4: 0.08, 8: 0.02, 16: 0.002}  # RMS, as a share of the outputs' range
-
-
-def dense(random, inputs, outputs, activation="linear", **wiring):
-    weights = random.normal(size=(outputs, inputs)) / np.sqrt(inputs)
-    return Dense(weights, random.normal(size=outputs) / 4, activation, **wiring)
-
-
-def around(kind, seed, is_first=False):
-    """A network with the kind's example in it, and rows for it.
-
-    The example reads the input itself, or else a dense layer for each source. It is the last
-    operation for some seeds, and has a dense layer after it for the others.
-    """
-    random = np.random.default_rng(seed)
-    example = ops.kind(kind).floats.example(random)
-    activated = replace(example, activation=random.choice(example.activations).item())
-    example = example if activated.fault() else activated
-    counts = [int(np.prod(shape)) for shape in example.sizes.input_shapes]
-    if (is_first or not has_backward(example)) and len(set(counts)) == 1:
-        layers = [replace(example, sources=(0,) * len(counts))]
-    else:
-        layers = [
-            dense(random, INPUTS, count, random.choice(["linear", "relu"]).item(), sources=(0,))
-            for count in counts
-        ]
-        layers.append(replace(example, sources=tuple(range(1, len(counts) + 1))))
-    if example.activation != "softmax" and kind != "join" and seed % 3:
-        layers.append(dense(random, example.sizes.outputs, 3))
-    return network_of(layers, random)
-
-
-def network_of(layers, random, rows=300):
-    inputs, outputs = layers[0].sizes.inputs, layers[-1].sizes.outputs
-    scalings = (Scaling(np.zeros(count), np.ones(count)) for count in (inputs, outputs))
-    limit = np.full(inputs, 2.0)
-    task = "classify" if layers[-1].activation == "softmax" else "regress"
-    network = FloatModel(layers, Description(task), *scalings, -limit, limit)
-    return network, random.uniform(-2, 2, (rows, inputs)).astype(np.float32)
 
 
 @cache
@@ -108,14 +80,14 @@ def in_turn(chain, random):
     return layers
 
 
-def has_backward(layer):
-    return type(layer).backward is not FloatOperation.backward
-
-
 def quantized(kind, bits, seeds=SEEDS):
-    for seed in seeds:
-        network, x = around(kind, seed, is_first=seed % 2 == 1)
-        yield network, quantize(network, x, bits=bits), x
+    return [_quantized(kind, bits, seed) for seed in seeds]
+
+
+@cache
+def _quantized(kind, bits, seed):
+    network, x = around(kind, seed, is_first=seed % 2 == 1)
+    return network, quantize(network, x, bits=bits), x
 
 
 def error(actual, expected):
@@ -191,6 +163,70 @@ def test_onnx_runtime_agrees_or_the_kind_is_refused_by_name(kind, tmp_path):
             export(model, path)
             results = np.hstack(onnxruntime.InferenceSession(path).run(None, {"input": x}))
             assert error(results, model.predict(x)) < most_error(model, 16)
+
+
+def test_an_export_imports_again(kind, tmp_path):
+    if ops.kind(kind).floats.to_onnx is FloatOperation.to_onnx and kind != "join":
+        return
+    for seed in range(1, 6):
+        network, x = around(kind, seed)
+        # An import needs a layer with weights, separate rows, and outputs that the input moves.
+        has_dense = any(layer.kind == "dense" for layer in network.layers)
+        if not has_dense or graph.has_state(network.layers) or kind == "constant":
+            continue
+        model = quantize(network, x, bits=16)
+        export(model, tmp_path / f"{seed}.onnx")
+        again = import_model(tmp_path / f"{seed}.onnx").quantize(x).model
+        assert error(again.predict(x), model.predict(x)) < MOST_ERROR[8], seed
+
+
+def test_what_it_tells_the_passes_is_true(kind):
+    random = np.random.default_rng(0)
+    for example in examples(kind)[:12]:
+        shapes, channels = example.sizes.input_shapes, example.sizes.output_shape[-1]
+        bounds = [Limits(*np.sort(random.uniform(-2, 2, (2, each[-1])), axis=0)) for each in shapes]
+        pairs = zip(bounds, shapes, strict=True)
+        x = [random.uniform(*ends, (20, *shape)).reshape(20, -1) for ends, shape in pairs]
+        z = example.forward(*x)
+        for fill in example.fills:
+            bounds = [Limits(low.clip(max=fill), high.clip(min=fill)) for low, high in bounds]
+        low, high = (np.resize(end, z.shape[1]) for end in example.reach(*bounds))
+        assert ((low - 1e-9 <= example(*x)) & (example(*x) <= high + 1e-9)).all()
+        if limited := example.limited(np.array([-0.1]), np.array([0.2])):
+            np.testing.assert_allclose(limited(*x), example(*x).clip(-0.1, 0.2))
+        for count in (1, channels):
+            gain, offset = np.resize(random.uniform(0.5, 2, (count, 2)), (z.shape[1], 2)).T
+            if scaled := example.scaled_after(gain, offset):
+                np.testing.assert_allclose(scaled.forward(*x), z * gain + offset, atol=1e-9)
+        for place, count in ((at, n) for at, shape in enumerate(shapes) for n in (1, shape[-1])):
+            gain, offset = np.resize(random.uniform(0.5, 2, (count, 2)), (x[place].shape[1], 2)).T
+            if scaled := example.scaled_before(place, gain, offset):
+                unscaled = [*x[:place], (x[place] - offset) / gain, *x[place + 1 :]]
+                np.testing.assert_allclose(scaled.forward(*unscaled), z, atol=1e-9)
+
+
+def test_pruning_around_it_changes_no_result(kind):
+    """Convolutions before it give a constant channel, and one after it ignores another."""
+    random = np.random.default_rng(0)
+    for example in examples(kind)[:12]:
+        if example.takes_readings or kind == "join":
+            return
+        layers = []
+        for shape in example.sizes.input_shapes:
+            layers.append(dense(random, INPUTS, np.prod(shape), sources=(0,)))
+            layers.append(pointwise(random, shape))
+            layers[-1].weights[0] = 0
+        layers.append(replace(example, sources=tuple(range(2, len(layers) + 1, 2))))
+        layers.append(pointwise(random, example.sizes.output_shape))
+        layers[-1].weights[..., -1] *= example.sizes.output_shape[-1] == 1
+        network, x = network_of(layers, random, rows=20)
+        smaller = checked_model(pruned(network)[0])
+        np.testing.assert_allclose(smaller.predict(x), network.predict(x), atol=1e-5)
+
+
+def pointwise(random, shape):
+    weights, image = random.normal(size=(shape[-1], 1, 1, shape[-1])), (1, 1, *shape)[-3:]
+    return Convolution(weights, random.normal(size=shape[-1]), sliding=Sliding(image, (1, 1)))
 
 
 def test_it_can_follow_any_kind(kind):

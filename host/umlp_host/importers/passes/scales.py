@@ -49,7 +49,8 @@ def into_source(graph: Graph, node: Node) -> bool:
         passed = _through(source.step, scale)
         if passed is None or not graph.reads_alone(source):
             return False
-        scale, source = passed, source.source
+        source = source.source
+        scale = Scale(*(np.resize(part, source.size) for part in passed))
     source.step, source.rounding = layer, 0.0
     graph.replace(node, node.source)
     return True
