@@ -374,11 +374,11 @@ class _Made:
 
 
 def _fixed_for(source: Source) -> Scale:
-    """Return the fixed point that holds all of a tensor's values."""
+    """Return the fixed point that holds all of a tensor's values, with the usual room."""
     origin, step, bits = source.scale
     if bits == 16:
         return source.scale
-    return Scale.fixed(fraction_for(max(abs(origin), abs(origin + 255 * step))))
+    return Scale.fixed(fraction_for(_HEADROOM * max(abs(origin), abs(origin + 255 * step))))
 
 
 def _same_bytes(source: Source, scale: Scale) -> Requantization:

@@ -197,6 +197,17 @@ def test_tflite(tmp_path, more, kinds, form):
     assert error(result.model.predict(ROWS), expected) < 0.015
 
 
+def test_a_curve_between_int8_dense_layers_works_on_their_bytes(tmp_path):
+    network = Network(ROWS)
+    network.add("FULLY_CONNECTED", normal(8, 90), normal(8))
+    network.add("HARD_SWISH")
+    network.add("FULLY_CONNECTED", normal(2, 8), normal(2))
+    path = network.save(tmp_path, "int8")
+    model = import_model(path, task="regress").quantize().model
+    assert (kinds_of(model), model.layers[1].bits) == ("dense lookup dense", 8)
+    assert error(model.predict(ROWS), litert(path, ROWS, **BUILT_IN)) < 0.015
+
+
 KERNEL, BIAS, SLOPES = normal(3, 4), normal(4), normal(1, 1, 4)
 Z = PIXELS @ KERNEL + BIAS
 ELU = np.where(Z > 0, Z, np.expm1(Z))

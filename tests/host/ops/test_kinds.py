@@ -81,7 +81,7 @@ def in_turn(chain, random):
 
 
 def quantized(kind, bits, seeds=SEEDS):
-    return [_quantized(kind, bits, seed) for seed in seeds]
+    return (_quantized(kind, bits, seed) for seed in seeds)
 
 
 @cache

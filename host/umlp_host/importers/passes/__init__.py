@@ -152,11 +152,14 @@ def _has_pixels(image: Image | None) -> bool:
     return image is not None and image[:2] != (1, 1)
 
 
+def _is_bytes(node: Node) -> bool:
+    """Say whether a node's values are bytes, here or in a quantized source."""
+    is_coarse = np.ptp(np.concatenate(reach(node))) < 256 * node.rounding
+    return bool(is_coarse or (isinstance(node.step, FloatOperation) and node.step.computes_bytes))
+
+
 def _elementwise(graph: Graph, node: Node, image: Image | None) -> None:
-    step, earlier = node.step, node.source.step
-    is_bytes = _has_pixels(image) or (
-        isinstance(earlier, FloatOperation) and earlier.computes_bytes
-    )
+    step, is_bytes = node.step, _has_pixels(image) or _is_bytes(node.source)
     form: dict[str, Any] = {"shape": image or (node.size,), "bits": 8 if is_bytes else 16}
     match step:
         case Apply(curve):
