@@ -1,14 +1,16 @@
 """Small networks around each kind's own random examples."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
-from umlp_host import Dense, FloatModel, ops
+from umlp_host import Dense, FloatModel, ops, quantize
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Scaling
 from umlp_host.ops.shared.operation import FloatOperation
 
+SEEDS = range(12)
 INPUTS = 6
 
 
@@ -52,3 +54,13 @@ def network_of(layers, random, rows=300):
 
 def has_backward(layer):
     return type(layer).backward is not FloatOperation.backward
+
+
+def quantized(kind, bits, seeds=SEEDS):
+    return (_quantized(kind, bits, seed) for seed in seeds)
+
+
+@cache
+def _quantized(kind, bits, seed):
+    network, x = around(kind, seed, is_first=seed % 2 == 1)
+    return network, quantize(network, x, bits=bits), x

@@ -4,7 +4,7 @@ import pytest
 
 from bench import signals
 from boards import on
-from host.ops.test_kinds import quantized
+from kind_examples import quantized
 from random_models import random_model
 from umlp_host import features, ops
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint

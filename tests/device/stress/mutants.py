@@ -9,15 +9,14 @@ from functools import cache
 
 import numpy as np
 
-from host.ops.test_kinds import quantized
-from kind_examples import around
+from kind_examples import quantized
 from random_graphs import random_graph
 from recurrent_models import random_recurrent
 from umlp import records
 from umlp.format import sections
 from umlp.format.write import write as write_records
 from umlp.records import changed
-from umlp_host import Model, ops, quantize
+from umlp_host import Model, ops
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape
@@ -68,7 +67,7 @@ def mutant(number):
 
 def kind_mutant(kind, number):
     """A file with one of the kind's examples, changed in its record, tensors or weights."""
-    rng, (sound, parts) = random.Random(number), _example_file(kind, number % 6)
+    rng, (sound, parts) = random.Random(number), _example_file(kind, number % 8)
     stored = bytearray(sound)
     for _ in range(rng.choice((1, 1, 2))):
         rng.choice(_CHANGES[:-1])(rng, stored, rng.choice(rng.choice(parts)))
@@ -78,22 +77,14 @@ def kind_mutant(kind, number):
 @cache
 def _example_file(kind, seed):
     """Its file without the checksum, and the ranges of bytes that concern the kind."""
-    network, x = around(kind, seed)
-    model = quantize(network, x[:20], bits=8)
+    model = _of_any_kind(kind, seed)
     stored, index = model.to_bytes()[:-4], [layer.kind for layer in model.layers].index(kind)
-    (settings, weights), record = (
-        model.layers[index].pack(),
-        stored.index(kind.encode().ljust(12, b"\0")),
-    )
+    record = stored.index(kind.encode().ljust(12, b"\0"))
     end = record + struct.unpack_from("<I", stored, record + 12)[0]
-    front = range(record + 16, end - len(weights))
+    settings, weights = map(len, model.layers[index].pack())
+    front, back = range(record + 16, end - weights), range(end - weights, end)
     tensors = range(_TENSORS_AT, _TENSORS_AT + (index + 2) * _TENSOR_SIZE)
-    return stored, [
-        front,
-        front[-len(settings) :],
-        tensors,
-        range(end - len(weights), end) or front,
-    ]
+    return stored, [front, front[-settings:], tensors, back or front]
 
 
 def _sealed(rng, stored):

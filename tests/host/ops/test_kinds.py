@@ -8,7 +8,7 @@ import onnxruntime
 import pytest
 
 from boards import DeviceError, on
-from kind_examples import INPUTS, around, dense, network_of
+from kind_examples import INPUTS, SEEDS, around, dense, network_of, quantized
 from umlp_host import (
     Model,
     UmlpError,
@@ -29,7 +29,6 @@ from umlp_host.training import loss_and_gradients
 
 pytestmark = pytest.mark.parametrize("kind", ops.names())
 
-SEEDS = range(12)
 MOST_ERROR = {4: 0.08, 8: 0.02, 16: 0.002}  # RMS, as a share of the outputs' range
 
 
@@ -78,16 +77,6 @@ def in_turn(chain, random):
         ]
         layers.append(replace(example, sources=tuple(range(given, len(layers) + 1))))
     return layers
-
-
-def quantized(kind, bits, seeds=SEEDS):
-    return (_quantized(kind, bits, seed) for seed in seeds)
-
-
-@cache
-def _quantized(kind, bits, seed):
-    network, x = around(kind, seed, is_first=seed % 2 == 1)
-    return network, quantize(network, x, bits=bits), x
 
 
 def error(actual, expected):

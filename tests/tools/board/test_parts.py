@@ -5,7 +5,7 @@ import pytest
 from mpremote.romfs import VfsRomWriter
 
 from boards import DeviceError, on
-from host.ops.test_kinds import quantized
+from kind_examples import quantized
 from umlp_tools import builder
 from umlp_tools.board.plan import parts_for
 from umlp_tools.builder.parts import FEATURES

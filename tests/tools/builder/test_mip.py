@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from boards import CHECKOUT, PYBOARD, DeviceError, on
-from host.ops.test_kinds import quantized
+from kind_examples import quantized
 from tools.board import models
 from umlp_tools import builder, connect
 from umlp_tools.board.plan import parts_for
