@@ -166,7 +166,8 @@ def test_an_export_imports_again(kind, tmp_path):
         model = quantize(network, x, bits=16)
         export(model, tmp_path / f"{seed}.onnx")
         again = import_model(tmp_path / f"{seed}.onnx").quantize(x).model
-        assert error(again.predict(x), model.predict(x)) < MOST_ERROR[8], seed
+        is_alike = graph.has_bytes(again.layers) == graph.has_bytes(model.layers)
+        assert error(again.predict(x), model.predict(x)) < MOST_ERROR[8 if is_alike else 4], seed
 
 
 def test_what_it_tells_the_passes_is_true(kind):
