@@ -7,7 +7,6 @@ from umlp_host import quantize
 from umlp_host.ops.recurrent import GRU_RESET_AFTER, LSTM, Recurrence
 
 BOARDS = "m4", "m0", "rv32"
-_SHORT, _LONG = 2, 6  # readings
 _CASES = (  # with the channels of a reading, the units and the bits
     ("LSTM", LSTM, 28, 20, 8),
     ("LSTM", LSTM, 40, 64, 8),
@@ -25,10 +24,10 @@ with open("row", "rb") as file:
 """
 
 
-def step_cost(device, cell, channels, units, bits=8):
+def step_cost(device, cell, channels, units, bits=8, lengths=(2, 6)):
     """The growth of a whole call for each further reading, less that of scaling the reading."""
     spent = []
-    for readings in (_SHORT, _LONG):
+    for readings in lengths:
         network = classifier(Recurrence(cell, readings, channels, units))
         x = rows_for(network, 50)
         model = quantize(network, x, bits=bits)
@@ -43,7 +42,7 @@ def step_cost(device, cell, channels, units, bits=8):
         spent.append(
             (whole.cycles or whole.instructions) - (scaling.cycles or scaling.instructions)
         )
-    return (spent[1] - spent[0]) // (_LONG - _SHORT)
+    return (spent[1] - spent[0]) // (lengths[1] - lengths[0])
 
 
 def main():

@@ -119,6 +119,8 @@ def _onnx(model: FloatModel) -> bytes:
     )
     fields = asdict(model.description)
     del fields["format"]
+    if graph.has_state(model.layers):
+        fields["has_state"] = True
     about = json.dumps(fields | {"reading": model.description.format.to_json()})
     helper.set_model_props(exported, {METADATA_KEY: about, _DIGEST_KEY: _digest(exported.graph)})
     return bytes(exported.SerializeToString())

@@ -291,7 +291,11 @@ def test_a_stateful_keras_layer_takes_rows_as_one_series(tmp_path):
     series = saved(tmp_path, [TIME_FIRST, step], (1, X.size // CHANNELS, CHANNELS))
     expected = onnx_graphs.run(series, X)[0][READINGS - 1 :: READINGS]
     for path in keras_files(tmp_path, keras_cell(step, stateful=True)):
-        assert_agrees(import_model(path, task="regress"), expected)
+        assert_agrees(imported := import_model(path, task="regress"), expected)
+    export(imported.quantize(X).model, exported := tmp_path / "exported.onnx")
+    assert onnx_graphs.run(exported, X)[0] == pytest.approx(expected.reshape(len(X), -1), abs=0.005)
+    with pytest.raises(UmlpError, match="with state"):
+        import_model(exported)
 
 
 @pytest.mark.parametrize(

@@ -38,10 +38,10 @@ def with_long_memories(recurrence):
     return layer
 
 
-def put(device, floats, bits=8):
+def put(device, floats, bits=8, library="compiled"):
     x = rows_for(floats, 8)
     model = Builder(floats, x, None).build([bits] * len(floats.layers))
-    device.install().put({"m.umlp": model.to_bytes(), "x": x[0].tobytes()})
+    device.install(library).put({"m.umlp": model.to_bytes(), "x": x[0].tobytes()})
     return model, x[0]
 
 
@@ -89,6 +89,14 @@ def test_weights_in_several_blocks_streamed_or_not(device, cell):
     for stream in (False, True):
         code = LOAD.format(stream) + "print(list(net.forward(x)))"
         assert device.values(code) == [model.forward(x).tolist()]
+
+
+@on("m0", "xtensawin")
+def test_a_board_compiles_it_from_source(device):
+    cells = [with_long_memories(Recurrence(cell, 3, 5, 5, gives_sequence=True)) for cell in CELLS]
+    model, x = put(device, network(*cells), library="source")
+    code = LOAD.format(False) + "print(list(net.forward(x)))"
+    assert device.values(code) == [model.forward(x).tolist()]
 
 
 @on("m0")
@@ -174,4 +182,4 @@ print([net.classify(row) for row in rows[60:]])
 @on(*BOARDS)
 def test_a_step_stays_within_its_budget(device):
     for sizes, most in budgets.LSTM_STEP[device.name].items():
-        assert step_cost(device, LSTM, *sizes) <= most
+        assert step_cost(device, LSTM, *sizes, lengths=(1, 2)) <= most

@@ -52,6 +52,8 @@ def read(path: Path) -> GraphBuilder:
     for entry in file.saved.metadata_props:
         if entry.key == METADATA_KEY:
             about = json.loads(entry.value)
+            if about.get("has_state"):  # which its batch stands for, and an import would lose
+                raise UmlpError("this is the export of a model with state: use its .umlp file")
             graph.task, graph.verbatim = TASKS[TASKS.index(about["task"])], True
             graph.is_own_export = True
             names = (tuple(map(str, about[key])) for key in ("labels", "features"))
