@@ -96,3 +96,17 @@ def test_peak_needs_bands_that_keep_their_level(tmp_path):
     relative = features.mel(SAMPLES, RATE, frame=256, hop=256, bands=20, coefficients=8)
     with pytest.raises(UmlpError, match="depth=None"):
         source(tmp_path, mfcc(at_peak(1))).with_front(relative, CLIPS, peak=1)
+
+
+@on("m4")
+def test_a_gru_listens_to_the_frames(tmp_path, device):
+    rows, random = mfcc(CLIPS / 32768), np.random.default_rng(1)
+    weights = (random.normal(0, 0.3, (1, 18, count)).astype(np.float32) for count in (8, 6))
+    steps = [node("Transpose", ".", perm=[1, 0, 2]), node("GRU", ".", *weights, hidden_size=6)]
+    path = save(tmp_path, [*steps, node("Gather", ".", np.array(-1))], (1, 4, 8))
+    imported = import_model(path, task="regress", input_mean=rows.mean(), input_std=rows.std())
+    model = imported.with_front(FRONT, CLIPS, source_features=rows)
+    assert np.abs(model.predict(CLIPS) - imported.model.predict(rows)).max() < 0.02
+    device.install().put({"m.umlp": model.to_bytes()})
+    code = f"import umlp; print(list(umlp.load('m.umlp').forward({CLIPS[0].tolist()})))"
+    assert device.values(code) == [model.forward(CLIPS[0]).tolist()]
