@@ -137,6 +137,8 @@ class Network:
         "FULLY_CONNECTED": 0,
     }  # the units' axis
     KEEP_RANGE = ("MAX_POOL_2D", "AVERAGE_POOL_2D", "REDUCE_MAX", "PAD", "RESHAPE", "TRANSPOSE")
+    KEEP_RANGE += ("STRIDED_SLICE", "MIRROR_PAD", "DEPTH_TO_SPACE", "SPACE_TO_DEPTH")
+    KEEP_RANGE += ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR", "CONCATENATION")
 
     def __init__(self, x):
         self.values, self.steps = [x.astype(np.float32)], []

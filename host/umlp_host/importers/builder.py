@@ -128,6 +128,13 @@ class GraphBuilder:
         step = self.value.node.step
         return step.activation if isinstance(step, Activate) else "linear"
 
+    def stand_in(self, shape: Sequence[int]) -> Tensor:
+        """Return values in place of an obstacle's result, so that its readers can be checked."""
+        self.samples = self.samples or (self.input_shape[0] if self.input_shape[1:] else 1)
+        self.gives_logits, places = False, counting(shape)
+        self.nodes.append(Node(Input(), [], places.size))
+        return Tensor(self.nodes[-1], places)
+
     def reshape(self, shape: Sequence[int]) -> None:
         self.value = self.value._replace(places=self.value.places.reshape(shape))
 

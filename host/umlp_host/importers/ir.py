@@ -15,6 +15,7 @@ from ..model.description import Activation
 from ..model.float_model import Floats
 from ..ops.pool import Pool
 from ..ops.recurrent import Recurrent
+from ..ops.resize import Resize
 from ..ops.shared.curve import Curve
 from ..ops.shared.filters import Filters
 from ..ops.shared.operation import FloatOperation
@@ -208,6 +209,8 @@ class Graph:
         for reader in self.readers(node):
             if isinstance(reader.step, WINDOWED):
                 return reader.step.sliding.shape
+            if isinstance(reader.step, Resize):
+                return reader.step.shape
             if isinstance(reader.step, Recurrent):
                 return 1, reader.step.recurrence.readings, reader.step.recurrence.channels
             is_passing = reader.keeps_shape or isinstance(reader.step, Reorder)

@@ -12,6 +12,7 @@ from ..data.shapes import same_order, shape_text
 from ..errors import UmlpError
 from ..model import graph
 from ..model.float_model import Dense, FloatModel, Floats, Scaling
+from ..ops.gather import Gather, Piece, pieces_of
 from ..ops.shared.operation import Dimensions, FloatOperation
 from .refusals import unsupported
 from .source import Source
@@ -109,8 +110,7 @@ class Inputs:
             return replace(model, description=about)
         order = self.order
         for index in graph.readers(layers, 0):
-            first = _dense(layers[index])
-            layers[index] = replace(first, weights=first.weights[:, order])
+            layers[index] = _reading(order, layers[index], graph.wiring(layers)[index])
         inputs = Scaling(model.inputs.mean[order], model.inputs.std[order])
         if about.task == "anomaly":  # its outputs are compared with the inputs
             layers[-1] = _dense(layers[-1]).with_rows(order)
@@ -171,6 +171,20 @@ def _of_image(
         if np.array_equal(inputs.order, order):
             return inputs
     raise unsupported("a transpose of the inputs that does not only move their channels")
+
+
+def _reading(order: NDArray[np.intp], layer: FloatOperation, sources: Shape) -> FloatOperation:
+    """Return a layer that reads the inputs, for when they come in that `order`."""
+    if not isinstance(layer, Gather):
+        return replace(first := _dense(layer), weights=first.weights[:, order])
+    places, found = np.argsort(order), list[tuple[int, Piece]]()
+    for source, piece in zip(sources, layer.pieces, strict=True):
+        moved = (
+            [piece] if source else pieces_of(piece.size, places[piece.places(0)], piece.places(1))
+        )
+        found += [(source, each) for each in moved]
+    sources, pieces = zip(*found, strict=True)
+    return replace(layer, sources=sources, pieces=pieces)
 
 
 def _dense(layer: FloatOperation) -> Dense:

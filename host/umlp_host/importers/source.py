@@ -121,8 +121,6 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     if builder.is_own_export and has_bytes(layers):  # whose limits are the ends of its bytes
         builder.is_quantized, roundings = True, list(map(_byte_step, layers))
     order, clamp, scale = first.step
-    if order is not None and not image:
-        raise unsupported("a transpose of the inputs before a sum")
     low, high, gain, offset = (np.resize(part, first.size) for part in (*clamp, *scale))
     std, mean = (np.resize(part, nodes[-1].size) for part in outputs)
     inputs, about = Scaling(-offset / gain, 1 / gain), replace(builder.about, task=task)

@@ -151,7 +151,7 @@ def test_channels_are_evened_out_where_bytes_would_drown_them(tmp_path):
 @pytest.mark.parametrize(
     ("steps", "message"),
     [
-        ([conv(4, 4), node("Div", 0, ".")], "Div of two different tensors"),
+        ([conv(4, 4), node("Div", 0, ".")], "Div 'node2' of two different tensors"),
         ([node("LogSoftmax", axis=1)], "log-softmax at each place"),
         ([ROW_MEANS, node("ReduceMean", 0, axes=[2]), node("Mul", 1, ".")], "repeats both"),
     ],

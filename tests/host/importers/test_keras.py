@@ -69,11 +69,11 @@ def test_archive(tmp_path, version, parent, stride):
 @pytest.mark.parametrize(
     ("layers", "outputs", "message"),
     [
-        ([layer("SimpleRNN", "a"), layer("Lambda", "b")], 1, "SimpleRNN, Lambda"),
+        ([layer("SimpleRNN", "a"), layer("Lambda", "b")], 1, "(?s)SimpleRNN.*Lambda"),
         ([layer("Activation", "a", activation="sparsemax")], 1, "the activation sparsemax"),
         ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
-        ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),
-        ([layer("ReLU", "a", dtype="int32")], 1, "ReLU of type int32"),
+        ([layer("ReLU", "a", novelty=2)], 1, "ReLU 'a' with novelty"),
+        ([layer("ReLU", "a", dtype="int32")], 1, "ReLU 'a' of type int32"),
         ([layer("ReLU", "a") | {"module": "mine"}], 1, "mine.ReLU"),
         ([layer("Softmax", "a", axis=[0, 1])], 1, "several axes"),
         ([layer("Dropout", "a") | {"inbound_nodes": [[["d", 0, 0, TRAINING]]]}], 1, "training"),

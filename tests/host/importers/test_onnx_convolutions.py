@@ -198,7 +198,7 @@ def test_a_step_gets_a_layer_only_if_it_cannot_be_folded(tmp_path, steps, kinds)
     ("steps", "message"),
     [
         ([node("ConvTranspose", ".", single(np.ones((3, 1, 2, 2))))], "ConvTranspose"),
-        ([node("RNN"), node("Loop")], "RNN, Loop"),
+        ([node("RNN"), node("Loop")], "(?s)RNN.*Loop"),
         ([FIRST, pooled(dilations=[2, 2])], "dilated pooling"),
         ([FIRST, node("ReduceMean", axes=[1])], "along anything but height"),
         ([conv(3, 4, (10, 3))], "does not fit its 9x8 input"),

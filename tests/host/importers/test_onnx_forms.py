@@ -64,7 +64,7 @@ def test_shape_arithmetic_on_an_input_of_one_row(tmp_path, name):
 
 
 def test_arithmetic_that_is_only_for_constants_is_named_on_values(tmp_path):
-    with pytest.raises(UmlpError, match="cannot import Ceil, Not"):
+    with pytest.raises(UmlpError, match=r"(?s)Ceil.*Not"):
         import_model(save(tmp_path, [node("Ceil"), node("Not")]))
 
 

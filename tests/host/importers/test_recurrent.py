@@ -301,7 +301,7 @@ def test_a_stateful_keras_layer_takes_rows_as_one_series(tmp_path):
 @pytest.mark.parametrize(
     ("how", "words"),
     [
-        ({"activation": "relu"}, "LSTM with the activation relu"),
+        ({"activation": "relu"}, "LSTM 'cell' with the activation relu"),
         ({"recurrent_activation": "hard_sigmoid"}, "recurrent_activation hard_sigmoid"),
         ({"return_state": True}, "return_state"),
         ({"time_major": True}, "time_major"),

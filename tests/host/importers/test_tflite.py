@@ -93,9 +93,9 @@ def test_separate_activations_and_scaling(tmp_path):
 
 
 def test_anything_else_is_refused_by_name(tmp_path):
-    with pytest.raises(UmlpError, match="cannot import TANH"):
+    with pytest.raises(UmlpError, match="FULLY_CONNECTED: TANH"):
         import_model(File("float").dense(3, "TANH").save(tmp_path))
-    with pytest.raises(UmlpError, match="cannot import SVDF, TOPK_V2"):
+    with pytest.raises(UmlpError, match=r"(?s)SVDF.*TOPK_V2"):
         import_model(File("float").add("SVDF", X).add("TOPK_V2", X).save(tmp_path))
     with pytest.raises(UmlpError, match="SOFTMAX without its options"):
         import_model(File("float").dense(3).add("SOFTMAX", X[:, :3]).save(tmp_path))

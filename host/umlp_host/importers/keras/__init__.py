@@ -15,7 +15,7 @@ from ...errors import UmlpError
 from ...extras import require
 from ...model.float_model import Floats
 from ..builder import GraphBuilder, Tensor
-from ..refusals import following, opening, refuse_unknown, unsupported
+from ..refusals import Obstacles, opening, refuse_unknown, unsupported
 from . import layers
 from .file import (
     MODELS,
@@ -67,12 +67,10 @@ def _unpacked(path: Path) -> tuple[Config, Any]:
         return model, io.BytesIO(archive.read("model.weights.h5"))
 
 
-def _input_shape(model: Config, first: Config) -> list[int]:
+def _input_shape(model: Config, first: Config) -> list[int] | None:
     built = model.get("build_config") or {}
     shape = first.get("batch_shape") or first.get("batch_input_shape") or built.get("input_shape")
-    if not shape or None in shape[1:]:
-        raise UmlpError("the input's size is not fixed: start the model with keras.Input(shape)")
-    return list(shape[1:])
+    return list(shape[1:]) if shape and all(type(side) is int for side in shape[1:]) else None
 
 
 class Reader:
@@ -80,44 +78,63 @@ class Reader:
         if model["class_name"] not in MODELS:
             raise unsupported(f"the subclassed model {model['class_name']}, whose layers are code")
         leaves = list(leaves_of(model))
-        refuse_unknown(map(kind_of, leaves), layers.KNOWN)
         self.model, self.weights, first = model, weights, leaves[0]["config"]
-        self.graph = GraphBuilder([1, *_input_shape(model, first)])
+        self.obstacles, shape = Obstacles(), _input_shape(model, first)
+        self.graph = GraphBuilder([1, *(shape or [])])
+        if shape is None:
+            self.obstacles.add("an input whose size is not fixed: start with keras.Input(shape)")
         if re.fullmatch(r"u?int\d+", dtype_of(first)) and kind_of(leaves[0]) == "InputLayer":
             self.graph.integer_input(np.dtype(dtype_of(first)))
 
     def run(self) -> GraphBuilder:
-        self._model(self.model, ())
+        outputs = self._model(self.model, (), None if self.obstacles.found else self.graph.value)
+        self.obstacles.check()
+        if self.model["class_name"] != "Sequential":
+            self.graph.end_in({at: value for at, value in enumerate(outputs) if value})
         return self.graph
 
-    def _model(self, model: Config, around: Nesting) -> None:
+    def _model(self, model: Config, around: Nesting, value: Tensor | None) -> list[Tensor | None]:
+        """Return a model's outputs. None stands for a tensor that an obstacle hides."""
         nestings = layers_of(model, around)
         if model["class_name"] == "Sequential":
             for nesting in nestings:
-                self._layer(nesting, [])
-            return
+                value = self._layer(nesting, [value])
+            return [value]
         inputs, outputs = (names_in(model["config"][f"{end}put_layers"]) for end in ("in", "out"))
         if len(inputs) > 1:
-            raise unsupported(f"a model with {len(inputs)} inputs")
+            self.obstacles.add(f"a model with {len(inputs)} inputs")
         if around and len(outputs) > 1:
-            raise unsupported(f"an inner model with {len(outputs)} outputs")
-        values = {inputs[0]: self.graph.value}
+            self.obstacles.add(f"an inner model with {len(outputs)} outputs")
+        values = {inputs[0]: value}
         for nesting in nestings:
             if name_of(layer := nesting[-1][0]) not in inputs:
-                self.graph.value, *others = (values[name] for name in sources_of(layer))
-                self._layer(nesting, others)
-                values[name_of(layer)] = self.graph.value
-        self.graph.value = values[outputs[0]]
-        if not around:
-            self.graph.end_in({at: values[name] for at, name in enumerate(outputs)})
+                sources: list[Tensor | None] = [None]
+                with self.obstacles.at(kind_of(layer), name_of(layer)):
+                    refuse_unknown([kind_of(layer)], {*layers.KNOWN, *MODELS})
+                    sources = list(map(values.get, sources_of(layer)))
+                if kind_of(layer) in {*layers.KNOWN, *MODELS}:
+                    values[name_of(layer)] = self._layer(nesting, sources)
+        return list(map(values.get, outputs))
 
-    def _layer(self, nesting: Nesting, others: list[Tensor]) -> None:
+    def _layer(self, nesting: Nesting, sources: list[Tensor | None]) -> Tensor | None:
+        layer = nesting[-1][0]
+        if kind_of(layer) in MODELS:
+            return self._model(layer, nesting, sources[0])[0]
+        with self.obstacles.at(kind_of(layer), layer["config"].get("name", "")):
+            layers.check(layer)
+            if sources == [None] and (shape := _input_shape(layer, {})):
+                sources = [self.graph.stand_in([1, *shape])]
+            if len(known := list(filter(None, sources))) == len(sources):
+                self.graph.value, *others = known
+                self._apply(nesting, others)
+                return self.graph.value
+        return None
+
+    def _apply(self, nesting: Nesting, others: list[Tensor]) -> None:
         """Record a layer, which takes the tensors `others` besides the current one."""
         layer = nesting[-1][0]
         kind = kind_of(layer)
-        if kind in MODELS:
-            self._model(layer, nesting)
-        elif kind == "Concatenate":
+        if kind == "Concatenate":
             layers.concatenate(self.graph, layer["config"], others)
         elif kind in layers.JOINING:
             layers.JOINING[kind](self.graph, [*others, *numbers_of(layer)])
@@ -125,5 +142,4 @@ class Reader:
             raise unsupported(f"{kind} with several inputs, such as an initial state or a mask")
         else:
             has_weights = kind in layers.LAYERS and layers.LAYERS[kind].has_weights
-            with following(f"{kind} {layer['config'].get('name')!r}"):
-                layers.apply(self.graph, layer, self.weights(nesting) if has_weights else [])
+            layers.apply(self.graph, layer, self.weights(nesting) if has_weights else [])

@@ -49,16 +49,29 @@ class Layer(NamedTuple):
     has_weights: bool = False
 
 
-def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
+def check(layer: Config) -> None:
+    """Refuse what a layer's settings show by themselves."""
     kind, config = kind_of(layer), layer["config"]
+    refuse_unknown([kind], KNOWN)
     if kind != "InputLayer" and not _FLOAT_TYPES.fullmatch(dtype_of(config)):
         raise unsupported(f"{kind} of type {dtype_of(config)}")
     if kind not in LAYERS:
+        return
+    known = LAYERS[kind].settings.split()
+    given = (name for name in config if config[name] and not _COMMON_SETTINGS.fullmatch(name))
+    if unknown := [name for name in given if name not in known]:
+        raise unsupported(f"{kind} with {', '.join(unknown)}")
+    if kind not in recurrent.KINDS and isinstance(activation := config.get("activation"), str):
+        trial = GraphBuilder([1, 2])
+        trial.value = trial.stand_in([1, 2])
+        _activate(trial, activation)
+
+
+def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
+    kind, config = kind_of(layer), layer["config"]
+    check(layer)
+    if kind not in LAYERS:
         return refuse_unknown([kind], _UNCHANGED)
-    for name, value in config.items():
-        is_known = name in LAYERS[kind].settings.split() or _COMMON_SETTINGS.fullmatch(name)
-        if value and not is_known:
-            raise unsupported(f"{kind} with {name}")
     LAYERS[kind].apply(graph, config, weights)
     activation = None if kind in recurrent.KINDS else config.get("activation")
     return _activate(graph, activation or "linear")

@@ -1,7 +1,8 @@
 """Reads ONNX graphs, following the input through nodes that come in order of use."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,7 +14,7 @@ from ...model.description import TASKS, DataFormat, Description
 from .. import functions
 from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
 from ..outputs import has_heads, keep_last
-from ..refusals import following, refuse_unknown, unsupported
+from ..refusals import Obstacles
 from . import operators, recurrent
 from .file import File, Node, kind_of
 from .moves import MOVING, RESHAPING, move
@@ -64,24 +65,15 @@ def read(path: Path) -> GraphBuilder:
     return graph
 
 
-def _kinds_on_values(file: File) -> Iterator[str]:
-    """Yield every node's kind, but for arithmetic on constants and shapes."""
-    varying = {value.name for value in file.inputs}
-    for proto in file.protos:
-        kind = kind_of(proto)
-        used = proto.input[:1] if kind == "CastLike" else proto.input
-        varies = kind not in _MEASURING and not varying.isdisjoint(used)
-        if varies:
-            varying.update(proto.output)
-        if varies or kind not in _ONLY_ON_CONSTANTS:
-            yield kind
-
-
 def _check_attributes(node: Node) -> None:
-    for name, value in node.attributes.items():
-        is_idle = name == "consumed_inputs" or (name in _OFF_AT_ZERO and not value)
-        if name not in _ATTRIBUTES.get(node.kind, ()) and not is_idle:
-            raise node.refusal(f" with {name}")
+    unknown = [
+        name
+        for name, value in node.attributes.items()
+        if name not in (*_ATTRIBUTES.get(node.kind, ()), "consumed_inputs")
+        and (value or name not in _OFF_AT_ZERO)
+    ]
+    if unknown:
+        raise node.refusal(f" with {', '.join(unknown)}")
 
 
 class Held(NamedTuple):
@@ -92,16 +84,16 @@ class Held(NamedTuple):
 
 class Reader:
     def __init__(self, file: File) -> None:
-        refuse_unknown(_kinds_on_values(file), _KNOWN)
+        self.obstacles = Obstacles()
         if len(file.inputs) != 1:
-            raise unsupported(f"a model with {len(file.inputs)} inputs")
+            self.obstacles.add(f"a model with {len(file.inputs)} inputs")
         self.file, tensor = file, file.inputs[0].type
         sizes = [dim.dim_value for dim in tensor.tensor_type.shape.dim]
         if len(sizes) == 3 and sizes[0] and recurrent.has_time_first(file):
             sizes[1] = sizes[1] or 1  # the batch
         if not sizes or min(sizes[1:], default=1) < 1:
-            raise UmlpError("the input's size is not fixed: export with only the batch size free")
-        self.graph = GraphBuilder([max(sizes[0], 1), *sizes[1:]])
+            self.obstacles.add("an input whose size is not fixed: leave only the batch size free")
+        self.graph = GraphBuilder([max(size, 1) for size in sizes])
         self.classes: set[str] = set()  # the names of an ArgMax, and of what is made of it
         self.ranked: set[str] = set()  # and of the values that it was taken of
         dtype = file.dtype(tensor.tensor_type.elem_type)
@@ -111,13 +103,19 @@ class Reader:
             self.integers = QuantParams()
         else:
             operators.hold_as_floats(self.graph, dtype, "an input")
-        self.held = {file.inputs[0].name: Held(self.graph.value, self.integers)}
+        self.held = (
+            {file.inputs[0].name: Held(self.graph.value, self.integers)} if all(sizes[1:]) else {}
+        )
+        self._stand_in(each.name for each in file.inputs[1:])
 
     def run(self) -> GraphBuilder:
         file = self.file
         for proto in file.protos:
-            with following(f"{kind_of(proto)} {proto.name!r}"):
+            with self.obstacles.at(kind_of(proto), proto.name):
                 self._visit(proto)
+                continue
+            self._stand_in(proto.output)
+        self.obstacles.check()
         names = [value.name for value in file.model.graph.output if value.name not in self.classes]
         names += sorted(self.ranked) if file.outputs & self.classes else []
         known = file.constants | {name: held.value for name, held in self.held.items()}
@@ -129,9 +127,23 @@ class Reader:
         self.graph.runtime = Runtime("ONNX Runtime", "onnxruntime", start)
         return self.graph
 
+    def _stand_in(self, names: Iterable[str]) -> None:
+        """Go on past an obstacle, with real values of the shapes that it gives, if ONNX knows."""
+        for name in names:
+            with suppress(UmlpError, KeyError):
+                self.held[name] = Held(self.graph.stand_in(self.file.real_shapes[name]), None)
+
     def _visit(self, proto: Any) -> None:
         file, node = self.file, self.file.node(proto)
         fed = [name for name in proto.input if name and name not in file.constants]
+        if node.kind not in _KNOWN and (fed or node.kind not in _ONLY_ON_CONSTANTS):
+            if (
+                node.kind in _ONLY_ON_CONSTANTS
+                and self.obstacles.found
+                and not self.held.keys() & fed
+            ):
+                return  # it may be arithmetic on the shape of an obstacle's result
+            raise node.refusal()
         if node.kind in _MEASURING and fed:
             file.fold(proto, {fed[0]: self.held[fed[0]].value.places})
         elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
@@ -147,6 +159,7 @@ class Reader:
         elif node.kind in MOVING and node.outputs[0] not in self.held:
             self._move(node, proto, fed)
         elif node.outputs[0] not in self.held:
+            _check_attributes(node)
             self.graph.value, self.integers = self.held[fed[0]]
             self._step(node, proto, fed[1:])
 
@@ -155,7 +168,6 @@ class Reader:
         graph, result = self.graph, node.outputs[0]
         if others and (node.kind not in _JOINING or self.integers):
             raise node.refusal(" of two computed tensors")
-        _check_attributes(node)
         if node.kind in recurrent.ATTRIBUTES:
             used = self.file.outputs.union(*(each.input for each in self.file.protos)) - {""}
             for name, value in recurrent.results(graph, node, used).items():

@@ -3,7 +3,9 @@
 import copy
 import importlib
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -92,6 +94,23 @@ class File:
         }
         self.inputs = [item for item in self.model.graph.input if item.name not in self.constants]
         self._scales: dict[str, NDArray[Any]] = {}
+
+    @cached_property
+    def real_shapes(self) -> dict[str, list[int]]:
+        """The shapes of the values in floating point, as far as ONNX can infer them."""
+        model = copy.deepcopy(self.model)
+        for value in model.graph.input:
+            for batch in value.type.tensor_type.shape.dim[:1]:
+                batch.dim_value = batch.dim_value or 1
+        with suppress(Exception):  # it raises many kinds, and documents none
+            model = self.onnx.shape_inference.infer_shapes(model, data_prop=True)
+        values = *model.graph.input, *model.graph.value_info, *model.graph.output
+        return {
+            value.name: [side.dim_value for side in tensor.shape.dim]
+            for value in values
+            if (tensor := value.type.tensor_type).elem_type == self.onnx.TensorProto.FLOAT
+            and tensor.shape.dim
+        }
 
     def node(self, proto: Any) -> Node:
         return Node(

@@ -23,6 +23,7 @@ from ..ir import (
     Image,
     Input,
     Leak,
+    Move,
     Node,
     Pad,
     Reorder,
@@ -94,16 +95,16 @@ def _make_layer(graph: Graph, node: Node) -> bool:
     if isinstance(step, Scale) and node is graph.nodes[-1]:
         return False
     image = graph.image_of(node.source)
-    if isinstance(step, Reorder) and isinstance(node.source.step, Input):
-        raise unsupported("inputs that are read both as they are and transposed")
     if isinstance(step, Pad):
         ones = np.ones((step.sliding.shape[2], 1, 1))
         padding = Depthwise(ones, 0 * ones.ravel(), sliding=step.sliding, fill=step.fill)
         node.step = _limited(padding, node)
     elif isinstance(step, Clamp) and _hardly_clamps(node):
         graph.replace(node, node.source)
-    elif isinstance(step, Reorder) or _suits_dense(graph, node):
+    elif _suits_dense(graph, node):
         _dense(graph, node, image)
+    elif isinstance(step, Reorder):
+        node.step = Move(step.order)
     else:
         _elementwise(graph, node, image)
     return True
@@ -138,7 +139,7 @@ def _suits_dense(graph: Graph, node: Node) -> bool:
             return graph.is_result(node)
         if not Dense(np.eye(1), np.zeros(1), "linear").activated(*step):
             return False
-    elif not isinstance(step, Scale | Clamp):
+    elif not isinstance(step, Scale | Clamp | Reorder):
         return False
     plain = Input, Dense, Scale, Clamp, Activate, Reorder
     if all(isinstance(each.step, plain) for each in graph.nodes):
@@ -196,9 +197,7 @@ def _dense(graph: Graph, node: Node, image: Image | None) -> None:
 
 
 def _name(step: Any) -> str:
-    if isinstance(step, Activate):
-        return step.activation
-    return "a transpose" if isinstance(step, Reorder) else "a limit for each channel"
+    return str(step.activation) if isinstance(step, Activate) else "a limit for each channel"
 
 
 def _limited(layer: FloatOperation, node: Node) -> FloatOperation:

@@ -9,7 +9,7 @@ from ...model.float_model import Limits
 from ...ops.pool import Pool
 from ...ops.shared.channels import is_uniform, over_pixels
 from ...ops.shared.operation import FloatOperation
-from ..ir import Activate, Clamp, Graph, Input, Node, Pad, Reorder, Scale
+from ..ir import FILLED, Activate, Clamp, Graph, Input, Move, Node, Pad, Reorder, Scale
 from ..refusals import unsupported
 
 _RELU = Clamp(low=np.zeros(1))
@@ -119,16 +119,17 @@ def reach(node: Node) -> Clamp:
         return reach(node.source).after(step)
     if clamp := _as_clamp(step):
         return reach(node.source).then(clamp)
-    if isinstance(step, Pad | Reorder):
-        low, high = reach(node.source)
-        ends = [low.min(), high.max(), *([step.fill] if isinstance(step, Pad) else [])]
-        return Clamp(np.array([min(ends)]), np.array([max(ends)]))
+    if isinstance(step, Pad | Reorder | Move):
+        is_filled = isinstance(step, Pad) or FILLED in step.order
+        ends = [end for source in node.sources for end in reach(source)]
+        held = np.hstack([*ends, step.fill] if is_filled else ends)  # type: ignore[union-attr]
+        return Clamp(held.min(keepdims=True), held.max(keepdims=True))
     if not isinstance(step, FloatOperation) or step.activation == "softmax":
         return Clamp()
     if step.limited(*Clamp()):
         return Clamp(*(step.limits or map(step.activate, Clamp())))
-    given = (over_pixels(Limits(*reach(source)), 1) for source in node.sources)
-    return Clamp(*over_pixels(step.reach(*given), 1))
+    found = {source: over_pixels(Limits(*reach(source)), 1) for source in set(node.sources)}
+    return Clamp(*over_pixels(step.reach(*map(found.__getitem__, node.sources)), 1))
 
 
 def _as_clamp(step: Any) -> Clamp | None:

@@ -11,6 +11,7 @@ from ...ops.shared.channels import is_uniform
 from ...ops.shared.filters import Filters
 from ..ir import FILLED, Activate, Clamp, Graph, Input, Move, Node, Reorder
 from ..refusals import unsupported
+from .structure import interleaves, order_backwards
 
 
 def merge(graph: Graph, node: Node) -> bool:
@@ -127,12 +128,14 @@ def order_into_shared_input(graph: Graph, node: Node) -> bool:
     first, others = node.source, set(graph.readers(node.source)) - {node}
     if first.step.order is not None or not others or not graph.image_of(node):
         return False
+    if not interleaves(node.step.order):
+        return False
     back = Node(Reorder(np.argsort(node.step.order)), [node], node.size)
     for reader in others:
         reader.sources = [back if each is first else each for each in reader.sources]
     graph.nodes.remove(node)
     graph.nodes[1:1] = node, back
-    return True
+    return order_backwards(graph, node)
 
 
 def make_gather(graph: Graph, node: Node) -> bool:
@@ -141,8 +144,9 @@ def make_gather(graph: Graph, node: Node) -> bool:
     step, pieces = _as_move(node), _pieces(node)
     if not 0 < len(pieces) <= MOST_SOURCES:
         raise unsupported(f"a shuffle of {node.size} values that follows no regular pattern")
+    shape = graph.image_of(node) or (node.size,)
     node.sources = [source for source, _ in pieces]
-    node.step = Gather(step.image or (node.size,), tuple(piece for _, piece in pieces), step.fill)
+    node.step = Gather(shape, tuple(piece for _, piece in pieces), step.fill)
     return True
 
 

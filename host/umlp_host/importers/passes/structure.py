@@ -106,7 +106,7 @@ def order_backwards(graph: Graph, node: Node) -> bool:
     step = source.step
     if isinstance(step, Dense):
         source.step = step.with_rows(order)
-    elif isinstance(step, Input):
+    elif isinstance(step, Input) and graph.image_of(node) and interleaves(order):
         earlier = np.arange(node.size) if step.order is None else step.order
         source.step = Input(earlier[order], _moved(step.clamp, order), _moved(step.scale, order))
     elif isinstance(step, ELEMENTWISE):
@@ -116,6 +116,17 @@ def order_backwards(graph: Graph, node: Node) -> bool:
         return False
     graph.replace(node, source)
     return True
+
+
+def interleaves(order: Indices) -> bool:
+    """Say whether an order takes one value from each of several planes in turn."""
+    plane = int(order[1]) if len(order) > 1 else 1
+    planes = np.arange(len(order))
+    return (
+        plane > 0
+        and len(order) % plane == 0
+        and np.array_equal(order, planes.reshape(-1, plane).T.ravel())
+    )
 
 
 def _moved(step: Scale | Clamp | Leak, order: Indices) -> Any:

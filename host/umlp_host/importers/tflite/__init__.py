@@ -1,13 +1,15 @@
 """Reads TensorFlow Lite (LiteRT) files: float, hybrid and integer."""
 
 import math
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
+from ...errors import UmlpError
 from .. import functions
 from ..builder import GraphBuilder, Runtime, Tensor
-from ..refusals import following, refuse_unknown, unsupported
+from ..refusals import Obstacles, refuse_unknown, unsupported
 from . import recurrent, variables
 from .file import File, Node, model_in_c
 from .moves import MOVING, move
@@ -26,39 +28,56 @@ def read_c_array(path: Path) -> GraphBuilder:
 
 class Reader:
     def __init__(self, file: File) -> None:
-        refuse_unknown((node.kind for node in file.nodes), _KNOWN)
-        self.file, source = file, file.only_input()
+        self.file, self.obstacles = file, Obstacles()
+        source, *others = inputs = file.graph.InputsAsNumpy().tolist()
+        if others:
+            self.obstacles.add(f"a model with {len(inputs)} inputs")
+        if not file.has_fixed_size(source):
+            self.obstacles.add("an input whose size is not fixed: leave only the batch size free")
         self.graph = GraphBuilder(file.shape(source))
         self.values: dict[int, Tensor] = {}
         if file.is_whole(source):
             self.graph.integer_input(file.dtype(source))
         self._reach(source)
+        self._stand_in(others)
 
     def run(self) -> GraphBuilder:
         state = variables.Variables(self.file, self.graph, self.values)
         for node in self.file.nodes:
-            with following(node.kind):
-                if state.visit(node):
-                    continue
-            fed = [index for index in node.inputs if not self.file.is_constant(index)]
-            if node.kind == "SHAPE":
-                array = self.values[fed[0]].places if fed else self.file.array(node.inputs[0])
-                self.file.computed[node.result] = np.array(array.shape, int)
-            elif not fed:
-                self._constant(node)
-            elif node.kind in MOVING:
-                with following(node.kind):
-                    self._move(node, fed)
-            else:
-                self.graph.value = self.values[fed[0]]
-                with following(node.kind):
-                    self._step(node, fed)
-                self._reach(node.result)
+            with self.obstacles.at(node.kind, self.file.name(node.result)):
+                refuse_unknown([node.kind], _KNOWN)
+                if not state.visit(node):
+                    self._visit(node)
+                continue
+            self._stand_in(node.results)
+        self.obstacles.check()
+        self.file.check_one_graph()
         state.check_assigned()
         outputs = self.file.graph.OutputsAsNumpy().tolist()
         self.graph.end_in({at: self.values.get(at) or self.file.values(at) for at in outputs})
         self.graph.runtime = Runtime("LiteRT", "ai-edge-litert", self.file.runner)
         return self.graph
+
+    def _visit(self, node: Node) -> None:
+        fed = [index for index in node.inputs if not self.file.is_constant(index)]
+        if node.kind == "SHAPE":
+            array = self.values[fed[0]].places if fed else self.file.array(node.inputs[0])
+            self.file.computed[node.result] = np.array(array.shape, int)
+        elif not fed:
+            self._constant(node)
+        elif node.kind in MOVING:
+            self._move(node, fed)
+        else:
+            self.graph.value = self.values[fed[0]]
+            self._step(node, fed)
+            self._reach(node.result)
+
+    def _stand_in(self, results: list[int]) -> None:
+        """Go on past an obstacle, with the real values that the file says it gives."""
+        for index in results:
+            with suppress(UmlpError):
+                if not self.file.is_whole(index):
+                    self.values[index] = self.graph.stand_in(self.file.shape(index))
 
     def _constant(self, node: Node) -> None:
         file, first = self.file, node.inputs[0]

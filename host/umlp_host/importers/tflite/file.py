@@ -70,18 +70,20 @@ class File:
         self.computed: dict[int, NDArray[Any]] = {}
         """These constants come of shape arithmetic."""
 
-    def only_input(self) -> int:
-        if self.graph.InputsLength() != 1:
-            raise unsupported(f"a model with {self.graph.InputsLength()} inputs")
-        starts = {
-            node.options.InitSubgraphIndex() for node in self.nodes if node.kind == "CALL_ONCE"
-        }
-        if self.model.SubgraphsLength() != 1 + len(starts):
+    def check_one_graph(self) -> None:
+        """Refuse a file with several signatures. A graph that only sets variables is none."""
+        calls = (node.options for node in self.nodes if node.kind == "CALL_ONCE")
+        if self.model.SubgraphsLength() != 1 + len({call.InitSubgraphIndex() for call in calls}):
             raise unsupported(f"a model with {self.model.SubgraphsLength()} subgraphs")
-        source = self._tensor(self.graph.Inputs(0))
-        if any(source.ShapeSignature(axis) < 0 for axis in range(1, source.ShapeSignatureLength())):
-            raise UmlpError("the input's size is not fixed: convert with only the batch size free")
-        return int(self.graph.Inputs(0))
+
+    def has_fixed_size(self, index: int) -> bool:
+        tensor = self._tensor(index)
+        return all(tensor.ShapeSignature(at) >= 0 for at in range(1, tensor.ShapeSignatureLength()))
+
+    def name(self, index: int) -> str:
+        """Return the first of the layers' names that a converter joined, to name a tensor."""
+        stored = self._tensor(index).Name() if index >= 0 else None
+        return str(stored or b"", "utf-8", "replace").split(";")[0]
 
     def runner(self, outputs: Sequence[int]) -> Run:
         """Start LiteRT, to give those tensors."""
@@ -89,7 +91,7 @@ class File:
         kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         lite = runtime.Interpreter(model_content=self.stored, experimental_op_resolver_type=kernels)
         lite.allocate_tensors()
-        source = self.only_input()
+        source = int(self.graph.Inputs(0))
         taken, dtype = self.params(source), self.dtype(source)
         given = {output: self.params(output) for output in outputs}
 
