@@ -105,11 +105,9 @@ class Network:
     @property
     def shapes(self) -> "list[tuple[int, ...]]":
         """The shape of each output. `predict` gives them flat, one after another."""
-        model = self.runner.model
-        with borrowing:
-            from .records import outputs_of
-
-            own = [each[2 if each[:2] == (1, 1) else 0 : 3] for each in outputs_of(model)]
+        model, last = self.runner.model, self.runner.model.operations[-1]
+        tensors = [model.tensors[at] for at in (last.sources if last.kind == "join" else [-1])]
+        own = [each[2:3] if each[:2] == (1, 1) else each[:3] for each in tensors]
         return [tuple(shape) for shape in reading_of(model).get("output_shapes", own)]
 
     def weights(self, layer: int) -> "list[array[float]]":
@@ -150,8 +148,8 @@ class Runner:
     model: "Model"
     memory: bytearray
     """Its arena's."""
-    states: "dict[int, bytearray]"
-    """The state of each operation that has any."""
+    states: "dict[int, tuple[bytearray, bytes]]"
+    """Its arena's too."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     batch: "Any" = None

@@ -58,12 +58,6 @@ def count_of(tensor: Tensor) -> int:
     return int(tensor.height * tensor.width * tensor.channels)
 
 
-def outputs_of(model: Model) -> "list[Tensor]":
-    """The outputs, which lie end to end in the last tensor. Several have a map each."""
-    last = model.operations[-1]
-    return [model.tensors[index] for index in (last.sources if last.kind == "join" else [-1])]
-
-
 def labels_of(model: Model) -> "list[str]":
     """The names of the classes or outputs."""
     return str(model.sections.labels, "utf-8").split("\0")[:-1]

@@ -8,10 +8,12 @@ import pytest
 
 from boards import CHECKOUT, DeviceError, on
 from boards.cost import peak_stack
+from random_graphs import streaming, with_heads
 from umlp_host import Model, load
 
 STORED = CHECKOUT / "tests" / "stored_models" / "version_2"
 FILES = {name: (STORED / f"{name}.umlp").read_bytes() for name in ("added_class", "images", "mel")}
+FILES |= {"streaming": streaming()[1].to_bytes(), "heads": with_heads()[1].to_bytes()}
 MODEL = load(STORED / "added_class.umlp")
 X = [14, 0, 0, 1, 40]
 EXPECTED = MODEL.forward(X).tolist()
@@ -23,6 +25,12 @@ JOBS = {
     "load": ("import umlp", "umlp.load('added_class')"),
     "load of convolutions": ("import umlp", "umlp.load('images')"),
     "load of features, streamed": ("import umlp", "umlp.load('mel', True)"),
+    "load with state": ("import umlp", "umlp.load('streaming')"),
+    "load of several outputs": ("import umlp", "umlp.load('heads')"),
+    "Trainer with state": (
+        "import umlp\nnet = umlp.load('streaming')\nfrom umlp.train import Trainer",
+        "Trainer(net)",
+    ),
     "save": (LOADED, "net.save('saved')"),
     "save over a stream": (STREAMED, "net.save('added_class')"),
     "first score": (LOADED, f"net.score({X})"),

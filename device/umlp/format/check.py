@@ -14,7 +14,6 @@ from ..records import (
     UNHELD,
     count_of,
     labels_of,
-    outputs_of,
 )
 from . import INPUT_MAP, MAP_SIZE, MAX_ARENA, MAX_OUTPUTS, MAX_WIDTH, OUTPUT_MAP, require
 from .sections import COUNT_SIZE, FLOOR_SIZE
@@ -37,7 +36,7 @@ def check(model: "Model") -> None:
     inputs, outputs = count_of(model.tensors[0]), count_of(model.tensors[-1])
     _check_header(model, inputs, outputs)
     if model.operations[-1].kind == "join":  # each of whose sources has one map
-        outputs = len(outputs_of(model))
+        outputs = len(model.operations[-1].sources)
         require(model.header.task == REGRESS, "task")
         require(len(model.sections.output_maps) == MAP_SIZE * outputs, "scaling map")
     _check_maps(model.sections.input_maps, model.sections.output_maps, inputs, outputs)
@@ -59,7 +58,6 @@ def _check_layer(model: "Model", index: int, ends: "list[int]") -> None:
         require(operation.activation <= TANH and fraction == SHARE_FRACTION, "layer")
     layer = layer_of(model, index)
     require(layer.is_sound(), "layer")
-    require(not layer.has_state or layer.state_size() <= MAX_ARENA, "layer")
     if layer.takes_readings:  # then nothing else can have them
         readers = [each for each in model.operations if 0 in each.sources]
         is_compared = model.header.task == ANOMALY and model.header.compared == 0

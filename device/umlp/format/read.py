@@ -102,7 +102,7 @@ def _read_operation(file: "BinaryIO", end: int) -> Operation:
     require(OPERATION_SIZE + 2 * further + settings_size <= length <= end - start, "size mismatch")
     kind = name.rstrip(b"\0")
     require(kind.isalpha() and kind.islower(), "layer")
-    sources = (first, second) + struct.unpack("<" + "H" * further, file.read(2 * further))
+    sources = (first, second) + struct.unpack(b"<%dH" % further, file.read(2 * further))
     settings = file.read(settings_size)
     weights = range(_position(file), file.seek(start + length))
     return Operation(str(kind, "utf-8"), activation, sources[:count], settings, [weights])

@@ -1,4 +1,4 @@
-"""Several outputs, end to end: the steps that put them there, and that give each its own units."""
+"""Several outputs, end to end: the steps that put them there."""
 
 from ..format import LARGE_MAPS, MAP_SIZE
 from ..kernels import kernel
@@ -28,18 +28,7 @@ class Layer(BaseLayer):
         )
 
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
-        for index, start, count in self._parts():
-            yield kernel("join").copy, sources[index].memory, target.memory[2 * start :], 2 * count
-
-    def unscaling(self, values: memoryview, maps: bytes, floats: memoryview) -> "Iterator[Step]":
-        """Yield the steps that make floats of its target, with one map for each source."""
-        for index, start, count in self._parts():
-            own = memoryview(maps)[MAP_SIZE * index :], MAP_SIZE
-            step = kernel("calls").unscale, values[2 * start :], count
-            yield step + own + (floats[4 * start :],)
-
-    def _parts(self) -> "Iterator[tuple[int, int, int]]":
-        start = 0
-        for index, tensor in enumerate(self.sources):
-            yield index, start, count_of(tensor)
-            start += count_of(tensor)
+        rest = target.memory
+        for slot, tensor in zip(sources, self.sources):
+            yield kernel("join").copy, slot.memory, rest, 2 * count_of(tensor)
+            rest = rest[2 * count_of(tensor) :]

@@ -7,9 +7,10 @@ its own that makes the answer.
 import gc
 from array import array
 
+from ..format import MAP_SIZE
 from ..kernels import kernel, link_steps
 from ..kernels.layouts import LENT, STATE_SAMPLE
-from ..ops import Slot, layer_of, layers_of, size_in_arena
+from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
 from ..ops.curve_tables import EXPONENTIAL, POSITION_FRACTION
 from ..records import ANOMALY, CLASSIFY, SHARE_FRACTION, SIGMOID, SOFTMAX, count_of
 
@@ -36,8 +37,6 @@ _PIXEL_MULTIPLIER = 256
 class Arena:
     """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
 
-    states: "dict[int, bytearray]" = {}  # noqa: RUF012
-    """The state of each operation that has any, which lies apart and outlasts the arena."""
     pauses = False
     """Whether the body takes so long that Python should run between its operations."""
 
@@ -45,6 +44,8 @@ class Arena:
         self.model, self.memory, self.stream = model, memory, stream
         self.scratch = memoryview(memory)[_tensors_size(model) :]
         self.owners = (memory, stream.buffer) if stream else (memory,)
+        self.states: dict[int, tuple[bytearray, bytes]] = {}
+        """Each operation's state and what a reset fills it with. They lie apart, and outlast it."""
 
     def slot(self, index: int) -> Slot:
         return Slot(self.tensor(index), self.model.places[index].is_bytes)
@@ -89,7 +90,8 @@ def new_memory(model: "Model") -> bytearray:
 def link_body(state: object, arena: Arena) -> "list[Any]":
     """The programs that take readings to the last tensor."""
     indexes = range(len(arena.model.operations))
-    arena.pauses = any(layer.is_slow for layer in layers_of(arena.model))
+    if any(layer_class(each.kind).is_slow for each in arena.model.operations):  # it may be
+        arena.pauses = any(layer.is_slow for layer in layers_of(arena.model))
     # Python runs between programs, and so do the callbacks that are waiting.
     groups: list[Any] = [[index] for index in indexes] if arena.pauses else [indexes]
     programs = []
@@ -110,7 +112,9 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
         if index == 0:
             yield from _take(state, arena, layer)
         if layer.has_state:
-            layer.state = arena.states[index]
+            if index not in arena.states:
+                arena.states[index] = bytearray(layer.state_size()), layer.initial_state()
+            layer.state = arena.states[index][0]
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -121,9 +125,9 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     linked = {name: body + arena.programs(steps) for name, steps in endings}
     runner.states = arena.states
     if arena.states:
-        from .state import link_state
+        from . import state
 
-        link_state(runner, arena.model, linked)
+        state.link_methods(runner, arena.model, linked)
     for name, programs in linked.items():
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model, runner.memory, runner.pauses = arena.model, arena.memory, arena.pauses
@@ -149,8 +153,13 @@ def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
 
     maps = model.sections.output_maps
     predict = [softmax_step(arena)] if activation == SOFTMAX else []
-    if model.operations[-1].kind == "join":
-        predict += layer_of(model, len(model.operations) - 1).unscaling(result, maps, scratch)
+    if model.operations[-1].kind == "join":  # each of whose sources has a map of its own
+        at = 0
+        for index, source in enumerate(model.operations[-1].sources):
+            size, own = count_of(model.tensors[source]), memoryview(maps)[MAP_SIZE * index :]
+            floats = scratch[4 * at :]
+            predict.append((calls.unscale, result[2 * at :], size, own, MAP_SIZE, floats))
+            at += size
     else:
         predict.append((calls.unscale, result, count, maps, len(maps), scratch))
     yield "predict", predict + [(calls.deliver, state, scratch, ord("f"), 4, count)]

@@ -111,10 +111,6 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
 def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Network":
     """The Network that users see, for a model whose weights have their place."""
     state, arena = new_state(), Arena(model, memory, stream)
-    if any(layer.has_state for layer in layers_of(model)):
-        from .state import new_states
-
-        arena.states = new_states(model)
     body = link_body(state, arena)
     borrowing.drop("umlp.ops.")  # the layers' code makes room for the Network's
 
