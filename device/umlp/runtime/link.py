@@ -125,7 +125,7 @@ def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     linked = {name: body + arena.programs(steps) for name, steps in endings}
     runner.states = arena.states
     if arena.states:
-        from . import state
+        from .. import state
 
         state.link_methods(runner, arena.model, linked)
     for name, programs in linked.items():

@@ -4,9 +4,10 @@ import logging
 from collections.abc import Collection, Iterable
 
 from umlp_host import Model, UmlpError
+from umlp_host.model.graph import has_state
 
 from ..builder import Library
-from ..builder.parts import AUDIO, CORE, FEATURES
+from ..builder.parts import AUDIO, CORE, FEATURES, STATE
 from .files import Files, Volume
 from .firmware import Facts
 from .install import InPlace, Installation, Installed, tidy
@@ -23,6 +24,7 @@ def parts_for(model: Model) -> set[str]:
     uses = {
         "window": description.window or description.audio_rate,
         AUDIO: description.kind == "audio" and model.layers[0].kind != "mel",
+        STATE: has_state(model.layers),
         "spotter": description.takes_clips,
         "categories": description.categories,
     }

@@ -10,6 +10,8 @@ CORE = ""
 """Loading a dense model, and predicting."""
 AUDIO = "audio"
 """The kernel that takes a microphone's samples for a model with no `mel` operation."""
+STATE = "lasting"
+"""What resets a model's state, named after its kernel."""
 
 # What each gives users. Where flash is short, the earlier ones go first.
 FEATURES = {
@@ -53,6 +55,7 @@ def divided(sources: Mapping[str, str], native: Iterable[str]) -> dict[str, list
         for part in begins
     }
     parts[AUDIO] = graph.kernels(AUDIO)
+    parts[STATE] = graph.reached(["state"])
     parts["mel"] |= graph.kernels("listening")
     core = graph.reached(["", "ops.dense"])
     core |= graph.modules.difference(*parts.values())  # whatever is imported by a computed name
@@ -89,7 +92,7 @@ class _Graph:
         # A function of the core may import another part, which is then an option and no need.
         options = set(starts().values()) if name in _CALLERS_OF_PARTS else set()
         if not name.startswith("ops."):
-            options |= {f"ops.{kind}" for kind in elsewhere}
+            options |= {"state", *(f"ops.{kind}" for kind in elsewhere)}
         for node in ast.walk(tree):
             match node:
                 case ast.ImportFrom(str(source), aliases) if source.startswith("umlp"):

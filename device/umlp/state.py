@@ -1,17 +1,20 @@
-"""Links what a network needs if its operations keep state between calls."""
+"""Links what a network needs if its operations keep state between calls.
 
-from ..kernels import kernel, link_steps
-from ..records import count_of
+It is not borrowed, since a Trainer has too little stack left to import it again.
+"""
 
 if False:
     from typing import Any
 
-    from ..network import Runner
-    from ..records import Model
+    from .network import Runner
+    from .records import Model
 
 
 def link_methods(runner: "Runner", model: "Model", methods: "dict[str, list[Any]]") -> None:
     """Add `reset`, and make the methods refuse a bad array before they move the state on."""
+    from .kernels import kernel, link_steps
+    from .records import count_of
+
     lasting, fills = kernel("lasting"), []
     for state, pattern in runner.states.values():
         fills.append((lasting.fill, state, len(state), pattern, len(pattern)))
