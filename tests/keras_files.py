@@ -8,11 +8,17 @@ import h5py
 
 FOLDERS = {
     "BatchNormalization": "batch_normalization",
+    "TimeDistributed": "time_distributed",
     **{
         f"{kind}Conv{n}D": f"{kind.lower()}_conv{n}d"
         for kind in ("Depthwise", "Separable")
         for n in (1, 2)
     },
+}
+HOLDERS = {  # of a layer's weights, within its folder
+    **{kind: ["cell/"] for kind in ("LSTM", "GRU")},
+    "Bidirectional": ["forward_layer/cell/", "backward_layer/cell/"],
+    "TimeDistributed": ["layer/"],
 }
 
 
@@ -50,14 +56,15 @@ def as_json(config):
     return json.dumps(config, default=lambda weights: None)
 
 
-def save_h5(path, config, scope="{}"):
+def save_h5(path, config, scope="{}", version=""):
     with h5py.File(path, "w") as file:
-        file.attrs["model_config"] = as_json(config)
+        file.attrs.update(model_config=as_json(config), keras_version=version)
         for top in config["config"]["layers"]:
             group = file.create_group(f"model_weights/{top['config']['name']}")
             named = {
-                f"{scope.format(part['config']['name'])}/weight{9 - index}:0": weights
+                f"{scope.format(part['config']['name'])}/{holder}weight{9 - index}:0": weights
                 for part in top["config"].get("layers", [top])
+                for holder in HOLDERS.get(part["class_name"], [""])[:1]
                 for index, weights in enumerate(part["weights"])
             }
             group.update(named)
@@ -71,7 +78,11 @@ def save_archive(path, config, parent, stride):
         for index, part in enumerate(layers):
             number = kinds[:index].count(kinds[index]) * stride
             own = group.create_group(parent + kinds[index] + f"_{number}" * bool(number))
-            own.create_group("vars").update({str(n): w for n, w in enumerate(part["weights"])})
+            holders = HOLDERS.get(part["class_name"], [""])
+            each = len(part["weights"]) // len(holders)
+            for at, holder in enumerate(holders):
+                share = enumerate(part["weights"][at * each :][:each])
+                own.create_group(holder + "vars").update({str(n): w for n, w in share})
             store(own, part["config"].get("layers", []))
 
     with h5py.File(weights := io.BytesIO(), "w") as file:

@@ -34,6 +34,12 @@ def error(model, path, x):
     return np.sqrt(np.mean((model.predict(x) - expected) ** 2)) / np.ptp(expected)
 
 
+def packed(model):
+    builder = flatbuffers.Builder()
+    builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())
+
+
 class File:
     """A chain of operators. It follows X in floating point, to quantize as a converter would."""
 
@@ -99,9 +105,8 @@ class File:
         return self.add("FULLY_CONNECTED", z if fused == "NONE" else z.clip(0), stored, options)
 
     def stored(self):
-        self.graph.outputs, builder = [self.newest], flatbuffers.Builder()
-        builder.Finish(self.model.Pack(builder), file_identifier=b"TFL3")
-        return bytes(builder.Output())
+        self.graph.outputs = [self.newest]
+        return packed(self.model)
 
     def save(self, folder):
         (folder / "m.tflite").write_bytes(self.stored())
@@ -132,6 +137,8 @@ class Network:
         "FULLY_CONNECTED": 0,
     }  # the units' axis
     KEEP_RANGE = ("MAX_POOL_2D", "AVERAGE_POOL_2D", "REDUCE_MAX", "PAD", "RESHAPE", "TRANSPOSE")
+    KEEP_RANGE += ("STRIDED_SLICE", "MIRROR_PAD", "DEPTH_TO_SPACE", "SPACE_TO_DEPTH")
+    KEEP_RANGE += ("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR", "CONCATENATION")
 
     def __init__(self, x):
         self.values, self.steps = [x.astype(np.float32)], []
@@ -164,7 +171,8 @@ class Network:
         """`kind` is float, hybrid, int8 or uint8."""
         file, scales = self._file(kind), [self._scale_and_zero_point(self.values[0])]
         for (name, operands, _), values in zip(self.steps, self.values[1:], strict=True):
-            own = (1 / 256, 0) if name == "SOFTMAX" else self._scale_and_zero_point(values)
+            is_share = name in ("SOFTMAX", "LOGISTIC")
+            own = (1 / 256, 0) if is_share else self._scale_and_zero_point(values)
             scales.append(scales[operands[0]] if name in self.KEEP_RANGE else own)
         tensors = [
             file.tensor(values[:1].astype(kind), [step], zero - 128 * (kind == "int8"), False)

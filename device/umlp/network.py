@@ -3,6 +3,7 @@
 from array import array
 
 from .kernels.layouts import (
+    AGAIN,
     BAD_ANSWER,
     BAD_SAMPLE,
     DONE,
@@ -81,6 +82,11 @@ class Network:
                 self.runner.hold(link_score, self, None, None)
         return self.runner.call("compare", x, totals)  # type: ignore[no-any-return]
 
+    def reset(self) -> None:
+        """Forget the state, if the model has any."""
+        if self.runner.states:
+            self.runner.call("reset", (), None)
+
     @property
     def clipped(self) -> int:
         """How many inputs of the last call lay beyond the model's range, and saturated."""
@@ -95,6 +101,14 @@ class Network:
     def sample_rate(self) -> "float | None":
         """The readings a second that it was trained on, or None if the data did not say."""
         return reading_of(self.runner.model).get("sample_rate") or None
+
+    @property
+    def shapes(self) -> "list[tuple[int, ...]]":
+        """The shape of each output. `predict` gives them flat, one after another."""
+        model, last = self.runner.model, self.runner.model.operations[-1]
+        tensors = [model.tensors[at] for at in (last.sources if last.kind == "join" else [-1])]
+        own = [each[2:3] if each[:2] == (1, 1) else each[:3] for each in tensors]
+        return [tuple(shape) for shape in reading_of(model).get("output_shapes", own)]
 
     def weights(self, layer: int) -> "list[array[float]]":
         """A dense layer's weights, one array a neuron, as they apply to scaled inputs."""
@@ -134,6 +148,8 @@ class Runner:
     model: "Model"
     memory: bytearray
     """The arena's buffer."""
+    states: "dict[int, tuple[bytearray, bytes]]"
+    """The arena's states, which outlast it."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     batch: "Any" = None
@@ -186,7 +202,9 @@ class Runner:
         state, status = self.state, DONE
         state[STATE_SAMPLE], state[STATE_ANSWER] = sample, answer
         for program in programs:
-            status = self.running.run(program, self.on_pause)
+            status = AGAIN
+            while status == AGAIN:
+                status = self.running.run(program, self.on_pause)
             if status != DONE:
                 break
         result = state[STATE_ANSWER] if status == DONE else status

@@ -33,7 +33,7 @@ _PER_BIT_OF_CLASSES = 2
 def staged_runner(runner: Runner, model: "Model", first: int, last_steps: "list[Any]") -> Runner:
     """Return a stand-in for `runner` that runs `model`, once `last_steps` have been taken."""
     staged = Runner(runner.inputs, runner.stream, runner.state)
-    staged.is_biased = runner.is_biased
+    staged.is_biased, staged.states = runner.is_biased, runner.states
     # Going backward needs each trained layer's inputs again, so no other tensor may overwrite them.
     staged.model = changed(model, places=plan(model, range(first, len(model.tensors))))
     if arena_size(staged.model) <= len(runner.memory):
@@ -48,6 +48,7 @@ def link_session(runner: Runner, options: "Options", method: "Any") -> Session:
     """Link a staged runner's methods, and return its session. `method` takes a step in Python."""
     model, state = runner.model, runner.state
     arena = Arena(model, runner.memory, runner.stream)
+    arena.states = runner.states
     forward = link_body(state, arena)
     link_methods(runner, arena, forward)
 

@@ -24,6 +24,7 @@ class BaseLayer:
     """An operation joined with its tensors. A kind overrides whatever differs from this."""
 
     SOURCES = 1
+    """How many tensors it reads. 0 stands for any number, with SETTINGS_SIZE bytes for each."""
     SETTINGS_SIZE: int
     KERNELS: "tuple[str, ...]" = ()
     """The families of kernels that it may use, beside the one that has its name."""
@@ -35,6 +36,9 @@ class BaseLayer:
     """Whether it has `reading_steps`, which take the caller's readings with no tensor between."""
     is_slow = False
     """Whether callbacks should get a turn before and after it."""
+    has_state = False
+    """Whether `state_size()` bytes last between calls. Its `steps` find them in `state`."""
+    state: bytearray
     extra_steps = 0
     """The steps that it has beyond the usual few, as for each frame of a signal."""
     places: "list[Place]"
@@ -62,6 +66,10 @@ class BaseLayer:
 
     def scratch_size(self) -> int:
         return 0
+
+    def initial_state(self) -> bytes:
+        """The bytes that a reset fills its state with, again and again."""
+        return b"\0"
 
     def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
         """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""

@@ -18,6 +18,7 @@ _GAPS = 4500
 _PER_LABEL = 32
 _PER_CURVE = 400
 _LINKING_CODE = 4500  # of the kinds other than dense, while they load
+_STATE_CODE, _PER_STATE = 1500, 100
 _AUDIO_CODE = 2000
 _PER_STREAM = 3000  # with its code
 _PER_STREAMED_BLOCK = 120
@@ -37,6 +38,9 @@ def heap_needed(model: "Model", streamed: bool) -> int:
         code[layer.operation.kind] = layer.CODE_SIZE
         total += _PER_LAYER + _PER_SLOW_LAYER * layer.is_slow
         total += layer.extra_steps * (_PER_STEP + _PER_STREAMED_STEP * streamed)
+        if layer.has_state:
+            total += layer.state_size() + _PER_STATE
+            code["state"] = _STATE_CODE
         total += _PER_CURVE * (layer.operation.activation >= SIGMOID)
     code.pop("dense", None)  # that is part of the library
     total += sum(code.values()) + _LINKING_CODE * bool(code) + _PER_BLOCK * len(blocks)

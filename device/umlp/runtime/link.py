@@ -7,6 +7,7 @@ its own that makes the answer.
 import gc
 from array import array
 
+from ..format import MAP_SIZE
 from ..kernels import kernel, link_steps
 from ..kernels.layouts import LENT, STATE_SAMPLE
 from ..ops import Slot, layer_class, layer_of, layers_of, size_in_arena
@@ -43,6 +44,8 @@ class Arena:
         self.model, self.memory, self.stream = model, memory, stream
         self.scratch = memoryview(memory)[_tensors_size(model) :]
         self.owners: tuple[Any, ...] = (memory, stream.buffer) if stream else (memory,)
+        self.states: dict[int, tuple[bytearray, bytes]] = {}
+        """Each operation's state and what a reset fills it with. They lie apart, and outlast it."""
 
     def slot(self, index: int) -> Slot:
         return Slot(self.tensor(index), self.model.places[index].is_bytes)
@@ -53,13 +56,20 @@ class Arena:
         return memoryview(self.memory)[place.at : place.at + size]
 
     def programs(self, steps: "Iterable[Step]") -> "list[Any]":
-        """Link steps that work in this arena, a few at a time so that small holes can hold them."""
-        programs, waiting = [], []
+        """Link steps that work in this arena, a few at a time so that small holes can hold them.
+
+        A list among the steps is a stretch that repeats, and so is a program of its own.
+        """
+        programs: list[Any] = []
+        waiting: list[Step] = []
         for step in self.stream.with_reads(steps) if self.stream else steps:
-            waiting.append(step)
-            if len(waiting) == _STEPS_A_PROGRAM:
+            if waiting and (isinstance(step, list) or len(waiting) == _STEPS_A_PROGRAM):
                 programs.append(link_steps(waiting, self.owners))
                 waiting = []
+            if isinstance(step, list):
+                programs.append(link_steps(step, self.owners))
+            else:
+                waiting.append(step)
         return programs + [link_steps(waiting, self.owners)] if waiting else programs
 
 
@@ -80,7 +90,8 @@ def new_memory(model: "Model") -> bytearray:
 def link_body(state: object, arena: Arena) -> "list[Any]":
     """The programs that take readings to the last tensor."""
     indexes = range(len(arena.model.operations))
-    arena.pauses = any(layer_class(each.kind).is_slow for each in arena.model.operations)
+    if any(layer_class(each.kind).is_slow for each in arena.model.operations):  # it may be
+        arena.pauses = any(layer.is_slow for layer in layers_of(arena.model))
     # Python runs between programs, and so do the callbacks that are waiting.
     groups: list[Any] = [[index] for index in indexes] if arena.pauses else [indexes]
     programs = []
@@ -100,6 +111,10 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
             continue
         if index == 0:
             yield from _take(state, arena, layer)
+        if layer.has_state:
+            if index not in arena.states:
+                arena.states[index] = bytearray(layer.state_size()), layer.initial_state()
+            layer.state = arena.states[index][0]
         sources = [arena.slot(source) for source in layer.operation.sources]
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
@@ -107,8 +122,13 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
 def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
     """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
     endings = _endings(runner.state, arena)
-    linked = [(name, body + arena.programs(steps)) for name, steps in endings]
-    for name, programs in linked:
+    linked = {name: body + arena.programs(steps) for name, steps in endings}
+    runner.states = arena.states
+    if arena.states:
+        from .. import state
+
+        state.link_methods(runner, arena.model, linked)
+    for name, programs in linked.items():
         runner.programs.setdefault(name, programs)[:] = programs
     runner.model, runner.memory, runner.pauses = arena.model, arena.memory, arena.pauses
 
@@ -133,7 +153,15 @@ def _endings(state: object, arena: Arena) -> "Iterator[tuple[str, list[Step]]]":
 
     maps = model.sections.output_maps
     predict = [softmax_step(arena)] if activation == SOFTMAX else []
-    predict.append((calls.unscale, result, count, maps, len(maps), scratch))
+    if model.operations[-1].kind == "join":  # each of whose sources has a map of its own
+        at = 0
+        for index, source in enumerate(model.operations[-1].sources):
+            size, own = count_of(model.tensors[source]), memoryview(maps)[MAP_SIZE * index :]
+            floats = scratch[4 * at :]
+            predict.append((calls.unscale, result[2 * at :], size, own, MAP_SIZE, floats))
+            at += size
+    else:
+        predict.append((calls.unscale, result, count, maps, len(maps), scratch))
     yield "predict", predict + [(calls.deliver, state, scratch, ord("f"), 4, count)]
 
     if model.header.task == CLASSIFY:

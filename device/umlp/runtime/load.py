@@ -119,6 +119,7 @@ def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Netwo
     net, header = Network(), model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream, state)
     link_methods(runner, arena, body)
+    net.reset()
     net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs

@@ -14,6 +14,7 @@ if False:
 def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
     """What `calls` runs of each take. The first one's include taking in the readings."""
     arena, times = Arena(runner.model, runner.memory, runner.stream), []
+    arena.states = runner.states
     for index in range(len(runner.model.operations)):
         # No operation overwrites what it reads, so each can be run again and again.
         programs = arena.programs(kernel_steps(runner.state, arena, [index]))

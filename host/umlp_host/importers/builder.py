@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,12 +11,26 @@ from numpy.typing import ArrayLike, NDArray
 from ..model.description import Activation, Description, Task
 from ..model.float_model import Dense, Floats
 from ..ops.add import Add
-from .ir import Activate, Clamp, Graph, Indices, Input, Node, Reorder, Scale
+from ..ops.shared.curve import Curve, X
+from .ir import (
+    FILLED,
+    PER_VALUE,
+    Activate,
+    Apply,
+    Clamp,
+    Graph,
+    Indices,
+    Input,
+    Leak,
+    Move,
+    Node,
+    Reorder,
+    Scale,
+)
 from .refusals import unsupported
 
-_Name = TypeVar("_Name")
-Run = Callable[[Floats], Floats]
-"""A run takes the source's input and gives its output, both as real numbers."""
+Run = Callable[[Floats], list[Floats]]
+"""A run takes the source's input and gives its outputs, all as real numbers."""
 
 _MOST_VALUES = 1 << 24  # in any tensor, with its batch
 _UNLIMITED = 1e38  # exporters write the largest float for no limit
@@ -44,8 +58,8 @@ class Runtime(NamedTuple):
 
     name: str
     package: str
-    start: Callable[[], Run]
-    """This raises ImportError if the package is not installed."""
+    start: Callable[[Sequence[Any]], Run]
+    """This takes the outputs' names. It raises ImportError if the package is not installed."""
 
 
 class Tensor(NamedTuple):
@@ -60,7 +74,7 @@ class Tensor(NamedTuple):
         return np.array_equal(self.places.ravel(), np.arange(self.places.size))
 
 
-def _counting(shape: Sequence[int]) -> Indices:
+def counting(shape: Sequence[int]) -> Indices:
     if not 0 < math.prod(shape) <= _MOST_VALUES:
         raise unsupported(f"values of shape {tuple(shape)}")
     return np.arange(math.prod(shape)).reshape(shape)
@@ -71,7 +85,7 @@ class GraphBuilder:
 
     def __init__(self, shape: Sequence[int]) -> None:
         self.input_shape = tuple(map(int, shape))
-        places = _counting(self.input_shape)
+        places = counting(self.input_shape)
         self.nodes = [Node(Input(), [], places.size)]
         self.value = Tensor(self.nodes[0], places)
         self.samples = 0
@@ -87,6 +101,8 @@ class GraphBuilder:
         self.integer_bits: set[int] = set()
         """The source holds its values in integers of these widths."""
         self.from_pytorch = self.is_own_export = False
+        self.outputs: dict[Any, Tensor | Floats] = {}
+        """These are in the source's order, by their runtime's names. With none, it is `value`."""
         self.runtime: Runtime | None = None
         self.task: Task | None = None
         self.about = Description("regress")
@@ -112,16 +128,15 @@ class GraphBuilder:
         step = self.value.node.step
         return step.activation if isinstance(step, Activate) else "linear"
 
+    def stand_in(self, shape: Sequence[int]) -> Tensor:
+        """Return values in place of an obstacle's result, so that its readers can be checked."""
+        self.samples = self.samples or (self.input_shape[0] if self.input_shape[1:] else 1)
+        self.gives_logits, places = False, counting(shape)
+        self.nodes.append(Node(Input(), [], places.size))
+        return Tensor(self.nodes[-1], places)
+
     def reshape(self, shape: Sequence[int]) -> None:
         self.value = self.value._replace(places=self.value.places.reshape(shape))
-
-    def rearrange(self, move: Callable[[NDArray[Any]], NDArray[Any]], what: str = "") -> None:
-        """Apply `move`, which must keep each value once."""
-        places = self.value.places
-        moved = np.asarray(move(places))
-        if moved.size != places.size or not np.bincount(moved.ravel(), minlength=moved.size).all():
-            raise unsupported(f"{what}, which drops or repeats values")
-        self.value = self.value._replace(places=moved)
 
     def scale(self, gain: ArrayLike = 1.0, offset: ArrayLike = 0.0) -> None:
         """Multiply and add, with numpy's broadcasting."""
@@ -144,8 +159,13 @@ class GraphBuilder:
                 self.scale(offset=-constant)
             case "Div", False:
                 self.scale(1 / constant)
+            case _ if np.ptp(constant):
+                raise unsupported(
+                    "a power, or division by a layer's values, with several constants"
+                )
             case _:
-                raise unsupported("division by a layer's values")
+                operands = X, float(constant.max())
+                self.apply(Curve(operator, *operands[:: -1 if constant_first else 1]))
 
     def add(self, other: Tensor, gain: float = 1.0) -> None:
         """Add `gain` times another tensor."""
@@ -156,9 +176,9 @@ class GraphBuilder:
         if not self.value.node.image:  # an image's order cannot change, so the other's must
             terms, gains = terms[::-1], (gain, 1.0)
         lead, second = terms
-        self.value = Tensor(second.node, _scattered(second.places, lead.places))
+        self.value = Tensor(second.node, scattered(second.places, lead.places))
         self.put_in_order()
-        node = self._record(Add((), gains), [lead.node, self.value.node], lead.node.size)
+        node = self.record(Add((), gains), [lead.node, self.value.node], lead.node.size)
         self.value = Tensor(node, lead.places.reshape(shape))
 
     def normalize(self, mean: Floats, variance: Floats, gamma: ArrayLike, beta: ArrayLike) -> None:
@@ -179,7 +199,9 @@ class GraphBuilder:
         rows = math.prod(self.shape[:-1])
         batches = (self.samples,) if self.samples else (1, self.input_shape[0])
         if self.shape[-1] != inputs or rows not in batches:
-            raise unsupported(f"a dense layer on unflattened values of shape {self.shape[1:]}")
+            raise unsupported(
+                f"a dense layer of {inputs} inputs on values of shape {self.shape[1:]}"
+            )
         biases = np.zeros(outputs) + np.ravel(bias)
         layer = Dense(matrix, biases, "linear", weight_scales=row_scales(scales, outputs))
         self.layer(layer, rows, (*self.shape[:-1], outputs))
@@ -195,25 +217,36 @@ class GraphBuilder:
             raise unsupported("a layer that takes part of a sample for a whole one")
         self.samples = samples
         self.put_in_order()
-        places = _counting(shape)
-        self.value = Tensor(self._record(step, [self.value.node], places.size), places)
+        places = counting(shape)
+        self.value = Tensor(self.record(step, [self.value.node], places.size), places)
 
     def put_in_order(self) -> None:
         if not self.value.is_in_order:
             node, places = self.value
             moved = Node(Reorder(places.ravel()), [node], node.size)
             self.nodes.append(moved)
-            self.value = Tensor(moved, _counting(self.shape))
+            self.value = Tensor(moved, counting(self.shape))
 
     def activate(self, activation: Activation, slope: float = 0.01) -> None:
         if activation == "linear":
             return
-        if self.has_layers:
+        if self.has_layers or activation not in ("relu", "softmax"):
             self._each(Activate(activation, slope))
         elif activation == "relu":
             self.clip(low=0)
         else:
             raise unsupported(f"{activation} before the first layer")
+
+    def apply(self, curve: Curve) -> None:
+        """Apply any function of one value."""
+        self._each(Apply(curve))
+
+    def leak(self, slopes: ArrayLike) -> None:
+        """Multiply the values that are below zero, with numpy's broadcasting, as PReLU does."""
+        if np.ptp(slopes):
+            self._each(Leak(self._flat(slopes)))
+        else:
+            self.activate("leaky_relu", float(np.max(slopes)))
 
     def spans_classes(self, axis: int) -> bool:
         """Say whether `axis` runs through one sample's values, and through all of them."""
@@ -272,13 +305,13 @@ class GraphBuilder:
             float(np.max(params.scale)) if np.size(params.scale) == 1 else 0.0
         )
 
-    def last_of(self, outputs: Mapping[_Name, Tensor]) -> _Name:
-        """Go to the output that comes last. Any other must be a stage on the way to it."""
-        name = max(outputs, key=lambda name: self.nodes.index(outputs[name].node))
-        self.value = outputs[name]
-        if not {value.node for value in outputs.values()} <= self.value.node.ancestry():
-            raise unsupported(f"a model with {len(outputs)} outputs")
-        return name
+    def end_in(self, outputs: Mapping[Any, Tensor | Floats]) -> None:
+        """Note the source's outputs, some of which may be constants, and go to the last made."""
+        self.outputs = dict(outputs)
+        computed = [each for each in outputs.values() if isinstance(each, Tensor)]
+        if not computed:
+            raise unsupported("an output that does not depend on the input")
+        self.value = max(computed, key=lambda each: self.nodes.index(each.node))
 
     def build(self) -> Graph:
         """Return the steps that `value` depends on, for one sample."""
@@ -286,20 +319,32 @@ class GraphBuilder:
         for node in self.nodes:
             if node in needed:
                 step, size = node.step, node.size // self.samples
-                if isinstance(step, Scale | Clamp):
+                if isinstance(step, PER_VALUE):
                     step = type(step)(*(_one_sample(part, size) for part in step))
                 elif isinstance(step, Reorder):
                     starts = np.arange(node.size) // size * size
                     step = Reorder(_one_sample(step.order - starts, size))
+                elif isinstance(step, Move):
+                    step = step._replace(order=_one_sample(self._own_places(node), size))
                 sources = [copies[source] for source in node.sources]
                 copies[node] = Node(step, sources, size, node.rounding, node.joins)
         return Graph(list(copies.values()))
 
-    def _each(self, step: Scale | Clamp | Activate) -> None:
-        node = self.value.node
-        self.value = self.value._replace(node=self._record(step, [node], node.size))
+    def _own_places(self, node: Node) -> Indices:
+        """Return a move's order, counting only the values of each result's own sample."""
+        order, sizes = node.step.order, np.array([source.size for source in node.sources])
+        source = np.searchsorted(sizes.cumsum(), order, "right")
+        start, each = (sizes.cumsum() - sizes)[source], sizes[source] // self.samples
+        sample, place = np.divmod(order - start, each)
+        if ((sample != np.arange(node.size) * self.samples // node.size) & (order >= 0)).any():
+            raise unsupported("a step that mixes the samples of a batch")
+        return np.where(order < 0, FILLED, start // self.samples + place)
 
-    def _record(self, step: Any, sources: list[Node], size: int) -> Node:
+    def _each(self, step: Scale | Clamp | Leak | Activate | Apply) -> None:
+        node = self.value.node
+        self.value = self.value._replace(node=self.record(step, [node], node.size))
+
+    def record(self, step: Any, sources: list[Node], size: int) -> Node:
         if self.gives_logits:
             raise unsupported("arithmetic after log-softmax")
         self.nodes.append(Node(step, sources, size))
@@ -310,10 +355,10 @@ class GraphBuilder:
         array = np.asarray(values, float)
         if array.size == 1:
             return array.ravel()
-        return _scattered(np.broadcast_to(array, self.shape), self.value.places)
+        return scattered(np.broadcast_to(array, self.shape), self.value.places)
 
 
-def _scattered(values: NDArray[Any], places: Indices) -> NDArray[Any]:
+def scattered(values: NDArray[Any], places: Indices) -> NDArray[Any]:
     """Return a row with each of `values` at its place."""
     flat = np.empty(places.size, values.dtype)
     flat[places.ravel()] = values.ravel()

@@ -12,12 +12,13 @@ from ..errors import UmlpError
 from ..model.description import Task
 from ..model.float_model import FloatModel, Scaling
 from ..model.graph import has_bytes
-from ..ops.add import Add
-from ..ops.shared.byte_operation import ByteFloat, ByteScale
 from ..ops.shared.operation import FloatOperation
+from ..ops.shared.scale import Scale as ByteScale
+from ..ops.softmax import Softmax
 from . import keras, onnx, tflite, two_layer
 from .builder import GraphBuilder
 from .ir import Activate, Clamp, Graph, Image, Indices, Scale
+from .outputs import arrange_outputs, has_heads
 from .passes import fold
 from .refusals import following, unsupported
 
@@ -100,7 +101,7 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     task = task or builder.task or _evident_task(builder)
     if builder.gives_logits and task != "classify":
         raise unsupported(f"log-softmax with --task {task}")
-    output_order = _order_outputs(builder, task)
+    output_order, shapes = arrange_outputs(builder, task)
     graph = builder.build()
     image = graph.image_of(graph.nodes[0])
     fold(graph)
@@ -111,7 +112,7 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     layers, tensors = [], {node: tensor for tensor, node in enumerate(graph.nodes)}
     for latest, node in enumerate(nodes):
         layer, sources = node.step, tuple(tensors[source] for source in node.sources)
-        if isinstance(layer, Add):
+        if node.keeps_shape:
             layer = replace(layer, shape=graph.image_of(node) or (node.size,))
         if not np.isfinite(layer.limits or 0).all():
             raise unsupported("values that are clipped on one side only, other than by ReLU")
@@ -120,29 +121,21 @@ def lower(builder: GraphBuilder, task: Task | None) -> Source:
     if builder.is_own_export and has_bytes(layers):  # whose limits are the ends of its bytes
         builder.is_quantized, roundings = True, list(map(_byte_step, layers))
     order, clamp, scale = first.step
-    if order is not None and not image:
-        raise unsupported("a transpose of the inputs before a sum")
     low, high, gain, offset = (np.resize(part, first.size) for part in (*clamp, *scale))
     std, mean = (np.resize(part, nodes[-1].size) for part in outputs)
     inputs, about = Scaling(-offset / gain, 1 / gain), replace(builder.about, task=task)
+    is_flat = len(shapes) == len(shapes[0]) == len(layers[-1].sizes.output_shape) == 1
+    if task == "regress" and not (is_flat or builder.is_own_export):
+        about = about.with_format(output_shapes=shapes)
     model = FloatModel(layers, about, inputs, Scaling(mean, std), low, high)
     return Source(builder, model, image, order, output_order, roundings)
-
-
-def _order_outputs(builder: GraphBuilder, task: Task) -> Indices | None:
-    """A result that is an image keeps its channels interleaved. Any other is the source's."""
-    node, places = builder.value
-    if task != "classify" and node.image and places.ndim > 2 and not builder.value.is_in_order:
-        return places.ravel()[: builder.width]
-    builder.put_in_order()
-    return None
 
 
 def _ending(builder: GraphBuilder, graph: Graph, task: Task) -> Scale:
     """End the network as its task needs, and give the scaling of its outputs."""
     first, last = graph.nodes[0], graph.nodes[-1]
     outputs = graph.nodes.pop().step if isinstance(last.step, Scale) else Scale()
-    picks_class = task == "classify" and not builder.verbatim
+    picks_class = task == "classify" and not builder.verbatim and not isinstance(last.step, Softmax)
     if task == "anomaly" and last.size == first.size:
         # The outputs rebuild the source's inputs, and are compared with the scaled ones.
         outputs = outputs.then(first.step.scale)
@@ -163,13 +156,18 @@ def _ending(builder: GraphBuilder, graph: Graph, task: Task) -> Scale:
 
 
 def _evident_task(builder: GraphBuilder) -> Task:
+    if has_heads(builder):
+        return "regress"
     node = builder.value.node
     while isinstance(node.step, Clamp):
         node = node.source
+    if isinstance(node.step, Softmax):  # at each place, so there is no one class
+        return "regress"
     last = node.step.activation if isinstance(node.step, Activate) else "linear"
     may_rebuild = node.size == builder.nodes[0].size and builder.width > 1
     if last == "softmax" or (last == "sigmoid" and not may_rebuild):
-        return "classify"
+        is_map = last == "sigmoid" and node.image and node.image[:2] != (1, 1)
+        return "regress" if is_map else "classify"
     raise UmlpError(
         f"a {last} output could be class scores or measured values: "
         "give --task classify, --task regress or, for an autoencoder, --task anomaly"
@@ -177,6 +175,6 @@ def _evident_task(builder: GraphBuilder) -> Task:
 
 
 def _byte_step(layer: FloatOperation) -> float:
-    if not (isinstance(layer, ByteFloat) and layer.limits):
+    if not (layer.computes_bytes and layer.limits):
         return 0.0
     return ByteScale.over(*layer.limits.envelope).step

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from ..batches import batches
 from ..errors import UmlpError
-from ..ops.shared.byte_operation import ByteFloat, ByteInteger
-from ..ops.shared.operation import Dimensions, Foldable, Operation
+from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying
 
 _Value = TypeVar("_Value")
 _Layer = TypeVar("_Layer", bound=Operation)
 
-_MOST_SOURCES = 2
+_MOST_ENLARGED = 16  # times the usual batch
+MOST_SOURCES = 255
 
 
 class Ends(NamedTuple, Generic[_Value]):
@@ -34,17 +34,49 @@ def readers(layers: Sequence[Operation], tensor: int) -> list[int]:
     return [index for index, sources in enumerate(wiring(layers)) if tensor in sources]
 
 
+def reads_bytes(layers: Sequence[Operation], index: int) -> bool:
+    """Say whether an operation computes with bytes, or only moves values to others that do."""
+    layer = layers[index]
+    return layer.computes_bytes or (layer.keeps_scale and is_read_as_bytes(layers, index + 1))
+
+
 def is_read_as_bytes(layers: Sequence[Operation], tensor: int) -> bool:
     """Say whether all the readers of a tensor are convolutions or the like."""
     found = readers(layers, tensor)
-    return bool(found) and all(
-        isinstance(layers[index], ByteFloat | ByteInteger) for index in found
-    )
+    return bool(found) and all(reads_bytes(layers, index) for index in found)
 
 
 def has_bytes(layers: Sequence[Operation]) -> bool:
     """Say whether any layer is a convolution or the like, whose values always have 8 bits."""
-    return any(isinstance(layer, ByteFloat | ByteInteger) for layer in layers)
+    return any(layer.computes_bytes for layer in layers)
+
+
+def has_state(layers: Sequence[Operation]) -> bool:
+    """Say whether the rows that the layers get are consecutive steps, and not separate samples."""
+    return any(layer.initial_state() is not None for layer in layers)
+
+
+def outputs(layers: Sequence[Operation]) -> tuple[int, ...]:
+    """Return the tensors that are outputs. They lie end to end in the last one."""
+    return wiring(layers)[-1] if layers[-1].kind == "join" else (len(layers),)
+
+
+def output_counts(layers: Sequence[Operation]) -> list[int]:
+    """Return how many values each output has."""
+    sizes = layers[-1].sizes
+    shapes = sizes.input_shapes if layers[-1].kind == "join" else [sizes.output_shape]
+    return [math.prod(shape) for shape in shapes]
+
+
+def output_shapes(layers: Sequence[Operation]) -> list[Dimensions]:
+    """Return each output's height, width and channels, or only its count if it is flat."""
+    found = map(shapes(layers).__getitem__, outputs(layers))
+    return [shape[2:] if shape[:2] == (1, 1) else shape for shape in found]
+
+
+def each_output(layers: Sequence[Operation], values: NDArray[Any]) -> list[NDArray[Any]]:
+    """Cut a row of the last tensor, or several rows, into its outputs."""
+    return np.split(values, np.cumsum(output_counts(layers))[:-1], axis=-1)
 
 
 def input_absorber(layers: Sequence[Operation]) -> Foldable | None:
@@ -89,7 +121,18 @@ def in_batches(
         return first
     if not len(rows):  # a made-up row gives the shape and type, so no operation need handle none
         return compute(np.zeros((1, *rows.shape[1:])))[:0]
-    return np.concatenate([compute(batch) for batch in batches(rows, widest(layers), values)])
+    with carrying():
+        return np.concatenate([compute(batch) for batch in batches_for(layers, rows, values)])
+
+
+def batches_for(layers: Sequence[Operation], rows: NDArray[Any], values: int) -> list[NDArray[Any]]:
+    """Split rows by `values` in the widest tensor. A recurrent layer works on a part at a time."""
+    return batches(rows, widest(layers), values * min(longest_series(layers), _MOST_ENLARGED))
+
+
+def longest_series(layers: Sequence[Operation]) -> int:
+    """Return the most readings that any layer takes one after another."""
+    return max(layer.sizes.readings for layer in layers)
 
 
 def widest(layers: Sequence[Operation]) -> int:
@@ -102,14 +145,16 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
     found = [layers[0].sizes.input_shapes[0]]
     for index, (layer, sources) in enumerate(zip(layers, wiring(layers), strict=True)):
         sizes, name = layer.sizes, f"layer {index + 1}"
-        if len(sources) != len(sizes.input_shapes) or len(sources) > _MOST_SOURCES:
+        if len(sources) > MOST_SOURCES:
+            raise UmlpError(f"{name} has {len(sources)} sources; the limit is {MOST_SOURCES}")
+        if len(sources) != len(sizes.input_shapes):
             raise UmlpError(
                 f"{name} needs {len(sizes.input_shapes)} sources, and has {len(sources)}"
             )
         for source, wanted in zip(sources, sizes.input_shapes, strict=True):
             if not 0 <= source <= index:
                 raise UmlpError(f"{name} can read tensors 0 to {index}, not {source}")
-            if not _agree(found[source], wanted):
+            if not agree(found[source], wanted):
                 raise UmlpError(
                     f"{name} does not match the size of its inputs:"
                     f" it takes {described(wanted)}, and gets {described(found[source])}"
@@ -124,7 +169,8 @@ def described(shape: Dimensions) -> str:
     return "x".join(map(str, shape)).removeprefix("1x1x")
 
 
-def _agree(one: Dimensions, other: Dimensions) -> bool:
+def agree(one: Dimensions, other: Dimensions) -> bool:
+    """Say whether a tensor can have both shapes."""
     return one == other if len(one) == len(other) else math.prod(one) == math.prod(other)
 
 

@@ -14,7 +14,6 @@ from ..data.labels import numbered
 from ..errors import UmlpError
 from ..files import write_atomically
 from ..ops.shared import reference
-from ..ops.shared.byte_operation import ByteInteger
 from ..ops.shared.operation import IntegerOperation
 from ..ops.shared.reference import Integers
 from . import file as model_file
@@ -30,7 +29,10 @@ NO_SCORE = (
 
 
 class Model(model_file.Contents):
-    """A quantized model. Its methods take one sample, or one row a sample, in raw units."""
+    """A quantized model. Its methods take one sample, or one row a sample, in raw units.
+
+    If it has state, the rows of each call are consecutive steps from a reset.
+    """
 
     @property
     def inputs(self) -> int:
@@ -41,8 +43,26 @@ class Model(model_file.Contents):
         return self.layers[-1].sizes.outputs
 
     @property
+    def shapes(self) -> list[tuple[int, ...]]:
+        """The shape of each output. `predict` gives them flat, one after another."""
+        stated = self.description.format.output_shapes
+        return [tuple(shape) for shape in stated or graph.output_shapes(self.layers)]
+
+    @property
+    def value_maps(self) -> bytes:
+        """The output maps as a run that repeats along the values, even with several outputs."""
+        counts = graph.output_counts(self.layers)
+        if len(counts) == 1:
+            return self.output_maps
+        return np.frombuffer(self.output_maps, reference.OUTPUT_MAP).repeat(counts).tobytes()
+
+    @property
     def labels(self) -> tuple[str, ...]:
         """The names of the classes or outputs, which are numbered if the file has none."""
+        counts = graph.output_counts(self.layers)
+        if len(counts) > 1 and not self.description.labels:
+            parts = zip(numbered("regress", len(counts)), counts, strict=True)
+            return tuple(f"{name}_{at + 1}" for name, count in parts for at in range(count))
         return self.description.labels or numbered(self.description.task, self.outputs)
 
     @property
@@ -67,14 +87,12 @@ class Model(model_file.Contents):
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
         """Return the last layer's integers, before any softmax."""
-        stay_bytes = {
-            at for at in range(len(self.layers)) if graph.is_read_as_bytes(self.layers, at + 1)
-        }
+        readers = list(zip(self.layers, graph.wiring(self.layers), strict=True))
+        widened = {at for layer, read in readers if not layer.computes_bytes for at in read}
 
         def apply(at: int, layer: IntegerOperation, sources: list[Any]) -> NDArray[Any]:
-            if at in stay_bytes and isinstance(layer, ByteInteger):
-                return layer.as_bytes(*sources)
-            return layer(*sources)
+            is_widened = at + 1 in widened or at + 1 == len(self.layers)
+            return layer(*sources) if is_widened else layer.as_bytes(*sources)
 
         return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
 
@@ -118,7 +136,7 @@ class Model(model_file.Contents):
         last, values = self.layers[-1].quantization, outputs.astype(np.int64)
         if last.activation == records.SOFTMAX:
             values = reference.softmax(values, last.fraction)
-        return reference.real_outputs(values, self.output_maps)
+        return reference.real_outputs(values, self.value_maps)
 
     def checked(self, x: ArrayLike) -> NDArray[Any]:
         """Return `x` as a board holds it: integers as they are, floats in single precision."""

@@ -17,6 +17,7 @@ from umlp.records import LEAKY_RELU, RELU, SHARE_FRACTION, SIGMOID, TANH, Operat
 
 from ..errors import UmlpError
 from ..model.description import ACTIVATIONS, Activation
+from .shared.channels import Mixing
 from .shared.operation import (
     TINY,
     WIDTHS,
@@ -96,10 +97,14 @@ class IntegerLayer(IntegerOperation):
         shift = self.shape.sum_shift
         return (totals >> shift).clip(-(2**30), 2**30 - 1) if wide else totals << shift
 
-    def __call__(self, *sources: Integers) -> Integers:
-        activation = self.shape.activation
-        scaled = (self.sums(sources[0]) * self.multipliers) >> 16
+    def unclamped(self, values: Integers) -> Integers:
+        """Return `z`, with all its bits."""
+        scaled = (self.sums(values) * self.multipliers) >> 16
         z: Integers = (scaled + self.biases) >> self.shape.shift
+        return z
+
+    def __call__(self, *sources: Integers) -> Integers:
+        activation, z = self.shape.activation, self.unclamped(sources[0])
         if activation == RELU:
             z = np.maximum(z, 0)
         elif activation == LEAKY_RELU:
@@ -161,7 +166,7 @@ def _on_board(shape: Shape) -> on_board.Layer:
     return on_board.Layer(operation, [source], target)
 
 
-class Dense(Foldable):
+class Dense(Foldable, Mixing):
     """A dense layer in floating point. `weights` are shaped (outputs, inputs)."""
 
     kind = "dense"
@@ -211,12 +216,28 @@ class Dense(Foldable):
         bias, scales = self.bias * gain + offset, self.scales_times(gain)
         return replace(self, weights=weights, bias=bias, weight_scales=scales, limits=limits)
 
+    def activated(self, activation: Activation, slope: float) -> Self | None:
+        is_steep = activation == "leaky_relu" and not 0 <= slope < 0.5
+        return None if is_steep else super().activated(activation, slope)
+
+    def limited(self, low: Floats, high: Floats) -> Self:
+        return replace(
+            self, limits=Limits(*(np.resize(end, len(self.bias)) for end in (low, high)))
+        )
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self:
+        return self.times_outputs(*(np.resize(part, len(self.bias)) for part in (gain, offset)))
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self:
+        return self.times_inputs(gain, offset)
+
     def sensitivity(self) -> Floats:
         lengths: Floats = np.linalg.norm(self.weights.astype(float), axis=0)
         return lengths
 
     def quantized(self, request: Request) -> IntegerLayer:
-        return _quantized(self.times_inputs(2.0 ** -request.sources[0].fraction), request)
+        origin, step, _ = request.sources[0].values
+        return _quantized(self.times_inputs(step, origin), request)
 
     @classmethod
     def dequantized(cls, layer: IntegerLayer, fractions: Sequence[int]) -> Self:

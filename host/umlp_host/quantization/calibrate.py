@@ -11,13 +11,13 @@ from ..data.shapes import FEWEST_PIXELS, are_bytes
 from ..model import graph
 from ..model.float_model import FloatModel, Floats
 from ..ops.pool import Pool
-from ..ops.shared.filters import Filters
 from ..ops.shared.operation import FloatOperation, Requantization
 
 Range = tuple[float, float]
 
 _MOST_VALUES = 1 << 23
 _MOST_PRODUCTS = 1 << 31
+_STRETCHES = 8
 _INPUT_HEADROOM = 0.25  # of the calibrated range, on each side
 _BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 
@@ -25,7 +25,11 @@ _BRIGHT = 128  # bytes that reach this lose at most a bit to the range 0..255
 def rows_to_run(model: FloatModel, count: int, most: int) -> NDArray[np.intp]:
     """Return a `sample` to run `model` on again and again: a smaller one for a large model."""
     affordable = _MOST_PRODUCTS // max(sum(layer.sizes.multiply_adds for layer in model.layers), 1)
-    return sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
+    rows = sample(count, graph.widest(model.layers), min(max(affordable, 2000), most))
+    if graph.has_state(model.layers):  # as many, in a few stretches of consecutive steps
+        steps = np.arange(len(rows))
+        return steps + steps * _STRETCHES // len(rows) * (count - len(rows)) // (_STRETCHES - 1)
+    return rows
 
 
 def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
@@ -37,6 +41,8 @@ def sample(count: int, width: int, most: int = 4096) -> NDArray[np.intp]:
 def calibration_rows(model: FloatModel, x: NDArray[Any], most: int) -> NDArray[np.intp]:
     """Return `rows_to_run`, and the rows with an input's lowest or highest value, however rare."""
     rows = rows_to_run(model, len(x), most)
+    if graph.has_state(model.layers):
+        return rows
     if len(rows) == len(x) or x.dtype == np.uint8:  # no byte lies far from the others
         return rows
     return np.union1d(rows, [x.argmin(axis=0), x.argmax(axis=0)])
@@ -50,9 +56,10 @@ def extent(values: NDArray[Any]) -> Range:
 def with_fills(layers: Sequence[FloatOperation], tensor: int, low: float, high: float) -> Range:
     """Widen a tensor's range to hold what it is padded with. A max pool keeps its bytes."""
     for index in graph.readers(layers, tensor):
-        layer, ends = layers[index], [low, high]
-        if isinstance(layer, Filters) and any(layer.sliding.padding):
-            ends.append(layer.fill)
+        layer = layers[index]
+        ends = [low, high, *layer.fills]
+        if layer.keeps_scale:
+            ends += with_fills(layers, index + 1, low, high)
         elif isinstance(layer, Pool) and layer.is_max:
             pooled = with_fills(layers, index + 1, *(end * layer.gain + layer.bias for end in ends))
             ends += [(end - layer.bias) / layer.gain for end in pooled]
@@ -93,7 +100,7 @@ def input_limits(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
 
 
 def _limits_of(model: FloatModel, x: NDArray[Any]) -> tuple[Floats, Floats]:
-    inputs, window = x.shape[1], model.description.window or 1
+    inputs, window = x.shape[1], model.description.window or model.layers[0].sizes.readings
     if graph.is_read_as_bytes(model.layers, 0):
         return _limits_of_image(model, x)
     readings = x.reshape(len(x) * window, -1)

@@ -4,15 +4,19 @@ import io
 import random
 import struct
 import zlib
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
+from kind_examples import quantized
 from random_graphs import random_graph
+from recurrent_models import random_recurrent
 from umlp import records
 from umlp.format import sections
 from umlp.format.write import write as write_records
 from umlp.records import changed
-from umlp_host import Model
+from umlp_host import Model, ops
 from umlp_host.model.class_statistics import stored_size
 from umlp_host.model.description import TASKS, Description
 from umlp_host.ops.dense import IntegerLayer, Shape
@@ -23,6 +27,7 @@ _WIDTHS = (1, 1, 2, 3, 4, 5, 7, 8, 9, 12, 13, 17)
 _EDGES = [0, 1, 2, 3, 4, 5, 6, 12, 17, 31, 33] + [
     (1 << bits) + step for bits in (3, 4, 5, 7, 8, 14, 15, 16, 24, 30, 31) for step in (-1, 0)
 ]
+_TENSORS_AT, _TENSOR_SIZE = 52, 24
 _LABELS = ("a", "é", "", "猫 'x'")
 _NOTES = (
     b"",
@@ -40,8 +45,12 @@ def mutant(number):
     model = _sound_model(rng)
     if number % 3 == 0:
         model = with_features(rng, model)
+    elif number % 20 == 4:
+        model = random_recurrent(number)
     elif number % 4 == 0:
         model = random_graph(number)[1]
+    elif number % 4 == 1:
+        model = replace(_of_any_kind(rng.choice(ops.names()), rng.randrange(8)))
     if model.description.task == "classify" and rng.random() < 0.5:
         _give_statistics(rng, model)
     stored, front = _stored(rng, model)
@@ -53,9 +62,41 @@ def mutant(number):
             kind = rng.choice(model.layers).kind.encode()
             at = max(min(stored.find(kind, at) + rng.randrange(48), len(stored) - 1), 0)
         rng.choice(_CHANGES)(rng, stored, at)
+    return _sealed(rng, stored)
+
+
+def kind_mutant(kind, number):
+    """A file with one of the kind's examples, changed in its record, tensors or weights."""
+    rng, (sound, parts) = random.Random(number), _example_file(kind, number % 8)
+    stored = bytearray(sound)
+    for _ in range(rng.choice((1, 1, 2))):
+        rng.choice(_CHANGES[:-1])(rng, stored, rng.choice(rng.choice(parts)))
+    return _sealed(rng, stored)
+
+
+@cache
+def _example_file(kind, seed):
+    """Its file without the checksum, and the ranges of bytes that concern the kind."""
+    model = _of_any_kind(kind, seed)
+    stored, index = model.to_bytes()[:-4], [layer.kind for layer in model.layers].index(kind)
+    record = stored.index(kind.encode().ljust(12, b"\0"))
+    end = record + struct.unpack_from("<I", stored, record + 12)[0]
+    settings, weights = map(len, model.layers[index].pack())
+    front, back = range(record + 16, end - weights), range(end - weights, end)
+    tensors = range(_TENSORS_AT, _TENSORS_AT + (index + 2) * _TENSOR_SIZE)
+    return stored, [front, front[-settings:], tensors, back or front]
+
+
+def _sealed(rng, stored):
     if len(stored) >= 12 and rng.random() < 0.98:
         struct.pack_into("<I", stored, 8, len(stored) + 4)
     return bytes(stored) + struct.pack("<I", zlib.crc32(stored))
+
+
+@cache
+def _of_any_kind(kind, seed):
+    """Among them are operations with many sources, several outputs, and state."""
+    return next(quantized(kind, (8, 16)[seed // 4], [seed]))[1]
 
 
 def _flip_bit(rng, stored, at):

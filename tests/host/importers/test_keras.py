@@ -69,11 +69,11 @@ def test_archive(tmp_path, version, parent, stride):
 @pytest.mark.parametrize(
     ("layers", "outputs", "message"),
     [
-        ([layer("LSTM", "a"), layer("Lambda", "b")], 1, "LSTM, Lambda"),
-        ([layer("Activation", "a", activation="swish")], 1, "the activation swish"),
+        ([layer("SimpleRNN", "a"), layer("Lambda", "b")], 1, "(?s)SimpleRNN.*Lambda"),
+        ([layer("Activation", "a", activation="sparsemax")], 1, "the activation sparsemax"),
         ([layer("ReLU", "a", threshold=0.5)], 1, "threshold"),
-        ([layer("ReLU", "a", novelty=2)], 1, "ReLU with novelty"),
-        ([layer("ReLU", "a", dtype="int32")], 1, "ReLU of type int32"),
+        ([layer("ReLU", "a", novelty=2)], 1, "ReLU 'a' with novelty"),
+        ([layer("ReLU", "a", dtype="int32")], 1, "ReLU 'a' of type int32"),
         ([layer("ReLU", "a") | {"module": "mine"}], 1, "mine.ReLU"),
         ([layer("Softmax", "a", axis=[0, 1])], 1, "several axes"),
         ([layer("Dropout", "a") | {"inbound_nodes": [[["d", 0, 0, TRAINING]]]}], 1, "training"),
@@ -84,7 +84,6 @@ def test_archive(tmp_path, version, parent, stride):
         ),
         ([layer("BatchNormalization", "a", *[BIAS] * 5, **NORMALIZING)], 1, "5 weights"),
         ([layer("Softmax", "a") | {"inbound_nodes": [[], []]}], 1, "used twice"),
-        ([layer("Softmax", "a")], 2, "2 outputs"),
     ],
 )
 def test_anything_else_is_refused_by_name(tmp_path, layers, outputs, message):

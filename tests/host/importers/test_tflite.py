@@ -93,18 +93,18 @@ def test_separate_activations_and_scaling(tmp_path):
 
 
 def test_anything_else_is_refused_by_name(tmp_path):
-    with pytest.raises(UmlpError, match="cannot import TANH"):
+    with pytest.raises(UmlpError, match="FULLY_CONNECTED: TANH"):
         import_model(File("float").dense(3, "TANH").save(tmp_path))
-    with pytest.raises(UmlpError, match="cannot import SVDF, GELU"):
-        import_model(File("float").add("SVDF", X).add("GELU", X).save(tmp_path))
+    with pytest.raises(UmlpError, match=r"(?s)SVDF.*TOPK_V2"):
+        import_model(File("float").add("SVDF", X).add("TOPK_V2", X).save(tmp_path))
     with pytest.raises(UmlpError, match="SOFTMAX without its options"):
         import_model(File("float").dense(3).add("SOFTMAX", X[:, :3]).save(tmp_path))
     with pytest.raises(UmlpError, match="CAST of quantized"):
         import_model(File("int8").add("CAST", X).save(tmp_path))
     file = File("float")
     skipped = file.newest
-    with pytest.raises(UmlpError, match="MUL of two computed tensors"):
-        import_model(file.dense(12).add("MUL", X, [skipped]).save(tmp_path))
+    with pytest.raises(UmlpError, match="Div of two different tensors"):
+        import_model(file.dense(12).add("DIV", X, [skipped]).save(tmp_path))
 
 
 @pytest.mark.parametrize(("name", "limits"), [("float", (0, 2 * np.pi)), ("int8", None)])

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from umlp.ops import layers_of
 from umlp_host import Model, load
 from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
@@ -14,6 +15,7 @@ from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops.pool import Integer as IntegerPool
+from umlp_host.ops.recurrent import Integer as IntegerRecurrent
 from umlp_host.ops.shared.filters import IntegerFilters
 from umlp_host.ops.shared.operation import FloatOperation, IntegerOperation
 from umlp_host.report.plots import DECIBELS
@@ -40,6 +42,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "inputs": model.inputs,
         "input_shape": graph.shapes(model.layers)[0],
         "outputs": model.outputs,
+        "output_shapes": model.shapes,
+        "state": sum(each.state_size() for each in layers_of(model.planned()) if each.has_state),
         "labels": about.labels,
         "features": about.features,
         "categories": about.categories,
@@ -106,12 +110,16 @@ def _layers(model: Model) -> list[dict[str, Any]]:
             "bytes": len(layer.pack().weights),
             "multiply_adds": layer.sizes.multiply_adds,
         }
-        | _window(layer)
+        | _particulars(layer)
         for layer, sources, shape in zip(*parts, strict=True)
     ]
 
 
-def _window(layer: IntegerOperation) -> dict[str, object]:
+def _particulars(layer: IntegerOperation) -> dict[str, object]:
+    if isinstance(layer, IntegerRecurrent):
+        how = layer.recurrence
+        marks = "stateful " * how.is_stateful + "reversed " * how.is_reversed
+        return {"cell": marks + how.name, "readings": how.readings}
     if not isinstance(layer, IntegerFilters | IntegerPool):
         return {}
     sliding = layer.sliding
@@ -123,8 +131,9 @@ def _window(layer: IntegerOperation) -> dict[str, object]:
 
 def _layer_cells(layer: dict[str, Any], with_windows: bool) -> dict[str, object]:
     titles = ("Kernel", "Stride") if with_windows else ()
+    kind = layer.get("cell", layer["kind"])
     return {
-        "Kind": f"{layer['pooling']} pool" if "pooling" in layer else layer["kind"],
+        "Kind": f"{layer['pooling']} pool" if "pooling" in layer else kind,
         **{title: shape_text(layer.get(title.lower(), ())) or "-" for title in titles},
         "Reads": ", ".join(str(source or "input") for source in layer["sources"]),
         "Inputs": layer["inputs"],
@@ -142,7 +151,7 @@ def _rate(facts: dict[str, Any]) -> str:
 
 
 def _show(facts: dict[str, Any]) -> None:
-    low, high = facts["input_low"], facts["input_high"]
+    low, high, shapes = facts["input_low"], facts["input_high"], facts["output_shapes"]
     ram = "{ram:,} bytes, or {streamed_ram:,} streamed, and {library_ram:,} for the library"
     shape = f"{shape_text(facts['input_shape'])}, as rows, columns and channels"
     lines = {
@@ -152,6 +161,8 @@ def _show(facts: dict[str, Any]) -> None:
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
         "Audio" if facts["data"] == "audio" else "Rate": facts["sample_rate"] and _rate(facts),
         "Features": facts["signal"],
+        "Outputs": shapes != [(facts["outputs"],)] and ", then ".join(map(shape_text, shapes)),
+        "State": facts["state"] and "{state:,} bytes, kept between calls".format_map(facts),
         "Labels": listed(facts["labels"], 40),
         "Missing": listed(facts["missing"]),
         "Threshold": facts["threshold"] and f"{facts['threshold']:.4g}",

@@ -1,5 +1,6 @@
 """Finds a Keras layer's settings and weights, in the forms that its versions have used."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -14,6 +15,7 @@ Nesting = tuple[tuple[Config, int], ...]
 """A nesting lists a layer's models and then itself, each with its number among its own kind."""
 
 MODELS = {"Sequential", "Functional", "Model"}
+_HOLDERS = {"LSTM", "GRU", "Bidirectional", "TimeDistributed"}
 _WORD_START = re.compile("(?<=.)(?=[A-Z][a-z])|(?<=[a-z])(?=[A-Z])")  # as in depthwise_conv2d
 
 
@@ -75,9 +77,29 @@ def sources_of(layer: Config) -> list[str]:
         entries = [call] if isinstance(call[0], str) else call
         options, names = entries[0][-1] if len(entries[0]) > 3 else {}, names_in(entries)
     for key, option in options.items():
-        if _is_set(option) and not names_in(option):
+        if _is_set(option) and not names_in(option) and key != "y":
             raise unsupported(f"the layer {name_of(layer)!r}, called with {key}")
     return names + names_in(options)
+
+
+def numbers_of(layer: Config) -> list[float]:
+    """Return the plain numbers that a layer is called on, as in x + 3."""
+    (call,) = layer.get("inbound_nodes") or [{"args": []}]
+    entry = call if isinstance(call, dict) or isinstance(call[0], str) else call[0]
+    given = entry["args"] if isinstance(entry, dict) else [each.get("y") for each in entry[3:]]
+    return [each for each in given if isinstance(each, int | float)]
+
+
+def parsed(text: str | bytes, version: str | bytes) -> Config:
+    """Read a model's description. Keras 3 changed its hard sigmoid, so that is named in full."""
+    major = (version.decode() if isinstance(version, bytes) else version)[:1] or "unknown"
+
+    def named(config: Config) -> Config:
+        is_hard = config.get("activation") == "hard_sigmoid"
+        return config | {"activation": f"hard_sigmoid of Keras {major}"} if is_hard else config
+
+    model: Config = json.loads(text, object_hook=named)
+    return model
 
 
 def _is_set(option: Any) -> bool:
@@ -104,6 +126,9 @@ def _owner(weight: str, layers: dict[str, Config]) -> str | None:
     *scopes, _ = weight.split("/")
     if not scopes:  # Keras 2 names Normalization's weights so
         return next((name for name in layers if kind_of(layers[name]) == "Normalization"), None)
+    for scope in scopes:  # the name of its cell follows, or that of a layer which it wraps
+        if scope in layers and kind_of(layers[scope]) in _HOLDERS:
+            return scope
     # A layer's name may hold slashes, so the longest that fits is the one.
     tails = ["/".join(scopes[start:]) for start in range(len(scopes))]
     # TensorFlow 1 numbers the scope of a layer that is built twice.
@@ -120,5 +145,12 @@ def weights_in_archive(group: Any, nesting: Nesting) -> list[Floats]:
         paths = [*group, *(f"{parent}/{child}" for parent in group for child in group[parent])]
         found = {int(hit[1] or 0): path for path in paths if (hit := re.fullmatch(pattern, path))}
         group = group[found[sorted(found)[number]]]
+    return _variables(group)
+
+
+def _variables(group: Any) -> list[Floats]:
+    """Return a layer's own weights, and then those of its cell or of the layers that it wraps."""
     variables = group.get("vars", {})
-    return [np.array(variables[str(index)], float) for index in range(len(variables))]
+    own = [np.array(variables[str(index)], float) for index in range(len(variables))]
+    parts = [name for name in ("cell", "forward_layer", "backward_layer", "layer") if name in group]
+    return own + [weights for name in parts for weights in _variables(group[name])]

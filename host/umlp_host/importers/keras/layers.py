@@ -9,9 +9,12 @@ import numpy as np
 
 from ...model.description import ACTIVATIONS
 from ...model.float_model import Floats
-from .. import windows
+from ...ops.shared import curve
+from ...ops.shared.curve import Curve, X
+from .. import functions, moves, windows
 from ..builder import GraphBuilder, Tensor
 from ..refusals import refuse_unknown, unsupported
+from . import recurrent
 from .file import Config, dtype_of, kind_of
 
 _UNCHANGED = {
@@ -25,6 +28,17 @@ _COMMON_SETTINGS = re.compile(
     r"|\w+_(initializer|regularizer|constraint)"
 )
 _FLOAT_TYPES = re.compile(r"(mixed_)?b?float(16|32|64)")
+_CURVES = {
+    **dict.fromkeys(("swish", "silu"), curve.swish()),
+    **dict.fromkeys(("hard_swish", "hard_silu"), curve.HARD_SWISH),
+    **{name: Curve(name.title(), X) for name in ("softplus", "softsign")},
+    "elu": curve.elu(),
+    "exponential": Curve("Exp", X),
+    "gelu": curve.gelu(),
+    "mish": curve.MISH,
+    "selu": curve.selu(),
+}
+_HARD_SIGMOID_SLOPES = {f"hard_sigmoid of Keras {n}": 0.2 if n < 3 else 1 / 6 for n in (1, 2, 3)}
 _MOST_RENORM_WEIGHTS = 4  # they follow the moving mean and variance, and serve training alone
 
 
@@ -35,23 +49,52 @@ class Layer(NamedTuple):
     has_weights: bool = False
 
 
-def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
+def check(layer: Config) -> None:
+    """Refuse what a layer's settings show by themselves."""
     kind, config = kind_of(layer), layer["config"]
+    refuse_unknown([kind], KNOWN)
     if kind != "InputLayer" and not _FLOAT_TYPES.fullmatch(dtype_of(config)):
         raise unsupported(f"{kind} of type {dtype_of(config)}")
     if kind not in LAYERS:
+        return
+    known = LAYERS[kind].settings.split()
+    given = (name for name in config if config[name] and not _COMMON_SETTINGS.fullmatch(name))
+    if unknown := [name for name in given if name not in known]:
+        raise unsupported(f"{kind} with {', '.join(unknown)}")
+    if kind not in recurrent.KINDS and isinstance(activation := config.get("activation"), str):
+        trial = GraphBuilder([1, 2])
+        trial.value = trial.stand_in([1, 2])
+        _activate(trial, activation)
+
+
+def apply(graph: GraphBuilder, layer: Config, weights: list[Floats]) -> None:
+    kind, config = kind_of(layer), layer["config"]
+    check(layer)
+    if kind not in LAYERS:
         return refuse_unknown([kind], _UNCHANGED)
-    for name, value in config.items():
-        is_known = name in LAYERS[kind].settings.split() or _COMMON_SETTINGS.fullmatch(name)
-        if value and not is_known:
-            raise unsupported(f"{kind} with {name}")
     LAYERS[kind].apply(graph, config, weights)
-    return _activate(graph, config.get("activation") or "linear")
+    activation = None if kind in recurrent.KINDS else config.get("activation")
+    return _activate(graph, activation or "linear")
+
+
+def _bidirectional(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    first, series, half = config["layer"], graph.value, len(weights) // 2
+    turned = first["config"] | {"go_backwards": not first["config"].get("go_backwards")}
+    apply(graph, first, weights[:half])
+    forward, graph.value = graph.value, series
+    apply(graph, config.get("backward_layer") or first | {"config": turned}, weights[half:])
+    recurrent.merge(graph, forward, config["merge_mode"])
+
+
+def _time_distributed(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
+    if (kind := kind_of(config["layer"])) not in ("Dense", "Activation", "Dropout"):
+        raise unsupported(f"TimeDistributed({kind})")
+    apply(graph, config["layer"], weights)
 
 
 def _dense(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
     bias = _bias(config, weights, 1)
-    graph.dense(weights[0].T, bias)
+    functions.dense(graph, weights[0].T, bias)
 
 
 def _relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
@@ -72,7 +115,7 @@ def _leaky_relu(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 def _softmax(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if np.size(config["axis"]) != 1:
         raise unsupported("Softmax over several axes")
-    graph.softmax(*np.ravel(config["axis"]))
+    functions.softmax(graph, *np.ravel(config["axis"]))
 
 
 def _normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
@@ -88,7 +131,7 @@ def _rescale(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 
 def _flatten(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     if _is_first(config):  # Keras then puts them last
-        graph.rearrange(lambda values: np.moveaxis(values, 1, -1))
+        moves.move(graph, lambda values: np.moveaxis(values, 1, -1))
     graph.reshape((1, -1))
 
 
@@ -97,7 +140,7 @@ def _reshape(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
 
 
 def _permute(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
-    graph.rearrange(lambda values: values.transpose(0, *config["dims"]))
+    moves.move(graph, lambda values: values.transpose(0, *config["dims"]))
 
 
 def _batch_normalize(graph: GraphBuilder, config: Config, weights: list[Floats]) -> None:
@@ -119,9 +162,14 @@ def _activate(graph: GraphBuilder, activation: Any) -> None:
             return apply(graph, activation, [])
         activation = activation["config"]
     if activation in ("softmax", "log_softmax"):
-        return graph.softmax(log=activation == "log_softmax")
+        return functions.softmax(graph, log=activation == "log_softmax")
     if activation == "relu6":
         return graph.clip(0, 6)
+    if activation in _CURVES:
+        return graph.apply(_CURVES[activation])
+    if activation in _HARD_SIGMOID_SLOPES:
+        graph.scale(_HARD_SIGMOID_SLOPES[activation], 0.5)
+        return graph.clip(0, 1)
     if activation not in ACTIVATIONS:
         raise unsupported(f"the activation {activation}")
     return graph.activate(activation, 0.2)  # the slope of keras.activations.leaky_relu
@@ -131,15 +179,20 @@ def _numbers(value: Any) -> Any:
     return value["config"]["value"] if isinstance(value, dict) else value
 
 
-def _add(graph: GraphBuilder, others: list[Tensor], gain: float = 1.0) -> None:
-    if not others:
-        raise unsupported("a sum with a constant, outside a Rescaling layer")
+def _join(operator: str, graph: GraphBuilder, others: list[Tensor | float]) -> None:
     for other in others:
-        graph.add(other, gain)
+        if isinstance(other, Tensor):
+            functions.combine(graph, operator, other)
+        elif operator in ("Add", "Mul"):  # for which the order does not matter
+            graph.arithmetic(operator, np.array(other), constant_first=False)
+        else:
+            raise unsupported(f"{operator} with a constant, outside a Rescaling layer")
+    if not others:
+        raise unsupported("arithmetic with an array, outside a Rescaling layer")
 
 
-def _average(graph: GraphBuilder, others: list[Tensor]) -> None:
-    _add(graph, others)
+def _average(graph: GraphBuilder, others: list[Tensor | float]) -> None:
+    _join("Add", graph, others)
     graph.scale(1 / (1 + len(others)))
 
 
@@ -198,6 +251,34 @@ def _pad(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
     windows.pad(graph, pairs.tolist(), 0.0, channels_first=first)
 
 
+def _crop(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    pairs = np.zeros((len(graph.shape), 2), int)
+    pairs[windows.sides(graph, _is_first(config))] = config["cropping"]
+    moves.pad(graph, (-pairs).tolist(), 0.0)
+
+
+def _resize(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    """Record UpSampling, which has a factor for each side, or Resizing, which has the sizes."""
+    if (how := config.get("interpolation", "nearest")) not in ("nearest", "bilinear"):
+        raise unsupported(f"{how} interpolation")
+    axes = windows.sides(graph, _is_first(config))
+    counts = np.take(graph.shape, axes)
+    sizes = counts * config["size"] if "size" in config else (config["height"], config["width"])
+    positions = {}
+    for axis, count, size in zip(axes, counts, sizes, strict=True):
+        at = (np.arange(size, dtype=np.float32) + 0.5) * float(count / size)
+        positions[axis] = np.floor(at) if how == "nearest" else at - 0.5
+    windows.resize(graph, positions, channels_first=_is_first(config))
+
+
+def _repeat(graph: GraphBuilder, config: Config, _: list[Floats]) -> None:
+    moves.move(graph, lambda values: values[:, None].repeat(config["n"], axis=1))
+
+
+def concatenate(graph: GraphBuilder, config: Config, others: list[Tensor]) -> None:
+    moves.move(graph, lambda *parts: np.concatenate(parts, config["axis"]), graph.value, *others)
+
+
 _UNITS = "activation use_bias lora_rank lora_alpha"  # Keras merges LoRA as it saves
 _FILTERS = (
     f"{_UNITS} filters kernel_size strides padding data_format dilation_rate groups"
@@ -216,11 +297,21 @@ LAYERS: dict[str, Layer] = {
     "Activation": Layer(lambda *_: None, "activation"),
     "ReLU": Layer(_relu, "max_value negative_slope threshold"),
     "LeakyReLU": Layer(_leaky_relu, "alpha negative_slope"),
+    "ELU": Layer(lambda graph, config, _: graph.apply(curve.elu(config["alpha"])), "alpha"),
+    "PReLU": Layer(lambda graph, _, weights: graph.leak(*weights), "shared_axes", has_weights=True),
     "Softmax": Layer(_softmax, "axis"),
     "Rescaling": Layer(_rescale, "scale offset"),
     "Flatten": Layer(_flatten, "data_format"),
     "Reshape": Layer(_reshape, "target_shape"),
     "Permute": Layer(_permute, "dims"),
+    "RepeatVector": Layer(_repeat, "n"),
+    "Resizing": Layer(_resize, "height width interpolation data_format fill_mode fill_value"),
+    **{
+        kind: Layer(partial(recurrent.layer, kind), recurrent.SETTINGS, has_weights=True)
+        for kind in recurrent.KINDS
+    },
+    "Bidirectional": Layer(_bidirectional, "layer backward_layer merge_mode", has_weights=True),
+    "TimeDistributed": Layer(_time_distributed, "layer", has_weights=True),
 }
 _WINDOWED = {
     "Conv": Layer(_convolution, _FILTERS, has_weights=True),
@@ -231,11 +322,14 @@ _WINDOWED = {
     "GlobalMaxPooling": Layer(partial(_global_pool, is_max=True), _GLOBAL_POOL),
     "GlobalAveragePooling": Layer(partial(_global_pool, is_max=False), _GLOBAL_POOL),
     "ZeroPadding": Layer(_pad, "padding data_format"),
+    "Cropping": Layer(_crop, "cropping data_format"),
+    "UpSampling": Layer(_resize, "size interpolation data_format"),
 }
 LAYERS |= {f"{kind}{axes}D": layer for kind, layer in _WINDOWED.items() for axes in (1, 2)}
-JOINING: dict[str, Callable[[GraphBuilder, list[Tensor]], None]] = {
-    **dict.fromkeys(("Add", "tf.__operators__.add"), _add),
-    "Subtract": partial(_add, gain=-1.0),
+JOINING: dict[str, Callable[[GraphBuilder, list[Tensor | float]], None]] = {
+    **dict.fromkeys(("Add", "tf.__operators__.add"), partial(_join, "Add")),
+    **dict.fromkeys(("Multiply", "tf.math.multiply"), partial(_join, "Mul")),
+    **{kind: partial(_join, kind[:3]) for kind in ("Subtract", "Maximum", "Minimum")},
     "Average": _average,
 }
-KNOWN = {*_UNCHANGED, *LAYERS, *JOINING}
+KNOWN = {*_UNCHANGED, *LAYERS, *JOINING, "Concatenate"}

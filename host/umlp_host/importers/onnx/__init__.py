@@ -1,7 +1,8 @@
 """Reads ONNX graphs, following the input through nodes that come in order of use."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,17 +11,18 @@ import numpy as np
 
 from ...errors import UmlpError
 from ...model.description import TASKS, DataFormat, Description
+from .. import functions
 from ..builder import GraphBuilder, QuantParams, Runtime, Tensor
-from ..refusals import following, refuse_unknown, unsupported
-from . import operators
+from ..outputs import has_heads, keep_last
+from ..refusals import Obstacles
+from . import operators, recurrent
 from .file import File, Node, kind_of
+from .moves import MOVING, RESHAPING, move
 from .operators import CASTS, IN_TRAINING, ON_INTEGERS, OPERATORS
 
 METADATA_KEY = "umlp"
-_JOINING = {"Add": 1.0, "Sum": 1.0, "Sub": -1.0}  # with the gain of each term after the first
+_JOINING = {"Add", "Sum", "Sub", "Mul", "Div", "Max", "Min", "Pow"}
 _UNCHANGED = {"Identity", "Dropout", "ZipMap", "Normalizer", *CASTS}
-_RESHAPING = {"Flatten", "Reshape", "Squeeze", "Unsqueeze", "Transpose"}
-_MOVING = {*_RESHAPING, "Expand", "Slice", "Gather"}
 _MEASURING = {"Shape", "Size"}
 # Those of the operators that the reader handles itself; see `Operator.attributes`.
 _ATTRIBUTES = {
@@ -34,13 +36,13 @@ _ATTRIBUTES = {
     "QuantizeLinear": ("axis", "output_dtype", "saturate", "precision"),
     "Sum": (),
     "ZipMap": ("classlabels_strings", "classlabels_int64s"),
+    **recurrent.ATTRIBUTES,
 } | {kind: operator.attributes for kind, operator in OPERATORS.items()}
 _OFF_AT_ZERO = ("training_mode", "select_last_index", "block_size")
-_KNOWN = {*_ATTRIBUTES, *_MOVING, *_MEASURING, "Concat"}
+_KNOWN = {*_ATTRIBUTES, *MOVING, *_MEASURING}
 _ONLY_ON_CONSTANTS = {
-    *("Constant", "ConstantOfShape", "Range", "Split", "Tile", "ReduceProd", "ReduceSum"),
-    *("Abs", "Ceil", "Floor", "Mod", "Pow", "Reciprocal", "Sqrt"),
-    *("Equal", "Greater", "Less", "Not", "Where"),
+    *("Constant", "ConstantOfShape", "Range", "ReduceProd", "ReduceSum"),
+    *("Ceil", "Mod", "Equal", "Greater", "Less", "Not", "Where"),
 }
 
 
@@ -51,6 +53,8 @@ def read(path: Path) -> GraphBuilder:
     for entry in file.saved.metadata_props:
         if entry.key == METADATA_KEY:
             about = json.loads(entry.value)
+            if about.get("has_state"):  # which its batch stands for, and an import would lose
+                raise UmlpError("this is the export of a model with state: use its .umlp file")
             graph.task, graph.verbatim = TASKS[TASKS.index(about["task"])], True
             graph.is_own_export = True
             names = (tuple(map(str, about[key])) for key in ("labels", "features"))
@@ -61,24 +65,15 @@ def read(path: Path) -> GraphBuilder:
     return graph
 
 
-def _kinds_on_values(file: File) -> Iterator[str]:
-    """Yield every node's kind, but for arithmetic on constants and shapes."""
-    varying = {value.name for value in file.inputs}
-    for proto in file.protos:
-        kind = kind_of(proto)
-        used = proto.input[:1] if kind == "CastLike" else proto.input
-        varies = kind not in _MEASURING and not varying.isdisjoint(used)
-        if varies:
-            varying.update(proto.output)
-        if varies or kind not in _ONLY_ON_CONSTANTS:
-            yield kind
-
-
 def _check_attributes(node: Node) -> None:
-    for name, value in node.attributes.items():
-        is_idle = name == "consumed_inputs" or (name in _OFF_AT_ZERO and not value)
-        if name not in _ATTRIBUTES.get(node.kind, ()) and not is_idle:
-            raise node.refusal(f" with {name}")
+    unknown = [
+        name
+        for name, value in node.attributes.items()
+        if name not in (*_ATTRIBUTES.get(node.kind, ()), "consumed_inputs")
+        and (value or name not in _OFF_AT_ZERO)
+    ]
+    if unknown:
+        raise node.refusal(f" with {', '.join(unknown)}")
 
 
 class Held(NamedTuple):
@@ -89,14 +84,16 @@ class Held(NamedTuple):
 
 class Reader:
     def __init__(self, file: File) -> None:
-        refuse_unknown(_kinds_on_values(file), _KNOWN)
+        self.obstacles = Obstacles()
         if len(file.inputs) != 1:
-            raise unsupported(f"a model with {len(file.inputs)} inputs")
+            self.obstacles.add(f"a model with {len(file.inputs)} inputs")
         self.file, tensor = file, file.inputs[0].type
         sizes = [dim.dim_value for dim in tensor.tensor_type.shape.dim]
+        if len(sizes) == 3 and sizes[0] and recurrent.has_time_first(file):
+            sizes[1] = sizes[1] or 1  # the batch
         if not sizes or min(sizes[1:], default=1) < 1:
-            raise UmlpError("the input's size is not fixed: export with only the batch size free")
-        self.graph = GraphBuilder([max(sizes[0], 1), *sizes[1:]])
+            self.obstacles.add("an input whose size is not fixed: leave only the batch size free")
+        self.graph = GraphBuilder([max(size, 1) for size in sizes])
         self.classes: set[str] = set()  # the names of an ArgMax, and of what is made of it
         self.ranked: set[str] = set()  # and of the values that it was taken of
         dtype = file.dtype(tensor.tensor_type.elem_type)
@@ -106,28 +103,47 @@ class Reader:
             self.integers = QuantParams()
         else:
             operators.hold_as_floats(self.graph, dtype, "an input")
-        self.held = {file.inputs[0].name: Held(self.graph.value, self.integers)}
+        self.held = (
+            {file.inputs[0].name: Held(self.graph.value, self.integers)} if all(sizes[1:]) else {}
+        )
+        self._stand_in(each.name for each in file.inputs[1:])
 
     def run(self) -> GraphBuilder:
         file = self.file
         for proto in file.protos:
-            with following(f"{kind_of(proto)} {proto.name!r}"):
+            with self.obstacles.at(kind_of(proto), proto.name):
                 self._visit(proto)
-        results = file.outputs & self.held.keys()
-        if file.outputs & self.classes:
-            results |= self.ranked
-        if not results:
-            raise unsupported("an output that does not depend on the input")
-        # A reshape makes no step, so of equals the graph's own output comes first.
-        names = sorted(results, key=lambda name: (name not in file.outputs, name))
-        result = self.graph.last_of({name: self.held[name].value for name in names})
-        start = partial(file.runner, result, self.held[result].integers)
+                continue
+            self._stand_in(proto.output)
+        self.obstacles.check()
+        names = [value.name for value in file.model.graph.output if value.name not in self.classes]
+        names += sorted(self.ranked) if file.outputs & self.classes else []
+        known = file.constants | {name: held.value for name, held in self.held.items()}
+        self.graph.end_in({name: known[name] for name in names if name in known})
+        if file.outputs & self.classes and not has_heads(self.graph):
+            keep_last(self.graph)
+        integers = {name: held.integers for name, held in self.held.items()}
+        start = partial(file.runner, integers)
         self.graph.runtime = Runtime("ONNX Runtime", "onnxruntime", start)
         return self.graph
+
+    def _stand_in(self, names: Iterable[str]) -> None:
+        """Go on past an obstacle, with real values of the shapes that it gives, if ONNX knows."""
+        for name in names:
+            with suppress(UmlpError, KeyError):
+                self.held[name] = Held(self.graph.stand_in(self.file.real_shapes[name]), None)
 
     def _visit(self, proto: Any) -> None:
         file, node = self.file, self.file.node(proto)
         fed = [name for name in proto.input if name and name not in file.constants]
+        if node.kind not in _KNOWN and (fed or node.kind not in _ONLY_ON_CONSTANTS):
+            if (
+                node.kind in _ONLY_ON_CONSTANTS
+                and self.obstacles.found
+                and not self.held.keys() & fed
+            ):
+                return  # it may be arithmetic on the shape of an obstacle's result
+            raise node.refusal()
         if node.kind in _MEASURING and fed:
             file.fold(proto, {fed[0]: self.held[fed[0]].value.places})
         elif not fed or (node.kind == "CastLike" and node.operands[0] is not None):
@@ -136,7 +152,14 @@ class Reader:
             self._name_classes(node)
         elif node.kind == "ArrayFeatureExtractor" and set(fed) <= self.ranked:
             return  # skl2onnx shows one of two scores, and both are needed for the class
+        elif node.kind == "Gather" and node.operands[0] is not None:
+            self.graph.value = self.held[fed[0]].value
+            operators.look_up(self.graph, node)
+            self.held[node.outputs[0]] = Held(self.graph.value, None)
+        elif node.kind in MOVING and node.outputs[0] not in self.held:
+            self._move(node, proto, fed)
         elif node.outputs[0] not in self.held:
+            _check_attributes(node)
             self.graph.value, self.integers = self.held[fed[0]]
             self._step(node, proto, fed[1:])
 
@@ -145,8 +168,11 @@ class Reader:
         graph, result = self.graph, node.outputs[0]
         if others and (node.kind not in _JOINING or self.integers):
             raise node.refusal(" of two computed tensors")
-        if node.kind not in _MOVING:  # which ONNX's own evaluator runs
-            _check_attributes(node)
+        if node.kind in recurrent.ATTRIBUTES:
+            used = self.file.outputs.union(*(each.input for each in self.file.protos)) - {""}
+            for name, value in recurrent.results(graph, node, used).items():
+                self.held[name] = Held(value, None)
+            return
         if node.kind == "ArgMax" and graph.spans_classes(node.attributes.get("axis", 0)):
             graph.task = "classify"
             self.classes.add(result)
@@ -154,8 +180,6 @@ class Reader:
             return
         if others:
             self._join(node, others)
-        elif node.kind in _MOVING:
-            self._move(node, proto)
         elif self.integers and node.kind in ON_INTEGERS:
             operators.on_integers(graph, node, self.integers, OPERATORS[node.kind])
         elif node.kind in _UNCHANGED and not (self.integers and node.kind in CASTS):
@@ -165,10 +189,11 @@ class Reader:
         self.held[result] = Held(graph.value, self.integers)
 
     def _join(self, node: Node, others: list[str]) -> None:
+        operator = "Add" if node.kind == "Sum" else node.kind
         for name in others:
-            self.graph.add(self.held[name].value, _JOINING[node.kind])
+            functions.combine(self.graph, operator, self.held[name].value)
         for constant in (operand for operand in node.operands if operand is not None):
-            self.graph.scale(offset=constant)
+            self.graph.arithmetic(operator, constant, constant_first=False)
 
     def _change(self, node: Node, proto: Any) -> str:
         """Apply a node that changes the values, and return their new name."""
@@ -190,13 +215,17 @@ class Reader:
             return scores
         return node.outputs[0]
 
-    def _move(self, node: Node, proto: Any) -> None:
-        if node.operands[0] is not None:
-            raise node.refusal(" of a constant, by the network's values")
-        if self.integers and np.size(self.integers.scale) > 1:
+    def _move(self, node: Node, proto: Any, fed: list[str]) -> None:
+        integers = self.held[fed[0]].integers
+        if integers and np.size(integers.scale) > 1:
             raise node.refusal(" on integers with a step for each channel")
-        evaluate, source = self.file.evaluate, proto.input[0]
-        self.graph.rearrange(lambda values: evaluate(proto, {source: values})[0], str(node))
+        if integers and node.kind == "Concat":
+            kinds = (self.held[name].integers if name in fed else None for name in proto.input)
+            if any(kind != integers for kind in kinds):
+                raise node.refusal(" of integers that have different scales")
+        results = move(self.graph, self.file, proto, {name: self.held[name].value for name in fed})
+        for name, result in zip(node.outputs, results, strict=True):
+            self.held[name] = Held(result, integers)
 
     def _pass(self, node: Node) -> None:
         """Check a node that must leave the values alone."""
@@ -235,6 +264,6 @@ class Reader:
     def _name_classes(self, node: Node) -> None:
         if node.kind in ("ArrayFeatureExtractor", "Gather") and node.operands[0] is not None:
             self.graph.name_classes(node.operands[0].ravel().tolist())
-        elif node.kind not in ("Identity", *CASTS, *_RESHAPING):
+        elif node.kind not in ("Identity", *CASTS, *RESHAPING):
             raise node.refusal(" after ArgMax")
         self.classes.add(node.outputs[0])

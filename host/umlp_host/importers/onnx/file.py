@@ -2,8 +2,10 @@
 
 import copy
 import importlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -31,6 +33,7 @@ class Node:
     scales: list[Any]
     """Each operand that was stored quantized has its scales here; the others' are empty."""
     outputs: list[str]
+    opset: int
 
     def operand(self, index: int) -> Any:
         return self.operands[index] if index < len(self.operands) else None
@@ -92,6 +95,23 @@ class File:
         self.inputs = [item for item in self.model.graph.input if item.name not in self.constants]
         self._scales: dict[str, NDArray[Any]] = {}
 
+    @cached_property
+    def real_shapes(self) -> dict[str, list[int]]:
+        """The shapes of the values in floating point, as far as ONNX can infer them."""
+        model = copy.deepcopy(self.model)
+        for value in model.graph.input:
+            for batch in value.type.tensor_type.shape.dim[:1]:
+                batch.dim_value = batch.dim_value or 1
+        with suppress(Exception):  # it raises many kinds, and documents none
+            model = self.onnx.shape_inference.infer_shapes(model, data_prop=True)
+        values = *model.graph.input, *model.graph.value_info, *model.graph.output
+        return {
+            value.name: [side.dim_value for side in tensor.shape.dim]
+            for value in values
+            if (tensor := value.type.tensor_type).elem_type == self.onnx.TensorProto.FLOAT
+            and tensor.shape.dim
+        }
+
     def node(self, proto: Any) -> Node:
         return Node(
             kind_of(proto),
@@ -100,6 +120,7 @@ class File:
             [self.constants.get(name) for name in proto.input],
             [self._scales.get(name, ()) for name in proto.input],
             list(proto.output),
+            self.opsets.get("", self.opsets.get("ai.onnx", 1)),
         )
 
     def dtype(self, code: int | bytes) -> np.dtype[Any]:
@@ -108,13 +129,15 @@ class File:
         dtype: np.dtype[Any] = self.onnx.helper.tensor_dtype_to_np_dtype(code)
         return dtype
 
-    def runner(self, output: str, integers: QuantParams | None) -> Run:
-        """Start ONNX Runtime, to give the value `output`, which may be held as `integers`."""
+    def runner(self, integers: Mapping[str, QuantParams | None], outputs: Sequence[str]) -> Run:
+        """Start ONNX Runtime, to give the values `outputs`, which may be held as `integers`."""
         runtime = importlib.import_module("onnxruntime")
-        # The file runs as it was saved, unless that value lies inside one of its functions.
-        is_visible = any(output in proto.output for proto in self.saved.graph.node)
+        # The file runs as it was saved, unless such a value lies inside one of its functions.
+        is_visible = self.outputs.union(*(each.output for each in self.saved.graph.node)) >= {
+            *outputs
+        }
         model = self.saved if is_visible else self.model
-        if all(value.name != output for value in model.graph.output):
+        for output in sorted({*outputs} - {value.name for value in model.graph.output}):
             model.graph.output.add(name=output)  # the scores behind an ArgMax
         options = runtime.SessionOptions()
         # Its fused integer kernels overflow on some CPUs.
@@ -124,13 +147,16 @@ class File:
         session = runtime.InferenceSession(model.SerializeToString(), options, providers)
         name, dtype = self.inputs[0].name, self.dtype(self.inputs[0].type.tensor_type.elem_type)
 
-        def run(values: Floats) -> Floats:
-            (result,) = session.run([output], {name: QuantParams().quantize(values, dtype)})
+        def real(output: str, result: Any) -> Floats:
             if isinstance(result, list):  # ZipMap's dictionaries
                 (names,) = next(n.attribute for n in model.graph.node if n.op_type == "ZipMap")
                 classes = [name.decode() for name in names.strings] or names.ints
                 result = [[row[name] for name in classes] for row in result]
-            return (integers or QuantParams()).dequantize(result)
+            return (integers.get(output) or QuantParams()).dequantize(result)
+
+        def run(values: Floats) -> list[Floats]:
+            results = session.run(list(outputs), {name: QuantParams().quantize(values, dtype)})
+            return list(map(real, outputs, results))
 
         return run
 
@@ -186,6 +212,14 @@ _FORMS = {
 
 def _spelled_out(proto: Any, kind: str, helper: Any) -> Iterator[Any]:
     """Yield the nodes that stand for one: for integers, dequantize, compute and quantize."""
+    if kind == "com.microsoft.QLinearConcat":  # the result's scale, and then each term
+        (result,), given = proto.output, list(proto.input)
+        terms = {f"{result}/term{at}": given[at : at + 3] for at in range(2, len(given), 3)}
+        yield from (helper.make_node("DequantizeLinear", terms[name], [name]) for name in terms)
+        axis = proto.attribute[0].i
+        yield helper.make_node("Concat", terms, [f"{result}/real"], proto.name, axis=axis)
+        yield helper.make_node("QuantizeLinear", [f"{result}/real", *given[:2]], [result])
+        return
     if kind not in _FORMS:
         yield proto
         return

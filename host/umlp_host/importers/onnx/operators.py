@@ -9,10 +9,14 @@ import numpy as np
 
 from ...model.description import Activation
 from ...model.float_model import Floats
-from .. import windows
+from ...ops.shared.curve import Curve, X
+from .. import functions, moves, windows
 from ..builder import GraphBuilder, QuantParams
+from ..ir import Apply
 from ..refusals import unsupported
+from . import curves
 from .file import File, Node
+from .moves import RESIZE_ATTRIBUTES, resize
 
 ACTIVATIONS: dict[str, Activation] = {
     "Relu": "relu",
@@ -27,7 +31,7 @@ _PADDINGS: dict[bytes, windows.Padding] = {
     b"SAME_LOWER": "same_lower",
 }
 CASTS = {"Cast", "CastLike"}
-ON_INTEGERS = {"MaxPool", "Pad"}
+ON_INTEGERS = {"MaxPool", "Pad", "Resize"}
 
 
 class Operator(NamedTuple):
@@ -44,7 +48,9 @@ def _dense(graph: GraphBuilder, node: Node) -> None:
     alpha, beta = given.get("alpha", 1.0), given.get("beta", 1.0)
     weights = alpha * (weights if given.get("transB") else weights.T).astype(float)
     weight_scales = np.multiply(node.scales[1], abs(alpha))
-    graph.dense(weights, 0.0 if bias is None else beta * bias.astype(float), weight_scales)
+    functions.dense(
+        graph, weights, 0.0 if bias is None else beta * bias.astype(float), weight_scales
+    )
 
 
 def _activate(graph: GraphBuilder, node: Node) -> None:
@@ -53,13 +59,29 @@ def _activate(graph: GraphBuilder, node: Node) -> None:
 
 def _prelu(graph: GraphBuilder, node: Node) -> None:
     values, slopes = node.operands
-    if values is not None or np.ptp(slopes):
-        raise node.refusal(" with several slopes")
-    graph.activate("leaky_relu", float(slopes.flat[0]))
+    if values is not None:
+        raise node.refusal(" with computed slopes")
+    # Before opset 7, a plain row of slopes ran along the channels.
+    graph.leak(graph.along(1, slopes) if node.opset < 7 and slopes.ndim == 1 else slopes)
+
+
+def _curve(graph: GraphBuilder, node: Node) -> None:
+    given = {name: node.attributes[name] for name in curves.ATTRIBUTES if name in node.attributes}
+    graph.apply(curves.CURVES[node.kind](**given))
+
+
+def _hard_sigmoid(graph: GraphBuilder, node: Node) -> None:
+    """As a scale and a clamp, it costs the layer before it nothing."""
+    graph.scale(node.attributes.get("alpha", 0.2), node.attributes.get("beta", 0.5))
+    graph.clip(0, 1)
 
 
 def _softmax(graph: GraphBuilder, node: Node) -> None:
-    graph.softmax(node.attributes.get("axis", -1), log=node.kind == "LogSoftmax")
+    shape, axis = graph.shape, node.attributes.get("axis", -1 if node.opset >= 13 else 1)
+    if node.opset < 13:  # it took all the axes from that one on
+        graph.reshape((*shape[:axis], -1))
+    functions.softmax(graph, axis if node.opset >= 13 else -1, log=node.kind == "LogSoftmax")
+    graph.reshape(shape)
 
 
 def _arithmetic(graph: GraphBuilder, node: Node) -> None:
@@ -144,13 +166,16 @@ def _reduce(graph: GraphBuilder, node: Node) -> None:
 def _pad(graph: GraphBuilder, node: Node) -> None:
     given = node.attributes  # its sizes and its value were among these before opset 11
     values, sizes, fill, axes = map(node.operand, range(4))
-    if values is not None or given.get("mode", b"constant") != b"constant":
-        raise node.refusal(" with anything but a constant")
+    if values is not None:
+        raise node.refusal(" with computed sizes")
     pairs = np.zeros((len(graph.shape), 2), int)
     sizes = (given.get("pads") or given["paddings"]) if sizes is None else sizes
     pairs[slice(None) if axes is None else axes] = np.reshape(sizes, (2, -1)).T
     fill = given.get("value", 0.0) if fill is None or not fill.size else fill.item()
-    windows.pad(graph, pairs.tolist(), fill, channels_first=True)
+    if (mode := given.get("mode", b"constant").decode()) == "constant":
+        windows.pad(graph, pairs.tolist(), fill, channels_first=True)
+    else:
+        moves.pad(graph, pairs.tolist(), mode)
 
 
 def _scaler(graph: GraphBuilder, node: Node) -> None:
@@ -215,7 +240,20 @@ def hold_as_floats(graph: GraphBuilder, dtype: np.dtype[Any], what: str) -> None
 
 def cast(graph: GraphBuilder, node: Node, file: File) -> None:
     dtype = file.dtype(node.attributes["to"]) if node.kind == "Cast" else node.operands[1].dtype
-    hold_as_floats(graph, dtype, "a Cast to values")
+    if not (dtype == np.int64 and _is_index(graph)):
+        hold_as_floats(graph, dtype, "a Cast to values")
+
+
+def look_up(graph: GraphBuilder, node: Node) -> None:
+    """Record a Gather from a table by the network's values, as umlp's own export has."""
+    if not _is_index(graph) or node.operands[0].ndim != 1:
+        raise node.refusal(" of a constant, by the network's values")
+    graph.apply(Curve("Gather", node.operands[0].astype(float), X))
+
+
+def _is_index(graph: GraphBuilder) -> bool:
+    step = graph.value.node.step
+    return isinstance(step, Apply) and step.curve.operator == "Floor"
 
 
 def quantize(graph: GraphBuilder, node: Node, file: File) -> QuantParams:
@@ -269,8 +307,12 @@ OPERATORS = {
     **dict.fromkeys(("Relu", "Sigmoid", "Tanh"), Operator(_activate)),
     "LeakyRelu": Operator(_activate, ("alpha",)),
     "PRelu": Operator(_prelu),
+    "HardSigmoid": Operator(_hard_sigmoid, ("alpha", "beta")),
+    **dict.fromkeys(curves.CURVES, Operator(_curve, curves.ATTRIBUTES)),
     **dict.fromkeys(("Softmax", "LogSoftmax"), Operator(_softmax, ("axis",))),
-    **dict.fromkeys(("Add", "Sub", "Mul", "Div"), Operator(_arithmetic, ("axis", "broadcast"))),
+    **dict.fromkeys(
+        ("Add", "Sub", "Mul", "Div", "Pow"), Operator(_arithmetic, ("axis", "broadcast"))
+    ),
     "Neg": Operator(lambda graph, _: graph.scale(-1)),
     "BatchNormalization": Operator(
         _batch_normalization, ("epsilon", "momentum", "spatial", "is_test")
@@ -287,6 +329,7 @@ OPERATORS = {
         ("ReduceMean", "ReduceMax"), Operator(_reduce, ("axes", "keepdims", "noop_with_empty_axes"))
     ),
     "Pad": Operator(_pad, ("mode", "pads", "paddings", "value")),
+    **dict.fromkeys(("Resize", "Upsample"), Operator(resize, RESIZE_ATTRIBUTES)),
     # These are of ai.onnx.ml, which skl2onnx writes.
     "Scaler": Operator(_scaler, ("offset", "scale")),
     "Imputer": Operator(_imputer, ("imputed_value_floats", "replaced_value_float")),

@@ -8,17 +8,19 @@ import numpy as np
 from ...model.float_model import Dense, Limits
 from ...ops.convolution import Convolution
 from ...ops.depthwise import Depthwise
+from ...ops.history import History
 from ...ops.pool import Pool
 from ...ops.shared.filters import Filters
 from ...ops.shared.sliding import Sliding
 from ..ir import (
     ELEMENTWISE,
+    PER_VALUE,
     WINDOWED,
-    Activate,
     Clamp,
     Graph,
     Indices,
     Input,
+    Leak,
     Node,
     Pad,
     Reorder,
@@ -36,7 +38,8 @@ def merge_twins(graph: Graph, node: Node) -> bool:
     for other in graph.readers(node.source):
         if other is node:
             break
-        if type(other.step) is type(node.step) and all(map(np.array_equal, other.step, node.step)):
+        pairs: Any = other.step, node.step
+        if type(other.step) is type(node.step) and all(map(np.array_equal, *pairs)):
             graph.replace(node, other)
             return True
     return False
@@ -70,6 +73,9 @@ def simplest_kind(graph: Graph, node: Node) -> bool:
     elif isinstance(layer, Convolution) and sliding.places == (1, 1):
         if sliding.kernel != sliding.shape[:2] or any(sliding.padding):
             return False
+        # All of a streaming network's are so, and a narrow dense layer would cost each a bit.
+        if any(isinstance(each.step, History) for each in node.ancestry()):
+            return False
         limits = layer.limits and Limits(*(np.resize(end, node.size) for end in layer.limits))
         dense = Dense(
             layer.rows,
@@ -99,12 +105,12 @@ def order_backwards(graph: Graph, node: Node) -> bool:
     source, order = node.source, node.step.order
     step = source.step
     if isinstance(step, Dense):
-        source.step = with_rows(step, order)
-    elif isinstance(step, Input):
+        source.step = step.with_rows(order)
+    elif isinstance(step, Input) and graph.image_of(node) and interleaves(order):
         earlier = np.arange(node.size) if step.order is None else step.order
         source.step = Input(earlier[order], _moved(step.clamp, order), _moved(step.scale, order))
-    elif isinstance(step, Scale | Clamp | Activate):
-        source.step = step if isinstance(step, Activate) else _moved(step, order)
+    elif isinstance(step, ELEMENTWISE):
+        source.step = _moved(step, order) if isinstance(step, PER_VALUE) else step
         graph.insert(node.step, before=source)
     else:
         return False
@@ -112,18 +118,18 @@ def order_backwards(graph: Graph, node: Node) -> bool:
     return True
 
 
-def with_rows(layer: Dense, order: Indices) -> Dense:
-    """Return the layer, giving its values in that order."""
-    return replace(
-        layer,
-        weights=layer.weights[order],
-        bias=layer.bias[order],
-        weight_scales=None if layer.weight_scales is None else layer.weight_scales[order],
-        limits=layer.limits and _moved(layer.limits, order),
+def interleaves(order: Indices) -> bool:
+    """Say whether an order takes one value from each of several planes in turn."""
+    plane = int(order[1]) if len(order) > 1 else 1
+    planes = np.arange(len(order))
+    return (
+        plane > 0
+        and len(order) % plane == 0
+        and np.array_equal(order, planes.reshape(-1, plane).T.ravel())
     )
 
 
-def _moved(step: Scale | Clamp | Limits, order: Indices) -> Any:
+def _moved(step: Scale | Clamp | Leak, order: Indices) -> Any:
     return type(step)(*(part if part.size == 1 else part[order] for part in step))
 
 

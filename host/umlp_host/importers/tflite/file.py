@@ -2,6 +2,7 @@
 
 import importlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,9 +40,15 @@ class Node:
 
     kind: str
     inputs: list[int]
-    result: int
+    results: list[int]
     options: Any
     """The options are the schema's own record, or None."""
+    operands: list[int]
+    """These are the inputs at their places, with -1 for each that is left out."""
+
+    @property
+    def result(self) -> int:
+        return self.results[0] if self.results else -1  # a variable's has none
 
 
 class File:
@@ -51,38 +58,48 @@ class File:
             raise UmlpError("not a TFLite file")
         with opening("a TFLite"):
             self.model = self.schema.Model.GetRootAs(stored)
-            self.graph = self.model.Subgraphs(0)
-            self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
+            self.open_subgraph(0)
             for index in range(self.graph.TensorsLength()):  # a file that is cut short fails here
                 self.model.Buffers(self.graph.Tensors(index).Buffer()).DataAsNumpy()
+
+    def open_subgraph(self, number: int) -> None:
+        self.graph = self.model.Subgraphs(number)
+        self.nodes = [self._node(index) for index in range(self.graph.OperatorsLength())]
         self.converted: dict[int, int] = {}
         """This gives a constant's stored form, by the tensor that it becomes."""
         self.computed: dict[int, NDArray[Any]] = {}
         """These constants come of shape arithmetic."""
 
-    def only_input(self) -> int:
-        if self.graph.InputsLength() != 1:
-            raise unsupported(f"a model with {self.graph.InputsLength()} inputs")
-        if self.model.SubgraphsLength() != 1:
+    def check_one_graph(self) -> None:
+        """Refuse a file with several signatures. A graph that only sets variables is none."""
+        calls = (node.options for node in self.nodes if node.kind == "CALL_ONCE")
+        if self.model.SubgraphsLength() != 1 + len({call.InitSubgraphIndex() for call in calls}):
             raise unsupported(f"a model with {self.model.SubgraphsLength()} subgraphs")
-        source = self._tensor(self.graph.Inputs(0))
-        if any(source.ShapeSignature(axis) < 0 for axis in range(1, source.ShapeSignatureLength())):
-            raise UmlpError("the input's size is not fixed: convert with only the batch size free")
-        return int(self.graph.Inputs(0))
 
-    def runner(self, output: int) -> Run:
-        """Start LiteRT, to give the tensor `output`."""
+    def has_fixed_size(self, index: int) -> bool:
+        tensor = self._tensor(index)
+        return all(tensor.ShapeSignature(at) >= 0 for at in range(1, tensor.ShapeSignatureLength()))
+
+    def name(self, index: int) -> str:
+        """Return the first of the layers' names that a converter joined, to name a tensor."""
+        stored = self._tensor(index).Name() if index >= 0 else None
+        return str(stored or b"", "utf-8", "replace").split(";")[0]
+
+    def runner(self, outputs: Sequence[int]) -> Run:
+        """Start LiteRT, to give those tensors."""
         runtime = importlib.import_module("ai_edge_litert.interpreter")
         kernels = runtime.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
         lite = runtime.Interpreter(model_content=self.stored, experimental_op_resolver_type=kernels)
         lite.allocate_tensors()
-        source = self.only_input()
-        taken, given, dtype = self.params(source), self.params(output), self.dtype(source)
+        source = int(self.graph.Inputs(0))
+        taken, dtype = self.params(source), self.dtype(source)
+        given = {output: self.params(output) for output in outputs}
 
-        def run(values: Floats) -> Floats:
+        def run(values: Floats) -> list[Floats]:
+            lite.reset_all_variables()  # only an LSTM's, which would start from its last sample
             lite.set_tensor(source, taken.quantize(values, dtype))
             lite.invoke()
-            return given.dequantize(lite.get_tensor(output))
+            return [params.dequantize(lite.get_tensor(at)) for at, params in given.items()]
 
         return run
 
@@ -105,10 +122,10 @@ class File:
 
     def _node(self, index: int) -> Node:
         operator = self.graph.Operators(index)
-        given = map(operator.Inputs, range(operator.InputsLength()))
+        given = list(map(operator.Inputs, range(operator.InputsLength())))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
-        result = operator.Outputs(0) if operator.OutputsLength() else -1  # a variable's has none
-        return Node(self._kind(operator), inputs, result, self._options(operator))
+        results = list(map(operator.Outputs, range(operator.OutputsLength())))
+        return Node(self._kind(operator), inputs, results, self._options(operator), given)
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0

@@ -4,20 +4,26 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.description import Activation
 from ...model.float_model import Floats
-from .. import windows
+from ...ops.shared import curve
+from ...ops.shared.curve import Curve, X
+from .. import functions, windows
 from ..builder import GraphBuilder
 from ..refusals import refuse_unknown, unsupported
 from .file import File, Node
+from .moves import MOVING, Array, Function, mirror, resize
 
 _ACTIVATIONS: dict[str, Activation] = {"RELU": "relu", "LOGISTIC": "sigmoid", "TANH": "tanh"}
+_CURVES = {
+    **{name: Curve(name.title(), X) for name in ("ABS", "COS", "EXP", "LOG", "SIN", "SQRT")},
+    "ELU": curve.elu(),
+    "HARD_SWISH": curve.HARD_SWISH,
+    "RSQRT": Curve("Pow", X, -0.5),
+    "SQUARE": X * X,
+}
 _CLIPS = {"RELU6": (0, 6), "RELU_N1_TO_1": (-1, 1), "RELU_0_TO_1": (0, 1)}
-Array = NDArray[Any]
-Function = Callable[..., Any]
-"""A function takes the operator's options, then its operands."""
 
 
 def activate_fused(graph: GraphBuilder, node: Node, file: File) -> None:
@@ -59,7 +65,7 @@ def _fully_connected(graph: GraphBuilder, node: Node, file: File) -> None:
     weights, bias, scales = _parameters(graph, node, file)
     if not (node.options and node.options.KeepNumDims()):
         graph.reshape((-1, weights.shape[1]))
-    graph.dense(weights, bias, scales)
+    functions.dense(graph, weights, bias, scales)
 
 
 def _window(node: Node, file: File, kernel: Sequence[int]) -> windows.Window:
@@ -110,9 +116,13 @@ def _arithmetic(graph: GraphBuilder, node: Node, file: File) -> None:
     graph.arithmetic(node.kind.title(), constant, constant_first)
 
 
+def _gelu(graph: GraphBuilder, node: Node, file: File) -> None:
+    graph.apply(curve.gelu(bool(node.options and node.options.Approximate())))
+
+
 def _softmax(graph: GraphBuilder, node: Node, file: File) -> None:
     graph.scale(_options(node).Beta())
-    graph.softmax()
+    functions.softmax(graph)
 
 
 def _cast(graph: GraphBuilder, node: Node, file: File) -> None:
@@ -122,53 +132,8 @@ def _cast(graph: GraphBuilder, node: Node, file: File) -> None:
         raise unsupported("CAST to integers")
 
 
-def _reshape(options: Any, values: Array, shape: Array | None = None) -> Array:
-    if shape is None or shape.ndim != 1:  # early converters wrote it among the options
-        return values.reshape([options.NewShape(i) for i in range(options.NewShapeLength())])
-    return values.reshape(shape)
-
-
-def _squeeze(options: Any, values: Array) -> Array:
-    axes = tuple(map(options.SqueezeDims, range(options.SqueezeDimsLength()))) if options else ()
-    return values.squeeze(axes or None)
-
-
-def _slice(options: Any, values: Array, begin: Array, size: Array) -> Array:
-    ends = np.where(size < 0, values.shape, begin + size)
-    return values[tuple(map(slice, begin, ends))]
-
-
-def _strided_slice(options: Any, values: Array, begin: Array, end: Array, strides: Array) -> Any:
-    if options.Offset():
-        raise unsupported("STRIDED_SLICE with offset")
-    index: list[Any] = []
-    for place, (start, stop, stride) in enumerate(zip(begin, end, strides, strict=True)):
-        bit = 1 << place
-        if options.EllipsisMask() & bit:
-            index.append(Ellipsis)
-        elif options.NewAxisMask() & bit:
-            index.append(np.newaxis)
-        elif options.ShrinkAxisMask() & bit:
-            index.append(start)
-        else:
-            start = None if options.BeginMask() & bit else start
-            stop = None if options.EndMask() & bit else stop
-            index.append(slice(start, stop, stride))
-    return values[tuple(index)]
-
-
-def _gather(options: Any, values: Array, indices: Array) -> Any:
-    if options and options.BatchDims():
-        raise unsupported("GATHER with batch_dims")
-    return values.take(indices, _axis(options))
-
-
 def _product(options: Any, values: Array, axes: Array) -> Any:
     return values.prod(tuple(axes.ravel()), keepdims=bool(options and options.KeepDims()))
-
-
-def _axis(options: Any) -> int:
-    return int(options.Axis()) if options else 0
 
 
 OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
@@ -177,34 +142,28 @@ OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     **dict.fromkeys(("MAX_POOL_2D", "AVERAGE_POOL_2D"), _pool),
     **dict.fromkeys(("MEAN", "REDUCE_MAX"), _reduce),
     **dict.fromkeys(("PAD", "PADV2"), _pad),
+    "MIRROR_PAD": mirror,
+    **dict.fromkeys(("RESIZE_BILINEAR", "RESIZE_NEAREST_NEIGHBOR"), resize),
     **dict.fromkeys(("MAXIMUM", "MINIMUM"), _limit),
-    **dict.fromkeys(("ADD", "SUB", "MUL", "DIV"), _arithmetic),
+    **dict.fromkeys(("ADD", "SUB", "MUL", "DIV", "POW"), _arithmetic),
     **dict.fromkeys((*_ACTIVATIONS, *_CLIPS), lambda graph, node, _: _activate(graph, node.kind)),
     "LEAKY_RELU": lambda graph, node, _: graph.activate("leaky_relu", _options(node).Alpha()),
+    "PRELU": lambda graph, node, file: graph.leak(file.values(node.inputs[1])),
+    "GELU": _gelu,
+    "NEG": lambda graph, *_: graph.scale(-1),
+    **dict.fromkeys(_CURVES, lambda graph, node, _: graph.apply(_CURVES[node.kind])),
     "SOFTMAX": _softmax,
-    "LOG_SOFTMAX": lambda graph, *_: graph.softmax(log=True),
+    "LOG_SOFTMAX": lambda graph, *_: functions.softmax(graph, log=True),
     "CAST": _cast,
     # All that these do shows in the type and the range of their result.
     **dict.fromkeys(("QUANTIZE", "DEQUANTIZE"), lambda *_: None),
 }
 
-JOINING = {"ADD": 1.0, "SUB": -1.0}
-"""These may take two computed tensors. Each has the gain of the second."""
-MOVING: dict[str, Function] = {
-    "RESHAPE": _reshape,
-    "SQUEEZE": _squeeze,
-    "EXPAND_DIMS": lambda _, values, axis: np.expand_dims(values, axis.item()),
-    "TRANSPOSE": lambda _, values, order: values.transpose(order),
-    "SLICE": _slice,
-    "STRIDED_SLICE": _strided_slice,
-    "GATHER": _gather,
-}
-"""These apply to the network's own values too, where they keep each of them once."""
+JOINING = {name: name[:3].title() for name in ("ADD", "SUB", "MUL", "DIV", "MAXIMUM", "MINIMUM")}
+"""These may take two computed tensors. Each has its name in ONNX."""
 
 ARITHMETIC: dict[str, Function] = {
     **MOVING,
-    "PACK": lambda options, *parts: np.stack(parts, _axis(options)),
-    "CONCATENATION": lambda options, *parts: np.concatenate(parts, _axis(options)),
     "REDUCE_PROD": _product,
     "CAST": lambda _, values: values,
     "ADD": lambda _, a, b: a + b,

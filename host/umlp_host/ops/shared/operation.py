@@ -6,23 +6,39 @@ height, width, channels.
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp.format import MAX_SIDE
 from umlp.records import LINEAR, SHARE_FRACTION, SOFTMAX
 
 from ...errors import UmlpError
 from ...model.description import Activation
 from .reference import Integers
+from .scale import BYTE_FRACTION, Scale
+from .scale import Requantization as Requantization
 
 Floats = NDArray[np.floating]
 
+Mask = NDArray[np.bool_]
+
+_UNBOUNDED = 1e100  # in place of infinity, which a weight of zero would turn into NaN
+
 Dimensions = tuple[int, ...]
 """(height, width, channels), or (count,) for any tensor of that many values."""
+
+
+def flat_shape(count: int) -> Dimensions:
+    """Return a shape for so many values: in rows, if they are too many for a side in a file."""
+    heights = range(-(-count // MAX_SIDE), min(count, MAX_SIDE))
+    height = next((each for each in heights if not count % each), 1)
+    return (count,) if height == 1 else (height, 1, count // height)
 
 
 class Width(NamedTuple):
@@ -58,6 +74,8 @@ class Sizes(NamedTuple):
     weights: int = 0
     multiply_adds: int = 0
     """The multiply-adds for one sample."""
+    readings: int = 1
+    """It treats its source, whatever that one's shape, as this many readings of equal size."""
 
     @property
     def inputs(self) -> int:
@@ -74,6 +92,8 @@ class Operation(ABC):
     """The name of its module in ops/, and its name in a file: up to 12 small letters."""
     takes_readings: ClassVar[bool] = False
     """Whether a board gives it the caller's readings, which must then share one scaling."""
+    keeps_scale: ClassVar[bool] = False
+    """Whether it only moves integers, so that its sources and its result have one scale."""
 
     sources: tuple[int, ...] = ()
     """The tensors that it reads; by default, the latest. Operation i writes tensor i + 1."""
@@ -82,12 +102,34 @@ class Operation(ABC):
     @abstractmethod
     def sizes(self) -> Sizes: ...
 
+    @property
+    def computes_bytes(self) -> bool:
+        """Whether it reads each source's bytes and writes bytes, all of any scale."""
+        return False
 
-class Requantization(NamedTuple):
-    """The multiplier and offset that turn a tensor's 16-bit values into bytes."""
+    def initial_state(self) -> NDArray[Any] | None:
+        """Return its state after a reset, if it has any. Its rows are then consecutive steps."""
+        return None
 
-    multiplier: int = 0
-    offset: int = 0
+    def state(self) -> NDArray[Any]:
+        """Return the state before the first of the rows in hand, which it must update in place."""
+        carried = _carried.get({})
+        if id(self) not in carried:  # it is held too, so that no other can get its id
+            carried[id(self)] = self, np.array(self.initial_state())
+        return carried[id(self)][1]
+
+
+_carried: ContextVar[dict[int, tuple[Operation, NDArray[Any]]]] = ContextVar("carried")
+
+
+@contextmanager
+def carrying() -> Iterator[None]:
+    """Let each call of an operation go on from its last. Elsewhere, each starts from a reset."""
+    token = _carried.set({})
+    try:
+        yield
+    finally:
+        _carried.reset(token)
 
 
 class Quantization(NamedTuple):
@@ -129,6 +171,10 @@ class IntegerOperation(Operation):
     def __call__(self, *sources: Integers) -> Integers:
         """Return the 16-bit values that a board must give, with any activation but softmax."""
 
+    def as_bytes(self, *sources: NDArray[Any]) -> NDArray[Any]:
+        """Return its result for readers that compute with bytes: as bytes, if it has them."""
+        return self(*sources)
+
     @abstractmethod
     def pack(self) -> Packed: ...
 
@@ -141,16 +187,27 @@ class IntegerOperation(Operation):
 class Source(NamedTuple):
     """A tensor that an operation reads, as the quantizer has settled it."""
 
-    fraction: int
+    scale: Scale
     requantization: Requantization
     sample: Callable[[], Integers]
-    """A function that returns its values on the calibration rows."""
-    gain: float = 1.0
-    offset: float = 0.0
-    """Bytes have any step, so the float network's value is `gain * value + offset`.
+    """A function that returns its 16-bit values on the calibration rows."""
+    tensor: int = 0
+    """Its number in the integer model, which may have more tensors than the float one."""
+    means: Floats | None = None
+    """Each channel's mean in the float model, if a reader should make up for any drift from it."""
 
-    Only a kind that computes bytes gets other than 1 and 0 here.
-    """
+    @property
+    def values(self) -> Scale:
+        return self.scale.as_values
+
+    @property
+    def bytes(self) -> Scale:
+        return self.scale.as_bytes(self.requantization)
+
+    @property
+    def fraction(self) -> int:
+        """The fraction bits that a file gives it."""
+        return BYTE_FRACTION if self.scale.bits == 8 else -round(math.log2(self.scale.step))
 
 
 class Request(NamedTuple):
@@ -167,10 +224,10 @@ class Request(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """Where each of a layer's units saturates."""
+    """The lowest and highest value of each of a layer's units or channels, or of them all."""
 
-    low: Floats
-    high: Floats
+    low: Floats = np.array([-np.inf])
+    high: Floats = np.array([np.inf])
 
     @property
     def envelope(self) -> tuple[float, float]:
@@ -188,6 +245,10 @@ class FloatOperation(Operation):
 
     activations: ClassVar[tuple[Activation, ...]] = ("linear",)
     """The activations that its kernel can apply."""
+    takes_any_scale: ClassVar[bool] = False
+    """Whether its sources' 16-bit values may be other than fixed point."""
+    keeps_shape: ClassVar[bool] = False
+    """Whether it has a field `shape` that is its source's, which an importer may leave empty."""
 
     activation: Activation = "linear"
     slope: float = 0.01
@@ -214,6 +275,15 @@ class FloatOperation(Operation):
     def quantized(self, request: Request) -> IntegerOperation:
         """Return the operation in integers. The caller sets the result's `sources`."""
 
+    def output_scale(self, request: Request) -> Scale | None:
+        """Return the scale of its result, unless that is the fixed point that `quantized` picks."""
+        return request.sources[0].scale if self.keeps_scale else None
+
+    @property
+    def fills(self) -> tuple[float, ...]:
+        """The values that it pads with, which the scale of its source must hold."""
+        return ()
+
     @classmethod
     @abstractmethod
     def dequantized(cls, layer: Any, fractions: Sequence[int]) -> Self:
@@ -235,6 +305,55 @@ class FloatOperation(Operation):
     def to_onnx(self, node: OnnxNode, *sources: str) -> str:
         """Add the nodes of `forward`, and give the name of their result."""
         raise UmlpError(f"a {self.kind} operation cannot be exported to ONNX")
+
+    # The importers' passes ask these. The answers here make them leave the operation alone.
+
+    def activated(self, activation: Activation, slope: float) -> Self | None:
+        """Return it with that activation, if its kernel can apply that."""
+        can_apply = activation in self.activations and not self.keeps_scale
+        return replace(self, activation=activation, slope=slope) if can_apply else None
+
+    def limited(self, low: Floats, high: Floats) -> Self | None:
+        """Return it with those `limits`, which repeat along the values, if it can saturate."""
+        return None
+
+    def scaled_after(self, gain: Floats, offset: Floats) -> Self | None:
+        """Return it with `forward` giving z * gain + offset, if it can take those in."""
+        return None
+
+    def scaled_before(self, place: int, gain: Floats, offset: Floats) -> Self | None:
+        """Return it applied to x * gain + offset, for its source at `place`, if it can be."""
+        return None
+
+    def bounds(self, *sources: Limits) -> Limits:
+        """Return what `forward` stays within, given the same for the channels of each source."""
+        if not self.keeps_scale:
+            return Limits()
+        state = self.initial_state()
+        held = np.append(self.fills, [] if state is None else state)
+        ends = np.concatenate([held, *(source.envelope for source in sources)])
+        return Limits(ends.min(keepdims=True), ends.max(keepdims=True))
+
+    def without_constants(self, *sources: Limits) -> Self:
+        """Return it with no weights for the sources' channels that never vary."""
+        return self
+
+    def mark_needed(self, kept: Mask, *read: Mask) -> None:
+        """Mark the further channels of its result and sources that must stay, for those marked."""
+        for mask in (kept, *read):
+            mask[:] = True
+
+    def narrowed(self, kept: Mask, *read: Mask) -> Self:
+        """Return it with only the marked channels."""
+        return self
+
+    def reach(self, *sources: Limits) -> Limits:
+        """Return its `bounds` after the activation, for sources that may be unbounded."""
+        ends = np.array(
+            self.bounds(*(Limits(*np.clip(a, -_UNBOUNDED, _UNBOUNDED)) for a in sources))
+        )
+        ends = np.where(np.abs(ends) > math.sqrt(_UNBOUNDED), np.copysign(np.inf, ends), ends)
+        return Limits(*(ends if self.activation == "softmax" else self.activate(ends)))
 
     def __call__(self, *sources: Floats) -> Floats:
         return self.activate(self.forward(*sources))
@@ -304,6 +423,15 @@ class Weighted(FloatOperation):
         """Return the `weight_scales` that its weights have once they are multiplied by `gain`."""
         return None if self.weight_scales is None else self.weight_scales * np.abs(gain)
 
+    def with_rows(self, rows: Mask | NDArray[np.intp]) -> Self:
+        """Return it with only those units or filters, in that order."""
+        scales = None if self.weight_scales is None else self.weight_scales[rows]
+        limits = self.limits and Limits(
+            *(end[rows] if end.size > 1 else end for end in self.limits)
+        )
+        weights, bias = self.weights[rows], self.bias[rows]
+        return replace(self, weights=weights, bias=bias, weight_scales=scales, limits=limits)
+
     def exact_integers(self, width: Width) -> Integers | None:
         """Return the rows' own integers, if they have any and a narrow `width` holds them."""
         if self.weight_scales is None or width.is_wide:
@@ -318,6 +446,8 @@ class Foldable(Weighted):
 
     The quantizer then has more freedom to scale those values.
     """
+
+    takes_any_scale = True
 
     @abstractmethod
     def times_inputs(self, gain: Floats | float, offset: Floats | float = 0.0) -> Self:
