@@ -199,21 +199,29 @@ def on_board(device, model, rows):
     """Say whether the board gives the host's integers, and what a call costs there."""
     stored, needs = model.to_bytes(), arena_size(model.planned()) + 2 * rows[0].nbytes + 150_000
     if needs > MAX_HEAP or len(stored) > FLASH_BYTES - 400_000:
-        return "does not fit"
-    device.install().put({"m.umlp": stored, "rows": rows.tobytes()})
-    setup = f"""
+        with open_device("unix") as unix:
+            return f"too large; on the unix port, {_verdict(unix, model, rows, 1 << 25)}"
+    verdict = _verdict(device, model, rows, MAX_HEAP)
+    setup = _setup(rows) + "file.readinto(x)"
+    (cost,) = costs(device, setup, ["net.forward(x)"], heap=MAX_HEAP, cycles=False)
+    return f"{verdict}, {cost.instructions:,} instructions"
+
+
+def _verdict(device, model, rows, heap):
+    device.install().put({"m.umlp": model.to_bytes(), "rows": rows.tobytes()})
+    code = _setup(rows) + "while file.readinto(x): print(crc32(net.forward(x)))"
+    expected = [zlib.crc32(row.astype("<i2").tobytes()) for row in model.forward(rows)]
+    return "equal" if device.values(code, heap=heap) == expected else "DIFFERS"
+
+
+def _setup(rows):
+    return textwrap.dedent(f"""
         import umlp
         from array import array
         from binascii import crc32
-        x, sums = array("{rows.dtype.char}", bytes({rows[0].nbytes})), []
+        x = array("{rows.dtype.char}", bytes({rows[0].nbytes}))
         net, file = umlp.load("m.umlp"), open("rows", "rb")
-        while file.readinto(x):
-            sums.append(crc32(net.forward(x)))
-    """
-    (cost,) = costs(device, textwrap.dedent(setup), ["net.forward(x)"], heap=MAX_HEAP, cycles=False)
-    expected = [zlib.crc32(row.astype("<i2").tobytes()) for row in model.forward(rows)]
-    verdict = "equal" if device.resume("print(sums)").strip() == str(expected) else "DIFFERS"
-    return f"{verdict}, {cost.instructions:,} instructions"
+    """)
 
 
 def report(path, device):

@@ -9,9 +9,11 @@ from ..records import count_of
 from .either_width import EitherLayer
 
 if False:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator
 
     from ..kernels.layouts import Step
+
+    Ints = tuple[int, ...]
 
 LOOPS = 5
 # Bits, the fill, the first places in the source and the target, and each loop's count and strides.
@@ -26,11 +28,11 @@ class Layer(EitherLayer):
         super().unpack(settings)
         self.fill = struct.unpack_from(SETTINGS, settings)[1]
 
-    def pieces(self) -> "Iterator[tuple[Sequence[int], list[Sequence[int]], int]]":
+    def pieces(self) -> "Iterator[tuple[Ints, list[Ints], int]]":
         """Yield each source's first places, its loops from the outermost, and its count."""
         for index in range(len(self.sources)):
             fields = struct.unpack_from(SETTINGS, self.operation.settings, 72 * index)
-            loops: list[Sequence[int]] = [fields[at : at + 3] for at in range(4, 19, 3)]
+            loops = [fields[at : at + 3] for at in range(4, 19, 3)]
             count = 1
             for loop in loops:
                 count *= max(loop[0], 0)
@@ -69,7 +71,7 @@ class Layer(EitherLayer):
             yield _step(source[start:], target[end:], item, loops)
 
 
-def _step(source: object, target: memoryview, item: int, loops: "list[Sequence[int]]") -> "Step":
+def _step(source: object, target: memoryview, item: int, loops: "list[Ints]") -> "Step":
     """The longest loop goes innermost, which leaves the least time for starting it."""
     step = [kernel("gather").copy, source, target, item] + [1, 0, 0] * (LOOPS - len(loops))
     for loop in sorted(loops):

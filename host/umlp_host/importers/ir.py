@@ -210,7 +210,8 @@ class Graph:
             if isinstance(reader.step, WINDOWED):
                 return reader.step.sliding.shape
             if isinstance(reader.step, Resize):
-                return reader.step.shape
+                height, width, channels = reader.step.shape
+                return height, width, channels
             if isinstance(reader.step, Recurrent):
                 return 1, reader.step.recurrence.readings, reader.step.recurrence.channels
             is_passing = reader.keeps_shape or isinstance(reader.step, Reorder)

@@ -67,7 +67,7 @@ def _recorded(
     axes = _axes_in_memory(lead) if moved.ndim == lead.places.ndim else None
     laid = moved.transpose(axes or range(moved.ndim))
     places = counting(laid.shape).transpose(np.argsort(axes or range(moved.ndim)))
-    image = (1, *laid.shape[1:])[-3:] if axes and lead.node.image else None
+    image: Any = (1, *laid.shape[1:])[-3:] if axes and lead.node.image else None
     used = constants[~laid[laid < 0]]
     fill = used[0] if used.size and not np.ptp(used) else 0.0
     step = Move(np.where(laid < 0, FILLED, laid).ravel(), float(fill), image)

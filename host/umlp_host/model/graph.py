@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..batches import batches
 from ..errors import UmlpError
-from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying
+from ..ops.shared.operation import Dimensions, Foldable, Operation, carrying, flat_shape
 
 _Value = TypeVar("_Value")
 _Layer = TypeVar("_Layer", bound=Operation)
@@ -161,7 +161,7 @@ def shapes(layers: Sequence[Operation]) -> list[Dimensions]:
                 )
             found[source] = max(found[source], wanted, key=len)
         found.append(sizes.output_shape)
-    return [(1, 1, *shape) if len(shape) == 1 else shape for shape in found]
+    return [(1, 1, *flat_shape(*shape))[-3:] if len(shape) == 1 else shape for shape in found]
 
 
 def described(shape: Dimensions) -> str:

@@ -1,5 +1,6 @@
 """Records the ONNX operators that move values or resize images."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ RESIZE_ATTRIBUTES = (
     *("mode", "nearest_mode", "coordinate_transformation_mode", "axes", "scales", "antialias"),
     *("keep_aspect_ratio_policy", "cubic_coeff_a", "exclude_outside", "extrapolation_value"),
 )
-_ROUNDINGS = {
+_ROUNDINGS: dict[str, Callable[[Any], Any]] = {
     "round_prefer_floor": lambda at: np.ceil(at - 0.5),
     "round_prefer_ceil": lambda at: np.floor(at + 0.5),
     "floor": np.floor,
