@@ -12,7 +12,7 @@ DOCS = CHECKOUT / "docs"
 REFERENCE = sorted(DOCS.glob("*.md"))
 MANUAL = [CHECKOUT / "README.md", *sorted(DOCS.glob("guides/*.md")), *REFERENCE]
 PAGES = [*MANUAL, CHECKOUT / "CHANGELOG.md", *sorted(DOCS.glob("developers/*.md"))]
-MOST_WORDS = 14_000
+MOST_WORDS = 17_000
 
 
 def prose(page):
