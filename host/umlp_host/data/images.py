@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from umlp.camera import spans
+
 from ..errors import UmlpError
 from ..extras import require
 from ..model.description import DataFormat
@@ -20,6 +22,7 @@ if TYPE_CHECKING:
 
 _DEEP = 16  # bits
 _FEWEST_LEVELS = 8
+_GREY, _RGB = 1, 3  # channels
 
 
 class _Unreadable(UmlpError):
@@ -35,15 +38,33 @@ def read_images(
     A 16-bit pixel keeps the top 8 of the `model`'s bits, or with no model, of those in use.
     """
     bits, advice = model.pixel_bits, resize_advice(model, inputs)
-    x, peaks = _stacked(files, resize, bits or _DEEP, advice)
+    size, method = resize or _imported_size(model), model.resize or "mean"
+    x, peaks = _stacked(files, size, method, bits or _DEEP, advice)
     if inputs is None and peaks and (used := max(8, max(peaks.values()).bit_length())) < _DEEP:
-        (x, _), bits = _stacked(files, resize, used, advice), used
+        (x, _), bits = _stacked(files, size, method, used, advice), used
     notes = _depth_notes(files, x, peaks, bits or _DEEP, is_training=inputs is None)
     _, height, width, _ = x.shape
     if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
         x = np.array([_grey(pixels) for pixels in x])[..., None]
     shape = width, height, x.shape[3]
-    return x, DataFormat(image=shape, resize=bool(resize), pixel_bits=bits), notes
+    return x, DataFormat(image=shape, resize=method if size else False, pixel_bits=bits), notes
+
+
+def scaled(pixels: Array, size: tuple[int, int]) -> Array:
+    """Stretch an image to a width and height as a board's `Frame` does, by rounded means."""
+    rows, columns = spans(len(pixels), size[1]), np.array(spans(pixels.shape[1], size[0]))
+    strips = np.array([pixels[top : top + height].sum(0, np.uint32) for top, height in rows])
+    sums = np.add.reduceat(strips, columns[:, 0], axis=1, dtype=np.int64)
+    counts = np.outer([height for _, height in rows], columns[:, 1])[..., None]
+    return np.asarray((sums + counts // 2) // counts, np.uint8)
+
+
+def _imported_size(model: DataFormat) -> tuple[int, int] | None:
+    """Return the width and height of a model that takes images, but was not trained on files."""
+    match model.shape:
+        case [height, width, *channels] if not model.image and channels in ([], [_GREY], [_RGB]):
+            return (width, height) if height > 1 else None
+    return None
 
 
 def resize_advice(model: DataFormat, inputs: int | None) -> str:
@@ -80,7 +101,7 @@ def _depth_notes(
 
 
 def _stacked(
-    files: list[Path], resize: tuple[int, int] | None, bits: int, advice: str
+    files: list[Path], size: tuple[int, int] | None, method: bool | str, bits: int, advice: str
 ) -> tuple[Array, dict[int, int]]:
     """Return the images in RGB, and the highest pixel of each 16-bit one, by its index."""
     peaks = {}
@@ -88,10 +109,11 @@ def _stacked(
     faults = []
     for at, file in enumerate(files):
         try:
-            pixels, peak = _pixels(file, resize, bits)
+            image, peak = open_image(file, bits)
         except _Unreadable as error:
             faults.append(str(error))
             continue
+        pixels = _pixels(image, size, method)
         if not len(x):
             first, (height, width, _) = file, pixels.shape
             if pixels.size > LARGEST_IMAGE:
@@ -110,7 +132,7 @@ def _stacked(
     return x, peaks
 
 
-def _pixels(path: Path, size: tuple[int, int] | None, bits: int) -> tuple[Array, int | None]:
+def open_image(path: Path, bits: int = _DEEP) -> tuple["Image", int | None]:
     """Return an image upright, on white and in RGB, and if it has 16 bits, its highest pixel."""
     pillow = require("PIL.Image", "images", "reading images")
     operations = require("PIL.ImageOps", "images", "reading images")
@@ -129,8 +151,17 @@ def _pixels(path: Path, size: tuple[int, int] | None, bits: int) -> tuple[Array,
     if image.has_transparency_data:
         white = pillow.new("RGBA", image.size, "white")
         image = pillow.alpha_composite(white, image.convert("RGBA"))
-    image = image.convert("RGB")
-    return np.asarray(image.resize(size, pillow.Resampling.BOX) if size else image), peak
+    return image.convert("RGB"), peak
+
+
+def _pixels(image: "Image", size: tuple[int, int] | None, method: bool | str) -> Array:
+    from PIL.Image import Resampling
+
+    if size is None or size == image.size:
+        return np.asarray(image)
+    if method == "mean":
+        return scaled(np.asarray(image), size)
+    return np.asarray(image.resize(size, Resampling.BOX))
 
 
 def _grey(pixels: Array) -> Array:

@@ -48,7 +48,8 @@ class DataFormat:
     """Whether audio that is never negative is unsigned, even if it stays under 32768."""
     image: Sequence[int] = ()
     """The width, height and channels of image files."""
-    resize: bool = False
+    resize: bool | Literal["mean"] = False
+    """How images are scaled: "mean" as a board's `Frame` does, or True by Pillow's box filter."""
     pixel_bits: int = 0
     """The bits in use in a 16-bit image's pixels, of which the top 8 are kept; 0 for all 16."""
     label_from_file: bool = False

@@ -31,5 +31,6 @@ def test_pixels_are_refused_by_a_model_that_wants_them_scaled(tmp_path, command)
 
 
 @pytest.mark.parametrize("size", [(16, 12), (6, 8), (640, 480)])
-def test_another_size_is_told_the_right_one(tmp_path, size):
-    assert "give --resize 8x6" in predict(tmp_path, 255, size).stderr
+def test_another_size_is_scaled_to_the_models(tmp_path, size):
+    result = predict(tmp_path, 255, size)
+    assert (result.exit_code, result.stdout) == (0, predict(tmp_path, 255, (8, 6)).stdout)
