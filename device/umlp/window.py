@@ -22,10 +22,11 @@ if False:
 class Window:
     """Takes readings singly or in blocks, and says when `sample` is ready for the network.
 
-    A sample begins every `hop` readings. With a `trigger` it begins instead at a reading whose
-    `watch`ed channels' magnitudes add up to that level, though not within `hold_off` readings
-    of the last sample's end. `rows` is for a model that does not record its window. With `bits`,
-    blocks are the bytes of readings that wide, as `machine.I2S` gives them.
+    A sample begins every `hop` readings: by default the hop of a model that listens, or else the
+    whole window. With a `trigger` it begins instead at a reading whose `watch`ed channels'
+    magnitudes add up to that level, though not within `hold_off` readings of the last sample's
+    end. `rows` is for a model that does not record its window. With `bits`, blocks are the bytes
+    of readings that wide, as `machine.I2S` gives them.
     """
 
     def __init__(

@@ -32,7 +32,7 @@ from .kernels.layouts import (
     TOP_BYTE,
     UNKNOWN_BIAS,
 )
-from .network import Runner
+from .network import Runner, reading_of
 
 if False:
     from collections.abc import Sequence
@@ -64,6 +64,8 @@ def link(
     _check_timing(hop, trigger, watch, hold_off)
     if bits not in (0, 8, 16, 32):
         raise ValueError("bits must be 8, 16 or 32")
+    if model and hop is None and trigger is None:
+        hop = reading_of(model).get("spotting", {}).get("hop")
     hop, channels = hop or rows, net.inputs // rows
     watch = range(channels) if watch is None else watch
     if not 0 <= min(watch) <= max(watch) < channels:

@@ -100,6 +100,14 @@ def matching_sounds(
     return _windows(sounds, y, about, about.window, options.hop, notes)
 
 
+def mono_sounds(paths: list[Path], rate: int) -> tuple[list[Array], tuple[str, ...]]:
+    """Return each file's whole sound at that rate, and notes on what reading changed."""
+    sounds, notes, _ = _read_sounds(for_each(_header, paths), rate)
+    if (channels := sounds[0].shape[1]) > 1:
+        raise UmlpError(f"{paths[0]} has {channels} channels: save it as mono")
+    return [sound[:, 0] for sound in sounds], notes
+
+
 def placed(sound: Array, length: int) -> Array:
     """Return `length` values of a mono sound, with its energy as near the middle as can be.
 

@@ -57,6 +57,12 @@ def files_in(paths: list[Path]) -> tuple[list[Path], tuple[str, ...]]:
     return files, tuple(f"Left out {len(others):,} other files, such as {o}." for o in others[:1])
 
 
+def recordings_in(path: Path) -> list[Path]:
+    """Return the file itself, or a folder's audio files at every depth."""
+    sounds = [file for file in _walk(path) if suffix_of(file) in AUDIO]
+    return sounds or files_in([path])[0]
+
+
 def refuse_several_sensors(files: list[Path]) -> None:
     """Stop at a folder with a file for each sensor, which would pass for recordings of one."""
     seen: dict[Path, tuple[set[str], Path]] = {}

@@ -1,7 +1,7 @@
 """Describes what a model's inputs and outputs mean."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any, Literal, get_args
 
 Task = Literal["classify", "regress", "anomaly"]
@@ -15,6 +15,27 @@ ACTIVATIONS: tuple[Activation, ...] = get_args(Activation)
 Categories = Sequence[list[str] | None]
 """For each column: None if it is a number, else its categories, which take an input each."""
 MOST_CATEGORIES = 32
+MOST_LOOKS = 100
+
+
+@dataclass(frozen=True)
+class Spotting:
+    """How a `Window` and a `Spotter` listen with a model. A *look* is its answer for one sample."""
+
+    hop: int
+    """The readings from one look to the next."""
+    threshold: float
+    """A class is reported when its mean probability over the last `looks` is above this."""
+    looks: int
+    pause: int
+    """After a report, that class must be below the threshold for so many looks."""
+
+    def __post_init__(self) -> None:
+        are_whole = all(type(each) is int for each in (self.hop, self.looks, self.pause))
+        if not (are_whole and self.hop > 0 and 0 < self.looks <= MOST_LOOKS and self.pause >= 0):
+            raise ValueError(f"needs a hop, 1 to {MOST_LOOKS} looks and a pause, as whole numbers")
+        if not 0 < self.threshold < 1:
+            raise ValueError("threshold must be above 0 and below 1")
 
 
 @dataclass(frozen=True)
@@ -46,6 +67,7 @@ class DataFormat:
     """The level at which the training audio rests. Unsigned sound is moved to it."""
     any_bias: bool = False
     """Whether audio that is never negative is unsigned, even if it stays under 32768."""
+    spotting: Spotting | None = None
     image: Sequence[int] = ()
     """The width, height and channels of image files."""
     resize: bool | Literal["mean"] = False
@@ -70,10 +92,14 @@ class DataFormat:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "DataFormat":
-        return cls(**{name: stored[name] for name in _FORMAT_KEYS if name in stored}, stored=stored)
+        known = {name: stored[name] for name in _FORMAT_KEYS if name in stored}
+        if "spotting" in known:
+            known["spotting"] = Spotting(**known["spotting"])
+        return cls(**known, stored=stored)
 
     def to_json(self) -> dict[str, Any]:
         known = {name: getattr(self, name) for name in _FORMAT_KEYS}
+        known["spotting"] = self.spotting and asdict(self.spotting)
         merged = {**self.stored, **known}
         return {name: value for name, value in merged.items() if value or name not in known}
 

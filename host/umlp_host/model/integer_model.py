@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from umlp import records
 
+from ..batches import batches
 from ..data.labels import numbered
 from ..errors import UmlpError
 from ..files import write_atomically
+from ..ops import mel
 from ..ops.shared import reference
+from ..ops.shared.bands import frames_of
 from ..ops.shared.operation import IntegerOperation
 from ..ops.shared.reference import Integers
 from . import file as model_file
@@ -87,14 +91,35 @@ class Model(model_file.Contents):
 
     def forward(self, x: ArrayLike) -> NDArray[np.int16]:
         """Return the last layer's integers, before any softmax."""
+        return self._each(x, self._last_tensor)
+
+    def forward_along(self, sound: NDArray[np.int16], hop: int) -> NDArray[np.int16]:
+        """Return `forward` of the samples that a `Window` with that hop cuts from mono audio.
+
+        As on a board, overlapping samples share the frames of a spectrogram.
+        """
+        first, audio = self.layers[0], self._audio
+        if not (audio and isinstance(first, mel.Integer)) or hop % first.settings.hop:
+            return self.forward(frames_of(sound, self.inputs, hop))
+        frame, frame_hop, bands = first.settings[:3]
+        frames = batches(frames_of(sound, frame, frame_hop))
+        spectrogram = np.concatenate([first.bands_of(audio.scaled(part)) for part in frames])
+        samples = frames_of(spectrogram.ravel(), first.sizes.outputs, hop // frame_hop * bands)
+        samples = samples[: (len(sound) - self.inputs) // hop + 1]
+        return graph.in_batches(self.layers[1:], samples, partial(self._last_tensor, done=1))
+
+    def _last_tensor(self, values: Integers, done: int = 0) -> NDArray[np.int16]:
+        """Run the operations on `values`, which have been through the first `done` already."""
         readers = list(zip(self.layers, graph.wiring(self.layers), strict=True))
         widened = {at for layer, read in readers if not layer.computes_bytes for at in read}
 
         def apply(at: int, layer: IntegerOperation, sources: list[Any]) -> NDArray[Any]:
+            if at < done:
+                return values
             is_widened = at + 1 in widened or at + 1 == len(self.layers)
             return layer(*sources) if is_widened else layer.as_bytes(*sources)
 
-        return self._each(x, lambda row: graph.run(self.layers, row, apply).last.astype(np.int16))
+        return graph.run(self.layers, values, apply).last.astype(np.int16)
 
     def classify(self, x: ArrayLike) -> NDArray[np.intp]:
         """Return the index of the likeliest class; the first of equals."""

@@ -112,8 +112,12 @@ class Integer(IntegerSignal):
         frames: Any = sources[0]
         if frames.ndim == 2:
             frames = analysis.frames_of(frames, settings.frame, settings.hop)
-        logs: Integers = analysis.integer_log_bands(frames, self.tables) + settings.offset
-        return logs.clip(settings.floor, 32767).reshape(len(logs), self.sizes.outputs)
+        return self.bands_of(frames).reshape(len(frames), self.sizes.outputs)
+
+    def bands_of(self, frames: Integers) -> Integers:
+        """Return the logarithm of each band, for any number of frames."""
+        logs: Integers = analysis.integer_log_bands(frames, self.tables) + self.settings.offset
+        return logs.clip(self.settings.floor, 32767)
 
     def pack(self) -> Packed:
         return Packed(struct.pack(_SETTINGS, *self.settings), self.tables.pack())

@@ -124,15 +124,15 @@ def csv_text(
     classes: NDArray[Any] | None = None,
 ) -> Iterator[str]:
     """Yield rows of numbers in the %-format `form`, each after its label if there are classes."""
-    yield ",".join(map(_text_cell, header)) + "\n"
-    starts = np.array([_text_cell(label).replace("%", "%%") + "," for label in labels], object)
+    yield ",".join(map(text_cell, header)) + "\n"
+    starts = np.array([text_cell(label).replace("%", "%%") + "," for label in labels], object)
     row = ",".join([form] * values.shape[1]) + "\n"
     for at in batches(np.arange(len(values)), values.shape[1]):
         rows = row * len(at) if classes is None else row.join([*starts[classes[at]], ""])
         yield rows % tuple(values[at].ravel().tolist())
 
 
-def _text_cell(text: str) -> str:
+def text_cell(text: str) -> str:
     """Quote the text as needed, after an apostrophe if a spreadsheet would run it as a formula."""
     if re.match(r"\s*[-+=@]", text) and not re.fullmatch(r"[-+]\d+(\.\d+)?", text):
         text = "'" + text

@@ -160,6 +160,15 @@ def share_interval(share: float, samples: float) -> Interval:
     return max((middle - margin) / (1 + extra), 0), min((middle + margin) / (1 + extra), 1)
 
 
+def count_interval(count: int) -> Interval:
+    """Return the range of the mean of a Poisson count, by Byar's approximation."""
+
+    def limit(n: int, z: float) -> float:
+        return n * (1 - 1 / (9 * n) + z / (3 * math.sqrt(n))) ** 3 if n else 0.0
+
+    return limit(count, -_Z), limit(count + 1, _Z)
+
+
 def independent(data: Dataset, values: Array) -> float:
     """Return how many independent samples the data is worth, by a value for each in time order."""
     return _apart(data, len(values) / _correlation_time(values))

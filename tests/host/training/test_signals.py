@@ -10,7 +10,7 @@ from scipy import signal
 import umlp_host
 from sounds import MACHINES, WORDS, machine, save, save_machines, save_words, umlp, word
 from tools.board import models
-from umlp.spotter import _ABOVE_GUESSING
+from umlp.spotter_rules import _ABOVE_GUESSING
 from umlp_host import UmlpError, features
 from umlp_host.data import from_arrays, read_training
 from umlp_host.report.plots import class_spectra

@@ -25,7 +25,7 @@ def parts_for(model: Model) -> set[str]:
         "window": description.window or description.audio_rate,
         AUDIO: description.kind == "audio" and model.layers[0].kind != "mel",
         STATE: has_state(model.layers),
-        "spotter": description.takes_clips,
+        "spotter": description.takes_clips or description.format.spotting,
         "categories": description.categories,
     }
     kinds = {layer.kind for layer in model.layers} - {"dense"}

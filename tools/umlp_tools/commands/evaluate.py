@@ -14,12 +14,15 @@ from umlp_host.model.description import Description
 from umlp_host.report import evaluation, plots
 from umlp_host.report.evaluation import Figures
 
+from . import listen as listening
 from .options import (
     data_argument,
     json_option,
+    listen_option,
     model_argument,
     port_option,
     reading_options,
+    threshold_option,
     unknown_option,
 )
 from .output import check_plot, write, write_json, write_table
@@ -34,6 +37,8 @@ _MOST_UNASKED_LABELS = 100  # a column with more is some other reading
 @data_argument
 @port_option
 @unknown_option
+@listen_option
+@threshold_option
 @json_option
 @click.option("--plot", type=click.Path(dir_okay=False), help="Draw the results in this file.")
 @reading_options
@@ -42,11 +47,17 @@ def command(
     data: tuple[str, ...],
     port: str | None,
     unknown: bool,
+    listen: bool,
+    threshold: float | None,
     as_json: bool,
     plot: str | None,
     **reading: Any,
 ) -> None:
     """Measure a model on labelled data."""
+    listening.check_options(listen, threshold, unknown=unknown, plot=plot, **reading)
+    if listen:
+        listening.evaluate(model_path, data, port, threshold, reading["classes_by"], as_json)
+        return
     if plot:
         check_plot(plot, data)
     model = load(model_path)

@@ -39,6 +39,14 @@ unknown_option = click.option(
     is_flag=True,
     help="Also tell which samples are unlike every class of a classifier.",
 )
+listen_option = click.option(
+    "--listen", is_flag=True, help="Play whole recordings to a Spotter, as a microphone would."
+)
+threshold_option = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="With --listen, more gives fewer false reports and more misses.  [default: the model's]",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 

@@ -15,7 +15,16 @@ from umlp_host.batches import batches
 from umlp_host.data import Dataset, read_for
 from umlp_host.report.evaluation import class_columns, csv_text
 
-from .options import data_argument, model_argument, port_option, reading_options, unknown_option
+from . import listen as listening
+from .options import (
+    data_argument,
+    listen_option,
+    model_argument,
+    port_option,
+    reading_options,
+    threshold_option,
+    unknown_option,
+)
 from .output import write
 from .samples import Samples, unknown_methods
 
@@ -27,11 +36,23 @@ _UNKNOWN = "(unknown)"  # in brackets, since many models have a class named unkn
 @data_argument
 @port_option
 @unknown_option
+@listen_option
+@threshold_option
 @reading_options
 def command(
-    model_path: Path, data: tuple[str, ...], port: str | None, unknown: bool, **reading: Any
+    model_path: Path,
+    data: tuple[str, ...],
+    port: str | None,
+    unknown: bool,
+    listen: bool,
+    threshold: float | None,
+    **reading: Any,
 ) -> None:
     """Print a model's answer for each sample, as CSV."""
+    listening.check_options(listen, threshold, unknown=unknown, **reading)
+    if listen:
+        listening.predict(model_path, data, port, threshold)
+        return
 
     def read(model: Model, labelled: bool) -> Dataset:
         about, inputs, outputs = model.description, model.inputs, model.outputs

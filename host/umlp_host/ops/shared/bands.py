@@ -4,10 +4,11 @@ The operations `mel` and `spectrum` share this. See docs/developers/features.md.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
 
 from umlp.ops.frame_sizes import LONGEST_FRAME, MOST_BANDS, can_analyse, fft_size, table_sizes
 
@@ -79,9 +80,9 @@ def fault(frame: int, hop: int, bands: int, length: int, floor: float, unit: str
     return "" if 1e-12 <= floor <= 1e12 else "needs a floor from 1e-12 to 1e12"
 
 
-def frames_of(signals: Floats | Integers, frame: int, hop: int) -> Floats:
+def frames_of(signals: NDArray[Any], frame: int, hop: int) -> NDArray[Any]:
     """Return a view, with the last axis cut into whole frames."""
-    return sliding_window_view(signals, frame, axis=-1)[..., ::hop, :]  # type: ignore[return-value]
+    return sliding_window_view(signals, frame, axis=-1)[..., ::hop, :]
 
 
 def log_bands(frames: Floats, edges: Floats, floor: float) -> Floats:
