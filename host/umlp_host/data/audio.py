@@ -1,6 +1,6 @@
 """Makes samples of audio files, in the 16-bit values that a board's microphone would give.
 
-Each file is one clip, or a recording to cut windows from.
+Each file is one clip, or a recording to cut windows from. Long background makes many clips.
 """
 
 import io
@@ -14,10 +14,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from umlp.spotter_rules import BACKGROUND
+
 from ..errors import UmlpError, listed
 from ..model.description import DataFormat, Description, Task
-from .dataset import LONGEST_WINDOW, Array, Dataset, Options, check_classes, encode_targets
+from .dataset import LONGEST_WINDOW, Array, Columns, Dataset, Options, check_classes, encode_targets
 from .files import check_size, is_json, read_recording
+from .groups import file_groups, with_pieces
 from .labels import for_each
 from .windows import cut
 
@@ -76,9 +79,14 @@ def training_sounds(
     y, about = _targets(classes, about)
     check_classes(y, about.labels)
     if options.window or options.hop:
-        return _windows(sounds, y, about, options.window, options.hop, notes)
-    length, on_length = _clip_length(paths, sounds, rate, options.clip)
-    return _clips(paths, sounds, y, replace(about, window=length), notes + on_length)
+        groups, on_groups = file_groups(paths, classes, options.group)
+        about = about if groups is None else about.with_format(group=(0,))
+        return _windows(sounds, y, about, options.window, options.hop, notes + on_groups, groups)
+    words = np.flatnonzero(~_are_background(y, about, len(paths)))
+    length, on_length = _clip_length(
+        [paths[at] for at in words], [sounds[at] for at in words], rate, options.clip
+    )
+    return _clips(paths, sounds, y, replace(about, window=length), notes + on_length, options.group)
 
 
 def matching_sounds(
@@ -127,7 +135,7 @@ def placed(sound: Array, length: int) -> Array:
 
 
 def _check_options(options: Options) -> None:
-    for name in ("label", "ignore", "keep", "group", "missing", "resize"):
+    for name in ("label", "ignore", "keep", "missing", "resize"):
         if getattr(options, name):
             raise UmlpError(f"--{name} does not apply to audio")
     if options.clip and options.window:
@@ -176,23 +184,49 @@ def _clips(
     y: Array | None,
     about: Description,
     notes: tuple[str, ...],
+    group: Columns = None,
 ) -> Dataset:
     if (channels := sounds[0].shape[1]) > 1:
         raise UmlpError(f"{paths[0]} has {channels} channels: give --window, or save it as mono")
     check_size("the clips", len(sounds) * about.window * sounds[0].itemsize)
     if silent := [path for path, sound in zip(paths, sounds, strict=True) if not sound.any()]:
         notes += (f"{len(silent):,} of {len(paths):,} clips are all zeros, such as {silent[0]}.",)
-    lengths = np.array([len(sound) for sound in sounds])
-    if long := np.count_nonzero(lengths > about.window):
+    lengths, seconds = np.array([len(sound) for sound in sounds]), about.window / about.audio_rate
+    is_cut = _are_background(y, about, len(paths)) & (lengths >= 2 * about.window)
+    if long := np.count_nonzero(lengths[~is_cut] > about.window):
+        longest = (lengths * ~is_cut).argmax()
         notes += (
-            f"Took the loudest {about.window / about.audio_rate:.3g} s of {long:,} longer clips,"
-            f" such as {paths[lengths.argmax()]} ({lengths.max() / about.audio_rate:.3g} s).",
+            f"Took the loudest {seconds:.3g} s of {long:,} longer clips,"
+            f" such as {paths[longest]} ({lengths[longest] / about.audio_rate:.3g} s).",
         )
-    x = np.zeros((len(sounds), about.window), np.int16)
-    for row, sound in zip(x, sounds, strict=True):
-        if len(sound):  # resampling may leave nothing of a click
-            row[:] = placed(sound[:, 0], about.window)
-    return Dataset(x, y, about, notes=notes)
+    counts = np.where(is_cut, -(-lengths // about.window), 1)
+    if is_cut.any():
+        minutes = lengths[is_cut].sum() / about.audio_rate / 60
+        notes += (
+            f"Cut {minutes:.3g} minutes of {BACKGROUND} into {counts[is_cut].sum():,} clips.",
+        )
+    clips = (
+        clip
+        for sound, count in zip(sounds, counts, strict=True)
+        for clip in np.split(sound[:, 0], np.arange(1, count) * about.window)
+    )
+    x = np.zeros((counts.sum(), about.window), np.int16)
+    for row, clip in zip(x, clips, strict=True):
+        if len(clip):  # resampling may leave nothing of a click
+            row[:] = placed(clip, about.window)
+    whole = np.flatnonzero(~is_cut)  # a radio is nobody's, so its name need not tell a group
+    classes = [about.labels[at] for at in y[whole]] if y is not None and y.ndim == 1 else []
+    groups, on_groups = file_groups([paths[at] for at in whole], classes, group)
+    y = None if y is None else y.repeat(counts, axis=0)
+    if groups is not None and y is not None and is_cut.any():
+        groups = with_pieces(groups, y, is_cut.repeat(counts))
+    return Dataset(x, y, about, groups, notes=notes + on_groups)
+
+
+def _are_background(y: Array | None, about: Description, count: int) -> Array:
+    if y is None or about.task != "classify" or BACKGROUND not in about.labels:
+        return np.zeros(count, bool)
+    return np.asarray(y == about.labels.index(BACKGROUND))
 
 
 def _windows(
@@ -202,12 +236,13 @@ def _windows(
     window: int,
     hop: int | None,
     notes: tuple[str, ...],
+    groups: Array | None = None,
 ) -> Dataset:
     lengths = np.array([len(sound) for sound in sounds])
     opens = np.zeros(lengths.sum() + 1, bool)
     opens[lengths.cumsum() - lengths] = True
-    targets = None if y is None else np.repeat(y, lengths, axis=0)
-    readings = Dataset(np.concatenate(sounds), targets, about, notes=notes)
+    y, groups = (None if each is None else each.repeat(lengths, axis=0) for each in (y, groups))
+    readings = Dataset(np.concatenate(sounds), y, about, groups, notes=notes)
     return cut(readings, opens[:-1], window, hop)
 
 

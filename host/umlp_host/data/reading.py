@@ -15,6 +15,7 @@ from .audio import matching_sounds, training_sounds
 from .columns import training_set
 from .dataset import Array, Dataset, Options, encode_targets, from_arrays, samples
 from .files import WORKBOOKS, Paths, expand, is_json, open_source, read_recording, suffix_of
+from .groups import file_groups
 from .images import read_images, resize_advice
 from .labels import MOST_NUMBERED_CLASSES, for_each, numbered
 from .matching import matching_set
@@ -42,6 +43,9 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Any) -> Da
     files = _open(found, notes, options, Description(task or "classify"), None, may_guess=may_guess)
     by = None if task == "anomaly" else _classes_by(files, named, options, task)
     classes = folders.classes_of(files.paths, by) if by else []
+    if options.group and files.remembered.image:
+        files.groups, on_groups = file_groups(files.paths, classes, options.group)
+        options, files.notes = replace(options, group=None), files.notes + on_groups
     if files.are_audio:
         dataset = training_sounds(files.paths, classes, task, options)
     elif options.clip or (options.sample_rate and not options.window):

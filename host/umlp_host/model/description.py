@@ -51,7 +51,8 @@ class DataFormat:
     label_names: Sequence[str] = ()
     left_out: Sequence[int] = ()
     group: Sequence[int] = ()
-    """The columns that gave `Dataset.groups`. They are among those left out."""
+    """The columns that gave `Dataset.groups`. They are among those left out. Windows of audio
+    have (0,) if their files' paths gave the groups."""
     missing: Sequence[str] = ()
     """The codes that stand for no reading, as --missing takes them, with columns as numbers."""
     hop: int = 0

@@ -136,7 +136,7 @@ def _splits(data: Dataset, settings: Settings, validate: Dataset | None, far: Ar
     if share and has_named_groups(data) and not len(first.held_out):
         raise UmlpError(
             "no group can be held out: record two people or machines for a class, or leave out"
-            " --group and --ignore that column"
+            " --group, and in a table --ignore that column"
         )
     return [first, *islice(splits, select.affordable_blocks(first.training, settings) - 1)]
 

@@ -106,7 +106,8 @@ _TRAINING = [
     click.option(
         "--group",
         metavar="COLUMN",
-        help="Names each row's person or machine. Whole ones are held out.",
+        help="Names each row's person or machine. Whole ones are held out. For audio and images,"
+        " give folder, or the place of a part of the files' names, such as 2.",
     ),
     click.option(
         "--sample-rate",
