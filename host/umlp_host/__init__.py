@@ -17,6 +17,7 @@ _HOMES = {
     "load": "model.integer_model",
     "quantize": "quantization",
     "train": "training",
+    "transfer": "training.transfer",
 }
 _DOCUMENTED_MODULES = ("data", "footprint", "quantization", "training")
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from .quantization import dequantize as dequantize
     from .quantization import quantize as quantize
     from .training import train as train
+    from .training.transfer import transfer as transfer
 else:
     __all__ = ["UmlpError", *_HOMES]
 

@@ -45,7 +45,7 @@ def read_images(
     notes = _depth_notes(files, x, peaks, bits or _DEEP, is_training=inputs is None)
     _, height, width, _ = x.shape
     if inputs == width * height or (inputs is None and (x[..., :2] == x[..., 1:]).all()):
-        x = np.array([_grey(pixels) for pixels in x])[..., None]
+        x = to_grey(x)
     shape = width, height, x.shape[3]
     return x, DataFormat(image=shape, resize=method if size else False, pixel_bits=bits), notes
 
@@ -164,7 +164,8 @@ def _pixels(image: "Image", size: tuple[int, int] | None, method: bool | str) ->
     return np.asarray(image.resize(size, Resampling.BOX))
 
 
-def _grey(pixels: Array) -> Array:
+def to_grey(images: Array) -> Array:
+    """Return RGB images with one channel."""
     from PIL.Image import fromarray
 
-    return np.asarray(fromarray(pixels).convert("L"))
+    return np.array([fromarray(pixels).convert("L") for pixels in images])[..., None]

@@ -15,7 +15,7 @@ from ..errors import UmlpError
 from ..model.description import Activation
 from .shared.byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes
 from .shared.channels import ByChannel, is_uniform
-from .shared.operation import Floats, Limits, Mask, OnnxNode, Packed, Request, Sizes
+from .shared.operation import Dimensions, Floats, Limits, Mask, OnnxNode, Packed, Request, Sizes
 from .shared.scale import Scale
 from .shared.sliding import Sliding
 
@@ -146,6 +146,12 @@ class Pool(ByteFloat, ByChannel):
 
     def narrowed(self, kept: Mask, *read: Mask) -> Self:
         return replace(self, sliding=self.sliding.with_channels(kept.sum()))
+
+    def resized(self, *shapes: Dimensions) -> Self:
+        sliding = self.sliding.over(shapes[0])
+        if self.sliding.kernel == self.sliding.shape[:2]:
+            sliding = Sliding(sliding.shape, sliding.shape[:2])
+        return replace(self, sliding=sliding)
 
     def output_scale(self, request: Request) -> Scale:
         if not self.is_max:

@@ -137,6 +137,10 @@ class Product(ByteFloat, ByChannel):
             self, shape=with_channels(self.shape, kept), spread=self.spread._replace(run=run)
         )
 
+    def resized(self, *shapes: Dimensions) -> Self:
+        repeats = math.prod(shapes[0]) // math.prod(shapes[1])
+        return replace(self, shape=shapes[0], spread=self.spread._replace(repeats=repeats))
+
     @property
     def _is_by_channel(self) -> bool:
         gate = Spread(math.prod(self.shape[:-1]), self.shape[-1])

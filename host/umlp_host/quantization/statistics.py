@@ -12,8 +12,10 @@ from ..model.class_statistics import Statistics, as_bytes
 from ..model.graph import has_state
 from ..model.integer_model import Model
 from ..ops.dense import IntegerLayer
+from ..ops.shared.byte_operation import AS_IT_IS
 from ..ops.shared.operation import Requantization
 from ..ops.shared.reference import Integers
+from .maps import BYTE_MAP
 
 _FALSE_ALARMS = 0.05
 _ENOUGH_SAMPLES = 2000  # of all classes together,
@@ -40,7 +42,8 @@ def with_statistics(model: Model, x: NDArray[Any], y: ArrayLike | None = None) -
     answers, values = (each[kept] for each in model.answers_and_hidden(rows))
     requantization = model.requantizations[model.hidden]
     if not requantization.multiplier:  # no layer reads its bytes, so they are yet to be chosen
-        requantization = _spanning(values)
+        are_bytes = not model.hidden and model.input_maps == BYTE_MAP
+        requantization = AS_IT_IS if are_bytes else _spanning(values)
     samples = as_bytes(values, requantization)
     shares = _expected_shares(
         _probabilities(model, rows)[kept], classes[chosen], np.bincount(classes)

@@ -20,20 +20,13 @@ from umlp_host.model.graph import has_bytes, has_state
 from umlp_host.model.integer_model import Model
 from umlp_host.quantization.statistics import with_statistics
 
-from .options import output_option, reading_options
+from .options import output_option, reading_options, real_numbers
 from .output import report_notes, save_checked, sizes_of, write_table
 
 _MOST_LISTED = 8
 _INTERLEAVED = "an image with interleaved channels, unlike the source's"
 
 _STATE = "kept between calls, so samples are consecutive steps; net.reset() clears it"
-
-
-def _numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
-    try:
-        return None if text is None else [float(number) for number in text.split(",")]
-    except ValueError:
-        raise click.BadParameter("give numbers, separated by commas") from None
 
 
 @click.command("import")
@@ -44,17 +37,19 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option(
     "--input-range",
     metavar="LOW,HIGH",
-    callback=_numbers,
+    callback=real_numbers,
     help="Where raw inputs saturate: one pair, or a pair a feature.",
 )
 @click.option(
     "--input-mean",
     metavar="M",
     default="0",
-    callback=_numbers,
+    callback=real_numbers,
     help="The source expects (raw - M) / S: one number, or one a feature.",
 )
-@click.option("--input-std", metavar="S", default="1", callback=_numbers, help="As --input-mean.")
+@click.option(
+    "--input-std", metavar="S", default="1", callback=real_numbers, help="As --input-mean."
+)
 @click.option(
     "--layout",
     type=click.Choice(LAYOUTS),

@@ -50,6 +50,13 @@ threshold_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 
+def real_numbers(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    try:
+        return None if text is None else [float(number) for number in text.split(",")]
+    except ValueError:
+        raise click.BadParameter("give numbers, separated by commas") from None
+
+
 def whole_numbers(pattern: str, advice: str) -> Callable[..., tuple[int, ...] | None]:
     """Return an option's callback, which gives the numbers in a text that fits the pattern."""
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 import numpy as np
@@ -35,8 +35,11 @@ from umlp_host.training.settings import (
     Pooling,
 )
 
-from .options import data_argument, data_options, output_option, whole_numbers
+from .options import data_argument, data_options, output_option, real_numbers, whole_numbers
 from .output import check_plot, report_notes, save_checked, sizes_of
+
+if TYPE_CHECKING:
+    from umlp_host.importers.backbone import Backbone
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -82,6 +85,20 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     callback=_numbers,
     help="Convolutions for images, windows or audio: the channels of each, such as 16,32.",
 )
+@click.option(
+    "--backbone",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="A pretrained image model. It is frozen, and gets a new classifier.",
+)
+@click.option(
+    "--input-mean",
+    metavar="M",
+    callback=real_numbers,
+    help="The backbone expects (pixel - M) / S: one number, or one a colour."
+    "  [default: an int8 model's own scaling; else 0]",
+)
+@click.option("--input-std", metavar="S", callback=real_numbers, help="As --input-mean; else 1.")
 @click.option(
     "--pooling",
     type=click.Choice(get_args(Pooling)),
@@ -159,6 +176,9 @@ def command(
     output: Path,
     budget: int | None,
     shape: tuple[int, ...] | None,
+    backbone: Path | None,
+    input_mean: list[float] | None,
+    input_std: list[float] | None,
     plot: str | None,
     plot_features: str | None,
     **options: Any,
@@ -177,10 +197,18 @@ def command(
         check_plot(picture, data + validate)
     if plot and plot == plot_features:
         raise UmlpError("give --plot and --plot-features different files")
-    if shape and not settings.conv:
+    if shape and not (settings.conv or backbone):
         raise UmlpError("only convolutions use a shape: give --conv too, such as 16,32")
+    if backbone:
+        from umlp_host.training import transfer  # which loads the importers
+
+        frozen = transfer.Backbone.read(backbone, input_mean, input_std)
+        options["resize"] = options["resize"] or frozen.shape[1::-1]
+    elif input_mean or input_std:
+        raise UmlpError("--input-mean and --input-std are for a --backbone: umlp scales other data")
     dataset = read_training(data, **options)
-    dataset = with_shape(shaped(dataset, shape) if shape else dataset, settings)
+    dataset = shaped(dataset, shape) if shape else dataset
+    dataset = transfer.as_pictures(dataset, frozen) if backbone else with_shape(dataset, settings)
     _report(dataset)
     if plot_features:  # first, as it may show that the data needs mending
         plots.spectra(plots.class_spectra(dataset, settings.features), plot_features)
@@ -193,13 +221,15 @@ def command(
             click.echo(
                 f"Holding out training samples, as the test split is of no use: {error}", err=True
             )
-    if budget is None:
-        trial = Trial.of(fit(dataset, settings, held_out).on_all_rows())
+    if backbone:
+        model, frozen, trial = transfer.fit_head(frozen, dataset, settings, held_out, budget)
+        _describe(frozen, model)
     else:
-        trial = _search(dataset, budget, settings, held_out)
-    _summarize(trial, validate)
+        trial = _best_trial(dataset, budget, settings, held_out)
+        model = trial.choice.model
+    _summarize(trial, model, validate)
     try:
-        save_checked(trial.choice.model, output, _fault(trial, bool(validate)))
+        save_checked(model, output, _fault(trial, bool(validate)))
         click.echo(f"Saved:    {output}")
     finally:  # the curves help most when the model has failed
         if plot:
@@ -281,7 +311,11 @@ def _read_validation(paths: tuple[str, ...], data: tuple[str, ...], dataset: Dat
     return held_out
 
 
-def _search(dataset: Dataset, budget: int, settings: Settings, held_out: Dataset | None) -> Trial:
+def _best_trial(
+    dataset: Dataset, budget: int | None, settings: Settings, held_out: Dataset | None
+) -> Trial:
+    if budget is None:
+        return Trial.of(fit(dataset, settings, held_out).on_all_rows())
     tried = []
     for trial in trials(dataset, budget, settings, held_out):
         tried.append(trial)
@@ -290,16 +324,29 @@ def _search(dataset: Dataset, budget: int, settings: Settings, held_out: Dataset
     return best(tried)
 
 
-def _summarize(trial: Trial, validate: tuple[str, ...]) -> None:
+def _describe(backbone: "Backbone", model: Model) -> None:
+    layers, (black, white) = backbone.network.layers, backbone.scaled_range
+    shapes = " to ".join(map(graph.described, (backbone.shape, layers[-1].sizes.output_shape)))
+    click.echo(
+        f"Backbone: {len(layers)} layers, {shapes}, on pixels from {black:.3g} to {white:.3g}"
+    )
+    click.echo(f"Work:     {_work(model)}")
+
+
+def _work(model: Model) -> str:
+    return f"{sum(layer.sizes.multiply_adds for layer in model.layers):,} multiply-adds a sample"
+
+
+def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
+    """Print the trial's figures. The `saved` model is the trial's, behind any backbone."""
     run, model = trial.run, trial.choice.model
-    answers, needs = Answers.joined(trial.answers), footprint(model)
+    answers, needs = Answers.joined(trial.answers), footprint(saved)
     if run.features:
         click.echo(f"Signal:   {run.features}")
     click.echo(f"Network:  {_network(trial)} ({trial.choice.reason})")
     if run.settings.conv:
         click.echo(f"Shapes:   {_shapes(model)}")
-        work = sum(layer.sizes.multiply_adds for layer in model.layers)
-        click.echo(f"Work:     {work:,} multiply-adds a sample")
+        click.echo(f"Work:     {_work(model)}")
     click.echo(f"Quality:  on {_judged_on(run, validate)}")
     click.echo(f"  float    {_figures(run.answers.figures())}")
     click.echo(f"  integer  {_figures(trial.figures)}")

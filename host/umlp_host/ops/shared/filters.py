@@ -15,7 +15,7 @@ from umlp.ops.byte_layer import FILTER_SETTINGS
 from ...errors import UmlpError
 from .byte_operation import UNIT_SCALE, ByteFloat, ByteInteger, Bytes, bytes_of
 from .channels import by_channel, is_uniform
-from .operation import NARROW, Floats, OnnxNode, Quantization, Request, Sizes, Weighted
+from .operation import NARROW, Dimensions, Floats, OnnxNode, Quantization, Request, Sizes, Weighted
 from .reference import Integers
 from .scale import Scale
 from .sliding import Sliding
@@ -140,6 +140,9 @@ class Filters(ByteFloat, Weighted):
         scales = self.scales_times(np.abs(by_filter).reshape(self.rows.shape).max(axis=1))
         layer = self.times_channels(gains, offsets)
         return replace(layer, weight_scales=scales, fill=float(fills[0]))
+
+    def resized(self, *shapes: Dimensions) -> Self:
+        return replace(self, sliding=self.sliding.over(shapes[0]))
 
     def fault(self) -> str:
         if self.bias.shape != self.weights.shape[:1]:

@@ -347,6 +347,11 @@ class FloatOperation(Operation):
         """Return it with only the marked channels."""
         return self
 
+    def resized(self, *shapes: Dimensions) -> Self | None:
+        """Return it for sources with other heights and widths, if it can follow them."""
+        changes: dict[str, Any] = {"shape": shapes[0]}
+        return replace(self, **changes) if self.keeps_shape else None
+
     def reach(self, *sources: Limits) -> Limits:
         """Return its `bounds` after the activation, for sources that may be unbounded."""
         ends = np.array(

@@ -73,6 +73,11 @@ class Sliding(NamedTuple):
     def with_channels(self, channels: int) -> Self:
         return self._replace(shape=(*self.shape[:2], int(channels)))
 
+    def over(self, shape: tuple[int, ...]) -> Self:
+        """Return this window on an image of another height and width. "Same" padding stays so."""
+        moved = self._replace(shape=(shape[0], shape[1], self.shape[2]))
+        return moved.same() if self == self.same() else moved
+
     def fault(self) -> str:
         if min(*self.kernel, *self.stride) < 1 or not min(self.settings) >= 0:
             return "needs a kernel and a stride of at least 1, and no negative padding"
