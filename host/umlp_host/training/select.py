@@ -57,12 +57,15 @@ def best_network(run: Run) -> Run:
         return pilot(run.using(overlap=not may_be_triggered(run.data)))
     if may_be_triggered(run.data):
         ways = [pilot(run.using(overlap=overlap)) for overlap in (True, False)]
-        winner = simplest_good(ways, len(run.splits), _costs, _slack(run))
-        run = run.using(overlap=winner.settings.overlap)
+        run = run.using(overlap=best_of(ways).settings.overlap)
     if run.settings.augments_clips(run.data):  # whose fresh copies leave little to overfit
         return pilot(run).using(stops_early=bool(run.settings.patience))
-    candidates = [run.using(settings) for settings in _candidates(run)]
-    return simplest_good(candidates, len(run.splits), _costs, _slack(run))
+    return best_of([run.using(settings) for settings in _candidates(run)])
+
+
+def best_of(runs: Sequence[Run]) -> Run:
+    """Return the first of these runs on the same splits that is not clearly worse than the best."""
+    return simplest_good(runs, len(runs[0].splits), _costs, _slack(runs[0]))
 
 
 def pilot(run: Run) -> Run:

@@ -18,15 +18,19 @@ from ..data.images import to_grey
 from ..data.shapes import are_bytes, shape_of, shape_text, shaped
 from ..errors import UmlpError
 from ..importers.backbone import Backbone
-from ..model.description import DataFormat, Description, Task
+from ..model.description import DataFormat, Task
 from ..model.float_model import Dense, FloatModel, Scaling
+from ..model.heads import joined, values_for_head
 from ..model.integer_model import Model
-from ..ops.shared.byte_operation import AS_IT_IS, bytes_of
 from ..quantization.build import rescaled
-from ..quantization.maps import BYTE_MAP
+from . import select
 from .pipeline import fit
 from .result import Trial
 from .settings import Settings
+
+# Weight decay times the number of pictures. A few hundred of them, with as many pooled values each,
+# need more than a linear model of a table is tried with.
+_STRENGTHS, _MOST_DECAY = (800, 400), 5.0
 
 
 class Transfer(NamedTuple):
@@ -97,10 +101,10 @@ def fit_head(
     frozen = backbone.pooled(data.x)
 
     def pooled(pictures: Dataset) -> Dataset:
-        return _with_values(pictures, bytes_of(frozen.forward(pictures.x), AS_IT_IS))
+        return _with_values(pictures, values_for_head(frozen, pictures.x))
 
     head = _head(pooled(data), settings, None if validate is None else pooled(validate))
-    return Transfer(_joined(frozen, head.choice.model, data.description), backbone, head)
+    return Transfer(joined(frozen, head.choice.model, data.description), backbone, head)
 
 
 def _head_settings(data: Dataset, settings: Settings) -> Settings:
@@ -125,7 +129,7 @@ def _longest_within(budget: int, backbone: Backbone, data: Dataset, settings: Se
         frozen = cut.pooled(data.x[:1])
         noise = np.random.default_rng(0).integers(256, size=(len(data), frozen.outputs), dtype="u1")
         head = _head(_with_values(data, noise), untrained, None).choice.model
-        if (size := len(_joined(frozen, head, data.description).to_bytes())) <= budget:
+        if (size := len(joined(frozen, head, data.description).to_bytes())) <= budget:
             return cut
     raise UmlpError(f"no cut of this backbone fits {budget:,} bytes: the shortest takes {size:,}")
 
@@ -137,7 +141,11 @@ def _with_values(data: Dataset, pooled: Array) -> Dataset:
 
 
 def _head(pooled: Dataset, settings: Settings, validate: Dataset | None) -> Trial:
-    run = fit(pooled, settings, validate).on_all_rows()
+    run = fit(pooled, settings, validate)
+    if settings.leaves_decay_open and len(run.held_out):
+        decays = (min(strength / len(run.training), _MOST_DECAY) for strength in _STRENGTHS)
+        run = select.best_of([*(run.using(weight_decay=decay) for decay in decays), run])
+    run = run.on_all_rows()
     for fold in (*run.folds, run.final or run.fold(0)):
         fold.network = _reading_bytes(fold.network)
     return Trial.of(run)
@@ -151,14 +159,3 @@ def _reading_bytes(network: FloatModel) -> FloatModel:
     inputs = Scaling(0 * ones, 256 * ones)
     layers = [rescaled(first, network.inputs, inputs), *rest]
     return replace(network, layers=layers, inputs=inputs, low=0 * ones, high=255 * ones)
-
-
-def _joined(frozen: Model, head: Model, about: Description) -> Model:
-    assert (head.input_maps, head.input_fraction) == (BYTE_MAP, frozen.fractions[-1])
-    return replace(
-        head,
-        layers=[*frozen.layers, *head.layers],
-        description=about,
-        input_fraction=frozen.input_fraction,
-        input_maps=frozen.input_maps,
-    )

@@ -20,6 +20,7 @@ from umlp_host.quantization.widths import anomaly_threshold
 from umlp_host.report import metrics
 from umlp_host.report.metrics import interval_text
 
+from .head import Head, part_to_tune
 from .network import Network
 
 _HELD_OUT = 0.15
@@ -37,6 +38,7 @@ Quality = dict[str, float]
 Rows = NDArray[np.intp]
 Shares = NDArray[np.float64]
 Tell = Callable[[str], object]
+Tuned = Network | Head
 
 
 @dataclass(frozen=True)
@@ -114,16 +116,17 @@ def learn(network: Network, dataset: Dataset, options: LearnOptions, tell: Tell)
     tell(f"Learning from {len(training):,} samples, with {len(held_out):,} held out.")
     is_classifier = model.description.task == "classify"
     tune = _tune_classifier if is_classifier else _tune_without_classes
-    outcome = tune(network, training, held_out, options, tell)
-    if not outcome.is_kept:
-        network.forget()
-    elif model.description.task == "anomaly":
-        threshold = _new_threshold(network, training, held_out if len(held_out) else training)
-        alarms = metrics.false_alarm_text(dataset, [dataset], network.score(dataset.x))
-        tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, as {alarms}.")
-        network.save(threshold)
-    else:
-        network.save()
+    with part_to_tune(network) as tuned:
+        outcome = tune(tuned, training, held_out, options, tell)
+        if not outcome.is_kept:
+            tuned.forget()
+        elif model.description.task == "anomaly":
+            threshold = _new_threshold(network, training, held_out if len(held_out) else training)
+            alarms = metrics.false_alarm_text(dataset, [dataset], network.score(dataset.x))
+            tell(f"The threshold moves from {model.threshold:.4g} to {threshold:.4g}, as {alarms}.")
+            tuned.save(threshold)
+        else:
+            tuned.save()
     return outcome
 
 
@@ -139,7 +142,7 @@ def _split_steps(model: Model, dataset: Dataset) -> tuple[Dataset, Dataset]:
 
 
 def _tune_without_classes(
-    network: Network, training: Dataset, held_out: Dataset, options: LearnOptions, tell: Tell
+    network: Tuned, training: Dataset, held_out: Dataset, options: LearnOptions, tell: Tell
 ) -> Outcome:
     model, measured = network.model, _measured(held_out, training, tell)
     batch = min(options.batch, len(training))
@@ -158,7 +161,7 @@ def _tune_without_classes(
 
 
 def _tune_classifier(
-    network: Network, training: Dataset, held_out: Dataset, options: LearnOptions, tell: Tell
+    network: Tuned, training: Dataset, held_out: Dataset, options: LearnOptions, tell: Tell
 ) -> Outcome:
     """Keep each class as common as the model takes it to be, whatever its share of the data.
 
@@ -218,7 +221,7 @@ def _measured(held_out: Dataset, training: Dataset, tell: Tell) -> Dataset:
 
 
 def _teach(
-    network: Network,
+    network: Tuned,
     training: Dataset,
     rows_for: Callable[[int, np.random.Generator], Rows],
     batch: int,
@@ -285,7 +288,7 @@ def _scarce_classes(
     return scarce
 
 
-def _recalls(network: Network, rows: Dataset, shares: Shares) -> dict[str, Recall]:
+def _recalls(network: Tuned, rows: Dataset, shares: Shares) -> dict[str, Recall]:
     """Each class's recall on those rows, by the board's file and by what it has learned since."""
     classes = _classes(rows)
     before, after = (each.classify(rows.x) == classes for each in (network.model, network))

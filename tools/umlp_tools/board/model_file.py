@@ -76,6 +76,10 @@ class Stored:
             return None
 
     @property
+    def checksum(self) -> int:
+        return int.from_bytes(self.content[-_CHECKSUM_BYTES:], "little")
+
+    @property
     def is_from_board(self) -> bool:
         """Whether the file says that a board changed it. One with only a new threshold may not."""
         return bool(self.model.origin or self.model.learned)
@@ -83,8 +87,7 @@ class Stored:
     def grew_from(self, other: "Stored") -> bool:
         """Whether a board made this model from `other`, by training it or setting its threshold."""
         mine, theirs = self.model, other.model
-        checksum = int.from_bytes(other.content[-_CHECKSUM_BYTES:], "little")
-        if mine.origin == checksum:
+        if mine.origin == other.checksum:
             return True
         if mine.origin and mine.origin == theirs.origin and mine.learned > theirs.learned:
             return True

@@ -3,6 +3,7 @@
 import struct
 from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from umlp import server
+from umlp.format import UNFINISHED
 from umlp_host import Model, UmlpError
 from umlp_host.batches import batches
 from umlp_host.data.labels import name_of
@@ -186,6 +188,36 @@ class Network:
     def forget(self) -> None:
         """End training. Later calls use the board's file."""
         self._is_loaded, self._added = False, ()
+
+    @contextmanager
+    def beside(self, model: Model) -> Iterator["Network"]:
+        """Load a part of this model in its place, from a file that is removed afterwards."""
+        path, content = self.path + ".part", model.to_bytes()
+        self.forget()
+        self._write(path, content)
+        try:
+            yield Network(self._channel, self._files, path, Stored(content, model))
+        finally:
+            self._discard(path)
+
+    def replace(self, model: Model) -> None:
+        """After `beside`: replace the board's file as its own save does, safely from a cut."""
+        content = model.to_bytes()
+        self._write(self.path + UNFINISHED, content)
+        self._files.move(self.path + UNFINISHED, self.path)
+        self.content, self.model = content, model
+
+    def _write(self, path: str, content: bytes) -> None:
+        try:
+            self._files.write({path: content})
+            self._files.verify(path, {path: content})
+        except BaseException:
+            self._discard(path)
+            raise
+
+    def _discard(self, path: str) -> None:
+        with suppress(UmlpError):  # a failed link must not hide what went wrong first
+            self._files.remove(path)
 
     @property
     def _preparing_seconds(self) -> float:
