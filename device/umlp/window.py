@@ -27,6 +27,8 @@ class Window:
     magnitudes add up to that level, though not within `hold_off` readings of the last sample's
     end. `rows` is for a model that does not record its window. With `bits`, blocks are the bytes
     of readings that wide, as `machine.I2S` gives them.
+
+    A model with state must get every sample, so it has its own `hop`, and no block may be longer.
     """
 
     def __init__(

@@ -11,6 +11,7 @@ from .kernels.layouts import (
     BAD_ANSWER,
     BYTE,
     CURSOR_KIND,
+    CURSOR_MOST,
     CURSOR_WIDTH,
     GATHERER_BIAS,
     GATHERER_CHANNELS,
@@ -64,8 +65,14 @@ def link(
     _check_timing(hop, trigger, watch, hold_off)
     if bits not in (0, 8, 16, 32):
         raise ValueError("bits must be 8, 16 or 32")
-    if model and hop is None and trigger is None:
-        hop = reading_of(model).get("spotting", {}).get("hop")
+    noted = reading_of(model) if model else {}
+    own_hop, has_state = noted.get("spotting", {}).get("hop"), model and net.runner.states
+    if has_state:  # it takes each sample for the next step of an unbroken signal
+        own_hop = own_hop or noted.get("hop") or rows
+        if trigger or hop not in (None, own_hop):
+            raise ValueError("a model with state takes no trigger, and a hop of %d" % own_hop)
+    if hop is None and trigger is None:
+        hop = own_hop
     hop, channels = hop or rows, net.inputs // rows
     watch = range(channels) if watch is None else watch
     if not 0 <= min(watch) <= max(watch) < channels:
@@ -90,6 +97,7 @@ def link(
             kernel("blocks")
             link_blocks(runner, sample, progress, None)
     progress[CURSOR_WIDTH] = bits // 8
+    progress[CURSOR_MOST] = hop * channels if has_state else 0  # or a sample might be missed
     progress[CURSOR_KIND] = SHORT if bits > 8 else TOP_BYTE if is_audio else BYTE
     return runner, sample, progress
 
@@ -110,9 +118,12 @@ def refuse(runner: Runner, status: int, cursor: "array[int]") -> None:
         raise ValueError(runner.bad_answer)
     if status == NEEDS_FLOATS:
         raise ValueError("a value is NaN or not a number")
+    rule = "a block must hold whole readings; for bytes, give Window its bits="
     if cursor[CURSOR_WIDTH]:
-        raise ValueError("a block must be a buffer of whole readings, at an even address")
-    raise ValueError("a block must hold whole readings; for bytes, give Window its bits=")
+        rule = "a block must be a buffer of whole readings, at an even address"
+    if most := cursor[CURSOR_MOST]:
+        rule = "a model with state takes blocks of at most %d values, and %s" % (most, rule)
+    raise ValueError(rule)
 
 
 def _check_timing(hop: "int | None", trigger: "float | None", watch: object, hold_off: int) -> None:

@@ -14,6 +14,7 @@ from ..kernels.layouts import (
     LISTENER_FRAME,
     LISTENER_HOP,
     LISTENER_IS_AUDIO,
+    LISTENER_IS_POWER,
     LISTENER_LIMIT,
     LISTENER_OFFSET,
     LISTENER_POINTS,
@@ -24,7 +25,7 @@ from ..kernels.layouts import (
     POINT,
     TALLY_BYTES,
 )
-from ..records import LINEAR
+from ..records import LINEAR, padded
 from . import BaseLayer
 from .audio_input import audio_rule
 from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size, tables_size
@@ -39,6 +40,9 @@ if False:
 SETTINGS = "<3Hhi"  # the rate and the limits in hertz follow, which only a host reads
 Settings = namedtuple("Settings", "frame hop bands floor offset")
 MOST_FRAMES = 1024  # each is a step
+# A file's count of bands has these flags too. The second says only how the tables were made.
+POWER = 0x8000
+SLANEY = 0x4000
 
 
 class Layer(BaseLayer):
@@ -47,7 +51,9 @@ class Layer(BaseLayer):
     takes_readings = True
 
     def unpack(self, settings: bytes) -> None:
-        self.settings = given = Settings(*struct.unpack_from(SETTINGS, settings))
+        frame, hop, bands, floor, offset = struct.unpack_from(SETTINGS, settings)
+        self.flags = bands & (POWER | SLANEY)
+        self.settings = given = Settings(frame, hop, bands - self.flags, floor, offset)
         self.frames = self.extra_steps = (self.inputs - given.frame) // (given.hop or 1) + 1
         self.points = fft_size(given.frame) // 2
 
@@ -63,7 +69,9 @@ class Layer(BaseLayer):
         )
 
     def block_sizes(self) -> "list[int]":
-        return [tables_size(self.settings.frame, self.settings.bands)]
+        frame, _, bands = self.settings[:3]
+        gains = padded(2 * bands) if self.flags & POWER else 0
+        return [tables_size(frame, bands) + gains]
 
     def scratch_size(self) -> int:
         return int(POINT * self.points + 2 * max(self.settings.frame - self.settings.hop, 0))
@@ -89,6 +97,7 @@ class Layer(BaseLayer):
         listener[LISTENER_FLOOR] = given.floor
         listener[LISTENER_OFFSET] = given.offset
         listener[LISTENER_HOP] = given.hop
+        listener[LISTENER_IS_POWER] = self.flags & POWER
         listener[LISTENER_SAMPLES] = self.inputs
         listener[LISTENER_COUNT] = self.outputs
         listener[LISTENER_SAMPLE_SIZE] = self.outputs + len(ending)

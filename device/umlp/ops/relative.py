@@ -17,7 +17,7 @@ class Layer(BaseLayer):
     SETTINGS_SIZE = 4
 
     def unpack(self, settings: bytes) -> None:
-        (self.depth,) = struct.unpack("<I", settings)
+        self.depth, self.keeps_level = struct.unpack("<HH", settings)
 
     def is_sound(self) -> bool:
         return (
@@ -33,4 +33,5 @@ class Layer(BaseLayer):
             target.memory,
             self.outputs,
             self.depth,
+            self.keeps_level,
         )

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
@@ -17,6 +18,8 @@ class Float(FloatOperation):
 
     count: int
     depth: float
+    keeps_level: bool = False
+    """If so, nothing is subtracted, and the values are only raised to that depth."""
 
     @property
     def sizes(self) -> Sizes:
@@ -26,20 +29,20 @@ class Float(FloatOperation):
         return "" if 0 < self.depth < np.inf else "needs a depth above 0"
 
     def forward(self, *sources: Floats) -> Floats:
-        values: Floats = sources[0] - sources[0].max(axis=-1, keepdims=True)
-        return np.maximum(values, -self.depth)
+        return _relative(self, sources[0])
 
     def quantized(self, request: Request) -> "Integer":
         fraction = request.sources[0].fraction
-        return Integer(self.count, fraction, min(round(self.depth * 2.0**fraction), 32767))
+        depth = min(round(self.depth * 2.0**fraction), 32767)
+        return Integer(self.count, fraction, depth, self.keeps_level)
 
     @classmethod
     def dequantized(cls, layer: "Integer", fractions: Sequence[int]) -> Self:
-        return cls(layer.count, layer.depth * 2.0**-layer.fraction)
+        return cls(layer.count, layer.depth * 2.0**-layer.fraction, layer.keeps_level)
 
     @classmethod
     def example(cls, random: np.random.Generator) -> Self:
-        return cls(int(random.integers(2, 20)), random.uniform(1, 3))
+        return cls(int(random.integers(2, 20)), random.uniform(1, 3), random.random() < 0.5)
 
 
 @dataclass
@@ -50,14 +53,20 @@ class Integer(IntegerSignal):
     count: int
     fraction: int
     depth: int
+    keeps_level: bool = False
 
     def __call__(self, *sources: Integers) -> Integers:
-        values: Integers = sources[0] - sources[0].max(axis=-1, keepdims=True)
-        return np.maximum(values, -self.depth)
+        return _relative(self, sources[0])
 
     def pack(self) -> Packed:
-        return Packed(settings=struct.pack("<I", self.depth))
+        return Packed(settings=struct.pack("<HH", self.depth, self.keeps_level))
 
     @classmethod
     def unpack(cls, layer: Any, weights: bytes) -> Self:
-        return cls(layer.outputs, layer.target.fraction, layer.depth)
+        return cls(layer.outputs, layer.target.fraction, layer.depth, bool(layer.keeps_level))
+
+
+def _relative(layer: Float | Integer, values: NDArray[Any]) -> NDArray[Any]:
+    peaks: NDArray[Any] = values.max(axis=-1, keepdims=True)
+    raised: NDArray[Any] = np.maximum(values, peaks - layer.depth)
+    return raised if layer.keeps_level else raised - peaks

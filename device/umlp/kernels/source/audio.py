@@ -81,6 +81,10 @@ def rounded_mean(total: int, count: int) -> int:
     return divide(total + (count >> 1), count << 15, 15)
 
 
+def signed_mean(total: int, count: int) -> int:
+    return rounded_mean(total + (count << 15), count) - 32768  # made unsigned, and back
+
+
 def swing(reading: int, bias: int) -> tuple[int, int]:
     """Give how far a reading lies from the signal's bias, and the bias as it is now known.
 

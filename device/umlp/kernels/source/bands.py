@@ -25,6 +25,7 @@ LOG_FRACTION = 10
 
 _FRAME_BITS = 15
 _SPLIT_BITS = 12
+_SQUARED_BITS = 10  # the squares of 2,047 such magnitudes add up to 31 bits
 _TWIDDLES = 12  # bytes for each butterfly: three cosines and sines, with 13 fraction bits
 _LN_2 = 22713  # with 15 fraction bits
 _LOG_OF_ZERO = -(1 << 20)
@@ -46,6 +47,7 @@ def analyse(
     readings: int,
     stride: int,
     mean: int,
+    is_power: int,
     deliver: Callable[[int, int], int],
     target: int,
 ) -> None:
@@ -56,7 +58,10 @@ def analyse(
     splits = twiddles + 3 * how.points
     order = splits + 2 * how.points
     _magnitudes(points, how.points, splits, order)
-    _sum_bands(how, points, order, shift, deliver, target)
+    if is_power:
+        _sum_powers(how, points, order, shift, deliver, target)
+    else:
+        _sum_bands(how, points, order, shift, deliver, target)
 
 
 def logarithm(value: int, exponent: int) -> int:
@@ -231,3 +236,46 @@ def _sum_bands(
             band = logarithm(low_i32(rising + (total << 8) - upper), shift)
             target = deliver(target, bounded(how, band + how.offset))
         rising = upper
+
+
+def _sum_powers(
+    how: Analysis,
+    points: int,
+    order: int,
+    shift: int,
+    deliver: Callable[[int, int], int],
+    target: int,
+) -> None:
+    """As `_sum_bands`, of the magnitudes' squares, and with a logarithm to add to each band.
+
+    Squares span more than 32 bits, so the bins between two edges have a power of two of their own.
+    """
+    counts, half = order + how.points + 2, how.points >> 1
+    weights = counts + 2 * (how.bands + 2)
+    gains, rising, rising_bits = (weights + how.points + 3) & -4, 0, 0
+    start = min(1 + load_u16(counts), how.points)
+    for edge in range(1, how.bands + 2):
+        stop, used = min(start + load_u16(counts, edge), how.points), 0
+        for at in range(start, stop):
+            used |= _magnitude(points, order, half, at)
+        bits, total, upper = min(32 - leading_zeros(used), 31), 0, 0
+        for at in range(start, stop):
+            magnitude = (_magnitude(points, order, half, at) << _SQUARED_BITS) >> bits
+            square = magnitude * magnitude
+            total += square
+            upper += (square * load_u8(weights, at)) >> 8
+        if edge > 1:
+            most = max(bits, rising_bits)
+            band = _quartered(rising, most - rising_bits) + _quartered(total - upper, most - bits)
+            band = logarithm(band, 2 * (most + shift - _SQUARED_BITS)) + load_i16(gains, edge - 2)
+            target = deliver(target, bounded(how, band + how.offset))
+        start, rising, rising_bits = stop, upper, bits
+
+
+def _magnitude(points: int, order: int, half: int, index: int) -> int:
+    place = load_u16(order, index & (half - 1)) & (2 * POINT * (half - 1))
+    return load_i32(points + (place + POINT if index >= half else place))
+
+
+def _quartered(value: int, times: int) -> int:
+    return (value >> times) >> times

@@ -61,6 +61,7 @@ class Listener(Cursor, Analysis, InputMap):
     """../../ops/mel.py makes one. Its tallies follow: one, or a ring of them for a live signal."""
 
     hop: i32
+    is_power: i32
     samples: i32
     """In a clip."""
     count: i32
@@ -288,7 +289,7 @@ def _finish_frame(job: Listen) -> None:
     if below(listener.written, listener.count):
         if listener.is_audio:
             _centre(job)
-        analyse(listener, job.tables, job.scratch, readings, 2, 0, _store, row)
+        analyse(listener, job.tables, job.scratch, readings, 2, 0, listener.is_power, _store, row)
     _move_readings(readings, aside, overlap)
     listener.written += listener.bands
     listener.filled = overlap

@@ -147,6 +147,8 @@ class Cursor(Record):
     """If the block is the memory of little-endian samples, the bytes in each. Otherwise 0."""
     kind: i32
     """How to read such a sample. Of four bytes, only the top two are read."""
+    most: i32
+    """The most values that a block may have, or 0 for any number."""
 
 
 def open_block(block: int, count: int, cursor: Cursor, known: Known) -> tuple[int, int, int, int]:
@@ -162,9 +164,12 @@ def open_block(block: int, count: int, cursor: Cursor, known: Known) -> tuple[in
     if count != ANY_LENGTH or kind == NOT_A_SEQUENCE:
         return kind, size, items, length
     width = cursor.width
-    if width == 0:
-        return NOT_A_SEQUENCE if size == 1 else kind, size, items, length
-    length *= size
-    if kind == OBJECTS or (length & (width - 1)) != 0 or (items & 1 and width > 1):
-        return NOT_A_SEQUENCE, 0, 0, 0
-    return cursor.kind, width, items + max(width - 2, 0), length >> (width >> 1)
+    if width:
+        length *= size
+        if kind == OBJECTS or (length & (width - 1)) != 0 or (items & 1 and width > 1):
+            return NOT_A_SEQUENCE, 0, 0, 0
+        kind, size = cursor.kind, width
+        items, length = items + max(width - 2, 0), length >> (width >> 1)
+    elif size == 1:
+        kind = NOT_A_SEQUENCE
+    return NOT_A_SEQUENCE if 0 < cursor.most < length else kind, size, items, length

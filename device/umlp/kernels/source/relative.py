@@ -1,4 +1,4 @@
-"""Each value less the highest, down to a depth."""
+"""Each value down to a depth below the highest, and perhaps less that."""
 
 from .intrinsics import Record, load_i16, step, store_16
 from .state import DONE
@@ -9,14 +9,16 @@ class Relative(Record):
     target: int
     count: int
     depth: int
+    keeps_level: int
 
 
 @step
 def relative(job: Relative) -> int:
-    end, peak, target, lowest = job.source + 2 * job.count, -32768, job.target, -job.depth
+    end, peak, target = job.source + 2 * job.count, -32768, job.target
     for at in range(job.source, end, 2):
         peak = max(peak, load_i16(at))
+    lowest, zero = peak - job.depth, 0 if job.keeps_level else peak
     for at in range(job.source, end, 2):
-        store_16(target, max(load_i16(at) - peak, lowest))
+        store_16(target, max(load_i16(at), lowest) - zero)
         target += 2
     return DONE

@@ -1,6 +1,6 @@
 """One channel's statistics, and the average of its frames' log bands."""
 
-from .audio import rounded_mean
+from .audio import signed_mean
 from .bands import LOG_FRACTION, POINT, Analysis, analyse, bounded, logarithm
 from .intrinsics import Record, high_u16, i32, load_i16, load_i32, step, store_16, store_32
 from .state import DONE
@@ -40,7 +40,7 @@ def survey(job: Channel) -> int:
         total += reading
         lowest, highest = min(lowest, reading), max(highest, reading)
         at += stride
-    mean = _rounded_mean(total, plan.rows)
+    mean = signed_mean(total, plan.rows)
     plan.mean = mean
     left = min(LOG_FRACTION - plan.fraction, 15)
     scaled = mean << left if left > 0 else mean >> -left
@@ -69,7 +69,7 @@ class Frame(Record):
 def add_frame(job: Frame) -> int:
     plan = job.plan
     totals = _totals(plan, job.scratch)
-    analyse(plan, job.tables, job.scratch, job.readings, plan.stride, plan.mean, _add, totals)
+    analyse(plan, job.tables, job.scratch, job.readings, plan.stride, plan.mean, 0, _add, totals)
     return DONE
 
 
@@ -78,7 +78,7 @@ def average(job: Channel) -> int:
     plan = job.plan
     for band in range(plan.bands):
         total = load_i32(_totals(plan, job.scratch), band)
-        store_16(job.features, _rounded_mean(total, plan.frames), STATISTICS + band)
+        store_16(job.features, signed_mean(total, plan.frames), STATISTICS + band)
     return DONE
 
 
@@ -104,7 +104,3 @@ def _squares(at: int, stride: int, rows: int, mean: int) -> tuple[int, int]:
     if high_u16(high):
         return high, 16
     return (high << 16) | (low & 0xFFFF), 0
-
-
-def _rounded_mean(total: int, count: int) -> int:
-    return rounded_mean(total + (count << 15), count) - 32768  # made unsigned, and back

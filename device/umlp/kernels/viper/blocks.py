@@ -19,82 +19,86 @@ def extend(a: int) -> int:
   a = ptr32(p)[0]
   c = ptr32(i)[3]
   b = ptr32(p)[4]
-  k = c
-  if not c and not 3 & a:
-   k = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
   while 1:
-   if 3 & a:
-    f = 0
-    g = 0
-    l = 0
-   else:
-    f = ptr32(a)[0]
-    h = 0
-    if f == ptr32(b)[2] or f == ptr32(b)[3]:
-     f = 66
-     g = 1
-    elif f == ptr32(b)[6]:
-     f = 2
-     g = 4
-    elif f == ptr32(b)[7]:
-     f = 2 if ptr32(a)[1] == k else 0
-     g = 4
-     l = 8 + a
-     break
-    elif f == ptr32(b)[4] or f == ptr32(b)[5]:
-     f = ptr32(a)[1] & 127
-     g = f | 32
-     if g == 102:
-      g = 4
-     elif g == 104:
-      g = 2
-     elif g == 98:
-      g = 1
-     elif g == 105 or g == 108:
-      g = 4
-     elif g == 100:
-      g = 8
+   k = c
+   if not c and not 3 & a:
+    k = ptr32(a)[1] if ptr32(a)[0] == ptr32(b)[7] else ptr32(a)[2]
+   while 1:
+    if 3 & a:
+     h = 0
+     f = 0
+     m = 0
+    else:
+     f = ptr32(a)[0]
+     g = 0
+     if f == ptr32(b)[2] or f == ptr32(b)[3]:
+      h = 66
+      f = 1
+     elif f == ptr32(b)[6]:
+      h = 2
+      f = 4
+     elif f == ptr32(b)[7]:
+      h = 2 if ptr32(a)[1] == k else 0
+      f = 4
+      m = 8 + a
+      break
+     elif f == ptr32(b)[4] or f == ptr32(b)[5]:
+      h = ptr32(a)[1] & 127
+      f = h | 32
+      if f == 102:
+       f = 4
+      elif f == 104:
+       f = 2
+      elif f == 98:
+       f = 1
+      elif f == 105 or f == 108:
+       f = 4
+      elif f == 100:
+       f = 8
+      else:
+       h = 66 if h == 1 else 0
+       f = 1
+      g = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * f
      else:
-      f = 66 if f == 1 else 0
-      g = 1
-     h = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(b)[5] else 0) * g
-    else:
-     f = 0
-     g = 0
-     l = 0
-     break
-    if ptr32(a)[2] != k:
-     f = 0
-    l = ptr32(a)[3] + h
-   break
-  if c or not f:
-   pass
-  else:
-   a = ptr32(e)[2]
-   if not a:
-    f = 0 if g == 1 else f
+      h = 0
+      f = 0
+      m = 0
+      break
+     if ptr32(a)[2] != k:
+      h = 0
+     m = ptr32(a)[3] + g
+    break
+   if c or not h:
+    pass
    else:
-    k = k * g
-    if f == 2 or a - 1 & k or l & 1 and 1 < a:
-     f = 0
-     g = 0
-     l = 0
-     k = 0
-    else:
-     f = ptr32(e)[3]
+    a = ptr32(e)[2]
+    if a:
+     k = k * f
+     if h == 2 or a - 1 & k or m & 1 and 1 < a:
+      h = 0
+      f = 0
+      m = 0
+      k = 0
+      break
+     h = ptr32(e)[3]
+     f = a
      c = a - 2
      if c < 0:
       c = 0
-     g = a
-     l = l + c
+     m = m + c
      k = k >> (a >> 1)
+    elif f == 1:
+     h = 0
+    a = ptr32(e)[4]
+    h = 0 if 0 < a and a < k else h
+   break
   q = 1 if not ptr32(i)[3] else 0
-  h = ptr32(e)[0] if q else 0
-  if not f:
+  g = ptr32(e)[0] if q else 0
+  if not h:
    a = 1
   else:
    c = k
-   b = ptr32(e)[4]
+   b = ptr32(e)[5]
    a = b
    while a < c:
     a = a << 1
@@ -112,7 +116,7 @@ def extend(a: int) -> int:
   a = -3 if q else -1
  if x:
   a = ptr32(p)[1]
-  b = ptr32(e)[5]
+  b = ptr32(e)[6]
   c = ptr32(p)[4]
   if 3 & a:
    n = 0
@@ -131,33 +135,33 @@ def extend(a: int) -> int:
  if y:
   a = -2
  if z:
-  if ptr32(e)[11] == ptr32(e)[5]:
+  if ptr32(e)[12] == ptr32(e)[6]:
    a = ptr32(i)[2]
-   c = (ptr32(e)[5] - ptr32(e)[6] << 2) + a
-   b = (ptr32(e)[6] << 2) + a
+   c = (ptr32(e)[6] - ptr32(e)[7] << 2) + a
+   b = (ptr32(e)[7] << 2) + a
    while a < b:
     ptr32(a)[0] = ptr32(c)[0]
     c = 4 + c
     a = 4 + a
-   a = ptr32(e)[7]
-   ptr32(e + 44)[0] = ptr32(e)[6]
-   ptr32(e + 48)[0] = a
-  if not ptr32(e)[12] and (ptr32(e)[11] or not ptr32(e)[8]):
-   d = k - h
-   a = ptr32(e)[5] - ptr32(e)[11]
+   a = ptr32(e)[8]
+   ptr32(e + 48)[0] = ptr32(e)[7]
+   ptr32(e + 52)[0] = a
+  if not ptr32(e)[13] and (ptr32(e)[12] or not ptr32(e)[9]):
+   d = k - g
+   a = ptr32(e)[6] - ptr32(e)[12]
    if a < d:
     d = a
    if d < 0:
     d = 0
-   a = ptr32(i)[2] + (ptr32(e)[11] << 2)
-   c = g * h + l
-   if f == 102:
+   a = ptr32(i)[2] + (ptr32(e)[12] << 2)
+   c = f * g + m
+   if h == 102:
     b = (d << 2) + a
     while a < b:
      ptr32(a)[0] = ptr32(c)[0]
      c = 4 + c
      a = 4 + a
-   elif f == 104:
+   elif h == 104:
     u = (d << 2) + a
     while a < u:
      j = ptr16(c)[0] << 16 >> 16
@@ -169,52 +173,52 @@ def extend(a: int) -> int:
        j = 0 - j
        t = 405
       o = 32
-      m = j
-      b = int(uint(m) >> 16)
+      l = j
+      b = int(uint(l) >> 16)
       if b:
-       m = b
+       l = b
        o = 16
-      b = int(uint(m) >> 8)
+      b = int(uint(l) >> 8)
       if b:
-       m = b
+       l = b
        o = o - 8
-      b = int(uint(m) >> 4)
+      b = int(uint(l) >> 4)
       if b:
-       m = b
+       l = b
        o = o - 4
-      b = int(uint(m) >> 2)
+      b = int(uint(l) >> 2)
       if b:
-       m = b
+       l = b
        o = o - 2
-      b = int(uint(m) >> 1)
+      b = int(uint(l) >> 1)
       if b:
-       m = b
+       l = b
        o = o - 1
-      b = o - m - 8
+      b = o - l - 8
       b = (t - b << 23) + (j << b)
      ptr32(a)[0] = b
-     c = g + c
+     c = f + c
      a = 4 + a
-   if f == 102 or f == 104:
-    ptr32(e + 44)[0] = ptr32(e)[11] + d
-    h = h + d
+   if h == 102 or h == 104:
+    ptr32(e + 48)[0] = ptr32(e)[12] + d
+    g = g + d
  if z:
   aa = 0
   while 1:
-   while h < k and ptr32(e)[11] != ptr32(e)[5]:
-    c = g * h + l
+   while g < k and ptr32(e)[12] != ptr32(e)[6]:
+    c = f * g + m
     ab = 0
     while 1:
-     m = ptr32(i)[1]
-     if ptr32(m)[12]:
-      ptr32(m + 48)[0] = ptr32(m)[12] - 1
+     l = ptr32(i)[1]
+     if ptr32(l)[13]:
+      ptr32(l + 52)[0] = ptr32(l)[13] - 1
       a = 1
      else:
-      a = ptr32(i)[2] + (ptr32(m)[11] << 2)
-      o = (ptr32(m)[4] << 2) + a
+      a = ptr32(i)[2] + (ptr32(l)[12] << 2)
+      o = (ptr32(l)[5] << 2) + a
       while a < o:
        b = c
-       d = f
+       d = h
        j = ptr32(ptr32(i)[0])[4]
        while 1:
         if d == 2:
@@ -304,38 +308,38 @@ def extend(a: int) -> int:
         a = 0
         ab = 1
         break
-       c = g + c
+       c = f + c
        a = 4 + a
       if ab:
        break
-      if ptr32(m)[11] or not ptr32(m)[8]:
-       ptr32(m + 44)[0] = ptr32(m)[11] + ptr32(m)[4]
+      if ptr32(l)[12] or not ptr32(l)[9]:
+       ptr32(l + 48)[0] = ptr32(l)[12] + ptr32(l)[5]
       else:
        _0_keep_if_triggered(i >> 2)
       a = 1
      break
     if not a:
-     ptr32(e)[0] = h
+     ptr32(e)[0] = g
      a = -4 if q else -1
      v = 0
      x = 0
      z = 0
      aa = 1
      break
-    h = ptr32(e)[4] + h
+    g = ptr32(e)[5] + g
    if aa:
     break
-   a = k - h
+   a = k - g
    if a < 0:
     a = 0
-   ptr32(e)[0] = h
+   ptr32(e)[0] = g
    ptr32(e + 4)[0] = a
    break
  if z:
   ptr32(p + 4)[0] = ptr32(ptr32(p)[4])[12]
-  if ptr32(e)[11] == ptr32(e)[5]:
+  if ptr32(e)[12] == ptr32(e)[6]:
    a = ptr32(i)[2]
-   e = (ptr32(e)[5] << 2) + n
+   e = (ptr32(e)[6] << 2) + n
    while n < e:
     ptr32(n)[0] = ptr32(a)[0]
     a = 4 + a
@@ -354,7 +358,7 @@ def _0_keep_if_triggered(a: int) -> int:
  f = ptr32(g)[2]
  k = 0
  while 1:
-  if ptr32(d)[9]:
+  if ptr32(d)[10]:
    b = ptr32(f)[0]
    a = 142 - (b >> 23 & 255)
    if a < 0:
@@ -363,7 +367,7 @@ def _0_keep_if_triggered(a: int) -> int:
     a = 31
    a = (8388607 & b | 8388608) >> a
    c = 0 - a if b < 0 else a
-   b = ptr32(d)[13]
+   b = ptr32(d)[14]
    if c < 0 or b == -1:
     a = c
     if a < 0:
@@ -376,15 +380,15 @@ def _0_keep_if_triggered(a: int) -> int:
     if a < 0:
      a = 0 - a
     b = (c - b >> 8) + b
-   ptr32(d + 52)[0] = b
-   a = 1 if a >= ptr32(d)[8] else 0
+   ptr32(d + 56)[0] = b
+   a = 1 if a >= ptr32(d)[9] else 0
   else:
-   e = (ptr32(d)[8] & 8388607 | 8388608) << 5
-   a = d + 56
-   h = (ptr32(d)[10] << 2) + a
+   e = (ptr32(d)[9] & 8388607 | 8388608) << 5
+   a = d + 60
+   h = (ptr32(d)[11] << 2) + a
    while a < h:
     c = ptr32((ptr32(a)[0] << 2) + f)[0]
-    b = (ptr32(d)[8] >> 23 & 255) - (c >> 23 & 255)
+    b = (ptr32(d)[9] >> 23 & 255) - (c >> 23 & 255)
     if b < 0:
      a = 1
      k = 1
@@ -401,5 +405,5 @@ def _0_keep_if_triggered(a: int) -> int:
    a = 0
   break
  if a:
-  ptr32(ptr32(g)[1] + 44)[0] = ptr32(ptr32(g)[1])[4]
+  ptr32(ptr32(g)[1] + 48)[0] = ptr32(ptr32(g)[1])[5]
  return 0

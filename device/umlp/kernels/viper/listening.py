@@ -6,7 +6,7 @@ def check_sample(a: int) -> int:
  b = c = 0
  b = a
  a = ptr32(ptr32(b)[0])[1]
- c = ptr32(ptr32(b)[1])[15]
+ c = ptr32(ptr32(b)[1])[17]
  b = ptr32(ptr32(b)[0])[4]
  if 3 & a:
   a = 0
@@ -27,17 +27,17 @@ def publish(a: int) -> int:
  l = 0
  j = ptr32(d)[0]
  c = ptr32(d)[1]
- if not ptr32(c)[30]:
+ if not ptr32(128 + c)[0]:
   a = ptr32(d)[1]
-  b = ptr32(a)[29] + 12
+  b = ptr32(a)[31] + 12
   e = ptr32(d)[3]
-  ptr32(116 + a)[0] = 0 if b == ptr32(d)[7] else b
-  ptr32(120 + a)[0] = e
-  a = ptr32(a)[29] + a + 124
+  ptr32(124 + a)[0] = 0 if b == ptr32(d)[7] else b
+  ptr32(128 + a)[0] = e
+  a = ptr32(a)[31] + a + 132
   ptr32(a)[0] = 0
   ptr32(4 + a)[0] = 0
   ptr32(8 + a)[0] = 0
- if ptr32(c)[20]:
+ if ptr32(c)[22]:
   k = 1
  else:
   l = 1
@@ -46,7 +46,7 @@ def publish(a: int) -> int:
   a = 0
  if l:
   a = ptr32(ptr32(d)[0])[1]
-  e = ptr32(ptr32(d)[1])[15]
+  e = ptr32(ptr32(d)[1])[17]
   b = ptr32(ptr32(d)[0])[4]
   if 3 & a:
    i = 0
@@ -66,13 +66,13 @@ def publish(a: int) -> int:
    a = 0
    h = ptr32(d)[7]
    while a < h:
-    b = c + a + 124
+    b = c + a + 132
     f = ptr32(b)[0] + f
     g = ptr32(b)[1] + g
     e = ptr32(b)[2] | e
     a = 12 + a
    b = ptr32(d)[2]
-   h = ptr32(c)[14] + 2
+   h = ptr32(c)[16] + 2
    a = 0
    while a < h:
     ptr16((a << 1) + i)[0] = ptr16((a << 1) + b)[0]
@@ -80,35 +80,35 @@ def publish(a: int) -> int:
    a = f + g if e < 0 else f
    if 65535 < a:
     a = 65535
-   ptr16((ptr32(c)[14] << 1) + i + 4)[0] = a
-   if ptr32(d)[3] >= ptr32(c)[13]:
-    ptr32(80 + c)[0] = ptr32(c)[13]
-    ptr32(84 + c)[0] = 0
+   ptr16((ptr32(c)[16] << 1) + i + 4)[0] = a
+   if ptr32(d)[3] >= ptr32(c)[15]:
+    ptr32(88 + c)[0] = ptr32(c)[15]
     ptr32(92 + c)[0] = 0
+    ptr32(100 + c)[0] = 0
     a = ptr32(d)[6]
-    ptr32(96 + c)[0] = ptr32(d)[5]
-    ptr32(100 + c)[0] = a
-    ptr32(88 + c)[0] = 0
+    ptr32(104 + c)[0] = ptr32(d)[5]
+    ptr32(108 + c)[0] = a
+    ptr32(96 + c)[0] = 0
     a = ptr32(d)[1]
-    b = ptr32(a)[29] + 12
+    b = ptr32(a)[31] + 12
     f = ptr32(d)[3]
-    ptr32(116 + a)[0] = 0 if b == ptr32(d)[7] else b
-    ptr32(120 + a)[0] = f
-    a = ptr32(a)[29] + a + 124
+    ptr32(124 + a)[0] = 0 if b == ptr32(d)[7] else b
+    ptr32(128 + a)[0] = f
+    a = ptr32(a)[31] + a + 132
     ptr32(a)[0] = 0
     ptr32(4 + a)[0] = 0
     ptr32(8 + a)[0] = 0
    else:
     b = ptr32(d)[2]
-    f = ptr32(d)[2] + (ptr32(c)[14] - ptr32(d)[4] << 1)
+    f = ptr32(d)[2] + (ptr32(c)[16] - ptr32(d)[4] << 1)
     g = ptr32(d)[4]
     a = 0
     while a < g:
      ptr16((a << 1) + b)[0] = ptr16((a << 1) + f)[0]
      a = 1 + a
     a = ptr32(d)[4]
-    ptr32(80 + c)[0] = ptr32(d)[3]
-    ptr32(92 + c)[0] = a
+    ptr32(88 + c)[0] = ptr32(d)[3]
+    ptr32(100 + c)[0] = a
    ptr32(j + 4)[0] = ptr32(ptr32(j)[4])[13]
-   a = -5 if 256 >= ptr32(c)[28] and e & 255 else 0
+   a = -5 if 256 >= ptr32(c)[30] and e & 255 else 0
  return a

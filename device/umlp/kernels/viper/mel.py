@@ -7,9 +7,9 @@ def begin(a: int) -> int:
  c = a
  e = ptr32(c)[0]
  a = ptr32(c)[2]
- ptr32(80 + a)[0] = 0
+ ptr32(88 + a)[0] = 0
  b = ptr32(e)[0]
- f = ptr32(a)[15]
+ f = ptr32(a)[17]
  d = ptr32(e)[4]
  if 3 & b:
   b = 0
@@ -21,25 +21,25 @@ def begin(a: int) -> int:
   else:
    b = ptr32(b)[3] + ((int(uint(ptr32(b)[1]) >> 8) if ptr32(b)[0] == ptr32(d)[5] else 0) << 1)
  if b:
-  f = (ptr32(a)[14] << 1) + b
-  if (ptr16(f)[0] << 16 >> 16) + (ptr16(f)[1] << 16 >> 16 << 15) == ptr32(a)[16]:
+  f = (ptr32(a)[16] << 1) + b
+  if (ptr16(f)[0] << 16 >> 16) + (ptr16(f)[1] << 16 >> 16 << 15) == ptr32(a)[18]:
    c = ptr32(c)[3]
-   d = ptr32(a)[14]
+   d = ptr32(a)[16]
    a = 0
    while a < d:
     ptr16((a << 1) + c)[0] = ptr16((a << 1) + b)[0]
     a = 1 + a
    ptr32(e + 8)[0] = (ptr16(f)[2] << 1) + 1
    return 0
- b = ptr32(a)[13]
- ptr32(80 + a)[0] = b
- ptr32(120 + a)[0] = b
+ b = ptr32(a)[15]
+ ptr32(88 + a)[0] = b
+ ptr32(128 + a)[0] = b
  ptr32(a)[0] = 0
- ptr32(84 + a)[0] = 0
- ptr32(88 + a)[0] = 0
  ptr32(92 + a)[0] = 0
- ptr32(112 + a)[0] = 0
- a = 124 + a
+ ptr32(96 + a)[0] = 0
+ ptr32(100 + a)[0] = 0
+ ptr32(120 + a)[0] = 0
+ a = 132 + a
  ptr32(a)[0] = 0
  ptr32(4 + a)[0] = 0
  ptr32(8 + a)[0] = 0
@@ -49,7 +49,6 @@ def begin(a: int) -> int:
 def listen(a: int) -> int:
  b = c = 0
  t = a
- af = 0
  ag = 0
  ah = 0
  ai = 0
@@ -62,187 +61,194 @@ def listen(a: int) -> int:
  ap = 0
  aq = 0
  ar = 0
+ at = 0
+ au = 0
+ av = 0
  l = int(32640) << 16
  h = 8388607
- i = 8388608
- j = 1048575
+ j = 8388608
+ i = 1048575
  f = 4194303
  m = int(16384) << 16
  ac = -1048576
  v = ptr32(t)[0]
  r = ptr32(t)[1]
- if not ptr32(r)[20]:
-  af = 1
- else:
+ if not ptr32(r)[22]:
   ag = 1
- if af:
-  a = 0
+ else:
+  ah = 1
  if ag:
+  a = 0
+ if ah:
   a = ptr32(v)[0]
   b = ptr32(t)[3]
   k = ptr32(v)[4]
-  n = b
-  if not b and not 3 & a:
-   n = ptr32(a)[1] if ptr32(a)[0] == ptr32(k)[7] else ptr32(a)[2]
   while 1:
-   if 3 & a:
-    c = 0
-    d = 0
-    a = 0
-   else:
-    c = ptr32(a)[0]
-    g = 0
-    if c == ptr32(k)[2] or c == ptr32(k)[3]:
-     c = 66
-     d = 1
-    elif c == ptr32(k)[6]:
-     c = 2
-     d = 4
-    elif c == ptr32(k)[7]:
-     c = 2 if ptr32(a)[1] == n else 0
-     d = 4
-     a = 8 + a
-     break
-    elif c == ptr32(k)[4] or c == ptr32(k)[5]:
-     c = ptr32(a)[1] & 127
-     d = 32 | c
-     if d == 102:
-      d = 4
-     elif d == 104:
-      d = 2
-     elif d == 98:
-      d = 1
-     elif d == 105 or d == 108:
-      d = 4
-     elif d == 100:
-      d = 8
-     else:
-      c = 66 if c == 1 else 0
-      d = 1
-     g = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(k)[5] else 0) * d
+   g = b
+   if not b and not 3 & a:
+    g = ptr32(a)[1] if ptr32(a)[0] == ptr32(k)[7] else ptr32(a)[2]
+   while 1:
+    if 3 & a:
+     d = 0
+     c = 0
+     a = 0
     else:
-     c = 0
-     d = 0
-     a = 0
-     break
-    if ptr32(a)[2] != n:
-     c = 0
-    a = ptr32(a)[3] + g
-   break
-  if b or not c:
-   pass
-  else:
-   b = ptr32(r)[2]
-   if not b:
-    c = 0 if d == 1 else c
-   else:
-    n = n * d
-    if c == 2 or b - 1 & n or 1 & a and 1 < b:
-     c = 0
-     d = 0
-     a = 0
+     d = ptr32(a)[0]
      n = 0
-    else:
-     c = ptr32(r)[3]
+     if d == ptr32(k)[2] or d == ptr32(k)[3]:
+      d = 66
+      c = 1
+     elif d == ptr32(k)[6]:
+      d = 2
+      c = 4
+     elif d == ptr32(k)[7]:
+      d = 2 if ptr32(a)[1] == g else 0
+      c = 4
+      a = 8 + a
+      break
+     elif d == ptr32(k)[4] or d == ptr32(k)[5]:
+      d = ptr32(a)[1] & 127
+      c = d | 32
+      if c == 102:
+       c = 4
+      elif c == 104:
+       c = 2
+      elif c == 98:
+       c = 1
+      elif c == 105 or c == 108:
+       c = 4
+      elif c == 100:
+       c = 8
+      else:
+       d = 66 if d == 1 else 0
+       c = 1
+      n = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(k)[5] else 0) * c
+     else:
+      d = 0
+      c = 0
+      a = 0
+      break
+     if ptr32(a)[2] != g:
+      d = 0
+     a = ptr32(a)[3] + n
+    break
+   if b or not d:
+    pass
+   else:
+    b = ptr32(r)[2]
+    if b:
+     g = g * c
+     if d == 2 or b - 1 & g or 1 & a and 1 < b:
+      d = 0
+      c = 0
+      a = 0
+      g = 0
+      break
+     d = ptr32(r)[3]
+     c = b
      k = b - 2
      if k < 0:
       k = 0
-     d = b
      a = k + a
-     n = n >> (b >> 1)
- if ag:
-  if not c:
-   ah = 1
-  else:
-   ai = 1
+     g = g >> (b >> 1)
+    elif c == 1:
+     d = 0
+    b = ptr32(r)[4]
+    d = 0 if 0 < b and b < g else d
+   break
  if ah:
-  a = -3 if not ptr32(t)[3] else -1
+  if not d:
+   ai = 1
+  else:
+   aj = 1
  if ai:
+  a = -3 if not ptr32(t)[3] else -1
+ if aj:
   if ptr32(t)[3] == 1:
    b = 0
   else:
    b = ptr32(r)[0]
-   if n < b:
-    b = n
-  k = ptr32(r)[24]
-  g = n - b
-  if g < k:
-   k = g
-  ptr32(r + 96)[0] = ptr32(r)[24] - k
+   if g < b:
+    b = g
+  k = ptr32(r)[26]
+  n = g - b
+  if n < k:
+   k = n
+  ptr32(r + 104)[0] = ptr32(r)[26] - k
   b = k + b
   ptr32(r)[0] = b
-  p = ptr32(t)[2] + (ptr32(r)[5] << 3) - (ptr32(r)[4] << 1)
-  a = d * b + a
-  o = ptr32(r)[21]
-  k = n - b
-  b = ptr32(r)[20]
+  p = ptr32(t)[2] + (ptr32(r)[6] << 3) - (ptr32(r)[5] << 1)
+  a = c * b + a
+  o = ptr32(r)[23]
+  k = g - b
+  b = ptr32(r)[22]
   if b < k:
    k = b
-  b = ptr32(r)[30]
+  b = ptr32(r + 128)[0]
   if b < k:
    k = b
-  b = ptr32(r)[4] - o
+  b = ptr32(r)[5] - o
   if b < k:
    k = b
   e = 0
- if ai:
-  if (c == 72 or c == 104 and not ptr32(r)[22]) and ptr32(r)[17] and not ptr32(r)[25]:
-   aj = 1
-  else:
-   ak = 1
  if aj:
-  g = 0 - ptr32(r)[21]
-  if g < 0:
-   g = 0
-  if k < g:
-   g = k
-  a = d * g + a
-  b = (ptr32(r)[21] + g << 1) + p
-  g = k - g
-  if c == 72:
-   c = 0
-   while c < g:
-    ptr16((c << 1) + b)[0] = ptr16((c << 1) + a)[0]
-    c = 1 + c
-   ptr32(r + 88)[0] = ptr32(r)[22] + k
+  if (d == 72 or d == 104 and not ptr32(r)[24]) and ptr32(r)[19] and not ptr32(r)[27]:
+   ak = 1
   else:
-   while g >= 4:
-    c = ptr16(a)[0] << 16 >> 16
-    a = d + a
-    ptr16(b)[0] = c - (32767 + c >> 31)
-    c = ptr16(a)[0] << 16 >> 16
-    a = d + a
-    ptr16(2 + b)[0] = c - (32767 + c >> 31)
-    c = ptr16(a)[0] << 16 >> 16
-    a = d + a
-    ptr16(4 + b)[0] = c - (32767 + c >> 31)
-    c = ptr16(a)[0] << 16 >> 16
-    a = d + a
-    ptr16(6 + b)[0] = c - (32767 + c >> 31)
+   al = 1
+ if ak:
+  n = 0 - ptr32(r)[23]
+  if n < 0:
+   n = 0
+  if k < n:
+   n = k
+  a = n * c + a
+  b = (ptr32(r)[23] + n << 1) + p
+  n = k - n
+  if d == 72:
+   d = 0
+   while d < n:
+    ptr16((d << 1) + b)[0] = ptr16((d << 1) + a)[0]
+    d = d + 1
+   ptr32(r + 96)[0] = ptr32(r)[24] + k
+  else:
+   while n >= 4:
+    d = ptr16(a)[0] << 16 >> 16
+    a = a + c
+    ptr16(b)[0] = d - (d + 32767 >> 31)
+    d = ptr16(a)[0] << 16 >> 16
+    a = a + c
+    ptr16(2 + b)[0] = d - (d + 32767 >> 31)
+    d = ptr16(a)[0] << 16 >> 16
+    a = a + c
+    ptr16(4 + b)[0] = d - (d + 32767 >> 31)
+    d = ptr16(a)[0] << 16 >> 16
+    a = a + c
+    ptr16(6 + b)[0] = d - (d + 32767 >> 31)
     b = 8 + b
-    g = g - 4
-   while g >= 1:
-    c = ptr16(a)[0] << 16 >> 16
-    a = d + a
-    ptr16(b)[0] = c - (32767 + c >> 31)
+    n = n - 4
+   while n >= 1:
+    d = ptr16(a)[0] << 16 >> 16
+    a = a + c
+    ptr16(b)[0] = d - (d + 32767 >> 31)
     b = 2 + b
-    g = g - 1
-  ptr32(r + 84)[0] = ptr32(r)[21] + k
+    n = n - 1
+  ptr32(r + 92)[0] = ptr32(r)[23] + k
   ptr32(r)[0] = ptr32(r)[0] + k
- if ak:
+ if al:
   pass
- if ak:
-  al = 1
  if al:
-  g = ptr32(t)[1]
+  am = 1
+ if am:
+  n = ptr32(t)[1]
   q = ptr32(ptr32(t)[0])[4]
-  p = 8 if ptr32(g)[17] else ptr8(g + 40)[0] - 128
- if al:
-  at = 0
+  p = 8 if ptr32(n)[19] else ptr8(n + 44)[0] - 128
+ if am:
+  aw = 0
   while 1:
    while 0 < k:
     e = a
-    b = c
+    b = d
     while 1:
      if b == 104:
       e = ptr16(e)[0] << 16 >> 16
@@ -275,7 +281,7 @@ def listen(a: int) -> int:
         b = e & h
         s = e >> 23 & 255
         if uint(s - 1) < uint(254):
-         b = i + b
+         b = j + b
         elif not s:
          s = 1
         elif not b:
@@ -291,7 +297,7 @@ def listen(a: int) -> int:
       elif b == 100:
        b = ptr32(e)[1]
        s = ptr32(e)[0]
-       e = (j & b) << 10 | int(uint(s) >> 22)
+       e = (i & b) << 10 | int(uint(s) >> 22)
        u = s & f
        s = b >> 20 & 2047
        if s == 2047 and e | u:
@@ -340,10 +346,10 @@ def listen(a: int) -> int:
      e = 1
     if not e:
      e = -1
-     al = 0
-     at = 1
+     am = 0
+     aw = 1
      break
-    if ptr32(g)[17]:
+    if ptr32(n)[19]:
      e = b
      if e < 0:
       e = 0 - e
@@ -352,400 +358,512 @@ def listen(a: int) -> int:
      e = 0
     if e:
      e = -5
-     al = 0
-     at = 1
+     am = 0
+     aw = 1
      break
-    a = d + a
-    ptr32(g)[0] = ptr32(g)[0] + 1
-    ptr32(g + 108)[0] = b
+    a = a + c
+    ptr32(n)[0] = ptr32(n)[0] + 1
+    ptr32(n + 116)[0] = b
     _0_keep_reading(t >> 2)
     k = k - 1
-   if at:
+   if aw:
     break
    e = 0
    break
- if ak:
+ if al:
   pass
- if ai:
-  ptr32(r + 80)[0] = ptr32(r)[20] - (ptr32(r)[21] - o)
-  ptr32(r + 120)[0] = ptr32(r)[30] - (ptr32(r)[21] - o)
-  ptr32(r + 4)[0] = n - ptr32(r)[0]
- if ai:
+ if aj:
+  ptr32(r + 88)[0] = ptr32(r)[22] - (ptr32(r)[23] - o)
+  ptr32(r + 128)[0] = ptr32(r + 128)[0] - (ptr32(r)[23] - o)
+  ptr32(r + 4)[0] = g - ptr32(r)[0]
+ if aj:
   if e:
-   am = 1
-  else:
    an = 1
- if am:
-  a = -4 if e == -1 and not ptr32(t)[3] else e
- if an:
-  if ptr32(r)[21] == ptr32(r)[4]:
-   ao = 1
   else:
-   ap = 1
+   ao = 1
+ if an:
+  a = -4 if e == -1 and not ptr32(t)[3] else e
  if ao:
+  if ptr32(r)[23] == ptr32(r)[5]:
+   ap = 1
+  else:
+   aq = 1
+ if ap:
   ab = ptr32(t)[1]
-  x = ptr32(t)[2] + (ptr32(ab)[5] << 3) - (ptr32(ab)[4] << 1)
-  ae = ptr32(ab)[4] - ptr32(ab)[12]
-  y = (ptr32(ab)[4] << 1) + x
-  ad = ptr32(t)[5] + (ptr32(ab)[23] << 1)
-  c = y
-  d = (ptr32(ab)[12] << 1) + x
+  x = ptr32(t)[2] + (ptr32(ab)[6] << 3) - (ptr32(ab)[5] << 1)
+  ae = ptr32(ab)[5] - ptr32(ab)[13]
+  y = (ptr32(ab)[5] << 1) + x
+  ad = ptr32(t)[5] + (ptr32(ab)[25] << 1)
+  d = y
+  c = (ptr32(ab)[13] << 1) + x
   b = ae
   if not (d | c) & 3:
    while b >= 4:
-    a = ptr32(d)[1]
-    ptr32(c)[0] = ptr32(d)[0]
-    ptr32(4 + c)[0] = a
-    d = d + 8
+    a = ptr32(c)[1]
+    ptr32(d)[0] = ptr32(c)[0]
+    ptr32(d + 4)[0] = a
     c = 8 + c
+    d = d + 8
     b = b - 4
   a = 0
   while a < b:
-   ptr16((a << 1) + c)[0] = ptr16((a << 1) + d)[0]
+   ptr16((a << 1) + d)[0] = ptr16((a << 1) + c)[0]
    a = 1 + a
-  a = ptr32(ab)[22]
-  c = ptr32(ab)[4]
-  if c < a:
-   a = c
-  ptr32(ab + 88)[0] = a
- if ao:
-  if uint(ptr32(ab)[23]) < uint(ptr32(ab)[14]):
-   aq = 1
-  else:
+  a = ptr32(ab)[24]
+  d = ptr32(ab)[5]
+  if d < a:
+   a = d
+  ptr32(ab + 96)[0] = a
+ if ap:
+  if uint(ptr32(ab)[25]) < uint(ptr32(ab)[16]):
    ar = 1
- if aq:
-  if ptr32(ab)[17]:
+  else:
+   at = 1
+ if ar:
+  if ptr32(ab)[19]:
    _1_centre(t >> 2)
-  z = ab + 16
+  z = ab + 20
   h = ptr32(t)[4]
   s = ptr32(t)[2]
-  c = h
+  af = ptr32(ab)[14]
+  d = h
   k = s
   b = 0
   n = ptr32(z)[0] >> 1
   g = 2
-  d = x + 2
+  c = x + 2
   ptr32(k)[0] = 0
   k = k + 4
   e = 2
   while 0 < e:
    while n >= 4:
-    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
-    d = d + 2
-    c = g + c
+    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
+    c = 2 + c
+    d = d + g
     ptr32(k)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
-    d = d + 2
-    c = g + c
+    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
+    c = 2 + c
+    d = d + g
     ptr32(k + 4)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
-    d = d + 2
-    c = g + c
+    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
+    c = 2 + c
+    d = d + g
     ptr32(k + 8)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
-    d = d + 2
-    c = g + c
+    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
+    c = 2 + c
+    d = d + g
     ptr32(k + 12)[0] = a
     b = a >> 31 ^ a | b
     k = k + 16
     n = n - 4
    while n >= 1:
-    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
-    d = d + 2
-    c = g + c
+    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
+    c = 2 + c
+    d = d + g
     ptr32(k)[0] = a
     b = a >> 31 ^ a | b
     k = k + 4
     n = n - 1
    n = ptr32(z)[0] - 1 >> 1
    g = -2
-   c = c - (4 - ((ptr32(z)[0] & 1) << 1))
+   d = d - (4 - ((ptr32(z)[0] & 1) << 1))
    e = e - 1
-  c = (ptr32(z)[1] << 3) + s
-  while k != c:
+  d = (ptr32(z)[1] << 3) + s
+  while k != d:
    ptr32(k)[0] = 0
    k = k + 4
-  d = 32
+  c = 32
   a = int(uint(b) >> 16)
   if a:
    b = a
-   d = 16
+   c = 16
   a = int(uint(b) >> 8)
   if a:
    b = a
-   d = d - 8
+   c = c - 8
   a = int(uint(b) >> 4)
   if a:
    b = a
-   d = d - 4
+   c = c - 4
   a = int(uint(b) >> 2)
   if a:
    b = a
-   d = d - 2
+   c = c - 2
   a = int(uint(b) >> 1)
   if a:
    b = a
-   d = d - 1
-  aa = 17 - (d - b)
+   c = c - 1
+  aa = 17 - (c - b)
   if aa < 0:
    aa = 0
   a = s
-  while a < c:
+  while a < d:
    k = ptr32(a)[1]
    b = ptr32(a)[2]
-   d = ptr32(a)[3]
+   c = ptr32(a)[3]
    ptr32(a)[0] = ptr32(a)[0] >> aa
    ptr32(4 + a)[0] = k >> aa
    ptr32(8 + a)[0] = b >> aa
-   ptr32(12 + a)[0] = d >> aa
+   ptr32(12 + a)[0] = c >> aa
    a = 16 + a
   w = (ptr32(z)[0] & -2) + h
   a = ptr32(z)[1]
   u = (a << 3) + s
   n = a << 1
   q = 12
- if aq:
+ if ar:
   while 8 < n:
    a = s
    while a != u:
-    c = w
+    d = w
     p = n + a
     while a != p:
      b = n + a
-     d = n + b
-     k = d + n
+     c = n + b
+     k = n + c
      l = ptr32(a)[0]
-     h = ptr32(d)[0]
+     h = ptr32(c)[0]
      e = ptr32(b)[0]
      g = ptr32(k)[0]
-     j = l + h
+     i = l + h
      f = e + g
-     ptr32(a)[0] = j + f + 2 >> 2
-     j = j - f
+     ptr32(a)[0] = i + f + 2 >> 2
+     i = i - f
      l = l - h
      g = e - g
-     i = ptr32(a)[1]
-     e = ptr32(d)[1]
+     j = ptr32(a)[1]
+     e = ptr32(c)[1]
      f = ptr32(b)[1]
      h = ptr32(k)[1]
-     o = i + e
+     o = j + e
      m = f + h
      ptr32(4 + a)[0] = o + m + 2 >> 2
      m = o - m
-     e = i - e
+     e = j - e
      h = f - h
-     i = ptr16(c)[0] << 16 >> 16
-     f = ptr16(c)[1] << 16 >> 16
-     ptr32(b)[0] = j * i + m * f + 16384 >> 15
-     ptr32(4 + b)[0] = m * i - j * f + 16384 >> 15
+     j = ptr16(d)[0] << 16 >> 16
+     f = ptr16(d)[1] << 16 >> 16
+     ptr32(b)[0] = i * j + m * f + 16384 >> 15
+     ptr32(4 + b)[0] = m * j - i * f + 16384 >> 15
      f = l + h
-     i = e - g
-     j = ptr16(c)[2] << 16 >> 16
-     b = ptr16(c)[3] << 16 >> 16
-     ptr32(d)[0] = f * j + i * b + 16384 >> 15
-     ptr32(d + 4)[0] = i * j - f * b + 16384 >> 15
+     j = e - g
+     i = ptr16(d)[2] << 16 >> 16
+     b = ptr16(d)[3] << 16 >> 16
+     ptr32(c)[0] = f * i + j * b + 16384 >> 15
+     ptr32(4 + c)[0] = j * i - f * b + 16384 >> 15
      b = l - h
      e = e + g
-     g = ptr16(c)[4] << 16 >> 16
-     d = ptr16(c)[5] << 16 >> 16
-     ptr32(k)[0] = g * b + e * d + 16384 >> 15
-     ptr32(k + 4)[0] = e * g - d * b + 16384 >> 15
+     g = ptr16(d)[4] << 16 >> 16
+     c = ptr16(d)[5] << 16 >> 16
+     ptr32(k)[0] = g * b + e * c + 16384 >> 15
+     ptr32(k + 4)[0] = e * g - b * c + 16384 >> 15
      a = 8 + a
-     c = q + c
+     d = d + q
     a = n * 3 + a
    n = n >> 2
    q = q << 2
- if aq:
+ if ar:
   if n == 8:
    a = s
    while a < u:
-    d = 8 + a
-    c = d + 8
-    b = 8 + c
+    c = 8 + a
+    d = 8 + c
+    b = d + 8
     e = ptr32(a)[0]
-    g = ptr32(c)[0]
-    n = ptr32(d)[0]
+    g = ptr32(d)[0]
+    n = ptr32(c)[0]
     k = ptr32(b)[0]
-    j = e + g
+    i = e + g
     f = n + k
-    ptr32(a)[0] = j + f
+    ptr32(a)[0] = i + f
     e = e - g
     k = n - k
     m = ptr32(a)[1]
-    n = ptr32(c)[1]
-    i = ptr32(d)[1]
+    n = ptr32(d)[1]
+    j = ptr32(c)[1]
     g = ptr32(b)[1]
     l = m + n
-    h = i + g
+    h = j + g
     ptr32(4 + a)[0] = l + h
     n = m - n
-    g = i - g
-    ptr32(d)[0] = j - f
-    ptr32(d + 4)[0] = l - h
-    ptr32(c)[0] = e + g
-    ptr32(4 + c)[0] = n - k
+    g = j - g
+    ptr32(c)[0] = i - f
+    ptr32(4 + c)[0] = l - h
+    ptr32(d)[0] = e + g
+    ptr32(d + 4)[0] = n - k
     ptr32(b)[0] = e - g
     ptr32(4 + b)[0] = n + k
     a = 32 + a
   else:
    a = s
    while a < u:
-    d = ptr32(a)[0]
-    c = ptr32(a)[2]
+    c = ptr32(a)[0]
+    d = ptr32(a)[2]
     ptr32(a)[0] = d + c
-    ptr32(8 + a)[0] = d - c
-    d = ptr32(a)[1]
-    c = ptr32(a)[3]
+    ptr32(8 + a)[0] = c - d
+    c = ptr32(a)[1]
+    d = ptr32(a)[3]
     ptr32(4 + a)[0] = d + c
-    ptr32(12 + a)[0] = d - c
+    ptr32(12 + a)[0] = c - d
     a = 16 + a
   k = ptr32(z)[1] * 3 + w
-  j = (ptr32(z)[1] << 1) + k
+  l = (ptr32(z)[1] << 1) + k
   a = ptr32(z)[1]
-  b = j
-  i = (a << 3) - 8
+  b = l
+  j = (a << 3) - 8
   m = b + a
- if aq:
+ if ar:
   while b != m:
-   n = ((ptr16(b)[0] ^ -1) & i) + s
-   g = (ptr16(b)[1] & i) + s
+   n = ((ptr16(b)[0] ^ -1) & j) + s
+   g = (ptr16(b)[1] & j) + s
    b = 2 + b
    a = ptr32(g)[0]
-   c = ptr32(n)[0]
-   f = a + c
-   e = c - a
-   c = ptr32(g)[1]
+   d = ptr32(n)[0]
+   i = d + a
+   e = d - a
+   d = ptr32(g)[1]
    a = ptr32(n)[1]
-   h = c - a
-   c = c + a
-   d = ptr16(k)[0]
+   h = d - a
+   d = d + a
+   c = ptr16(k)[0]
    a = ptr16(k)[1]
    k = k + 4
-   l = d * c + e * a >> 12
-   e = e * d - c * a >> 12
-   d = f + l
-   c = h + e
-   d = d >> 31 ^ d
+   f = d * c + e * a >> 12
+   e = e * c - d * a >> 12
+   c = i + f
+   d = h + e
    c = c >> 31 ^ c
-   a = d - c
-   a = a >> 31 & a
-   d = d - a
-   a = c + a
-   c = (a << 1) + a
-   a = (d << 2) + d - (c << 2)
-   ptr32(g)[0] = ((c << 1) - (a >> 31 & a) + 31 >> 5) + d
-   d = f - l
-   c = h - e
    d = d >> 31 ^ d
-   c = c >> 31 ^ c
-   a = d - c
+   a = c - d
    a = a >> 31 & a
-   d = d - a
-   a = c + a
-   c = (a << 1) + a
-   a = (d << 2) + d - (c << 2)
-   ptr32(n)[0] = ((c << 1) - (a >> 31 & a) + 31 >> 5) + d
-  p = ptr32(z)[1] + j + 2
-  h = (ptr32(z)[2] << 1) + p + 4
-  i = (ptr32(z)[1] << 3) - 8
-  o = 0
-  f = ptr32(z)[1] >> 1
-  a = ptr16(p)[0] + 1
+   c = c - a
+   a = d + a
+   d = (a << 1) + a
+   a = (c << 2) + c - (d << 2)
+   ptr32(g)[0] = ((d << 1) - (a >> 31 & a) + 31 >> 5) + c
+   c = i - f
+   d = h - e
+   c = c >> 31 ^ c
+   d = d >> 31 ^ d
+   a = c - d
+   a = a >> 31 & a
+   c = c - a
+   a = d + a
+   d = (a << 1) + a
+   a = (c << 2) + c - (d << 2)
+   ptr32(n)[0] = ((d << 1) - (a >> 31 & a) + 31 >> 5) + c
+ if ar:
+  if af:
+   au = 1
+  else:
+   av = 1
+ if au:
+  j = ptr32(z)[1] + l + 2
+  d = ptr32(z)[1] >> 1
+  e = (ptr32(z)[2] << 1) + j + 4
+  o = ptr32(z)[1] + e + 3 & -4
+  i = 0
+  f = 0
+  a = ptr16(j)[0] + 1
   c = ptr32(z)[1]
   if c < a:
    a = c
+  h = 1
+  m = ptr32(z)[2] + 2
+ if au:
+  while h < m:
+   n = ptr16((h << 1) + j)[0] + a
+   c = ptr32(z)[1]
+   if c < n:
+    n = c
+   b = 0
+   c = a
+   while c < n:
+    k = ptr16(((d - 1 & c) << 1) + l)[0] & (d << 4) - 16
+    b = ptr32((k + 8 if c >= d else k) + s)[0] | b
+    c = 1 + c
+   k = 32
+   c = int(uint(b) >> 16)
+   if c:
+    b = c
+    k = 16
+   c = int(uint(b) >> 8)
+   if c:
+    b = c
+    k = k - 8
+   c = int(uint(b) >> 4)
+   if c:
+    b = c
+    k = k - 4
+   c = int(uint(b) >> 2)
+   if c:
+    b = c
+    k = k - 2
+   c = int(uint(b) >> 1)
+   if c:
+    b = c
+    k = k - 1
+   g = 32 - (k - b)
+   if 31 < g:
+    g = 31
+   k = 0
+   b = 0
+   while a < n:
+    c = ptr16(((d - 1 & a) << 1) + l)[0] & (d << 4) - 16
+    c = ptr32((8 + c if a >= d else c) + s)[0] << 10 >> g
+    c = c * c
+    k = k + c
+    b = (ptr8(e + a)[0] * c >> 8) + b
+    a = 1 + a
+   if 1 < h:
+    a = g
+    if a < f:
+     a = f
+    f = a - f
+    c = a - g
+    f = (i >> f >> f) + (k - b >> c >> c)
+    i = (aa + a << 1) - 20
+    k = 32
+    c = f
+    a = int(uint(c) >> 16)
+    if a:
+     c = a
+     k = 16
+    a = int(uint(c) >> 8)
+    if a:
+     c = a
+     k = k - 8
+    a = int(uint(c) >> 4)
+    if a:
+     c = a
+     k = k - 4
+    a = int(uint(c) >> 2)
+    if a:
+     c = a
+     k = k - 2
+    a = int(uint(c) >> 1)
+    if a:
+     c = a
+     k = k - 1
+    a = k - c
+    if a == 32:
+     a = ac
+    else:
+     c = int(uint(f << a) >> 16) & 32767
+     a = ((31 - a + i << 10) + ((((32768 - c) * c >> 15) * (13858 - (5220 * c >> 15)) >> 15) + c + 16 >> 5)) * 22713 + 16384 >> 15
+    a = (ptr16((h << 1) + o - 4)[0] << 16 >> 16) + a + ptr32(z)[4]
+    c = ptr32(z)[3]
+    if a < c:
+     a = c
+    if 32767 < a:
+     a = 32767
+    ptr16(ad)[0] = a
+    ad = ad + 2
+   a = n
+   i = b
+   f = g
+   h = h + 1
+ if av:
+  p = ptr32(z)[1] + l + 2
+  h = (ptr32(z)[2] << 1) + p + 4
+  j = (ptr32(z)[1] << 3) - 8
+  o = 0
+  i = ptr32(z)[1] >> 1
+  a = ptr16(p)[0] + 1
+  d = ptr32(z)[1]
+  if d < a:
+   a = d
   m = 1
   q = ptr32(z)[2] + 2
- if aq:
   while m < q:
-   l = ptr16((m << 1) + p)[0] + a
-   c = ptr32(z)[1]
-   if c < l:
-    l = c
+   f = ptr16((m << 1) + p)[0] + a
+   d = ptr32(z)[1]
+   if d < f:
+    f = d
    b = 0
-   d = 0
-   while a != l:
-    c = 1 if a >= f else 0
-    if c:
-     n = j - (f << 1)
-     k = l
+   c = 0
+   while a != f:
+    d = 1 if a >= i else 0
+    if d:
+     n = l - (i << 1)
+     k = f
     else:
-     k = l
-     if f < k:
-      k = f
-     n = j
-    e = s + 8 if c else s
-    g = i - 8
+     k = f
+     if i < k:
+      k = i
+     n = l
+    e = s + 8 if d else s
+    g = j - 8
     while a != k:
-     c = ptr32((ptr16((a << 1) + n)[0] & g) + e)[0]
-     b = b + c
-     d = ptr8(h + a)[0] * c + d
+     d = ptr32((ptr16((a << 1) + n)[0] & g) + e)[0]
+     b = d + b
+     c = ptr8(h + a)[0] * d + c
      a = 1 + a
    if 1 < m:
-    n = (b << 8) + o - d
+    n = (b << 8) + o - c
     k = 32
     b = n
-    c = int(uint(b) >> 16)
-    if c:
-     b = c
+    d = int(uint(b) >> 16)
+    if d:
+     b = d
      k = 16
-    c = int(uint(b) >> 8)
-    if c:
-     b = c
+    d = int(uint(b) >> 8)
+    if d:
+     b = d
      k = k - 8
-    c = int(uint(b) >> 4)
-    if c:
-     b = c
+    d = int(uint(b) >> 4)
+    if d:
+     b = d
      k = k - 4
-    c = int(uint(b) >> 2)
-    if c:
-     b = c
+    d = int(uint(b) >> 2)
+    if d:
+     b = d
      k = k - 2
-    c = int(uint(b) >> 1)
-    if c:
-     b = c
+    d = int(uint(b) >> 1)
+    if d:
+     b = d
      k = k - 1
-    c = k - b
-    if c == 32:
-     c = ac
+    d = k - b
+    if d == 32:
+     d = ac
     else:
-     b = int(uint(n << c) >> 16) & 32767
-     c = ((31 - c + aa << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
-    c = ptr32(z)[4] + c
+     b = int(uint(n << d) >> 16) & 32767
+     d = ((31 - d + aa << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
+    d = ptr32(z)[4] + d
     b = ptr32(z)[3]
-    if c < b:
-     c = b
-    if 32767 < c:
-     c = 32767
-    ptr16(ad)[0] = c
+    if d < b:
+     d = b
+    if 32767 < d:
+     d = 32767
+    ptr16(ad)[0] = d
     ad = ad + 2
-   o = d
+   o = c
    m = m + 1
- if ao:
-  c = ae
+ if ap:
+  d = ae
   if not (x | y) & 3:
-   while c >= 4:
+   while d >= 4:
     a = ptr32(y)[1]
     ptr32(x)[0] = ptr32(y)[0]
     ptr32(x + 4)[0] = a
     y = y + 8
     x = x + 8
-    c = c - 4
+    d = d - 4
   a = 0
-  while a < c:
+  while a < d:
    ptr16((a << 1) + x)[0] = ptr16((a << 1) + y)[0]
    a = 1 + a
-  ptr32(ab + 92)[0] = ptr32(ab)[23] + ptr32(ab)[6]
-  ptr32(ab + 84)[0] = ae
- if an:
-  if 1 < ptr32(t)[3] and not ptr32(r)[20]:
-   a = r + 124
-   c = ptr32(a)[0]
-   ptr32(v + 8)[0] = ((ptr32(a)[1] + c if ptr32(a)[2] < 0 else c) << 1) + 1
-   a = -5 if 256 >= ptr32(r)[28] and ptr8(a)[8] else 0
+  ptr32(ab + 100)[0] = ptr32(ab)[25] + ptr32(ab)[7]
+  ptr32(ab + 92)[0] = ae
+ if ao:
+  if 1 < ptr32(t)[3] and not ptr32(r)[22]:
+   a = r + 132
+   d = ptr32(a)[0]
+   ptr32(v + 8)[0] = ((ptr32(a)[1] + d if ptr32(a)[2] < 0 else d) << 1) + 1
+   a = -5 if 256 >= ptr32(r)[30] and ptr8(a)[8] else 0
   else:
    a = 0
  return a
@@ -755,9 +873,9 @@ def _0_keep_reading(a: int) -> int:
  b = c = 0
  e = a << 2
  a = ptr32(e)[1]
- if ptr32(a)[25]:
-  d = ptr32(a)[27]
-  b = ptr32(a)[26]
+ if ptr32(a)[27]:
+  d = ptr32(a)[29]
+  b = ptr32(a)[28]
   if d < 0 or b == -1:
    c = d
    if c < 0:
@@ -770,33 +888,33 @@ def _0_keep_reading(a: int) -> int:
    if c < 0:
     c = 0 - c
    b = (d - b >> 8) + b
-  ptr32(104 + a)[0] = b
-  if c >= ptr32(a)[25]:
-   ptr32(100 + a)[0] = 0
- if not ptr32(a)[25]:
-  d = ptr32(e)[2] + (ptr32(a)[5] << 3) - (ptr32(a)[4] << 1)
-  f = ptr32(a)[29] + a + 124
-  if ptr32(a)[17]:
-   b = ptr32(a)[27]
+  ptr32(112 + a)[0] = b
+  if c >= ptr32(a)[27]:
+   ptr32(108 + a)[0] = 0
+ if not ptr32(a)[27]:
+  d = ptr32(e)[2] + (ptr32(a)[6] << 3) - (ptr32(a)[5] << 1)
+  f = ptr32(a)[31] + a + 132
+  if ptr32(a)[19]:
+   b = ptr32(a)[29]
    c = b >> 8
    ptr32(f + 8)[0] = ptr32(f)[2] | b
-   if 256 >= ptr32(a)[28]:
+   if 256 >= ptr32(a)[30]:
     if b < 0:
      b = 0 - b
-    ptr32(112 + a)[0] = b
+    ptr32(120 + a)[0] = b
    if c < 0:
-    if ptr32(a)[22]:
-     b = ptr32(a)[21] - ptr32(a)[22]
+    if ptr32(a)[24]:
+     b = ptr32(a)[23] - ptr32(a)[24]
      if b < 0:
       b = 0
-     g = ptr32(a)[21]
+     g = ptr32(a)[23]
      while b < g:
       e = ptr16((b << 1) + d)[0]
       if 32767 < e:
        e = 32767
       ptr16((b << 1) + d)[0] = e
       b = 1 + b
-     ptr32(88 + a)[0] = 0
+     ptr32(96 + a)[0] = 0
     if c < -32768:
      ptr32(f)[0] = ptr32(f)[0] + 1
     if c < -32767:
@@ -807,20 +925,20 @@ def _0_keep_reading(a: int) -> int:
      ptr32(f)[0] = ptr32(f)[0] + 1
     elif 32767 < c:
      ptr32(f + 4)[0] = ptr32(f)[1] + 1
-    if ptr32(a)[22] or 32767 < c:
-     ptr32(88 + a)[0] = ptr32(a)[22] + 1
+    if ptr32(a)[24] or 32767 < c:
+     ptr32(96 + a)[0] = ptr32(a)[24] + 1
   else:
-   c = 36 + a
-   b = ptr32(a)[27] - ptr32(c)[0]
+   c = 40 + a
+   b = ptr32(a)[29] - ptr32(c)[0]
    if uint(ptr16(c)[4]) < uint(b):
     ptr32(f)[0] = ptr32(f)[0] + 1
     b = 0 if b < 0 else ptr16(c)[4]
    c = (ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * b >> 15)
-  b = ptr32(a)[21]
+  b = ptr32(a)[23]
   if b < 0:
    b = 0
   ptr16((b << 1) + d)[0] = c
-  ptr32(84 + a)[0] = ptr32(a)[21] + 1
+  ptr32(92 + a)[0] = ptr32(a)[23] + 1
  return 0
 
 @micropython.viper
@@ -828,17 +946,17 @@ def _1_centre(a: int) -> int:
  b = c = 0
  a = a << 2
  g = ptr32(a)[1]
- c = ptr32(a)[2] + (ptr32(g)[5] << 3) - (ptr32(g)[4] << 1)
+ c = ptr32(a)[2] + (ptr32(g)[6] << 3) - (ptr32(g)[5] << 1)
  a = c
- f = (ptr32(g)[4] << 1) + c
- b = f - (ptr32(g)[22] << 1)
+ f = (ptr32(g)[5] << 1) + c
+ b = f - (ptr32(g)[24] << 1)
  while a != b and ptr16(a)[0] << 16 >> 16 >= 0:
   a = 2 + a
  if a != b:
-  a = ptr32(g)[21] - ptr32(g)[22]
+  a = ptr32(g)[23] - ptr32(g)[24]
   if a < 0:
    a = 0
-  d = ptr32(g)[21]
+  d = ptr32(g)[23]
   while a < d:
    b = ptr16((a << 1) + c)[0]
    if 32767 < b:
@@ -854,8 +972,8 @@ def _1_centre(a: int) -> int:
    e = e + b
    d = d | b
    a = 2 + a
-  if ptr32(g)[19] < d:
-   b = ptr32(g)[4]
+  if ptr32(g)[21] < d:
+   b = ptr32(g)[5]
    a = (b >> 1) + e
    d = b << 15
    e = 0
@@ -866,7 +984,7 @@ def _1_centre(a: int) -> int:
      e = e | b
     a = a << 1
     b = b >> 1
-   b = e - ptr32(g)[18]
+   b = e - ptr32(g)[20]
    while c < f:
     a = ptr16(c)[0] - b
     if a << 16 >> 16 != a:

@@ -14,7 +14,7 @@ def add(a: int) -> int:
  f = ptr32(i)[0]
  g = ptr32(i)[1]
  a = ptr32(f)[0]
- b = ptr32(g)[4]
+ b = ptr32(g)[5]
  c = ptr32(f)[4]
  while 1:
   if 3 & a:
@@ -69,7 +69,7 @@ def add(a: int) -> int:
   a = -1
  if r:
   a = ptr32(f)[1]
-  e = ptr32(g)[5]
+  e = ptr32(g)[6]
   b = ptr32(f)[4]
   if 3 & a:
    a = 0
@@ -89,26 +89,26 @@ def add(a: int) -> int:
   a = -2
  if t:
   ptr32(i + 8)[0] = a
-  if ptr32(g)[11] == ptr32(g)[5]:
-   b = (ptr32(g)[5] - ptr32(g)[6] << 2) + a
-   e = (ptr32(g)[6] << 2) + a
+  if ptr32(g)[12] == ptr32(g)[6]:
+   b = (ptr32(g)[6] - ptr32(g)[7] << 2) + a
+   e = (ptr32(g)[7] << 2) + a
    while a < e:
     ptr32(a)[0] = ptr32(b)[0]
     b = 4 + b
     a = 4 + a
-   a = ptr32(g)[7]
-   ptr32(g + 44)[0] = ptr32(g)[6]
-   ptr32(g + 48)[0] = a
+   a = ptr32(g)[8]
+   ptr32(g + 48)[0] = ptr32(g)[7]
+   ptr32(g + 52)[0] = a
  if t:
   u = 0
   while 1:
    m = ptr32(i)[1]
-   if ptr32(m)[12]:
-    ptr32(m + 48)[0] = ptr32(m)[12] - 1
+   if ptr32(m)[13]:
+    ptr32(m + 52)[0] = ptr32(m)[13] - 1
     a = 1
    else:
-    a = ptr32(i)[2] + (ptr32(m)[11] << 2)
-    n = (ptr32(m)[4] << 2) + a
+    a = ptr32(i)[2] + (ptr32(m)[12] << 2)
+    n = (ptr32(m)[5] << 2) + a
     while a < n:
      b = c
      e = d
@@ -205,8 +205,8 @@ def add(a: int) -> int:
      a = 4 + a
     if u:
      break
-    if ptr32(m)[11] or not ptr32(m)[8]:
-     ptr32(m + 44)[0] = ptr32(m)[11] + ptr32(m)[4]
+    if ptr32(m)[12] or not ptr32(m)[9]:
+     ptr32(m + 48)[0] = ptr32(m)[12] + ptr32(m)[5]
     else:
      _0_keep_if_triggered(i >> 2)
     a = 1
@@ -214,7 +214,7 @@ def add(a: int) -> int:
   if not a:
    a = -1
   else:
-   ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[13] if ptr32(g)[11] == ptr32(g)[5] else ptr32(ptr32(f)[4])[12]
+   ptr32(f + 4)[0] = ptr32(ptr32(f)[4])[13] if ptr32(g)[12] == ptr32(g)[6] else ptr32(ptr32(f)[4])[12]
    a = 0
  return a
 
@@ -228,7 +228,7 @@ def _0_keep_if_triggered(a: int) -> int:
  f = ptr32(g)[2]
  k = 0
  while 1:
-  if ptr32(d)[9]:
+  if ptr32(d)[10]:
    b = ptr32(f)[0]
    a = 142 - (b >> 23 & 255)
    if a < 0:
@@ -237,7 +237,7 @@ def _0_keep_if_triggered(a: int) -> int:
     a = 31
    a = (8388607 & b | 8388608) >> a
    c = 0 - a if b < 0 else a
-   b = ptr32(d)[13]
+   b = ptr32(d)[14]
    if c < 0 or b == -1:
     a = c
     if a < 0:
@@ -250,15 +250,15 @@ def _0_keep_if_triggered(a: int) -> int:
     if a < 0:
      a = 0 - a
     b = (c - b >> 8) + b
-   ptr32(d + 52)[0] = b
-   a = 1 if a >= ptr32(d)[8] else 0
+   ptr32(d + 56)[0] = b
+   a = 1 if a >= ptr32(d)[9] else 0
   else:
-   e = (ptr32(d)[8] & 8388607 | 8388608) << 5
-   a = d + 56
-   h = (ptr32(d)[10] << 2) + a
+   e = (ptr32(d)[9] & 8388607 | 8388608) << 5
+   a = d + 60
+   h = (ptr32(d)[11] << 2) + a
    while a < h:
     c = ptr32((ptr32(a)[0] << 2) + f)[0]
-    b = (ptr32(d)[8] >> 23 & 255) - (c >> 23 & 255)
+    b = (ptr32(d)[9] >> 23 & 255) - (c >> 23 & 255)
     if b < 0:
      a = 1
      k = 1
@@ -275,5 +275,5 @@ def _0_keep_if_triggered(a: int) -> int:
    a = 0
   break
  if a:
-  ptr32(ptr32(g)[1] + 44)[0] = ptr32(ptr32(g)[1])[4]
+  ptr32(ptr32(g)[1] + 48)[0] = ptr32(ptr32(g)[1])[5]
  return 0

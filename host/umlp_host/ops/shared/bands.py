@@ -4,6 +4,8 @@ The operations `mel` and `spectrum` share this. See docs/developers/features.md.
 """
 
 import math
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +22,7 @@ LOG_FRACTION = 10
 """The fraction bits of every logarithm."""
 
 _WINDOW_BITS, _FRAME_BITS, _TWIDDLE_BITS, _SPLIT_BITS, _WEIGHT_BITS = 15, 15, 13, 12, 8
+_SQUARED_BITS = 10
 _LN_2 = 22713  # with 15 fraction bits
 _LENGTH_GAIN = 1.0092
 
@@ -85,21 +88,24 @@ def frames_of(signals: NDArray[Any], frame: int, hop: int) -> NDArray[Any]:
     return sliding_window_view(signals, frame, axis=-1)[..., ::hop, :]
 
 
-def log_bands(frames: Floats, edges: Floats, floor: float) -> Floats:
-    """Return the natural logarithm of each triangular band's sum of magnitudes, by frame."""
+def log_bands(frames: Floats, edges: Floats, floor: float, gains: Sequence[float] = ()) -> Floats:
+    """Return the natural logarithm of each triangular band's sum of magnitudes, by frame.
+
+    With a gain for each band, it is that times the sum of their squares.
+    """
     frame = frames.shape[-1]
     size, precision = fft_size(frame), np.result_type(frames, np.float32)
     window, bins = _hann(frame).astype(precision), np.fft.rfftfreq(size)
-    peaks = np.eye(len(edges))[1:-1]
+    peaks = np.eye(len(edges))[1:-1] * np.reshape(gains or 1, (-1, 1))
     triangles = np.array([np.interp(bins, edges, peak) for peak in peaks], precision).T
-    pieces = batches(frames)
-    sums = np.concatenate([np.abs(np.fft.rfft(each * window, size)) @ triangles for each in pieces])
+    spectra = (np.abs(np.fft.rfft(each * window, size)) for each in batches(frames))
+    sums = np.concatenate([(each**2 if gains else each) @ triangles for each in spectra])
     logs: Floats = np.log(np.maximum(sums, floor))
     return logs
 
 
-def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
-    """Compute `log_bands` as a board does: with no floor, and `band_offset` yet to be added."""
+def integer_log_bands(frames: Integers, tables: Tables, is_power: bool = False) -> Integers:
+    """Compute `log_bands` as a board does: with no floor or gains, and `band_offset` yet to be added."""
     *outer, frame = frames.shape
     half = tables.window
     window = np.concatenate([[0], half, half[::-1][1 - frame % 2 :]])
@@ -110,15 +116,20 @@ def integer_log_bands(frames: Integers, tables: Tables) -> Integers:
     shift = np.maximum(np.frexp(used)[1] - _FRAME_BITS, 0)
     values >>= shift
     real, imaginary = _transform(values[0::2].copy(), values[1::2].copy(), tables.twiddles)
-    sums = _band_sums(_magnitudes(real, imaginary, tables), tables)
+    magnitudes = _magnitudes(real, imaginary, tables)
+    if is_power:
+        sums, bits = _band_powers(magnitudes, tables)
+        shift = 2 * (bits + shift - _SQUARED_BITS)
+    else:
+        sums = _band_sums(magnitudes, tables)
     return logarithm(sums, shift).T.reshape(*outer, len(sums))
 
 
-def band_offset(frame: int, fraction: int) -> int:
+def band_offset(frame: int, fraction: int, is_power: bool = False) -> int:
     """Return what turns `integer_log_bands` into real units, for readings with `fraction` bits."""
     quarterings = (fft_size(frame).bit_length() - 3) // 2
-    unit = 2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - _WEIGHT_BITS - fraction)
-    return fixed_log(unit / _LENGTH_GAIN)
+    unit = 2.0 ** (2 * quarterings - 1 - _WINDOW_BITS - fraction) / _LENGTH_GAIN
+    return fixed_log(unit**2 if is_power else unit / 2**_WEIGHT_BITS)
 
 
 def fixed_log(value: float) -> int:
@@ -197,11 +208,28 @@ def _length(real: Integers, imaginary: Integers) -> Integers:
     return (lengths + 31) >> 5
 
 
+def _between_edges(magnitudes: Integers, tables: Tables) -> Iterator[tuple[Integers, Integers]]:
+    """Yield the magnitudes and weights of the bins from each edge to the next."""
+    for start, end in pairwise(np.minimum(tables.counts.cumsum(), len(magnitudes))):
+        yield magnitudes[start:end].astype(np.int64), tables.weights[1:][start:end]
+
+
 def _band_sums(magnitudes: Integers, tables: Tables) -> Integers:
-    ends = np.minimum(tables.counts.cumsum(), len(magnitudes))
     sums, rising = [], np.zeros(magnitudes.shape[1], np.int64)
-    for start, end in zip(ends, ends[1:], strict=False):  # noqa: RUF007
-        between, weights = magnitudes[start:end].astype(np.int64), tables.weights[1:][start:end]
+    for between, weights in _between_edges(magnitudes, tables):
         sums.append(rising + (2**_WEIGHT_BITS - weights) @ between)
         rising = weights @ between
     return np.asarray(np.array(sums[1:]) & 0xFFFFFFFF)
+
+
+def _band_powers(magnitudes: Integers, tables: Tables) -> tuple[Integers, Integers]:
+    """Return each band's sum of squares, and the bits from which its magnitudes were scaled."""
+    parts = []
+    for between, weights in _between_edges(magnitudes, tables):
+        bits = np.frexp(between.max(axis=0, initial=0))[1]
+        squares = np.square((between << _SQUARED_BITS) >> bits)
+        upper = ((squares * weights[:, None]) >> _WEIGHT_BITS).sum(axis=0)
+        parts.append((upper, squares.sum(axis=0) - upper, bits))
+    rising, falling, bits = np.swapaxes(parts, 0, 1)
+    most = np.maximum(bits[:-1], bits[1:])
+    return (rising[:-1] >> 2 * (most - bits[:-1])) + (falling[1:] >> 2 * (most - bits[1:])), most
