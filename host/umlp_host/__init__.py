@@ -14,6 +14,7 @@ _HOMES = {
     "export": "importers.export",
     "from_sklearn": "importers",
     "import_model": "importers",
+    "import_wake_word": "importers",
     "load": "model.integer_model",
     "quantize": "quantization",
     "train": "training",
@@ -24,6 +25,7 @@ _DOCUMENTED_MODULES = ("data", "footprint", "quantization", "training")
 if TYPE_CHECKING:
     from .importers import from_sklearn as from_sklearn
     from .importers import import_model as import_model
+    from .importers import import_wake_word as import_wake_word
     from .importers.export import export as export
     from .model.float_model import Dense as Dense
     from .model.float_model import FloatModel as FloatModel

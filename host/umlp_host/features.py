@@ -5,8 +5,8 @@ training fits. Leave that last operation out for a network that was trained else
 """
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,10 +14,20 @@ from umlp.ops.frame_sizes import fft_size
 
 from .batches import batches
 from .errors import UmlpError
+from .ops.average import Float as Average
 from .ops.cepstrum import Float as Cepstrum
+from .ops.gather import Gather, pieces_of
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
-from .ops.shared.operation import WIDE, FloatOperation, Floats, Requantization, Request, Source
+from .ops.shared.operation import (
+    WIDE,
+    FloatOperation,
+    Floats,
+    IntegerOperation,
+    Requantization,
+    Request,
+    Source,
+)
 from .ops.shared.scale import Scale
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
@@ -30,6 +40,7 @@ __all__ = [
     "Relative",
     "Spectrum",
     "Standardize",
+    "librosa_mel",
     "mel",
     "spectrum",
 ]
@@ -37,6 +48,7 @@ __all__ = [
 _HOPS_A_CLIP = 25
 _SHORTEST_HOP, _LONGEST_HOP = 16, 1024
 _SPECTRUM_FRAME = 512
+_LEAST_POWER = 1e-10  # librosa's amin
 _DECIBEL = math.log(10) / 20  # as a natural logarithm
 
 
@@ -73,6 +85,63 @@ def mel(
     return [*front, Standardize(front[-1].sizes.outputs, coefficients or bands)]
 
 
+def librosa_mel(
+    samples: int,
+    sr: int = 22050,
+    *,
+    n_mfcc: int = 0,
+    n_fft: int = 2048,
+    hop_length: int = 512,
+    win_length: int | None = None,
+    center: bool = True,
+    n_mels: int = 128,
+    fmin: float = 0,
+    fmax: float | None = None,
+    htk: bool = False,
+    norm: str | None = "slaney",
+    ref: Any = 1.0,
+    top_db: float | None = 80,
+    frames: Literal["last", "first", "mean"] = "last",
+) -> list[FloatOperation]:
+    """librosa's `power_to_db(melspectrogram(...))` of clips of `samples`, with its settings.
+
+    With `n_mfcc`, it is librosa's `mfcc`. `ref` is a power or `np.max`. The `frames` are the last
+    axis, as librosa gives them, or the first, as after `.T`, or give their mean. With `center`,
+    the model takes half a window more at each end, where librosa pads a clip with zeros.
+    """
+    frame, is_relative = win_length or n_fft, ref in (np.max, np.amax, max)
+    if norm not in ("slaney", None) or frames not in ("last", "first", "mean"):
+        raise UmlpError('norm must be "slaney" or None, and frames "last", "first" or "mean"')
+    if frame > n_fft or (frame < n_fft and not center):
+        raise UmlpError("win_length must be n_fft, or less with center=True")
+    if not (is_relative or (isinstance(ref, int | float) and ref > 0)):
+        raise UmlpError("ref must be a power above 0, or np.max")
+    framing = samples + center * (frame - n_fft % 2), sr, frame, hop_length, n_mels
+    first = Mel(*framing, fmin, fmax or sr / 2, _LEAST_POWER, is_slaney=not htk)
+    _checked(first)
+    # A board's transform may have another size, and so more or fewer bins in each band.
+    gains = np.full(n_mels, n_fft / fft_size(frame))
+    gains *= 2 / (first.edges[2:] - first.edges[:-2]) if norm else 1
+    front = [_checked(replace(first, gains=tuple(gains.tolist())))]
+    if top_db is not None or is_relative:
+        depth = np.inf if top_db is None else 2 * top_db * _DECIBEL
+        front.append(_checked(Relative(first.sizes.outputs, min(depth, 32), not is_relative)))
+    rows, width = 1 if frames == "mean" else first.frames, n_mfcc or n_mels
+    if frames == "mean":
+        front.append(Average(first.frames, n_mels))
+    mean, std = np.full(width, 0 if is_relative else math.log(ref)), np.full(width, 2 * _DECIBEL)
+    if n_mfcc:
+        front.append(cepstrum := _checked(Cepstrum(rows, n_mels, n_mfcc)))
+        mean = cepstrum(np.full(n_mels, mean[0]))
+        std[0] *= math.sqrt(2)  # librosa's transform is orthonormal
+    front.append(Standardize(rows * width, width, tuple(mean.tolist()), tuple(std.tolist())))
+    if frames == "last" and rows > 1:
+        places = np.arange(rows * width)
+        pieces = pieces_of(len(places), places.reshape(rows, width).T.ravel(), places)
+        front.append(Gather((len(places),), tuple(pieces)))
+    return [*front, Standardize(rows * width, 1 if frames == "last" else width)]
+
+
 def usual_hop(samples: int) -> int:
     """Samples from one mel frame's start to the next, for clips of that length."""
     return min(max(samples // _HOPS_A_CLIP, _SHORTEST_HOP), _LONGEST_HOP)
@@ -102,6 +171,12 @@ def spectrum(
     return [first, Standardize(first.sizes.outputs, first.sizes.outputs)]
 
 
+def in_integers(operation: FloatOperation, fraction: int, most: int = 32) -> IntegerOperation:
+    """Quantize a feature, from values with `fraction` bits to values with `most` or fewer."""
+    source = Source(Scale.fixed(fraction), Requantization(), lambda: np.empty(0, np.int64))
+    return operation.quantized(Request([source], WIDE, -32, most))
+
+
 @dataclass(kw_only=True)
 class _IntegerArithmetic(FloatOperation):
     """Gives the values of an operation's integer form, as floats."""
@@ -111,8 +186,7 @@ class _IntegerArithmetic(FloatOperation):
 
     def forward(self, *sources: Floats) -> Floats:
         rows, fraction = sources[0].reshape(-1, self.sizes.inputs), self.input_fraction
-        source = Source(Scale.fixed(fraction), Requantization(), lambda: np.empty(0, np.int64))
-        integer = self.quantized(Request([source], WIDE, -32, 32))
+        integer = in_integers(self, fraction)
         readings = (np.floor(part * 2.0**fraction).clip(-32767, 32767) for part in batches(rows))
         values = np.concatenate([integer(part.astype(np.int32)) for part in readings])
         floats: Floats = np.ldexp(values.astype(np.float32), -integer.quantization.fraction)

@@ -2,5 +2,6 @@
 
 from .imported import Imported, import_model
 from .sklearn import from_sklearn
+from .wake_word import import_wake_word
 
-__all__ = ["Imported", "from_sklearn", "import_model"]
+__all__ = ["Imported", "from_sklearn", "import_model", "import_wake_word"]

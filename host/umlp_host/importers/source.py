@@ -44,6 +44,7 @@ _ADVICE = {
         f"this {_NO_PICKLES}Convert a scikit-learn model in Python:\n"
         '    umlp_host.quantize(umlp_host.from_sklearn(mlp, scaler), x).save("model.umlp")',
     ),
+    ".json": "in Python, give a microWakeWord manifest to umlp_host.import_wake_word",
     ".umlp": "this is a umlp model already: flash it",
 }
 _TELLING_BYTES = 64

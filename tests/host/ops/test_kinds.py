@@ -84,7 +84,8 @@ def error(actual, expected):
 
 
 def most_error(model, bits):
-    return MOST_ERROR[min(bits, 8) if graph.has_bytes(model.layers) else bits]
+    has_steps = any(layer.kind == "pcan" for layer in model.layers)  # by its definition
+    return MOST_ERROR[min(bits, 8) if has_steps or graph.has_bytes(model.layers) else bits]
 
 
 def test_its_names_agree(kind):

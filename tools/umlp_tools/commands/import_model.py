@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from umlp_host.data import read_for
 from umlp_host.data.shapes import shape_text
@@ -14,6 +15,7 @@ from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, Imported, import_model
 from umlp_host.importers.layouts import LAYOUTS, Layout
 from umlp_host.importers.source import read_source
+from umlp_host.importers.wake_word import import_wake_word
 from umlp_host.model.description import TASKS, Task
 from umlp_host.model.file import check_model_destination
 from umlp_host.model.graph import has_bytes, has_state
@@ -73,11 +75,16 @@ def command(
     bits: int | None,
     **reading: Any,
 ) -> None:
-    """Convert an ONNX, TFLite, Keras or .model file, or TFLite in a C array."""
+    """Convert an ONNX, TFLite, Keras or .model file, a C array, or a wake word's manifest."""
     if more_data and not calibrate:
         raise click.UsageError(f"import takes one model; for data, give --calibrate {more_data[0]}")
     data = calibrate + more_data
     check_model_destination(output)
+    if file.suffix.lower() == ".json":
+        _refuse_options_for_a_manifest()
+        wake_word = import_wake_word(file)
+        _finish(wake_word.quantize(bits=bits), wake_word, output)
+        return
     source = read_source(file, task)
     x, window, data_shape = None, reading["window"], tuple[int, ...]()
     if data:
@@ -106,8 +113,20 @@ def command(
     model = conversion.model if x is None else with_statistics(conversion.model, x)
     if x is not None and (share := (model.clipped(x) > 0).mean()):
         click.echo(f"{share:.1%} of the samples have inputs beyond the model's range.", err=True)
+    _finish(replace(conversion, model=model), imported, output)
+
+
+def _refuse_options_for_a_manifest() -> None:
+    context = click.get_current_context()
+    for option in context.command.params:
+        is_given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if is_given and option.name not in ("file", "more_data", "output", "bits"):
+            raise click.UsageError(f"{option.opts[-1]} does not apply to a wake word's manifest")
+
+
+def _finish(conversion: Conversion, imported: Imported, output: Path) -> None:
     _report(conversion, imported)
-    fault = conversion.fidelity.fault
+    model, fault = conversion.model, conversion.fidelity.fault
     save_checked(model, output, f"These bits {fault}" if fault else None)
     size = footprint(model)
     click.echo(f"Saved {output}: {size.flash:,} bytes of flash, {size.ram:,} of RAM")
@@ -141,12 +160,18 @@ def _report(conversion: Conversion, imported: Imported) -> None:
     low, high = model.input_range
     shapes = ", then ".join(map(shape_text, model.shapes)) if len(model.shapes) > 1 else ""
     order = "" if imported.original.source.output_order is None else _INTERLEAVED
+    inputs, about = f"{low.min():.5g} to {high.max():.5g}", model.description
+    if spotting := about.format.spotting:
+        inputs = (
+            f"16-bit audio at {about.audio_rate} Hz; reports {about.labels[-1]} when the mean of"
+            f" {spotting.looks} looks passes {spotting.threshold:g}"
+        )
     lines = [
         ("Network", f"{_outline(model, imported)}, {model.description.task}"),
         ("Added", f"{added} of these layers, to saturate as the source does" if added else ""),
         ("Removed", removed if channels else ""),
-        ("Inputs", f"{low.min():.5g} to {high.max():.5g}"),
-        ("Order", imported.inputs.phrase),
+        ("Inputs", inputs),
+        ("Order", "" if spotting else imported.inputs.phrase),
         ("Outputs", "; ".join(filter(None, (shapes, order)))),
         ("State", _STATE if has_state(model.layers) else ""),
         ("Bits", f"{_widths(conversion.bits)} ({conversion.reason})"),

@@ -76,13 +76,15 @@ def _signal(model: Model) -> str:
     kinds: dict[str, type[FloatOperation]] = {
         kind.kind: kind for kind in (Mel, Spectrum, Relative, Cepstrum)
     }
-    phrases = []
+    phrases, decibels = [], DECIBELS
     for layer in model.layers:
         match layer.kind in kinds and kinds[layer.kind].dequantized(layer, ()):
             case Mel() as found:
+                decibels /= 2 if found.gains else 1
                 phrases.append(
                     f"mel: {found.frames} frames of {found.frame} samples, one every {found.hop};"
-                    f" {found.bands} log bands from {found.low:g} to {found.high:g} Hz"
+                    f" {found.bands} log bands{' of power' if found.gains else ''}"
+                    f" from {found.low:g} to {found.high:g} Hz"
                 )
             case Spectrum() as found:
                 phrases.append(
@@ -90,7 +92,7 @@ def _signal(model: Model) -> str:
                     f" bands, from frames of {found.frame} readings"
                 )
             case Relative(depth=depth):
-                phrases.append(f"down to {depth * DECIBELS:.0f} dB below the loudest")
+                phrases.append(f"down to {depth * decibels:.0f} dB below the loudest")
             case Cepstrum(coefficients=coefficients):
                 phrases.append(f"as {coefficients} cepstral coefficients")
     return ", ".join(phrases)

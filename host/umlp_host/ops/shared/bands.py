@@ -105,7 +105,7 @@ def log_bands(frames: Floats, edges: Floats, floor: float, gains: Sequence[float
 
 
 def integer_log_bands(frames: Integers, tables: Tables, is_power: bool = False) -> Integers:
-    """Compute `log_bands` as a board does: with no floor or gains, and `band_offset` yet to be added."""
+    """Compute `log_bands` as a board does: with no floor, gains or `band_offset` yet."""
     *outer, frame = frames.shape
     half = tables.window
     window = np.concatenate([[0], half, half[::-1][1 - frame % 2 :]])
