@@ -12,6 +12,7 @@ _HOMES = {
     "Model": "model.integer_model",
     "dequantize": "quantization",
     "export": "importers.export",
+    "find_objects": "report.objects",
     "from_sklearn": "importers",
     "import_model": "importers",
     "import_wake_word": "importers",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from .model.integer_model import load as load
     from .quantization import dequantize as dequantize
     from .quantization import quantize as quantize
+    from .report.objects import find_objects as find_objects
     from .training import train as train
     from .training.transfer import transfer as transfer
 else:

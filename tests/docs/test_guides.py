@@ -100,7 +100,7 @@ def check_installed(packages):
 @pytest.mark.usefixtures("unix_micropython")
 @pytest.mark.parametrize("guide", GUIDES, ids=lambda path: path.stem)
 def test_guide_runs_as_written(guide, tmp_path, caplog):
-    made = shutil.ignore_patterns("*.csv", "*.onnx", "*.png", "*.umlp", "*.wav")
+    made = shutil.ignore_patterns("*.bin", "*.csv", "*.jpg", "*.onnx", "*.png", "*.umlp", "*.wav")
     examples = shutil.copytree(CHECKOUT / "examples", tmp_path / "examples", ignore=made)
     programs = [path.read_text("utf-8") for path in examples.glob("*/main.py")]
     blocks = re.findall(r"^```(\w+)\n(.*?)^```", guide.read_text("utf-8"), re.MULTILINE | re.DOTALL)

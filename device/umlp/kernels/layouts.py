@@ -27,6 +27,15 @@ POINT = 8
 # calls.py
 ABSENT = -1
 
+# camera.py
+LUMA = 0
+RGB888 = 1
+YUYV = 2
+RGB565_BIG = 3
+RGB565_LITTLE = 4
+MEAN_FRACTION = 22
+SCALER_WORDS = 19
+
 # convolution.py
 ENTRY_SIZE = 8
 WINDOW_BYTES = 144

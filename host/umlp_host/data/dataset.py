@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -63,6 +64,8 @@ class Dataset:
     """What reading left out and why, for the user to see."""
     where: Callable[[int], str] | None = None
     """The file and line of a table's row."""
+    images: Sequence[Path] = field(default=(), kw_only=True)
+    """The file of each sample, for images that were read without labels."""
 
     def __len__(self) -> int:
         return len(self.x)
@@ -73,7 +76,9 @@ class Dataset:
             for column in (self.y, self.groups, self.starts, self.times)
         )
         x = self.x[indices]
-        return replace(self, x=x, y=y, groups=groups, starts=starts, times=times, where=None)
+        return replace(
+            self, x=x, y=y, groups=groups, starts=starts, times=times, where=None, images=()
+        )
 
     def describe(self, sample: int, at: int) -> str:
         """Describe one value of `x` and where it came from, for a message."""

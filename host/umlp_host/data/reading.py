@@ -117,6 +117,10 @@ def read_for(
     return replace(dataset, notes=files.notes + dataset.notes)
 
 
+def are_images(paths: Paths) -> bool:
+    return suffix_of(folders.files_in(expand(paths))[0][0]) in folders.IMAGES
+
+
 def _matching_arrays(
     files: "_Files", description: Description, inputs: int, classes: Sequence[str], labelled: bool
 ) -> Dataset:
@@ -142,7 +146,7 @@ def _matching_arrays(
     for part in files.parts:
         check_order(f"a sample of {part.path}", part.x.shape[1:], remembered.shape)
     if not labelled:
-        return Dataset(x, None, description, sample_shape=shape)
+        return Dataset(x, None, description, sample_shape=shape, images=files.paths if size else ())
     if y is None:
         raise UmlpError(f"{files.paths[0]} has no labels: {_GIVE_LABELS}")
     y, labels = encode_targets(y, description.task, description.labels)

@@ -1,5 +1,6 @@
 """Imports another tool's model file, given what the user knows about its inputs."""
 
+import math
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -10,10 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from umlp.detector import is_grid
+
 from ..errors import UmlpError
-from ..model.description import Task
+from ..model.description import Description, Task
 from ..model.float_model import FloatModel, Floats, Scaling, checked_model, checked_rows
-from ..model.graph import has_bytes
+from ..model.graph import has_bytes, output_shapes
 from ..model.integer_model import Model
 from ..ops.shared.operation import FloatOperation, Weighted
 from ..quantization import Choice, choose
@@ -194,12 +197,23 @@ def import_model(
     if (low >= model.high).any() or (high <= model.low).any():
         raise UmlpError("--input-range lies outside the model's own: check --input-mean and -std")
     model.low, model.high = np.maximum(low, model.low), np.minimum(high, model.high)
-    names = _names(labels) or about.labels
-    model.description = replace(model.description, labels=names, window=window)
+    model.description = replace(_named(model, _names(labels) or about.labels), window=window)
     model, removed = checked_model(model), Removed()
     if has_bytes(model.layers):
         model, removed = pruned(model, source.roundings)
     return Imported(model, original, inputs, removed)
+
+
+def _named(model: FloatModel, names: tuple[str, ...]) -> Description:
+    """Return the description with names for the outputs, or for the classes of a grid's cells."""
+    about = model.description
+    shapes = about.format.output_shapes or output_shapes(model.layers)
+    if names and about.task == "regress" and is_grid(shapes):
+        if len(names) == shapes[0][2]:
+            return about.with_format(cell_labels=names)
+        if len(names) != math.prod(shapes[0]):
+            raise UmlpError(f"the model needs {shapes[0][2]} labels, not {len(names)}")
+    return replace(about, labels=names)
 
 
 def _names(labels: Labels) -> tuple[str, ...]:

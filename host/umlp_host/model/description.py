@@ -83,6 +83,8 @@ class DataFormat:
     """The shape of a sample, for convolutions or an imported model that takes no plain row."""
     output_shapes: Sequence[list[int]] = ()
     """The shape that an imported model's source gave each output, unless its tensor has that."""
+    cell_labels: Sequence[str] = ()
+    """The names of the classes, if the output is a grid with a score for each in each cell."""
     stored: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
     """The JSON that this came from, whose order and unknown keys are written back."""
 

@@ -17,6 +17,8 @@ USES = {
     "window": "from umlp.window import Window\nw = Window(net, rows=4)\nassert w.extend(x)",
     "categories": "from umlp.categories import Encoder",
     "spotter": "from umlp.spotter import Spotter\nSpotter(net)",
+    "camera": "from umlp.camera import Frame",
+    "detector": "from umlp.detector import Detector",
     "saving": "net.save('copy')",
     "scoring": "net.score(x)",
     "streaming": "umlp.load('model.umlp', True).predict(x)",

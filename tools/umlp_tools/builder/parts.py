@@ -19,6 +19,8 @@ FEATURES = {
     "window": "Window",
     "categories": "Encoder",
     "spotter": "Spotter",
+    "camera": "Frame",
+    "detector": "Detector",
     "saving": "net.save",
     "scoring": "a classifier's net.score",
     "streaming": "models that are larger than RAM",

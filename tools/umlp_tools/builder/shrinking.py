@@ -16,7 +16,7 @@ from typing import TypeGuard
 Constants = dict[str, ast.Constant]
 
 # Users may name the parameters of these functions, and of these classes' public methods.
-_DOCUMENTED = "create load serve Encoder Network Spotter Trainer Window"
+_DOCUMENTED = "create load serve Detector Encoder Frame Network Spotter Trainer Window"
 # Every firmware has these names in ROM, and no device code has a variable that is called so.
 _FOR_PARAMETERS = "isalpha isdigit islower isspace isupper lstrip rstrip"
 _FOR_VARIABLES = "bytecode little popitem rfind rindex rsplit setdefault startswith endswith throw"

@@ -10,10 +10,11 @@ import click
 from click.core import ParameterSource
 
 from umlp_host.data import read_for
+from umlp_host.data.reading import are_images
 from umlp_host.data.shapes import shape_text
 from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, Imported, import_model
-from umlp_host.importers.layouts import LAYOUTS, Layout
+from umlp_host.importers.layouts import LAYOUTS, Layout, arrange
 from umlp_host.importers.source import read_source
 from umlp_host.importers.wake_word import import_wake_word
 from umlp_host.model.description import TASKS, Task
@@ -90,6 +91,8 @@ def command(
     if data:
         about, inputs = source.model.description, len(source.model.low)
         about = replace(about, window=window or about.window)
+        if source.image and are_images(data):  # they are scaled to this shape
+            about = about.with_format(shape=arrange(source, layout, window, ()).raw_shape)
         dataset = read_for(about, inputs, data, labelled=False, **reading)
         report_notes(dataset)
         # A log's recordings may show the window.

@@ -20,7 +20,7 @@ from .output import write, write_json, write_table
 def check_options(listen: bool, threshold: float | None, **others: Any) -> None:
     """Refuse options that would have no effect."""
     if threshold and not listen:
-        raise UmlpError("--threshold is for --listen")
+        raise UmlpError("--threshold is for --listen, or for a detector's objects")
     for name, value in others.items():
         if listen and value and name != "classes_by":
             raise UmlpError(f"--{name.replace('_', '-')} does not apply with --listen")

@@ -45,7 +45,7 @@ listen_option = click.option(
 threshold_option = click.option(
     "--threshold",
     type=click.FloatRange(0, 1, min_open=True, max_open=True),
-    help="With --listen, more gives fewer false reports and more misses.  [default: the model's]",
+    help="For --listen or objects: more gives fewer false reports, and more misses.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 

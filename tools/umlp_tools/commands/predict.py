@@ -10,10 +10,19 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
+from umlp.detector import THRESHOLD
 from umlp_host import Model, load
 from umlp_host.batches import batches
 from umlp_host.data import Dataset, read_for
 from umlp_host.report.evaluation import class_columns, csv_text
+from umlp_host.report.objects import (
+    check_grid,
+    draw_objects,
+    drawing_paths,
+    find_objects,
+    is_detector,
+    objects_csv,
+)
 
 from . import listen as listening
 from .options import (
@@ -38,6 +47,17 @@ _UNKNOWN = "(unknown)"  # in brackets, since many models have a class named unkn
 @unknown_option
 @listen_option
 @threshold_option
+@click.option(
+    "--objects/--no-objects",
+    default=None,
+    help="Print the objects in a grid of class scores.  [default: if each cell has a softmax]",
+)
+@click.option(
+    "--draw",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="FOLDER",
+    help="Save a copy of each image here, with its objects marked.",
+)
 @reading_options
 def command(
     model_path: Path,
@@ -46,10 +66,15 @@ def command(
     unknown: bool,
     listen: bool,
     threshold: float | None,
+    objects: bool | None,
+    draw: Path | None,
     **reading: Any,
 ) -> None:
     """Print a model's answer for each sample, as CSV."""
-    listening.check_options(listen, threshold, unknown=unknown, **reading)
+    model = load(model_path)
+    objects = bool(draw) or (is_detector(model) if objects is None else objects)
+    others = {"unknown": unknown, "objects": objects, **reading}
+    listening.check_options(listen, None if objects else threshold, **others)
     if listen:
         listening.predict(model_path, data, port, threshold)
         return
@@ -58,9 +83,11 @@ def command(
         about, inputs, outputs = model.description, model.inputs, model.outputs
         return read_for(about, inputs, data, labelled=labelled, outputs=outputs, **reading)
 
-    model = load(model_path)
     samples = Samples(model, read(model, False), read)
     more = ["predict", *(unknown_methods(model) if unknown else ())]
+    if objects:
+        _print_objects(samples, model_path, port, threshold or THRESHOLD, draw)
+        return
     samples, results = samples.run(model_path, port, more)
     samples.report()
     model, names = samples.model, samples.dataset.description.labels
@@ -84,6 +111,20 @@ def command(
     answered = samples.dataset.answered
     for piece in text if answered is None else _with_empty_rows(text, answered):
         write(piece)
+
+
+def _print_objects(
+    samples: Samples, path: Path, port: str | None, threshold: float, folder: Path | None
+) -> None:
+    check_grid(samples.model)
+    images = samples.dataset.images
+    drawings = drawing_paths(images, folder) if folder else []
+    samples, (*_, scores) = samples.run(path, port, ["predict"])
+    samples.report()
+    found = [find_objects(samples.model, each, threshold) for each in scores]
+    write("".join(objects_csv(found, images)))
+    for image, objects, drawing in zip(images, found, drawings, strict=False):
+        draw_objects(image, objects, drawing)
 
 
 def _with_empty_rows(text: Iterator[str], answered: NDArray[np.bool_]) -> Iterator[str]:
