@@ -62,7 +62,8 @@ class Frame:
             unset = (0,) * (SCALER_WORDS + 1 - len(step))
             runner.programs["convert"] = [link_steps([step + unset], ())]
         runner.bad_answer = "the image has been resized: change a copy of it instead"
-        self._image, self._about = bytearray(net.inputs), (width, height, format)
+        self._image = bytearray(net.inputs)
+        self._about = width, height, format
 
     def convert(self, buffer: "Any") -> bytearray:
         """The network's input for a frame's bytes. The next call overwrites it."""

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection, Iterable
 
 from umlp_host import Model, UmlpError
-from umlp_host.model.graph import has_bytes, has_state
+from umlp_host.model.graph import has_state
 from umlp_host.report.objects import is_detector
 
 from ..builder import Library
@@ -27,7 +27,6 @@ def parts_for(model: Model) -> set[str]:
         AUDIO: description.kind == "audio" and model.layers[0].kind != "mel",
         STATE: has_state(model.layers),
         "spotter": description.takes_clips or description.format.spotting,
-        "camera": description.kind == "pixels" and has_bytes(model.layers),
         "detector": is_detector(model),
         "categories": description.categories,
     }

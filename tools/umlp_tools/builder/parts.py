@@ -19,14 +19,14 @@ FEATURES = {
     "window": "Window",
     "categories": "Encoder",
     "spotter": "Spotter",
-    "camera": "Frame",
-    "detector": "Detector",
     "saving": "net.save",
     "scoring": "a classifier's net.score",
     "streaming": "models that are larger than RAM",
     "train": "Trainer",
     "rows": "net.weights and net.biases",
     "creating": "umlp.create",
+    "camera": "Frame",
+    "detector": "Detector",
 }
 _COMES_WITH = {"train": ["saving"], "creating": ["train", "saving"]}
 # The module that starts a feature, where that has another name.
