@@ -1,8 +1,8 @@
 """Each guide, followed block by block on the virtual board.
 
 An `sh` block is run, and a `text` block is part of what the one before printed, with `...` for
-anything. A `python` block quotes an example. A block that needs a sensor is checked without being
-run: the examples' own tests stand in for the sensor.
+anything. A `python` block quotes an example. A block that needs a sensor or a download is checked
+without being run: the examples' own tests stand in for the sensor.
 """
 
 import re
@@ -107,7 +107,7 @@ def test_guide_runs_as_written(guide, tmp_path, caplog):
     reader, has_seen_a_board_answer = Reader(tmp_path, caplog), False
     commands = printed = ""
     for language, block in blocks:
-        if language == "sh" and "umlp record" in block:
+        if language == "sh" and ("umlp record" in block or "--backbone" in block):
             for line in block.splitlines():
                 reader.check(line)
         elif language == "sh":

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from boards import CHECKOUT, PYBOARD, DeviceError, on
+from camera_frames import image_model
 from kind_examples import quantized
 from tools.board import models
 from umlp_tools import builder, connect
@@ -116,6 +117,19 @@ def test_each_board_gets_the_fastest_kernels_that_it_runs(device, tmp_path):
     is_native = device.target.kernel not in ("plain", "viper")
     for _ in ("the first import may unpack", "and the second finds that done"):
         assert device.values(code) == [made.model.forward(range(16)).tolist(), is_native]
+
+
+@on("m0")
+def test_the_package_takes_a_cameras_frames(device):
+    device.put(files_of("package.json") | {"m": image_model(2, 1, 1).to_bytes()})
+    code = """
+        import umlp
+        from umlp.camera import Frame
+        from umlp.detector import Detector
+        net = umlp.load("m")
+        print(list(Frame(net, 4, 1, "gray").convert(bytes([0, 2, 10, 20]))))
+    """
+    assert device.values(code) == [[1, 15]]
 
 
 @on("m4", "m0plain")
