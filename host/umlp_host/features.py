@@ -132,7 +132,7 @@ def librosa_mel(
     mean, std = np.full(width, 0 if is_relative else math.log(ref)), np.full(width, 2 * _DECIBEL)
     if n_mfcc:
         front.append(cepstrum := _checked(Cepstrum(rows, n_mels, n_mfcc)))
-        mean = cepstrum(np.full(n_mels, mean[0]))
+        mean = cepstrum.cosines.sum(axis=1) * mean[0]
         std[0] *= math.sqrt(2)  # librosa's transform is orthonormal
     front.append(Standardize(rows * width, width, tuple(mean.tolist()), tuple(std.tolist())))
     if frames == "last" and rows > 1:
