@@ -37,7 +37,9 @@ def raw(sounds):
 
 def main():
     for name, samples, frames in CASES:
-        (x, y), (test_x, test_y) = (clips(DATA / name / part, samples) for part in ("train", "test"))
+        (x, y), (test_x, test_y) = (
+            clips(DATA / name / part, samples) for part in ("train", "test")
+        )
         rows, test_rows = mfccs(x, frames), mfccs(test_x, frames)
         mean, std = rows.mean(axis=0), rows.std(axis=0).clip(1)
         mlp = MLPClassifier([64], max_iter=500, random_state=0).fit((rows - mean) / std, y)

@@ -106,7 +106,9 @@ def cost():
     for name in "m0", "m4", "rv32", "xtensawin":
         with open_device(name) as device:
             spent, allocated = cost_of_a_second(device, alexa(), next(clips("alexa")))
-        print(f"{name}: {spent:,} a second, {spent / PICO_CYCLES:.1%} of 125 MHz; {allocated} bytes")
+        print(
+            f"{name}: {spent:,} a second, {spent / PICO_CYCLES:.1%} of 125 MHz; {allocated} bytes"
+        )
 
 
 def pico():

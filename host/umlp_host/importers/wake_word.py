@@ -73,7 +73,9 @@ def import_wake_word(path: str | os.PathLike[str]) -> WakeWord:
 
     if (version := field("version", int)) not in (1, 2):
         raise UmlpError(f"{path} is of version {version}, and umlp reads versions 1 and 2")
-    micro, word = field("micro", dict), field("wake_word", str)
+    micro, word = field("micro", dict), field("wake_word", str).lower()
+    if word == BACKGROUND:
+        raise UmlpError(f'{path} needs another "wake_word", since {word} is what is not reported')
     step = _VERSION_1_STEP if version == 1 else field("feature_step_size", int, within=micro)
     if not 0 < (hop := step * RATE // 1000) <= FRAME:
         raise UmlpError(f'{path} needs a "feature_step_size" from 1 to 30 ms, not {step}')
@@ -87,7 +89,7 @@ def import_wake_word(path: str | os.PathLike[str]) -> WakeWord:
         raise UmlpError(f"{path} needs its model beside it: download {file.name} too")
     source = read_source(file, "classify")
     frames = _frames_taken(source, file)
-    imported = import_model(source, labels=(BACKGROUND, word.lower()))
+    imported = import_model(source, labels=(BACKGROUND, word))
     try:  # as in ESPHome, a second must pass between reports
         spotting = Spotting(frames * hop, *rule, pause=RATE // (frames * hop))
     except ValueError as error:

@@ -9,6 +9,7 @@ from scipy import fft, signal
 from bench.signals import model_of, sounds
 from boards import on
 from umlp_host import Model, UmlpError, features, quantize, train
+from umlp_host.importers.wake_word import microfrontend
 
 DECIBELS = 20 / np.log(10)
 
@@ -95,6 +96,9 @@ FRONTS = [
     features.mel(1500, 16000, frame=401, hop=450, coefficients=13),
     features.spectrum(1301, 2)[:1],
     features.spectrum(5, 3)[:1],
+    features.librosa_mel(4096, n_fft=4096, center=False, n_mels=1)[:1],
+    features.librosa_mel(600, n_fft=512, center=False, hop_length=88)[:1],
+    microfrontend(3, 160),
 ]
 
 
@@ -106,7 +110,7 @@ def test_extremes_do_not_overflow(front):
     assert (found[0] == found[0].min()).mean() > 0.7  # silence lies on the floor
     # A tone at half the rate is in no band, so compare down to a depth below the signal's size.
     size = np.abs(x / 32768).max(axis=1, keepdims=True) * first.frame
-    least = np.log(size.clip(1e-9)) - 40 / DECIBELS
+    least = (np.log(size.clip(1e-9)) - 40 / DECIBELS) * (2 if getattr(first, "gains", 0) else 1)
     np.testing.assert_allclose(np.maximum(found, least), np.maximum(expected, least), atol=0.3)
 
 

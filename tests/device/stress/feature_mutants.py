@@ -27,7 +27,7 @@ def with_features(rng, model):
         cosines = _numbers(rng, period * bands).reshape(period, bands)
         front += [_mel(rng, rows, bands), cepstrum.Integer(rows, cosines, _shift(rng), 10)]
     if rng.random() < 0.5:
-        front.append(relative.Integer(count, 10, rng.choice((0, 5000, 32767))))
+        front.append(relative.Integer(count, 10, rng.choice((0, 5000, 32767)), count % 2 == 0))
     if rng.random() < 0.5:
         pairs = _numbers(rng, period), _numbers(rng, period)
         front.append(standardize.Integer(count, *pairs, _shift(rng), 10))
@@ -52,7 +52,8 @@ def has_true_tables(layer):
 def _mel(rng, frames, bands):
     frame, hop, samples = _framing(rng, frames)
     settings = mel.MelSettings(frame, hop, bands, _floor(rng), _offset(rng), 8000, 0, 4000)
-    return mel.Integer(samples, settings, _some_tables(rng, frame, bands))
+    log_gains = tuple(_numbers(rng, bands).tolist()) if rng.random() < 0.3 else ()
+    return mel.Integer(samples, settings, _some_tables(rng, frame, bands), log_gains)
 
 
 def _spectrum(rng, channels, bands):
