@@ -116,8 +116,9 @@ def librosa_mel(
         raise UmlpError("win_length must be n_fft, or less with center=True")
     if not (is_relative or (isinstance(ref, int | float) and ref > 0)):
         raise UmlpError("ref must be a power above 0, or np.max")
-    framing = samples + center * (frame - n_fft % 2), sr, frame, hop_length, n_mels
-    first = Mel(*framing, fmin, fmax or sr / 2, _LEAST_POWER, is_slaney=not htk)
+    margin = (frame + 1 - n_fft % 2) // 2 if center else 0
+    framing = samples + 2 * margin, sr, frame, hop_length, n_mels
+    first = Mel(*framing, fmin, fmax or sr / 2, _LEAST_POWER, is_slaney=not htk, margin=margin)
     _checked(first)
     # A board's transform may have another size, and so more or fewer bins in each band.
     gains = np.full(n_mels, n_fft / fft_size(frame))

@@ -6,6 +6,7 @@ It reads ../shared/data. `words` needs the package pymicro-wakeword.
 import sys
 import tempfile
 from functools import cache
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -112,8 +113,9 @@ def cost():
 
 
 def pico():
-    first, second, *_ = clips("alexa")
-    sound = np.concatenate([first, next(clips("computer")), second])
+    spoken = [*islice(clips("alexa"), 3)]
+    spoken.insert(1, next(clips("computer")))
+    sound = np.concatenate([np.pad(clip, (0, 16000)) for clip in spoken])
     stream, expected = host_reports(alexa(), sound)
     with Pico({"sound": stream.tobytes()}) as board, tempfile.TemporaryDirectory() as folder:
         alexa().save(Path(folder, "m.umlp"))

@@ -210,10 +210,10 @@ def _clips(
         for sound, count in zip(sounds, counts, strict=True)
         for clip in np.split(sound[:, 0], np.arange(1, count) * about.window)
     )
-    x = np.zeros((counts.sum(), about.window), np.int16)
+    x, margin = np.zeros((counts.sum(), about.window), np.int16), about.format.margin
     for row, clip in zip(x, clips, strict=True):
         if len(clip):  # resampling may leave nothing of a click
-            row[:] = placed(clip, about.window)
+            row[margin : len(row) - margin] = placed(clip, len(row) - 2 * margin)
     whole = np.flatnonzero(~is_cut)  # a radio is nobody's, so its name need not tell a group
     classes = [about.labels[at] for at in y[whole]] if y is not None and y.ndim == 1 else []
     groups, on_groups = file_groups([paths[at] for at in whole], classes, group)

@@ -13,6 +13,7 @@ from ..features import Cepstrum, Mel, Relative, Standardize
 from ..model import graph
 from ..model.description import DataFormat
 from ..model.float_model import FloatModel, Floats, Scaling, checked_rows
+from ..ops.gather import Gather
 from ..ops.shared.operation import FloatOperation
 from ..quantization.calibrate import Range, extent
 from ..report import metrics
@@ -26,15 +27,19 @@ _MOST_OUTSIDE, _LEAST_SPAN = 0.02, 0.15  # shares of the features, and of the so
 _MOST_DEVIATIONS = 4
 _MOST_IN_ONE_CLASS = 0.8
 _ADVICE = (
-    "umlp's mel bands are natural logarithms of magnitudes, unlike the decibels of librosa and "
-    "torchaudio: train the network on umlp's features, or match the source's settings"
+    "features.mel gives natural logarithms of magnitudes, and features.librosa_mel decibels of "
+    "power: take the one that the network was trained on, and match its settings"
 )
 
 Front = list[FloatOperation]
 
 
 def fitted(
-    front: Sequence[FloatOperation], model: FloatModel, x: ArrayLike, peak: float | None
+    front: Sequence[FloatOperation],
+    model: FloatModel,
+    x: ArrayLike,
+    peak: float | None,
+    interleaves: bool,
 ) -> tuple[Front, Floats]:
     """Return the operations that go before `model`, and what it must add to their results.
 
@@ -42,6 +47,8 @@ def fitted(
     a few decibels of one multiple of its peak, so bands are taken relative to that band instead.
     """
     front = [*front[:-1]] if front and isinstance(front[-1], Standardize) else [*front]
+    if interleaves and front and isinstance(front[-1], Gather):
+        front.pop()  # which puts the frames last, as the source had them and the model does not
     count, given = len(model.low), front[-1].sizes.outputs if front else 0
     if given != count:
         raise UmlpError(f"the front gives {given} features, and the model takes {count}")
@@ -104,8 +111,9 @@ def with_front(model: FloatModel, front: Front, offsets: Floats | float = 0.0) -
     """Return `model` behind `front`, to whose results it adds `offsets`."""
     front, count = [*front], len(model.low)
     inputs = front[0].sizes.inputs
+    how = DataFormat()
     if isinstance(front[0], Mel):
-        sound = sound_scaling(inputs)
+        sound, how = sound_scaling(inputs), DataFormat(margin=front[0].margin)
         scaling, low, high = sound.stored, sound.low, sound.high
     else:  # readings keep their units, and calibration finds their range
         scaling, high = Scaling(np.zeros(inputs), np.ones(inputs)), np.full(inputs, np.inf)
@@ -114,7 +122,7 @@ def with_front(model: FloatModel, front: Front, offsets: Floats | float = 0.0) -
     period = _period(np.column_stack([mean, std]))
     front.append(Standardize(count, period, tuple(mean[:period]), tuple(std[:period])))
     layers = [replace(a, sources=tuple(len(front) + at for at in a.sources)) for a in model.layers]
-    about = described(replace(model.description, features=(), window=0, format=DataFormat()), front)
+    about = described(replace(model.description, features=(), window=0, format=how), front)
     compared = len(front) + model.compared if about.task == "anomaly" else 0
     return FloatModel([*front, *layers], about, scaling, model.outputs, low, high, compared)
 

@@ -119,7 +119,7 @@ class Imported:
         from . import front as fronts  # which loads training
 
         is_quantized = self.original.source.graph.is_quantized
-        front, offsets = fronts.fitted(front, self.model, x, peak)
+        front, offsets = fronts.fitted(front, self.model, x, peak, self.inputs.interleaves)
         features = fronts.features_of(front, self.model, x) + offsets
         if source_features is None:
             fronts.check_plausible(features, self.model, is_quantized)

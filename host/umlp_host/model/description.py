@@ -68,6 +68,8 @@ class DataFormat:
     """The level at which the training audio rests. Unsigned sound is moved to it."""
     any_bias: bool = False
     """Whether audio that is never negative is unsigned, even if it stays under 32768."""
+    margin: int = 0
+    """The zeros that go before a clip and after it, as librosa adds them. The window has them."""
     spotting: Spotting | None = None
     image: Sequence[int] = ()
     """The width, height and channels of image files."""

@@ -3,7 +3,7 @@
 import math
 import struct
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -54,6 +54,8 @@ class Float(FloatOperation):
     """With one for each band, a band is that times a triangle of powers, and not magnitudes."""
     is_slaney: bool = False
     """Whether the mel scale is Slaney's, as in librosa, and not HTK's."""
+    margin: int = field(default=0, kw_only=True)
+    """So many of the samples at each end stand for the padding that librosa adds to a clip."""
 
     @property
     def frames(self) -> int:

@@ -56,7 +56,10 @@ def test_the_features_are_librosas(settings):
 def imported(request, tmp_path_factory):
     """A network of PyTorch's kind on 20 coefficients by 12 frames, and its answers for CLIPS."""
     rows, random = oracle(CLIPS, 20), np.random.default_rng(0)
-    mean, std = rows.reshape(-1, 20, 12).mean(axis=(0, 2)), rows.reshape(-1, 20, 12).std(axis=(0, 2))
+    mean, std = (
+        rows.reshape(-1, 20, 12).mean(axis=(0, 2)),
+        rows.reshape(-1, 20, 12).std(axis=(0, 2)),
+    )
     steps = [node("Flatten"), node("Gemm", ".", np.float32(random.normal(0, 0.1, (240, 3))))]
     if request.param == "convolution":
         steps.insert(0, node("Conv", ".", np.float32(random.normal(0, 0.2, (20, 20, 1)))))
@@ -64,7 +67,9 @@ def imported(request, tmp_path_factory):
     scaling = {"input_mean": mean.repeat(12), "input_std": std.repeat(12)}
     layout = "as-is" if request.param == "dense" else None
     source = import_model(path, task="regress", layout=layout, **scaling)
-    model = source.with_front(features.librosa_mel(SAMPLES, n_mfcc=20), PADDED, source_features=rows)
+    model = source.with_front(
+        features.librosa_mel(SAMPLES, n_mfcc=20), PADDED, source_features=rows
+    )
     scaled = (rows.reshape(-1, 20, 12) - mean[:, None]) / std[:, None]
     return model, run(path, np.float32(scaled))[0]
 

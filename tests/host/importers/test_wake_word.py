@@ -1,6 +1,7 @@
 """microWakeWord's manifests, and the microfrontend that their models need."""
 
 import json
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -40,10 +41,9 @@ def their_features(sound):
 def save_network(folder, frames=3, bands=40, kind="int8"):
     weights = np.full((frames, bands), -1 / bands)
     weights[:, 12] += 1
-    x = np.random.default_rng(0).uniform(0, 26, (30, frames, bands))
-    network = Network(np.concatenate([x, 0 * x[:1], 0 * x[:1] + 26]))
+    network = Network(26.0 * np.array([weights > 0, weights < 0]))  # these set its ranges
     network.add("RESHAPE", np.array([1, frames * bands]))
-    network.add("FULLY_CONNECTED", weights.reshape(1, -1) / frames, np.array([-8.0]))
+    network.add("FULLY_CONNECTED", weights.reshape(1, -1) / frames, np.array([-10.0]))
     network.add("LOGISTIC")
     return network.save(folder, kind)
 
@@ -174,7 +174,7 @@ print(found)
 def test_alexa_hears_its_word_alone(shared_data):
     listener = Listener(wake.alexa())
     for word, count in ("alexa", 1), ("computer", 0):
-        clips = [clip for clip, _ in zip(wake.clips(word), range(10), strict=False)]
+        clips = islice(wake.clips(word), 10)
         assert [len(listener.reports(clip)) for clip in clips] == [count] * 10
 
 
