@@ -10,6 +10,7 @@ from .modules import MOST_CODE_HEAP, borrowing
 with borrowing:
     from .learn import gives_probabilities, trainable_depth
     from .learn.session import NO_STATISTICS, Options, Session, recall, take_step
+    from .network import reading_of
     from .records import CLASSIFY, count_of, labels_of
 
     borrowing.keep()
@@ -57,6 +58,8 @@ class Trainer:
         if loss not in (None, "squared_error") and not is_entropy:
             raise ValueError("loss is squared_error or, after sigmoid or softmax, cross_entropy")
         _check_rate(rate or 0)
+        if last is None and net.window and net.task != CLASSIFY and "ahead" in reading_of(model):
+            last = 1  # a forecaster's other layers carry its newest reading, and must stay exact
         first = len(model.operations) - (last or depth)
         self._options = Options(first, batch, loss, rate is None, seed, rehearse)
         self._net, self._runner, self._method = net, net.runner, self.step

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import MOST_CATEGORIES, DataFormat, Description, Task, input_names
+from ..model.description import MOST_CATEGORIES, Categories, DataFormat, Description, Task, input_names
+from . import forecasts
 from .cells import NO_READING, is_no_reading, starts_with_number
 from .clock import (
     CLOCK_NAMES,
@@ -68,18 +69,22 @@ def training_set(
     texts = _find_gaps(gaps, rest, kept)
     for at in group:
         gaps.check_names(at, is_label=True)
-    task = task_of(gaps, target, task)
+    task = _forecast_task(gaps, label, task) if options.ahead else task_of(gaps, target, task)
 
     # Gaps in a column that is left out cost no rows, so the features are chosen first.
     filled = [at for at in rest if at in gaps.found and gaps.found[at].mean() < 0.5]
     sound = whole.without(gaps.rows(target + filled))
     y, labels = targets_of(sound, target, task, classes)
     is_curve = task == "regress" and not options.window
-    features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
+    if options.ahead:  # the label is an input too, so no other column can give it away
+        texts |= {at for at in label if task == "classify" and not _is_whole(sound.columns[at])}
+        features, notes, doubts = sift(sound, sorted(rest + label), kept + label, None, is_curve=False)
+    else:
+        features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
     faults = _faults(gaps, sound, features, texts, doubts, options)
     refuse(faults + ([] if label else _label_faults(sound, features, texts, options)))
 
-    used = target + group + features
+    used = list(dict.fromkeys(target + group + features))
     table = gaps.noted(used).without(gaps.rows(used))
     if gaps.found or len(table) < len(whole):
         y, labels = targets_of(table, target, task, classes)
@@ -113,9 +118,37 @@ def training_set(
         where=replace(table, columns=[]).where,  # without keeping the cells in memory
     )
     clocks = clocks_of(tables, [used + label] * len(tables), options.window)
+    if options.ahead:
+        own = _inputs_from(label, features, categories)
+        about = dataset.description.with_format(ahead=options.ahead, label_inputs=own)
+        dataset = replace(dataset, description=about)
+        return forecasts.samples_of(
+            dataset, table, clocks, options.window, options.hop, to_train=True
+        )
     return samples_of(
         dataset, table, clocks, options.window, options.hop, are_normal=task == "anomaly"
     )
+
+
+def _forecast_task(gaps: Gaps, label: list[int], task: Task | None) -> Task:
+    """Return the task of a forecast, and check its label for gaps."""
+    if task == "classify" and len(label) > 1:
+        raise UmlpError("a forecast of classes has one label column: name it with --label")
+    found = task_of(gaps, label, task)
+    column = gaps.table.without(gaps.rows(label)).columns[label[0]]
+    if task or found == "regress" or not column.is_numeric:
+        return found
+    return forecasts.implied_task(column.values)
+
+
+def _is_whole(column: Column) -> bool:
+    return column.is_numeric and not (column.values % 1).any()
+
+
+def _inputs_from(columns: list[int], features: list[int], categories: Categories) -> list[int]:
+    """Return the inputs that some of the feature columns become."""
+    sources = np.repeat(features, [len(names) if names else 1 for names in categories])
+    return [place for at in columns for place in np.flatnonzero(sources == at).tolist()]
 
 
 def _stored_codes(table: Table, declared: list[str]) -> list[str]:

@@ -22,6 +22,8 @@ LARGEST_IMAGE = 320 * 240 * 3  # values; likewise, as convolutions may come firs
 
 HIGHEST_RATE = 1_000_000  # samples a second
 
+_OF_EACH_SAMPLE = "x", "y", "groups", "starts", "times", "origins"
+
 Columns = str | Sequence[str | int] | None
 """Names, numbers counting from 1, or ranges such as "2-5"; in one string, separated by commas."""
 Codes = str | Sequence[str | float] | None
@@ -58,6 +60,8 @@ class Dataset:
     """For windows cut with no hop given, so that training can cut more between them."""
     answered: Array | None = field(default=None, kw_only=True)
     """If unlabelled rows or windows were skipped: for each of all, whether it is a sample."""
+    origins: Array | None = field(default=None, kw_only=True)
+    """For a forecast from files, the "file" and "line" of each window's newest reading."""
     test_paths: tuple[str, ...] = field(default=(), kw_only=True)
     """The test split of the folder that was read. Its files are not among the samples."""
     notes: tuple[str, ...] = ()
@@ -71,14 +75,9 @@ class Dataset:
         return len(self.x)
 
     def take(self, indices: Array | slice) -> "Dataset":
-        y, groups, starts, times = (
-            None if column is None else column[indices]
-            for column in (self.y, self.groups, self.starts, self.times)
-        )
-        x = self.x[indices]
-        return replace(
-            self, x=x, y=y, groups=groups, starts=starts, times=times, where=None, images=()
-        )
+        columns = {name: getattr(self, name) for name in _OF_EACH_SAMPLE}
+        taken = {name: column[indices] for name, column in columns.items() if column is not None}
+        return replace(self, **taken, where=None, images=())
 
     def describe(self, sample: int, at: int) -> str:
         """Describe one value of `x` and where it came from, for a message."""
@@ -96,7 +95,7 @@ class Dataset:
         if self.where is None:
             return f"y[{sample}, {at}] is {value}"
         row = sample if self.starts is None else self.starts[sample] + self.description.window - 1
-        return f"{self.where(row)}: the target is {value}"
+        return f"{self.where(row + self.description.ahead)}: the target is {value}"
 
 
 def from_arrays(
@@ -219,6 +218,8 @@ class Options:
     missing: Codes = None
     window: int = 0
     hop: int | None = None
+    ahead: int | None = None
+    """Forecast the label this many rows after each window's end."""
     resize: tuple[int, int] | None = None
     """The width and height to scale images to."""
     sample_rate: int | None = None

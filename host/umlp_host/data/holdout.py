@@ -15,6 +15,7 @@ _MOST_ROUNDS = 20  # of dealing out short blocks
 _SWEEP_VALUES = 10  # a sorted feature with fewer may be a log's day or mode
 _FEWEST_TO_DRIFT = 50  # samples
 _FEWEST_SPELLS = 3  # of each class
+_MOST_OF_TIME_HELD = 0.6  # of a forecast's log, in all its blocks; the earliest learn from the rest
 _ROUNDING = 1e-9
 
 
@@ -36,7 +37,8 @@ def rotations(
     A block is whole groups, or whole recordings, or else consecutive samples. Windows that overlap
     it go to neither side. The seed tells which block is first. If nothing can be spared, there is
     one split, with nothing held out. For samples with no class, `kinds` may give numbers to treat
-    as classes.
+    as classes. A forecast's blocks go back from its newest samples, and each trains only on
+    earlier ones, unless groups are named.
     """
     if not 0 <= fraction < 1:
         raise UmlpError(f"the share to hold out must be from 0 to under 1, not {fraction}")
@@ -45,15 +47,27 @@ def rotations(
         order = in_time_order(dataset)
         dataset, kinds = dataset.take(order), None if kinds is None else kinds[order]
     if fraction:
-        blocks = _blocks(dataset, fraction, seed, kinds)
-        for block in range(min(blocks.max() + 1, _turns(fraction))):
-            held = blocks == block
-            free = ~_touching(dataset, held)
-            if _can_train(dataset, free, held):
+        for held, allowed in _turns_of(dataset, fraction, seed, kinds):
+            free = allowed & ~_touching(dataset, held)
+            if _can_train(dataset, free, allowed):
                 found = True
                 yield Split(dataset.take(free), dataset.take(held))
     if not found:
         yield Split(dataset, dataset.take(slice(0)))
+
+
+def _turns_of(
+    dataset: Dataset, fraction: float, seed: int, kinds: Array | None
+) -> Iterator[tuple[Array, Array]]:
+    """Yield marks for each block's samples, and for those that its network may learn from."""
+    if dataset.description.ahead and not has_named_groups(dataset):
+        blocks = np.arange(len(dataset))[::-1] // math.ceil(fraction * len(dataset))
+        for block in range(min(blocks[0], max(_turns(fraction / _MOST_OF_TIME_HELD), 1))):
+            yield blocks == block, blocks > block
+        return
+    blocks = _blocks(dataset, fraction, seed, kinds)
+    for block in range(min(blocks.max() + 1, _turns(fraction))):
+        yield blocks == block, blocks != block
 
 
 def has_named_groups(dataset: Dataset) -> bool:
@@ -196,13 +210,14 @@ def _touching(dataset: Dataset, held: Array) -> Array:
     """Mark the held-out samples, and the windows that share a reading with one."""
     if dataset.starts is None:
         return held
-    taken, window = np.sort(dataset.starts[held]), dataset.description.window
-    first = taken.searchsorted(dataset.starts - window, "right")
-    return np.asarray(taken.searchsorted(dataset.starts + window, "left") > first)
+    about = dataset.description
+    taken, span = np.sort(dataset.starts[held]), about.window + about.ahead
+    first = taken.searchsorted(dataset.starts - span, "right")
+    return np.asarray(taken.searchsorted(dataset.starts + span, "left") > first)
 
 
-def _can_train(dataset: Dataset, free: Array, held: Array) -> bool:
+def _can_train(dataset: Dataset, free: Array, allowed: Array) -> bool:
     """Tell whether overlap has left something of every class that the block itself left."""
     if dataset.y is None or dataset.y.ndim > 1:
         return bool(free.any())
-    return len(np.unique(dataset.y[free])) == len(np.unique(dataset.y[~held]))
+    return len(np.unique(dataset.y[free])) == len(np.unique(dataset.y[allowed]))

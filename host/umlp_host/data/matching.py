@@ -8,6 +8,7 @@ import numpy as np
 
 from ..errors import UmlpError
 from ..model.description import DataFormat, Description
+from . import forecasts
 from .clock import Clock, clocks_of
 from .columns import sift
 from .dataset import Dataset, Options
@@ -57,6 +58,12 @@ def matching_set(
     has_rate = about.kind == "log" and (about.sample_rate or about.format.clock_step)
     is_timed = has_rate if window else labelled
     clocks = clocks_of(tables, picks, window) if is_timed else []
+    if about.ahead:
+        table = gaps.noted(features, is_limited=labelled).without(gaps.rows(features))
+        x = inputs_of(table, features, about.categories)
+        y = forecasts.labels_in(x, about) if labelled else None
+        readings = Dataset(x, y, about, notes=table.notes)
+        return forecasts.samples_of(readings, table, clocks, window, options.hop)
     if not labelled:
         return _unlabelled(gaps, about, width, clocks, window, options.hop)
     check_targets(gaps, label, about.task)
@@ -72,7 +79,8 @@ def _remembered_codes(about: Description, place: int) -> list[str]:
     if not remembered.missing:
         return []
     (trained,) = _as_trained([*range(remembered.columns)], remembered)
-    numbers = [str(at + 1) for at in trained.features + trained.label][place : place + 1]
+    columns = trained.features + trained.label
+    numbers = [str(at + 1) for at in (sorted(columns) if about.ahead else columns)][place : place + 1]
     entries = [entry.rpartition("=") for entry in remembered.missing]
     return [code for number, _, code in entries if number in ("", *numbers)]
 
@@ -110,6 +118,8 @@ def _columns(
     labelled: bool,
     needs_label: bool,
 ) -> _Columns:
+    if about.ahead:
+        return _forecast_columns(table, about, width, options)
     label, ignored = table.find(options.label), table.find(options.ignore)
     if table.names and len(about.columns) == width:
         columns = _by_name(table, about, label)
@@ -130,6 +140,26 @@ def _columns(
             " --label-from-file"
         )
     return columns
+
+
+def _forecast_columns(table: Table, about: Description, width: int, options: Options) -> _Columns:
+    """Return a forecaster's columns, which are all features, as its label is one of them."""
+    remembered, ignored = about.format, table.find(options.ignore)
+    features = [at for at in range(table.width) if at not in ignored]
+    trained = [at for at in range(remembered.columns) if at not in remembered.left_out]
+    if table.names and len(about.columns) == width:
+        features = table.match(about.columns)
+    elif len(features) == remembered.columns:
+        features = [features[at] for at in trained]
+    elif len(features) != width:
+        raise UmlpError(
+            f"{table.paths[0]} has {table.width} columns but the model takes {width}:"
+            " name any others with --ignore"
+        )
+    own = [features[trained.index(at)] for at in remembered.label]
+    if options.label_from_file or options.classes_by or table.find(options.label) not in ([], own):
+        raise UmlpError("a forecaster knows its label: leave out the option that names one")
+    return _Columns(features, [])
 
 
 def _by_name(table: Table, about: Description, label: list[int]) -> _Columns:

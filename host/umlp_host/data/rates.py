@@ -67,7 +67,7 @@ def at_one_rate(
     ]
     rows, ends = np.concatenate(sources), np.cumsum([*map(len, sources)])
     timed = readings if np.array_equal(rows, np.arange(len(readings))) else readings.take(rows)
-    if changed:
+    if changed and not about.ahead:  # interpolation would show a forecast the readings to come
         timed = replace(timed, x=_resampled(readings.x, pairs))
         if readings.y is not None and readings.y.ndim > 1:
             timed = replace(timed, y=_resampled(readings.y, pairs))

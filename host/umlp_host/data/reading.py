@@ -15,6 +15,7 @@ from .audio import matching_sounds, training_sounds
 from .columns import training_set
 from .dataset import Array, Dataset, Options, encode_targets, from_arrays, samples
 from .files import WORKBOOKS, Paths, expand, is_json, open_source, read_recording, suffix_of
+from .forecasts import check_horizon
 from .groups import file_groups
 from .images import read_images, resize_advice
 from .labels import MOST_NUMBERED_CLASSES, for_each, numbered
@@ -31,6 +32,8 @@ _LABEL_MEDIA = "put each class in a folder of its name, or give --label-from-fil
 def read_training(paths: Paths, *, task: Task | None = None, **given: Any) -> Dataset:
     """Read files to train on. The description remembers how, for `read_for`."""
     options, named = Options(**given), expand(paths)
+    if options.ahead is not None:
+        check_horizon(options.window, options.ahead, task)
     may_guess = task != "anomaly" and not any(path.is_dir() for path in named)
     found, notes = folders.files_in(named)
     tests = folders.test_split(found, named)
@@ -41,7 +44,10 @@ def read_training(paths: Paths, *, task: Task | None = None, **given: Any) -> Da
         )
     found = [path for path in found if path not in tests]
     files = _open(found, notes, options, Description(task or "classify"), None, may_guess=may_guess)
-    by = None if task == "anomaly" else _classes_by(files, named, options, task)
+    is_log = not (files.are_audio or options.label_from_file or options.classes_by)
+    if options.ahead and not is_log:
+        raise UmlpError("--ahead forecasts a column of a table, and not audio or a file's class")
+    by = None if task == "anomaly" or options.ahead else _classes_by(files, named, options, task)
     classes = folders.classes_of(files.paths, by) if by else []
     if options.group and files.remembered.image:
         files.groups, on_groups = file_groups(files.paths, classes, options.group)
@@ -102,12 +108,12 @@ def read_for(
         notes += (f"Took the {split} split: {len(found):,} of {total:,} files.",)
     files = _open(found, notes, options, description, inputs, may_guess=not by_path)
     classes = _known_classes(files, description, options, by_name, by_path) if labelled else []
-    has_codes = bool(options.missing or remembered.missing)
+    as_table = bool(options.missing or remembered.missing or description.ahead)
     if files.are_audio:
         dataset = matching_sounds(files.paths, classes, description, inputs, options)
         if labelled and dataset.y is None:
             raise UmlpError(f"{files.paths[0]} has no label: {_LABEL_MEDIA}")
-    elif files.tables or ((x := files.parts[0].x).ndim <= 2 and (x[0].size != inputs or has_codes)):
+    elif files.tables or ((x := files.parts[0].x).ndim <= 2 and (x[0].size != inputs or as_table)):
         options = files.naming_labels(options)
         dataset = matching_set(files.as_tables(), description, inputs, options, classes, labelled)
         if window := dataset.description.window:

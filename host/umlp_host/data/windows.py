@@ -34,7 +34,7 @@ def samples_of(
         return replace(readings, times=time_order(table, clocks))
     opens = table.opens
     if window > 0 and any(clocks):
-        readings, opens = at_one_rate(readings, opens | _changes(readings), table, clocks, window)
+        readings, opens = at_one_rate(readings, opens | changes(readings), table, clocks, window)
     return cut(readings, opens, window, hop, are_normal=are_normal)
 
 
@@ -51,7 +51,7 @@ def cut(
         raise UmlpError("--hop needs --window, and both must be at least 1")
     x, y, about = readings.x, readings.y, readings.description
     check_width(window * x.shape[1], LONGEST_WINDOW)
-    firsts = np.flatnonzero(opens | _changes(readings))
+    firsts = np.flatnonzero(opens | changes(readings))
     lengths = np.diff(firsts, append=len(x))
     log, notes = Log(x, y, ends=firsts + lengths), readings.notes
     if lengths.max() < window:
@@ -60,7 +60,7 @@ def cut(
             " line, a gap in time, a change of label or a file's end ends one"
         )
         raise UmlpError("\n".join([fault, *notes]))
-    starts = _starts(firsts, lengths, window, hop or window)
+    starts = starts_in(firsts, lengths, window, hop or window)
     # Side by side, hourly windows of 24 would all end at one hour, and a board's do not.
     may_slide = hop is None and about.format.hop != window
     if slides := may_slide and (are_normal or _targets_change(y, starts, window)):
@@ -68,7 +68,7 @@ def cut(
         enough = max(
             min(enough, _STEPS_IN_WINDOW * len(starts)) if are_normal else enough, len(starts)
         )
-        starts = _starts(firsts, lengths, window, 1)
+        starts = starts_in(firsts, lengths, window, 1)
         starts = np.sort(np.random.default_rng(0).permutation(starts)[:enough])
     check_size("the windows, at this --hop", len(starts) * window * x[0].nbytes)
     if y is not None and y.ndim == 1 and len(lost := np.setdiff1d(y[firsts], y[starts])):
@@ -78,7 +78,7 @@ def cut(
         notes += (f"Left out {short} of {len(lengths)} recordings, as shorter than a window.",)
     if not slides and (spare := ((lengths[lengths >= window] - window) % (hop or window)).sum()):
         notes += (f"{spare:,} rows at the ends of recordings fill no window.",)
-    samples, targets = _windows_at(starts, window, log)
+    samples, targets = windows_at(starts, window, log)
     recordings = log.ends.searchsorted(starts, "right")
     return replace(
         readings,
@@ -111,7 +111,7 @@ def overlapped(dataset: Dataset) -> Dataset:
     if len(parents) == len(dataset):
         return dataset
     starts = dataset.starts[parents] + offsets[chosen]
-    x, y = _windows_at(starts, window, log)
+    x, y = windows_at(starts, window, log)
     groups = None if dataset.groups is None else dataset.groups[parents]
     return replace(dataset, x=x, y=y, groups=groups, starts=starts, log=None)
 
@@ -124,7 +124,7 @@ def may_be_triggered(dataset: Dataset) -> bool:
     return bool(lengths.max() > window > 1 and not (lengths % window).any())
 
 
-def _changes(readings: Dataset) -> Array:
+def changes(readings: Dataset) -> Array:
     """Return which readings have another class or group than the one before."""
     changes = np.zeros(len(readings), bool)
     for column in (readings.y, readings.groups):
@@ -133,7 +133,7 @@ def _changes(readings: Dataset) -> Array:
     return changes
 
 
-def _starts(firsts: Array, lengths: Array, window: int, hop: int) -> Array:
+def starts_in(firsts: Array, lengths: Array, window: int, hop: int) -> Array:
     """Return the first reading of each window that fits in those recordings."""
     counts = np.maximum((lengths - window) // hop + 1, 0)
     places = np.arange(counts.sum()) - np.repeat(counts.cumsum() - counts, counts)
@@ -148,7 +148,7 @@ def _targets_change(y: Array | None, starts: Array, window: int) -> bool:
     return bool((changes[starts] != changes[starts + window - 1]).any())
 
 
-def _windows_at(starts: Array, window: int, log: Log) -> tuple[Array, Array | None]:
+def windows_at(starts: Array, window: int, log: Log) -> tuple[Array, Array | None]:
     """Return the samples that begin at those readings, and their targets."""
     width = log.x.shape[1]
     windows = np.lib.stride_tricks.sliding_window_view(log.x.ravel(), window * width)

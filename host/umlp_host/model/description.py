@@ -56,6 +56,10 @@ class DataFormat:
     missing: Sequence[str] = ()
     """The codes that stand for no reading, as --missing takes them, with columns as numbers."""
     hop: int = 0
+    ahead: int = 0
+    """For a forecast, the rows from a window's end to the one whose label it gives."""
+    label_inputs: Sequence[int] = ()
+    """The inputs of a reading that then hold its label: numbers, or one for each class."""
     categories: Categories = ()
     """Empty if every column is a number."""
     sample_rate: float = 0
@@ -136,6 +140,11 @@ class Description:
     def sample_rate(self) -> float:
         """The readings a second, of audio or of a log with a clock; 0 if that is not known."""
         return self.format.sample_rate
+
+    @property
+    def ahead(self) -> int:
+        """How many rows after a window's end a forecast is for; 0 for any other model."""
+        return self.format.ahead
 
     @property
     def audio_rate(self) -> int:

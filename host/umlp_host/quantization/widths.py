@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..data import Dataset, spread
+from ..data.forecasts import log_for
 from ..errors import UmlpError, listed
 from ..model.float_model import FloatModel, checked_model, checked_rows
 from ..model.graph import has_bytes
@@ -73,6 +74,8 @@ def choose(
 ) -> Choice:
     """Quantize, and say what was chosen and why. `ranges` are the layers' outputs, if known."""
     model = checked_model(model)
+    if log := log_for(model.description, model.layers[0].sizes.inputs, x):
+        x, y = log.x, log.y
     rows = checked_rows(model, x)
     builder = Builder(model, rows, ranges)
     own_rows, own_y = rows, y

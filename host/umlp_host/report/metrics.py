@@ -171,7 +171,7 @@ def count_interval(count: int) -> Interval:
 
 def independent(data: Dataset, values: Array) -> float:
     """Return how many independent samples the data is worth, by a value for each in time order."""
-    return _apart(data, len(values) / _correlation_time(values))
+    return _apart(data, len(values) / correlation_time(values))
 
 
 def _chances(data: Dataset) -> float:
@@ -197,7 +197,7 @@ def _stretches(data: Dataset) -> Figures:
         classes = data.y[some]
         counts = np.bincount(classes)[classes]
         inputs = np.array([each - np.bincount(classes, each)[classes] / counts for each in inputs])
-    times = np.array([*map(_correlation_time, inputs)])
+    times = np.array([*map(correlation_time, inputs)])
     return np.where(times > _FEW_SAMPLES, len(some) / times, len(data))
 
 
@@ -209,7 +209,7 @@ def _apart(data: Dataset, most: float) -> float:
     return min(most, 1 + float(np.diff(np.sort(data.starts)).clip(max=window).sum()) / window)
 
 
-def _correlation_time(values: Array) -> float:
+def correlation_time(values: Array) -> float:
     """Return how many consecutive values are worth one independent value."""
     centred = values - values.mean(dtype=float)
     if not np.ptp(centred):

@@ -21,6 +21,7 @@ from ..quantization import quantize
 from ..quantization.widths import checked_bits
 from .architecture import WIDEST_AFTER_CONVOLUTIONS, with_features
 from .augment import loudness_gaps
+from .forecast import forecasts_numbers, layer_sizes
 from .outliers import extreme_readings
 from .pipeline import checked, chosen_features, fit
 from .result import Run, Trial
@@ -139,6 +140,9 @@ def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
     usual = (16, 8) if probe.network.description.task == "regress" else (8, 16)
     for family in _families(probe, settings):
         depth = len(family(1))
+        if forecasts_numbers(probe.data.description):
+            yield family, (16,)
+            continue
         if settings.bits is not None:
             if np.size(settings.bits) == 1:
                 yield family, convolved + checked_bits(settings.bits, depth + 1)
@@ -152,6 +156,8 @@ def _kinds(probe: Run, settings: Settings) -> Iterator[tuple[Family, Sizes]]:
 
 def _families(probe: Run, settings: Settings) -> list[Family]:
     usual = tuple(layer.sizes.outputs for layer in probe.network.layers[_head(probe) : -1])
+    if forecasts_numbers(probe.data.description):  # whose layers hold more than was asked for
+        usual = tuple(settings.hidden or ())
     if settings.hidden is not None:
         return [lambda _: usual]
     if probe.network.description.task == "anomaly":
@@ -172,7 +178,7 @@ class _Sizer:
 
     def __init__(self, probe: Run) -> None:
         models = [quantize(probe.network, probe.training.x[:256], bits=bits) for bits in (8, 16)]
-        head = _head(probe)
+        head, self._about = _head(probe), probe.data.description
         self._ends = models[0].layers[head].sizes.inputs, models[0].outputs
         self._classes = len(models[0].labels) if models[0].description.task == "classify" else 0
         self._all_else = max(
@@ -183,6 +189,9 @@ class _Sizer:
 
     def __call__(self, hidden: Sizes, bits: Sizes) -> int:
         """Return the bytes of the file. `bits` ends with those of the dense layers."""
+        if forecasts_numbers(self._about):
+            hidden = layer_sizes(hidden, self._ends[0], self._about)
+            bits *= len(hidden) + 1
         sizes, dense = pairwise([self._ends[0], *hidden, self._ends[1]]), bits[-1 - len(hidden) :]
         shapes = (Shape(*ends, width, *[0] * 7) for ends, width in zip(sizes, dense, strict=True))
         last_inputs = [self._ends[0], *hidden][-1]

@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..data import Dataset, from_arrays
+from ..data import Dataset, from_arrays, from_log
 from ..data.dataset import LONGEST_WINDOW, Array, check_width, encode_targets, samples
+from ..data.forecasts import log_for
 from ..data.holdout import Split, has_named_groups, rotations
 from ..errors import UmlpError
 from ..model.description import Task
 from ..model.float_model import FloatModel
 from ..model.frames import by_name
-from . import outliers, select
+from . import forecast, outliers, select
 from .architecture import with_features, with_shape
 from .augment import loudness_gaps
 from .result import Run
@@ -35,6 +36,7 @@ def train(
     group: ArrayLike | None = None,
     validate: Dataset | tuple[ArrayLike, ArrayLike | None] | None = None,
     window: int = 0,
+    ahead: int = 0,
     sample_rate: int = 0,
     **settings: Any,
 ) -> FloatModel:
@@ -42,14 +44,19 @@ def train(
 
     `group` names each row's person or machine, so that whole ones are held out. `validate` is
     `(x, y)` to hold out instead; the network is never trained on those. A row is a signal if it
-    is `window` readings, or a clip of 16-bit audio at `sample_rate`.
+    is `window` readings, or a clip of 16-bit audio at `sample_rate`. With `ahead`, `x` is instead
+    a log to forecast, as `from_log` takes it.
     """
     if isinstance(x, Dataset) and group is not None:
         raise UmlpError("a dataset has its own groups: give group= to read_training instead")
-    if isinstance(x, Dataset) and (window or sample_rate):
+    if isinstance(x, Dataset) and (window or ahead or sample_rate):
         raise UmlpError("a dataset has its own window and rate: give them to read_training instead")
     data = x
-    if not isinstance(data, Dataset):
+    if ahead and not isinstance(data, Dataset):
+        if sample_rate:
+            raise UmlpError("sample_rate is for audio, which cannot be forecast: leave it out")
+        data = from_log(data, y, window=window, ahead=ahead, task=task, labels=labels, groups=group)
+    elif not isinstance(data, Dataset):
         data = from_arrays(data, y, task, labels, groups=group, window=window, rate=sample_rate)
     if validate is not None and not isinstance(validate, Dataset):
         validate = _like(data, validate)
@@ -78,6 +85,8 @@ def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     data = with_shape(data, settings)
     if data.description.kind == "audio":  # a loud sound is no glitch, and full scale no error code
         settings = replace(settings, extremes=settings.extremes or "keep")
+    if forecast.forecasts_numbers(data.description):
+        settings = forecast.checked_settings(settings)
     if settings.scale and not settings.extremes:
         outliers.refuse_codes(data)
     # The settings may come from an earlier run, on other data.
@@ -161,6 +170,8 @@ def _like(data: Dataset, given: object) -> Dataset:
     about = data.description
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise UmlpError("validate must be a dataset or (x, y), with None for an anomaly model's y")
+    if log := log_for(about, data.x.shape[1], given[0]):
+        return log
     x, y = samples(by_name(given[0], about), "validate's x", LONGEST_WINDOW), given[1]
     if data.y is None or y is None:
         return Dataset(x, None, about)

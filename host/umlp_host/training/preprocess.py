@@ -249,7 +249,7 @@ def sound_scaling(samples: int) -> InputScaling:
 
 def output_scaling(y: Floats, long_tailed: Sequence[int] = ()) -> Scaling:
     """Scale each target by its usual values, so that Huber's loss limits the pull of the others."""
-    mean, std, _, _ = np.transpose([_usual(column) for column in y.T])
+    mean, std, _, _ = np.transpose([usual_values(column) for column in y.T])
     for at in long_tailed:
         std[at] = max(std[at], y[:, at].std(dtype=np.float64))
     return Scaling(mean, std)
@@ -288,7 +288,7 @@ def _channel_scaling(training: Dataset, whole: Dataset, settings: Settings) -> I
     """
     repeats, readings = readings_in(training.description), readings_of(training)
     is_convolved = settings.conv and not settings.front
-    mean, std, low, high = np.transpose([_usual(channel) for channel in readings.T])
+    mean, std, low, high = np.transpose([usual_values(channel) for channel in readings.T])
     if settings.extremes != "saturate":
         if training.y is None:  # common far readings, badly rebuilt, would lift the threshold
             are_common = ((readings < low) | (readings > high)).mean(axis=0) > spread.RARE
@@ -339,7 +339,7 @@ def _constant_inputs(data: Dataset) -> Array:
     return np.tile(readings.min(axis=0) == readings.max(axis=0), readings_in(data.description))
 
 
-def _usual(column: Array) -> tuple[float, float, float, float]:
+def usual_values(column: Array) -> tuple[float, float, float, float]:
     """Return the mean, deviation, lowest and highest of the values that are not far out."""
     values = column.astype(np.float64)
     bottom, top = spread.middle(values)

@@ -27,6 +27,7 @@ from ..quantization.widths import anomaly_threshold
 from ..report import metrics
 from ..report.evaluation import class_columns
 from .augment import calibration_samples
+from .forecast import ForecastPreprocessor, forecasts_numbers
 from .loop import Fold, train_fold
 from .preprocess import Preprocessor
 from .settings import Settings
@@ -65,7 +66,9 @@ class Run:
             # Networks of other sizes can share the preprocessing, which is slow for wide samples.
             key = settings.overlap, settings.long_tailed, settings.extremes, settings.front, block
             if not self._prepared or self._prepared[0][0] != key:
-                self._prepared[:] = [(key, Preprocessor(split, self.data, settings))]
+                is_forecast = forecasts_numbers(self.data.description)
+                prepare = ForecastPreprocessor if is_forecast else Preprocessor
+                self._prepared[:] = [(key, prepare(split, self.data, settings))]
             is_whole = not len(split.held_out)
             title = "all samples" if is_whole else f"block {block + 1} of {len(self.splits)}"
             self._trained[settings, block] = train_fold(self._prepared[0][1], settings, title)

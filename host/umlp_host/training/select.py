@@ -147,6 +147,8 @@ def evident_features(data: Dataset, settings: Settings) -> tuple[FeatureKind, st
         return asked, "as asked" if about.window else ""
     if not about.window or settings.front or not settings.scale:
         return "raw", ""
+    if about.ahead:
+        return "raw", ""
     if about.takes_clips:
         level = "keeps" if about.task != "classify" or settings.loudness_gap else "ignores"
         return "mel", f"which suits clips of sound, and {level} their loudness"

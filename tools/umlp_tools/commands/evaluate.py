@@ -11,7 +11,7 @@ import click
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
 from umlp_host.model.description import Description
-from umlp_host.report import evaluation, plots
+from umlp_host.report import evaluation, forecasts, plots
 from umlp_host.report.evaluation import Figures
 
 from . import listen as listening
@@ -78,6 +78,10 @@ def command(
     else:
         figures, show = evaluation.regression(dataset, results), _show_errors
         draw = partial(plots.regression, dataset.y, results, names)
+    if model.description.ahead and not unknown:
+        figures["last_reading"] = forecasts.baseline([dataset])
+        if verdict := forecasts.verdict([dataset], results, names):
+            click.echo(verdict, err=True)
     if plot:
         draw(plot)
     (write_json if as_json else show)(figures | {"clipped": clipped})
@@ -109,7 +113,7 @@ def _read(
 
 
 def _show_classes(figures: Figures) -> None:
-    classes = figures["classes"]
+    classes, last = figures["classes"], figures.get("last_reading")
     write_table(
         [
             ["Samples", f"{figures['samples']:,}"],
@@ -117,6 +121,7 @@ def _show_classes(figures: Figures) -> None:
             _sure(figures, ".1%"),
             ["Balanced accuracy", f"{figures['balanced_accuracy']:.2%}"],
             ["Always the commonest class", f"{figures['majority_share']:.2%}"],
+            *([["Always the last reading", f"{last['accuracy']:.2%}"]] if last else []),
         ]
     )
     write("\n")
@@ -151,7 +156,11 @@ def _show_errors(figures: Figures) -> None:
     write("\n")
     outputs = figures["outputs"] + [figures | {"label": "all"}] * (len(figures["outputs"]) > 1)
     rows = [[o["label"], f"{o['rmse']:.4g}", f"{o['mae']:.4g}", f"{o['r2']:.4f}"] for o in outputs]
-    write_table([["Output", "RMSE", "MAE", "R2"], *rows])
+    rows.insert(0, ["Output", "RMSE", "MAE", "R2"])
+    if last := figures.get("last_reading"):
+        cells = ["Last reading's RMSE", *(f"{e:.4g}" for e in [*last["outputs"], last["rmse"]])]
+        rows = [[*row, cell] for row, cell in zip(rows, cells, strict=False)]
+    write_table(rows)
     write("\n")
     write_table([_sure(figures, ".3g", "RMSE, 95% sure")])
 

@@ -18,6 +18,7 @@ from umlp_host.ops.pool import Integer as IntegerPool
 from umlp_host.ops.recurrent import Integer as IntegerRecurrent
 from umlp_host.ops.shared.filters import IntegerFilters
 from umlp_host.ops.shared.operation import FloatOperation, IntegerOperation
+from umlp_host.report.forecasts import horizon_text
 from umlp_host.report.plots import DECIBELS
 
 from .options import json_option, model_argument
@@ -49,7 +50,8 @@ def _facts(model: Model) -> dict[str, Any]:
         "categories": about.categories,
         "missing": about.format.missing,
         "window": about.window,
-        "hop": about.format.hop or about.window,
+        "hop": about.format.hop or (1 if about.ahead else about.window),
+        "ahead": about.ahead,
         "data": about.kind,
         "sample_rate": about.sample_rate or None,
         "signal": _signal(model),
@@ -161,6 +163,7 @@ def _show(facts: dict[str, Any]) -> None:
         "Inputs": f"{facts['inputs']:,}, from {min(low):.5g} to {max(high):.5g}",
         "Shape": "kernel" in facts["layers"][0] and shape,
         "Window": facts["window"] and "{window} rows, every {hop}".format_map(facts),
+        "Forecast": facts["ahead"] and horizon_text(facts["ahead"], facts["sample_rate"]),
         "Audio" if facts["data"] == "audio" else "Rate": facts["sample_rate"] and _rate(facts),
         "Features": facts["signal"],
         "Outputs": shapes != [(facts["outputs"],)] and ", then ".join(map(shape_text, shapes)),

@@ -128,6 +128,12 @@ _TRAINING = [
         metavar="SECONDS",
         help="The length of a sample of audio clips.  [default: room for 98% of them]",
     ),
+    click.option(
+        "--ahead",
+        type=click.IntRange(1),
+        metavar="ROWS",
+        help="Forecast the label this many rows after each window, from its own past too.",
+    ),
     click.option("--task", type=click.Choice(TASKS), help="[default: what the label implies]"),
 ]
 

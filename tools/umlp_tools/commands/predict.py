@@ -15,6 +15,7 @@ from umlp_host import Model, load
 from umlp_host.batches import batches
 from umlp_host.data import Dataset, read_for
 from umlp_host.report.evaluation import class_columns, csv_text
+from umlp_host.report.forecasts import with_origins
 from umlp_host.report.objects import (
     check_grid,
     draw_objects,
@@ -108,6 +109,8 @@ def command(
             verdicts = (scores > model.threshold).astype(int)
             labels = ("normal", "anomaly")
             text = csv_text(("label", "score"), scores[:, None], "%.6g", labels, verdicts)
+    if samples.dataset.origins is not None:
+        text = with_origins(text, samples.dataset.origins)
     answered = samples.dataset.answered
     for piece in text if answered is None else _with_empty_rows(text, answered):
         write(piece)

@@ -23,7 +23,7 @@ from umlp_host.footprint import LIBRARY_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import DataFormat
 from umlp_host.model.file import check_model_destination
-from umlp_host.report import metrics, plots
+from umlp_host.report import forecasts, metrics, plots
 from umlp_host.training import Run, Settings, Trial, best, fit, trials
 from umlp_host.training.architecture import pooling_of, with_shape
 from umlp_host.training.result import Answers, balance_advice
@@ -256,7 +256,8 @@ def _report(dataset: Dataset) -> None:
     click.echo(f"Samples:  {len(dataset):,}", err=True)
     click.echo(f"Features: {_features(dataset)}", err=True)
     if dataset.y is not None:
-        click.echo(f"Label:    {_label(about.format)}", err=True)
+        ahead = f", {forecasts.horizon_text(about.ahead, about.sample_rate)}" if about.ahead else ""
+        click.echo(f"Label:    {_label(about.format)}{ahead}", err=True)
     task: str = about.task
     if about.task == "classify" and dataset.y is not None:
         counts = zip(about.labels, np.bincount(dataset.y), strict=False)
@@ -281,7 +282,7 @@ def _features(dataset: Dataset) -> str:
         return f"images of {height} rows and {width} columns, with {each}"
     if not reading.columns:
         return f"{dataset.x.shape[1]} values"
-    unused = {*reading.label, *reading.left_out}
+    unused = {*(() if about.ahead else reading.label), *reading.left_out}
     numbers = [str(at + 1) for at in range(reading.columns) if at not in unused]
     names = listed(about.features) if about.features else f"columns {listed(numbers)}"
     rate = f" at {rate_text(about.sample_rate)}" if about.sample_rate else ""
@@ -357,6 +358,8 @@ def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
         found = answers.outputs if answers.classes is None else answers.classes
         whole = None if validate else run.data
         click.echo(f"  95% sure {metrics.interval_text(held_out, found, whole)}")
+    if model.description.ahead:
+        _compare_with_last_reading(trial, answers)
     if model.description.task == "anomaly":
         how_often = _about_threshold(run, answers.outputs)
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
@@ -369,6 +372,15 @@ def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
         )
     if not run.settings.balance and (advice := balance_advice(model, run.data, answers)):
         click.echo(advice, err=True)
+
+
+def _compare_with_last_reading(trial: Trial, answers: Answers) -> None:
+    blocks = [fold.split.held_out for fold in trial.run.folds] or [trial.run.training]
+    name, figure = next(iter(trial.figures)), forecasts.baseline(blocks)
+    click.echo(f"Baseline: {name} {_figure(name, figure[name.lower()])} for the last reading")
+    found = answers.outputs if answers.classes is None else answers.classes
+    if verdict := forecasts.verdict(blocks, found, trial.choice.model.labels):
+        click.echo(verdict, err=True)
 
 
 def _fault(trial: Trial, has_validation_files: bool) -> str | None:
@@ -405,7 +417,8 @@ def _judged_on(run: Run, validate: tuple[str, ...]) -> str:
     if validate:
         return f"{count:,} held-out samples from {', '.join(validate)}"
     blocks = f", in {len(run.folds)} blocks" if len(run.folds) > 1 else ""
-    groups = ", by whole groups" if has_named_groups(run.data) else ""
+    later = ", later than the training rows" if run.data.description.ahead else ""
+    groups = ", by whole groups" if has_named_groups(run.data) else later
     return f"{count:,} held-out samples{blocks}{groups}"
 
 
