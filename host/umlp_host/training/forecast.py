@@ -1,12 +1,12 @@
 """Trains a forecast of numbers so that it holds when the readings drift.
 
-The network learns the label's change, from the steps between a window's readings and from its
-newest reading. That reading counts only within the range that training saw, so beyond it every
-level is treated alike. The model is still plain dense layers, which take raw readings:
+The network learns the label's change, from the steps between a window's readings and from the
+*level*. That is the newest reading, but it fades to the mean beyond what training saw, where the
+network knows nothing of it. The model is still plain dense layers, which take raw readings:
 
-    window --> first layer's sums of the steps --> the trained layers --> change --+--> forecast
-           --> newest reading, saturated ------/                                   |
-           --> newest label --> carried past each ReLU, as two units --------------+
+    window --> weighted sums of the steps --+--> the trained layers --> change --+--> forecast
+           --> level -----------------------+                                    |
+           --> newest label --> carried past each ReLU, as two units ------------+
 """
 
 from collections.abc import Sequence
@@ -28,6 +28,7 @@ from .settings import Settings
 # Room for drift on either side. 16 bits must span it, and still show a usual step between readings.
 _ROOM_IN_STEPS = 1000
 _LEAST_ROOM, _MOST_ROOM = 2, 10  # in training ranges
+_FADING = 2  # beyond what training saw, the level returns this many times as fast as it left
 _HIDDEN_ROOM = 4  # times a layer's largest value in training
 _ROWS_TO_MEASURE = 10_000
 # The largest value of each kind of layer, which the quantizer rounds up to a power of two. A board
@@ -59,7 +60,7 @@ def checked_settings(settings: Settings) -> Settings:
 def layer_sizes(hidden: Sequence[int], inputs: int, about: Description) -> tuple[int, ...]:
     """Return the sizes of a forecaster's inner layers, given those of the network that it learns."""
     labels = len(about.format.label_inputs)
-    first = [*hidden, labels][0] + inputs // about.window + labels
+    first = [*hidden, labels][0] + 2 * inputs // about.window + labels
     return first, *(size + 2 * labels for size in hidden)
 
 
@@ -67,54 +68,54 @@ class ForecastPreprocessor(Preprocessor):
     """Gives the network steps and changes to learn, and then makes it a model of raw readings."""
 
     def __init__(self, split: Split, whole: Dataset, settings: Settings) -> None:
-        self._about, readings = whole.description, readings_of(whole)
+        self._about, readings = whole.description, readings_of(split.training)
         self._channels = channels = readings.shape[1]
         self._some = split.training.x[:: 1 + len(split.training) // _ROWS_TO_MEASURE].astype(float)
-        seen = self._some.reshape(-1, channels)
-        self._seen = Limits(*np.transpose([usual_values(each)[2:] for each in seen.T]))
-        low, high = self._seen
-        if settings.extremes != "saturate":
-            low = np.minimum(low, readings.min(axis=0))
-            high = np.maximum(high, readings.max(axis=0))
+        mean, _, low, high = np.transpose([*map(usual_values, self._some.reshape(-1, channels).T)])
         steps = self._steps(self._some).reshape(-1, channels)
         room = _ROOM_IN_STEPS * np.abs(steps).mean(axis=0) if len(steps) else np.inf
-        span = self._seen.high - self._seen.low
-        room = np.clip(room, _LEAST_ROOM * span, _MOST_ROOM * span)
-        self._range = Limits(low - room, high + room)
+        room = np.clip(room, _LEAST_ROOM * (high - low), _MOST_ROOM * (high - low))
+        seen = covered = np.array([low, high])
+        if settings.extremes != "saturate":
+            seen, covered = (_covering(seen, each) for each in (readings, readings_of(whole)))
+        self._range = covered + np.array([-room, room])
+        self._seen, self._faded = seen, seen + (seen - mean) / _FADING
         training, held_out = map(self._changes, split)
-        super().__init__(Split(training, held_out), training, replace(settings, overlap=False))
+        super().__init__(Split(training, held_out), training, settings)
         self.split = split
 
     def model(self, layers: Sequence[FloatOperation]) -> FloatModel:
         learned, own = super().model(layers), list(self._about.format.label_inputs)
-        (first, *rest), (mean, std) = learned.dense_chain(), vars(learned.inputs).values()
-        first, channels = first.times_inputs(1 / std, -mean / std), self._channels
-        # Each row of these, times a window, gives a unit of the new first layer.
-        on_steps = np.pad(first.weights[:, :-channels], ((0, 0), (channels, channels)))
-        sums = on_steps[:, :-channels] - on_steps[:, channels:]
-        newest = np.eye(channels, sums.shape[1], sums.shape[1] - channels)
-
-        low, high = self._range
-        centre, reach = (low + high)[own] / 2, (high - low)[own] / 2
-        values = self._some @ sums.T
-        most = np.full(len(sums), _HIDDEN_ROOM * np.abs(values).max() or 1)
-        limits = Limits(*np.hstack([[-most, most], self._seen, [-reach, reach]]))
-        bias = np.append(np.zeros(len(sums) + channels), -centre)
-        built = [Dense(np.vstack([sums, newest, newest[own]]), bias, "linear", limits=limits)]
-
-        weights = np.hstack([np.eye(len(sums)), first.weights[:, -channels:]])
+        (first, *rest), scaling = learned.dense_chain(), learned.inputs
+        first = first.times_inputs(1 / scaling.std, -scaling.mean / scaling.std)
+        on_steps, on_level = np.hsplit(first.weights, [-self._channels])
+        weights = np.hstack([np.eye(len(on_steps)), (1 + _FADING) * on_level, -_FADING * on_level])
         *hidden, last = replace(first, weights=weights), *rest
+
+        low, high = self._range[:, own]
+        centre, reach = (low + high) / 2, (high - low) / 2
+        built = [self._first_layer(on_steps, centre, reach)]
         values, carried = built[0](self._some)[:, : -len(own)], np.eye(len(own))
         for layer in hidden:
             values = layer(values)
-            most = np.full(len(layer.bias), _HIDDEN_ROOM * values.max() or 1)
-            most = np.concatenate([most, reach, reach])
+            most = np.concatenate([_most(values), reach, reach])
             built.append(_carrying(layer, np.vstack([carried, -carried]), Limits(0 * most, most)))
             carried = np.hstack([np.eye(len(own)), -np.eye(len(own))])
         last = last.times_outputs(learned.outputs.std, learned.outputs.mean)
         weights = np.hstack([last.weights, carried])
         built.append(replace(last, weights=weights, limits=Limits(-reach, reach)))
         return self._rescaled(built, centre)
+
+    def _first_layer(self, on_steps: Floats, centre: Floats, reach: Floats) -> Dense:
+        """Return the layer that gives the steps' sums, the level's two parts and the label."""
+        channels, own = self._channels, list(self._about.format.label_inputs)
+        padded = np.pad(on_steps, ((0, 0), (channels, channels)))
+        sums = padded[:, :-channels] - padded[:, channels:]  # the same, as weights of readings
+        newest = np.eye(channels, sums.shape[1], sums.shape[1] - channels)
+        most = _most(self._some @ sums.T)
+        limits = Limits(*np.hstack([[-most, most], self._seen, self._faded, [-reach, reach]]))
+        bias = np.append(np.zeros(len(sums) + 2 * channels), -centre)
+        return Dense(np.vstack([sums, newest, newest, newest[own]]), bias, "linear", limits=limits)
 
     def _rescaled(self, layers: list[Dense], centre: Floats) -> FloatModel:
         """Make a model of layers in real units, with each unit's limits as its layer's reach."""
@@ -134,12 +135,24 @@ class ForecastPreprocessor(Preprocessor):
         return x[:, self._channels :] - x[:, : -self._channels]
 
     def _changes(self, data: Dataset) -> Dataset:
-        """Return a table of each window's steps and newest reading, and its label's change."""
-        low, high = (np.tile(end, self._about.window).astype(np.float32) for end in self._range)
-        data = replace(data, x=data.x.clip(low, high))
-        newest = data.x[:, -self._channels :].clip(*self._seen)
-        x = np.hstack([self._steps(data.x), newest], dtype=np.float32)
+        """Return a table of each window's steps and level, and its label's change."""
+        ends = np.tile(self._range, self._about.window).astype(np.float32)
+        data = replace(data, x=data.x.clip(*ends))
+        newest = data.x[:, -self._channels :]
+        level = (1 + _FADING) * newest.clip(*self._seen) - _FADING * newest.clip(*self._faded)
+        x = np.hstack([self._steps(data.x), level], dtype=np.float32)
         return Dataset(x, data.y - last_labels(data), Description("regress"))
+
+
+def _covering(ends: Floats, readings: Array) -> Floats:
+    """Return each channel's lowest and highest value, widened to hold those readings."""
+    both = np.vstack([ends, readings.min(axis=0), readings.max(axis=0)])
+    return np.array([both.min(axis=0), both.max(axis=0)])
+
+
+def _most(values: Floats) -> Floats:
+    """Return where the units that gave those values in training are to saturate."""
+    return np.full(values.shape[1], _HIDDEN_ROOM * np.abs(values).max() or 1)
 
 
 def _carrying(layer: Dense, carried: Floats, limits: Limits) -> Dense:
