@@ -4,13 +4,15 @@ import json
 import re
 
 import numpy as np
+import pytest
+from sklearn.model_selection import train_test_split
 
 import small_tables
 import umlp_host
 from sounds import loaded, umlp
 from streams import spotted, stream_of, tally
 from umlp_host import quantize, train
-from umlp_host.data import from_arrays, read_training, split
+from umlp_host.data import from_arrays, read_for, read_training, split
 from umlp_host.report import metrics
 from umlp_host.training import Settings, best, fit, trials
 
@@ -85,3 +87,25 @@ def test_the_occupancy_log_carries_over_to_other_weeks(shared_data, tmp_path):
         assert json.loads(umlp("eval", model, folder / name, "--json").stdout)["accuracy"] >= 0.96
     unlit = umlp("train", folder / "datatraining.txt", "--ignore", "Light", "-o", model).stdout
     assert float(re.search(r"integer +accuracy ([\d.]+)%", unlit)[1]) < 93
+
+
+@pytest.mark.parametrize(("ahead", "most"), [(1, 1.2), (6, 2.6)])
+def test_weather_forecast(shared_data, tmp_path, ahead, most):
+    folder, path = shared_data / "weather", tmp_path / "model.umlp"
+    printed = umlp("train", folder / "train.csv", "--window", 24, "--ahead", ahead, "-o", path)
+    rmse = json.loads(umlp("eval", path, folder / "test.csv", "--json").stdout)["rmse"]
+    assert rmse <= most
+    assert abs(float(re.search(r"integer +RMSE ([\d.]+)", printed.stdout)[1]) / rmse - 1) < 0.15
+    model = umlp_host.load(path)
+    test = read_for(model.description, model.inputs, [folder / "test.csv"], labelled=True)
+    hotter = model.predict(test.x + np.tile([0, 0, 40], 24))
+    assert metrics.rmse(test.y + 40, hotter) <= most
+
+
+def test_glass(shared_data):
+    data, accuracies = read_training([shared_data / "glass" / "glass.csv"]), []
+    for seed in range(3):
+        x, test_x, y, test_y = train_test_split(data.x, data.y, random_state=seed, stratify=data.y)
+        model = quantize(train(x, y, seed=seed), x, y)
+        accuracies.append(metrics.accuracy(test_y, model.classify(test_x)))
+    assert np.mean(accuracies) >= 0.7

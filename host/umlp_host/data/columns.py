@@ -14,7 +14,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import UmlpError
-from ..model.description import MOST_CATEGORIES, Categories, DataFormat, Description, Task, input_names
+from ..model.description import (
+    MOST_CATEGORIES,
+    Categories,
+    DataFormat,
+    Description,
+    Task,
+    input_names,
+)
 from . import forecasts
 from .cells import NO_READING, is_no_reading, starts_with_number
 from .clock import (
@@ -63,7 +70,8 @@ def training_set(
         raise UmlpError("--group and --label name the same column: a group is a person or machine")
     gaps = Gaps(whole, codes_by_column(whole, options.codes), ignored)
     if not (label or classes or task == "anomaly"):
-        label = [_default_label(whole.without(gaps.rows([])), ignored + group, kept, task)]
+        legible = whole.without(gaps.rows([]))
+        label = [_default_label(legible, ignored + group, kept, task, bool(options.ahead))]
     target = [] if task == "anomaly" else label
     rest = [at for at in range(whole.width) if at not in {*label, *ignored, *group}]
     texts = _find_gaps(gaps, rest, kept)
@@ -78,7 +86,9 @@ def training_set(
     is_curve = task == "regress" and not options.window
     if options.ahead:  # the label is an input too, so no other column can give it away
         texts |= {at for at in label if task == "classify" and not _is_whole(sound.columns[at])}
-        features, notes, doubts = sift(sound, sorted(rest + label), kept + label, None, is_curve=False)
+        features, notes, doubts = sift(
+            sound, sorted(rest + label), kept + label, None, is_curve=False
+        )
     else:
         features, notes, doubts = sift(sound, rest, kept, y, is_curve=is_curve)
     faults = _faults(gaps, sound, features, texts, doubts, options)
@@ -181,7 +191,9 @@ def _aligned(tables: list[Table]) -> list[Table]:
     return for_each(align, tables)
 
 
-def _default_label(table: Table, unused: list[int], kept: list[int], task: Task | None) -> int:
+def _default_label(
+    table: Table, unused: list[int], kept: list[int], task: Task | None, is_forecast: bool
+) -> int:
     """Return the column that is named like a label, or else the last. Asks if that is in doubt."""
     columns = [at for at in range(table.width) if at not in unused]
     if not columns:
@@ -197,7 +209,7 @@ def _default_label(table: Table, unused: list[int], kept: list[int], task: Task 
         return titled[0]
     if titled:
         raise _which_label(table, titled[0], "is named like one", last)
-    if len(table.paths) > 1 and not table.columns[last].has(_is_name).any():
+    if len(table.paths) > 1 and not is_forecast and not table.columns[last].has(_is_name).any():
         raise UmlpError(
             "several tables of numbers are ambiguous: give --label-from-file if each file"
             " holds one class, or else --label COLUMN"

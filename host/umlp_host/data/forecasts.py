@@ -70,10 +70,8 @@ def from_log(
     return _cut(readings, np.arange(len(readings)) == 0, window, None, _ENOUGH_VALUES)
 
 
-def log_for(about: Description, inputs: int, x: ArrayLike) -> Dataset | None:
-    """Return a model's samples in `x`, if it is a forecaster and `x` is a log and not windows."""
-    if not about.ahead or (about.window > 1 and np.shape(x)[1:] == (inputs,)):
-        return None
+def log_for(about: Description, inputs: int, x: ArrayLike) -> Dataset:
+    """Return the samples that the log `x` has for a forecaster with that many inputs."""
     rows = samples(by_name(x, replace(about, window=0)))
     if rows.shape[1] * about.window != inputs:
         raise UmlpError(f"a reading has {inputs // about.window} values, not {rows.shape[1]}")
@@ -88,7 +86,7 @@ def _label_inputs(readings: Dataset, given: Array) -> list[int]:
         wanted = np.equal.outer(y, np.arange(len(readings.description.labels)))
     else:
         wanted = samples(given, "y")
-    found = [np.flatnonzero((readings.x.T == column).all(axis=1)) for column in wanted.T]
+    found = [np.flatnonzero((readings.x == one[:, None]).all(axis=0)) for one in wanted.T]
     if not all(map(len, found)):
         raise UmlpError("a forecast needs its label's own past: y must be columns of x, unshifted")
     return [int(places[0]) for places in found]
@@ -144,7 +142,7 @@ def _cut(
         takes = f"a window of {window} and {ahead} ahead take" if ahead else "a window takes"
         fault = (
             f"{takes} {span} rows, but the longest recording has {lengths.max()}: a blank line,"
-            " a skipped row, a gap in time or a file's end ends one"
+            " a skipped row, a gap in time, a change of group or a file's end ends one"
         )
         raise UmlpError("\n".join([fault, *notes]))
     if short := np.count_nonzero(lengths < span):

@@ -80,7 +80,9 @@ def _remembered_codes(about: Description, place: int) -> list[str]:
         return []
     (trained,) = _as_trained([*range(remembered.columns)], remembered)
     columns = trained.features + trained.label
-    numbers = [str(at + 1) for at in (sorted(columns) if about.ahead else columns)][place : place + 1]
+    numbers = [str(at + 1) for at in (sorted(columns) if about.ahead else columns)][
+        place : place + 1
+    ]
     entries = [entry.rpartition("=") for entry in remembered.missing]
     return [code for number, _, code in entries if number in ("", *numbers)]
 

@@ -74,7 +74,9 @@ def choose(
 ) -> Choice:
     """Quantize, and say what was chosen and why. `ranges` are the layers' outputs, if known."""
     model = checked_model(model)
-    if log := log_for(model.description, model.layers[0].sizes.inputs, x):
+    inputs = model.layers[0].sizes.inputs
+    if model.description.ahead and np.shape(x)[1:] != (inputs,):  # a log, and not its windows
+        log = log_for(model.description, inputs, x)
         x, y = log.x, log.y
     rows = checked_rows(model, x)
     builder = Builder(model, rows, ranges)

@@ -39,7 +39,9 @@ def verdict(blocks: Sequence[Dataset], answers: Array, labels: Sequence[str]) ->
         gains = ((answers == truth).astype(float) - (last == truth))[:, None]
     else:
         gains = np.square(last - truth, dtype=float) - np.square(answers - truth, dtype=float)
-    errors = [each.std() / math.sqrt(len(each) / metrics.correlation_time(each)) for each in gains.T]
+    errors = [
+        each.std() / math.sqrt(len(each) / metrics.correlation_time(each)) for each in gains.T
+    ]
     unbeaten = np.flatnonzero(gains.mean(axis=0) <= _CLEARLY * np.array(errors))
     if not len(unbeaten):
         return ""

@@ -1,8 +1,8 @@
 """Trains a forecast of numbers so that it holds when the readings drift.
 
-The network learns the label's change, from the steps between a window's readings and from the
-*level*. That is the newest reading, but it fades to the mean beyond what training saw, where the
-network knows nothing of it. The model is still plain dense layers, which take raw readings:
+The network learns the label's change from the steps between a window's readings, and if it must,
+from the *level*. That is the newest reading, but it fades to the mean beyond what training saw. The
+model is still plain dense layers, which take raw readings:
 
     window --> weighted sums of the steps --+--> the trained layers --> change --+--> forecast
            --> level -----------------------+                                    |
@@ -58,7 +58,7 @@ def checked_settings(settings: Settings) -> Settings:
 
 
 def layer_sizes(hidden: Sequence[int], inputs: int, about: Description) -> tuple[int, ...]:
-    """Return the sizes of a forecaster's inner layers, given those of the network that it learns."""
+    """Return the sizes of a forecaster's hidden layers, given those that are trained."""
     labels = len(about.format.label_inputs)
     first = [*hidden, labels][0] + 2 * inputs // about.window + labels
     return first, *(size + 2 * labels for size in hidden)
@@ -68,7 +68,8 @@ class ForecastPreprocessor(Preprocessor):
     """Gives the network steps and changes to learn, and then makes it a model of raw readings."""
 
     def __init__(self, split: Split, whole: Dataset, settings: Settings) -> None:
-        self._about, readings = whole.description, readings_of(split.training)
+        self._about, self._sees_level = whole.description, settings.sees_level
+        readings = readings_of(split.training)
         self._channels = channels = readings.shape[1]
         self._some = split.training.x[:: 1 + len(split.training) // _ROWS_TO_MEASURE].astype(float)
         mean, _, low, high = np.transpose([*map(usual_values, self._some.reshape(-1, channels).T)])
@@ -140,7 +141,7 @@ class ForecastPreprocessor(Preprocessor):
         data = replace(data, x=data.x.clip(*ends))
         newest = data.x[:, -self._channels :]
         level = (1 + _FADING) * newest.clip(*self._seen) - _FADING * newest.clip(*self._faded)
-        x = np.hstack([self._steps(data.x), level], dtype=np.float32)
+        x = np.hstack([self._steps(data.x), level * self._sees_level], dtype=np.float32)
         return Dataset(x, data.y - last_labels(data), Description("regress"))
 
 

@@ -90,7 +90,7 @@ def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     if settings.scale and not settings.extremes:
         outliers.refuse_codes(data)
     # The settings may come from an earlier run, on other data.
-    return data, replace(settings, overlap=True, long_tailed=(), stops_early=True)
+    return data, replace(settings, overlap=True, sees_level=True, long_tailed=(), stops_early=True)
 
 
 def chosen_features(
@@ -170,8 +170,8 @@ def _like(data: Dataset, given: object) -> Dataset:
     about = data.description
     if not isinstance(given, tuple | list) or len(given) != 2:
         raise UmlpError("validate must be a dataset or (x, y), with None for an anomaly model's y")
-    if log := log_for(about, data.x.shape[1], given[0]):
-        return log
+    if about.ahead:
+        return log_for(about, data.x.shape[1], given[0])
     x, y = samples(by_name(given[0], about), "validate's x", LONGEST_WINDOW), given[1]
     if data.y is None or y is None:
         return Dataset(x, None, about)

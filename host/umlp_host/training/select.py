@@ -16,6 +16,7 @@ from ..model.float_model import Floats
 from ..quantization.widths import anomaly_threshold
 from .architecture import convolution_work, convolved_shape
 from .augment import copies_of
+from .forecast import forecasts_numbers
 from .loop import Fold, hyperparameters, learned_inputs
 from .result import Answers, Run
 from .settings import FeatureKind, Pooling, Settings
@@ -28,6 +29,9 @@ _CLEARLY, _HOPELESSLY = 1.0, 3.0  # in standard errors
 _CAUTION = 0.05
 _TOO_FEW_TO_TELL = 200  # samples to classify; among fewer, a miss or two decides every trial
 _LUCKY_MISSES = 2
+# Among few samples, a handful of confident misses would hide a larger network's gain on the rest.
+_FEW_TO_CLASSIFY, _MOST_LOSS_AMONG_FEW = 400, 1.5
+_WORTH_OF_LEVEL = 0.2  # of a forecast's loss, which is a tenth of its RMSE
 
 _SMALL = (16,)
 _FEW_ROWS = 5000
@@ -58,6 +62,8 @@ def best_network(run: Run) -> Run:
     if may_be_triggered(run.data):
         ways = [pilot(run.using(overlap=overlap)) for overlap in (True, False)]
         run = run.using(overlap=best_of(ways).settings.overlap)
+    if forecasts_numbers(run.data.description):
+        run = run.using(sees_level=_needs_level(run))
     if run.settings.augments_clips(run.data):  # whose fresh copies leave little to overfit
         return pilot(run).using(stops_early=bool(run.settings.patience))
     return best_of([run.using(settings) for settings in _candidates(run)])
@@ -66,6 +72,13 @@ def best_network(run: Run) -> Run:
 def best_of(runs: Sequence[Run]) -> Run:
     """Return the first of these runs on the same splits that is not clearly worse than the best."""
     return simplest_good(runs, len(runs[0].splits), _costs, _slack(runs[0]))
+
+
+def _needs_level(run: Run) -> bool:
+    """Tell whether a forecast is far better with the level. Without it, drift changes nothing."""
+    blind, seeing = (pilot(run.using(sees_level=each)) for each in (False, True))
+    slack = _WORTH_OF_LEVEL * float(blind.fold(0).losses.mean())
+    return simplest_good([blind, seeing], len(run.splits), _costs, slack) is seeing
 
 
 def pilot(run: Run) -> Run:
@@ -235,7 +248,9 @@ def _costs(run: Run, block: int) -> Floats | None:
     if run.data.description.task != "classify":
         return fold.losses[:, None]
     is_missed = Answers.of(fold.network, fold.split.held_out).classes != fold.split.held_out.y
-    return np.column_stack([fold.losses, np.where(is_missed, fold.sample_weights, 0)])
+    most = _MOST_LOSS_AMONG_FEW if len(run.data) < _FEW_TO_CLASSIFY else np.inf
+    losses = np.minimum(fold.losses, most * fold.sample_weights)
+    return np.column_stack([losses, np.where(is_missed, fold.sample_weights, 0)])
 
 
 def _slack(run: Run) -> Floats | float:

@@ -78,6 +78,8 @@ class Settings:
     """The decibels between classes of clips that loudness tells apart; 0 to ignore loudness."""
     overlap: bool = True
     """Whether to cut more windows between those of the data."""
+    sees_level: bool = True
+    """Whether a forecast of numbers goes by the newest reading, and not only by the steps to it."""
     long_tailed: tuple[int, ...] = ()
     """The outputs that are scaled by all their values, and not by the usual ones."""
     stops_early: bool = True
