@@ -42,8 +42,8 @@ def verdict(blocks: Sequence[Dataset], answers: Array, labels: Sequence[str]) ->
     errors = [
         each.std() / math.sqrt(len(each) / metrics.correlation_time(each)) for each in gains.T
     ]
-    unbeaten = np.flatnonzero(gains.mean(axis=0) <= _CLEARLY * np.array(errors))
-    if not len(unbeaten):
+    unbeaten = np.flatnonzero(gains.mean(axis=0) <= _CLEARLY * np.array(errors)).tolist()
+    if not unbeaten:
         return ""
     which = f" of {listed([labels[at] for at in unbeaten])}" if len(errors) > 1 else ""
     return f"The forecast{which} does not clearly beat repeating the last reading."
