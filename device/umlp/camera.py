@@ -7,6 +7,7 @@ from math import ldexp
 from .kernels.layouts import (
     LUMA,
     MEAN_FRACTION,
+    MOST_PACKED,
     RGB565_BIG,
     RGB565_LITTLE,
     RGB888,
@@ -124,7 +125,7 @@ def _image_of(net: "Network", size: "Sequence[int] | None") -> "tuple[int, int, 
 def _scaling(
     frame_width: int, format: str, crop: "Sequence[int]", width: int, height: int, is_colour: bool
 ) -> "tuple[Any, ...]":
-    """The fields of the kernel's `Scaler`, from `is_colour` to `largest_box`."""
+    """The fields of the kernel's `Scaler`, from `is_colour` to `tile_height`."""
     encoding, pixel_size, alignment = _FORMATS[format]
     if encoding == YUYV and not is_colour:
         encoding = LUMA
@@ -137,7 +138,7 @@ def _scaling(
         raise ValueError("the frame is too large for so small an image")
     pixels = int(is_colour), encoding, pixel_size, alignment, line
     boxes = rows, 4 * len(rows), columns, 4 * len(columns), _reciprocals(heights, widths)
-    return pixels + boxes + (largest_box,)
+    return pixels + boxes + (largest_box, max(MOST_PACKED // max(widths), 1))
 
 
 def _table(first: int, side: int, count: int, stride: int) -> "tuple[array[int], list[int]]":

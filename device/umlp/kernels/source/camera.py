@@ -27,7 +27,7 @@ RGB565_LITTLE = 4
 MEAN_FRACTION = 22
 _HALF = 1 << (MEAN_FRACTION - 1)
 _MOST_EXACT = 64  # pixels in a box, for which a rounded-up reciprocal is as good as a division
-_MOST_PACKED = 32  # RGB565 pixels, whose sums fit in one word
+MOST_PACKED = 32  # RGB565 pixels, whose sums fit in one word
 
 # Where `_rgb565_sums` spreads a pixel's fields to, and the top bits of each.
 _BIG_FIELDS = 0x03E0FC1F
@@ -63,6 +63,8 @@ class Scaler(Record):
     """Of the pixels in a box. Its height has one of two values, one even and the other odd, and so
     has its width: these four words are for each pair."""
     largest_box: int
+    tile_height: int
+    """How many of a box's rows hold no more than MOST_PACKED pixels, or else 1."""
     # The step fills in the rest.
     fields: int
     top_bits: int
@@ -92,50 +94,61 @@ def scale_frame(job: Scaler) -> int:
             _rgb888_row(job)
         elif job.encoding == YUYV:
             _yuyv_row(job)
-        elif job.largest_box > _MOST_PACKED:
-            _large_rgb565_row(job)
+        elif job.largest_box <= MOST_PACKED:
+            if is_big:
+                _big_endian_row(job)
+            else:
+                _little_endian_row(job)
         elif is_big:
-            _big_endian_row(job)
+            _tiled_big_endian_row(job)
         else:
-            _little_endian_row(job)
+            _tiled_little_endian_row(job)
     return DONE
+
+
+# Each is a loop of its own, with no choice left in it, and short enough for viper.
 
 
 @part
 def _luma_row(job: Scaler) -> None:
-    _scale_row(job, _luma_sums)
+    _scale_row(job, _luma_sums, LUMA)
 
 
 @part
 def _rgb888_row(job: Scaler) -> None:
-    _scale_row(job, _rgb888_sums)
+    _scale_row(job, _colour_sums, RGB888)
 
 
 @part
 def _yuyv_row(job: Scaler) -> None:
-    _scale_row(job, _yuyv_sums)
+    _scale_row(job, _colour_sums, YUYV)
 
 
 @part
 def _big_endian_row(job: Scaler) -> None:
-    _scale_row(job, _big_endian_sums)
+    _scale_row(job, _rgb565_sums, RGB565_BIG)
 
 
 @part
 def _little_endian_row(job: Scaler) -> None:
-    _scale_row(job, _little_endian_sums)
+    _scale_row(job, _rgb565_sums, RGB565_LITTLE)
 
 
 @part
-def _large_rgb565_row(job: Scaler) -> None:
-    _scale_row(job, _large_rgb565_sums)
+def _tiled_big_endian_row(job: Scaler) -> None:
+    _scale_row(job, _tiled_rgb565_sums, RGB565_BIG)
 
 
-def _scale_row(job: Scaler, sums: Callable[[Scaler, int, int, int], tuple[int, int, int]]) -> None:
+@part
+def _tiled_little_endian_row(job: Scaler) -> None:
+    _scale_row(job, _tiled_rgb565_sums, RGB565_LITTLE)
+
+
+def _scale_row(job: Scaler, sums: Callable[..., tuple[int, int, int]], encoding: int) -> None:
     target, reciprocals = job.target, job.reciprocals + 8 * (job.height & 1)
     for column in range(job.columns, job.columns + job.columns_size, size_of(Span)):
         width = Span(column).length
-        reds, greens, blues = sums(job, job.top + Span(column).start, width, job.height)
+        reds, greens, blues = sums(job, job.top + Span(column).start, width, job.height, encoding)
         reciprocal = load_i32(reciprocals, width & 1)
         if job.largest_box > _MOST_EXACT:
             count = width * job.height
@@ -172,7 +185,9 @@ def _exact_mean(total: int, reciprocal: int, count: int) -> int:
 # only at their ends.
 
 
-def _luma_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
+def _luma_sums(
+    job: Scaler, corner: int, width: int, height: int, encoding: int
+) -> tuple[int, int, int]:
     total, pixel_size = 0, job.pixel_size
     while True:
         at, end = corner, corner + width * pixel_size
@@ -185,37 +200,24 @@ def _luma_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, 
             return total, total, total
 
 
-def _rgb888_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
-    return _colour_sums(job, corner, width, height, 3, _rgb888)
-
-
-def _yuyv_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
-    return _colour_sums(job, corner, width, height, 2, _yuyv)
-
-
 def _colour_sums(
-    job: Scaler,
-    corner: int,
-    width: int,
-    height: int,
-    pixel_size: int,
-    colour: Callable[[int], tuple[int, int, int]],
+    job: Scaler, corner: int, width: int, height: int, encoding: int
 ) -> tuple[int, int, int]:
+    pixel_size = 2 if encoding == YUYV else 3
     reds = greens = blues = 0
     while True:
         at, end = corner, corner + width * pixel_size
         while True:
-            red, green, blue = colour(at)
+            if encoding == YUYV:
+                red, green, blue = _yuyv(at)
+            else:
+                red, green, blue = load_u8(at), load_u8(at, 1), load_u8(at, 2)
             reds, greens, blues, at = reds + red, greens + green, blues + blue, at + pixel_size
             if at == end:
                 break
         corner, height = corner + job.line, height - 1
         if height == 0:
             return reds, greens, blues
-
-
-def _rgb888(at: int) -> tuple[int, int, int]:
-    return load_u8(at), load_u8(at, 1), load_u8(at, 2)
 
 
 def _yuyv(at: int) -> tuple[int, int, int]:
@@ -228,36 +230,29 @@ def _yuyv(at: int) -> tuple[int, int, int]:
     return red, green, saturate_unsigned((luma + 454 * u) >> 8, 8)
 
 
-def _big_endian_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
-    return _rgb565_sums(job, corner, width, height, True)
-
-
-def _little_endian_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
-    return _rgb565_sums(job, corner, width, height, False)
-
-
-def _large_rgb565_sums(job: Scaler, corner: int, width: int, height: int) -> tuple[int, int, int]:
+def _tiled_rgb565_sums(
+    job: Scaler, corner: int, width: int, height: int, encoding: int
+) -> tuple[int, int, int]:
+    """Cut the box into tiles that are small enough for `_rgb565_sums`."""
     reds = greens = blues = 0
-    for _ in range(height):
-        for done in range(0, width, _MOST_PACKED):
-            at, count = corner + 2 * done, min(width - done, _MOST_PACKED)
-            if job.encoding == RGB565_BIG:
-                red, green, blue = _big_endian_sums(job, at, count, 1)
-            else:
-                red, green, blue = _little_endian_sums(job, at, count, 1)
+    while height:
+        down = min(height, job.tile_height)
+        for done in range(0, width, MOST_PACKED):
+            at, across = corner + 2 * done, min(width - done, MOST_PACKED)
+            red, green, blue = _rgb565_sums(job, at, across, down, encoding)
             reds, greens, blues = reds + red, greens + green, blues + blue
-        corner += job.line
+        corner, height = corner + down * job.line, height - down
     return reds, greens, blues
 
 
 def _rgb565_sums(
-    job: Scaler, corner: int, width: int, height: int, is_big: bool
+    job: Scaler, corner: int, width: int, height: int, encoding: int
 ) -> tuple[int, int, int]:
     """A pixel's three fields are spread over a word with gaps, so that one addition sums them all.
 
     A field becomes a byte by repeating its top bits below it, so those have a sum of their own.
     """
-    fields, top_bits = job.fields, job.top_bits
+    fields, top_bits, is_big = job.fields, job.top_bits, encoding == RGB565_BIG
     sums = tops = 0
     while True:
         at, end = corner, corner + 2 * width

@@ -92,31 +92,34 @@ def scale_frame(a: int) -> int:
      e = 0
     b = ptr32(b)[3] + g
    break
-  ptr32(72 + a)[0] = b
+  ptr32(76 + a)[0] = b
   if e != 66:
    a = -2
   else:
    f = 1 if ptr32(a)[4] == 3 else 0
-   ptr32(56 + a)[0] = 65076255 if f else 132184095
-   ptr32(60 + a)[0] = 58769436 if f else 100720668
+   ptr32(60 + a)[0] = 65076255 if f else 132184095
+   ptr32(64 + a)[0] = 58769436 if f else 100720668
    b = ptr32(a)[8]
    e = ptr32(a)[8] + ptr32(a)[9]
    while b < e:
     d = ptr32(b)[1]
-    ptr32(64 + a)[0] = ptr32(b)[0] + c
-    ptr32(68 + a)[0] = d
+    ptr32(68 + a)[0] = ptr32(b)[0] + c
+    ptr32(72 + a)[0] = d
     if not ptr32(a)[4]:
      _0_luma_row(a >> 2)
     elif ptr32(a)[4] == 1:
      _1_rgb888_row(a >> 2)
     elif ptr32(a)[4] == 2:
      _2_yuyv_row(a >> 2)
-    elif 32 < ptr32(a)[13]:
-     _3_large_rgb565_row(a >> 2)
+    elif 32 >= ptr32(a)[13]:
+     if f:
+      _3_big_endian_row(a >> 2)
+     else:
+      _4_little_endian_row(a >> 2)
     elif f:
-     _4_big_endian_row(a >> 2)
+     _5_tiled_big_endian_row(a >> 2)
     else:
-     _5_little_endian_row(a >> 2)
+     _6_tiled_little_endian_row(a >> 2)
     b = 8 + b
    a = 0
  return a
@@ -126,14 +129,14 @@ def _0_luma_row(a: int) -> int:
  b = c = 0
  g = a << 2
  k = 2097152
- j = ptr32(g)[18]
- l = ptr32(g)[12] + ((ptr32(g)[17] & 1) << 3)
+ j = ptr32(g)[19]
+ l = ptr32(g)[12] + ((ptr32(g)[18] & 1) << 3)
  i = ptr32(g)[10]
  m = ptr32(g)[10] + ptr32(g)[11]
  while i < m:
   h = ptr32(i)[1]
-  e = ptr32(g)[16] + ptr32(i)[0]
-  f = ptr32(g)[17]
+  e = ptr32(g)[17] + ptr32(i)[0]
+  f = ptr32(g)[18]
   n = 0
   while 1:
    b = 0
@@ -158,7 +161,7 @@ def _0_luma_row(a: int) -> int:
    break
   f = ptr32(((h & 1) << 2) + l)[0]
   if 64 < ptr32(g)[13]:
-   a = ptr32(g)[17] * h
+   a = ptr32(g)[18] * h
    e = d * f + k >> 22
    while (a >> 1) + d < e * a:
     e = e - 1
@@ -181,7 +184,7 @@ def _0_luma_row(a: int) -> int:
    ptr8(j)[0] = e * 19595 + d * 38470 + 7471 * c + 32768 >> 16
    j = j + 1
   i = i + 8
- ptr32(g + 72)[0] = j
+ ptr32(g + 76)[0] = j
  return 0
 
 @micropython.viper
@@ -189,14 +192,14 @@ def _1_rgb888_row(a: int) -> int:
  b = c = 0
  h = a << 2
  l = 2097152
- k = ptr32(h)[18]
- m = ptr32(h)[12] + ((ptr32(h)[17] & 1) << 3)
+ k = ptr32(h)[19]
+ m = ptr32(h)[12] + ((ptr32(h)[18] & 1) << 3)
  j = ptr32(h)[10]
  n = ptr32(h)[10] + ptr32(h)[11]
  while j < n:
   i = ptr32(j)[1]
-  f = ptr32(h)[16] + ptr32(j)[0]
-  g = ptr32(h)[17]
+  f = ptr32(h)[17] + ptr32(j)[0]
+  g = ptr32(h)[18]
   o = 0
   while 1:
    c = 0
@@ -222,7 +225,7 @@ def _1_rgb888_row(a: int) -> int:
    break
   f = ptr32(((i & 1) << 2) + m)[0]
   if 64 < ptr32(h)[13]:
-   a = ptr32(h)[17] * i
+   a = ptr32(h)[18] * i
    e = f * c + l >> 22
    while (a >> 1) + c < e * a:
     e = e - 1
@@ -245,7 +248,7 @@ def _1_rgb888_row(a: int) -> int:
    ptr8(k)[0] = e * 19595 + 38470 * c + 7471 * b + 32768 >> 16
    k = k + 1
   j = j + 8
- ptr32(h + 72)[0] = k
+ ptr32(h + 76)[0] = k
  return 0
 
 @micropython.viper
@@ -253,14 +256,14 @@ def _2_yuyv_row(a: int) -> int:
  b = c = 0
  l = a << 2
  p = 2097152
- o = ptr32(l)[18]
- q = ptr32(l)[12] + ((ptr32(l)[17] & 1) << 3)
+ o = ptr32(l)[19]
+ q = ptr32(l)[12] + ((ptr32(l)[18] & 1) << 3)
  n = ptr32(l)[10]
  r = ptr32(l)[10] + ptr32(l)[11]
  while n < r:
   m = ptr32(n)[1]
-  j = ptr32(l)[16] + ptr32(n)[0]
-  k = ptr32(l)[17]
+  j = ptr32(l)[17] + ptr32(n)[0]
+  k = ptr32(l)[18]
   s = 0
   while 1:
    h = 0
@@ -299,7 +302,7 @@ def _2_yuyv_row(a: int) -> int:
    break
   c = ptr32(((m & 1) << 2) + q)[0]
   if 64 < ptr32(l)[13]:
-   a = ptr32(l)[17] * m
+   a = ptr32(l)[18] * m
    b = h * c + p >> 22
    while (a >> 1) + h < b * a:
     b = b - 1
@@ -322,129 +325,24 @@ def _2_yuyv_row(a: int) -> int:
    ptr8(o)[0] = 19595 * b + d * 38470 + 7471 * c + 32768 >> 16
    o = o + 1
   n = n + 8
- ptr32(l + 72)[0] = o
+ ptr32(l + 76)[0] = o
  return 0
 
 @micropython.viper
-def _3_large_rgb565_row(a: int) -> int:
- b = c = 0
- k = a << 2
- u = 2097152
- t = ptr32(k)[18]
- v = ptr32(k)[12] + ((ptr32(k)[17] & 1) << 3)
- s = ptr32(k)[10]
- w = ptr32(k)[10] + ptr32(k)[11]
- while s < w:
-  p = ptr32(s)[1]
-  q = ptr32(k)[16] + ptr32(s)[0]
-  o = 0
-  n = 0
-  m = 0
-  r = ptr32(k)[17]
-  while 0 < r:
-   l = 0
-   while l < p:
-    j = p - l
-    if 32 < j:
-     j = 32
-    h = (l << 1) + q
-    if ptr32(k)[4] == 3:
-     i = 1
-     g = ptr32(k)[14]
-     f = ptr32(k)[15]
-     d = 0
-     c = 0
-     while 1:
-      b = h
-      e = (j << 1) + h
-      while 1:
-       a = ptr16(b)[0]
-       a = a << 13 | a >> 3
-       d = (g & a) + d
-       c = (f & a) + c
-       b = 2 + b
-       if b == e:
-        break
-      h = ptr32(k)[7] + h
-      i = i - 1
-      if not i:
-       break
-     e = ((d & 1023) << 3) + (c >> 2 & 255)
-     a = ((d >> 10 & 2047) << 2) + (c >> 14 & 127)
-     b = ((d >> 21 & 1023) << 3) + (c >> 23 & 255)
-    else:
-     i = 1
-     g = ptr32(k)[14]
-     f = ptr32(k)[15]
-     d = 0
-     c = 0
-     while 1:
-      b = h
-      e = (j << 1) + h
-      while 1:
-       a = ptr16(b)[0]
-       a = a << 16 | a
-       d = (g & a) + d
-       c = (f & a) + c
-       b = 2 + b
-       if b == e:
-        break
-      h = ptr32(k)[7] + h
-      i = i - 1
-      if not i:
-       break
-     e = ((d >> 11 & 1023) << 3) + (c >> 13 & 255)
-     a = (int(uint(d) >> 21) << 2) + int(uint(c) >> 25)
-     b = ((d & 1023) << 3) + (c >> 2 & 255)
-    o = o + e
-    n = n + a
-    m = m + b
-    l = l + 32
-   q = ptr32(k)[7] + q
-   r = r - 1
-  a = ptr32(((p & 1) << 2) + v)[0]
-  if 64 < ptr32(k)[13]:
-   b = ptr32(k)[17] * p
-   d = o * a + u >> 22
-   while (b >> 1) + o < d * b:
-    d = d - 1
-   c = n * a + u >> 22
-   while (b >> 1) + n < c * b:
-    c = c - 1
-   a = m * a + u >> 22
-   while (b >> 1) + m < a * b:
-    a = a - 1
-  else:
-   d = o * a + u >> 22
-   c = n * a + u >> 22
-   a = m * a + u >> 22
-  if ptr32(k)[3]:
-   ptr8(t)[0] = d
-   ptr8(t + 1)[0] = c
-   ptr8(t + 2)[0] = a
-   t = t + 3
-  else:
-   ptr8(t)[0] = d * 19595 + 38470 * c + 7471 * a + 32768 >> 16
-   t = t + 1
-  s = s + 8
- ptr32(k + 72)[0] = t
- return 0
-
-@micropython.viper
-def _4_big_endian_row(a: int) -> int:
+def _3_big_endian_row(a: int) -> int:
  b = c = 0
  j = a << 2
  n = 2097152
- m = ptr32(j)[18]
- o = ptr32(j)[12] + ((ptr32(j)[17] & 1) << 3)
+ m = ptr32(j)[19]
+ o = ptr32(j)[12] + ((ptr32(j)[18] & 1) << 3)
  l = ptr32(j)[10]
  p = ptr32(j)[10] + ptr32(j)[11]
  while l < p:
   k = ptr32(l)[1]
-  h = ptr32(j)[16] + ptr32(l)[0]
-  i = ptr32(j)[17]
-  g = ptr32(j)[14]
-  f = ptr32(j)[15]
+  h = ptr32(j)[17] + ptr32(l)[0]
+  i = ptr32(j)[18]
+  g = ptr32(j)[15]
+  f = ptr32(j)[16]
   d = 0
   c = 0
   while 1:
@@ -467,7 +365,7 @@ def _4_big_endian_row(a: int) -> int:
   e = ((d >> 21 & 1023) << 3) + (c >> 23 & 255)
   g = ptr32(((k & 1) << 2) + o)[0]
   if 64 < ptr32(j)[13]:
-   b = ptr32(j)[17] * k
+   b = ptr32(j)[18] * k
    d = f * g + n >> 22
    while (b >> 1) + f < d * b:
     d = d - 1
@@ -490,24 +388,24 @@ def _4_big_endian_row(a: int) -> int:
    ptr8(m)[0] = d * 19595 + 38470 * c + 7471 * a + 32768 >> 16
    m = m + 1
   l = l + 8
- ptr32(j + 72)[0] = m
+ ptr32(j + 76)[0] = m
  return 0
 
 @micropython.viper
-def _5_little_endian_row(a: int) -> int:
+def _4_little_endian_row(a: int) -> int:
  b = c = 0
  j = a << 2
  n = 2097152
- m = ptr32(j)[18]
- o = ptr32(j)[12] + ((ptr32(j)[17] & 1) << 3)
+ m = ptr32(j)[19]
+ o = ptr32(j)[12] + ((ptr32(j)[18] & 1) << 3)
  l = ptr32(j)[10]
  p = ptr32(j)[10] + ptr32(j)[11]
  while l < p:
   k = ptr32(l)[1]
-  h = ptr32(j)[16] + ptr32(l)[0]
-  i = ptr32(j)[17]
-  g = ptr32(j)[14]
-  f = ptr32(j)[15]
+  h = ptr32(j)[17] + ptr32(l)[0]
+  i = ptr32(j)[18]
+  g = ptr32(j)[15]
+  f = ptr32(j)[16]
   d = 0
   c = 0
   while 1:
@@ -530,7 +428,7 @@ def _5_little_endian_row(a: int) -> int:
   e = ((d & 1023) << 3) + (c >> 2 & 255)
   g = ptr32(((k & 1) << 2) + o)[0]
   if 64 < ptr32(j)[13]:
-   b = ptr32(j)[17] * k
+   b = ptr32(j)[18] * k
    d = f * g + n >> 22
    while (b >> 1) + f < d * b:
     d = d - 1
@@ -553,5 +451,167 @@ def _5_little_endian_row(a: int) -> int:
    ptr8(m)[0] = d * 19595 + 38470 * c + 7471 * a + 32768 >> 16
    m = m + 1
   l = l + 8
- ptr32(j + 72)[0] = m
+ ptr32(j + 76)[0] = m
+ return 0
+
+@micropython.viper
+def _5_tiled_big_endian_row(a: int) -> int:
+ b = c = 0
+ k = a << 2
+ v = 2097152
+ u = ptr32(k)[19]
+ w = ptr32(k)[12] + ((ptr32(k)[18] & 1) << 3)
+ t = ptr32(k)[10]
+ x = ptr32(k)[10] + ptr32(k)[11]
+ while t < x:
+  p = ptr32(t)[1]
+  r = ptr32(k)[17] + ptr32(t)[0]
+  s = ptr32(k)[18]
+  o = 0
+  n = 0
+  m = 0
+  while s:
+   q = s
+   b = ptr32(k)[14]
+   if b < q:
+    q = b
+   l = 0
+   while l < p:
+    j = p - l
+    if 32 < j:
+     j = 32
+    h = (l << 1) + r
+    i = q
+    g = ptr32(k)[15]
+    f = ptr32(k)[16]
+    d = 0
+    c = 0
+    while 1:
+     b = h
+     e = (j << 1) + h
+     while 1:
+      a = ptr16(b)[0]
+      a = a << 13 | a >> 3
+      d = (g & a) + d
+      c = (f & a) + c
+      b = 2 + b
+      if b == e:
+       break
+     h = ptr32(k)[7] + h
+     i = i - 1
+     if not i:
+      break
+    o = ((d & 1023) << 3) + (c >> 2 & 255) + o
+    n = ((d >> 10 & 2047) << 2) + (c >> 14 & 127) + n
+    m = ((d >> 21 & 1023) << 3) + (c >> 23 & 255) + m
+    l = l + 32
+   r = ptr32(k)[7] * q + r
+   s = s - q
+  a = ptr32(((p & 1) << 2) + w)[0]
+  if 64 < ptr32(k)[13]:
+   b = ptr32(k)[18] * p
+   d = o * a + v >> 22
+   while (b >> 1) + o < d * b:
+    d = d - 1
+   c = n * a + v >> 22
+   while (b >> 1) + n < c * b:
+    c = c - 1
+   a = m * a + v >> 22
+   while (b >> 1) + m < a * b:
+    a = a - 1
+  else:
+   d = o * a + v >> 22
+   c = n * a + v >> 22
+   a = m * a + v >> 22
+  if ptr32(k)[3]:
+   ptr8(u)[0] = d
+   ptr8(u + 1)[0] = c
+   ptr8(u + 2)[0] = a
+   u = u + 3
+  else:
+   ptr8(u)[0] = d * 19595 + 38470 * c + 7471 * a + 32768 >> 16
+   u = u + 1
+  t = t + 8
+ ptr32(k + 76)[0] = u
+ return 0
+
+@micropython.viper
+def _6_tiled_little_endian_row(a: int) -> int:
+ b = c = 0
+ k = a << 2
+ v = 2097152
+ u = ptr32(k)[19]
+ w = ptr32(k)[12] + ((ptr32(k)[18] & 1) << 3)
+ t = ptr32(k)[10]
+ x = ptr32(k)[10] + ptr32(k)[11]
+ while t < x:
+  p = ptr32(t)[1]
+  r = ptr32(k)[17] + ptr32(t)[0]
+  s = ptr32(k)[18]
+  o = 0
+  n = 0
+  m = 0
+  while s:
+   q = s
+   b = ptr32(k)[14]
+   if b < q:
+    q = b
+   l = 0
+   while l < p:
+    j = p - l
+    if 32 < j:
+     j = 32
+    h = (l << 1) + r
+    i = q
+    g = ptr32(k)[15]
+    f = ptr32(k)[16]
+    d = 0
+    c = 0
+    while 1:
+     b = h
+     e = (j << 1) + h
+     while 1:
+      a = ptr16(b)[0]
+      a = a << 16 | a
+      d = (g & a) + d
+      c = (f & a) + c
+      b = 2 + b
+      if b == e:
+       break
+     h = ptr32(k)[7] + h
+     i = i - 1
+     if not i:
+      break
+    o = ((d >> 11 & 1023) << 3) + (c >> 13 & 255) + o
+    n = (int(uint(d) >> 21) << 2) + int(uint(c) >> 25) + n
+    m = ((d & 1023) << 3) + (c >> 2 & 255) + m
+    l = l + 32
+   r = ptr32(k)[7] * q + r
+   s = s - q
+  a = ptr32(((p & 1) << 2) + w)[0]
+  if 64 < ptr32(k)[13]:
+   b = ptr32(k)[18] * p
+   d = o * a + v >> 22
+   while (b >> 1) + o < d * b:
+    d = d - 1
+   c = n * a + v >> 22
+   while (b >> 1) + n < c * b:
+    c = c - 1
+   a = m * a + v >> 22
+   while (b >> 1) + m < a * b:
+    a = a - 1
+  else:
+   d = o * a + v >> 22
+   c = n * a + v >> 22
+   a = m * a + v >> 22
+  if ptr32(k)[3]:
+   ptr8(u)[0] = d
+   ptr8(u + 1)[0] = c
+   ptr8(u + 2)[0] = a
+   u = u + 3
+  else:
+   ptr8(u)[0] = d * 19595 + 38470 * c + 7471 * a + 32768 >> 16
+   u = u + 1
+  t = t + 8
+ ptr32(k + 76)[0] = u
  return 0
