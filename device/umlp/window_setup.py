@@ -34,6 +34,7 @@ from .kernels.layouts import (
     UNKNOWN_BIAS,
 )
 from .network import Runner, reading_of
+from .records import UNHELD
 
 if False:
     from collections.abc import Sequence
@@ -57,7 +58,7 @@ def link(
     from .ops.audio_input import audio_rule, input_exponent
 
     model = net.runner.model if hasattr(net, "runner") else None
-    is_mel = model and model.operations[0].kind == "mel"
+    is_mel = model and model.places[0].is_bytes == UNHELD  # or a kind that builds on mel
     is_audio = model and audio_rule(model)
     rows = rows or (net.inputs if is_mel else net.window)
     if rows < 1 or net.inputs % rows or (is_mel and rows != net.inputs):
@@ -83,7 +84,8 @@ def link(
     runner.spare = array("f", bytes(4 * channels))
     pause = int(max(hop - rows, hold_off))
     if is_mel:
-        ops.layer_class("mel")  # by name, so that a board needs that part only for such a model
+        kind = net.runner.model.operations[0].kind
+        ops.layer_class(kind)  # by name, so that a board needs that part only for such a model
         kernel("listening")
         layer = ops.layer_of(net.runner.model, 0)
         level = _fixed(trigger, AUDIO_FRACTION if is_audio else input_exponent(net.runner.model))
@@ -158,7 +160,6 @@ def _link_features(
     frame_hop = layer.settings.hop
     if hop < layer.inputs and hop % frame_hop:
         raise ValueError("hop must be a multiple of %d, the model's own" % frame_hop)
-    kept = (layer.frames - hop // frame_hop) * layer.settings.bands
     tallies = layer.inputs // hop + 1
     listener = layer.listener(model, tallies)
     listener[LISTENER_REMAINING], listener[LISTENER_UNTALLIED] = layer.inputs, hop
@@ -168,14 +169,13 @@ def _link_features(
     features = array("h", bytes(2 * layer.outputs)) + array("h", layer.ending(model))
     tables = net.hold(_in_memory, layer.operation.blocks[0], None, None)
     mel, listening = kernel("mel"), kernel("listening")
+    rows, gathering, kept = layer.live(listener, features, hop)
     timing = hop, kept, pause, level, tallies * TALLY_BYTES
     for name, count in (("add", 1), ("extend", ANY_LENGTH)):
-        steps = (
-            (listening.check_sample, state, listener),
-            (mel.listen, state, listener, scratch, count, tables, features),
-            (listening.publish, state, listener, features) + timing,
-        )
-        runner.programs[name] = [link_steps(steps, ())]
+        check = listening.check_sample, state, listener
+        listen = mel.listen, state, listener, scratch, count, tables, rows
+        publish = (listening.publish, state, listener, features) + timing
+        runner.programs[name] = [link_steps((check, listen) + gathering + (publish,), ())]
     return array("h", features), listener
 
 

@@ -10,7 +10,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from umlp.ops.frame_sizes import fft_size
+from umlp.ops.frame_sizes import LONGEST_FRAME, fft_size
+from umlp.ops.mel import MOST_FRAMES
 
 from .batches import batches
 from .errors import UmlpError
@@ -19,6 +20,8 @@ from .ops.cepstrum import Float as Cepstrum
 from .ops.gather import Gather, pieces_of
 from .ops.mel import Float as Mel
 from .ops.relative import Float as Relative
+from .ops.rocket import FEWEST_ROWS, random_filters
+from .ops.rocket import Float as Rocket
 from .ops.shared.operation import (
     WIDE,
     FloatOperation,
@@ -32,23 +35,30 @@ from .ops.shared.scale import Scale
 from .ops.spectrum import STATISTICS
 from .ops.spectrum import Float as Spectrum
 from .ops.standardize import Float as Standardize
+from .ops.summary import Float as Summary
 
 __all__ = [
     "STATISTICS",
     "Cepstrum",
     "Mel",
     "Relative",
+    "Rocket",
     "Spectrum",
     "Standardize",
+    "Summary",
     "librosa_mel",
     "mel",
+    "rocket",
     "spectrum",
+    "summary",
 ]
 
 _HOPS_A_CLIP = 25
 _SHORTEST_HOP, _LONGEST_HOP = 16, 1024
 _SPECTRUM_FRAME = 512
 _LEAST_POWER = 1e-10  # librosa's amin
+_SUMMARY_FRAMES_A_SECOND = 40
+_ROCKET_FILTERS = 168
 _DECIBEL = math.log(10) / 20  # as a natural logarithm
 
 
@@ -148,6 +158,30 @@ def usual_hop(samples: int) -> int:
     return min(max(samples // _HOPS_A_CLIP, _SHORTEST_HOP), _LONGEST_HOP)
 
 
+def summary(
+    samples: int,
+    rate: int,
+    *,
+    frame: int | None = None,
+    hop: int | None = None,
+    bands: int = 32,
+    low: float = 60,
+    high: float | None = None,
+    floor: float = 1e-3,
+) -> list[FloatOperation]:
+    """Four statistics over time of each band of `mel`, whose settings these are.
+
+    By default there are 40 frames a second, or a whole fraction of that if a clip needs fewer.
+    """
+    if hop is None:
+        hop = max(rate // _SUMMARY_FRAMES_A_SECOND, 1)
+        hop *= math.ceil(samples / hop / MOST_FRAMES)
+    if frame is None:
+        frame = min(fft_size(hop), samples, LONGEST_FRAME)
+    high = rate / 2 if high is None else high
+    return _standardized(Summary(samples, rate, frame, hop, bands, low, high, floor))
+
+
 def spectrum(
     rows: int,
     channels: int = 1,
@@ -168,8 +202,26 @@ def spectrum(
         hop = max((rows - frame) // hops, 1)
     if bands is None:
         bands = min(max(frame // 4, 1), 32)
-    first = _checked(Spectrum(rows, channels, frame, hop, bands))
-    return [first, Standardize(first.sizes.outputs, first.sizes.outputs)]
+    return _standardized(Spectrum(rows, channels, frame, hop, bands))
+
+
+def rocket(
+    rows: int, channels: int = 1, *, filters: int | None = None, seed: int = 0
+) -> list[FloatOperation]:
+    """Random `filters` that slide along a window of `rows` readings, each on one of its channels.
+
+    Each gives the share of its results above each of four thresholds, which training fits.
+    """
+    if filters is None:
+        filters = max(_ROCKET_FILTERS, channels)
+    if rows < FEWEST_ROWS or not 0 < channels <= filters:
+        raise UmlpError(f"rocket needs {FEWEST_ROWS} readings or more, and a filter a channel")
+    drawn = random_filters(filters, rows, channels, np.random.default_rng(seed))
+    return _standardized(Rocket(rows, channels, drawn))
+
+
+def _standardized(first: FloatOperation) -> list[FloatOperation]:
+    return [_checked(first), Standardize(first.sizes.outputs, first.sizes.outputs)]
 
 
 def in_integers(operation: FloatOperation, fraction: int, most: int = 32) -> IntegerOperation:
@@ -204,16 +256,29 @@ class _BoardSpectrum(_IntegerArithmetic, Spectrum):
     pass
 
 
+@dataclass
+class _BoardSummary(_IntegerArithmetic, Summary):
+    pass
+
+
+@dataclass
+class _BoardRocket(_IntegerArithmetic, Rocket):
+    pass
+
+
+_ON_BOARD = {each.kind: each for each in (_BoardMel, _BoardSummary, _BoardSpectrum, _BoardRocket)}
+
+
 def as_on_board(operation: FloatOperation, input_fraction: int) -> FloatOperation:
-    """Return a mel or spectrum operation that computes what a board does; any other as it is.
+    """Return a signal's first operation so that it computes what a board does; any other as it is.
 
     The integer FFT's rounding covers faint bands, so a network must not learn their exact values.
+    Rounding also decides on which side of a threshold a flat stretch of signal falls.
     """
-    for exact, on_board in ((Mel, _BoardMel), (Spectrum, _BoardSpectrum)):
-        if isinstance(operation, exact):
-            fields: dict[str, Any] = {**vars(operation), "input_fraction": input_fraction}
-            return on_board(**fields)
-    return operation
+    if operation.kind not in _ON_BOARD:
+        return operation
+    fields: dict[str, Any] = {**vars(operation), "input_fraction": input_fraction}
+    return _ON_BOARD[operation.kind](**fields)
 
 
 def _checked(operation: FloatOperation) -> FloatOperation:

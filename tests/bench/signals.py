@@ -34,7 +34,7 @@ def listen(blocks):
     for _ in range(blocks):
         if window.extend(block):
             net.classify(window.sample)
-listen(100)
+listen({blocks})
 """
 
 
@@ -68,7 +68,8 @@ def model_of(front, hidden=(), outputs=0, task="classify"):
         weights = random.normal(size=(width, before)) / np.sqrt(before)
         layers.append(Dense(weights, np.zeros(width), "relu" if width in hidden else "linear"))
     ones, count = np.ones(inputs), layers[-1].sizes.outputs
-    about = Description(task if outputs else "regress", window=getattr(front[0], "rows", 0))
+    window = inputs if front[0].kind == "summary" else getattr(front[0], "rows", 0)
+    about = Description(task if outputs else "regress", window=window)
     scalings = Scaling(0 * ones, 32768 * ones), Scaling(np.zeros(count), np.ones(count))
     compared = len(front) if task == "anomaly" else 0
     network = FloatModel(layers, about, *scalings, -32767 * ones, 32767 * ones, compared)
@@ -88,10 +89,21 @@ def frame(device):
 def listening(device):
     """To 16 kHz in 10 ms blocks of I2S, with the default features, and five answers a second."""
     model = model_of(features.mel(16000, 16000), hidden=[64, 64], outputs=10)
+    return _listening(device, model)
+
+
+def summarizing(device, seconds=5):
+    """Likewise, with the default features and network of long clips."""
+    model = model_of(features.summary(16000 * seconds, 16000), hidden=[64], outputs=10)
+    return _listening(device, model)
+
+
+def _listening(device, model):
     block = sounds(1, 160).astype("<i4") << 16
     device.install().put({"m.umlp": model.to_bytes(), "block": block.tobytes()})
-    [fifth] = costs(device, _LISTENER, ["listen(20)"], heap=MAX_HEAP)
-    heap = int(device.run(_LISTENER + "gc.collect(); print(gc.mem_alloc())", heap=MAX_HEAP))
+    program = _LISTENER.format(blocks=model.inputs // 160)
+    [fifth] = costs(device, program, ["listen(20)"], heap=MAX_HEAP)
+    heap = int(device.run(program + "gc.collect(); print(gc.mem_alloc())", heap=MAX_HEAP))
     return Listening(5 * (fifth.cycles or fifth.instructions), fifth.allocated, heap)
 
 
@@ -113,10 +125,13 @@ def main():
         "spectrum, 512": features.spectrum(512),
         "spectrum, 119 by 6": features.spectrum(119, 6),
         "spectrum, 3000": features.spectrum(3000),
+        "rocket, 119 by 6": features.rocket(119, 6),
+        "rocket, 427": features.rocket(427),
     }
     for name in sys.argv[1:] or FRAME_BUDGETS:
         with open_device(name) as device:
             print(name, "frame", frame(device).cost, "add", adding(device), listening(device))
+            print("    summary", summarizing(device))
             for title, front in others.items():
                 print(f"    {title}: {call(device, model_of(front)).cost:,}")
 

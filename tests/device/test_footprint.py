@@ -13,6 +13,7 @@ MODELS = {kind: lambda kind=kind: next(quantized(kind, 8, [1]))[1] for kind in o
     "an image's dense layers": lambda: random_model(1, [784, 64, 10], task="classify"),
     "many layers and outputs": lambda: random_model(3, [30, 8, 8, 8, 8, 8, 200], task="regress"),
     "a second of sound": lambda: signals.model_of(features.mel(16000, 16000), [64, 64], 10),
+    "a long clip": lambda: signals.model_of(features.summary(80000, 16000), [64], 10),
     "many frames": lambda: signals.model_of(features.mel(8000, 8000, frame=64, bands=4), [8], 3),
     "many spectra": lambda: signals.model_of(features.spectrum(1024, 3, frame=32), [8], 4),
 }

@@ -12,7 +12,7 @@ from ..kernels.layouts import (
     TAKE_MAPS,
     TAKE_STATE,
 )
-from ..records import count_of
+from ..records import UNHELD, count_of
 
 if False:
     from ..kernels.layouts import Step
@@ -24,7 +24,7 @@ PLAIN_MAP = b"\x01\x80\xff\xff\x80\x00\x80\x00\xfe\xff\x01\x80"
 
 def audio_rule(model: "Model") -> "tuple[int, int] | None":
     """Give the silence and limit of kernels/source/audio.py, if the model takes 16-bit sound."""
-    maps, is_mel = model.sections.input_maps, model.operations[0].kind == "mel"
+    maps, is_mel = model.sections.input_maps, model.places[0].is_bytes == UNHELD
     is_mono = len(maps) == INPUT_MAP_BYTES and model.header.window == count_of(model.tensors[0])
     if not (maps == PLAIN_MAP if is_mel else is_mono):
         return None

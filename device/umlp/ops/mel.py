@@ -32,6 +32,7 @@ from .frame_sizes import LARGEST_OFFSET, UNPAUSED_POINTS, can_analyse, fft_size,
 
 if False:
     from collections.abc import Iterator
+    from typing import Any
 
     from ..kernels.layouts import Step
     from ..records import Model
@@ -55,6 +56,7 @@ class Layer(BaseLayer):
         self.flags = bands & (POWER | SLANEY)
         self.settings = given = Settings(frame, hop, bands - self.flags, floor, offset)
         self.frames = self.extra_steps = (self.inputs - given.frame) // (given.hop or 1) + 1
+        self.rows = self.frames  # of bands, in its result
         self.points = fft_size(given.frame) // 2
 
     def is_sound(self) -> bool:
@@ -62,7 +64,7 @@ class Layer(BaseLayer):
         return bool(
             can_analyse(given.frame, given.hop, given.bands, self.inputs)
             and self.frames <= MOST_FRAMES
-            and self.outputs == self.frames * given.bands
+            and self.outputs == self.rows * given.bands
             and given.floor > -32768
             and abs(given.offset) <= LARGEST_OFFSET
             and self.operation.activation == LINEAR
@@ -86,6 +88,15 @@ class Layer(BaseLayer):
         # The last takes the readings after the last frame, which must be numbers too.
         for _ in range(self.frames + 1):
             yield (steps.listen, state, listener, scratch, self.inputs) + buffers
+
+    def live(
+        self, listener: "array[int]", features: "array[int]", hop: int
+    ) -> "tuple[Any, tuple[Step, ...], int]":
+        """Say how a window with that hop makes its `features`.
+
+        That is where a frame's bands go, any steps that follow, and the features that a clip keeps.
+        """
+        return features, (), (self.frames - hop // self.settings.hop) * self.settings.bands
 
     def listener(self, model: "Model", tallies: int) -> "array[int]":
         """Make the kernel's record of that name, with room for so many tallies after it."""

@@ -7,7 +7,7 @@ from ..kernels import address, kernel, new_state, shortcut
 from ..kernels.layouts import ABSENT
 from ..modules import CODE_HEAP, absolute, borrowing
 from ..ops import layers_of
-from ..records import ANOMALY, CLASSIFY, Operation, Sections, changed, count_of, labels_of
+from ..records import ANOMALY, CLASSIFY, UNHELD, Operation, Sections, changed, count_of, labels_of
 from .link import Arena, link_body, link_methods, new_memory
 
 if False:
@@ -28,7 +28,7 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
     if model.header.window == count_of(model.tensors[0]):  # here, where little stack is in use
         from ..ops.audio_input import audio_rule
 
-        if model.operations[0].kind != "mel" and audio_rule(model):
+        if model.places[0].is_bytes != UNHELD and audio_rule(model):
             kernel("audio")
     net = memory = None
     try:
@@ -122,6 +122,8 @@ def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Netwo
     net.reset()
     net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold
+    if model.places[0].is_bytes == UNHELD:  # a clip, which may be too long for the header
+        net.window = net.inputs
     classes = max(net.outputs, 2) if net.task == CLASSIFY else net.outputs
     net.labels = labels_of(model) or range(classes)
     if net.task == ANOMALY:

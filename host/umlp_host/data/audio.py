@@ -18,7 +18,7 @@ from umlp.spotter_rules import BACKGROUND
 
 from ..errors import UmlpError, listed
 from ..model.description import DataFormat, Description, Task
-from .dataset import LONGEST_WINDOW, Array, Columns, Dataset, Options, check_classes, encode_targets
+from .dataset import LONGEST_CLIP, Array, Columns, Dataset, Options, check_classes, encode_targets
 from .files import check_size, is_json, read_recording
 from .groups import file_groups, with_pieces
 from .labels import for_each
@@ -169,9 +169,9 @@ def _clip_length(
                 f"{paths[lengths.index(room)]} makes every sample {seconds:g} s long, though half"
                 f" of the clips last {median / rate:.2g} s or less: see --clip.",
             )
-    if seconds * rate > LONGEST_WINDOW:
+    if seconds * rate > LONGEST_CLIP:
         raise UmlpError(
-            f"clips of {seconds:g} s are over the limit of {LONGEST_WINDOW:,} values."
+            f"clips of {seconds:g} s are over the limit of {LONGEST_CLIP:,} values."
             " Give --window, such as 1024, to cut recordings into samples, or --clip SECONDS to"
             f" take the loudest part of each. {''.join(notes)}".rstrip()
         )

@@ -18,6 +18,7 @@ from .labels import encode_classes, implied_task, name_of
 Array = NDArray[Any]
 
 LONGEST_WINDOW = 65535  # values; more than a dense layer takes, as features may come first
+LONGEST_CLIP = 1 << 20  # values; a board never holds a clip of audio
 LARGEST_IMAGE = 320 * 240 * 3  # values; likewise, as convolutions may come first
 
 HIGHEST_RATE = 1_000_000  # samples a second
@@ -118,7 +119,7 @@ def from_arrays(
     features = features or column_names(x)
     if any(categories):
         x, features = encoded(x, categories, features), input_names(features, categories)
-    rows = samples(x, most=LONGEST_WINDOW if window or rate else MAX_WIDTH)
+    rows = samples(x, most=LONGEST_CLIP if rate else LONGEST_WINDOW if window else MAX_WIDTH)
     shape = np.shape(x)[1:] if np.ndim(x) > 2 else ()
     if min(window, rate) < 0 or rows.shape[1] % (window or 1):
         raise UmlpError(f"{rows.shape[1]} inputs do not make a window of {window} at {rate} Hz")

@@ -37,7 +37,7 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
     The only file that this replaces is an earlier ONNX export.
     """
     path = Path(path)
-    if (first := model.layers[0].kind) in ("mel", "spectrum"):
+    if (first := model.layers[0].kind) in ("mel", "summary", "spectrum", "rocket"):
         raise UmlpError(f"{first} features cannot be exported: train again with --features raw")
     match path.suffix.lower():
         case ".onnx":

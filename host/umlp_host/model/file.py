@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from umlp import records
-from umlp.format import MAGIC
+from umlp.format import MAGIC, MAX_SIDE
 from umlp.format.check import check
 from umlp.format.read import read as read_records
 from umlp.format.sections import label_section
@@ -66,7 +66,8 @@ def planned(contents: Contents) -> records.Model:
     """Return the records that a file holds, with a place for each tensor."""
     about, layers = contents.description, contents.layers
     history = contents.threshold, contents.origin, contents.learned
-    header = records.Header(TASKS.index(about.task), contents.compared, about.window, *history)
+    window = about.window if about.window <= MAX_SIDE else 0  # a longer one is a whole clip
+    header = records.Header(TASKS.index(about.task), contents.compared, window, *history)
     maps, labels = (contents.input_maps, contents.output_maps), label_section(about.labels)
     sections = records.Sections(*maps, labels, _notes(about), contents.statistics)
     parts = zip(graph.shapes(layers), contents.fractions, contents.requantizations, strict=True)
@@ -148,4 +149,7 @@ def _description(model: records.Model) -> Description:
     except (AttributeError, RecursionError, TypeError, ValueError) as error:
         raise UmlpError("damaged model: notes") from error
     labels = tuple(labels_of(model))
-    return Description(TASKS[header.task], labels, features, header.window, how)
+    inputs = records.count_of(model.tensors[0])
+    is_long_clip = inputs > MAX_SIDE and model.places[0].is_bytes == records.UNHELD
+    window = inputs if is_long_clip else header.window
+    return Description(TASKS[header.task], labels, features, window, how)

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -102,11 +101,17 @@ class Model(model_file.Contents):
         if not (audio and isinstance(first, mel.Integer)) or hop % first.settings.hop:
             return self.forward(frames_of(sound, self.inputs, hop))
         frame, frame_hop, bands = first.settings[:3]
+        count = (self.inputs - frame) // frame_hop + 1
         frames = batches(frames_of(sound, frame, frame_hop))
         spectrogram = np.concatenate([first.bands_of(audio.scaled(part)) for part in frames])
-        samples = frames_of(spectrogram.ravel(), first.sizes.outputs, hop // frame_hop * bands)
+        samples = frames_of(spectrogram.ravel(), count * bands, hop // frame_hop * bands)
         samples = samples[: (len(sound) - self.inputs) // hop + 1]
-        return graph.in_batches(self.layers[1:], samples, partial(self._last_tensor, done=1))
+
+        def forward(part: Integers) -> NDArray[np.int16]:
+            rows = first.rows_of(part.reshape(-1, count, bands))
+            return self._last_tensor(rows.reshape(len(part), -1), done=1)
+
+        return graph.in_batches(self.layers[1:], samples, forward)
 
     def _last_tensor(self, values: Integers, done: int = 0) -> NDArray[np.int16]:
         """Run the operations on `values`, which have been through the first `done` already."""

@@ -62,6 +62,10 @@ class Float(FloatOperation):
         return (self.samples - self.frame) // self.hop + 1
 
     @property
+    def output_rows(self) -> int:
+        return self.frames
+
+    @property
     def edges(self) -> Floats:
         """The bands' edges in hertz, even on the mel scale. Band i peaks at edge i + 1."""
         if not self.is_slaney:
@@ -73,7 +77,7 @@ class Float(FloatOperation):
 
     @property
     def sizes(self) -> Sizes:
-        return Sizes(input_shapes=((self.samples,),), output_shape=(self.frames * self.bands,))
+        return Sizes(input_shapes=((self.samples,),), output_shape=(self.output_rows * self.bands,))
 
     def fault(self) -> str:
         framing = self.frame, self.hop, self.bands
@@ -91,7 +95,11 @@ class Float(FloatOperation):
         clips = sources[0].reshape(-1, self.samples)
         frames = analysis.frames_of(clips, self.frame, self.hop)
         logs = analysis.log_bands(frames, self.edges / self.rate, self.floor, self.gains)
-        return logs.reshape(*sources[0].shape[:-1], self.sizes.outputs)
+        return self.rows_of(logs).reshape(*sources[0].shape[:-1], self.sizes.outputs)
+
+    def rows_of(self, logs: Floats) -> Floats:
+        """Return the rows of bands that it gives, from those of each clip's frames."""
+        return logs
 
     def quantized(self, request: Request) -> "Integer":
         offset = analysis.band_offset(self.frame, request.sources[0].fraction, bool(self.gains))
@@ -135,7 +143,10 @@ class Integer(IntegerSignal):
         frames: Any = sources[0]
         if frames.ndim == 2:
             frames = analysis.frames_of(frames, settings.frame, settings.hop)
-        return self.bands_of(frames).reshape(len(frames), self.sizes.outputs)
+        return self.rows_of(self.bands_of(frames)).reshape(len(frames), self.sizes.outputs)
+
+    def rows_of(self, logs: Integers) -> Integers:
+        return logs
 
     def bands_of(self, frames: Integers) -> Integers:
         """Return the logarithm of each band, for any number of frames."""

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from umlp.ops import spectrum as on_board
 
 from .shared import bands as analysis
-from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm
+from .shared.bands import LOG_FRACTION, Tables, fixed_log, logarithm, rounded_mean
 from .shared.operation import FloatOperation, Floats, IntegerSignal, Packed, Request, Sizes
 from .shared.reference import Integers
 
@@ -100,7 +100,7 @@ class Integer(IntegerSignal):
     def __call__(self, *sources: Integers) -> Integers:
         settings = self.settings
         signals = _signals(sources[0], self.rows, settings.channels)
-        mean = _rounded_mean(signals, axis=-1)[..., None]
+        mean = rounded_mean(signals, axis=-1)[..., None]
         signals = signals - mean
         squares = np.square(signals).sum(axis=-1)
         excess = np.where(squares >> 32, 16, 0)
@@ -113,7 +113,7 @@ class Integer(IntegerSignal):
         features = [
             (mean << left if left > 0 else mean >> -left).clip(-32767, 32767),
             spreads.clip(settings.floor, 32767),
-            _rounded_mean(logs.clip(settings.floor, 32767), axis=-2),
+            rounded_mean(logs.clip(settings.floor, 32767), axis=-2),
         ]
         return np.concatenate(features, axis=-1).reshape(len(signals), self.sizes.outputs)
 
@@ -129,9 +129,3 @@ class Integer(IntegerSignal):
 def _signals(windows: NDArray[Any], rows: int, channels: int) -> NDArray[Any]:
     """Return flat windows shaped (windows, channels, rows)."""
     return np.ascontiguousarray(windows.reshape(-1, rows, channels).swapaxes(1, 2))
-
-
-def _rounded_mean(values: Integers, axis: int) -> Integers:
-    count = values.shape[axis]
-    means: Integers = (values.sum(axis=axis) + count // 2) // count
-    return means

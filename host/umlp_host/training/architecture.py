@@ -120,7 +120,12 @@ def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Setti
     if settings.conv and kind == "mel":  # a filter must see the same in every band
         front = [*front[:-1], features.Standardize(front[-1].sizes.outputs, period=1)]
     settings = replace(settings, features="raw", front=front)
-    if settings.conv or not settings.augments_clips(data) or data.description.task != "classify":
+    if settings.conv or settings.summarizes or data.description.task != "classify":
+        return settings
+    is_open = settings.hidden is None and settings.activation is None and settings.has_one_width
+    if kind == "rocket" and is_open:
+        return replace(settings, hidden=())  # so many features leave a hidden layer nothing to add
+    if not settings.augments_clips(data):
         return settings
     # No trial chooses these: clean held-out clips cannot show what a stream needs.
     if settings.hidden is None and settings.has_one_width:
@@ -134,12 +139,19 @@ def _front(kind: FeatureKind, data: Dataset, settings: Settings) -> list[FloatOp
     about, inputs = data.description, data.x.shape[1]
     if kind == "raw":
         return []
-    if kind == "spectrum":
+    if settings.conv and kind in ("rocket", "summary"):
+        raise UmlpError(f"{kind} features leave nothing for filters to slide along: omit --conv")
+    if kind in ("spectrum", "rocket"):
         if not about.window:
-            raise UmlpError("a spectrum is made of consecutive readings: give --window")
-        return features.spectrum(about.window, inputs // about.window)
+            raise UmlpError(f"{kind} features are made of consecutive readings: give --window")
+        shape = about.window, inputs // about.window
+        if kind == "rocket":
+            return features.rocket(*shape, seed=settings.seed)
+        return features.spectrum(*shape)
     if not about.audio_rate or about.window != inputs:
-        raise UmlpError("mel features are for mono audio: use --features spectrum")
+        raise UmlpError(f"{kind} features are for mono audio: use --features spectrum")
+    if kind == "summary":
+        return features.summary(inputs, about.audio_rate)
     # A board looks at a stream after a whole number of hops, so they should divide its step.
     usual, step = features.usual_hop(inputs), about.audio_rate // LOOKS_A_SECOND
     divisors = [hop for hop in range(usual * 2 // 3, usual * 3 // 2) if step % hop == 0]

@@ -21,6 +21,7 @@ LOOKS_A_SECOND = 5
 """How often a board is expected to classify a live stream."""
 
 _ENOUGH_ROWS, _MOST_COPIES = 36_000, 250
+_SUMMARIZED_COPIES = 5  # which need no shifts
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
 _COPIED_TOGETHER = 1 << 20  # values
 _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
@@ -29,6 +30,7 @@ _LOUDNESS_FRAMES = 25  # a clip is as loud as the loudest of these
 _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
 _GAIN_DB = (-18.0, 12.0)
 _NOISE_DB = (-40.0, -3.0)  # against the clip
+_FAINT_NOISE_DB = (-60.0, -20.0)  # for a summary: louder noise would pass for rain or a fan
 _NOISY_SHARE = 0.75
 _BACKGROUND_DB = (-120.0, -15.0)  # against full scale; the quietest round to zeros
 _NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on
@@ -60,8 +62,10 @@ def shifted_images(x: Array, shape: Shape, random: np.random.Generator) -> Array
     return np.asarray(views[np.arange(len(x)), tops, lefts].reshape(x.shape))
 
 
-def copies_of(clips: int) -> int:
+def copies_of(clips: int, settings: Settings) -> int:
     """Count the copies of each clip: fewer of many clips, which vary enough by themselves."""
+    if settings.summarizes:
+        return _SUMMARIZED_COPIES
     return min(max(_ENOUGH_ROWS // clips, _STRAYS_EVERY + 1), _MOST_COPIES)
 
 
@@ -103,6 +107,7 @@ class ClipAugmenter:
         reach = (settings.loudness_gap or np.inf) / 4  # so that no copy passes for another class
         self._gains_db = max(_GAIN_DB[0], -reach), min(_GAIN_DB[1], reach)
         self._rate, self._length = clips.description.audio_rate, clips.x.shape[1]
+        self._is_summarized = settings.summarizes
 
     def copies(self, count: int) -> Iterator[Dataset]:
         """Yield the clips in pieces, as they are and then changed, `count` times in all."""
@@ -114,7 +119,12 @@ class ClipAugmenter:
             yield Dataset(clips, targets, about)
             marks = _marks(clips)
             for number in range(1, count):
-                if about.task != "classify":  # their level may be the answer
+                if self._is_summarized:
+                    sounds = np.array([*map(_looped, clips)] if number % 2 else clips)
+                    if about.task == "classify":
+                        sounds = self._heard(sounds, sounds.std(axis=1))
+                    yield Dataset(sounds, targets, about)
+                elif about.task != "classify":  # their level may be the answer
                     yield Dataset(_shifted(clips, self._shifts(marks), "reflect"), targets, about)
                 elif number % (_STRAYS_EVERY + 1) == _STRAYS_EVERY:
                     yield Dataset(self._strays(clips, marks), np.full(len(clips), NO_CLASS), about)
@@ -166,7 +176,8 @@ class ClipAugmenter:
     def _heard(self, sounds: Array, levels: Array) -> Array:
         """Return the sounds as if in another room, through another microphone."""
         count = len(sounds)
-        noisiness = levels[:, None] * self._factors(_NOISE_DB, count)
+        noise_db = _FAINT_NOISE_DB if self._is_summarized else _NOISE_DB
+        noisiness = levels[:, None] * self._factors(noise_db, count)
         noisiness[self._random.random(count) > _NOISY_SHARE] = 0
         sounds += self._noise(count) * noisiness
         sounds *= self._factors(self._gains_db, count)
@@ -183,8 +194,9 @@ class ClipAugmenter:
     @cached_property
     def _noises(self) -> Array:
         """Stretches of noise by colour and by start, which is quicker than making each anew."""
-        white = np.fft.rfft(self._random.normal(size=(len(_NOISE_SLOPES), _NOISE_LENGTH)))
-        hertz = np.fft.rfftfreq(_NOISE_LENGTH, 1 / self._rate).clip(_RUMBLE_HZ)
+        length = max(_NOISE_LENGTH, 2 * self._length)
+        white = np.fft.rfft(self._random.normal(size=(len(_NOISE_SLOPES), length)))
+        hertz = np.fft.rfftfreq(length, 1 / self._rate).clip(_RUMBLE_HZ)
         noises = np.fft.irfft(white * hertz ** np.array(_NOISE_SLOPES)[:, None])
         noises /= noises.std(axis=1, keepdims=True)
         return sliding_window_view(noises.astype(np.float32), self._length, axis=1)
@@ -194,6 +206,12 @@ def _marks(clips: Array) -> Array:
     """Find where each clip's sound starts, has its middle and ends."""
     energy = np.square(clips - clips.mean(axis=1, keepdims=True)).cumsum(axis=1)
     return np.array([(energy < share * energy[:, -1:]).sum(axis=1) for share in _CORE])
+
+
+def _looped(clip: Array) -> Array:
+    """Repeat the sound in place of any padding, which a summary would heed and a stream lacks."""
+    changes = np.diff(clip) != 0
+    return np.resize(clip[changes.argmax() : len(clip) - changes[::-1].argmax()], len(clip))
 
 
 def _shifted(clips: Array, shifts: Array, filling: str) -> Array:

@@ -21,11 +21,11 @@ from ..quantization import quantize
 from ..quantization.widths import checked_bits
 from .architecture import WIDEST_AFTER_CONVOLUTIONS, with_features
 from .augment import loudness_gaps
+from .feature_trial import evident_features, rival_features
 from .forecast import forecasts_numbers, layer_sizes
 from .outliers import extreme_readings
 from .pipeline import checked, chosen_features, fit
 from .result import Run, Trial
-from .select import evident_features
 from .settings import FeatureKind, Settings
 
 Sizes = tuple[int, ...]
@@ -64,9 +64,13 @@ def trials(
 
     kind, reason = chosen_features(data, settings, validate)
     networks, least = fitting(kind)
-    if not networks and kind == "raw" and not evident_features(data, settings):
-        kind, reason = "spectrum", "as no model on raw readings fits the budget"
-        networks, least = fitting(kind)
+    if not networks and not evident_features(data, settings):
+        reason = f"as no model on {kind} features fits the budget"
+        for kind in rival_features(data):
+            networks, smallest = fitting(kind)
+            least = min(least, smallest)
+            if networks:
+                break
     if not networks:
         fewer = "fewer channels in --conv" if settings.conv else "fewer features"
         raise UmlpError(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..data import Dataset, from_arrays, from_log
-from ..data.dataset import LONGEST_WINDOW, Array, check_width, encode_targets, samples
+from ..data.dataset import LONGEST_CLIP, Array, check_width, encode_targets, samples
 from ..data.forecasts import log_for
 from ..data.holdout import Split, has_named_groups, rotations
 from ..errors import UmlpError
@@ -19,8 +19,9 @@ from ..model.frames import by_name
 from . import forecast, outliers, select
 from .architecture import with_features, with_shape
 from .augment import loudness_gaps
+from .feature_trial import Choice, best_features, evident_features, rival_features
 from .result import Run
-from .settings import FeatureKind, Settings
+from .settings import Settings
 
 _HELD_OUT = 0.2
 _FEWEST_TO_SPLIT = 20  # samples
@@ -93,15 +94,14 @@ def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     return data, replace(settings, overlap=True, sees_level=True, long_tailed=(), stops_early=True)
 
 
-def chosen_features(
-    data: Dataset, settings: Settings, validate: Dataset | None
-) -> tuple[FeatureKind, str]:
+def chosen_features(data: Dataset, settings: Settings, validate: Dataset | None) -> Choice:
     """Return the features to train on, and the reason as a phrase if the data is a signal."""
-    if evident := select.evident_features(data, settings):
+    if evident := evident_features(data, settings):
         return evident
-    raw, spectrum = (with_features(settings, kind, data) for kind in ("raw", "spectrum"))
-    run = Run(data, _splits(data, raw, validate, outliers.far_targets(data, settings)), raw)
-    return select.best_features(run, run.using(spectrum))
+    plain = replace(settings, augment=False)  # copies of long clips are too slow for a trial
+    first = with_features(plain, rival_features(data)[0], data)
+    splits = _splits(data, first, validate, outliers.far_targets(data, settings))
+    return best_features(Run(data, splits, plain))
 
 
 def _chosen_run(data: Dataset, settings: Settings, validate: Dataset | None) -> Run:
@@ -172,7 +172,7 @@ def _like(data: Dataset, given: object) -> Dataset:
         raise UmlpError("validate must be a dataset or (x, y), with None for an anomaly model's y")
     if about.ahead:
         return log_for(about, data.x.shape[1], given[0])
-    x, y = samples(by_name(given[0], about), "validate's x", LONGEST_WINDOW), given[1]
+    x, y = samples(by_name(given[0], about), "validate's x", LONGEST_CLIP), given[1]
     if data.y is None or y is None:
         return Dataset(x, None, about)
     return Dataset(x, encode_targets(np.atleast_1d(y), about.task, about.labels)[0], about)

@@ -19,7 +19,7 @@ from ..data.holdout import Split
 from ..data.shapes import Shape, are_bytes, are_pixels, readings_in, shape_of
 from ..data.windows import overlapped
 from ..errors import UmlpError
-from ..features import Mel, Relative, Spectrum, as_on_board
+from ..features import Mel, Relative, Rocket, Spectrum, as_on_board
 from ..model import graph
 from ..model.description import Description, Task
 from ..model.float_model import Dense, FloatModel, Floats, Scaling, checked_tensors
@@ -145,7 +145,7 @@ class Preprocessor:
         self._front, features = fitted_front(settings.fixed_front, data.x, self._inputs)
         y = data.y
         if settings.augments_clips(data):  # after the split, so no copy is of a held-out clip
-            copies = ClipAugmenter(data, settings).copies(copies_of(len(data)))
+            copies = ClipAugmenter(data, settings).copies(copies_of(len(data), settings))
             parts = [(_features(self._front, copy.x, self._inputs), copy.y) for copy in copies]
             features = np.concatenate([x for x, _ in parts])
             y = None if y is None else np.concatenate([np.asarray(y) for _, y in parts])
@@ -199,10 +199,10 @@ class Preprocessor:
 
 
 def described(about: Description, front: Sequence[FloatOperation]) -> Description:
-    """Describe a spectrum's inputs as a window and mel's as audio, whatever the data said."""
-    if front and isinstance(front[0], Spectrum):
+    """Describe the inputs as the window or the audio that the front takes, whatever data said."""
+    if front and isinstance(front[0], Spectrum | Rocket):
         if about.window not in (0, front[0].rows):
-            raise UmlpError(f"the spectrum takes {front[0].rows} readings, not {about.window}")
+            raise UmlpError(f"the front takes {front[0].rows} readings, not {about.window}")
         return replace(about, window=front[0].rows)
     if front and isinstance(front[0], Mel):
         if about.audio_rate not in (0, front[0].rate):
@@ -273,7 +273,7 @@ def _input_scaling(training: Dataset, whole: Dataset, settings: Settings) -> Inp
     training, whole = (replace(data, description=about) for data in (training, whole))
     fit_scaling = _pixel_scaling if are_pixels(whole) else _channel_scaling
     inputs = fit_scaling(training, whole, settings)
-    if front and isinstance(front[0], Spectrum):  # so that a board rounds readings as training does
+    if front and isinstance(front[0], Spectrum | Rocket):  # so a board rounds as training does
         std = 2 ** np.log2(inputs.stored.std).round()
         inputs.stored = Scaling((inputs.stored.mean / std).round() * std, std)
     if front:  # which may be unable to absorb the difference afterwards

@@ -7,19 +7,16 @@ from typing import TypeVar, get_args
 
 import numpy as np
 
-from umlp.format import MAX_WIDTH
-
 from ..data import Dataset
 from ..data.windows import may_be_triggered, overlapped
 from ..errors import UmlpError
 from ..model.float_model import Floats
-from ..quantization.widths import anomaly_threshold
 from .architecture import convolution_work, convolved_shape
 from .augment import copies_of
 from .forecast import forecasts_numbers
-from .loop import Fold, hyperparameters, learned_inputs
+from .loop import hyperparameters, learned_inputs
 from .result import Answers, Run
-from .settings import FeatureKind, Pooling, Settings
+from .settings import Pooling, Settings
 
 Candidate = TypeVar("Candidate")
 
@@ -48,11 +45,8 @@ _CONVOLVED_DECAY = 0.1
 _MOST_BLOCKS = 5
 _WORK_FOR_BLOCKS = 20_000  # steps of a small network, for each candidate
 _CONVOLVED_WORK_FOR_BLOCKS = 4e11  # multiply-adds, likewise
+_ANALYSED_FOR_BLOCKS = 4e8  # readings of long clips, likewise
 _BYTES_FOR_BLOCKS = 1 << 26  # each has its own copy of the samples
-
-_SHORTEST_SPECTRUM = 32  # readings
-_MOST_FAULTS = 500  # samples, for each kind of fault
-_LEAST_FAULTS_GAINED = 0.02
 
 
 def best_network(run: Run) -> Run:
@@ -71,14 +65,14 @@ def best_network(run: Run) -> Run:
 
 def best_of(runs: Sequence[Run]) -> Run:
     """Return the first of these runs on the same splits that is not clearly worse than the best."""
-    return simplest_good(runs, len(runs[0].splits), _costs, _slack(runs[0]))
+    return simplest_good(runs, len(runs[0].splits), held_out_costs, allowed_slack(runs[0]))
 
 
 def _needs_level(run: Run) -> bool:
     """Tell whether a forecast is far better with the level. Without it, drift changes nothing."""
     blind, seeing = (pilot(run.using(sees_level=each)) for each in (False, True))
     slack = _WORTH_OF_LEVEL * float(blind.fold(0).losses.mean())
-    return simplest_good([blind, seeing], len(run.splits), _costs, slack) is seeing
+    return simplest_good([blind, seeing], len(run.splits), held_out_costs, slack) is seeing
 
 
 def pilot(run: Run) -> Run:
@@ -128,7 +122,7 @@ def _candidates(run: Run) -> list[Settings]:
         if base.activation is None:  # naming one asks for a hidden layer
             sizes.insert(0, ())
     candidates = [settings for hidden in sizes for settings in with_decays(hidden)]
-    if _is_too_few_to_tell(data):
+    if is_too_few_to_tell(data):
         # The others would win by default, and the most decayed network is the safer guess.
         return list(dict.fromkeys([with_decays(None)[0], *candidates]))
     return candidates
@@ -143,6 +137,8 @@ def affordable_blocks(training: Dataset, settings: Settings) -> int:
     else:  # a step takes numpy's calls, then the batch's rows, then the products
         step = 1 + batch / 256 + inputs * max(settings.hidden or [64]) * (batch + 100) / 3e6
         turns = _WORK_FOR_BLOCKS / (epochs * math.ceil(rows / batch) * step)
+    if settings.summarizes:
+        turns = min(turns, _ANALYSED_FOR_BLOCKS / (rows * training.x.shape[1]))
     size = rows * inputs * (4 if settings.fixed_front else training.x.itemsize)
     return max(min(int(turns), _BYTES_FOR_BLOCKS // size, _MOST_BLOCKS), 1)
 
@@ -150,91 +146,10 @@ def affordable_blocks(training: Dataset, settings: Settings) -> int:
 def _learned_rows(training: Dataset, settings: Settings) -> int:
     """Count the rows of an epoch, with any overlapping windows and augmented copies."""
     rows = len(overlapped(training) if settings.overlap else training)
-    return rows * copies_of(rows) if settings.augments_clips(training) else rows
+    return rows * copies_of(rows, settings) if settings.augments_clips(training) else rows
 
 
-def evident_features(data: Dataset, settings: Settings) -> tuple[FeatureKind, str] | None:
-    """Return the features and the reason for them, or None if only a trial can tell."""
-    about, asked = data.description, settings.features
-    if asked != "auto" and not settings.front:
-        return asked, "as asked" if about.window else ""
-    if not about.window or settings.front or not settings.scale:
-        return "raw", ""
-    if about.ahead:
-        return "raw", ""
-    if about.takes_clips:
-        level = "keeps" if about.task != "classify" or settings.loudness_gap else "ignores"
-        return "mel", f"which suits clips of sound, and {level} their loudness"
-    if settings.conv:
-        return "raw", "as convolutions learn their own filters"
-    if about.window < _SHORTEST_SPECTRUM:
-        return "raw", f"as a spectrum needs windows of {_SHORTEST_SPECTRUM} or more"
-    if data.x.shape[1] > MAX_WIDTH:
-        return "spectrum", "as the windows are too long for raw"
-    return None
-
-
-def best_features(raw: Run, spectrum: Run) -> tuple[FeatureKind, str]:
-    """Try both. Raw readings run on every board, so they win unless they are clearly worse."""
-    if not len(raw.held_out):
-        usual: FeatureKind = "spectrum" if raw.data.description.kind == "audio" else "raw"
-        return usual, "the usual choice, with nothing held out to try others on"
-    overlaps = (True, False) if may_be_triggered(raw.data) else (True,)
-    ways, spectrum = [pilot(raw.using(overlap=each)) for each in overlaps], pilot(spectrum)
-    done: dict[Run, list[Fold]] = {run: [] for run in (*ways, spectrum)}
-    is_anomaly = raw.data.y is None
-
-    def costs(run: Run, block: int) -> Floats | None:
-        if (found := _costs(run, block)) is None:
-            return None
-        done[run].append(run.fold(block))
-        return _unnoticed(run.fold(block))[:, None] if is_anomaly else found
-
-    def figure(folds: list[Fold]) -> str:
-        if is_anomaly:
-            missed = np.concatenate([*map(_unnoticed, folds)]).mean()
-            return f"finds {1 - missed:.0%} of made-up faults"
-        answers = Answers.joined([Answers.of(fold.network, fold.split.held_out) for fold in folds])
-        name, value = next(iter(answers.figures().items()))
-        return f"{name} {value:{'.1%' if name == 'accuracy' else '.4g'}}"
-
-    slack = _LEAST_FAULTS_GAINED if is_anomaly else _slack(raw)
-    winner = simplest_good(list(done), len(raw.splits), costs, slack)
-    kind: FeatureKind = "spectrum" if winner is spectrum else "raw"
-    rival = max(ways, key=lambda run: len(done[run])) if winner is spectrum else winner
-    if not (blocks := min(len(done[rival]), len(done[spectrum]))):
-        return kind, "as training failed on the other"
-    figures = f"raw {figure(done[rival][:blocks])}; spectrum {figure(done[spectrum][:blocks])}"
-    outcome = "clearly better" if winner is spectrum else "not clearly worse"
-    return kind, f"{outcome} on held-out recordings ({figures})"
-
-
-def _unnoticed(fold: Fold) -> Floats:
-    """Return, for held-out windows, the share of made-up faults in each that score as normal.
-
-    Losses cannot compare two anomaly models that reproduce different things.
-    """
-    held_out, random = fold.split.held_out, np.random.default_rng(0)
-    x = held_out.x[:: 1 + len(held_out) // _MOST_FAULTS].astype(float)
-    count, length = len(x), held_out.description.window
-    windows, time = x.reshape(count, length, -1), np.arange(length)[:, None]
-    centre, spread = windows.mean(axis=1, keepdims=True), windows.std(axis=(0, 1))
-    hum = np.sin(time * random.uniform(0.1, 3, (count, 1, 1)))
-    knock = time == random.integers(length, size=(count, 1, 1))
-    faults = [
-        centre + (windows - centre) * 2,
-        centre + (windows - centre) / 3,
-        windows + spread * hum / 2,
-        windows + np.where(knock, 8 * spread, 0),
-        windows + spread,
-        windows[:, random.permutation(length)],
-    ]
-    threshold = anomaly_threshold(fold.network.score(x))
-    missed = [fold.network.score(fault.reshape(x.shape)) <= threshold for fault in faults]
-    return np.asarray(np.mean(missed, axis=0))
-
-
-def _costs(run: Run, block: int) -> Floats | None:
+def held_out_costs(run: Run, block: int) -> Floats | None:
     """Return each held-out sample's loss and, for a classifier, whether it was missed.
 
     The result is None if training fails, unless it does so at a rate that the user should hear of.
@@ -253,7 +168,7 @@ def _costs(run: Run, block: int) -> Floats | None:
     return np.column_stack([losses, np.where(is_missed, fold.sample_weights, 0)])
 
 
-def _slack(run: Run) -> Floats | float:
+def allowed_slack(run: Run) -> Floats | float:
     """Return how far a simpler candidate may be behind in each of its costs, beyond luck."""
     data, task = run.data, run.data.description.task
     if task != "classify" or run.settings.loss_for(task) != "cross_entropy":
@@ -261,12 +176,12 @@ def _slack(run: Run) -> Floats | float:
     shares = np.unique(np.asarray(data.y), return_counts=True)[1] / len(data)
     bits = -(shares * np.log2(shares)).sum()  # under 1 if a class is rare, and losses are small
     caution = _CAUTION * min(bits, 1)
-    if _is_too_few_to_tell(data):
+    if is_too_few_to_tell(data):
         return np.array([2 * caution, _LUCKY_MISSES / len(data)])
     return np.array([caution, 0])
 
 
-def _is_too_few_to_tell(data: Dataset) -> bool:
+def is_too_few_to_tell(data: Dataset) -> bool:
     return data.description.task == "classify" and len(data) < _TOO_FEW_TO_TELL
 
 

@@ -21,7 +21,7 @@ Loss = Literal["cross_entropy", "squared_error", "huber"]
 Optimizer = Literal["adam", "sgd"]
 Schedule = Literal["cosine", "constant"]
 Extremes = Literal["keep", "saturate"]
-FeatureKind = Literal["raw", "spectrum", "mel"]
+FeatureKind = Literal["raw", "spectrum", "rocket", "mel", "summary"]
 Pooling = Literal["global", "local"]  # the simpler first
 
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
@@ -113,6 +113,11 @@ class Settings:
         """The front's operations before any weights, whose results training computes only once."""
         is_chain = not any(layer.sources for layer in self.front)
         return tuple(takewhile(_has_no_weights, self.front)) if is_chain else ()
+
+    @property
+    def summarizes(self) -> bool:
+        """Whether the features are statistics of a whole clip, in which no moment has a place."""
+        return bool(self.front) and self.front[0].kind == "summary"
 
     @property
     def has_one_width(self) -> bool:

@@ -43,7 +43,10 @@ def with_features(rng, model):
 
 def has_true_tables(layer):
     """With others a board is safe, but its numbers may overflow in a way of their own."""
-    if layer.kind not in ("mel", "spectrum"):
+    if layer.kind == "rocket":
+        signs = {abs(each.sign) for each in layer.filters}
+        return signs == {1} and np.abs(layer.thresholds.astype(int)).max() < 1 << 30
+    if layer.kind not in ("mel", "summary", "spectrum"):
         return True
     true = _tables(layer.settings.frame, layer.settings.bands)
     return all(map(np.array_equal, layer.tables, true))

@@ -84,7 +84,9 @@ def error(actual, expected):
 
 
 def most_error(model, bits):
-    has_steps = any(layer.kind == "pcan" for layer in model.layers)  # by its definition
+    if any(layer.kind == "rocket" for layer in model.layers):  # rounding can cross its thresholds
+        return MOST_ERROR[4]
+    has_steps = any(layer.kind in ("pcan", "summary") for layer in model.layers)  # by definition
     return MOST_ERROR[min(bits, 8) if has_steps or graph.has_bytes(model.layers) else bits]
 
 

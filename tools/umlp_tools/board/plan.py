@@ -24,7 +24,7 @@ def parts_for(model: Model) -> set[str]:
     description = model.description
     uses = {
         "window": description.window or description.audio_rate,
-        AUDIO: description.kind == "audio" and model.layers[0].kind != "mel",
+        AUDIO: description.kind == "audio" and not model.layers[0].takes_readings,
         STATE: has_state(model.layers),
         "spotter": description.takes_clips or description.format.spotting,
         "detector": is_detector(model),

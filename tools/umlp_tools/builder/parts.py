@@ -58,7 +58,8 @@ def divided(sources: Mapping[str, str], native: Iterable[str]) -> dict[str, list
     }
     parts[AUDIO] = graph.kernels(AUDIO)
     parts[STATE] = graph.reached(["state"])
-    parts["mel"] |= graph.kernels("listening")
+    for kind in ("mel", "summary"):
+        parts[kind] |= graph.kernels("listening")
     core = graph.reached(["", "ops.dense"])
     core |= graph.modules.difference(*parts.values())  # whatever is imported by a computed name
     runnable = {part: parts[part] for part in parts if part in FEATURES or graph.kernels(part)}

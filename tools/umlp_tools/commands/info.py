@@ -10,10 +10,11 @@ from umlp_host import Model, load
 from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
 from umlp_host.errors import listed
-from umlp_host.features import STATISTICS, Cepstrum, Mel, Relative, Spectrum
+from umlp_host.features import STATISTICS, Cepstrum, Mel, Relative, Rocket, Spectrum, Summary
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
+from umlp_host.ops import summary
 from umlp_host.ops.pool import Integer as IntegerPool
 from umlp_host.ops.recurrent import Integer as IntegerRecurrent
 from umlp_host.ops.shared.filters import IntegerFilters
@@ -76,18 +77,22 @@ def _facts(model: Model) -> dict[str, Any]:
 def _signal(model: Model) -> str:
     """Describe the signal features, as in "mel: 24 frames of 256 ..."; empty if there are none."""
     kinds: dict[str, type[FloatOperation]] = {
-        kind.kind: kind for kind in (Mel, Spectrum, Relative, Cepstrum)
+        kind.kind: kind for kind in (Mel, Summary, Spectrum, Rocket, Relative, Cepstrum)
     }
     phrases, decibels = [], DECIBELS
     for layer in model.layers:
-        match layer.kind in kinds and kinds[layer.kind].dequantized(layer, ()):
+        match layer.kind in kinds and kinds[layer.kind].dequantized(layer, [0]):
             case Mel() as found:
                 decibels /= 2 if found.gains else 1
                 phrases.append(
-                    f"mel: {found.frames} frames of {found.frame} samples, one every {found.hop};"
-                    f" {found.bands} log bands{' of power' if found.gains else ''}"
+                    f"{found.kind}: {found.frames} frames of {found.frame} samples, one every"
+                    f" {found.hop}; {found.bands} log bands{' of power' if found.gains else ''}"
                     f" from {found.low:g} to {found.high:g} Hz"
                 )
+                if isinstance(found, Summary):
+                    phrases.append(f"as each band's {', '.join(summary.STATISTICS)}")
+            case Rocket(filters=filters):
+                phrases.append(f"rocket: how often {len(filters)} filters pass their thresholds")
             case Spectrum() as found:
                 phrases.append(
                     f"spectrum: for each channel its {', '.join(STATISTICS)} and {found.bands} log"

@@ -95,6 +95,8 @@ class Listener(Cursor, Analysis, InputMap):
     """The bytes from the first tally to the one in use."""
     untallied: i32
     """Readings until the next tally begins."""
+    phase: i32
+    """Frames since the first clip in summary.py's ring began."""
 
 
 def tally_at(listener: Listener, offset: int) -> Tally:
@@ -126,7 +128,7 @@ def begin(job: Begin) -> int:
     The pause leaves a long clip to Python, which serves callbacks after every few frames.
     """
     state, listener = job.state, job.listener
-    listener.remaining = 0
+    listener.remaining = listener.written = listener.phase = 0
     given = array_items(state.sample, SHORT, 2, listener.sample_size, state.known)
     if given != 0:
         ending = given + 2 * listener.count
@@ -135,7 +137,7 @@ def begin(job: Begin) -> int:
             state.clipped = small_int(load_u16(ending, 2))
             return DONE
     listener.remaining = listener.untallied = listener.samples
-    listener.at = listener.filled = listener.unsigned = listener.written = listener.peak = 0
+    listener.at = listener.filled = listener.unsigned = listener.peak = 0
     clear(tally_at(listener, 0))
     return job.pause
 

@@ -33,7 +33,7 @@ def publish(a: int) -> int:
   e = ptr32(d)[3]
   ptr32(124 + a)[0] = 0 if b == ptr32(d)[7] else b
   ptr32(128 + a)[0] = e
-  a = ptr32(a)[31] + a + 132
+  a = ptr32(a)[31] + a + 136
   ptr32(a)[0] = 0
   ptr32(4 + a)[0] = 0
   ptr32(8 + a)[0] = 0
@@ -66,7 +66,7 @@ def publish(a: int) -> int:
    a = 0
    h = ptr32(d)[7]
    while a < h:
-    b = c + a + 132
+    b = c + a + 136
     f = ptr32(b)[0] + f
     g = ptr32(b)[1] + g
     e = ptr32(b)[2] | e
@@ -94,7 +94,7 @@ def publish(a: int) -> int:
     f = ptr32(d)[3]
     ptr32(124 + a)[0] = 0 if b == ptr32(d)[7] else b
     ptr32(128 + a)[0] = f
-    a = ptr32(a)[31] + a + 132
+    a = ptr32(a)[31] + a + 136
     ptr32(a)[0] = 0
     ptr32(4 + a)[0] = 0
     ptr32(8 + a)[0] = 0

@@ -8,6 +8,8 @@ def begin(a: int) -> int:
  e = ptr32(c)[0]
  a = ptr32(c)[2]
  ptr32(88 + a)[0] = 0
+ ptr32(100 + a)[0] = 0
+ ptr32(132 + a)[0] = 0
  b = ptr32(e)[0]
  f = ptr32(a)[17]
  d = ptr32(e)[4]
@@ -37,9 +39,8 @@ def begin(a: int) -> int:
  ptr32(a)[0] = 0
  ptr32(92 + a)[0] = 0
  ptr32(96 + a)[0] = 0
- ptr32(100 + a)[0] = 0
  ptr32(120 + a)[0] = 0
- a = 132 + a
+ a = 136 + a
  ptr32(a)[0] = 0
  ptr32(4 + a)[0] = 0
  ptr32(8 + a)[0] = 0
@@ -860,7 +861,7 @@ def listen(a: int) -> int:
   ptr32(ab + 92)[0] = ae
  if ao:
   if 1 < ptr32(t)[3] and not ptr32(r)[22]:
-   a = r + 132
+   a = r + 136
    d = ptr32(a)[0]
    ptr32(v + 8)[0] = ((ptr32(a)[1] + d if ptr32(a)[2] < 0 else d) << 1) + 1
    a = -5 if 256 >= ptr32(r)[30] and ptr8(a)[8] else 0
@@ -893,7 +894,7 @@ def _0_keep_reading(a: int) -> int:
    ptr32(108 + a)[0] = 0
  if not ptr32(a)[27]:
   d = ptr32(e)[2] + (ptr32(a)[6] << 3) - (ptr32(a)[5] << 1)
-  f = ptr32(a)[31] + a + 132
+  f = ptr32(a)[31] + a + 136
   if ptr32(a)[19]:
    b = ptr32(a)[29]
    c = b >> 8

@@ -146,6 +146,12 @@ def logarithm(values: Integers, exponent: Integers | int = 0) -> Integers:
     return np.where(values > 0, (binary * _LN_2 + 16384) >> 15, -(1 << 20))
 
 
+def rounded_mean(values: Integers, axis: int) -> Integers:
+    count = values.shape[axis]
+    means: Integers = (values.sum(axis=axis) + count // 2) // count
+    return means
+
+
 def _hann(frame: int) -> Floats:
     return np.sin(np.pi * np.arange(frame) / frame) ** 2
 
