@@ -23,6 +23,7 @@ from ..ops.shared.sliding import Sliding
 from .augment import LOOKS_A_SECOND
 from .preprocess import Samples
 from .settings import FeatureKind, Pooling, Settings
+from .transforms import image_shape
 
 MAX_WEIGHTS = 1 << 24  # more than the flash of a board holds
 WIDEST_AFTER_CONVOLUTIONS = 64
@@ -38,6 +39,7 @@ _MOST_VALUES = 16_384  # that a convolution gives; each is a byte of a board's R
 _SHORTEST_HALVED = 6
 # For the first dense layer, whose weights are most of the file.
 _MOST_FROM_SQUARES, _MOST_FROM_LINES = 2048, 512
+_FEW_PHOTOS, _PHOTO_SIDE, _MOST_FROM_FEW_PHOTOS = 2000, 32, 512
 _WORK_A_VALUE = 30  # numpy passes over each many times, in the time of so many multiply-adds
 
 
@@ -172,6 +174,13 @@ def with_shape(data: Dataset, settings: Settings) -> Dataset:
     return shaped(data) if settings.conv and not settings.front else data
 
 
+def are_few_photos(data: Dataset, settings: Settings) -> bool:
+    """Tell whether there are too few colour pictures, for their size, to learn fine detail from."""
+    shape = settings.conv and image_shape(data, settings)
+    is_photo = shape and min(shape[:2]) >= _PHOTO_SIDE and shape[2] == 3
+    return bool(is_photo) and len(data) <= _FEW_PHOTOS
+
+
 def convolved_shape(data: Dataset, settings: Settings) -> tuple[Shape, bool]:
     """Return what the first convolution reads, and whether that is 2-D or rows of series."""
     front = settings.front
@@ -201,7 +210,7 @@ def blank_convolutions(data: Dataset, settings: Settings) -> list[FloatOperation
     """Return any convolutions, with weights of zero, and their pools.
 
     A pool halves what the first gives. The others halve by their stride, which takes a quarter of
-    the multiply-adds, and they are where most of those lie.
+    the multiply-adds, and they are where most of those lie. With few photos, the first does too.
     """
     if not settings.conv:
         return []
@@ -210,16 +219,20 @@ def blank_convolutions(data: Dataset, settings: Settings) -> list[FloatOperation
     for at, filters in enumerate(settings.conv):
         can_halve = max(shape[:2] if is_2d else shape[1:2]) >= _SHORTEST_HALVED
         sliding = _sliding(shape, filters, is_2d, least_stride=2 if at and can_halve else 1)
+        size = 1 if at else 2  # of the pool
+        if settings.few_photos and not at:
+            sliding, size = _sliding(shape, filters, is_2d, 2 * max(sliding.stride)), 1
         weights = np.zeros((filters, *sliding.kernel, shape[2]), np.float32)
         bias = np.zeros(filters, np.float32)
         layers.append(Convolution(weights, bias, sliding=sliding, activation="relu"))
-        shape, size = (*sliding.places, filters), 1 if at else 2
+        shape = *sliding.places, filters
         if at < len(settings.conv) - 1:
             pool = _max_pool(shape, size, is_2d)
         elif pooling_of(data, settings) == "global":
             pool = Pool.whole(shape)
         else:
-            pool = _last_pool(shape, size, is_2d, settings.pooled)
+            usual = _MOST_FROM_FEW_PHOTOS if settings.few_photos else None
+            pool = _last_pool(shape, size, is_2d, settings.pooled or usual)
         if pool.sliding.taps > 1:
             layers.append(pool)
             shape = *pool.sliding.places, filters

@@ -1,4 +1,4 @@
-"""Data augmentation: shifted images, and audio clips as a live microphone would hear them."""
+"""Data augmentation: audio clips as a live microphone would hear them."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,8 +10,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
-from ..data.shapes import Shape, shape_of, shaped
-from ..errors import UmlpError
 from .settings import Settings
 
 NO_CLASS = -1
@@ -36,30 +34,6 @@ _BACKGROUND_DB = (-120.0, -15.0)  # against full scale; the quietest round to ze
 _NOISE_SLOPES = (-1.0, -0.5, -0.25, 0.0, 0.25)  # powers of frequency: brown, pink, white and so on
 _NOISE_LENGTH = 1 << 17
 _RUMBLE_HZ = 50  # below this, noise grows no stronger
-
-
-def shifted_shape(data: Dataset, settings: Settings) -> Shape | None:
-    """Return the shape of the images that training shifts, if it was asked to augment any."""
-    if not settings.augment or settings.augments_clips(data):
-        return None
-    about = data.description
-    is_array = bool(about.format.image or about.format.shape or data.sample_shape)
-    shape = shape_of(shaped(data)) if is_array else None
-    if shape is None or shape[0] == 1 or about.task != "classify" or settings.front:
-        raise UmlpError(
-            "only images to classify, and audio clips with mel or spectrum features, can be"
-            " augmented: leave out --augment"
-        )
-    return shape
-
-
-def shifted_images(x: Array, shape: Shape, random: np.random.Generator) -> Array:
-    """Move each image by up to a tenth of its sides. Its edges fill what that uncovers."""
-    down, across = (max(side // 10, 1) for side in shape[:2])
-    margins = (0, 0), (down, down), (across, across), (0, 0)
-    views = sliding_window_view(np.pad(x.reshape(-1, *shape), margins, "edge"), shape, (1, 2, 3))
-    tops, lefts = (random.integers(places, size=len(x)) for places in views.shape[1:3])
-    return np.asarray(views[np.arange(len(x)), tops, lefts].reshape(x.shape))
 
 
 def copies_of(clips: int, settings: Settings) -> int:

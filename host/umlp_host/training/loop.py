@@ -29,6 +29,7 @@ _SGD_RATE = 0.01
 _LINEAR_HASTE = 4  # a linear model has one minimum, and reaches it in fewer and longer steps
 _CONVOLVED_RATE = 0.006
 _CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS = 20, 1000
+_STEPS_TO_MEMORIZE = 400  # a few photos that are not augmented
 _MOST_CONVOLVED_WORK = 6e11  # about a minute
 _WARM_UP = 0.05  # of the run
 _CACHED_VALUES = 1 << 20  # in a tensor
@@ -88,7 +89,9 @@ def hyperparameters(data: Dataset, rows: int, settings: Settings) -> Hyperparame
     is_adam = settings.optimizer == "adam"
     if settings.conv:  # larger batches are no quicker, as their tensors do not stay in the cache
         batch = min(settings.batch or (64 if rows > 20_000 else 32), rows)
-        wanted = max(_CONVOLVED_EPOCHS, _FEWEST_CONVOLVED_STEPS // math.ceil(rows / batch))
+        is_memorized = settings.few_photos and not (settings.transforms or settings.augment)
+        fewest = _STEPS_TO_MEMORIZE if is_memorized else _FEWEST_CONVOLVED_STEPS
+        wanted = max(_CONVOLVED_EPOCHS, fewest // math.ceil(rows / batch))
         affordable = round(_MOST_CONVOLVED_WORK / (rows * convolution_work(data, settings)))
         epochs, rate = max(min(wanted, affordable), _FEWEST_EPOCHS), _CONVOLVED_RATE
     else:

@@ -17,11 +17,12 @@ from ..model.description import Task
 from ..model.float_model import FloatModel
 from ..model.frames import by_name
 from . import forecast, outliers, select
-from .architecture import with_features, with_shape
+from .architecture import are_few_photos, with_features, with_shape
 from .augment import loudness_gaps
 from .feature_trial import Choice, best_features, evident_features, rival_features
 from .result import Run
 from .settings import Settings
+from .transform_trial import with_best_transforms
 
 _HELD_OUT = 0.2
 _FEWEST_TO_SPLIT = 20  # samples
@@ -84,6 +85,8 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
 def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     """Return the data and the settings ready for any trial, or refuse them."""
     data = with_shape(data, settings)
+    if settings.few_photos is None:
+        settings = replace(settings, few_photos=are_few_photos(data, settings))
     if data.description.kind == "audio":  # a loud sound is no glitch, and full scale no error code
         settings = replace(settings, extremes=settings.extremes or "keep")
     if forecast.forecasts_numbers(data.description):
@@ -91,7 +94,9 @@ def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     if settings.scale and not settings.extremes:
         outliers.refuse_codes(data)
     # The settings may come from an earlier run, on other data.
-    return data, replace(settings, overlap=True, sees_level=True, long_tailed=(), stops_early=True)
+    return data, replace(
+        settings, overlap=True, sees_level=True, long_tailed=(), transforms=(), stops_early=True
+    )
 
 
 def chosen_features(data: Dataset, settings: Settings, validate: Dataset | None) -> Choice:
@@ -111,7 +116,7 @@ def _chosen_run(data: Dataset, settings: Settings, validate: Dataset | None) -> 
     far = outliers.far_targets(data, settings)
     run = Run(data, _splits(data, settings, validate, far), settings)
     run = outliers.with_input_ranges(outliers.with_target_scales(run, far))
-    run = select.best_network(run)
+    run = select.best_network(with_best_transforms(run))
     run.fold(0)  # so that a failure shows here
     return run
 

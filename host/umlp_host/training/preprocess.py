@@ -16,7 +16,7 @@ from ..data import Dataset, spread
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
 from ..data.holdout import Split
-from ..data.shapes import Shape, are_bytes, are_pixels, readings_in, shape_of
+from ..data.shapes import are_bytes, are_pixels, readings_in, shape_of
 from ..data.windows import overlapped
 from ..errors import UmlpError
 from ..features import Mel, Relative, Rocket, Spectrum, as_on_board
@@ -26,8 +26,9 @@ from ..model.float_model import Dense, FloatModel, Floats, Scaling, checked_tens
 from ..ops.convolution import Convolution
 from ..ops.shared.operation import FloatOperation
 from ..quantization.calibrate import fraction_for
-from .augment import NO_CLASS, ClipAugmenter, copies_of, shifted_images, shifted_shape
+from .augment import NO_CLASS, ClipAugmenter, copies_of
 from .settings import Settings
+from .transforms import ImageAugmenter
 
 Batch = tuple[Floats, Floats, Floats]
 """Inputs, targets and sample weights."""
@@ -89,8 +90,7 @@ class Samples:
     scaling: InputScaling
     tempered: bool
     """Whether far-out samples count less, so that their large gradients cannot drown the rest."""
-    image_shape: Shape | None = None
-    """Set if the samples are images to be shifted anew in each epoch."""
+    augmenter: ImageAugmenter | None = None
 
     def __len__(self) -> int:
         return len(self.x)
@@ -100,7 +100,7 @@ class Samples:
         return np.arange(0, len(self), -(-len(self) // most))
 
     def batches(self, order: Array, size: int, random: Generator | None = None) -> Iterator[Batch]:
-        """Yield the samples of `order`, scaled. With `random`, any images are also shifted."""
+        """Yield the samples of `order`, scaled. With `random`, any images are also augmented."""
         at_once = size * max(1, _SCALED_TOGETHER // (size * self.x.shape[1]))
         for start in range(0, len(order), at_once):
             x, targets, weights = self._scaled(order[start : start + at_once], random)
@@ -112,9 +112,10 @@ class Samples:
         return bool(self.x.min() < self.scaling.low.max() or self.x.max() > self.scaling.high.min())
 
     def _scaled(self, rows: Array, random: Generator | None) -> Batch:
-        x, scaling = self.x[rows].astype(np.float32, copy=False), self.scaling
-        if random and self.image_shape:
-            x = shifted_images(x, self.image_shape, random)
+        x, scaling = self.x[rows], self.scaling
+        if random and self.augmenter:
+            x = self.augmenter.transformed(x, random)
+        x = x.astype(np.float32, copy=False)
         if self._saturates:
             x = scaling.clipped(x)
         if self.targets is None:
@@ -150,7 +151,7 @@ class Preprocessor:
             features = np.concatenate([x for x, _ in parts])
             y = None if y is None else np.concatenate([np.asarray(y) for _, y in parts])
         self.training = self._samples(features, y)
-        self.training.image_shape = shifted_shape(data, settings)
+        self.training.augmenter = ImageAugmenter.of(data, settings)
         x, y = split.held_out.x, split.held_out.y
         self.held_out = self._samples(_features(self._front, x, self._inputs), y)
 

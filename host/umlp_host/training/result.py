@@ -65,7 +65,7 @@ class Run:
         if (settings, block) not in self._trained:
             # Networks of other sizes can share the preprocessing, which is slow for wide samples.
             scaling = settings.long_tailed, settings.extremes, settings.sees_level
-            key = settings.overlap, scaling, settings.front, block
+            key = settings.overlap, scaling, settings.front, settings.transforms, block
             if not self._prepared or self._prepared[0][0] != key:
                 is_forecast = forecasts_numbers(self.data.description)
                 prepare = ForecastPreprocessor if is_forecast else Preprocessor

@@ -17,6 +17,7 @@ from .forecast import forecasts_numbers
 from .loop import hyperparameters, learned_inputs
 from .result import Answers, Run
 from .settings import Pooling, Settings
+from .transforms import image_shape
 
 Candidate = TypeVar("Candidate")
 
@@ -41,8 +42,9 @@ _MOST_DECAY = 5.0
 _UNTRIED_DECAY = 0.01  # with nothing held out
 _WIDE_DECAY, _WIDE = 0.15, 64  # for many rows of that many inputs or more
 _CONVOLVED_DECAY = 0.1
+_PHOTO_STRENGTH, _MOST_PHOTO_DECAY = 200, 0.5
 
-_MOST_BLOCKS = 5
+_MOST_BLOCKS, _MOST_PHOTO_BLOCKS = 5, 3
 _WORK_FOR_BLOCKS = 20_000  # steps of a small network, for each candidate
 _CONVOLVED_WORK_FOR_BLOCKS = 4e11  # multiply-adds, likewise
 _ANALYSED_FOR_BLOCKS = 4e8  # readings of long clips, likewise
@@ -60,12 +62,18 @@ def best_network(run: Run) -> Run:
         run = run.using(sees_level=_needs_level(run))
     if run.settings.augments_clips(run.data):  # whose fresh copies leave little to overfit
         return pilot(run).using(stops_early=bool(run.settings.patience))
-    return best_of([run.using(settings) for settings in _candidates(run)])
+    return best_of([run.using(settings) for settings in candidates(run)])
 
 
 def best_of(runs: Sequence[Run]) -> Run:
     """Return the first of these runs on the same splits that is not clearly worse than the best."""
-    return simplest_good(runs, len(runs[0].splits), held_out_costs, allowed_slack(runs[0]))
+    return simplest_good(runs, trial_blocks(runs[0]), held_out_costs, allowed_slack(runs[0]))
+
+
+def trial_blocks(run: Run) -> int:
+    """Count the blocks that a choice may use. Convolutions on images are too slow for many."""
+    is_slow = run.settings.conv and image_shape(run.data, run.settings)
+    return min(len(run.splits), _BLOCKS_FOR_ALL) if is_slow else len(run.splits)
 
 
 def _needs_level(run: Run) -> bool:
@@ -80,6 +88,8 @@ def pilot(run: Run) -> Run:
     settings = run.settings
     if not settings.leaves_decay_open:
         return run
+    if settings.few_photos:
+        return run.using(weight_decay=min(_PHOTO_STRENGTH / len(run.training), _MOST_PHOTO_DECAY))
     if settings.conv:
         return run.using(weight_decay=_CONVOLVED_DECAY)
     if not len(run.held_out):
@@ -90,7 +100,7 @@ def pilot(run: Run) -> Run:
     return run.using(weight_decay=min(_MIDDLE_STRENGTH / rows, _MOST_DECAY))
 
 
-def _candidates(run: Run) -> list[Settings]:
+def candidates(run: Run) -> list[Settings]:
     """List the networks to try, from the simplest. All keep what the user has set."""
     base, data = run.settings, run.data
     if base.conv:
@@ -101,7 +111,9 @@ def _candidates(run: Run) -> list[Settings]:
         _, is_2d = convolved_shape(data, base)
         if base.pooling or (is_2d and len(run.splits) == 1):
             return [base]
-        return [replace(base, pooling=pooling) for pooling in get_args(Pooling)]
+        # On a coarse network, global pooling is so seldom better that it has to prove itself.
+        poolings = get_args(Pooling)[:: -1 if base.few_photos else 1]
+        return [replace(base, pooling=pooling) for pooling in poolings]
     rows = _learned_rows(run.training, base)
     is_thorough = rows <= _FEW_ROWS or len(run.splits) > _MOST_BLOCKS // 2
     tries_decays = is_thorough and base.leaves_decay_open
@@ -121,11 +133,11 @@ def _candidates(run: Run) -> list[Settings]:
         sizes = [_SMALL, None] if is_thorough else [None]
         if base.activation is None:  # naming one asks for a hidden layer
             sizes.insert(0, ())
-    candidates = [settings for hidden in sizes for settings in with_decays(hidden)]
+    networks = [settings for hidden in sizes for settings in with_decays(hidden)]
     if is_too_few_to_tell(data):
         # The others would win by default, and the most decayed network is the safer guess.
-        return list(dict.fromkeys([with_decays(None)[0], *candidates]))
-    return candidates
+        return list(dict.fromkeys([with_decays(None)[0], *networks]))
+    return networks
 
 
 def affordable_blocks(training: Dataset, settings: Settings) -> int:
@@ -140,7 +152,8 @@ def affordable_blocks(training: Dataset, settings: Settings) -> int:
     if settings.summarizes:
         turns = min(turns, _ANALYSED_FOR_BLOCKS / (rows * training.x.shape[1]))
     size = rows * inputs * (4 if settings.fixed_front else training.x.itemsize)
-    return max(min(int(turns), _BYTES_FOR_BLOCKS // size, _MOST_BLOCKS), 1)
+    most = _MOST_PHOTO_BLOCKS if settings.few_photos else _MOST_BLOCKS
+    return max(min(int(turns), _BYTES_FOR_BLOCKS // size, most), 1)
 
 
 def _learned_rows(training: Dataset, settings: Settings) -> int:

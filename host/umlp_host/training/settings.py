@@ -23,6 +23,7 @@ Schedule = Literal["cosine", "constant"]
 Extremes = Literal["keep", "saturate"]
 FeatureKind = Literal["raw", "spectrum", "rocket", "mel", "summary"]
 Pooling = Literal["global", "local"]  # the simpler first
+Transform = Literal["shifts", "left-right flips", "up-down flips"]
 
 HIDDEN_ACTIVATIONS = tuple(name for name in ACTIVATIONS if name != "softmax")
 FEATURE_CHOICES = ("auto", *get_args(FeatureKind))
@@ -74,6 +75,10 @@ class Settings:
     # Training chooses the rest by trial.
     pooled: int | None = None
     """The most values that local pooling leaves."""
+    few_photos: bool | None = None
+    """Whether convolutions get the coarser, quicker layout that suits a small set of photos."""
+    transforms: tuple[Transform, ...] = ()
+    """What is done to the training images in each epoch."""
     loudness_gap: float | None = None
     """The decibels between classes of clips that loudness tells apart; 0 to ignore loudness."""
     overlap: bool = True

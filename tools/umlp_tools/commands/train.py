@@ -76,8 +76,8 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
 @click.option(
     "--augment/--no-augment",
     default=None,
-    help="Train on shifted images, or on shifted, louder, quieter and noisy copies of audio clips."
-    "  [default: for clips]",
+    help="Train on shifted and flipped images, or on shifted, louder, quieter and noisy copies of"
+    " audio clips.  [default: for clips, and with --conv where a trial shows that it helps]",
 )
 @click.option(
     "--conv",
@@ -348,6 +348,8 @@ def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
     if run.settings.conv:
         click.echo(f"Shapes:   {_shapes(model)}")
         click.echo(f"Work:     {_work(model)}")
+    if transforms := ", ".join(run.settings.transforms):
+        click.echo(f"Augment:  {transforms}, which helped on held-out images")
     click.echo(f"Quality:  on {_judged_on(run, validate)}")
     click.echo(f"  float    {_figures(run.answers.figures())}")
     click.echo(f"  integer  {_figures(trial.figures)}")
