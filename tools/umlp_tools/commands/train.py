@@ -200,9 +200,10 @@ def command(
     if shape and not (settings.conv or backbone):
         raise UmlpError("only convolutions use a shape: give --conv too, such as 16,32")
     if backbone:
-        from umlp_host.training import transfer  # which loads the importers
+        from umlp_host.importers.backbone import Backbone  # the importers are slow to load
+        from umlp_host.training import transfer
 
-        frozen = transfer.Backbone.read(backbone, input_mean, input_std)
+        frozen = Backbone.read(backbone, input_mean, input_std)
         options["resize"] = options["resize"] or frozen.shape[1::-1]
     elif input_mean or input_std:
         raise UmlpError("--input-mean and --input-std are for a --backbone: umlp scales other data")
