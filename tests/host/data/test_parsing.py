@@ -75,7 +75,7 @@ def test_every_form_gives_the_same_samples(read, form):
     assert dataset.description.features == ("temp", "load")
 
 
-@pytest.mark.parametrize("text", [BODY, "Starting\n" + BODY, gzip.compress(BODY.encode())])
+@pytest.mark.parametrize("text", [BODY, "Starting\n" + BODY, gzip.compress(BODY.encode(), mtime=0)])
 def test_no_header(read, text):
     dataset = read(text)
     assert (dataset.x.tolist(), dataset.description.features) == (X, ())
@@ -373,7 +373,7 @@ def test_a_table_with_no_numbers(read):
     [
         ("", "empty"),
         (HEADER, "no rows of data"),
-        (gzip.compress(CLEAN.encode())[:-9], "damaged gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "damaged gzip"),
         (CLEAN.replace("1200", '"1,200"'), "thousands separator"),
         (SEMICOLONS.replace(".", ",").replace("1200", "1.200"), "thousands separator"),
         ("a\tb\n1,200\tx\n15\ty\n", "thousands separator"),
@@ -391,7 +391,7 @@ def test_a_table_with_no_numbers(read):
         ("[10:15:02] 1.5,2,a\n[10:15:03] 2.5,1,b\n", "column 1 holds 2 different texts"),
         pytest.param("1," * 600_000, "over the limit", id="one endless line"),
         pytest.param(CLEAN * 50 + "1" * 4_000_000, "over the limit", id="a late endless line"),
-        pytest.param(gzip.compress(bytes(4_000_000)), "over the limit", id="zeros"),
+        pytest.param(gzip.compress(bytes(4_000_000), mtime=0), "over the limit", id="zeros"),
         ("a,b\n1,x\n2,x\n", "every sample has the label 'x'"),
     ],
 )
@@ -414,7 +414,7 @@ def test_blocks_keep_rows_recordings_and_line_numbers(tmp_path, monkeypatch, end
 
 def test_size_limit_counts_unpacked_bytes(read, monkeypatch):
     monkeypatch.setattr(files, "MAX_BYTES", 1000)
-    for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100)):
+    for content in (CLEAN * 100, gzip.compress(CLEAN.encode() * 100, mtime=0)):
         with pytest.raises(UmlpError, match="over the limit"):
             read(content)
 
