@@ -1,17 +1,19 @@
 """Records arithmetic on two computed tensors, and layers that work at each place of an image."""
 
 import math
+from itertools import permutations
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..model.float_model import Floats
 from ..ops.convolution import Convolution
 from ..ops.product import Product, Spread, Terms
 from ..ops.shared.curve import Curve
 from ..ops.shared.sliding import Sliding
 from ..ops.softmax import Softmax
 from .builder import GraphBuilder, Tensor, counting, row_scales, scattered
-from .ir import Image, Move
+from .ir import Image, Move, Node, Scale
 from .passes.curves import as_curves
 from .refusals import unsupported
 
@@ -27,11 +29,26 @@ def combine(graph: GraphBuilder, operator: str, other: Tensor) -> None:
             if root in own:
                 graph.value = Tensor(root, places)
                 return graph.apply(Curve(operator, own[root], curve))
+        for first, second in permutations([node, other.node]) if operator == "Max" else ():
+            if (gains := _gains(first, second)) is not None:  # PReLU, as max(x, slope * x)
+                gains = np.resize(gains, first.size)[places]
+                graph.value = Tensor(first, places)
+                graph.leak(gains.clip(max=1) / gains.clip(1))
+                return graph.scale(gains.clip(1))
     if operator not in _TERMS:
         raise unsupported(f"{operator} of two different tensors")
     if operator != "Mul" and places.size == other.places.size:
         return graph.add(other, _TERMS[operator].second)
     return _product(graph, other, _TERMS[operator])
+
+
+def _gains(node: Node, multiple: Node) -> Floats | None:
+    """Return the constants that `node` is multiplied by, if that gives `multiple`."""
+    if multiple.rounding and np.array_equal(multiple.step, node.step):  # one range for both
+        multiple = multiple.source
+    step = multiple.step
+    is_multiple = isinstance(step, Scale) and multiple.source is node and not step.offset.any()
+    return step.gain if is_multiple else None
 
 
 def _product(graph: GraphBuilder, second: Tensor, terms: Terms) -> None:
@@ -79,8 +96,10 @@ def softmax(graph: GraphBuilder, axis: int = -1, *, log: bool = False) -> None:
         return graph.softmax(axis, log=log)
     if log:
         raise unsupported("log-softmax at each place")
-    if graph.shape[axis] == 1 or (graph.samples > 1 and axis % len(graph.shape) == 0):
-        raise unsupported("softmax over a batch, or over one value")
+    if axis % len(graph.shape) == 0 and (graph.samples > 1 or graph.shape[axis] == 1):
+        raise unsupported("softmax over a batch")
+    if graph.shape[axis] == 1:  # a detector of one class has this
+        return graph.scale(0.0, 1.0)
     graph.value = graph.value._replace(places=np.moveaxis(graph.value.places, axis, -1))
     classes = _as_channels(graph, graph.samples, is_shaped=False)[2]
     source, places = graph.value

@@ -4,7 +4,7 @@ A step is one of umlp's own operations, or one of the records here, which passes
 Their arrays have an entry for each value of a sample, or one for all.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -158,9 +158,13 @@ class Graph:
     nodes: list[Node] = field(default_factory=list)
     """Each node comes after its sources. The first is the input, and the last the result."""
 
-    def __iter__(self) -> Iterator[Node]:
-        """Yield the nodes that are still there when their turn comes."""
-        return (node for node in list(self.nodes) if node in self.nodes)
+    def rewrite(self, change: Callable[["Graph", Node], bool]) -> bool:
+        """Try a pass on each node that is still there in its turn. Say whether it changed any."""
+        present, is_changed = set(self.nodes), False
+        for node in list(self.nodes):
+            if node in present and change(self, node):
+                present, is_changed = set(self.nodes), True
+        return is_changed
 
     def readers(self, node: Node) -> list[Node]:
         return [reader for reader in self.nodes for source in reader.sources if source is node]

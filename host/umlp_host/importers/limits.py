@@ -73,8 +73,9 @@ def _loosened(model: FloatModel, tails: Sequence[Tail]) -> FloatModel:
     if has_bytes(layers):  # only the first reference counts for those
         negligible, tails = _NEGLIGIBLE_BESIDE_BYTES, tails[:1]
     expected, loose = [tail.predict(model) for tail in tails], model
-    for index in limited:
-        peak = max(np.abs(tail.values(layers[: index + 1])).max() for tail in tails)
+    held = (tail.values(layers) for tail in tails)
+    peaks = np.max([[np.abs(each[at + 1]).max() for at in limited] for each in held], axis=0)
+    for index, peak in zip(limited, peaks, strict=True):
         for cheaper in _cheaper(loose, index, float(peak)):
             changes = (
                 deviation(model, results, tail.predict(cheaper))

@@ -96,15 +96,15 @@ class Tail:
         read = {len(model.layers)}.union(*graph.wiring(model.layers)[self.start :])
         self.held = tensors(model, x, [tensor for tensor in read if tensor <= self.start])
 
-    def values(self, layers: Sequence[FloatOperation]) -> Floats:
-        """Return what the last of these layers gives."""
+    def values(self, layers: Sequence[FloatOperation]) -> dict[int, Floats]:
+        """Return the tensors that these layers write, from the first dense one's on."""
         held = dict(self.held)
         for index, sources in list(enumerate(graph.wiring(layers)))[self.start :]:
             held[index + 1] = layers[index](*(held[source] for source in sources))
-        return held[len(layers)]
+        return held
 
     def predict(self, model: FloatModel) -> Floats:
-        return self.values(model.layers) * model.outputs.std + model.outputs.mean
+        return self.values(model.layers)[len(model.layers)] * model.outputs.std + model.outputs.mean
 
 
 def _single(layer: FloatOperation) -> FloatOperation:

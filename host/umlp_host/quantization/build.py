@@ -3,7 +3,7 @@
 It first rescales layers, with no change to the function, so that their values suit the format.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any, TypeVar
@@ -80,6 +80,8 @@ class Builder:
         self.x = x[calibration_rows(model, x, most=4096)]
         self.given = ranges is not None
         self.means: dict[int, Floats] = {}
+        self._known: dict[tuple[Width, ...], tuple[IntegerOperation, Callable[[], Any]]] = {}
+        """Builds share each layer and its values, as far as their widths are alike."""
         self._fold_constant_inputs()
         if not self._is_compared(0):
             self.model = with_even_inputs(self.model)
@@ -111,12 +113,14 @@ class Builder:
                 sources = [made.in_scale(source, _fixed_for(source)) for source in sources]
             bounds = self._fractions(index, fractions)
             request = Request(sources, widths[index], *bounds, self.range_of(index))
-            integers = layer.quantized(request)
+            known = self._known.get(key := tuple(widths[: index + 1]))
+            integers = known[0] if known else layer.quantized(request)
             fractions.append(integers.quantization.fraction)
             scale = layer.output_scale(request) or Scale.fixed(fractions[-1])
             read = AS_IT_IS if scale.bits == 8 else self._requantization(index, fractions[-1])
             result = made.add(integers, sources, scale, read, made.float_shapes[index + 1])
-            return result._replace(means=self.means.get(index))
+            _, sample = self._known.setdefault(key, (integers, result.sample))
+            return result._replace(sample=sample, means=self.means.get(index))
 
         last, compared = graph.run(layers, readings, quantize, model.compared)
         if self.task == "anomaly":  # a board compares their integers

@@ -97,6 +97,7 @@ TO_LAST, TO_FIRST = node("Transpose", perm=[0, 2, 3, 1]), node("Transpose", perm
     [
         ([node("PRelu", ".", normal(4, 1, 1, size=1))], "rescale"),
         ([node("LeakyRelu", alpha=0.7)], "rescale"),
+        ([constant("Mul", [[[-0.5]], [[0.2]], [[1]], [[2]]]), node("Max", 0, ".")], "rescale"),
         ([node("Relu"), node("Add", ".", normal(4, 6, 5)), node("Tanh")], "rescale lookup"),
         ([node("HardSigmoid")], ""),
         ([conv(4, 4), node("Sigmoid"), node("Mul", 0, ".")], "convolution lookup product"),
@@ -122,6 +123,14 @@ def test_softmax_at_each_place_is_a_regression_and_follows_the_opset(tmp_path, o
     result = import_model(path).quantize(PIXELS)
     assert result.model.description.task == "regress"
     assert result.comparisons[0].deviation < 0.01
+
+
+def test_softmax_of_one_class_is_one(tmp_path):
+    steps = [conv(3, 4), conv(4, 1), node("Softmax", axis=1), node("Concat", 0, ".", axis=1)]
+    path = save(tmp_path, steps, ("n", 3, 6, 5), opset=17)
+    model = import_model(path, task="regress").quantize(PIXELS).model
+    expected = np.moveaxis(run(path, PLANES)[0], 1, -1).reshape(60, -1)
+    assert error(model.predict(ROWS), expected) < 0.01
 
 
 def test_softmax_between_dense_layers(tmp_path):
@@ -161,6 +170,12 @@ def test_what_stays_refused(tmp_path, steps, message):
         import_model(save(tmp_path, [conv(3, 4), *steps], ("n", 3, 6, 5), opset=17), task="regress")
 
 
+def prelu_as_a_maximum(network):
+    network.KEEP_RANGE += "MUL", "MAXIMUM"  # as a converter has them
+    network.add("MUL", single([-0.3, 0, 0.4, 1.2]))
+    network.add("MAXIMUM", 1)
+
+
 def squeeze_and_excite(network):
     network.add("MEAN", np.array([1, 2]), keepDims=True)
     network.add("CONV_2D", normal(4, 1, 1, 4), normal(4), fused="RELU6")
@@ -177,6 +192,7 @@ def squeeze_and_excite(network):
         ),
         (lambda net: (net.add("LOGISTIC"), net.add("MUL", 1)), "lookup"),
         (lambda net: net.add("PRELU", normal(1, 1, 4)), "rescale"),
+        (prelu_as_a_maximum, "rescale"),
         (squeeze_and_excite, "pool dense product"),
         (lambda net: net.add("SOFTMAX", beta=1.5), "softmax"),
         (

@@ -88,6 +88,26 @@ def test_a_slice_may_drop_an_axis(tmp_path):
     assert agrees(sliced((3, 4)), tmp_path)
 
 
+def test_an_operators_number_may_be_in_either_field(tmp_path):
+    for field in ("builtinCode", "deprecatedBuiltinCode"):
+        file = File("float").dense(3)
+        for code in file.model.operatorCodes:
+            setattr(code, field, 0)  # which is ADD's
+        assert agrees(file, tmp_path)
+
+
+@pytest.mark.parametrize("kind", ["float", "int8"])
+def test_an_unrolled_layers_first_state_is_worked_out(tmp_path, kind):
+    file = File(kind).dense(4)
+    first, values = file.newest, file.values
+    state = file.activations(np.linspace(0, 1, values.size).reshape(values.shape))
+    like = file.graph.tensors[state].quantization
+    half = (np.int8(0), like.scale, like.zeroPoint[0]) if like else (np.float32(0.5),)
+    file.operator("FILL", [integers(file, [1, 4]), file.tensor(*half)], state)
+    file.dense(4).add("ADD", values + file.values, [first], schema.AddOptionsT())
+    assert agrees(file, tmp_path)
+
+
 def listed(stored, form="0x{:02x}", end=",\n  "):
     lines = (stored[at : at + 12] for at in range(0, len(stored), 12))
     return end.join(", ".join(map(form.format, line)) for line in lines)

@@ -45,6 +45,9 @@ def rescale(job: Rescale, size: int) -> None:
         line = job.lines + 8 * channel
         above, below, bias = load_i16(line), load_i16(line, 1), load_i32(line, 1)
         source, target = job.source + size * channel, job.target + size * channel
+        if size == 1 and above == below:  # batch normalization, which has no knee
+            scale_channel(source, target, job.rows, stride, above, bias - knee * above, shift)
+            continue
         for _ in range(job.rows):
             distance = (load_u8(source) if size == 1 else load_i16(source)) - knee
             value = (distance * (below if distance < 0 else above) + bias) >> shift
@@ -54,3 +57,12 @@ def rescale(job: Rescale, size: int) -> None:
                 store_16(target, min(max(value, job.low), job.high))
             source += stride
             target += stride
+
+
+def scale_channel(
+    source: int, target: int, rows: int, stride: int, gain: int, bias: int, shift: int
+) -> None:
+    for _ in range(rows):
+        store_8(target, saturate_unsigned((load_u8(source) * gain + bias) >> shift, 8))
+        source += stride
+        target += stride

@@ -6,28 +6,40 @@ def rescale_bytes(a: int) -> int:
  b = c = 0
  l = a
  e = ptr32(l)[4]
- i = ptr32(l)[5]
- j = ptr32(l)[6]
- k = 0
+ h = ptr32(l)[5]
+ k = ptr32(l)[6]
+ i = 0
  m = ptr32(l)[4]
- while k < m:
-  a = ptr32(l)[2] + (k << 3)
-  g = ptr16(a)[0] << 16 >> 16
-  h = ptr16(a)[1] << 16 >> 16
-  f = ptr32(a)[1]
-  d = ptr32(l)[0] + k
-  c = ptr32(l)[1] + k
-  b = ptr32(l)[3]
-  while 0 < b:
-   a = ptr8(d)[0] - j
-   a = (h if a < 0 else g) * a + f >> i
-   if a >> 8:
-    a = int(uint((-1 ^ a) >> 31) >> 24)
-   ptr8(c)[0] = a
-   d = d + e
-   c = e + c
-   b = b - 1
-  k = k + 1
+ while i < m:
+  b = ptr32(l)[2] + (i << 3)
+  f = ptr16(b)[0] << 16 >> 16
+  g = ptr16(b)[1] << 16 >> 16
+  j = ptr32(b)[1]
+  c = ptr32(l)[0] + i
+  b = ptr32(l)[1] + i
+  if f == g:
+   g = j - k * f
+   d = ptr32(l)[3]
+   while 0 < d:
+    a = ptr8(c)[0] * f + g >> h
+    if a >> 8:
+     a = int(uint((-1 ^ a) >> 31) >> 24)
+    ptr8(b)[0] = a
+    c = e + c
+    b = e + b
+    d = d - 1
+  else:
+   d = ptr32(l)[3]
+   while 0 < d:
+    a = ptr8(c)[0] - k
+    a = (g if a < 0 else f) * a + j >> h
+    if a >> 8:
+     a = int(uint((-1 ^ a) >> 31) >> 24)
+    ptr8(b)[0] = a
+    c = e + c
+    b = e + b
+    d = d - 1
+  i = i + 1
  return 0
 
 @micropython.viper

@@ -73,9 +73,9 @@ _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which
 def fold(graph: Graph) -> None:
     """Leave only the input and operations, but for a last Scale: that can be the outputs'."""
     while True:
-        is_changed = any(sum(each(graph, node) for node in graph) for each in _PASSES)
+        is_changed = any(map(graph.rewrite, _PASSES))
         # A scale may yet fold into the layer that a later step becomes.
-        nodes = sorted(graph, key=lambda node: not _bends(node.step))
+        nodes = sorted(graph.nodes, key=lambda node: not _bends(node.step))
         if not is_changed and not any(_make_layer(graph, node) for node in nodes):
             return
 

@@ -11,10 +11,10 @@ _DROPPED = FILLED - 1
 
 
 def give_last(graph: Graph, node: Node) -> bool:
-    layer, readers = node.step, set(graph.readers(node))
-    if not (isinstance(layer, Recurrent) and layer.recurrence.gives_sequence and readers):
+    if not (isinstance(layer := node.step, Recurrent) and layer.recurrence.gives_sequence):
         return False
-    if not all(isinstance(reader.step, Move) for reader in readers):
+    readers = set(graph.readers(node))
+    if not readers or not all(isinstance(reader.step, Move) for reader in readers):
         return False
     units = layer.recurrence.units
     last = slice(units) if layer.recurrence.is_reversed else slice(-units, None)

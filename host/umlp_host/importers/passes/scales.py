@@ -12,7 +12,7 @@ from ..ir import Clamp, Graph, Input, Node, Scale
 
 
 def merge(graph: Graph, node: Node) -> bool:
-    return graph.reads_alone(node) and merge_shared(graph, node)
+    return isinstance(node.step, Scale) and graph.reads_alone(node) and merge_shared(graph, node)
 
 
 def merge_shared(graph: Graph, node: Node) -> bool:
@@ -70,7 +70,8 @@ def into_reader(graph: Graph, node: Node) -> bool:
 
 def after_pool(graph: Graph, node: Node) -> bool:
     """Move a scale after a pool, where it has fewer values and may meet a layer."""
-    if not (graph.reads_alone(node) and isinstance(node.source.step, Scale)):
+    is_pair = isinstance(node.step, Pool) and isinstance(node.source.step, Scale)
+    if not (is_pair and graph.reads_alone(node)):
         return False
     first = node.source
     if (scale := _through(node.step, first.step)) is None:

@@ -47,10 +47,10 @@ def merge_twins(graph: Graph, node: Node) -> bool:
 
 def join_dense(graph: Graph, node: Node) -> bool:
     """Multiply a projection and its neighbour out, unless a narrow middle saves most weights."""
-    if not (isinstance(node.step, Dense) and graph.reads_alone(node)):
+    if not (isinstance(node.step, Dense) and (node.joins or node.source.joins)):
         return False
     first, second = node.source.step, node.step
-    if not (isinstance(first, Dense) and (node.joins or node.source.joins)):
+    if not (isinstance(first, Dense) and graph.reads_alone(node)):
         return False
     apart = first.weights.size + second.weights.size
     together = len(second.weights) * first.weights.shape[1]

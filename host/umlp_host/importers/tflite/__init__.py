@@ -80,16 +80,20 @@ class Reader:
                     self.values[index] = self.graph.stand_in(self.file.shape(index))
 
     def _constant(self, node: Node) -> None:
-        file, first = self.file, node.inputs[0]
-        dtype = file.dtype(node.result)
-        is_plain = not any(map(file.is_quantized, (*node.inputs, node.result)))
-        if node.kind in ARITHMETIC and is_plain and file.fused_activation(node) == "NONE":
-            result = ARITHMETIC[node.kind](node.options, *map(file.array, node.inputs))
-            file.computed[node.result] = np.asarray(result).astype(dtype)
-        elif node.kind == "DEQUANTIZE":
-            file.converted[node.result] = first
-        else:
+        """Work out a shape, or what an unrolled recurrent layer makes of its first state."""
+        file = self.file
+        if node.kind == "DEQUANTIZE":
+            file.converted[node.result] = node.inputs[0]
+            return
+        if node.kind not in ARITHMETIC or file.fused_activation(node) != "NONE":
             raise unsupported(f"{node.kind} of a constant")
+        operands = (file.array(at) if file.is_whole(at) else file.values(at) for at in node.inputs)
+        results = ARITHMETIC[node.kind](node.options, *operands)
+        parts = results if isinstance(results, list) else [np.asarray(results)]
+        for index, part in zip(node.results, parts, strict=True):
+            dtype, is_whole = file.dtype(index), file.is_whole(index)
+            stored = part.astype(dtype) if is_whole else file.params(index).quantize(part, dtype)
+            file.computed[index] = np.asarray(stored)
 
     def _move(self, node: Node, fed: list[int]) -> None:
         results = move(self.graph, node, self.file, {index: self.values[index] for index in fed})

@@ -23,6 +23,7 @@ _INTEGER = re.compile(
     re.IGNORECASE,
 )
 _HEADER_BYTES = 8
+_BUILTIN_CODE = 10  # the slot of that field in an OperatorCode
 
 
 def is_tflite(stored: bytes) -> bool:
@@ -136,7 +137,9 @@ class File:
 
     def _kind(self, operator: Any) -> str:
         code = self.model.OperatorCodes(operator.OpcodeIndex())
-        number = max(code.BuiltinCode(), code.DeprecatedBuiltinCode())
+        # A writer may fill in either field, and the schema's BuiltinCode() skips a low new one.
+        flags = importlib.import_module("flatbuffers.number_types").Int32Flags
+        number = max(code._tab.GetSlot(_BUILTIN_CODE, 0, flags), code.DeprecatedBuiltinCode())
         name = _name(self.schema.BuiltinOperator, number)
         return f"the custom operator {code.CustomCode().decode()}" if name == "CUSTOM" else name
 

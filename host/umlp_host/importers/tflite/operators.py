@@ -165,7 +165,9 @@ JOINING = {name: name[:3].title() for name in ("ADD", "SUB", "MUL", "DIV", "MAXI
 ARITHMETIC: dict[str, Function] = {
     **MOVING,
     "REDUCE_PROD": _product,
-    "CAST": lambda _, values: values,
+    **dict.fromkeys(("CAST", "QUANTIZE"), lambda _, values: values),
+    "FILL": lambda _, shape, value: np.full(shape, value),
+    "FULLY_CONNECTED": lambda _, values, weights, bias=0: values @ weights.T + bias,
     "ADD": lambda _, a, b: a + b,
     "SUB": lambda _, a, b: a - b,
     "MUL": lambda _, a, b: a * b,
