@@ -213,6 +213,17 @@ def test_tflite(tmp_path, more, kinds, form):
     assert error(result.model.predict(ROWS), expected) < 0.015
 
 
+@pytest.mark.parametrize("form", ["float", "int8"])
+def test_a_dense_layer_of_too_many_inputs_is_split(tmp_path, form):
+    network = Network(PIXELS)
+    network.add("CONV_2D", normal(600, 1, 1, 3), normal(600), fused="RELU")
+    network.add("FULLY_CONNECTED", normal(2, 18_000, size=0.01), normal(2))
+    path = network.save(tmp_path, form)
+    model = import_model(path, task="regress").quantize(ROWS if form == "float" else None).model
+    assert kinds_of(model) == "convolution gather dense gather dense gather dense"
+    assert error(model.predict(ROWS), litert(path, PIXELS, **BUILT_IN)) < 0.015
+
+
 def test_a_curve_between_int8_dense_layers_works_on_their_bytes(tmp_path):
     network = Network(ROWS)
     network.add("FULLY_CONNECTED", normal(8, 90), normal(8))

@@ -45,9 +45,9 @@ def cell(kind, *others, channels=CHANNELS, **attributes):
     return node(kind, ".", *stored, *others, hidden_size=UNITS, **attributes)
 
 
-def saved(folder, steps, shape=("batch", READINGS, CHANNELS), result=0):
+def saved(folder, steps, shape=("batch", READINGS, CHANNELS), result=0, **how):
     """The last recurrent node gives its output number `result`."""
-    stored = onnx.load(path := onnx_graphs.save(folder, steps, shape))
+    stored = onnx.load(path := onnx_graphs.save(folder, steps, shape, **how))
     *_, last = (each for each in stored.graph.node if each.op_type in GATES)
     last.output[:] = [""] * result + last.output[:]
     onnx.save(stored, path)
@@ -68,6 +68,19 @@ def test_onnx_cells_give_the_sequence_or_its_end(tmp_path, kind, how, result, di
     steps = [TIME_FIRST, cell(kind, direction=direction, **how), batch_first]
     path = saved(tmp_path, steps, result=result)
     assert_agrees(import_model(path, task="regress"), by_onnx_runtime(path, X[:40]), X[:40])
+
+
+@pytest.mark.parametrize("result", [0, 1])
+@pytest.mark.parametrize("kind", GATES)
+def test_onnx_cells_may_take_the_batch_first(tmp_path, kind, result):
+    """ONNX Runtime cannot run that layout, so it runs the other between transposes."""
+    usual = kind, operands, attributes = cell(kind, direction="bidirectional")
+    batch_first = node("Transpose", ".", perm=[1, 0, 2] if result else [2, 0, 1, 3])
+    path = saved(tmp_path, [TIME_FIRST, usual, batch_first], result=result)
+    expected = by_onnx_runtime(path, X[:40])
+    steps = [(kind, operands, attributes | {"layout": 1})]
+    path = saved(tmp_path, steps, result=result, opset=14)
+    assert_agrees(import_model(path, task="regress"), expected, X[:40])
 
 
 @pytest.mark.parametrize("batch", [1, 2])

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from umlp.format import MAX_WIDTH
+
 from ...model.float_model import Dense
 from ...ops.depthwise import Depthwise
 from ...ops.lookup import Lookup
@@ -90,6 +92,9 @@ def _make_layer(graph: Graph, node: Node) -> bool:
     step = node.step
     if isinstance(step, Filters):
         return _make_room(graph, node)
+    if isinstance(step, Dense) and step.sizes.inputs > MAX_WIDTH > 2 * node.size:
+        structure.split_dense(graph, node)
+        return True
     if isinstance(step, Input | FloatOperation):
         return False
     if isinstance(step, Scale) and node is graph.nodes[-1]:

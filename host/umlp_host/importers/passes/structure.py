@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from umlp.format import MAX_WIDTH
+
 from ...model.float_model import Dense, Limits
 from ...ops.convolution import Convolution
 from ...ops.depthwise import Depthwise
@@ -21,6 +23,7 @@ from ..ir import (
     Indices,
     Input,
     Leak,
+    Move,
     Node,
     Pad,
     Reorder,
@@ -60,6 +63,24 @@ def join_dense(graph: Graph, node: Node) -> bool:
     node.step = replace(second, weights=weights, bias=bias, weight_scales=None)
     graph.bypass(node, node.source)
     return True
+
+
+def split_dense(graph: Graph, node: Node) -> None:
+    """Share a layer's inputs among layers that a file can hold, and add up what those give."""
+    layer, source, parts = node.step, node.source, list[Node]()
+    ends = np.array([np.resize(end, source.size) for end in reach(source)])
+    for taken in np.array_split(np.arange(source.size), -(-source.size // MAX_WIDTH)):
+        weights = layer.weights[:, taken]
+        part = Dense(weights, np.zeros(node.size), "linear", weight_scales=layer.weight_scales)
+        if np.isfinite(ends).all():  # so that a quantized source still needs no data
+            low, high = np.sort(weights * ends[:, None, taken], axis=0).sum(axis=2)
+            part = part.limited(low.min(keepdims=True), high.max(keepdims=True))
+        parts.append(Node(part, [Node(Move(taken), [source], len(taken))], node.size))
+    count = len(parts) * node.size
+    joined, at = Node(Move(np.arange(count)), parts, count), graph.nodes.index(node)
+    graph.nodes[at:at] = [*(each for part in parts for each in (part.source, part)), joined]
+    node.step = replace(layer, weights=np.tile(np.eye(node.size), len(parts)), weight_scales=None)
+    node.sources = [joined]
 
 
 def simplest_kind(graph: Graph, node: Node) -> bool:

@@ -45,6 +45,8 @@ class Reader:
         state = variables.Variables(self.file, self.graph, self.values)
         for node in self.file.nodes:
             with self.obstacles.at(node.kind, self.file.name(node.result)):
+                if node.kind == "WHILE":
+                    raise unsupported("WHILE, a loop (import an LSTM or a GRU from its Keras file)")
                 refuse_unknown([node.kind], _KNOWN)
                 if not state.visit(node):
                     self._visit(node)
