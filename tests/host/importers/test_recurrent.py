@@ -145,7 +145,7 @@ def test_an_export_imports_again(tmp_path, direction):
     assert_agrees(again, first.predict(X), read=0.002)
 
 
-def lite_lstm(kind, left_out=(), given=(), activation="TANH", **options):
+def lite_lstm(kind, left_out=(), given=(), activation="TANH", hidden=(1 / 255, 20), **options):
     """A file with one LSTM. Its operands at `left_out` are absent, and those `given` present."""
     shape = (READINGS, CHANNELS)
     file, operands = File(kind, shape=shape, flatten=False), [-1] * 24
@@ -180,7 +180,7 @@ def lite_lstm(kind, left_out=(), given=(), activation="TANH", **options):
         schema.UnidirectionalSequenceLSTMOptionsT(fused, **options),
     )
     if kind == "int8":
-        file.graph.operators[-1].intermediates = [computed(0) for _ in range(5)]
+        file.graph.operators[-1].intermediates = [computed(0, np.int8, *hidden) for _ in range(5)]
     return file
 
 
@@ -207,6 +207,7 @@ def by_litert(path):
         ("float", {"left_out": (1, 5, 12)}),
         ("hybrid", {"cellClip": 10.0}),
         ("int8", {"cellClip": 10.0}),
+        ("int8", {"cellClip": 10.0, "hidden": (1 / 200, 17)}),  # unlike the state and the result
     ],
 )
 def test_tflites_fused_lstm(tmp_path, kind, how):

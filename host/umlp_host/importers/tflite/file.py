@@ -46,6 +46,8 @@ class Node:
     """The options are the schema's own record, or None."""
     operands: list[int]
     """These are the inputs at their places, with -1 for each that is left out."""
+    intermediates: list[int]
+    """These give the scales of the values within an integer LSTM."""
 
     @property
     def result(self) -> int:
@@ -126,7 +128,8 @@ class File:
         given = list(map(operator.Inputs, range(operator.InputsLength())))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
         results = list(map(operator.Outputs, range(operator.OutputsLength())))
-        return Node(self._kind(operator), inputs, results, self._options(operator), given)
+        within = list(map(operator.Intermediates, range(operator.IntermediatesLength())))
+        return Node(self._kind(operator), inputs, results, self._options(operator), given, within)
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0

@@ -9,6 +9,7 @@ from umlp.ops.recurrent import LSTM
 from ...model.float_model import Dense, Floats
 from .. import moves, recurrent
 from ..builder import GraphBuilder
+from ..ir import Scale
 from ..refusals import unsupported
 from .file import File, Node
 
@@ -16,6 +17,7 @@ KIND = "UNIDIRECTIONAL_SEQUENCE_LSTM"
 
 # The places of its operands. The gates are in umlp's order.
 _WEIGHTS, _FEEDBACK, _BIASES, _STATE = slice(1, 5), slice(5, 9), slice(12, 16), slice(18, 20)
+_HIDDEN = 4  # among its intermediates
 _NOT_COMPUTED = {
     "peepholes": slice(9, 12),
     "a projection": slice(16, 18),
@@ -31,17 +33,30 @@ def lstm(graph: GraphBuilder, node: Node, file: File) -> None:
     if (activation := file.fused_activation(node)) != "TANH":
         raise unsupported(f"an LSTM with the activation {activation}")
     limits: dict[str, Any] = {"memory_limit": options.CellClip() or np.inf}
+    feedback, result = _gates(file, operands[_FEEDBACK]), Scale()
     if file.is_quantized(node.result):
-        hidden, memory = (_ends(file, index) for index in operands[_STATE])
+        (state, cell), own = operands[_STATE], node.intermediates[_HIDDEN]
+        # LiteRT copies the hidden integers as they are, though a converter may give the copies
+        # other scales, as it does for a bidirectional layer. This is exact after one reading.
+        feedback = feedback.times_inputs(*_read_as(file, own, state))
+        result = _read_as(file, own, node.result)
+        hidden, memory = _ends(file, own), _ends(file, cell)
         limits["memory_limit"] = min(limits["memory_limit"], memory[1])
         limits["hidden_limits"] = max(hidden[0], -1.0), min(hidden[1], 1.0)
     graph.rounds = graph.rounds or bool(len(file.quantization(operands[_WEIGHTS][-1])[0]))
     if options.TimeMajor():
         moves.move(graph, lambda values: values.swapaxes(0, 1))
-    parts = _gates(file, operands[_WEIGHTS], operands[_BIASES]), _gates(file, operands[_FEEDBACK])
+    parts = _gates(file, operands[_WEIGHTS], operands[_BIASES]), feedback
     recurrent.record(graph, LSTM, parts, gives_sequence=True, **limits)
+    graph.scale(*result)
     if options.TimeMajor():
         moves.move(graph, lambda values: values.swapaxes(0, 1))
+
+
+def _read_as(file: File, written: int, read: int) -> Scale:
+    """Return what becomes of one tensor's values, if its integers are taken for another's."""
+    (step, zero), other = file.params(written), file.params(read)
+    return Scale(np.atleast_1d(other.scale / step), np.atleast_1d(other.dequantize(zero)))
 
 
 def _ends(file: File, index: int) -> list[float]:
