@@ -187,9 +187,14 @@ class Reference:
                 most /= math.sqrt(max(self.expected.shape[1] / _CLASSES_FOR_A_MEAN, 1))
         if difference <= most or not any(self.roundings):
             return difference <= most
+        return difference <= _MOST_NOISES * self._noise
+
+    @cached_property
+    def _noise(self) -> float:
+        """Return how far the source's own rounding moves the outputs."""
         (rounded,) = tensors(self.model, self.x, [len(self.model.layers)], self.roundings).values()
         rounded = rounded * self.model.outputs.std + self.model.outputs.mean
-        return difference <= _MOST_NOISES * deviation(self.model, self.own, rounded)
+        return deviation(self.model, self.own, rounded)
 
     def _outputs(self, model: Model) -> NDArray[np.int16]:
         if (stored := model.to_bytes()) not in self._known:

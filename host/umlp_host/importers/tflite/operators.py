@@ -136,6 +136,10 @@ def _product(options: Any, values: Array, axes: Array) -> Any:
     return values.prod(tuple(axes.ravel()), keepdims=bool(options and options.KeepDims()))
 
 
+def _weighed(_: Any, values: Array, weights: Array, bias: Any = 0) -> Any:
+    return values @ weights.T + bias
+
+
 OPERATORS: dict[str, Callable[[GraphBuilder, Node, File], None]] = {
     "FULLY_CONNECTED": _fully_connected,
     **dict.fromkeys(("CONV_2D", "DEPTHWISE_CONV_2D"), _convolution),
@@ -165,9 +169,10 @@ JOINING = {name: name[:3].title() for name in ("ADD", "SUB", "MUL", "DIV", "MAXI
 ARITHMETIC: dict[str, Function] = {
     **MOVING,
     "REDUCE_PROD": _product,
-    **dict.fromkeys(("CAST", "QUANTIZE"), lambda _, values: values),
+    "CAST": lambda _, values: values,
+    "QUANTIZE": lambda _, values: values,
     "FILL": lambda _, shape, value: np.full(shape, value),
-    "FULLY_CONNECTED": lambda _, values, weights, bias=0: values @ weights.T + bias,
+    "FULLY_CONNECTED": _weighed,
     "ADD": lambda _, a, b: a + b,
     "SUB": lambda _, a, b: a - b,
     "MUL": lambda _, a, b: a * b,
