@@ -21,7 +21,7 @@ try:
     _acquire, _release, _thread_number = _lock.acquire, _lock.release, _thread.get_ident
 except ImportError:  # there is one thread, so all of these need only return 0
     _acquire = _release = _thread_number = int  # type: ignore[assignment]
-_set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
+set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
 CODE_HEAP = 27000
@@ -63,7 +63,7 @@ class _Borrowing:
         gc.collect()
         owner, spare = _thread_number(), [0] * _WORDS_TO_DROP
         _acquire()  # nothing below allocates, or branches, which is where Ctrl-C strikes
-        self.owner, self.spare, self.threshold = owner, spare, _set_threshold()
+        self.owner, self.spare, self.threshold = owner, spare, set_threshold()
         self.free = gc.mem_free()  # type: ignore[attr-defined]
         self.reserve(0)
 
@@ -72,7 +72,7 @@ class _Borrowing:
             self.spare.clear()
             self.drop("umlp.")
         finally:
-            _set_threshold(self.threshold)
+            set_threshold(self.threshold)
             self.owner = None
             _release()
         if kind is RuntimeError and "recursion" in str(error):
@@ -88,7 +88,7 @@ class _Borrowing:
     def reserve(self, size: int) -> None:
         """If a job of this size makes room short, collect garbage before it can cut up the heap."""
         is_short = self.free - size < _ROOMY  # an `if` would be a branch within `__enter__`
-        _set_threshold(is_short * self.free // _SHARE_FOR_GARBAGE + (not is_short) * self.threshold)
+        set_threshold(is_short * self.free // _SHARE_FOR_GARBAGE + (not is_short) * self.threshold)
 
     def keep(self) -> None:
         """Let every module that has been imported so far stay."""

@@ -1,28 +1,34 @@
 """Training on the board. A board that only predicts never imports this.
 
-`take_step` in learn/session.py is one step, and learn/backward.py is its backpropagation.
+`take_step` in learn/step.py is one step, and learn/backward.py is its backpropagation. `_set_up`
+links them, in stages.
 """
 
 import gc
 
-from .modules import MOST_CODE_HEAP, borrowing
+from .modules import MOST_CODE_HEAP, borrowing, set_threshold
 
 with borrowing:
-    from .learn import gives_probabilities, trainable_depth
-    from .learn.session import NO_STATISTICS, Options, Session, recall, take_step
-    from .records import CLASSIFY, count_of, labels_of
+    from .learn import NO_STATISTICS, Options, gives_probabilities, trainable_depth
+    from .records import CLASSIFY
 
     borrowing.keep()
 
 if False:
-    from collections.abc import Callable
+    from typing import Any
 
-    from .kernels.layouts import Step
+    from .learn import Session
     from .network import Network, Runner, Sample
+    from .records import Model
 
 _DEFAULT_RATE = 0.01
 _WIDE = 16  # the first of a trainable layer's settings, which is its weights' bits
-_RESERVE = 1024  # bytes of heap, which `_commit` can count on
+
+# Bytes of heap
+_ROOMY = 24000  # with this much beyond its needs, a Trainer can leave garbage to MicroPython
+_TO_LINK = 14000  # what linking adds, with its code
+_LEAST_GARBAGE = 500
+_SHARE_FOR_GARBAGE = 4
 
 
 class Trainer:
@@ -33,7 +39,9 @@ class Trainer:
     being shown, as learn/rehearsal.py describes, unless `rehearse` is false.
     """
 
-    _session: Session
+    _session: "Session"
+    _code: "Any"
+    """The module learn/step.py, which is imported last of all."""
 
     def __init__(
         self,
@@ -68,7 +76,7 @@ class Trainer:
 
         As with a network's methods, a shortcut calls this only for anything unusual.
         """
-        self._runner.hold(take_step, self._session, x, y)
+        self._runner.hold(self._code.take_step, self._session, x, y)
 
     def add_class(self, name: "str | int") -> int:
         """Give the network a class that `step` can then teach, and return its index."""
@@ -76,14 +84,14 @@ class Trainer:
             raise ValueError("only a classifier has classes")
         if self._options.rehearse and not self._session.rehearsal:
             raise ValueError(NO_STATISTICS + ": use rehearse=False, and teach every class")
-        self._session.check_current()
+        self._code.check_current(self._session)
         with borrowing:
             self._runner.hold(_set_up, self, self.rate, str(name))
         return self._net.outputs - 1
 
     def recall(self) -> "list[float]":
         """Return, for each class, the share of its imagined samples that come out right."""
-        return self._runner.hold(recall, self._session, None, None)  # type: ignore[no-any-return]
+        return self._runner.hold(self._code.recall, self._session, None, None)  # type: ignore[no-any-return]
 
     @property
     def rate(self) -> float:
@@ -92,121 +100,116 @@ class Trainer:
     @rate.setter
     def rate(self, rate: float) -> None:
         _check_rate(rate)
-        self._session.set_rate(rate)
+        self._code.set_rate(self._session, rate)
 
     @property
     def loss(self) -> float:
         """The loss on the last sample, before its update."""
-        return self._session.targets.loss()
+        return self._code.loss(self._session.targets)  # type: ignore[no-any-return]
 
 
 def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | None") -> None:
-    """Give `trainer` a new session. Until `_commit`, the network and any old one are untouched.
+    """Give `trainer` a new session. Until `commit`, the network and any old one are untouched.
 
-    Each stage's code is dropped to make room for the next. Each module is imported after those that
-    it needs, since nested imports take much stack.
+    Each stage's code is dropped to make room for the next. Its name is deleted too, since even an
+    emptied module holds its constants. Each module is imported after those that it needs, since
+    nested imports take much stack.
     """
-    options, has_statistics = trainer._options, bool(runner.model.sections.statistics)
-    if has_statistics and options.rehearse:
-        from .learn.rehearsal import Rehearsal  # noqa: F401
-
-        borrowing.keep()
+    options = trainer._options
     if runner.batch:
         runner.batch.finish(runner)
-
-    # Widening needs at least as many large blocks again. Unless room is set aside for them,
-    # the borrowed code will leave the heap in small pieces.
-    trained = runner.model.operations[options.first :]
-    sizes = [len(block) for each in trained if each.settings[0] != _WIDE for block in each.blocks]
+    sizes = _narrow_sizes(runner.model, options.first)
     needed = MOST_CODE_HEAP + 2 * sum(sizes)
     try:
-        from .kernels import kernel
-
-        kernel("learning")
-        kernel("weights")
-        if has_statistics:
-            kernel("statistics")
-        room, reserve = [bytearray(size) for size in sizes], [bytearray(_RESERVE)]
-        from .ops import layer_class
-
-        for operation in runner.model.operations:
-            layer_class(operation.kind)
-        from .format import sections  # noqa: F401
+        room = _import_first(runner.model, sizes)
         from .learn import weights
 
         needed = weights.heap_to_train(runner.model, options, new_class is not None)
-        room.clear()
         if new_class is None:
-            model, last_steps = weights.widened(runner, options.first)
+            model, last_steps = weights.widened(runner, options.first, room)
         else:
-            model, last_steps = weights.grown(runner.model, new_class), []
-        _end_stage()
+            from .learn.grow import grown
 
-        from .runtime import link, plan  # noqa: F401, I001
-        from .learn import backward, setup  # noqa: F401
+            model, last_steps = grown(runner.model, new_class), []
+            del grown
+        del weights
+        borrowing.drop("umlp.learn")
+        if borrowing.free - needed < _ROOMY:
+            _limit_garbage()
+
+        from .runtime import link, plan  # noqa: I001
+        from .learn import setup
 
         staged = setup.staged_runner(runner, model, options.first, last_steps)
-        session = setup.link_session(staged, options, trainer._method)
-        if has_statistics:
-            _end_stage()
+        session = setup.new_session(staged, options)
+        del plan, setup
+        borrowing.drop("umlp.runtime.plan")
+        borrowing.drop("umlp.learn")
+
+        if model.sections.statistics:
             from .learn import rehearsal_setup
 
-            rehearsal_setup.link_statistics(staged, session, options)
-        session.set_rate(rate)
-        _commit(trainer, staged, session, last_steps, reserve)
+            rehearsal_setup.link_statistics(staged, session)
+            del rehearsal_setup
+            borrowing.drop("umlp.learn")
+        borrowing.drop("umlp.format")
+
+        from .learn import backward
+
+        backward.link_backward(staged, session)
+        del backward
+        borrowing.drop("umlp.learn")
+
+        arena = link.Arena(staged.model, staged.memory, staged.stream)
+        arena.states = staged.states
+        forward = link.link_body(staged.state, arena)
+        link.link_methods(staged, arena, forward)
+        del arena, link
+        borrowing.drop("umlp.runtime")
+        borrowing.drop("umlp.ops")
+
+        from .learn import commit
+
+        trainer._code = commit.complete(session, forward, rate)
+        commit.commit(trainer, type(trainer) is not Trainer, staged, session, last_steps)
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
 
 
-def _end_stage() -> None:
-    borrowing.drop("umlp.learn")
-    gc.collect()
-    if gc.mem_free() < MOST_CODE_HEAP:  # type: ignore[attr-defined]
-        borrowing.reserve(borrowing.free)  # slow, but garbage would leave only small pieces
+def _narrow_sizes(model: "Model", first: int) -> "list[int]":
+    """Return the size of each block of weights that is to be widened."""
+    narrow = [each for each in model.operations[first:] if each.settings[0] != _WIDE]
+    return [len(block) for each in narrow for block in each.blocks]
 
 
-def _commit(
-    trainer: Trainer,
-    staged: "Runner",
-    session: Session,
-    last_steps: "list[list[Step]]",
-    reserve: "list[bytearray]",
-) -> None:
-    """Make the network run what was staged. Neither Ctrl-C nor a full heap can leave it half done.
+def _import_first(model: "Model", sizes: "list[int]") -> "list[bytearray]":
+    """Import the kernels and the layers' code, and return blocks of these sizes.
 
-    `last_steps` overwrite what the old network needs. Emptying `reserve` makes room to run them.
+    Widening needs at least as many large blocks again. Unless room is set aside for them, the
+    borrowed code will leave the heap in small pieces.
     """
-    from .kernels import link_steps
+    from .kernels import kernel
 
-    net, runner, outputs = trainer._net, trainer._runner, count_of(staged.model.tensors[-1])
-    labels = net.labels if outputs == net.outputs else labels_of(staged.model)
-    bad_answer = "out must be an array('f') of %d" % outputs
+    kernel("learning")
+    kernel("weights")
+    if model.sections.statistics:
+        kernel("statistics")
+    room = [bytearray(size) for size in sizes]
+    from .ops import layer_class
 
-    def switch() -> None:
-        """Any part of this can be done again."""
-        while last_steps:
-            runner.running.run(link_steps(last_steps[0], ()), None)
-            last_steps.pop(0)
-        for name, programs in runner.programs.items():  # a shortcut may hold any of these lists
-            if programs is not session.programs:
-                # The old session ends, and `score` links a classifier's "compare" anew.
-                programs[:] = [] if name == "step" else staged.programs.get(name, [])
-        runner.programs["step"], runner.batch = session.programs, session.batch
-        runner.model, runner.memory, runner.bad_answer = staged.model, staged.memory, bad_answer
-        net.labels, net.outputs, trainer._session = labels, outputs, session
-        if type(trainer) is Trainer:  # a shortcut would pass over a subclass's own `step`
-            trainer.step = session.step  # type: ignore[method-assign]
+    for operation in model.operations:
+        layer_class(operation.kind)
+    from .format import sections  # noqa: F401
 
-    reserve.pop()
-    _despite_interrupts(switch)
+    return room
 
 
-def _despite_interrupts(job: "Callable[[], None]") -> None:
-    try:
-        job()
-    except KeyboardInterrupt:
-        _despite_interrupts(job)
-        raise
+def _limit_garbage() -> None:
+    """Collect garbage before it fills the spare heap, which programs among it would cut up."""
+    gc.collect()
+    spare = gc.mem_free() - _TO_LINK  # type: ignore[attr-defined]
+    most = max(spare // _SHARE_FOR_GARBAGE, _LEAST_GARBAGE)
+    set_threshold(most if spare < _ROOMY else borrowing.threshold)
 
 
 def _check_rate(rate: float) -> None:

@@ -35,7 +35,8 @@ LOAD = {0: 13.8, 3000: 19.3}
 HEAP_BEYOND_FILE = 9_000  # net A
 # On the M0+, to make every layer of net A trainable, with its statistics.
 TRAINER_INSTRUCTIONS = 53_000_000
-TRAINER_HEAP = 200 * 1024
+TRAINER_HEAP = 184 * 1024  # so that it fits a Pico with room to spare
+SMALL_TRAINER_HEAP = 70 * 1024  # net C
 TRAINER_HEAP_BEYOND_WEIGHTS = 14_700  # net A
 
 C_PEERS = {

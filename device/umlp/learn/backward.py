@@ -15,40 +15,35 @@ At the default rate, `restrain` first shrinks the deltas of any layer whose step
 
 import struct
 
-from ..kernels import kernel, link_steps
+from ..kernels import kernel
 from ..kernels.layouts import CARRIED_BYTES, CARRIED_RANDOM, RATE_BYTES
 from ..ops import layers_of
 from ..records import CLASSIFY, LINEAR, SOFTMAX, padded
-from ..runtime.link import softmax_step
+from ..runtime.link import Arena, softmax_step
 from . import (
+    MOST_TARGET,
     bit_length,
-    copy_of,
     first_random,
     gives_probabilities,
     output_fraction,
     weight_fraction,
 )
-from .session import Batch
 
 if False:
     from collections.abc import Iterator
-    from typing import Any
 
     from ..kernels.layouts import Step
+    from ..network import Runner
     from ..ops.dense import Layer
-    from ..runtime.link import Arena
-    from .session import Options, Session
+    from . import Session
 
 learning = kernel("learning")
 dense = kernel("dense")
-
-MOST_TARGET = 32767
 
 _ERROR_BITS = 14  # the fraction bits that errors start with, beyond those of the outputs
 _SQUARE_SHIFT = 14  # `restrain` drops this many bits of each square
 _GROUP_ERRORS_SIZE = 16  # four 32-bit errors
 _NO_LIMIT = 65535  # no miss is larger
-_OVERHEAD = 128  # bytes that a batch's kept buffer costs beyond its values
 
 # How many bits the squared lengths in `restrain` may take at the default rate. A classifier's
 # probabilities move by at most a quarter of what `z` does, and forgive a step too far.
@@ -56,10 +51,24 @@ _ALLOWANCE = 6
 _CLASSES_ALLOWANCE = 10
 
 
+def link_backward(runner: "Runner", session: "Session") -> None:
+    """Give `session` the programs that go backward through a staged runner's model."""
+    arena = Arena(runner.model, runner.memory, runner.stream)
+    backward = Backward(arena, session)
+    if session.practice:
+        session.misses = arena.programs(backward.misses())
+    session.backward = arena.programs(backward.steps(runner.state))
+    if session.options.batch > 1:
+        from .batch_setup import link_batch
+
+        session.batch_programs = link_batch(backward)
+
+
 class Backward:
     """The backward pass of the layers from `options.first` on, which it numbers from 0."""
 
-    def __init__(self, arena: "Arena", session: "Session", options: "Options") -> None:
+    def __init__(self, arena: Arena, session: "Session") -> None:
+        options = session.options
         self.arena, self.model, self.options = arena, arena.model, options
         self.targets, self.rates, first = session.targets, session.rates, options.first
         self.layers: list[Layer] = list(layers_of(arena.model))[first:]
@@ -113,9 +122,8 @@ class Backward:
         for index, layer in enumerate(layers):
             deltas, inputs, count = self.deltas[index], self.tensors[index], layer.outputs
             biases, groups = layer.operation.blocks[-1], layer.list_in(self.arena.scratch)
-            rates = memoryview(self.rates)[
-                2 * RATE_BYTES * index :
-            ]  # the weights', then the biases'
+            # The weights' rate, and then the biases'.
+            rates = memoryview(self.rates)[2 * RATE_BYTES * index :]
             # A row's gain is rate * delta.
             yield learning.clear, gains, 4 * count
             yield learning.descend, deltas, count, rates, carried, gains
@@ -137,30 +145,6 @@ class Backward:
         misses, errors = targets.misses, self.arena.scratch
         yield learning.subtract, targets.values, outputs, count, misses, errors, self.carried, limit
 
-    def link_batch(self) -> Batch:
-        """Link a batch, in whichever of two ways takes less memory. Both give the same weights.
-
-        Either each sample's inputs and deltas are kept and applied at the end, or each update goes
-        to a copy of the weights that replaces them at the end.
-        """
-        size, weights = self.options.batch, _blocks(self.layers)
-        sample = self.tensors[:-1] + [self.all_deltas]
-        if size * sum(len(part) + _OVERHEAD for part in sample) < sum(map(len, weights)):
-            kept = [[bytearray(len(part)) for part in sample] for _ in range(size)]
-            update = link_steps(self.update(self.layers), self.arena.owners)
-            at_end = [
-                each
-                for slot in kept
-                for each in (_copying(slot, sample, self.arena.owners), update)
-            ]
-            return Batch(
-                size, [[_copying(sample, slot, self.arena.owners)] for slot in kept], at_end
-            )
-        copies = [copy_of(layer) for layer in self.layers]
-        update = link_steps(self.update(copies), self.arena.owners)
-        first = [_copying(weights, _blocks(copies)), update]  # a rehearsal may have moved them
-        return Batch(size, [first, [update]], [_copying(_blocks(copies), weights)])
-
     def _restraint(self, index: int) -> "Step":
         layer, is_last = self.layers[index], index == len(self.layers) - 1
         if self.gives_class_probabilities:
@@ -181,13 +165,3 @@ class Backward:
             allowance + squared,
             int(is_last),
         )
-
-
-def _copying(sources: "list[Any]", targets: "list[Any]", owners: "Any" = ()) -> "Any":
-    """Return a program that copies each buffer to its partner."""
-    steps = [(kernel("weights").copy, a, b, len(a)) for a, b in zip(sources, targets)]
-    return link_steps(steps, owners)
-
-
-def _blocks(layers: "list[Layer]") -> "list[Any]":
-    return [block for layer in layers for block in layer.operation.blocks]

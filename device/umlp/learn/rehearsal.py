@@ -15,12 +15,13 @@ import struct
 from math import frexp
 
 from ..kernels.layouts import RATE_FORMAT
-from .session import MULTIPLIER_BITS
+from . import MULTIPLIER_BITS
 
 if False:
     from typing import Any
 
     from ..network import Runner
+    from . import Practice
 
 _FAIR_PER_BIT = 3  # a shuffled round seldom shows a class more often, for each bit of their number
 _HEAD_START = 4  # samples of the rarest class, so that the first few do not decide
@@ -37,12 +38,11 @@ class Mix:
     It counts them in rounds. A round ends when every class has been shown.
     """
 
-    def __init__(self, rarities: bytes) -> None:
-        self._rarities = rarities
+    def __init__(self, rarities: bytes, shown: bytearray) -> None:
+        self._rarities, self.shown = rarities, shown
         self._shares = [1 << (max(rarities) - rarity) for rarity in rarities]
         self._fair_most = _FAIR_PER_BIT * frexp(len(rarities))[1]
-        self.shown = bytearray(b"\1" * len(rarities))  # whether each class has been, in this round
-        self._allowed = [0] * len(rarities)  # how much more often it may be
+        self._allowed = [0] * len(rarities)  # how much more often each may be shown in this round
         self._totals = [_HEAD_START * share for share in self._shares]  # in recent rounds
         self._whole, self._last, self._streak = sum(self._shares), 0, 0
         self._is_fair = self._was_fair = False
@@ -77,54 +77,38 @@ class Mix:
 class Rehearsal:
     """Takes the steps of a lopsided mix."""
 
-    observe: "list[Any]"
-    """Goes forward from a real sample, and moves its class's statistics."""
-    learn: "list[Any]"
-    """Moves the last layer by that sample."""
-    practise: "list[Any]"
-    """Moves it by imagined samples, of each class in turn. The real sample's class comes last."""
-    practise_evenly: "list[Any]"
-    """The same without that last turn, so that the real sample gives its class no advantage."""
-    examine: "list[Any]"
-    """Classifies an imagined sample."""
-    remember: "list[Any] | None" = None
-    """Brings the copy of the last layer up to date, if some class is to be held."""
-    rates: "list[tuple[bytearray, float]]"
-    """Records for `set_rate` to fill in, each with what it stands for at the full rate."""
-
-    def __init__(self, classes: memoryview, rarities: bytes, to_hold: bytes, random: "Any") -> None:
-        count = len(rarities)
-        self.mix, self._rarities, self._random = Mix(rarities), rarities, random
-        self._classes, self._class_size = classes, len(classes) // count
-        self._remembered = bytearray(len(classes) if any(to_hold) else 0)
-        self._to_hold = to_hold
+    def __init__(self, practice: "Practice", observe: "list[Any]") -> None:
+        """`observe` goes forward from a real sample, and moves its class's statistics."""
+        self._practice, self._observe = practice, observe
+        self.mix, self._count = Mix(practice.rarities, practice.shown), len(practice.rarities)
+        self._class_size = len(practice.classes) // self._count
+        self._remembered = bytearray(len(practice.classes) if practice.remember else 0)
         self._whole_of_it = "%ds" % len(self._remembered)  # copying by a slice would allocate
-        self._steps, self._is_remembered = [0] * count, False
-        # The kernels read these: see `distill` and `recentre`.
-        self.held, self.halvings, self.slowing = bytearray(count), bytearray(count), bytearray(1)
+        self._steps, self._is_remembered = [0] * self._count, False
 
     def step(self, runner: "Runner", x: "Any", answer: int) -> None:
         """Learn from a real sample whose targets are set, and then from imagined ones."""
-        if self.remember and not self._is_remembered:
-            self._hold_classes(runner, self.remember)
-        runner.run(self.observe, x, answer)
-        y = answer % len(self.held)
+        practice = self._practice
+        if practice.remember and not self._is_remembered:
+            self._hold_classes(runner, practice.remember)
+        runner.run(self._observe, x, answer)
+        y = answer % self._count
         self.mix.count(y)
-        if self.held[y] and self._has_moved(y):
-            self.held[y], self.halvings[y] = 0, self._rarities[y]
+        if practice.held[y] and self._has_moved(y):
+            practice.held[y], practice.halvings[y] = 0, practice.rarities[y]
         # Long steps and an extra turn teach a class quickly, but would leave its borders astray.
         steps = self._steps[y] = min(self._steps[y] + 1, 4 * _QUICK_STEPS)
-        self.slowing[0] = (steps >= _QUICK_STEPS) + steps // (2 * _QUICK_STEPS)
-        runner.run(self.learn, None, y)
-        runner.run(self.practise_evenly if self.slowing[0] else self.practise, None, y)
+        practice.slowing[0] = (steps >= _QUICK_STEPS) + steps // (2 * _QUICK_STEPS)
+        runner.run(practice.learn, None, y)
+        runner.run(practice.practise_evenly if practice.slowing[0] else practice.practise, None, y)
 
     def note_ordinary_step(self, answer: int) -> None:
-        self.mix.count(answer % len(self.held))
+        self.mix.count(answer % self._count)
         self._is_remembered = False
 
     def set_rate(self, rate: float) -> None:
         """Shorten these steps too, if the rate is lower than the default."""
-        for record, strength in self.rates:
+        for record, strength in self._practice.rates:
             mantissa, exponent = frexp(strength * min(rate / _FULL_RATE, 1))
             shift = max(MULTIPLIER_BITS - exponent, 0)
             multiplier = round(mantissa * (1 << MULTIPLIER_BITS)) >> max(shift - _MOST_SHIFT, 0)
@@ -132,25 +116,27 @@ class Rehearsal:
 
     def recall(self, runner: "Runner") -> "list[float]":
         """Return, for each class, the share of its imagined samples that the network gets right."""
-        shares, resumed = [], self._random[0]
-        for y in range(len(self.held)):
-            self._random[0] = y  # the same samples every time, so that two results compare
-            trials = range(_TRIALS if self._classes[y * self._class_size] else 0)
-            right = sum(1 for _ in trials if runner.run(self.examine, None, y) == y)
+        practice = self._practice
+        shares, resumed = [], practice.random[0]
+        for y in range(self._count):
+            practice.random[0] = y  # the same samples every time, so that two results compare
+            trials = range(_TRIALS if practice.classes[y * self._class_size] else 0)
+            right = sum(1 for _ in trials if runner.run(practice.examine, None, y) == y)
             shares.append(right / _TRIALS)
-        self._random[0] = resumed
+        practice.random[0] = resumed
         return shares
 
     def _hold_classes(self, runner: "Runner", remember: "list[Any]") -> None:
+        practice = self._practice
         runner.run(remember, None, None)
-        struct.pack_into(self._whole_of_it, self._remembered, 0, self._classes)
-        for y in range(len(self.held)):
-            self.held[y], self.halvings[y] = self._to_hold[y], 0
+        struct.pack_into(self._whole_of_it, self._remembered, 0, practice.classes)
+        for y in range(self._count):
+            practice.held[y], practice.halvings[y] = practice.to_hold[y], 0
         self._is_remembered = True
 
     def _has_moved(self, y: int) -> bool:
         """Whether a class's means have moved by over two thirds of its deviations, on average."""
-        now, then, width = self._classes, self._remembered, self._class_size // 2
+        now, then, width = self._practice.classes, self._remembered, self._class_size // 2
         means, moved, deviations = y * self._class_size + 1, 0, 0
         for at in range(means, means + width):
             moved += abs(now[at] - then[at])

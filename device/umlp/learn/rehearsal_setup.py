@@ -21,7 +21,7 @@ from ..kernels.layouts import GAIN_SHIFT, LIFT_SHIFT, RATE_BYTES
 from ..ops import layer_of
 from ..records import SOFTMAX
 from ..runtime.link import Arena, lone_output_half, softmax_step
-from . import copy_of, first_random, gives_probabilities, sum_power, z_fraction
+from . import Practice, copy_of, first_random, gives_probabilities, sum_power, z_fraction
 
 if False:
     from collections.abc import Iterator
@@ -31,8 +31,7 @@ if False:
     from ..network import Runner
     from ..ops.dense import Layer
     from ..records import Model, Tensor
-    from .rehearsal import Rehearsal
-    from .session import Options, Session, Targets
+    from . import Options, Session, Targets
 
 statistics, learning = kernel("statistics"), kernel("learning")
 
@@ -49,19 +48,13 @@ _MOST_LENGTH = 0x1FFFFFFF
 _STEP_FRACTION = 15  # the fraction bits of a step size
 
 
-def link_statistics(runner: "Runner", session: "Session", options: "Options") -> None:
-    """Make each class's statistics follow its real samples, and give `session` any rehearsal."""
-    last = _LastLayer(runner, session.targets, options)
-    programs, middle = session.after_targets, session.forward_count
-    forward, backward = programs[:middle], programs[middle:]
-    forward += last.arena.programs([last.update_class()] + last.hinge(session.targets.values))
-    session.after_targets = session.programs[1:] = forward + backward
-    if options.rehearse:
-        from .rehearsal import Rehearsal  # which train.py has imported, to stay
-
-        session.rehearsal = Rehearsal(last.classes, last.rarities, last.to_hold, last.random)
-        session.rehearsal.observe = forward + session.misses
-        last.link(session.rehearsal)
+def link_statistics(runner: "Runner", session: "Session") -> None:
+    """Make each class's statistics follow its real samples, and link any rehearsal's practice."""
+    last = _LastLayer(runner, session.targets, session.options)
+    following = [last.update_class()] + last.hinge(session.targets.values)
+    session.after_forward = last.arena.programs(following)
+    if session.options.rehearse:
+        session.practice = last.link_practice()
 
 
 class _LastLayer:
@@ -74,21 +67,24 @@ class _LastLayer:
         self.layer: Layer = layer_of(model, len(model.operations) - 1)
         self.inputs, self.outputs = self.arena.slot(described(model)), self.arena.slot(-1)
         self.class_count = max(self.layer.outputs, 2)
-        self.rarities = rarities_in(model)
-        self.to_hold = self.rarities if gives_probabilities(model) else b"\1" * self.class_count
         self.is_softmax = self.layer.operation.activation == SOFTMAX
         self.has_hinge = options.rehearse and not (options.loss or gives_probabilities(model))
         self.random, self.step_size = array("i", [first_random(options.seed)]), array("i", [0])
 
-    def link(self, rehearsal: "Rehearsal") -> None:
-        """Give `rehearsal` its rates and the rest of its programs."""
-        layer, state, count = self.layer, self.state, self.class_count
+    def link_practice(self) -> Practice:
+        layer, state, count, practice = self.layer, self.state, self.class_count, Practice()
+        practice.classes, practice.random = self.classes, self.random
+        practice.rarities = practice.to_hold = rarities_in(self.model)
+        if not gives_probabilities(self.model):
+            practice.to_hold = b"\1" * count
+        practice.shown, practice.slowing = bytearray(b"\1" * count), bytearray(1)
+        practice.held, practice.halvings = bytearray(count), bytearray(count)
         self.centre, self.usual_length = _centre_of(self.model, layer)
         strengths = _strengths(self.model, layer, self.usual_length, self.targets.one)
-        rehearsal.rates = [(bytearray(RATE_BYTES), strength) for strength in strengths]
+        practice.rates = [(bytearray(RATE_BYTES), strength) for strength in strengths]
 
-        real = self._update(rehearsal, self.targets.values, bytes(count))
-        rehearsal.learn = self.arena.programs(list(real) + [(learning.count_step, state)])
+        real = self._update(practice, self.targets.values, bytes(count))
+        practice.learn = self.arena.programs(list(real) + [(learning.count_step, state)])
 
         # Imagined samples have targets of their own, since the loss needs the real sample's.
         targets = memoryview(bytearray(2 * layer.outputs))
@@ -100,24 +96,23 @@ class _LastLayer:
             (learning.set_class, state, targets, layer.outputs) + self.targets.levels,
             imagine,
         ]
-        if any(self.to_hold):
+        if any(practice.to_hold):
             old = copy_of(layer)
             pairs, copy = zip(layer.operation.blocks, old.operation.blocks), kernel("weights").copy
-            rehearsal.remember = self.arena.programs([(copy, a, b, len(a)) for a, b in pairs])
+            practice.remember = self.arena.programs([(copy, a, b, len(a)) for a, b in pairs])
             outputs = self.outputs.memory, targets, layer.outputs
             turn += self._forward(old) + softmax
-            turn.append((statistics.distill, state, rehearsal.held) + outputs)
+            turn.append((statistics.distill, state, practice.held) + outputs)
         turn += self._forward(layer) + softmax + self.hinge(targets)
-        turn.extend(self._update(rehearsal, targets, rehearsal.halvings))
-        programs, turns = (
-            self.arena.programs(turn),
-            count * max(_LEAST_PASSES, _USUAL_TURNS // count),
-        )
-        rehearsal.practise, rehearsal.practise_evenly = programs * turns, programs * (turns - 1)
+        turn.extend(self._update(practice, targets, practice.halvings))
+        programs = self.arena.programs(turn)
+        turns = count * max(_LEAST_PASSES, _USUAL_TURNS // count)
+        practice.practise, practice.practise_evenly = programs * turns, programs * (turns - 1)
 
         half = lone_output_half(self.model)
         choose = kernel("calls").choose, state, self.outputs.memory, layer.outputs, half
-        rehearsal.examine = self.arena.programs([imagine] + self._forward(layer) + [choose])
+        practice.examine = self.arena.programs([imagine] + self._forward(layer) + [choose])
+        return practice
 
     def update_class(self) -> "Step":
         classes = self.class_count, self.classes, self.layer.inputs
@@ -132,15 +127,15 @@ class _LastLayer:
     def _forward(self, layer: "Layer") -> "list[Step]":
         return list(layer.steps([self.inputs], self.outputs, self.arena.scratch))
 
-    def _update(self, rehearsal: "Rehearsal", targets: "Any", halvings: "Any") -> "Iterator[Step]":
+    def _update(self, practice: Practice, targets: "Any", halvings: "Any") -> "Iterator[Step]":
         """Yield the steps that move the layer towards `targets`."""
         layer, inputs, source = self.layer, self.inputs.memory, self.layer.source
         centring = inputs, layer.inputs, self.centre, source.multiplier, source.offset
-        sizing = self.usual_length, self.state, halvings, rehearsal.slowing, self.step_size
+        sizing = self.usual_length, self.state, halvings, practice.slowing, self.step_size
         yield (statistics.recentre,) + centring + sizing
         # Under softmax a taught class can win alone, so the others keep their weights exactly.
-        may_move = memoryview(rehearsal.mix.shown if self.is_softmax else b"\1" * self.class_count)
-        (weight_rate, _), (bias_rate, _) = rehearsal.rates
+        may_move = memoryview(practice.shown if self.is_softmax else b"\1" * self.class_count)
+        (weight_rate, _), (bias_rate, _) = practice.rates
         for block, row, rows in layer.runs():
             yield (
                 statistics.update_rows,

@@ -1,27 +1,34 @@
-"""Links a trainable model and its session, beside the network that they are to replace."""
+"""Starts a Trainer's session, on a stand-in for the network that it is to replace."""
 
 import struct
 from math import ldexp
 
 from ..format import MAP_SIZE, OUTPUT_MAP
 from ..format.sections import class_count, input_map
-from ..kernels import kernel, link_steps, shortcut
-from ..kernels.layouts import STATE_ANSWER
+from ..kernels import kernel, link_steps
+from ..kernels.layouts import RATE_BYTES, STATE_ANSWER
 from ..network import Runner
 from ..ops import layers_of
 from ..records import ANOMALY, CLASSIFY, SIGMOID, changed, count_of, labels_of
-from ..runtime.link import Arena, arena_size, link_body, link_methods, lone_output_half, new_memory
+from ..runtime.link import Arena, arena_size, lone_output_half, new_memory
 from ..runtime.plan import plan
-from . import bit_length, gives_probabilities, output_fraction, weight_fraction, z_fraction
-from .backward import MOST_TARGET, Backward
-from .session import Session, Targets
+from . import (
+    MOST_TARGET,
+    Session,
+    Targets,
+    bit_length,
+    gives_probabilities,
+    output_fraction,
+    weight_fraction,
+    z_fraction,
+)
 
 if False:
     from typing import Any
 
     from ..kernels.layouts import Step
     from ..records import Model
-    from .session import Options
+    from . import Options
 
 learning = kernel("learning")
 
@@ -44,30 +51,17 @@ def staged_runner(runner: Runner, model: "Model", first: int, last_steps: "list[
     return staged
 
 
-def link_session(runner: Runner, options: "Options", method: "Any") -> Session:
-    """Link a staged runner's methods, and return its session. `method` takes a step in Python."""
-    model, state = runner.model, runner.state
+def new_session(runner: Runner, options: "Options") -> Session:
+    """Return a staged runner's session, with its targets and room for its rates."""
+    model, state, session = runner.model, runner.state, Session()
     arena = Arena(model, runner.memory, runner.stream)
-    arena.states = runner.states
-    forward = link_body(state, arena)
-    link_methods(runner, arena, forward)
-
-    targets = _targets(state, arena, options)
-    session = Session(targets, _rate_fractions(model, options, runner.is_biased), options.batch)
-    backward = Backward(arena, session, options)
-    if options.batch > 1:
-        session.batch = backward.link_batch()
+    session.options, session.targets = options, _targets(state, arena, options)
+    session.fractions = _rate_fractions(model, options, runner.is_biased)
+    session.rates, session.after_forward = bytearray(RATE_BYTES * len(session.fractions)), []
     keeps_classes = options.rehearse and model.header.task == CLASSIFY
-    rehearses = keeps_classes and model.sections.statistics
-    if rehearses:
-        session.misses = arena.programs(backward.misses())
-    elif keeps_classes and model.checksum:  # a network that was just created has nothing to lose
-        forward += arena.programs([_class_counting(state, class_count(model))])
-    session.forward_count = len(forward)
-    session.after_targets = forward + arena.programs(backward.steps(state))
-    session.programs = runner.programs["step"] = targets.programs + session.after_targets
-    needs_python = session.batch or rehearses or targets.are_numbers
-    session.step = method if needs_python else shortcut(runner, "step", method, "y", None)
+    # A network that was just created, and so has no checksum, has nothing to lose.
+    if keeps_classes and model.checksum and not model.sections.statistics:
+        session.after_forward = arena.programs([_class_counting(state, class_count(model))])
     return session
 
 

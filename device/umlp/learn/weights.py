@@ -1,34 +1,22 @@
-"""A dense layer's weights: widened for training, given a new class, or read as floats."""
+"""A dense layer's weights: widened for training, or read as floats."""
 
 import gc
 import struct
 from array import array
 from math import ldexp
 
-from ..format import MAX_WIDTH
 from ..format.sections import (
-    COUNT_SIZE,
-    FLOOR_SIZE,
-    class_count,
-    class_size,
-    label_section,
-    output_map,
     rarities_in,
 )
 from ..kernels import kernel, link_steps, running
 from ..kernels.layouts import RATE_FORMAT, ROW_BYTES, ROW_FORMAT
 from ..modules import MOST_CODE_HEAP
-from ..ops import BLOCK, layer_of, layers_of
+from ..ops import BLOCK, layers_of
 from ..ops.dense import SETTINGS, WIDE, Layer
 from ..records import (
-    SHARE_FRACTION,
-    SOFTMAX,
     Model,
     Operation,
-    Sections,
-    Tensor,
     changed,
-    labels_of,
     padded,
 )
 from . import bit_length, gives_probabilities, sum_power, z_fraction
@@ -40,15 +28,12 @@ if False:
     from ..kernels.layouts import Step
     from ..network import Runner
     from ..records import Block
-    from .session import Options
+    from . import Options
 
 _ROW_MULTIPLIER = 16384  # that of every trainable row. It takes 2 of `sum_power`.
 _MOST_POWER = 26
 _MOST_BIAS = 0x3FFFFFFF
 _MOST_SHIFT = 30
-_MOST_FRACTION = 9  # of what a new softmax reads, so that it reaches 64
-_LEAST_Z_FRACTION = -4  # between these, a shift can bring `z` to what softmax takes
-_MOST_Z_FRACTION = 31
 _PER_LAYER = 1024  # bytes of heap, for linking
 _FOR_REHEARSAL = 2000  # and for its programs
 
@@ -118,21 +103,25 @@ def _take_steps(steps: "list[Step]") -> None:
     running.run(link_steps(steps, ()), None)
 
 
-def widened(runner: "Runner", first: int) -> "tuple[Model, list[list[Step]]]":
+def widened(
+    runner: "Runner", first: int, room: "list[bytearray]"
+) -> "tuple[Model, list[list[Step]]]":
     """Return the model with trainable layers from `first` on, and lists of steps to finish them.
 
     A large block in RAM is used again for its own first rows, so that narrow and wide weights never
     need room together. Only those steps overwrite it, so until they run the network is whole.
+    The other new blocks come from `room`, where their sizes agree.
     """
     layers, in_place = list(layers_of(runner.model))[first:], []
     operations, copy = runner.model.operations[:first], _room_for_a_block(runner, layers)
+    readers = [_Reader(runner, layer, copy) for layer in layers]
     gc.collect()  # all the new blocks come at once, or they would lie apart among garbage
     cuts = [
-        [_cut(block, count, 8 * each.groups) for block, _, count in _blocks_of(each)]
+        [_cut(block, count, 8 * each.groups, room) for block, _, count in _blocks_of(each)]
         for each in layers
     ]
-    for layer, layer_cuts in zip(layers, cuts):
-        reader = _Reader(runner, layer, copy)
+    room.clear()
+    for layer, reader, layer_cuts in zip(layers, readers, cuts):
         twin = _scaled_twin(reader)
         size = twin.tile_size
         for (block, row, _), pieces in zip(_blocks_of(layer), layer_cuts):
@@ -201,22 +190,23 @@ def _largest_block(layers: "list[Layer]") -> int:
 
 
 def _room_for_a_block(runner: "Runner", layers: "list[Layer]") -> bytearray:
-    """The arena holds nothing between calls, so it can serve, unless a Trainer needs its zeros."""
+    """Return a buffer for any block: the idle arena, unless a Trainer needs the zeros there."""
     size, is_idle = _largest_block(layers), "step" not in runner.programs
     return runner.memory if is_idle and len(runner.memory) >= size else bytearray(size)
 
 
 def _is_reusable(block: "Block") -> bool:
-    """A small block is not worth the steps that one more block would cost."""
+    """Whether a block can take wide rows. A small one is not worth the steps that it costs."""
     return type(block) is bytearray and len(block) > BLOCK // 2
 
 
-def _cut(block: "Any", rows: int, row_size: int) -> "list[bytearray]":
+def _cut(block: "Any", rows: int, row_size: int, room: "list[bytearray]") -> "list[bytearray]":
     """Return blocks for a block's rows, once they are that wide. The first may be itself."""
     pieces = [block] if _is_reusable(block) and len(block) <= rows * row_size else []
     most = max(BLOCK // row_size, 1) * row_size
     for left in range(rows * row_size - sum(map(len, pieces)), 0, -most):
-        pieces.append(bytearray(min(left, most)))
+        size, spare = min(left, most), room.pop(0) if room else bytearray()
+        pieces.append(spare if len(spare) == size else bytearray(size))
     return pieces
 
 
@@ -236,62 +226,6 @@ def _scaled_twin(reader: _Reader) -> Layer:
         scale = gain << max(-shift, 0), max(shift, 0)
         struct.pack_into(RATE_FORMAT, reader.scales, ROW_BYTES * row, *scale)
     return twin
-
-
-# A new class
-
-
-def grown(model: Model, name: str) -> Model:
-    """Return a trainable classifier with one more class, and no places yet. It shares old rows."""
-    labels = labels_of(model) or [str(index) for index in range(class_count(model))]
-    if not name or name in labels:
-        raise ValueError("a new class needs a name that no other has")
-    old: Layer = layer_of(model, len(model.operations) - 1)
-    fraction = z_fraction(old)
-    if len(labels) == MAX_WIDTH or not _LEAST_Z_FRACTION <= fraction <= _MOST_Z_FRACTION:
-        raise ValueError("this model has no room for another class")
-    # Softmax over the same integer weights picks the class that any activation would.
-    dropped = 0 if old.operation.activation == SOFTMAX else max(fraction - _MOST_FRACTION, 0)
-    settings = struct.pack(SETTINGS, WIDE, old.sum_shift, old.shift + dropped, 0)
-    last = Operation("dense", SOFTMAX, old.operation.sources, settings, _with_mean_row(old))
-    tensors = model.tensors[:-1] + [Tensor(1, 1, len(labels) + 1, fraction - dropped, 0, 0)]
-    sections = Sections(
-        model.sections.input_maps,
-        output_map(0, 1 / (1 << SHARE_FRACTION)),
-        label_section(labels + [name]),
-        model.sections.notes,
-        model.sections.statistics and _with_empty_class(model),
-    )
-    operations, origin = model.operations[:-1] + [last], (model.checksum, model.sections_at)
-    return Model(model.header, sections, tensors, [], operations, *origin)
-
-
-def _with_mean_row(layer: Layer) -> "list[Any]":
-    """Return the layer's blocks with the mean row added, which cannot win until it is taught."""
-    blocks: list[Any] = layer.operation.blocks[:-1]
-    size = layer.tile_size
-    biases = list(struct.unpack_from("<%di" % layer.outputs, layer.operation.blocks[-1]))
-    if layer.outputs == 1:  # it chose the second class when it was above zero
-        blocks, biases = [bytearray(size)] + blocks, [0] + biases
-    totals, mean, count = [0] * layer.inputs, bytearray(size), len(biases)
-    for block in blocks:
-        for at in range(0, len(block), size):
-            for index, weight in enumerate(struct.unpack_from("<%dh" % layer.inputs, block, at)):
-                totals[index] += weight
-    for index, total in enumerate(totals):
-        struct.pack_into("<h", mean, 2 * index, (total + count // 2) // count)
-    margin = 1 << max(z_fraction(layer) + layer.shift, 0)  # or rounding could win it a tie
-    return blocks + [mean, row_records(count + 1, biases + [sum(biases) // count - margin])]
-
-
-def _with_empty_class(model: Model) -> bytearray:
-    """Return the statistics with a class that has no samples, and the others' mean deviations."""
-    old, size, count = model.sections.statistics, class_size(model), class_count(model)
-    statistics = old + bytes(size)
-    for at in range(COUNT_SIZE + size // 2, size):
-        deviations = (old[start + at] for start in range(FLOOR_SIZE, len(old), size))
-        statistics[len(old) + at] = sum(deviations) // count
-    return statistics  # type: ignore[no-any-return]
 
 
 # For net.weights and net.biases

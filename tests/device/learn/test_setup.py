@@ -58,12 +58,20 @@ def test_784_64_10_is_made_trainable_within_its_budgets(device):
 
 
 @on("m0")
-def test_a_trainer_that_runs_out_of_room_at_the_last_leaves_the_network_as_it_was(device):
+def test_16_32_10_is_made_trainable_in_a_small_heap(device):
+    device.install().put({"m.umlp": of_pixels(16, 32, 10).to_bytes()})
+    code = START + "Trainer(net).step(x, 1); net.save('m.umlp'); print(net.learned)"
+    assert device.values(code, heap=budgets.SMALL_TRAINER_HEAP) == [1]
+
+
+@on("m0")
+@pytest.mark.parametrize("kilobytes", [166, 171, 173])
+def test_a_trainer_that_runs_out_of_room_late_leaves_the_network_as_it_was(device, kilobytes):
     model = of_pixels(784, 64, 10)
     device.install().put({"m.umlp": model.to_bytes()})
     with pytest.raises(DeviceError, match="MemoryError: needs") as raised:
         code = "try:\n    Trainer(net)\nfinally:\n    print(list(net.forward(x)))"
-        device.run(START + code, heap=174 * 1024)
+        device.run(START + code, heap=kilobytes * 1024)
     assert raised.value.printed.strip() == str(model.forward(np.arange(784) * 89 % 256).tolist())
 
 
