@@ -43,7 +43,7 @@ _SHARE_FOR_GARBAGE = 64
 
 
 class _Borrowing:
-    """A lock as well: MicroPython would show a second importer a module that is half made."""
+    """The `with` that lends code. It locks, or a second importer could see a half-made module."""
 
     def __init__(self) -> None:
         self.owner: int | None = None

@@ -149,7 +149,7 @@ class Runner:
     memory: bytearray
     """The arena's buffer."""
     states: "dict[int, tuple[bytearray, bytes]]"
-    """The arena's states, which outlast it."""
+    """What each operation keeps between calls. `state`, in contrast, is one call's own."""
     stream: "Stream | None" = None
     on_pause: "Callable[[int], object]" = bool  # which does nothing
     batch: "Any" = None

@@ -121,7 +121,20 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
     sizes = _narrow_sizes(runner.model, options.first)
     needed = MOST_CODE_HEAP + 2 * sum(sizes)
     try:
-        room = _import_first(runner.model, sizes)
+        from .kernels import kernel
+
+        kernel("learning")
+        kernel("weights")
+        if runner.model.sections.statistics:
+            kernel("statistics")
+        # Widening needs at least as many large blocks again. Unless room is set aside for them,
+        # the borrowed code will leave the heap in small pieces.
+        room = [bytearray(size) for size in sizes]
+        from .ops import layer_class
+
+        for operation in runner.model.operations:
+            layer_class(operation.kind)
+        from .format import sections
         from .learn import weights
 
         needed = weights.heap_to_train(runner.model, options, new_class is not None)
@@ -132,7 +145,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
 
             model, last_steps = grown(runner.model, new_class), []
             del grown
-        del weights
+        del layer_class, sections, weights
         borrowing.drop("umlp.learn")
         if borrowing.free - needed < _ROOMY:
             _limit_garbage()
@@ -180,28 +193,6 @@ def _narrow_sizes(model: "Model", first: int) -> "list[int]":
     """Return the size of each block of weights that is to be widened."""
     narrow = [each for each in model.operations[first:] if each.settings[0] != _WIDE]
     return [len(block) for each in narrow for block in each.blocks]
-
-
-def _import_first(model: "Model", sizes: "list[int]") -> "list[bytearray]":
-    """Import the kernels and the layers' code, and return blocks of these sizes.
-
-    Widening needs at least as many large blocks again. Unless room is set aside for them, the
-    borrowed code will leave the heap in small pieces.
-    """
-    from .kernels import kernel
-
-    kernel("learning")
-    kernel("weights")
-    if model.sections.statistics:
-        kernel("statistics")
-    room = [bytearray(size) for size in sizes]
-    from .ops import layer_class
-
-    for operation in model.operations:
-        layer_class(operation.kind)
-    from .format import sections  # noqa: F401
-
-    return room
 
 
 def _limit_garbage() -> None:

@@ -54,7 +54,7 @@ def described(model: "Model") -> int:
 
 
 def class_count(model: "Model") -> int:
-    """A lone output speaks for two."""
+    """A classifier's number of classes. A lone output speaks for two."""
     return max(count_of(model.tensors[-1]), 2)
 
 

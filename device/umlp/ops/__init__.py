@@ -107,5 +107,5 @@ def layers_of(model: "Model") -> "Iterator[Any]":
 
 
 def size_in_arena(tensor: "Tensor", is_bytes: int) -> int:
-    """Kernels read four items at a time, so there is room for a whole number of fours."""
+    """A tensor's bytes. Kernels read four items at a time, so it has a whole number of fours."""
     return 0 if is_bytes == UNHELD else padded(count_of(tensor)) * (1 if is_bytes else 2)

@@ -1,4 +1,4 @@
-"""For a network with state, which lasts from one call to the next."""
+"""The steps for operation state, which lasts from one call to the next."""
 
 from .intrinsics import Record, load_u8, step, store_8
 from .objects import array_items

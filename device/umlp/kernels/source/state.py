@@ -1,4 +1,4 @@
-"""What steps share with the Python that runs them."""
+"""The call state: what steps share with the Python that runs them."""
 
 from .intrinsics import Record
 
