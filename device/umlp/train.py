@@ -180,6 +180,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
         del arena, link
         borrowing.drop("umlp.runtime")
         borrowing.drop("umlp.ops")
+        gc.collect()  # or the code that stays would lie beyond garbage, and cut up the heap
 
         from .learn import commit
 

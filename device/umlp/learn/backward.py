@@ -74,6 +74,8 @@ class Backward:
         self.layers: list[Layer] = list(layers_of(arena.model))[first:]
         is_classifier = self.model.header.task == CLASSIFY
         self.gives_class_probabilities = is_classifier and gives_probabilities(self.model)
+        is_softmax = self.layers[-1].operation.activation == SOFTMAX
+        self.softmax = [softmax_step(arena)] if is_softmax else []
         # tensors[i] is what layer i reads, and tensors[i + 1] what it writes.
         self.tensors = [arena.tensor(first + i) for i in range(len(self.layers) + 1)]
         # One buffer holds what is carried, then each layer's deltas and their fraction bits.
@@ -94,7 +96,7 @@ class Backward:
     def find_deltas(self) -> "Iterator[Step]":
         errors, last = self.arena.scratch, len(self.layers) - 1
         yield from self.misses()
-        if self.layers[-1].operation.activation == SOFTMAX and not self.targets.is_entropy:
+        if self.softmax and not self.targets.is_entropy:
             yield learning.centre, errors, self.tensors[-1], self.layers[-1].outputs
         gained = output_fraction(self.model) + _ERROR_BITS  # fraction bits since the last deltas
         for index in range(last, -1, -1):
@@ -136,8 +138,7 @@ class Backward:
     def misses(self) -> "Iterator[Step]":
         """Leave the outputs' errors in the scratch space, and keep what the loss is made from."""
         targets, outputs, count = self.targets, self.tensors[-1], self.layers[-1].outputs
-        if self.layers[-1].operation.activation == SOFTMAX:
-            yield softmax_step(self.arena)
+        yield from self.softmax
         limit = _NO_LIMIT
         if self.options.is_restrained and not self.gives_class_probabilities:
             # A miss within a quarter of the targets' usual spread is never taken for a wild one.

@@ -43,7 +43,7 @@ def commit(
 ) -> None:
     """Make the network run what was staged. Neither Ctrl-C nor a full heap can leave it half done.
 
-    `is_subclass` is about `trainer`'s class. `last_steps` overwrite what the old network needs.
+    `last_steps` overwrite what the old network needs.
     """
     net, runner, outputs = trainer._net, trainer._runner, count_of(staged.model.tensors[-1])
     labels = net.labels if outputs == net.outputs else labels_of(staged.model)

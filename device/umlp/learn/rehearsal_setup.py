@@ -31,7 +31,7 @@ if False:
     from ..network import Runner
     from ..ops.dense import Layer
     from ..records import Model, Tensor
-    from . import Options, Session, Targets
+    from . import Session
 
 statistics, learning = kernel("statistics"), kernel("learning")
 
@@ -50,9 +50,10 @@ _STEP_FRACTION = 15  # the fraction bits of a step size
 
 def link_statistics(runner: "Runner", session: "Session") -> None:
     """Make each class's statistics follow its real samples, and link any rehearsal's practice."""
-    last = _LastLayer(runner, session.targets, session.options)
+    arena = Arena(runner.model, runner.memory, runner.stream)  # here, with little stack in use
+    last = _LastLayer(runner.state, arena, session)
     following = [last.update_class()] + last.hinge(session.targets.values)
-    session.after_forward = last.arena.programs(following)
+    session.after_forward = arena.programs(following)
     if session.options.rehearse:
         session.practice = last.link_practice()
 
@@ -60,10 +61,10 @@ def link_statistics(runner: "Runner", session: "Session") -> None:
 class _LastLayer:
     """Makes the steps that work on the last layer, and on the tensor that it reads."""
 
-    def __init__(self, runner: "Runner", targets: "Targets", options: "Options") -> None:
-        model = self.model = runner.model
-        self.state, self.targets = runner.state, targets
-        self.arena, self.classes = Arena(model, runner.memory, runner.stream), classes_in(model)
+    def __init__(self, state: object, arena: Arena, session: "Session") -> None:
+        model, options = arena.model, session.options
+        self.model, self.state, self.targets = model, state, session.targets
+        self.arena, self.classes = arena, classes_in(model)
         self.layer: Layer = layer_of(model, len(model.operations) - 1)
         self.inputs, self.outputs = self.arena.slot(described(model)), self.arena.slot(-1)
         self.class_count = max(self.layer.outputs, 2)
