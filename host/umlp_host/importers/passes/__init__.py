@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from umlp.format import MAX_WIDTH
+
 from ...model.float_model import Dense
 from ...ops.depthwise import Depthwise
 from ...ops.lookup import Lookup
@@ -73,9 +75,9 @@ _MOST_PIXEL_VALUES = 256  # for a dense layer in place of an image's step, which
 def fold(graph: Graph) -> None:
     """Leave only the input and operations, but for a last Scale: that can be the outputs'."""
     while True:
-        is_changed = any(sum(each(graph, node) for node in graph) for each in _PASSES)
+        is_changed = any(map(graph.rewrite, _PASSES))
         # A scale may yet fold into the layer that a later step becomes.
-        nodes = sorted(graph, key=lambda node: not _bends(node.step))
+        nodes = sorted(graph.nodes, key=lambda node: not _bends(node.step))
         if not is_changed and not any(_make_layer(graph, node) for node in nodes):
             return
 
@@ -90,6 +92,9 @@ def _make_layer(graph: Graph, node: Node) -> bool:
     step = node.step
     if isinstance(step, Filters):
         return _make_room(graph, node)
+    if isinstance(step, Dense) and step.sizes.inputs > MAX_WIDTH > 2 * node.size:
+        structure.split_dense(graph, node)
+        return True
     if isinstance(step, Input | FloatOperation):
         return False
     if isinstance(step, Scale) and node is graph.nodes[-1]:

@@ -23,6 +23,7 @@ _INTEGER = re.compile(
     re.IGNORECASE,
 )
 _HEADER_BYTES = 8
+_BUILTIN_CODE = 10  # the slot of that field in an OperatorCode
 
 
 def is_tflite(stored: bytes) -> bool:
@@ -45,6 +46,8 @@ class Node:
     """The options are the schema's own record, or None."""
     operands: list[int]
     """These are the inputs at their places, with -1 for each that is left out."""
+    intermediates: list[int]
+    """These give the scales of the values within an integer LSTM."""
 
     @property
     def result(self) -> int:
@@ -125,7 +128,8 @@ class File:
         given = list(map(operator.Inputs, range(operator.InputsLength())))
         inputs = [tensor for tensor in given if tensor >= 0]  # -1 is an operand left out
         results = list(map(operator.Outputs, range(operator.OutputsLength())))
-        return Node(self._kind(operator), inputs, results, self._options(operator), given)
+        within = list(map(operator.Intermediates, range(operator.IntermediatesLength())))
+        return Node(self._kind(operator), inputs, results, self._options(operator), given, within)
 
     def is_quantized(self, index: int) -> bool:
         return self.dtype(index).kind != "f" and len(self.quantization(index)[0]) > 0
@@ -136,7 +140,9 @@ class File:
 
     def _kind(self, operator: Any) -> str:
         code = self.model.OperatorCodes(operator.OpcodeIndex())
-        number = max(code.BuiltinCode(), code.DeprecatedBuiltinCode())
+        # A writer may fill in either field, and the schema's BuiltinCode() skips a low new one.
+        flags = importlib.import_module("flatbuffers.number_types").Int32Flags
+        number = max(code._tab.GetSlot(_BUILTIN_CODE, 0, flags), code.DeprecatedBuiltinCode())
         name = _name(self.schema.BuiltinOperator, number)
         return f"the custom operator {code.CustomCode().decode()}" if name == "CUSTOM" else name
 
