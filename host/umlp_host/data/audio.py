@@ -246,7 +246,17 @@ def _windows(
     return cut(readings, opens[:-1], window, hop)
 
 
+def is_empty(path: Path) -> bool:
+    return not _any_header(path).length
+
+
 def _header(path: Path) -> _Header:
+    if not (header := _any_header(path)).length:
+        raise UmlpError(f"{path} holds no sound: remove it")
+    return header
+
+
+def _any_header(path: Path) -> _Header:
     import soundfile
 
     source = _source(path)
@@ -255,8 +265,6 @@ def _header(path: Path) -> _Header:
             facts = sound.samplerate, sound.channels, sound.frames
     except soundfile.LibsndfileError as error:
         raise UmlpError(_unreadable(path, error.error_string)) from error
-    if not facts[-1]:
-        raise UmlpError(f"{path} holds no sound: remove it")
     return _Header(path, *facts, is_unfinished=source != path and not is_json(path))
 
 

@@ -8,7 +8,7 @@ from umlp.spotter_rules import BACKGROUND
 from ..errors import listed
 from ..model.description import Description
 from . import folders
-from .audio import mono_sounds
+from .audio import is_empty, mono_sounds
 from .dataset import Array, ClassesBy
 from .files import Paths, expand
 
@@ -31,6 +31,9 @@ def read_recordings(
     if labelled and (tests := folders.test_split(found, named, about.labels)):
         notes += (f"Took the test split: {len(tests):,} of {len(found):,} files.",)
         found = [*tests]
+    if (empty := [*filter(is_empty, found)]) and len(empty) < len(found):
+        notes += (f"Left out {len(empty):,} files that hold no sound, such as {empty[0]}.",)
+        found = [file for file in found if file not in empty]
     sounds, changes = mono_sounds(found, about.audio_rate)
     classes = _classes(found, about, classes_by) if labelled else []
     if others := sorted({*classes} - {*about.labels, BACKGROUND}):

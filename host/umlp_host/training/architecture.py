@@ -13,6 +13,7 @@ from .. import features
 from ..data import Dataset
 from ..data.shapes import Shape, shape_of, shaped
 from ..errors import UmlpError
+from ..listening import LOOKS_A_SECOND
 from ..model import graph
 from ..model.description import Activation
 from ..model.float_model import Dense
@@ -20,7 +21,7 @@ from ..ops.convolution import Convolution
 from ..ops.pool import Pool
 from ..ops.shared.operation import FloatOperation
 from ..ops.shared.sliding import Sliding
-from .augment import LOOKS_A_SECOND
+from . import words
 from .preprocess import Samples
 from .settings import FeatureKind, Pooling, Settings
 from .transforms import image_shape
@@ -118,6 +119,8 @@ def _hidden_activations(data: Dataset, hidden: list[int], settings: Settings) ->
 
 def with_features(settings: Settings, kind: FeatureKind, data: Dataset) -> Settings:
     """Make a front of the features, and give augmented clips the network that suits them."""
+    if kind == "mel":
+        settings = words.with_word_network(settings, data)
     front = settings.front or _front(kind, data, settings)
     if settings.conv and kind == "mel":  # a filter must see the same in every band
         front = [*front[:-1], features.Standardize(front[-1].sizes.outputs, period=1)]
@@ -156,8 +159,11 @@ def _front(kind: FeatureKind, data: Dataset, settings: Settings) -> list[FloatOp
         return features.summary(inputs, about.audio_rate)
     # A board looks at a stream after a whole number of hops, so they should divide its step.
     usual, step = features.usual_hop(inputs), about.audio_rate // LOOKS_A_SECOND
+    usual = words.word_hop(inputs, about.audio_rate) if settings.listens else usual
     divisors = [hop for hop in range(usual * 2 // 3, usual * 3 // 2) if step % hop == 0]
     hop = min(divisors, key=lambda hop: max(hop / usual, usual / hop), default=usual)  # the nearest
+    if settings.listens:
+        return words.word_front(inputs, about.audio_rate, hop)
     frame = min(fft_size(hop * 3 // 2), inputs)
     # A word is the same at any level, but a louder machine may be the very fault or figure.
     depth = None if about.task != "classify" or settings.loudness_gap else _DEPTH_DB
@@ -215,6 +221,8 @@ def blank_convolutions(data: Dataset, settings: Settings) -> list[FloatOperation
     if not settings.conv:
         return []
     shape, is_2d = convolved_shape(data, settings)
+    if settings.listens:
+        return words.word_convolutions(frames=shape[0])
     layers: list[FloatOperation] = []
     for at, filters in enumerate(settings.conv):
         can_halve = max(shape[:2] if is_2d else shape[1:2]) >= _SHORTEST_HALVED

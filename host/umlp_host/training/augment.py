@@ -10,13 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from ..data import Dataset
 from ..data.audio import FULL_SCALE
 from ..data.dataset import Array
+from ..listening import LOOKS_A_SECOND
 from .settings import Settings
 
 NO_CLASS = -1
 """In place of a class, for a sound of which the network should be unsure."""
-
-LOOKS_A_SECOND = 5
-"""How often a board is expected to classify a live stream."""
 
 _ENOUGH_ROWS, _MOST_COPIES = 36_000, 250
 _SUMMARIZED_COPIES = 5  # which need no shifts
@@ -122,7 +120,7 @@ class ClipAugmenter:
         sounds, levels = _shifted(clips, shifts, "constant"), clips.std(axis=1)
         kinds = self._random.choice(("part", "made up", "noise"), count, p=(0.55, 0.22, 0.23))
         is_made_up, is_noise = kinds == "made up", kinds == "noise"
-        sounds[is_made_up] = self._made_up(int(is_made_up.sum())) * levels[is_made_up, None]
+        sounds[is_made_up] = self.made_up(int(is_made_up.sum())) * levels[is_made_up, None]
         sounds = self._heard(sounds, levels)
         quiet = int(is_noise.sum())
         sounds[is_noise] = np.rint(
@@ -130,7 +128,7 @@ class ClipAugmenter:
         )
         return sounds.clip(-FULL_SCALE, FULL_SCALE - 1)
 
-    def _made_up(self, count: int) -> Array:
+    def made_up(self, count: int) -> Array:
         """Make knocks, hisses, beeps and whistles, each with a deviation of 1."""
 
         def drawn(low: float, high: float) -> Array:

@@ -51,7 +51,7 @@ def trials(
     """
     if any(isinstance(layer, Weighted) for layer in settings.front):
         raise UmlpError("a budget cannot size a front that has weights: use train, and set bits")
-    data, settings = checked(data, settings)
+    data, settings = checked(data, replace(settings, listens=False))  # which has only one size
     if len(extreme_readings(data, settings)) or loudness_gaps(data, settings):
         chosen = fit(data, settings, validate).settings  # one trial of these serves every size
         gap = chosen.loudness_gap or 0

@@ -20,9 +20,10 @@ from . import forecast, outliers, select
 from .architecture import are_few_photos, with_features, with_shape
 from .augment import loudness_gaps
 from .feature_trial import Choice, best_features, evident_features, rival_features
-from .result import Run
+from .result import Run, Trial
 from .settings import Settings
 from .transform_trial import with_best_transforms
+from .words import wanted_blocks
 
 _HELD_OUT = 0.2
 _FEWEST_TO_SPLIT = 20  # samples
@@ -62,7 +63,11 @@ def train(
         data = from_arrays(data, y, task, labels, groups=group, window=window, rate=sample_rate)
     if validate is not None and not isinstance(validate, Dataset):
         validate = _like(data, validate)
-    return fit(data, Settings(**settings), validate).on_all_rows().network
+    run = fit(data, Settings(**settings), validate).on_all_rows()
+    if run.settings.listens:  # integers choose the threshold, and `quantize` passes it on
+        spotting = Trial.of(run).choice.model.description.format.spotting
+        run.network.description = run.network.description.with_format(spotting=spotting)
+    return run.network
 
 
 def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> Run:
@@ -152,6 +157,8 @@ def _splits(data: Dataset, settings: Settings, validate: Dataset | None, far: Ar
             "no group can be held out: record two people or machines for a class, or leave out"
             " --group, and in a table --ignore that column"
         )
+    if settings.listens:
+        return [first, *islice(splits, wanted_blocks(first) - 1)]
     return [first, *islice(splits, select.affordable_blocks(first.training, settings) - 1)]
 
 

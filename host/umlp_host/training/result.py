@@ -31,6 +31,8 @@ from .forecast import ForecastPreprocessor, forecasts_numbers
 from .loop import Fold, train_fold
 from .preprocess import Preprocessor
 from .settings import Settings
+from .threshold import Hearing, with_threshold
+from .words import ScenePreprocessor
 
 _ENOUGH_SCORES = 1000
 _WORTHWHILE_GAIN = 0.05  # of balanced accuracy
@@ -69,6 +71,7 @@ class Run:
             if not self._prepared or self._prepared[0][0] != key:
                 is_forecast = forecasts_numbers(self.data.description)
                 prepare = ForecastPreprocessor if is_forecast else Preprocessor
+                prepare = ScenePreprocessor if settings.listens else prepare
                 self._prepared[:] = [(key, prepare(split, self.data, settings))]
             is_whole = not len(split.held_out)
             title = "all samples" if is_whole else f"block {block + 1} of {len(self.splits)}"
@@ -164,6 +167,9 @@ class Trial:
         trial = cls(run, run.quantized())
         if trial.choice.model.statistics:
             trial._allow_for_new_samples()
+        if run.settings.listens:
+            model = trial.choice.model
+            model.description = with_threshold(model, trial.hearing.best_threshold()).description
         return trial
 
     @cached_property
@@ -183,6 +189,12 @@ class Trial:
         """
         answers = [Answers.of(model, fold.split.held_out) for fold, model in self._fold_models]
         return answers or [Answers.of(self.choice.model, self.run.training)]
+
+    @cached_property
+    def hearing(self) -> Hearing:
+        """What the `answers`' models make of the same clips in a stream."""
+        tests = [(model, fold.split.held_out) for fold, model in self._fold_models]
+        return Hearing(tests or [(self.choice.model, self.run.training)])
 
     @cached_property
     def _fold_models(self) -> list[tuple[Fold, Model]]:

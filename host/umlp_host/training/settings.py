@@ -88,6 +88,8 @@ class Settings:
     long_tailed: tuple[int, ...] = ()
     """The outputs that are scaled by all their values, and not by the usual ones."""
     stops_early: bool = True
+    listens: bool | None = None
+    """Whether the network is the one for words, of words.py."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "front", self.front or ())

@@ -1,0 +1,74 @@
+"""Listens to held-out clips, to choose a model's threshold and to tell how well it will listen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from umlp.spotter_rules import BACKGROUND
+
+from ..data import Dataset
+from ..listening import LOOKS_A_SECOND, Listener, figures
+from ..model.description import Spotting
+from ..model.integer_model import Model
+from ..ops import mel
+from ..report.evaluation import Figures
+
+_LOOKS, _PAUSE = 2, 2
+_THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
+_USUAL = 0.95  # minutes of one background are too few to show that a lower one is safe
+_ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.9, 0.5
+
+
+class Hearing:
+    """What models made of clips that they were not trained on, ready to judge by any threshold."""
+
+    def __init__(self, tests: Sequence[tuple[Model, Dataset]]) -> None:
+        self._model, rate = tests[0][0], tests[0][0].description.audio_rate
+        self._classes: list[str] = []
+        self._seconds: list[float] = []
+        self._looks: list[list[list[int]]] = []
+        for model, clips in tests:
+            listener = Listener(with_threshold(model, _USUAL))
+            names = np.array(model.labels)[np.asarray(clips.y)]
+            is_word = names != BACKGROUND
+            recordings = [*zip(names[is_word].tolist(), clips.x[is_word], strict=True)]
+            if not is_word.all():  # the pieces of a long recording join up again
+                recordings.append((BACKGROUND, clips.x[~is_word].ravel()))
+            for name, sound in recordings:
+                self._classes.append(name)
+                self._seconds.append(len(sound) / rate)
+                self._looks.append(listener.looks(sound.astype(np.int16)))
+
+    def figures(self, threshold: float | None) -> Figures:
+        """Return the figures of `eval --listen`; with None, for a model with no threshold."""
+        listener = Listener(with_threshold(self._model, threshold))
+        return figures(self._classes, self._seconds, [*map(listener.reports_of, self._looks)])
+
+    def best_threshold(self) -> float:
+        """Start from the highest, up to the usual one, that finds enough of the words.
+
+        Go higher where that saves more false reports an hour than it loses words in a hundred.
+        """
+        found = {each: self.figures(each) for each in _THRESHOLDS}
+        enough = [each for each in _THRESHOLDS if each <= _USUAL and _finds_enough(found[each])]
+
+        def cost(threshold: float) -> float:
+            each = found[threshold]
+            return float(each.get("false_an_hour", 0) - 100 * each.get("found_share", 0))
+
+        return min((each for each in _THRESHOLDS if each >= max(enough, default=0)), key=cost)
+
+
+def _finds_enough(found: Figures) -> bool:
+    each_class = (each["found"] >= _ENOUGH_OF_A_CLASS * each["words"] for each in found["classes"])
+    return found["found"] >= _ENOUGH_FOUND * found["words"] and all(each_class)
+
+
+def with_threshold(model: Model, threshold: float | None) -> Model:
+    """Return a copy of a spectrogram's model that stores this threshold, or none."""
+    about, first = model.description, model.layers[0]
+    step = first.settings.hop if isinstance(first, mel.Integer) else 1  # a look takes whole frames
+    hop = step * max(round(about.audio_rate / LOOKS_A_SECOND / step), 1)
+    spotting = None if threshold is None else Spotting(hop, threshold, _LOOKS, _PAUSE)
+    return replace(model, description=about.with_format(spotting=spotting))
