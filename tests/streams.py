@@ -34,17 +34,17 @@ def tally(events, spans, labels, rate):
     return (len(events) - len(left)) / len(spans), left
 
 
-def spotted(device, model, stream, rate):
+def spotted(device, model, stream):
     """The events of a Spotter on `device`, which gets the stream in blocks."""
     device.install().put({"model.umlp": model.read_bytes(), "stream": stream.tobytes()})
-    return device.values(f"""
+    return device.values("""
         from array import array
         import umlp
         from umlp.spotter import Spotter
         from umlp.window import Window
 
         net = umlp.load("model.umlp")
-        window, spotter, block = Window(net, hop={rate // 5}), Spotter(net), array("h", [0] * 256)
+        window, spotter, block = Window(net), Spotter(net), array("h", [0] * 256)
         with open("stream", "rb") as file:
             while file.readinto(block):
                 if window.extend(block) and (word := spotter.add(window.sample)):

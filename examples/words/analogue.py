@@ -11,8 +11,7 @@ from umlp.window import Window
 
 net, adc = umlp.load("model.umlp"), ADC(26)
 rate_hz = int(net.sample_rate)
-window = Window(net, hop=rate_hz // 5)
-spotter = Spotter(net, ignore=[label for label in net.labels if label == "other"])
+window, spotter = Window(net), Spotter(net)
 block, period_us = array("H", bytes(2 * 256)), 1_000_000 // rate_hz
 
 while True:

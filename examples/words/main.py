@@ -9,8 +9,8 @@ from umlp.spotter import Spotter
 from umlp.window import Window
 
 net = umlp.load("model.umlp")
-window = Window(net, hop=RATE_HZ // 5)  # five looks a second
-spotter = Spotter(net, ignore=[label for label in net.labels if label == "other"])
+assert net.sample_rate == RATE_HZ, f"set RATE_HZ in microphone.py to {net.sample_rate}"
+window, spotter = Window(net), Spotter(net)
 block = array("h", bytes(2 * 256))
 
 while True:

@@ -40,7 +40,7 @@ def test_spoken_digits_as_clips_and_in_a_stream(shared_data, devices, tmp_path):
 
     paths, rate = sorted(folder.glob("test/*/*.wav")), umlp_host.load(model).description.sample_rate
     stream, spans = stream_of([loaded(path)[0] for path in paths], rate, np.random.default_rng(0))
-    events = spotted(device, model, stream, rate)
+    events = spotted(device, model, stream)
     found, others = tally(events, spans, [path.parent.name for path in paths], rate)
     assert found >= 0.9
     assert len(others) <= len(stream) / rate / 60

@@ -48,7 +48,7 @@ def stream(paths, model, seed):
     for noise_db in (-40, -30, -20):
         samples, spans = stream_of(clips, rate, np.random.default_rng(seed), noise_db)
         with open_device("unix") as device:
-            found, others = tally(spotted(device, model, samples, rate), spans, labels, rate)
+            found, others = tally(spotted(device, model, samples), spans, labels, rate)
         false = len(others) * 60 * rate / len(samples)
         print(f"  noise at {noise_db} dB: {found:.1%} found, {false:.2f} false a minute")
 

@@ -22,6 +22,7 @@ from .augment import loudness_gaps
 from .feature_trial import Choice, best_features, evident_features, rival_features
 from .result import Run, Trial
 from .settings import Settings
+from .threshold import with_spotting
 from .transform_trial import with_best_transforms
 from .words import wanted_blocks
 
@@ -64,9 +65,8 @@ def train(
     if validate is not None and not isinstance(validate, Dataset):
         validate = _like(data, validate)
     run = fit(data, Settings(**settings), validate).on_all_rows()
-    if run.settings.listens:  # integers choose the threshold, and `quantize` passes it on
-        spotting = Trial.of(run).choice.model.description.format.spotting
-        run.network.description = run.network.description.with_format(spotting=spotting)
+    if run.data.description.format.spotting:
+        Trial.of(run)  # whose integers choose the network's threshold
     return run.network
 
 
@@ -118,7 +118,7 @@ def _chosen_run(data: Dataset, settings: Settings, validate: Dataset | None) -> 
     """Choose how to scale the data, and then the network, and train it on the first split."""
     if not (settings.front or settings.conv):
         check_width(data.x.shape[1])
-    far = outliers.far_targets(data, settings)
+    data, far = with_spotting(data, settings), outliers.far_targets(data, settings)
     run = Run(data, _splits(data, settings, validate, far), settings)
     run = outliers.with_input_ranges(outliers.with_target_scales(run, far))
     run = select.best_network(with_best_transforms(run))

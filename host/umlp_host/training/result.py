@@ -31,7 +31,7 @@ from .forecast import ForecastPreprocessor, forecasts_numbers
 from .loop import Fold, train_fold
 from .preprocess import Preprocessor
 from .settings import Settings
-from .threshold import Hearing, with_threshold
+from .threshold import Hearing
 from .words import ScenePreprocessor
 
 _ENOUGH_SCORES = 1000
@@ -167,9 +167,10 @@ class Trial:
         trial = cls(run, run.quantized())
         if trial.choice.model.statistics:
             trial._allow_for_new_samples()
-        if run.settings.listens:
-            model = trial.choice.model
-            model.description = with_threshold(model, trial.hearing.best_threshold()).description
+        if usual := run.data.description.format.spotting:
+            spotting = replace(usual, threshold=trial.hearing.best_threshold())
+            for model in (trial.choice.model, run.network):
+                model.description = model.description.with_format(spotting=spotting)
         return trial
 
     @cached_property

@@ -8,13 +8,15 @@ import numpy as np
 from umlp.spotter_rules import BACKGROUND
 
 from ..data import Dataset
+from ..features import Mel
 from ..listening import LOOKS_A_SECOND, Listener, figures
 from ..model.description import Spotting
 from ..model.integer_model import Model
-from ..ops import mel
 from ..report.evaluation import Figures
+from .settings import Settings
+from .words import may_be_words
 
-_LOOKS, _PAUSE = 2, 2
+_PAUSE = 2  # looks
 _THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
 _USUAL = 0.95  # minutes of one background are too few to show that a lower one is safe
 _ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.9, 0.5
@@ -29,7 +31,7 @@ class Hearing:
         self._seconds: list[float] = []
         self._looks: list[list[list[int]]] = []
         for model, clips in tests:
-            listener = Listener(with_threshold(model, _USUAL))
+            listener = Listener(model)
             names = np.array(model.labels)[np.asarray(clips.y)]
             is_word = names != BACKGROUND
             recordings = [*zip(names[is_word].tolist(), clips.x[is_word], strict=True)]
@@ -40,9 +42,9 @@ class Hearing:
                 self._seconds.append(len(sound) / rate)
                 self._looks.append(listener.looks(sound.astype(np.int16)))
 
-    def figures(self, threshold: float | None) -> Figures:
-        """Return the figures of `eval --listen`; with None, for a model with no threshold."""
-        listener = Listener(with_threshold(self._model, threshold))
+    def figures(self, threshold: float) -> Figures:
+        """Return the figures of `eval --listen`."""
+        listener = Listener(self._model, threshold)
         return figures(self._classes, self._seconds, [*map(listener.reports_of, self._looks)])
 
     def best_threshold(self) -> float:
@@ -65,10 +67,13 @@ def _finds_enough(found: Figures) -> bool:
     return found["found"] >= _ENOUGH_FOUND * found["words"] and all(each_class)
 
 
-def with_threshold(model: Model, threshold: float | None) -> Model:
-    """Return a copy of a spectrogram's model that stores this threshold, or none."""
-    about, first = model.description, model.layers[0]
-    step = first.settings.hop if isinstance(first, mel.Integer) else 1  # a look takes whole frames
+def with_spotting(data: Dataset, settings: Settings) -> Dataset:
+    """Return words with the usual listening settings, whose threshold a trial then replaces."""
+    if not may_be_words(data):
+        return data
+    about, first = data.description, next(iter(settings.front), None)
+    step = first.hop if isinstance(first, Mel) else 1  # a look takes whole frames
     hop = step * max(round(about.audio_rate / LOOKS_A_SECOND / step), 1)
-    spotting = None if threshold is None else Spotting(hop, threshold, _LOOKS, _PAUSE)
-    return replace(model, description=about.with_format(spotting=spotting))
+    # Only the network for words has learned to know one in two looks running.
+    spotting = Spotting(hop, _USUAL, looks=2 if settings.listens else 1, pause=_PAUSE)
+    return replace(data, description=about.with_format(spotting=spotting))

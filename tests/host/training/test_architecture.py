@@ -329,7 +329,7 @@ def test_a_spotter_on_a_board_finds_words_in_spectrograms(device, folder):
     summary = umlp("train", seen, "--conv", "8,16", "--epochs", 12, "--validation", 0).stdout
     assert re.search(r"Shapes: +\d\dx16x1, convolution", summary)
     stream, spans = stream_of([word(name, 8000, random) for name in WORDS], 8000, random)
-    events = spotted(device, folder / "model.umlp", stream, 8000)
+    events = spotted(device, folder / "model.umlp", stream)
     assert tally(events, spans, list(WORDS), 8000) == (1, [])
 
 

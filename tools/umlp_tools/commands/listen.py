@@ -1,13 +1,15 @@
-"""`umlp predict --listen` and `umlp eval --listen` play whole recordings to a Spotter."""
+"""Prints what a Spotter hears: for `predict --listen`, `eval --listen` and `train`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+import numpy as np
 
 import umlp_tools
+from umlp.spotter_rules import BACKGROUND
 from umlp_host import Model, UmlpError, load
 from umlp_host.data.dataset import ClassesBy
 from umlp_host.data.recordings import Recordings, read_recordings
@@ -15,6 +17,11 @@ from umlp_host.listening import Listener, figures
 from umlp_host.report.evaluation import Figures, text_cell
 
 from .output import write, write_json, write_table
+
+if TYPE_CHECKING:
+    from umlp_host.training import Trial
+
+_LEAST_BACKGROUND_SECONDS = 120
 
 
 def check_options(listen: bool, threshold: float | None, **others: Any) -> None:
@@ -76,7 +83,24 @@ def _read(model: Model, data: tuple[str, ...], **options: Any) -> Recordings:
     return recordings
 
 
-def phrases(found: Figures) -> list[list[str]]:
+def show_hearing(trial: "Trial", threshold: float) -> None:
+    """Print how a newly trained model listens, and what to do if it had too little background."""
+    clips = "the held-out clips" if trial.run.folds else "the training clips, which flatter it"
+    click.echo(f"Listens:  to {clips}, at a threshold of {threshold}")
+    for name, text in _phrases(trial.hearing.figures(threshold)):
+        click.echo(f"  {name.lower():<14} {text}")
+    data, about = trial.run.data, trial.run.data.description
+    background = np.count_nonzero(np.array(about.labels)[np.asarray(data.y)] == BACKGROUND)
+    if background * about.window < _LEAST_BACKGROUND_SECONDS * about.audio_rate:
+        click.echo(
+            "With little or no background to learn from, expect hundreds of false reports an hour"
+            " while people talk. Record five minutes of talk on a radio, with any recorder, put the"
+            f" file in a folder named {BACKGROUND} beside the words' folders, and train again.",
+            err=True,
+        )
+
+
+def _phrases(found: Figures) -> list[list[str]]:
     """Return the two main figures, each with what it rests on and how sure it is."""
     rows = [["Words found", "not measured, with no recordings of words"]]
     if found["words"]:
@@ -97,7 +121,7 @@ def phrases(found: Figures) -> list[list[str]]:
 
 
 def _show(found: Figures) -> None:
-    write_table(phrases(found), right=False)
+    write_table(_phrases(found), right=False)
     if classes := found["classes"]:
         write("\n")
         rows = [[c["label"], c["words"], c["found"], c["wrong_reports"]] for c in classes]

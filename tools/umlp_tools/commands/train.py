@@ -12,7 +12,6 @@ import click
 import numpy as np
 from numpy.typing import NDArray
 
-from umlp.spotter_rules import BACKGROUND
 from umlp_host import Model, UmlpError
 from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.files import expand
@@ -35,9 +34,8 @@ from umlp_host.training.settings import (
     Optimizer,
     Pooling,
 )
-from umlp_host.training.words import may_be_words
 
-from .listen import phrases
+from .listen import show_hearing
 from .options import data_argument, data_options, output_option, real_numbers, whole_numbers
 from .output import check_plot, report_notes, save_checked, sizes_of
 
@@ -45,12 +43,6 @@ if TYPE_CHECKING:
     from umlp_host.importers.backbone import Backbone
 
 _SECONDS_BETWEEN_LINES = 10
-_FEWEST_MINUTES = 2  # of background
-_BACKGROUND_ADVICE = (
-    "With little or no background to learn from, expect hundreds of false reports an hour while"
-    " people talk. Record five minutes of talk on a radio, with any recorder, put the file in a"
-    f" folder named {BACKGROUND} beside the words' folders, and train again."
-)
 
 _list = whole_numbers(r"\d{1,9}(, ?\d{1,9})*", "give whole numbers with commas between them")
 _sides = whole_numbers(
@@ -372,8 +364,8 @@ def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
         click.echo(f"  95% sure {metrics.interval_text(held_out, found, whole)}")
     if model.description.ahead:
         _compare_with_last_reading(trial, answers)
-    if may_be_words(run.data):
-        _show_hearing(trial)
+    if spotting := model.description.format.spotting:
+        show_hearing(trial, spotting.threshold)
     if model.description.task == "anomaly":
         how_often = _about_threshold(run, answers.outputs)
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
@@ -396,24 +388,6 @@ def _compare_with_last_reading(trial: Trial, answers: Answers) -> None:
     found = answers.outputs if answers.classes is None else answers.classes
     if verdict := forecasts.verdict(blocks, found, trial.choice.model.labels):
         click.echo(verdict, err=True)
-
-
-def _show_hearing(trial: Trial) -> None:
-    spotting = trial.choice.model.description.format.spotting
-    found = trial.hearing.figures(spotting.threshold if spotting else None)
-    clips = "the held-out clips" if trial.run.folds else "the training clips, which flatter it"
-    threshold = f", at a threshold of {spotting.threshold}" if spotting else ""
-    click.echo(f"Listens:  to {clips}{threshold}")
-    for name, text in phrases(found):
-        click.echo(f"  {name.lower():<14} {text}")
-    if _minutes_of_background(trial.run.data) < _FEWEST_MINUTES:
-        click.echo(_BACKGROUND_ADVICE, err=True)
-
-
-def _minutes_of_background(data: Dataset) -> float:
-    about = data.description
-    clips = np.count_nonzero(np.array(about.labels)[np.asarray(data.y)] == BACKGROUND)
-    return clips * about.window / about.audio_rate / 60
 
 
 def _fault(trial: Trial, has_validation_files: bool) -> str | None:
