@@ -59,7 +59,7 @@ class Scenes:
     def draw(self, count: int, random: Generator) -> tuple[Floats, Array]:
         """Return new scenes, as `mel` would give them, and their classes."""
         shares = {
-            self._backgrounds: 0.39,
+            self._backgrounds: 0.05 if self._background == self._noises else 0.39,
             self._splices: 0.12,
             self._reversals: 0.07,
             self._passing_words: 0.05,

@@ -18,8 +18,9 @@ from .words import may_be_words
 
 _PAUSE = 2  # looks
 _THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
-_USUAL = 0.95  # minutes of one background are too few to show that a lower one is safe
-_ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.9, 0.5
+_USUAL = 0.97  # lower ones can be silent on minutes of one background, and yet fail on other voices
+_ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.8, 0.5
+_ENOUGH_WITH_NO_BACKGROUND = 0.95  # no threshold then makes talk safe, so the words come first
 
 
 class Hearing:
@@ -64,7 +65,8 @@ class Hearing:
 
 def _finds_enough(found: Figures) -> bool:
     each_class = (each["found"] >= _ENOUGH_OF_A_CLASS * each["words"] for each in found["classes"])
-    return found["found"] >= _ENOUGH_FOUND * found["words"] and all(each_class)
+    enough = _ENOUGH_FOUND if found["background_minutes"] else _ENOUGH_WITH_NO_BACKGROUND
+    return found["found"] >= enough * found["words"] and all(each_class)
 
 
 def with_spotting(data: Dataset, settings: Settings) -> Dataset:

@@ -137,18 +137,19 @@ def test_scenes_of_a_word_hold_only_that_word(words):
 @pytest.mark.parametrize(
     ("said", "background", "expected"),
     [
-        ([1] * 10, [0.5], 0.95),
-        ([1] * 8 + [0.87] * 2, [0.5], 0.85),
+        ([1] * 10, [0.5], 0.97),
+        ([1] * 7 + [0.87] * 3, [0.5], 0.85),
+        ([1] * 9 + [0.87], [], 0.85),
         ([1] * 10, [0.975], 0.98),
-        ([1] * 5 + [0.96] * 5, [0.975], 0.95),  # one false report in an hour is the lesser harm
+        ([1] * 5 + [0.973] * 5, [0.975], 0.97),  # one false report in an hour is the lesser harm
         ([0.2] * 10, [0.5], 0.7),
     ],
 )
 def test_the_threshold_weighs_misses_against_false_reports(words, said, background, expected):
     hearing = object.__new__(Hearing)
     hearing._model = umlp_host.load(words / "model.umlp")
-    hearing._classes = ["down"] * len(said) + ["other"]
-    hearing._seconds = [1] * len(said) + [3600]
+    hearing._classes = ["down"] * len(said) + ["other"] * len(background)
+    hearing._seconds = [1] * len(said) + [3600] * len(background)
     hearing._looks = [[[int(each * 32767), 0, 0, 0]] * 2 for each in said + background]
     assert hearing.best_threshold() == expected
 
