@@ -73,13 +73,15 @@ class ForecastPreprocessor(Preprocessor):
         self._channels = channels = readings.shape[1]
         self._some = split.training.x[:: 1 + len(split.training) // _ROWS_TO_MEASURE].astype(float)
         mean, _, low, high = np.transpose([*map(usual_values, self._some.reshape(-1, channels).T)])
-        steps = self._steps(self._some).reshape(-1, channels)
+        usual = self._some.clip(*np.tile([low, high], self._about.window))
+        steps = self._steps(usual).reshape(-1, channels)
         room = _ROOM_IN_STEPS * np.abs(steps).mean(axis=0) if len(steps) else np.inf
         room = np.clip(room, _LEAST_ROOM * (high - low), _MOST_ROOM * (high - low))
         seen = covered = np.array([low, high])
         if settings.extremes != "saturate":
             seen, covered = (_covering(seen, each) for each in (readings, readings_of(whole)))
         self._range = covered + np.array([-room, room])
+        self._some = self._in_range(self._some)
         self._seen, self._faded = seen, seen + (seen - mean) / _FADING
         training, held_out = map(self._changes, split)
         super().__init__(Split(training, held_out), training, settings)
@@ -132,13 +134,15 @@ class ForecastPreprocessor(Preprocessor):
             layers[at] = layer.times_outputs(1 / scaling.std, -middle / scaling.std)
         return FloatModel(layers, self._about, inputs, Scaling(centre, scaling.std), low, high)
 
+    def _in_range(self, x: Array) -> Array:
+        return np.asarray(x.clip(*np.tile(self._range, self._about.window).astype(x.dtype)))
+
     def _steps(self, x: Array) -> Floats:
         return x[:, self._channels :] - x[:, : -self._channels]
 
     def _changes(self, data: Dataset) -> Dataset:
         """Return a table of each window's steps and level, and its label's change."""
-        ends = np.tile(self._range, self._about.window).astype(np.float32)
-        data = replace(data, x=data.x.clip(*ends))
+        data = replace(data, x=self._in_range(data.x.astype(np.float32, copy=False)))
         newest = data.x[:, -self._channels :]
         level = (1 + _FADING) * newest.clip(*self._seen) - _FADING * newest.clip(*self._faded)
         x = np.hstack([self._steps(data.x), level * self._sees_level], dtype=np.float32)

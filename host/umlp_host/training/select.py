@@ -135,8 +135,9 @@ def candidates(run: Run) -> list[Settings]:
             sizes.insert(0, ())
     networks = [settings for hidden in sizes for settings in with_decays(hidden)]
     if is_too_few_to_tell(data):
-        # The others would win by default, and the most decayed network is the safer guess.
-        return list(dict.fromkeys([with_decays(None)[0], *networks]))
+        # The others would win by default, and a well decayed usual network is the safer guess.
+        safer = with_decays(None)[0], pilot(run.using(base)).settings
+        return list(dict.fromkeys([*safer, *networks]))
     return networks
 
 

@@ -69,6 +69,13 @@ def test_far_from_its_old_mean_a_series_is_not_pulled_back_there():
     assert abs((model.predict(far.x) - far.y).mean()) < 0.2
 
 
+def test_a_glitch_that_saturates_costs_the_integers_nothing():
+    log, x = climate(200), samples(climate(50)).x
+    log.loc[100, "temperature"] = 99999
+    network = train(samples(log), hidden=[8], extremes="saturate", **QUICK)
+    assert rmse(network.predict(x), quantize(network, log).predict(x)) < 0.03
+
+
 def test_a_budget_counts_the_added_units():
     found = trials(samples(climate(100)), 2000, Settings(weight_decay=0.1, epochs=1))
     sizes = [trial.size for trial in found]

@@ -2,7 +2,7 @@ import numpy as np
 
 from umlp_host.data import from_arrays
 from umlp_host.training import Settings, fit
-from umlp_host.training.select import simplest_good
+from umlp_host.training.select import held_out_costs, simplest_good
 
 NOISE = np.random.default_rng(0).normal(size=(5, 400, 1))
 NOISE -= NOISE.mean(axis=1, keepdims=True)
@@ -38,10 +38,8 @@ def test_candidates_that_cannot_win_are_not_tried_further():
     assert [tried.count(name) for name in ("hopeless", "failed", "large")] == [2, 1, 2]
 
 
-def test_among_few_samples_a_few_confident_misses_do_not_favour_a_poor_model():
-    random = np.random.default_rng(0)
-    x = random.uniform(-1, 1, (250, 2))
-    y = (np.sin(5 * x[:, 0]) > 2 * x[:, 1]).astype(int)
-    y[np.argsort(x[:, 1])[np.r_[:40:4, -40:0:4]]] ^= 1  # slips, deep within each class
-    run = fit(from_arrays(x, y), Settings(weight_decay=0.01, epochs=150))
-    assert run.settings.hidden != ()
+def test_among_few_samples_a_confident_miss_counts_for_little():
+    x = np.random.default_rng(0).normal(size=(250, 2))
+    y = (x[:, 0] > 0) & (x[:, 0] < 2)
+    run = fit(from_arrays(x, y), Settings(hidden=[], weight_decay=0, epochs=20))
+    assert held_out_costs(run, 0)[:, 0].max() == 1.5 < run.fold(0).losses.max()
