@@ -250,20 +250,22 @@ def _sum_powers(
 
     Squares span more than 32 bits, so the bins between two edges have a power of two of their own.
     """
-    counts, half = order + how.points + 2, how.points >> 1
+    sorted_at, counts = _sort_magnitudes(points, how.points, order), order + how.points + 2
     weights = counts + 2 * (how.bands + 2)
     gains, rising, rising_bits = (weights + how.points + 3) & -4, 0, 0
     start = min(1 + load_u16(counts), how.points)
     for edge in range(1, how.bands + 2):
         stop, used = min(start + load_u16(counts, edge), how.points), 0
-        for at in range(start, stop):
-            used |= _magnitude(points, order, half, at)
-        bits, total, upper = min(32 - leading_zeros(used), 31), 0, 0
-        for at in range(start, stop):
-            magnitude = (_magnitude(points, order, half, at) << _SQUARED_BITS) >> bits
+        first, end = sorted_at + POINT * start, sorted_at + POINT * stop
+        for at in range(first, end, POINT):
+            used |= load_i32(at)
+        bits, total, upper, weight = min(32 - leading_zeros(used), 31), 0, 0, weights + start
+        for at in range(first, end, POINT):
+            magnitude = (load_i32(at) << _SQUARED_BITS) >> bits
             square = magnitude * magnitude
             total += square
-            upper += (square * load_u8(weights, at)) >> 8
+            upper += (square * load_u8(weight)) >> 8
+            weight += 1
         if edge > 1:
             most = max(bits, rising_bits)
             band = _quartered(rising, most - rising_bits) + _quartered(total - upper, most - bits)
@@ -272,9 +274,15 @@ def _sum_powers(
         start, rising, rising_bits = stop, upper, bits
 
 
-def _magnitude(points: int, order: int, half: int, index: int) -> int:
-    place = load_u16(order, index & (half - 1)) & (2 * POINT * (half - 1))
-    return load_i32(points + (place + POINT if index >= half else place))
+def _sort_magnitudes(points: int, count: int, order: int) -> int:
+    """Copy them, lowest bin first, to the points' spare imaginary parts. Gives their address."""
+    half, mask = POINT * (count >> 1), POINT * (count - 2)
+    for at in range(points, points + half, POINT):
+        twins = points + (load_u16(order) & mask)
+        store_32(at, load_i32(twins), 1)
+        store_32(at + half, load_i32(twins + POINT), 1)
+        order += 2
+    return points + 4
 
 
 def _quartered(value: int, times: int) -> int:

@@ -49,7 +49,7 @@ def begin(a: int) -> int:
 @micropython.viper
 def listen(a: int) -> int:
  b = c = 0
- t = a
+ s = a
  ag = 0
  ah = 0
  ai = 0
@@ -67,13 +67,13 @@ def listen(a: int) -> int:
  av = 0
  l = int(32640) << 16
  h = 8388607
- j = 8388608
- i = 1048575
+ i = 8388608
+ j = 1048575
  f = 4194303
  m = int(16384) << 16
  ac = -1048576
- v = ptr32(t)[0]
- r = ptr32(t)[1]
+ v = ptr32(s)[0]
+ r = ptr32(s)[1]
  if not ptr32(r)[22]:
   ag = 1
  else:
@@ -82,7 +82,7 @@ def listen(a: int) -> int:
   a = 0
  if ah:
   a = ptr32(v)[0]
-  b = ptr32(t)[3]
+  b = ptr32(s)[3]
   k = ptr32(v)[4]
   while 1:
    g = b
@@ -90,82 +90,82 @@ def listen(a: int) -> int:
     g = ptr32(a)[1] if ptr32(a)[0] == ptr32(k)[7] else ptr32(a)[2]
    while 1:
     if 3 & a:
-     d = 0
      c = 0
+     d = 0
      a = 0
     else:
-     d = ptr32(a)[0]
+     c = ptr32(a)[0]
      n = 0
-     if d == ptr32(k)[2] or d == ptr32(k)[3]:
-      d = 66
-      c = 1
-     elif d == ptr32(k)[6]:
-      d = 2
-      c = 4
-     elif d == ptr32(k)[7]:
-      d = 2 if ptr32(a)[1] == g else 0
-      c = 4
+     if c == ptr32(k)[2] or c == ptr32(k)[3]:
+      c = 66
+      d = 1
+     elif c == ptr32(k)[6]:
+      c = 2
+      d = 4
+     elif c == ptr32(k)[7]:
+      c = 2 if ptr32(a)[1] == g else 0
+      d = 4
       a = 8 + a
       break
-     elif d == ptr32(k)[4] or d == ptr32(k)[5]:
-      d = ptr32(a)[1] & 127
-      c = d | 32
-      if c == 102:
-       c = 4
-      elif c == 104:
-       c = 2
-      elif c == 98:
-       c = 1
-      elif c == 105 or c == 108:
-       c = 4
-      elif c == 100:
-       c = 8
+     elif c == ptr32(k)[4] or c == ptr32(k)[5]:
+      c = ptr32(a)[1] & 127
+      d = 32 | c
+      if d == 102:
+       d = 4
+      elif d == 104:
+       d = 2
+      elif d == 98:
+       d = 1
+      elif d == 105 or d == 108:
+       d = 4
+      elif d == 100:
+       d = 8
       else:
-       d = 66 if d == 1 else 0
-       c = 1
-      n = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(k)[5] else 0) * c
+       c = 66 if c == 1 else 0
+       d = 1
+      n = (int(uint(ptr32(a)[1]) >> 8) if ptr32(a)[0] == ptr32(k)[5] else 0) * d
      else:
-      d = 0
       c = 0
+      d = 0
       a = 0
       break
      if ptr32(a)[2] != g:
-      d = 0
+      c = 0
      a = ptr32(a)[3] + n
     break
-   if b or not d:
+   if b or not c:
     pass
    else:
     b = ptr32(r)[2]
     if b:
-     g = g * c
-     if d == 2 or b - 1 & g or 1 & a and 1 < b:
-      d = 0
+     g = g * d
+     if c == 2 or b - 1 & g or 1 & a and 1 < b:
       c = 0
+      d = 0
       a = 0
       g = 0
       break
-     d = ptr32(r)[3]
-     c = b
+     c = ptr32(r)[3]
+     d = b
      k = b - 2
      if k < 0:
       k = 0
      a = k + a
      g = g >> (b >> 1)
-    elif c == 1:
-     d = 0
+    elif d == 1:
+     c = 0
     b = ptr32(r)[4]
-    d = 0 if 0 < b and b < g else d
+    c = 0 if 0 < b and b < g else c
    break
  if ah:
-  if not d:
+  if not c:
    ai = 1
   else:
    aj = 1
  if ai:
-  a = -3 if not ptr32(t)[3] else -1
+  a = -3 if not ptr32(s)[3] else -1
  if aj:
-  if ptr32(t)[3] == 1:
+  if ptr32(s)[3] == 1:
    b = 0
   else:
    b = ptr32(r)[0]
@@ -178,8 +178,8 @@ def listen(a: int) -> int:
   ptr32(r + 104)[0] = ptr32(r)[26] - k
   b = k + b
   ptr32(r)[0] = b
-  p = ptr32(t)[2] + (ptr32(r)[6] << 3) - (ptr32(r)[5] << 1)
-  a = c * b + a
+  p = ptr32(s)[2] + (ptr32(r)[6] << 3) - (ptr32(r)[5] << 1)
+  a = d * b + a
   o = ptr32(r)[23]
   k = g - b
   b = ptr32(r)[22]
@@ -193,7 +193,7 @@ def listen(a: int) -> int:
    k = b
   e = 0
  if aj:
-  if (d == 72 or d == 104 and not ptr32(r)[24]) and ptr32(r)[19] and not ptr32(r)[27]:
+  if (c == 72 or c == 104 and not ptr32(r)[24]) and ptr32(r)[19] and not ptr32(r)[27]:
    ak = 1
   else:
    al = 1
@@ -203,35 +203,35 @@ def listen(a: int) -> int:
    n = 0
   if k < n:
    n = k
-  a = n * c + a
+  a = d * n + a
   b = (ptr32(r)[23] + n << 1) + p
   n = k - n
-  if d == 72:
-   d = 0
-   while d < n:
-    ptr16((d << 1) + b)[0] = ptr16((d << 1) + a)[0]
-    d = d + 1
+  if c == 72:
+   c = 0
+   while c < n:
+    ptr16((c << 1) + b)[0] = ptr16((c << 1) + a)[0]
+    c = 1 + c
    ptr32(r + 96)[0] = ptr32(r)[24] + k
   else:
    while n >= 4:
-    d = ptr16(a)[0] << 16 >> 16
-    a = a + c
-    ptr16(b)[0] = d - (d + 32767 >> 31)
-    d = ptr16(a)[0] << 16 >> 16
-    a = a + c
-    ptr16(2 + b)[0] = d - (d + 32767 >> 31)
-    d = ptr16(a)[0] << 16 >> 16
-    a = a + c
-    ptr16(4 + b)[0] = d - (d + 32767 >> 31)
-    d = ptr16(a)[0] << 16 >> 16
-    a = a + c
-    ptr16(6 + b)[0] = d - (d + 32767 >> 31)
+    c = ptr16(a)[0] << 16 >> 16
+    a = d + a
+    ptr16(b)[0] = c - (32767 + c >> 31)
+    c = ptr16(a)[0] << 16 >> 16
+    a = d + a
+    ptr16(2 + b)[0] = c - (32767 + c >> 31)
+    c = ptr16(a)[0] << 16 >> 16
+    a = d + a
+    ptr16(4 + b)[0] = c - (32767 + c >> 31)
+    c = ptr16(a)[0] << 16 >> 16
+    a = d + a
+    ptr16(6 + b)[0] = c - (32767 + c >> 31)
     b = 8 + b
     n = n - 4
    while n >= 1:
-    d = ptr16(a)[0] << 16 >> 16
-    a = a + c
-    ptr16(b)[0] = d - (d + 32767 >> 31)
+    c = ptr16(a)[0] << 16 >> 16
+    a = d + a
+    ptr16(b)[0] = c - (32767 + c >> 31)
     b = 2 + b
     n = n - 1
   ptr32(r + 92)[0] = ptr32(r)[23] + k
@@ -241,15 +241,15 @@ def listen(a: int) -> int:
  if al:
   am = 1
  if am:
-  n = ptr32(t)[1]
-  q = ptr32(ptr32(t)[0])[4]
+  n = ptr32(s)[1]
+  q = ptr32(ptr32(s)[0])[4]
   p = 8 if ptr32(n)[19] else ptr8(n + 44)[0] - 128
  if am:
   aw = 0
   while 1:
    while 0 < k:
     e = a
-    b = d
+    b = c
     while 1:
      if b == 104:
       e = ptr16(e)[0] << 16 >> 16
@@ -280,36 +280,36 @@ def listen(a: int) -> int:
         e = b >> 2 & ptr32(q)[14] >> 1 | b
        while 1:
         b = e & h
-        s = e >> 23 & 255
-        if uint(s - 1) < uint(254):
-         b = j + b
-        elif not s:
-         s = 1
+        t = e >> 23 & 255
+        if uint(t - 1) < uint(254):
+         b = i + b
+        elif not t:
+         t = 1
         elif not b:
          b = 1
-         s = 1024
+         t = 1024
         else:
          e = 0
          b = 2048
          break
         e = 0 - b if e < 0 else b
-        b = s - 150
+        b = t - 150
         break
       elif b == 100:
        b = ptr32(e)[1]
-       s = ptr32(e)[0]
-       e = (i & b) << 10 | int(uint(s) >> 22)
-       u = s & f
-       s = b >> 20 & 2047
-       if s == 2047 and e | u:
+       t = ptr32(e)[0]
+       e = (j & b) << 10 | int(uint(t) >> 22)
+       u = t & f
+       t = b >> 20 & 2047
+       if t == 2047 and e | u:
         e = 0
         b = 2048
        else:
-        if s:
+        if t:
          e = e + m
         if b < 0:
          e = 0 - e - 1 if u else 0 - e
-        b = s - 1053
+        b = t - 1053
       else:
        if b == 66 or b == 4:
         e = ptr8(e)[0]
@@ -362,10 +362,10 @@ def listen(a: int) -> int:
      am = 0
      aw = 1
      break
-    a = a + c
+    a = d + a
     ptr32(n)[0] = ptr32(n)[0] + 1
     ptr32(n + 116)[0] = b
-    _0_keep_reading(t >> 2)
+    _0_keep_reading(s >> 2)
     k = k - 1
    if aw:
     break
@@ -383,37 +383,37 @@ def listen(a: int) -> int:
   else:
    ao = 1
  if an:
-  a = -4 if e == -1 and not ptr32(t)[3] else e
+  a = -4 if e == -1 and not ptr32(s)[3] else e
  if ao:
   if ptr32(r)[23] == ptr32(r)[5]:
    ap = 1
   else:
    aq = 1
  if ap:
-  ab = ptr32(t)[1]
-  x = ptr32(t)[2] + (ptr32(ab)[6] << 3) - (ptr32(ab)[5] << 1)
+  ab = ptr32(s)[1]
+  x = ptr32(s)[2] + (ptr32(ab)[6] << 3) - (ptr32(ab)[5] << 1)
   ae = ptr32(ab)[5] - ptr32(ab)[13]
   y = (ptr32(ab)[5] << 1) + x
-  ad = ptr32(t)[5] + (ptr32(ab)[25] << 1)
-  d = y
-  c = (ptr32(ab)[13] << 1) + x
+  ad = ptr32(s)[5] + (ptr32(ab)[25] << 1)
+  c = y
+  d = (ptr32(ab)[13] << 1) + x
   b = ae
   if not (d | c) & 3:
    while b >= 4:
-    a = ptr32(c)[1]
-    ptr32(d)[0] = ptr32(c)[0]
-    ptr32(d + 4)[0] = a
-    c = 8 + c
+    a = ptr32(d)[1]
+    ptr32(c)[0] = ptr32(d)[0]
+    ptr32(4 + c)[0] = a
     d = d + 8
+    c = 8 + c
     b = b - 4
   a = 0
   while a < b:
-   ptr16((a << 1) + d)[0] = ptr16((a << 1) + c)[0]
+   ptr16((a << 1) + c)[0] = ptr16((a << 1) + d)[0]
    a = 1 + a
   a = ptr32(ab)[24]
-  d = ptr32(ab)[5]
-  if d < a:
-   a = d
+  c = ptr32(ab)[5]
+  if c < a:
+   a = c
   ptr32(ab + 96)[0] = a
  if ap:
   if uint(ptr32(ab)[25]) < uint(ptr32(ab)[16]):
@@ -422,340 +422,354 @@ def listen(a: int) -> int:
    at = 1
  if ar:
   if ptr32(ab)[19]:
-   _1_centre(t >> 2)
+   _1_centre(s >> 2)
   z = ab + 20
-  h = ptr32(t)[4]
-  s = ptr32(t)[2]
+  h = ptr32(s)[4]
+  t = ptr32(s)[2]
   af = ptr32(ab)[14]
-  d = h
-  k = s
+  c = h
+  k = t
   b = 0
   n = ptr32(z)[0] >> 1
   g = 2
-  c = x + 2
+  d = x + 2
   ptr32(k)[0] = 0
   k = k + 4
   e = 2
   while 0 < e:
    while n >= 4:
-    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
-    c = 2 + c
-    d = d + g
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
     ptr32(k)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
-    c = 2 + c
-    d = d + g
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
     ptr32(k + 4)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
-    c = 2 + c
-    d = d + g
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
     ptr32(k + 8)[0] = a
     b = a >> 31 ^ a | b
-    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
-    c = 2 + c
-    d = d + g
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
     ptr32(k + 12)[0] = a
     b = a >> 31 ^ a | b
     k = k + 16
     n = n - 4
    while n >= 1:
-    a = (ptr16(c)[0] << 16 >> 16) * ptr16(d)[0]
-    c = 2 + c
-    d = d + g
+    a = (ptr16(d)[0] << 16 >> 16) * ptr16(c)[0]
+    d = d + 2
+    c = g + c
     ptr32(k)[0] = a
     b = a >> 31 ^ a | b
     k = k + 4
     n = n - 1
    n = ptr32(z)[0] - 1 >> 1
    g = -2
-   d = d - (4 - ((ptr32(z)[0] & 1) << 1))
+   c = c - (4 - ((ptr32(z)[0] & 1) << 1))
    e = e - 1
-  d = (ptr32(z)[1] << 3) + s
-  while k != d:
+  c = (ptr32(z)[1] << 3) + t
+  while k != c:
    ptr32(k)[0] = 0
    k = k + 4
-  c = 32
+  d = 32
   a = int(uint(b) >> 16)
   if a:
    b = a
-   c = 16
+   d = 16
   a = int(uint(b) >> 8)
   if a:
    b = a
-   c = c - 8
+   d = d - 8
   a = int(uint(b) >> 4)
   if a:
    b = a
-   c = c - 4
+   d = d - 4
   a = int(uint(b) >> 2)
   if a:
    b = a
-   c = c - 2
+   d = d - 2
   a = int(uint(b) >> 1)
   if a:
    b = a
-   c = c - 1
-  aa = 17 - (c - b)
+   d = d - 1
+  aa = 17 - (d - b)
   if aa < 0:
    aa = 0
-  a = s
-  while a < d:
+  a = t
+  while a < c:
    k = ptr32(a)[1]
    b = ptr32(a)[2]
-   c = ptr32(a)[3]
+   d = ptr32(a)[3]
    ptr32(a)[0] = ptr32(a)[0] >> aa
    ptr32(4 + a)[0] = k >> aa
    ptr32(8 + a)[0] = b >> aa
-   ptr32(12 + a)[0] = c >> aa
+   ptr32(12 + a)[0] = d >> aa
    a = 16 + a
   w = (ptr32(z)[0] & -2) + h
   a = ptr32(z)[1]
-  u = (a << 3) + s
+  u = (a << 3) + t
   n = a << 1
   q = 12
  if ar:
   while 8 < n:
-   a = s
+   a = t
    while a != u:
-    d = w
+    c = w
     p = n + a
     while a != p:
      b = n + a
-     c = n + b
-     k = n + c
+     d = n + b
+     k = d + n
      l = ptr32(a)[0]
-     h = ptr32(c)[0]
+     h = ptr32(d)[0]
      e = ptr32(b)[0]
      g = ptr32(k)[0]
-     i = l + h
+     j = l + h
      f = e + g
-     ptr32(a)[0] = i + f + 2 >> 2
-     i = i - f
+     ptr32(a)[0] = j + f + 2 >> 2
+     j = j - f
      l = l - h
      g = e - g
-     j = ptr32(a)[1]
-     e = ptr32(c)[1]
+     i = ptr32(a)[1]
+     e = ptr32(d)[1]
      f = ptr32(b)[1]
      h = ptr32(k)[1]
-     o = j + e
+     o = i + e
      m = f + h
      ptr32(4 + a)[0] = o + m + 2 >> 2
      m = o - m
-     e = j - e
+     e = i - e
      h = f - h
-     j = ptr16(d)[0] << 16 >> 16
-     f = ptr16(d)[1] << 16 >> 16
-     ptr32(b)[0] = i * j + m * f + 16384 >> 15
-     ptr32(4 + b)[0] = m * j - i * f + 16384 >> 15
+     i = ptr16(c)[0] << 16 >> 16
+     f = ptr16(c)[1] << 16 >> 16
+     ptr32(b)[0] = j * i + m * f + 16384 >> 15
+     ptr32(4 + b)[0] = m * i - j * f + 16384 >> 15
      f = l + h
-     j = e - g
-     i = ptr16(d)[2] << 16 >> 16
-     b = ptr16(d)[3] << 16 >> 16
-     ptr32(c)[0] = f * i + j * b + 16384 >> 15
-     ptr32(4 + c)[0] = j * i - f * b + 16384 >> 15
+     i = e - g
+     j = ptr16(c)[2] << 16 >> 16
+     b = ptr16(c)[3] << 16 >> 16
+     ptr32(d)[0] = f * j + i * b + 16384 >> 15
+     ptr32(d + 4)[0] = i * j - f * b + 16384 >> 15
      b = l - h
      e = e + g
-     g = ptr16(d)[4] << 16 >> 16
-     c = ptr16(d)[5] << 16 >> 16
-     ptr32(k)[0] = g * b + e * c + 16384 >> 15
-     ptr32(k + 4)[0] = e * g - b * c + 16384 >> 15
+     g = ptr16(c)[4] << 16 >> 16
+     d = ptr16(c)[5] << 16 >> 16
+     ptr32(k)[0] = g * b + e * d + 16384 >> 15
+     ptr32(k + 4)[0] = e * g - d * b + 16384 >> 15
      a = 8 + a
-     d = d + q
+     c = q + c
     a = n * 3 + a
    n = n >> 2
    q = q << 2
  if ar:
   if n == 8:
-   a = s
+   a = t
    while a < u:
-    c = 8 + a
-    d = 8 + c
-    b = d + 8
+    d = 8 + a
+    c = d + 8
+    b = 8 + c
     e = ptr32(a)[0]
-    g = ptr32(d)[0]
-    n = ptr32(c)[0]
+    g = ptr32(c)[0]
+    n = ptr32(d)[0]
     k = ptr32(b)[0]
-    i = e + g
+    j = e + g
     f = n + k
-    ptr32(a)[0] = i + f
+    ptr32(a)[0] = j + f
     e = e - g
     k = n - k
     m = ptr32(a)[1]
-    n = ptr32(d)[1]
-    j = ptr32(c)[1]
+    n = ptr32(c)[1]
+    i = ptr32(d)[1]
     g = ptr32(b)[1]
     l = m + n
-    h = j + g
+    h = i + g
     ptr32(4 + a)[0] = l + h
     n = m - n
-    g = j - g
-    ptr32(c)[0] = i - f
-    ptr32(4 + c)[0] = l - h
-    ptr32(d)[0] = e + g
-    ptr32(d + 4)[0] = n - k
+    g = i - g
+    ptr32(d)[0] = j - f
+    ptr32(d + 4)[0] = l - h
+    ptr32(c)[0] = e + g
+    ptr32(4 + c)[0] = n - k
     ptr32(b)[0] = e - g
     ptr32(4 + b)[0] = n + k
     a = 32 + a
   else:
-   a = s
+   a = t
    while a < u:
-    c = ptr32(a)[0]
-    d = ptr32(a)[2]
+    d = ptr32(a)[0]
+    c = ptr32(a)[2]
     ptr32(a)[0] = d + c
-    ptr32(8 + a)[0] = c - d
-    c = ptr32(a)[1]
-    d = ptr32(a)[3]
+    ptr32(8 + a)[0] = d - c
+    d = ptr32(a)[1]
+    c = ptr32(a)[3]
     ptr32(4 + a)[0] = d + c
-    ptr32(12 + a)[0] = c - d
+    ptr32(12 + a)[0] = d - c
     a = 16 + a
   k = ptr32(z)[1] * 3 + w
-  l = (ptr32(z)[1] << 1) + k
+  j = (ptr32(z)[1] << 1) + k
   a = ptr32(z)[1]
-  b = l
-  j = (a << 3) - 8
+  b = j
+  i = (a << 3) - 8
   m = b + a
  if ar:
   while b != m:
-   n = ((ptr16(b)[0] ^ -1) & j) + s
-   g = (ptr16(b)[1] & j) + s
+   n = ((ptr16(b)[0] ^ -1) & i) + t
+   g = (ptr16(b)[1] & i) + t
    b = 2 + b
    a = ptr32(g)[0]
-   d = ptr32(n)[0]
-   i = d + a
-   e = d - a
-   d = ptr32(g)[1]
+   c = ptr32(n)[0]
+   f = a + c
+   e = c - a
+   c = ptr32(g)[1]
    a = ptr32(n)[1]
-   h = d - a
-   d = d + a
-   c = ptr16(k)[0]
+   h = c - a
+   c = c + a
+   d = ptr16(k)[0]
    a = ptr16(k)[1]
    k = k + 4
-   f = d * c + e * a >> 12
-   e = e * c - d * a >> 12
-   c = i + f
-   d = h + e
-   c = c >> 31 ^ c
+   l = d * c + e * a >> 12
+   e = e * d - c * a >> 12
+   d = f + l
+   c = h + e
    d = d >> 31 ^ d
-   a = c - d
-   a = a >> 31 & a
-   c = c - a
-   a = d + a
-   d = (a << 1) + a
-   a = (c << 2) + c - (d << 2)
-   ptr32(g)[0] = ((d << 1) - (a >> 31 & a) + 31 >> 5) + c
-   c = i - f
-   d = h - e
    c = c >> 31 ^ c
-   d = d >> 31 ^ d
-   a = c - d
+   a = d - c
    a = a >> 31 & a
-   c = c - a
-   a = d + a
-   d = (a << 1) + a
-   a = (c << 2) + c - (d << 2)
-   ptr32(n)[0] = ((d << 1) - (a >> 31 & a) + 31 >> 5) + c
+   d = d - a
+   a = c + a
+   c = (a << 1) + a
+   a = (d << 2) + d - (c << 2)
+   ptr32(g)[0] = ((c << 1) - (a >> 31 & a) + 31 >> 5) + d
+   d = f - l
+   c = h - e
+   d = d >> 31 ^ d
+   c = c >> 31 ^ c
+   a = d - c
+   a = a >> 31 & a
+   d = d - a
+   a = c + a
+   c = (a << 1) + a
+   a = (d << 2) + d - (c << 2)
+   ptr32(n)[0] = ((c << 1) - (a >> 31 & a) + 31 >> 5) + d
  if ar:
   if af:
    au = 1
   else:
    av = 1
  if au:
-  j = ptr32(z)[1] + l + 2
-  d = ptr32(z)[1] >> 1
-  e = (ptr32(z)[2] << 1) + j + 4
-  o = ptr32(z)[1] + e + 3 & -4
-  i = 0
+  a = ptr32(z)[1]
+  c = j
+  b = a >> 1 << 3
+  k = (a << 3) - 16
+  a = t
+  n = t + b
+  while a < n:
+   d = (ptr16(c)[0] & k) + t
+   ptr32(4 + a)[0] = ptr32(d)[0]
+   ptr32(a + b + 4)[0] = ptr32(d)[2]
+   c = 2 + c
+   a = 8 + a
+  i = t + 4
+  m = ptr32(z)[1] + j + 2
+  o = (ptr32(z)[2] << 1) + m + 4
+  q = ptr32(z)[1] + o + 3 & -4
+  j = 0
   f = 0
-  a = ptr16(j)[0] + 1
-  c = ptr32(z)[1]
-  if c < a:
-   a = c
+  l = ptr16(m)[0] + 1
+  a = ptr32(z)[1]
+  if a < l:
+   l = a
   h = 1
-  m = ptr32(z)[2] + 2
+  p = ptr32(z)[2] + 2
  if au:
-  while h < m:
-   n = ptr16((h << 1) + j)[0] + a
-   c = ptr32(z)[1]
-   if c < n:
-    n = c
-   b = 0
+  while h < p:
+   e = ptr16((h << 1) + m)[0] + l
+   a = ptr32(z)[1]
+   if a < e:
+    e = a
+   d = 0
+   a = (l << 3) + i
+   n = (e << 3) + i
    c = a
    while c < n:
-    k = ptr16(((d - 1 & c) << 1) + l)[0] & (d << 4) - 16
-    b = ptr32((k + 8 if c >= d else k) + s)[0] | b
-    c = 1 + c
-   k = 32
-   c = int(uint(b) >> 16)
+    d = ptr32(c)[0] | d
+    c = 8 + c
+   b = 32
+   c = int(uint(d) >> 16)
    if c:
-    b = c
-    k = 16
-   c = int(uint(b) >> 8)
+    d = c
+    b = 16
+   c = int(uint(d) >> 8)
    if c:
-    b = c
-    k = k - 8
-   c = int(uint(b) >> 4)
+    d = c
+    b = b - 8
+   c = int(uint(d) >> 4)
    if c:
-    b = c
-    k = k - 4
-   c = int(uint(b) >> 2)
+    d = c
+    b = b - 4
+   c = int(uint(d) >> 2)
    if c:
-    b = c
-    k = k - 2
-   c = int(uint(b) >> 1)
+    d = c
+    b = b - 2
+   c = int(uint(d) >> 1)
    if c:
-    b = c
-    k = k - 1
-   g = 32 - (k - b)
+    d = c
+    b = b - 1
+   g = 32 - (b - d)
    if 31 < g:
     g = 31
    k = 0
    b = 0
+   c = o + l
    while a < n:
-    c = ptr16(((d - 1 & a) << 1) + l)[0] & (d << 4) - 16
-    c = ptr32((8 + c if a >= d else c) + s)[0] << 10 >> g
-    c = c * c
-    k = k + c
-    b = (ptr8(e + a)[0] * c >> 8) + b
-    a = 1 + a
+    d = ptr32(a)[0] << 10 >> g
+    d = d * d
+    k = k + d
+    b = (ptr8(c)[0] * d >> 8) + b
+    c = 1 + c
+    a = 8 + a
    if 1 < h:
     a = g
     if a < f:
      a = f
-    f = a - f
+    d = a - f
     c = a - g
-    f = (i >> f >> f) + (k - b >> c >> c)
-    i = (aa + a << 1) - 20
-    k = 32
-    c = f
+    k = (j >> d >> d) + (k - b >> c >> c)
+    n = (aa + a << 1) - 20
+    d = 32
+    c = k
     a = int(uint(c) >> 16)
     if a:
      c = a
-     k = 16
+     d = 16
     a = int(uint(c) >> 8)
     if a:
      c = a
-     k = k - 8
+     d = d - 8
     a = int(uint(c) >> 4)
     if a:
      c = a
-     k = k - 4
+     d = d - 4
     a = int(uint(c) >> 2)
     if a:
      c = a
-     k = k - 2
+     d = d - 2
     a = int(uint(c) >> 1)
     if a:
      c = a
-     k = k - 1
-    a = k - c
+     d = d - 1
+    a = d - c
     if a == 32:
      a = ac
     else:
-     c = int(uint(f << a) >> 16) & 32767
-     a = ((31 - a + i << 10) + ((((32768 - c) * c >> 15) * (13858 - (5220 * c >> 15)) >> 15) + c + 16 >> 5)) * 22713 + 16384 >> 15
-    a = (ptr16((h << 1) + o - 4)[0] << 16 >> 16) + a + ptr32(z)[4]
+     c = int(uint(k << a) >> 16) & 32767
+     a = ((31 - a + n << 10) + ((((32768 - c) * c >> 15) * (13858 - (5220 * c >> 15)) >> 15) + c + 16 >> 5)) * 22713 + 16384 >> 15
+    a = (ptr16((h << 1) + q - 4)[0] << 16 >> 16) + a + ptr32(z)[4]
     c = ptr32(z)[3]
     if a < c:
      a = c
@@ -763,107 +777,107 @@ def listen(a: int) -> int:
      a = 32767
     ptr16(ad)[0] = a
     ad = ad + 2
-   a = n
-   i = b
+   l = e
+   j = b
    f = g
    h = h + 1
  if av:
-  p = ptr32(z)[1] + l + 2
+  p = ptr32(z)[1] + j + 2
   h = (ptr32(z)[2] << 1) + p + 4
-  j = (ptr32(z)[1] << 3) - 8
+  i = (ptr32(z)[1] << 3) - 8
   o = 0
-  i = ptr32(z)[1] >> 1
+  f = ptr32(z)[1] >> 1
   a = ptr16(p)[0] + 1
-  d = ptr32(z)[1]
-  if d < a:
-   a = d
+  c = ptr32(z)[1]
+  if c < a:
+   a = c
   m = 1
   q = ptr32(z)[2] + 2
   while m < q:
-   f = ptr16((m << 1) + p)[0] + a
-   d = ptr32(z)[1]
-   if d < f:
-    f = d
+   l = ptr16((m << 1) + p)[0] + a
+   c = ptr32(z)[1]
+   if c < l:
+    l = c
    b = 0
-   c = 0
-   while a != f:
-    d = 1 if a >= i else 0
-    if d:
-     n = l - (i << 1)
-     k = f
+   d = 0
+   while a != l:
+    c = 1 if a >= f else 0
+    if c:
+     n = j - (f << 1)
+     k = l
     else:
-     k = f
-     if i < k:
-      k = i
-     n = l
-    e = s + 8 if d else s
-    g = j - 8
+     k = l
+     if f < k:
+      k = f
+     n = j
+    e = t + 8 if c else t
+    g = i - 8
     while a != k:
-     d = ptr32((ptr16((a << 1) + n)[0] & g) + e)[0]
-     b = d + b
-     c = ptr8(h + a)[0] * d + c
+     c = ptr32((ptr16((a << 1) + n)[0] & g) + e)[0]
+     b = b + c
+     d = ptr8(h + a)[0] * c + d
      a = 1 + a
    if 1 < m:
-    n = (b << 8) + o - c
+    n = (b << 8) + o - d
     k = 32
     b = n
-    d = int(uint(b) >> 16)
-    if d:
-     b = d
+    c = int(uint(b) >> 16)
+    if c:
+     b = c
      k = 16
-    d = int(uint(b) >> 8)
-    if d:
-     b = d
+    c = int(uint(b) >> 8)
+    if c:
+     b = c
      k = k - 8
-    d = int(uint(b) >> 4)
-    if d:
-     b = d
+    c = int(uint(b) >> 4)
+    if c:
+     b = c
      k = k - 4
-    d = int(uint(b) >> 2)
-    if d:
-     b = d
+    c = int(uint(b) >> 2)
+    if c:
+     b = c
      k = k - 2
-    d = int(uint(b) >> 1)
-    if d:
-     b = d
+    c = int(uint(b) >> 1)
+    if c:
+     b = c
      k = k - 1
-    d = k - b
-    if d == 32:
-     d = ac
+    c = k - b
+    if c == 32:
+     c = ac
     else:
-     b = int(uint(n << d) >> 16) & 32767
-     d = ((31 - d + aa << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
-    d = ptr32(z)[4] + d
+     b = int(uint(n << c) >> 16) & 32767
+     c = ((31 - c + aa << 10) + ((((32768 - b) * b >> 15) * (13858 - (5220 * b >> 15)) >> 15) + b + 16 >> 5)) * 22713 + 16384 >> 15
+    c = ptr32(z)[4] + c
     b = ptr32(z)[3]
-    if d < b:
-     d = b
-    if 32767 < d:
-     d = 32767
-    ptr16(ad)[0] = d
+    if c < b:
+     c = b
+    if 32767 < c:
+     c = 32767
+    ptr16(ad)[0] = c
     ad = ad + 2
-   o = c
+   o = d
    m = m + 1
  if ap:
-  d = ae
+  c = ae
   if not (x | y) & 3:
-   while d >= 4:
+   while c >= 4:
     a = ptr32(y)[1]
     ptr32(x)[0] = ptr32(y)[0]
     ptr32(x + 4)[0] = a
     y = y + 8
     x = x + 8
-    d = d - 4
+    c = c - 4
   a = 0
-  while a < d:
+  while a < c:
    ptr16((a << 1) + x)[0] = ptr16((a << 1) + y)[0]
    a = 1 + a
   ptr32(ab + 100)[0] = ptr32(ab)[25] + ptr32(ab)[7]
   ptr32(ab + 92)[0] = ae
  if ao:
-  if 1 < ptr32(t)[3] and not ptr32(r)[22]:
+  if 1 < ptr32(s)[3] and not ptr32(r)[22]:
    a = r + 136
-   d = ptr32(a)[0]
-   ptr32(v + 8)[0] = ((ptr32(a)[1] + d if ptr32(a)[2] < 0 else d) << 1) + 1
+   c = ptr32(a)[0]
+   ptr32(v + 8)[0] = ((ptr32(a)[1] + c if ptr32(a)[2] < 0 else c) << 1) + 1
    a = -5 if 256 >= ptr32(r)[30] and ptr8(a)[8] else 0
   else:
    a = 0
