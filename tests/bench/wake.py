@@ -1,8 +1,11 @@
-"""microWakeWord's `alexa`, imported: `python -m bench.wake [words] [cost] [pico]`.
+"""microWakeWord's `alexa`, imported: `python -m bench.wake [PART...]`.
 
-It reads ../shared/data. `words` needs the package pymicro-wakeword.
+The parts are `features`, `words`, `speech`, `cost` and `pico`, and they read ../shared/data. `words`
+and `speech` need the package pymicro-wakeword. `speech` also reads Debian's
+asterisk-core-sounds-{fr,it,ru}-wav, from where they install or from the folder in UMLP_SPEECH.
 """
 
+import os
 import sys
 import tempfile
 from functools import cache
@@ -11,17 +14,22 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from pymicro_features import MicroFrontend
 
 from boards import CHECKOUT, MAX_HEAP, Pico, open_device
 from boards.cost import costs
 from umlp_host import import_wake_word
+from umlp_host.data.audio import mono_sounds
+from umlp_host.importers.wake_word import microfrontend
 from umlp_host.listening import Listener, in_silence
+from umlp_host.ops.shared.bands import frames_of
 from umlp_tools import connect
 
-from .signals import PICO_CYCLES
+from .signals import PICO_CYCLES, model_of
 
 DATA = CHECKOUT.parent / "shared" / "data"
 MANIFEST = DATA / "zoo" / "alexa.json"
+SPEECH = Path(os.environ.get("UMLP_SPEECH", "/usr/share/asterisk/sounds"))
 _BLOCK = 240
 
 LISTENER = f"""
@@ -86,21 +94,54 @@ hear(blocks)
     return round((cost.cycles or cost.instructions) * 16000 / len(part)), cost.allocated
 
 
-def words():
-    from pymicro_wakeword import MicroWakeWord, MicroWakeWordFeatures
+def their_features(sound):
+    frontend, chunks = MicroFrontend(), sound[: len(sound) // 160 * 160].reshape(-1, 160)
+    frames = (frontend.process_samples(chunk.tobytes()).features for chunk in chunks)
+    return np.array(list(filter(None, frames)), np.float32)
 
-    theirs, ours = MicroWakeWord.from_config(MANIFEST), Listener(alexa())
+
+def their_reports(sound):
+    """How often pymicro-wakeword begins to report the word, after a second in which it did not."""
+    from pymicro_wakeword import MicroWakeWord
+
+    detector = MicroWakeWord.from_config(MANIFEST)
+    frames = their_features(in_silence(sound, alexa().description))[:, None, None]
+    heard = np.flatnonzero([detector.process_streaming(frame) for frame in frames])
+    return np.count_nonzero(np.diff(heard, prepend=-np.inf) > 100)
+
+
+def features():
+    sound = np.concatenate([*clips("alexa")])
+    theirs = their_features(sound)
+    errors = model_of(microfrontend(1, 160)).predict(frames_of(sound, 480, 160)) - theirs
+    print(
+        f"{len(theirs):,} frames: {np.mean(np.abs(errors) < 0.25):.1%} of features are within 0.25,"
+        f" and they differ by {errors.std():.2f} (RMS) in a range of {theirs.max():.0f}"
+    )
+
+
+def words():
+    ours = Listener(alexa())
     for title, gain, noise in ("as they are", 1, 0), ("30 dB down", 0.03, 0), ("in noise", 1, 1000):
         found, random = [], np.random.default_rng(0)
         for clip in clips("alexa"):
             sound = np.pad(gain * clip, 16000) + random.normal(0, noise, len(clip) + 32000)
             sound = np.rint(sound).clip(-32767, 32767).astype(np.int16)
-            theirs.reset()
-            stream = in_silence(sound, alexa().description).tobytes()
-            frames = MicroWakeWordFeatures().process_streaming(stream)
-            found.append((any(map(theirs.process_streaming, frames)), bool(ours.reports(sound))))
-        counts = np.sum(found, axis=0)
+            found.append((their_reports(sound), len(ours.reports(sound))))
+        counts = np.count_nonzero(found, axis=0)
         print(f"{len(found)} clips {title}: pymicro-wakeword {counts[0]}, umlp {counts[1]}")
+
+
+def speech():
+    """Each voice's recordings are joined, so that the state runs on as it does on a board."""
+    voices = [folder for code in ("fr", "it", "ru") for folder in SPEECH.glob(f"{code}_*")]
+    for folder in *voices, DATA / "esc10" / "test":
+        files = [path for path in sorted(folder.rglob("*.*")) if soundfile.info(path).frames]
+        sound = np.concatenate(mono_sounds(files, 16000)[0])
+        print(
+            f"False reports in {len(sound) / 16000 / 60:.1f} minutes of {folder}: pymicro-wakeword"
+            f" {their_reports(sound)}, umlp {len(Listener(alexa()).reports(sound))}"
+        )
 
 
 def cost():
@@ -127,6 +168,6 @@ def pico():
 
 
 if __name__ == "__main__":
-    for part in words, cost, pico:
+    for part in features, words, speech, cost, pico:
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             part()

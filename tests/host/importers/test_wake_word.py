@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from pymicro_features import MicroFrontend
 
 from bench import wake
 from bench.signals import PICO_CYCLES, model_of, sounds
@@ -30,12 +29,6 @@ def beeps(*hertz, gap=1.3):
     ]
     sound = np.concatenate([np.pad(tone, (round(gap * 16000), 0)) for tone in tones])
     return np.rint(8000 * sound + np.random.default_rng(0).normal(0, 30, len(sound))).astype("<i2")
-
-
-def their_features(sound):
-    frontend, chunks = MicroFrontend(), sound[: len(sound) // 160 * 160].reshape(-1, 160)
-    frames = (frontend.process_samples(chunk.tobytes()).features for chunk in chunks)
-    return np.array(list(filter(None, frames)), np.float32)
 
 
 def save_network(folder, frames=3, bands=40, kind="int8"):
@@ -74,7 +67,7 @@ def model(folder):
 @pytest.mark.parametrize("gain", [1, 0.03, 0.002])
 def test_the_features_are_those_of_pymicro_features(gain):
     sound = np.rint(gain * sounds(6, 8000).ravel()).astype("<i2")
-    theirs, front = their_features(sound), microfrontend(1, 160)
+    theirs, front = wake.their_features(sound), microfrontend(1, 160)
     frames = frames_of(sound, 480, 160)
     for ours in model_of(front).predict(frames), front[1](front[0](frames / 32768)):
         assert np.mean(np.abs(ours - theirs) < 0.25) > 0.93
@@ -84,7 +77,7 @@ def test_the_features_are_those_of_pymicro_features(gain):
 def test_it_answers_as_litert_does_on_those_features(model, folder):
     sound = beeps(1000, 2000, 950, gap=0.3)
     ours = model.predict(frames_of(sound, 800, 480))
-    features = their_features(sound)[: 3 * len(ours)].reshape(-1, 3, 40)
+    features = wake.their_features(sound)[: 3 * len(ours)].reshape(-1, 3, 40)
     assert ours.max() > 0.99
     assert np.std(ours - litert(folder / "m.tflite", features)) < 0.02
 
