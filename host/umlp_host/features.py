@@ -6,6 +6,7 @@ training fits. Leave that last operation out for a network that was trained else
 
 import math
 from dataclasses import dataclass, replace
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
@@ -124,8 +125,10 @@ def librosa_mel(
         raise UmlpError('norm must be "slaney" or None, and frames "last", "first" or "mean"')
     if frame > n_fft or (frame < n_fft and not center):
         raise UmlpError("win_length must be n_fft, or less with center=True")
-    if not (is_relative or (isinstance(ref, int | float) and ref > 0)):
+    if not (is_relative or (isinstance(ref, Real) and float(ref) > 0)):
         raise UmlpError("ref must be a power above 0, or np.max")
+    if top_db is not None and not top_db > 0:
+        raise UmlpError("top_db must be above 0, or None")
     margin = (frame + 1 - n_fft % 2) // 2 if center else 0
     framing = samples + 2 * margin, sr, frame, hop_length, n_mels
     first = Mel(*framing, fmin, fmax or sr / 2, _LEAST_POWER, is_slaney=not htk, margin=margin)
@@ -140,10 +143,10 @@ def librosa_mel(
     rows, width = 1 if frames == "mean" else first.frames, n_mfcc or n_mels
     if frames == "mean":
         front.append(Average(first.frames, n_mels))
-    mean, std = np.full(width, 0 if is_relative else math.log(ref)), np.full(width, 2 * _DECIBEL)
+    mean, std = np.full(n_mels, 0 if is_relative else math.log(ref)), np.full(n_mels, 2 * _DECIBEL)
     if n_mfcc:
         front.append(cepstrum := _checked(Cepstrum(rows, n_mels, n_mfcc)))
-        mean = cepstrum.cosines.sum(axis=1) * mean[0]
+        mean, std = cepstrum.cosines @ mean, std[:n_mfcc]
         std[0] *= math.sqrt(2)  # librosa's transform is orthonormal
     front.append(Standardize(rows * width, width, tuple(mean.tolist()), tuple(std.tolist())))
     if frames == "last" and rows > 1:

@@ -98,6 +98,13 @@ def read_for(
     labelled = labelled and description.task != "anomaly"
     if outputs and not description.labels:
         description = replace(description, labels=numbered(description.task, outputs))
+    if description.follows_a_stream:
+        if labelled:
+            raise UmlpError(
+                "this model answers for each moment of a recording, and a class does not say in"
+                " which the word is heard: it cannot be tuned, and `umlp eval --listen` measures it"
+            )
+        options = replace(options, hop=options.hop or remembered.hop)
     if remembered.resize:
         options = replace(options, resize=(remembered.image[0], remembered.image[1]))
     by_name = options.label_from_file or remembered.label_from_file

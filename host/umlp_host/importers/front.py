@@ -11,6 +11,7 @@ from ..data.audio import FULL_SCALE
 from ..errors import UmlpError
 from ..features import Cepstrum, Mel, Relative, Standardize
 from ..model import graph
+from ..model.audio import AudioInput
 from ..model.description import DataFormat
 from ..model.float_model import FloatModel, Floats, Scaling, checked_rows
 from ..ops.gather import Gather
@@ -23,6 +24,8 @@ from .verify import tensors
 _HEADROOM = 2
 _DEEPEST, _LOWEST_FLOOR = 30, 1e-12  # that 16-bit logarithms hold
 _MOST_DIFFERENCE = 0.25  # RMS, of the deviation of the source's features
+_MOST_OWN_DIFFERENCE = 0.5  # RMS, of one feature's deviation from clip to clip
+_LEAST_VARIED = 0.001  # of all the features' deviation; those of padding vary less
 _MOST_OUTSIDE, _LEAST_SPAN = 0.02, 0.15  # shares of the features, and of the source's range
 _MOST_DEVIATIONS = 4
 _MOST_IN_ONE_CLASS = 0.8
@@ -32,6 +35,16 @@ _ADVICE = (
 )
 
 Front = list[FloatOperation]
+
+
+def raw_rows(front: Sequence[FloatOperation], x: ArrayLike) -> ArrayLike:
+    """Return `x` for `front`. Audio must have 16 bits, and gets any padding that librosa adds."""
+    clips = np.asarray(x)
+    if not (front and isinstance(mel := front[0], Mel)) or clips.dtype.kind not in "iuf":
+        return x
+    AudioInput.check(clips)
+    is_unpadded = clips.shape[1:] == (mel.samples - 2 * mel.margin,)
+    return np.pad(clips, [(0, 0), (mel.margin, mel.margin)]) if is_unpadded else clips
 
 
 def fitted(
@@ -75,12 +88,23 @@ def check_same(features: Floats, theirs: ArrayLike, order: NDArray[np.intp]) -> 
     theirs = np.asarray(theirs, float)
     if theirs.size != features.size or not np.isfinite(theirs).all():
         raise UmlpError(f"source_features must hold {len(order)} finite numbers for each clip")
-    difference = metrics.rmse(theirs.reshape(features.shape)[:, order], features)
+    theirs = theirs.reshape(features.shape)[:, order]
+    difference = metrics.rmse(theirs, features)
     if difference > _MOST_DIFFERENCE * theirs.std():
         raise UmlpError(
             f"these features differ from the source's own by {difference:.3g} (RMS), where those "
             f"have a deviation of {theirs.std():.3g}. {_ADVICE}"
         )
+    # The first cepstral coefficient is so large that it hides any difference in the others.
+    deviations, differences = theirs.std(axis=0), np.sqrt(np.mean((theirs - features) ** 2, axis=0))
+    varies = deviations > _LEAST_VARIED * theirs.std()
+    if varies.any():
+        ratio = np.median(differences[varies] / deviations[varies])
+        if ratio > _MOST_OWN_DIFFERENCE:
+            raise UmlpError(
+                f"most of these features differ from the source's own by {ratio:.0%} or more of "
+                f"what they vary from clip to clip. {_ADVICE}"
+            )
 
 
 def check_plausible(features: Floats, model: FloatModel, is_quantized: bool) -> None:

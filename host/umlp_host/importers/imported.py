@@ -118,7 +118,7 @@ class Imported:
         """
         from . import front as fronts  # which loads training
 
-        is_quantized = self.original.source.graph.is_quantized
+        is_quantized, x = self.original.source.graph.is_quantized, fronts.raw_rows(front, x)
         front, offsets = fronts.fitted(front, self.model, x, peak, self.inputs.interleaves)
         features = fronts.features_of(front, self.model, x) + offsets
         if source_features is None:

@@ -59,12 +59,7 @@ class WakeWord(Imported):
 def import_wake_word(path: str | os.PathLike[str]) -> WakeWord:
     """Read a manifest of version 1 or 2, and the .tflite file that it names."""
     path = Path(path)
-    try:
-        manifest = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise UmlpError(f"{path} is not JSON ({error}): expected {_EXPECTED}") from error
-    if not isinstance(manifest, dict) or manifest.get("type") != "micro":
-        raise UmlpError(f'{path} has no "type": "micro", so it is not {_EXPECTED}')
+    manifest = _read_manifest(path)
 
     def field(name: str, *kinds: type, within: Any = manifest) -> Any:
         if type(value := within.get(name)) not in kinds or not value:
@@ -95,6 +90,26 @@ def import_wake_word(path: str | os.PathLike[str]) -> WakeWord:
     except ValueError as error:
         raise UmlpError(f'{path} has a bad "probability_cutoff" or "{size}": {error}') from error
     return WakeWord(**vars(imported), front=microfrontend(frames, hop), spotting=spotting)
+
+
+def manifest_of(model_file: Path) -> Path | None:
+    """Return the manifest of the same name that lies beside a model's file, if there is one."""
+    path = model_file.with_suffix(".json")
+    try:
+        _read_manifest(path)
+    except (OSError, UmlpError):
+        return None
+    return path
+
+
+def _read_manifest(path: Path) -> dict[str, Any]:
+    try:
+        manifest = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise UmlpError(f"{path} is not JSON ({error}): expected {_EXPECTED}") from error
+    if not isinstance(manifest, dict) or manifest.get("type") != "micro":
+        raise UmlpError(f'{path} has no "type": "micro", so it is not {_EXPECTED}')
+    return manifest
 
 
 def _frames_taken(source: Source, file: Path) -> int:

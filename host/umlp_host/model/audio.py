@@ -51,7 +51,8 @@ class AudioInput(NamedTuple):
         limit = 0 if about.format.any_bias else HIGHEST_SIGNED
         return cls(input_map, first, about.format.silence, limit) if is_audio else None
 
-    def check(self, rows: NDArray[Any]) -> None:
+    @staticmethod
+    def check(rows: NDArray[Any]) -> None:
         """Refuse wider words than 16 bits, and floats from -1 to 1."""
         if rows.dtype.itemsize > 2 and rows.size:
             peak = np.abs(np.floor(np.array([rows.min(), rows.max()], float) * ONE)).max()

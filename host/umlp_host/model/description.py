@@ -157,6 +157,11 @@ class Description:
         return self.format.clips
 
     @property
+    def follows_a_stream(self) -> bool:
+        """Whether its samples are steps along a sound, as those of an imported wake word are."""
+        return bool(self.format.spotting) and not self.takes_clips
+
+    @property
     def categories(self) -> Categories:
         """The categories of each column; empty if every column is a number."""
         return list(self.format.categories)

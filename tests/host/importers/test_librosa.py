@@ -40,7 +40,7 @@ def oracle(clips, n_mfcc=0, n_fft=2048, win_length=None, n_mels=128, ref=1.0, fr
         {"n_mfcc": 20},
         {"n_mfcc": 40, "frames": "mean"},
         {"ref": np.max, "frames": "first"},
-        {"n_mfcc": 13, "n_fft": 1024, "win_length": 800, "n_mels": 40, "ref": 3.0},
+        {"n_mfcc": 13, "n_fft": 1024, "win_length": 800, "n_mels": 40, "ref": np.float32(3)},
     ],
 )
 def test_the_features_are_librosas(settings):
@@ -54,7 +54,7 @@ def test_the_features_are_librosas(settings):
 
 @pytest.fixture(scope="module", params=["dense", "convolution"])
 def imported(request, tmp_path_factory):
-    """A network of PyTorch's kind on 20 coefficients by 12 frames, and its answers for CLIPS."""
+    """A network of PyTorch's kind on 20 coefficients by 12 frames, its answers, and its source."""
     rows, random = oracle(CLIPS, 20), np.random.default_rng(0)
     mean, std = (
         rows.reshape(-1, 20, 12).mean(axis=(0, 2)),
@@ -67,16 +67,26 @@ def imported(request, tmp_path_factory):
     scaling = {"input_mean": mean.repeat(12), "input_std": std.repeat(12)}
     layout = "as-is" if request.param == "dense" else None
     source = import_model(path, task="regress", layout=layout, **scaling)
-    model = source.with_front(
-        features.librosa_mel(SAMPLES, n_mfcc=20), PADDED, source_features=rows
-    )
+    model = source.with_front(features.librosa_mel(SAMPLES, n_mfcc=20), CLIPS, source_features=rows)
     scaled = (rows.reshape(-1, 20, 12) - mean[:, None]) / std[:, None]
-    return model, run(path, np.float32(scaled))[0]
+    return model, run(path, np.float32(scaled))[0], source
 
 
 def test_a_network_answers_alike_from_raw_audio(imported):
-    model, expected = imported
+    model, expected, _ = imported
     assert np.std(model.predict(PADDED) - expected) < 0.1 * expected.std()
+
+
+@pytest.mark.parametrize("settings", [{"htk": True}, {"sr": 16000}, {"fmax": 8000}])
+def test_other_bands_than_the_sources_are_refused(imported, settings):
+    front = features.librosa_mel(SAMPLES, n_mfcc=20, **settings)
+    with pytest.raises(UmlpError, match="differ from the source's own"):
+        imported[2].with_front(front, CLIPS, source_features=oracle(CLIPS, 20))
+
+
+def test_clips_as_librosa_loads_them_are_explained(imported):
+    with pytest.raises(UmlpError, match="32767"):
+        imported[2].with_front(features.librosa_mel(SAMPLES, n_mfcc=20), CLIPS / 32768)
 
 
 def test_a_file_of_the_clips_length_is_padded_as_librosa_pads_it(imported, tmp_path):
@@ -104,6 +114,8 @@ print(list(umlp.load("m.umlp").forward(array.array("h", open("clip", "rb").read(
         ({"ref": np.median}, "ref must be"),
         ({"win_length": 4096}, "win_length must be"),
         ({"n_mfcc": 200}, "1 to 128 coefficients"),
+        ({"n_mfcc": -1}, "1 to 128 coefficients"),
+        ({"top_db": 0}, "top_db must be"),
         ({"n_mels": 0}, "1 to 256 bands"),
         ({"fmax": 20000}, "0 to 11025 Hz"),
     ],

@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 import pytest
+import soundfile
 from click.testing import CliRunner
 
 from bench import wake
@@ -91,6 +92,22 @@ def test_it_listens_by_the_manifests_rule(model):
     ]
 
 
+def test_the_commands_give_it_every_step_of_a_recording(model, folder, tmp_path):
+    (tmp_path / "beep").mkdir()
+    soundfile.write(file := tmp_path / "beep" / "0.wav", sound := beeps(1000, gap=0.3), 16000)
+    rows = [row.split(",") for row in umlp("predict", folder / "m.umlp", file).splitlines()]
+    printed = [float(row[-1]) for row in rows if row[0] in model.labels]
+    np.testing.assert_allclose(printed, model.predict(frames_of(sound, 800, 480))[:, 0], atol=1e-4)
+    assert "eval --listen" in umlp("eval", folder / "m.umlp", tmp_path, fails=True)
+    assert "100.0% of 1" in umlp("eval", folder / "m.umlp", tmp_path, "--listen")
+
+
+def test_importing_the_network_alone_points_to_its_manifest(tmp_path):
+    command = "import", save_network(tmp_path), "-o", tmp_path / "m.umlp"
+    assert "m.json" not in umlp(*command)
+    assert f"import {save_manifest(tmp_path)} instead" in umlp(*command)
+
+
 def test_version_1_has_a_frame_every_20_ms(tmp_path):
     save_network(tmp_path, frames=1)
     micro = {"probability_cutoff": 0.5, "sliding_window_average_size": 4}
@@ -174,4 +191,5 @@ def test_alexa_hears_its_word_alone(shared_data):
 @on("m0")
 def test_alexa_takes_under_a_fifth_of_a_pico(shared_data, device):
     cycles, allocated = wake.cost_of_a_second(device, wake.alexa(), next(wake.clips("alexa")))
-    assert (cycles < 0.18 * PICO_CYCLES, allocated) == (True, 0)
+    assert (cycles < 0.175 * PICO_CYCLES, allocated) == (True, 0)
+    device.run(wake.LISTENER + "reports('part')", heap=150_000)

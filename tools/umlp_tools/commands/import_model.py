@@ -16,7 +16,7 @@ from umlp_host.footprint import footprint
 from umlp_host.importers.imported import Conversion, Imported, import_model
 from umlp_host.importers.layouts import LAYOUTS, Layout, arrange
 from umlp_host.importers.source import read_source
-from umlp_host.importers.wake_word import import_wake_word
+from umlp_host.importers.wake_word import import_wake_word, manifest_of
 from umlp_host.model.description import TASKS, Task
 from umlp_host.model.file import check_model_destination
 from umlp_host.model.graph import has_bytes, has_state
@@ -87,6 +87,8 @@ def command(
         _finish(wake_word.quantize(bits=bits), wake_word, output)
         return
     source = read_source(file, task)
+    if manifest := manifest_of(file):
+        click.echo(f"For a model that takes raw audio, import {manifest} instead.", err=True)
     x, window, data_shape = None, reading["window"], tuple[int, ...]()
     if data:
         about, inputs = source.model.description, len(source.model.low)
