@@ -36,7 +36,7 @@ _TIERS = (
     " umlp.kernels.plain umlp.kernels.viper"
 )
 _WORDS_TO_DROP = 192  # of heap, which `drop` needs even when a job has used up the rest
-_STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
+_STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
 _SHARE_FOR_GARBAGE = 64

@@ -31,6 +31,11 @@ JOBS = {
         "import umlp\nnet = umlp.load('streaming')\nfrom umlp.train import Trainer",
         "Trainer(net)",
     ),
+    "Trainer behind features": (
+        "import umlp\nnet = umlp.load('mel')\nfrom umlp.train import Trainer",
+        "Trainer(net)",
+    ),
+    "save of convolutions": ("import umlp\nnet = umlp.load('images')", "net.save('saved')"),
     "save": (LOADED, "net.save('saved')"),
     "save over a stream": (STREAMED, "net.save('added_class')"),
     "first score": (LOADED, f"net.score({X})"),

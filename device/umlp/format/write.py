@@ -6,7 +6,7 @@ from array import array
 
 from ..kernels.layouts import STATE_LEARNED
 from ..modules import absolute
-from ..ops import layer_of
+from ..ops import layer_class, layer_of
 from ..records import Header, changed, padded
 from . import (
     CHECKSUM_SIZE,
@@ -39,6 +39,8 @@ def save(runner: "Runner", path: str, threshold: float, _: None) -> None:
     if runner.batch:
         runner.batch.finish(runner)
     model, stream = runner.model, runner.stream
+    for operation in model.operations:  # here, where little stack is in use
+        layer_class(operation.kind)
     old = model.header
     # The origin tells a PC that this file is a board's own work, and what it grew from.
     origin = old.origin or model.checksum

@@ -6,7 +6,7 @@ from array import array
 from ..format import MAX_ARENA
 from ..kernels import kernel
 from ..records import count_of
-from .either_width import EitherLayer
+from .byte_layer import EitherLayer
 
 if False:
     from collections.abc import Iterator

@@ -1,7 +1,7 @@
 """A function of one value: what its table needs, and the kernel step that reads it."""
 
 from ..kernels import kernel
-from .either_width import EitherLayer
+from .byte_layer import EitherLayer
 
 if False:
     from collections.abc import Iterator

@@ -3,7 +3,7 @@
 import struct
 
 from ..kernels import kernel
-from .either_width import EitherLayer
+from .byte_layer import EitherLayer
 
 if False:
     from collections.abc import Iterator

@@ -2,7 +2,7 @@
 
 from ..kernels import kernel
 from ..records import padded
-from .either_width import EitherLayer
+from .byte_layer import EitherLayer
 
 if False:
     from collections.abc import Iterator

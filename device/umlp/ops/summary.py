@@ -2,7 +2,7 @@
 
 from ..kernels import kernel
 from ..kernels.layouts import BAND_STATISTICS, BAND_TOTALS_BYTES
-from . import mel
+from . import audio_input, frame_sizes, mel  # noqa: F401 (mel needs them, and nesting takes stack)
 
 if False:
     from array import array

@@ -21,7 +21,7 @@ _DOCUMENTED = "create load serve Detector Encoder Frame Network Spotter Trainer 
 _FOR_PARAMETERS = "isalpha isdigit islower isspace isupper lstrip rstrip"
 _FOR_VARIABLES = "bytecode little popitem rfind rindex rsplit setdefault startswith endswith throw"
 # Each `import struct` first searches the filesystem, for about 2 ms. `import ustruct` does not.
-_EXTENSIBLE = ("array", "binascii", "collections", "os", "struct")
+_EXTENSIBLE = ("array", "binascii", "collections", "json", "os", "struct")
 
 
 def shrunk(sources: Mapping[str, str], is_compiled: bool) -> dict[str, str]:
