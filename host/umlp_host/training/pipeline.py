@@ -24,11 +24,12 @@ from .result import Run, Trial
 from .settings import Settings
 from .threshold import with_spotting
 from .transform_trial import with_best_transforms
-from .words import wanted_blocks
+from .words import lacks_background, wanted_blocks
 
 _HELD_OUT = 0.2
 _FEWEST_TO_SPLIT = 20  # samples
 _MOST_SWAPPED = 0.1  # of the clips of two classes
+_MOST_MISSED = 0.1  # of the clips of an average class
 
 
 def train(
@@ -75,15 +76,23 @@ def fit(data: Dataset, settings: Settings, validate: Dataset | None = None) -> R
 
     The run's network is trained without the first block; `on_all_rows` gives the one to keep.
     """
-    data, settings = checked(data, settings)
-    kind, reason = chosen_features(data, settings, validate)
-    run = _chosen_run(data, with_features(settings, kind, data), validate)
+    data, asked = checked(data, settings)
+    kind, reason = chosen_features(data, asked, validate)
+    run = _chosen_run(data, with_features(asked, kind, data), validate)
     if run.settings.front and (gap := _needed_loudness_gap(run)):
-        settings = with_features(replace(settings, loudness_gap=gap), kind, data)
+        settings = with_features(replace(asked, loudness_gap=gap), kind, data)
         other = _chosen_run(data, settings, validate)
         if np.trace(_confusions(other)) > np.trace(_confusions(run)):
             run = other
             reason = reason and "keeping loudness, as a model that ignored it confused classes"
+    # Scenes change a word's pitch and pace, which may be all that tells two other sounds apart.
+    # Background shows that the model is to listen, which dense layers do far worse.
+    may_be_dense = run.settings.listens and lacks_background(data)
+    if may_be_dense and (missed := _share_missed(run)) > _MOST_MISSED:
+        settings = with_features(replace(asked, listens=False), kind, data)
+        if _share_missed(other := _chosen_run(data, settings, validate)) < missed / 2:
+            run = other
+            reason = reason and "with dense layers, as the network for words confused classes"
     return replace(run, features=reason and f"{kind}, {reason}")
 
 
@@ -136,6 +145,10 @@ def _needed_loudness_gap(run: Run) -> float:
     return min((gaps[pair] for pair in confused), default=0)
 
 
+def _share_missed(run: Run) -> float:
+    return 1 - run.answers.figures()["balanced accuracy"]
+
+
 def _confusions(run: Run) -> Array:
     """Count a classifier's answers by true class and by answer."""
     answers, counts = run.answers, np.zeros([len(run.data.description.labels)] * 2)
@@ -158,7 +171,7 @@ def _splits(data: Dataset, settings: Settings, validate: Dataset | None, far: Ar
             " --group, and in a table --ignore that column"
         )
     if settings.listens:
-        return [first, *islice(splits, wanted_blocks(first) - 1)]
+        return [first, *islice(splits, wanted_blocks(data, first.held_out) - 1)]
     return [first, *islice(splits, select.affordable_blocks(first.training, settings) - 1)]
 
 

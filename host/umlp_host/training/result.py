@@ -168,7 +168,7 @@ class Trial:
         if trial.choice.model.statistics:
             trial._allow_for_new_samples()
         if usual := run.data.description.format.spotting:
-            spotting = replace(usual, threshold=trial.hearing.best_threshold())
+            spotting = replace(usual, threshold=trial.hearing.best_threshold(usual.threshold))
             for model in (trial.choice.model, run.network):
                 model.description = model.description.with_format(spotting=spotting)
         return trial

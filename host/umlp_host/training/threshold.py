@@ -14,12 +14,14 @@ from ..model.description import Spotting
 from ..model.integer_model import Model
 from ..report.evaluation import Figures
 from .settings import Settings
-from .words import may_be_words
+from .words import are_words, may_be_words
 
 _PAUSE = 2  # looks
 _THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
-_USUAL = 0.97  # lower ones can be silent on minutes of one background, and yet fail on other voices
-_ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.8, 0.5
+# By the looks that are averaged. A lower threshold can be silent on minutes of one background, and
+# yet fail on other voices.
+_USUAL_THRESHOLDS = {1: 0.97, 2: 0.97, 3: 0.93}
+_ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.85, 0.5
 _ENOUGH_WITH_NO_BACKGROUND = 0.95  # no threshold then makes talk safe, so the words come first
 
 
@@ -34,7 +36,7 @@ class Hearing:
         for model, clips in tests:
             listener = Listener(model)
             names = np.array(model.labels)[np.asarray(clips.y)]
-            is_word = names != BACKGROUND
+            is_word = are_words(clips)
             recordings = [*zip(names[is_word].tolist(), clips.x[is_word], strict=True)]
             if not is_word.all():  # the pieces of a long recording join up again
                 recordings.append((BACKGROUND, clips.x[~is_word].ravel()))
@@ -48,13 +50,13 @@ class Hearing:
         listener = Listener(self._model, threshold)
         return figures(self._classes, self._seconds, [*map(listener.reports_of, self._looks)])
 
-    def best_threshold(self) -> float:
-        """Start from the highest, up to the usual one, that finds enough of the words.
+    def best_threshold(self, usual: float) -> float:
+        """Start from the highest, up to the `usual` one, that finds enough of the words.
 
         Go higher where that saves more false reports an hour than it loses words in a hundred.
         """
         found = {each: self.figures(each) for each in _THRESHOLDS}
-        enough = [each for each in _THRESHOLDS if each <= _USUAL and _finds_enough(found[each])]
+        enough = [each for each in _THRESHOLDS if each <= usual and _finds_enough(found[each])]
 
         def cost(threshold: float) -> float:
             each = found[threshold]
@@ -76,6 +78,7 @@ def with_spotting(data: Dataset, settings: Settings) -> Dataset:
     about, first = data.description, next(iter(settings.front), None)
     step = first.hop if isinstance(first, Mel) else 1  # a look takes whole frames
     hop = step * max(round(about.audio_rate / LOOKS_A_SECOND / step), 1)
-    # Only the network for words has learned to know one in two looks running.
-    spotting = Spotting(hop, _USUAL, looks=2 if settings.listens else 1, pause=_PAUSE)
+    # The network for words knows one through a third of its window, which few other sounds last.
+    looks = (3 if about.window >= about.audio_rate else 2) if settings.listens else 1
+    spotting = Spotting(hop, _USUAL_THRESHOLDS[looks], looks, _PAUSE)
     return replace(data, description=about.with_format(spotting=spotting))

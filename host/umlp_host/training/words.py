@@ -17,7 +17,7 @@ from umlp.spotter_rules import BACKGROUND
 from .. import features
 from ..data import Dataset
 from ..data.dataset import Array
-from ..data.holdout import Split
+from ..data.holdout import Split, has_named_groups
 from ..data.shapes import Shape
 from ..model import graph
 from ..ops.convolution import Convolution
@@ -38,6 +38,8 @@ _STEPS_A_CLIP, _FEWEST_STEPS, _MOST_STEPS = 25, 800, 3500
 _DRAWN_TOGETHER = 256
 _NOISES, _NOISE_LEVEL = 200, 1000
 _ENOUGH_WORDS, _MOST_BLOCKS = 100, 5  # to hold out
+_MOST_BLOCKS_WITH_NO_BACKGROUND = 2  # more would take time, and still show no false reports
+_LEAST_BACKGROUND = 120  # seconds
 
 
 def may_be_words(data: Dataset) -> bool:
@@ -90,11 +92,23 @@ def word_convolutions(frames: int) -> list[FloatOperation]:
     return [*layers, Pool.whole(shape, is_max=True)]
 
 
-def wanted_blocks(split: Split) -> int:
-    """Count the blocks like this one that would hold out enough words to set a threshold."""
-    labels, y = split.held_out.description.labels, np.asarray(split.held_out.y, int)
-    words = np.count_nonzero(np.array(labels)[y] != BACKGROUND)
-    return min(math.ceil(_ENOUGH_WORDS / max(words, 1)), _MOST_BLOCKS)
+def are_words(clips: Dataset) -> Array:
+    """Mark the clips that are not background."""
+    return np.asarray(np.array(clips.description.labels)[np.asarray(clips.y, int)] != BACKGROUND)
+
+
+def lacks_background(data: Dataset) -> bool:
+    """Tell whether there is too little background to learn from what is no word."""
+    about = data.description
+    return bool((~are_words(data)).sum() * about.window < _LEAST_BACKGROUND * about.audio_rate)
+
+
+def wanted_blocks(data: Dataset, block: Dataset) -> int:
+    """Count the held-out blocks like this one that would have enough words to set a threshold."""
+    if has_named_groups(data):  # one voice says little about the next
+        return _MOST_BLOCKS
+    most = _MOST_BLOCKS_WITH_NO_BACKGROUND if lacks_background(data) else _MOST_BLOCKS
+    return min(math.ceil(_ENOUGH_WORDS / max(int(are_words(block).sum()), 1)), most)
 
 
 class ScenePreprocessor(Preprocessor):

@@ -53,7 +53,7 @@ def figures(*arguments):
 def test_words_are_recognised_at_another_rate_and_info_names_the_features(words):
     assert figures(words / "model.umlp", words / "test")["accuracy"] == 1
     printed = umlp("info", words / "model.umlp").stdout
-    assert "8,000 Hz" in printed and "mel: " in printed and "16 log bands" in printed
+    assert "8,000 Hz" in printed and "mel: " in printed and "24 log bands" in printed
 
 
 def test_a_word_is_recognised_anywhere_at_any_level_and_silence_is_no_word(words):
@@ -78,7 +78,7 @@ def test_no_copy_is_made_of_a_held_out_clip(words, monkeypatch):
         return copies(self, 2)
 
     monkeypatch.setattr(ClipAugmenter, "copies", watched)
-    folds = fit(read_training(words / "train"), Settings(epochs=1)).folds
+    folds = fit(read_training(words / "train"), Settings(epochs=1, hidden=[8])).folds
     assert len(folds) == len(copied) > 1
     for fold, clips in zip(folds, copied, strict=True):
         assert len(clips) == len(fold.split.training)

@@ -13,10 +13,11 @@ from boards import on
 from sounds import WORDS, loaded, save, save_words, umlp, word
 from streams import spotted, stream_of, tally
 from umlp_host import UmlpError, features
-from umlp_host.data import read_training
+from umlp_host.data import from_arrays, read_training
 from umlp_host.listening import Listener, Report, figures, in_silence
 from umlp_host.ops.shared.bands import frames_of
 from umlp_host.report.metrics import count_interval
+from umlp_host.training import Settings, augment, fit
 from umlp_host.training.scenes import Scenes
 from umlp_host.training.threshold import Hearing
 
@@ -122,6 +123,17 @@ def test_only_a_classifier_of_audio_listens(words):
         Listener(replace(model, description=replace(model.description, task="regress")))
 
 
+def test_beeps_that_differ_only_in_pitch_get_dense_layers(monkeypatch):
+    monkeypatch.setattr(augment, "_MOST_COPIES", 10)
+    monkeypatch.setattr("umlp_host.training.words._MOST_STEPS", 100)
+    random, y = np.random.default_rng(0), np.arange(30) % 3
+    beeps = np.sin(np.outer(0.8 * 1.06**y, np.arange(1200))) * np.hanning(1200) * 5000
+    x = np.rint(beeps + random.normal(0, 50, beeps.shape))
+    run = fit(from_arrays(x, y, rate=RATE), Settings(validation=0.5))
+    assert "the network for words confused classes" in run.features
+    assert run.answers.figures()["accuracy"] == 1
+
+
 def test_scenes_of_a_word_hold_only_that_word(words):
     data, random = read_training(words / "train", clip=0.75), np.random.default_rng(0)
     tones = np.sin(np.outer([0.3, 1, 1.7, 2.6], np.arange(6000))) * np.hanning(6000) * 9000
@@ -151,7 +163,7 @@ def test_the_threshold_weighs_misses_against_false_reports(words, said, backgrou
     hearing._classes = ["down"] * len(said) + ["other"] * len(background)
     hearing._seconds = [1] * len(said) + [3600] * len(background)
     hearing._looks = [[[int(each * 32767), 0, 0, 0]] * 2 for each in said + background]
-    assert hearing.best_threshold() == expected
+    assert hearing.best_threshold(usual=0.97) == expected
 
 
 def test_a_second_report_of_a_word_is_wrong_and_one_in_background_is_false():

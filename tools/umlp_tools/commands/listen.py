@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-import numpy as np
 
 import umlp_tools
 from umlp.spotter_rules import BACKGROUND
@@ -20,8 +19,6 @@ from .output import write, write_json, write_table
 
 if TYPE_CHECKING:
     from umlp_host.training import Trial
-
-_LEAST_BACKGROUND_SECONDS = 120
 
 
 def check_options(listen: bool, threshold: float | None, **others: Any) -> None:
@@ -83,15 +80,13 @@ def _read(model: Model, data: tuple[str, ...], **options: Any) -> Recordings:
     return recordings
 
 
-def show_hearing(trial: "Trial", threshold: float) -> None:
+def show_hearing(trial: "Trial", threshold: float, lacks_background: bool) -> None:
     """Print how a newly trained model listens, and what to do if it had too little background."""
     clips = "the held-out clips" if trial.run.folds else "the training clips, which flatter it"
     click.echo(f"Listens:  to {clips}, at a threshold of {threshold}")
     for name, text in _phrases(trial.hearing.figures(threshold)):
         click.echo(f"  {name.lower():<14} {text}")
-    data, about = trial.run.data, trial.run.data.description
-    background = np.count_nonzero(np.array(about.labels)[np.asarray(data.y)] == BACKGROUND)
-    if background * about.window < _LEAST_BACKGROUND_SECONDS * about.audio_rate:
+    if lacks_background:
         click.echo(
             "With little or no background to learn from, expect hundreds of false reports an hour"
             " while people talk. Record five minutes of talk on a radio, with any recorder, put the"

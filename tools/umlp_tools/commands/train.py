@@ -34,6 +34,7 @@ from umlp_host.training.settings import (
     Optimizer,
     Pooling,
 )
+from umlp_host.training.words import lacks_background
 
 from .listen import show_hearing
 from .options import data_argument, data_options, output_option, real_numbers, whole_numbers
@@ -365,7 +366,7 @@ def _summarize(trial: Trial, saved: Model, validate: tuple[str, ...]) -> None:
     if model.description.ahead:
         _compare_with_last_reading(trial, answers)
     if spotting := model.description.format.spotting:
-        show_hearing(trial, spotting.threshold)
+        show_hearing(trial, spotting.threshold, lacks_background(run.data))
     if model.description.task == "anomaly":
         how_often = _about_threshold(run, answers.outputs)
         click.echo(f"Anomaly:  a score above {model.threshold:.4g}{how_often}")
