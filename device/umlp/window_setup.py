@@ -165,8 +165,10 @@ def _link_features(
     listener[LISTENER_REMAINING], listener[LISTENER_UNTALLIED] = layer.inputs, hop
     listener[LISTENER_LEVEL], listener[LISTENER_BIAS] = level, UNKNOWN_BIAS
 
-    scratch = bytearray(layer.scratch_size())
-    features = array("h", bytes(2 * layer.outputs)) + array("h", layer.ending(model))
+    # The sample, made last, fits the hole that these bytes leave in the heap.
+    scratch, ending = bytearray(layer.scratch_size()), layer.ending(model)
+    features = array("h", bytes(2 * (layer.outputs + len(ending))))
+    struct.pack_into("%dh" % len(ending), features, 2 * layer.outputs, *ending)
     tables = net.hold(_in_memory, layer.operation.blocks[0], None, None)
     mel, listening = kernel("mel"), kernel("listening")
     rows, gathering, kept = layer.live(listener, features, hop)

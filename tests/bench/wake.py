@@ -1,6 +1,6 @@
 """microWakeWord's `alexa`, imported: `python -m bench.wake [PART...]`.
 
-The parts are `features`, `words`, `speech`, `cost` and `pico`, and they read ../shared/data. `words`
+The parts are `features`, `words`, `speech`, `cost` and `pico`. They read ../shared/data. `words`
 and `speech` need the package pymicro-wakeword. `speech` also reads Debian's
 asterisk-core-sounds-{fr,it,ru}-wav, from where they install or from the folder in UMLP_SPEECH.
 """
