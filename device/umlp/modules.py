@@ -24,9 +24,9 @@ except ImportError:  # there is one thread, so all of these need only return 0
 set_threshold: "Any" = getattr(gc, "threshold", int)  # a SAMD has none
 
 # The heap that borrowed code needs while it runs, the first time: to load, and to create or train.
-CODE_HEAP = 27000
-MOST_CODE_HEAP = 32000
-_UNKNOWN_NEED = 37000  # what a job asks for if it fails before it knows its model's size
+CODE_HEAP = 30000
+MOST_CODE_HEAP = 35000
+_UNKNOWN_NEED = 41000  # what a job asks for if it fails before it knows its model's size
 
 # The packages and modules that may be dropped. No other holds on to a function of theirs.
 _BORROWED = "format learn ops records runtime window_setup"

@@ -28,8 +28,8 @@ TRAINING = {
 }
 
 LIBRARY_HEAP = 20_000  # in the benchmark, whose own names double MicroPython's table of them
-LIBRARY_ALONE = 17_000
-LEAST_HEAP = 40_000  # for net C
+LIBRARY_ALONE = 19_000
+LEAST_HEAP = 43_000  # for net C
 # Millions of M0+ instructions to import umlp and load net C, and the same beside 3,000 objects.
 LOAD = {0: 13.8, 3000: 19.3}
 HEAP_BEYOND_FILE = 9_000  # net A

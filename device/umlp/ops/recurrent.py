@@ -38,7 +38,7 @@ def hidden_requantization(low: int, high: int) -> "tuple[int, int]":
 class Layer(BaseLayer):
     SETTINGS_SIZE = 40
     KERNELS = ("dense",)
-    CODE_SIZE = 3800
+    CODE_SIZE = 6300
     is_slow = True
 
     def unpack(self, settings: bytes) -> None:

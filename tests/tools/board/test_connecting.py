@@ -174,7 +174,8 @@ def test_commands_import_nothing_that_windows_lacks():
     code = (
         "import sys, serial, mpremote.transport_serial, click, tqdm, numpy, subprocess\n"
         "sys.modules.update(dict.fromkeys(['termios', 'tty', 'pty', 'fcntl']))\n"
-        "from umlp_tools.commands import bench, boards, flash, learn, record\n"
+        "from umlp_tools.cli import COMMANDS, main\n"
+        "assert all(main.get_command(None, name) for name in COMMANDS)\n"
         "import umlp_tools.board.virtual"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
