@@ -191,15 +191,17 @@ def _clips(
     check_size("the clips", len(sounds) * about.window * sounds[0].itemsize)
     if silent := [path for path, sound in zip(paths, sounds, strict=True) if not sound.any()]:
         notes += (f"{len(silent):,} of {len(paths):,} clips are all zeros, such as {silent[0]}.",)
-    lengths, seconds = np.array([len(sound) for sound in sounds]), about.window / about.audio_rate
-    is_cut = _are_background(y, about, len(paths)) & (lengths >= 2 * about.window)
-    if long := np.count_nonzero(lengths[~is_cut] > about.window):
+    room = about.window - 2 * about.format.margin
+    lengths, seconds = np.array([len(sound) for sound in sounds]), room / about.audio_rate
+    is_cut = _are_background(y, about, len(paths)) & (lengths >= 2 * room)
+    if long := np.count_nonzero(lengths[~is_cut] > room):
         longest = (lengths * ~is_cut).argmax()
+        part = "first" if about.format.from_start else "loudest"
         notes += (
-            f"Took the loudest {seconds:.3g} s of {long:,} longer clips,"
+            f"Took the {part} {seconds:.3g} s of {long:,} longer clips,"
             f" such as {paths[longest]} ({lengths[longest] / about.audio_rate:.3g} s).",
         )
-    counts = np.where(is_cut, -(-lengths // about.window), 1)
+    counts = np.where(is_cut, -(-lengths // room), 1)
     if is_cut.any():
         minutes = lengths[is_cut].sum() / about.audio_rate / 60
         notes += (
@@ -208,12 +210,13 @@ def _clips(
     clips = (
         clip
         for sound, count in zip(sounds, counts, strict=True)
-        for clip in np.split(sound[:, 0], np.arange(1, count) * about.window)
+        for clip in np.split(sound[:, 0], np.arange(1, count) * room)
     )
-    x, margin = np.zeros((counts.sum(), about.window), np.int16), about.format.margin
-    for row, clip in zip(x, clips, strict=True):
+    x = np.zeros((counts.sum(), about.window), np.int16)
+    for row, clip in zip(x[:, about.format.margin :], clips, strict=True):
         if len(clip):  # resampling may leave nothing of a click
-            row[margin : len(row) - margin] = placed(clip, len(row) - 2 * margin)
+            kept = clip[:room] if about.format.from_start else placed(clip, room)
+            row[: len(kept)] = kept
     whole = np.flatnonzero(~is_cut)  # a radio is nobody's, so its name need not tell a group
     classes = [about.labels[at] for at in y[whole]] if y is not None and y.ndim == 1 else []
     groups, on_groups = file_groups([paths[at] for at in whole], classes, group)

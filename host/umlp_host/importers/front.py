@@ -47,6 +47,15 @@ def raw_rows(front: Sequence[FloatOperation], x: ArrayLike) -> ArrayLike:
     return np.pad(clips, [(0, 0), (mel.margin, mel.margin)]) if is_unpadded else clips
 
 
+def is_from_start(front: Front, x: ArrayLike) -> bool:
+    """Tell whether clips are padded at the end, which is librosa's way unless `x` shows another."""
+    if not (isinstance(mel := front[0], Mel) and mel.gains):
+        return False
+    clips, edge = np.atleast_2d(x), mel.margin + mel.hop
+    before, after = (np.sum(~ends.any(axis=1)) for ends in (clips[:, :edge], clips[:, -edge:]))
+    return bool(before <= after / 2)
+
+
 def fitted(
     front: Sequence[FloatOperation],
     model: FloatModel,

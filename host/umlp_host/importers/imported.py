@@ -134,7 +134,9 @@ class Imported:
         joined, ranges = fronts.with_front(plan.model, front, offsets), None
         if plan.ranges and has_bytes(joined.layers):  # a few clips would show them far worse
             ranges = fronts.front_ranges(joined, x, plan.model) + plan.ranges
-        return choose(joined, x, bits=checked.bits, ranges=ranges).model
+        model = choose(joined, x, bits=checked.bits, ranges=ranges).model
+        model.description = model.description.with_format(from_start=fronts.is_from_start(front, x))
+        return model
 
     def _samples(self, model: FloatModel, rows: NDArray[Any] | None) -> dict[str, Floats]:
         """Return the sets of rows to compare on, by name."""

@@ -74,6 +74,8 @@ class DataFormat:
     """Whether audio that is never negative is unsigned, even if it stays under 32768."""
     margin: int = 0
     """The zeros that go before a clip and after it, as librosa adds them. The window has them."""
+    from_start: bool = False
+    """Whether a clip is padded or cut at its end, as by librosa's `fix_length`, and not centred."""
     spotting: Spotting | None = None
     image: Sequence[int] = ()
     """The width, height and channels of image files."""

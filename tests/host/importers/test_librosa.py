@@ -89,11 +89,21 @@ def test_clips_as_librosa_loads_them_are_explained(imported):
         imported[2].with_front(features.librosa_mel(SAMPLES, n_mfcc=20), CLIPS / 32768)
 
 
-def test_a_file_of_the_clips_length_is_padded_as_librosa_pads_it(imported, tmp_path):
-    model, clip = imported[0], np.roll(CLIPS[0], 1500)
+@pytest.mark.parametrize("length", [SAMPLES, 2000, SAMPLES + 100])
+def test_a_file_is_padded_or_cut_as_librosa_does_it(imported, tmp_path, length):
+    model, clip = imported[0], np.resize(np.roll(CLIPS[0], 1500), length)
     soundfile.write(tmp_path / "clip.wav", clip, RATE)
     read = read_for(model.description, model.inputs, [tmp_path / "clip.wav"], labelled=False)
-    assert read.x.tolist() == [np.pad(clip, 1024).tolist()]
+    fixed = np.pad(clip, (0, SAMPLES))[:SAMPLES]
+    assert read.x.tolist() == [np.pad(fixed, 1024).tolist()]
+    assert any("Took the first" in note for note in read.notes) == (length > SAMPLES)
+
+
+def test_files_are_centred_if_the_sources_clips_were(imported):
+    clips = np.pad(CLIPS[:, 1000:-1000], [(0, 0), (1000, 1000)])
+    front = features.librosa_mel(SAMPLES, n_mfcc=20)
+    model = imported[2].with_front(front, clips, source_features=oracle(clips, 20))
+    assert not model.description.format.from_start
 
 
 @on("unix", "m0")
