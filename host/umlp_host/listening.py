@@ -11,6 +11,7 @@ from umlp.spotter_rules import BACKGROUND, CERTAIN, rule_for
 from .errors import UmlpError
 from .model.description import Description
 from .model.integer_model import Model
+from .ops import mel
 from .ops.shared.bands import frames_of
 from .report import metrics
 from .report.evaluation import Figures
@@ -39,7 +40,7 @@ class Listener:
         about = model.description
         if about.task != "classify" or not about.audio_rate or about.window != model.inputs:
             raise UmlpError("only a classifier of mono audio can listen")
-        self._model, self._predict, self._hop = model, predict, hop_of(about)
+        self._model, self._predict, self._hop = model, predict, hop_of(model)
         stored = about.format.to_json().get("spotting")
         try:
             self._rule = rule_for(model.labels, model.outputs, stored, threshold=threshold)
@@ -71,10 +72,17 @@ class Listener:
         ]
 
 
-def hop_of(about: Description) -> int:
+def hop_of(model: Model) -> int:
     """Return the readings from one look to the next."""
-    spotting = about.format.spotting
-    return spotting.hop if spotting else max(about.audio_rate // LOOKS_A_SECOND, 1)
+    about, first = model.description, model.layers[0]
+    if spotting := about.format.spotting:
+        return spotting.hop
+    return look_hop(about.audio_rate, first.settings.hop if isinstance(first, mel.Integer) else 1)
+
+
+def look_hop(rate: int, frame_hop: int) -> int:
+    """Return the usual readings between looks, in whole frames as a `Window` needs."""
+    return frame_hop * max(round(rate / LOOKS_A_SECOND / frame_hop), 1)
 
 
 def in_silence(sound: Sound, about: Description) -> Sound:

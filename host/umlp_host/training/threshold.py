@@ -9,7 +9,7 @@ from umlp.spotter_rules import BACKGROUND
 
 from ..data import Dataset
 from ..features import Mel
-from ..listening import LOOKS_A_SECOND, Listener, figures
+from ..listening import Listener, figures, look_hop
 from ..model.description import Spotting
 from ..model.integer_model import Model
 from ..report.evaluation import Figures
@@ -76,8 +76,7 @@ def with_spotting(data: Dataset, settings: Settings) -> Dataset:
     if not may_be_words(data):
         return data
     about, first = data.description, next(iter(settings.front), None)
-    step = first.hop if isinstance(first, Mel) else 1  # a look takes whole frames
-    hop = step * max(round(about.audio_rate / LOOKS_A_SECOND / step), 1)
+    hop = look_hop(about.audio_rate, first.hop if isinstance(first, Mel) else 1)
     # The network for words knows one through a third of its window, which few other sounds last.
     looks = (3 if about.window >= about.audio_rate else 2) if settings.listens else 1
     spotting = Spotting(hop, _USUAL_THRESHOLDS[looks], looks, _PAUSE)

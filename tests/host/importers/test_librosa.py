@@ -10,6 +10,7 @@ from boards import on
 from onnx_graphs import node, run, save
 from umlp_host import UmlpError, features, import_model
 from umlp_host.data import read_for
+from umlp_host.listening import hop_of
 from umlp_host.model import graph
 
 SAMPLES, RATE = 6000, 22050
@@ -104,6 +105,10 @@ def test_files_are_centred_if_the_sources_clips_were(imported):
     front = features.librosa_mel(SAMPLES, n_mfcc=20)
     model = imported[2].with_front(front, clips, source_features=oracle(clips, 20))
     assert not model.description.format.from_start
+
+
+def test_looks_are_whole_frames_apart_as_a_window_needs(imported):
+    assert hop_of(imported[0]) == 9 * 512
 
 
 @on("unix", "m0")
