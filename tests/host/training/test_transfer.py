@@ -161,6 +161,15 @@ def test_the_command_scales_photos_and_gives_them_the_backbones_colours(
     assert json.loads(umlp("eval", "model.umlp", "later", "--json").stdout)["accuracy"] == 1
 
 
+def test_a_float_backbone_with_no_scaling_gets_a_note(folder):
+    weights = np.random.default_rng(0).normal(0, 0.01, (4, 3, 3, 3)).astype("f")
+    source = onnx_graphs.save(folder, [node("Conv", "x", weights), node("Relu")], (1, 3, 8, 8))
+    save_photos(folder / "photos", *pictures(12, 2))
+    command = "train", "photos", "--backbone", source
+    assert "--input-mean 127.5" in umlp(*command).stderr
+    assert "--input-mean" not in umlp(*command, "--input-std", 255).stderr
+
+
 def test_what_cannot_work_is_refused(backbone, folder):
     x, y = pictures(6)
     for arguments, settings, advice in [

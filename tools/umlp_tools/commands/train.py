@@ -44,6 +44,10 @@ if TYPE_CHECKING:
     from umlp_host.importers.backbone import Backbone
 
 _SECONDS_BETWEEN_LINES = 10
+_RAW_PIXELS = (
+    "The backbone gets pixels from 0 to 255, as a float model does not say what it expects. For -1"
+    " to 1, give --input-mean 127.5 --input-std 127.5; for 0 to 1, give --input-std 255."
+)
 
 _list = whole_numbers(r"\d{1,9}(, ?\d{1,9})*", "give whole numbers with commas between them")
 _sides = whole_numbers(
@@ -79,7 +83,7 @@ def _bytes(context: click.Context, option: click.Parameter, text: str | None) ->
     "--augment/--no-augment",
     default=None,
     help="Train on shifted and flipped images, or on shifted, louder, quieter and noisy copies of"
-    " audio clips.  [default: for clips, and with --conv where a trial shows that it helps]",
+    " audio clips.  [default: for clips, and for images where a trial shows that it helps]",
 )
 @click.option(
     "--conv",
@@ -206,6 +210,8 @@ def command(
         from umlp_host.training import transfer
 
         frozen = Backbone.read(backbone, input_mean, input_std)
+        if not (frozen.is_quantized or input_mean or input_std):
+            click.echo(_RAW_PIXELS, err=True)
         options["resize"] = options["resize"] or frozen.shape[1::-1]
     elif input_mean or input_std:
         raise UmlpError("--input-mean and --input-std are for a --backbone: umlp scales other data")
