@@ -13,6 +13,7 @@ from .transforms import FLIPPED_AXES, image_shape
 
 # In standard errors. A flip that changes a class shows plainly, and a doubtful one must still help.
 _HELPS, _HARMS = 1, 3
+_BEATS_GUESSING = 2
 
 
 def with_best_transforms(run: Run) -> Run:
@@ -22,24 +23,43 @@ def with_best_transforms(run: Run) -> Run:
     Many images get no trial, as it would be slow, and they vary enough by themselves.
     """
     settings, shape = run.settings, image_shape(run.data, run.settings)
-    if not (shape and settings.conv and len(run.held_out)) or settings.augment is False:
+    if not (shape and len(run.held_out)) or settings.augment is False:
         return run
     if select.affordable_blocks(run.training, settings) == 1:
         return run
-    # The next trial needs this network too. Local pooling is the more sensitive to a flip.
-    plain = run.using(max(select.candidates(run), key=lambda each: each.pooling == "local"))
+    plain = _most_sensitive(run)
     hits = _hits(plain, shape)
-    flips = tuple(
-        flip
-        for flip, axis in FLIPPED_AXES.items()
-        if not _is_ahead(hits, _hits(plain, shape, axis), _HARMS)
-    )
+    flips = _harmless_flips(plain, shape, hits)
     with_shifts: tuple[Transform, ...] = ("shifts", *flips)
     choices = [with_shifts, flips] if flips else [with_shifts]
     for transforms in choices[:-1] if settings.augment else choices:  # --augment shifts anyway
         if _is_ahead(_hits(plain.using(transforms=transforms), shape), hits, _HELPS):
             return run.using(transforms=transforms)
     return run
+
+
+def _most_sensitive(run: Run) -> Run:
+    """Return the candidate that a shift or flip affects most. The next trial needs it too.
+
+    That is the one with local pooling, or else the largest, at the usual weight decay.
+    """
+    largest_first = reversed(select.candidates(run))
+    settings = max(largest_first, key=lambda each: each.pooling == "local")
+    return select.pilot(run.using(settings, weight_decay=run.settings.weight_decay))
+
+
+def _harmless_flips(plain: Run, shape: Shape, hits: Array) -> tuple[Transform, ...]:
+    """Return the flips that cost the network little. One that only guesses cannot tell."""
+    truth = np.concatenate(
+        [np.asarray(split.held_out.y) for split in plain.splits[: select.trial_blocks(plain)]]
+    )
+    if not _is_ahead(hits, truth == np.bincount(truth).argmax(), _BEATS_GUESSING):
+        return ()
+    return tuple(
+        flip
+        for flip, axis in FLIPPED_AXES.items()
+        if not _is_ahead(hits, _hits(plain, shape, axis), _HARMS)
+    )
 
 
 def _hits(run: Run, shape: Shape, axis: int | tuple[()] = ()) -> Array:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..data import Dataset
 from ..data.dataset import Array
@@ -32,29 +31,34 @@ class ImageAugmenter(NamedTuple):
 
     def transformed(self, x: Array, random: np.random.Generator) -> Array:
         """Return a copy of the rows, each shifted and flipped at random."""
-        images = x.reshape(-1, *self.shape)
-        images = _shifted(images, random) if "shifts" in self.transforms else images.copy()
+        count, (height, width, channels) = len(x), self.shape
+        # For each image, the row and the column that each of its new ones comes from.
+        sources = [np.tile(np.arange(side), (count, 1)) for side in (height, width)]
+        if "shifts" in self.transforms:
+            sources = [_shifted(places, random) for places in sources]
         for transform, axis in FLIPPED_AXES.items():
             if transform in self.transforms:
-                chosen = random.random(len(x)) < 0.5
-                images[chosen] = np.flip(images[chosen], axis)
-        return images.reshape(x.shape)
+                places, chosen = sources[axis - 1], random.random(count) < 0.5
+                places[chosen] = places[chosen, ::-1]
+        rows, columns = sources
+        rows += height * np.arange(count)[:, None]
+        pixels = width * rows[:, :, None] + columns[:, None, :]
+        return x.reshape(-1, channels).take(pixels, axis=0).reshape(x.shape)
 
 
 def image_shape(data: Dataset, settings: Settings) -> Shape | None:
     """Return the shape of the samples, if they are images to classify."""
     about = data.description
-    is_array = bool(about.format.image or about.format.shape or data.sample_shape)
-    shape = shape_of(shaped(data)) if is_array else None
+    try:
+        shape = shape_of(shaped(data))
+    except UmlpError:  # plain rows, or arrays that only dense layers can take
+        return None
     is_image = shape and shape[0] > 1 and about.task == "classify" and not settings.front
     return shape if is_image else None
 
 
-def _shifted(images: Array, random: np.random.Generator) -> Array:
-    """Transform each image by up to a tenth of its sides. Its edges fill what that uncovers."""
-    count, *shape = images.shape
-    down, across = (max(side // 10, 1) for side in shape[:2])
-    margins = (0, 0), (down, down), (across, across), (0, 0)
-    views = sliding_window_view(np.pad(images, margins, "edge"), tuple(shape), (1, 2, 3))
-    tops, lefts = (random.integers(places, size=count) for places in views.shape[1:3])
-    return np.asarray(views[np.arange(count), tops, lefts, 0])
+def _shifted(places: Array, random: np.random.Generator) -> Array:
+    """Shift each image's places by up to a tenth of its side. Its edge fills what that uncovers."""
+    count, side = places.shape
+    most = max(side // 10, 1)
+    return np.clip(places + random.integers(-most, most + 1, (count, 1)), 0, side - 1)
