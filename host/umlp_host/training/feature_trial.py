@@ -13,7 +13,14 @@ from ..quantization.widths import anomaly_threshold
 from .architecture import with_features
 from .loop import Fold
 from .result import Answers, Run
-from .select import allowed_slack, held_out_costs, is_too_few_to_tell, pilot, simplest_good
+from .select import (
+    LUCKY_MISSES,
+    allowed_slack,
+    held_out_costs,
+    is_too_few_to_tell,
+    pilot,
+    simplest_good,
+)
 from .settings import FeatureKind, Settings
 
 Choice = tuple[FeatureKind, str]
@@ -91,10 +98,13 @@ def best_features(plain: Run) -> Choice:
     outcome = "not clearly worse" if kinds[winner] == rivals[0] else "clearly better"
     if is_too_few_to_tell(data) and "rocket" in rivals and kinds[winner] != "rocket":
         # Little is clear among so few. Rocket is usually the best there, so any lead will do.
+        # Raw readings carry over worst to new recordings, so they must be faultless or well ahead.
         missed = {run: misses(run) for run in kinds}
         rocket = min((run for run in kinds if kinds[run] == "rocket"), key=missed.__getitem__)
         if missed[rocket] < missed[winner]:
             winner, outcome = rocket, "better"
+        elif kinds[winner] == "raw" and missed[winner] >= max(missed[rocket] - LUCKY_MISSES, 1):
+            winner, outcome = rocket, "the safer among few samples, and about as good"
     # Each kind is shown by its run that went furthest, on the blocks that all of those have.
     in_order = sorted(kinds, key=lambda run: (run is winner, len(folds[run])))
     shown = {kinds[run]: list(folds[run].values()) for run in in_order if folds[run]}

@@ -26,7 +26,7 @@ _CLEARLY, _HOPELESSLY = 1.0, 3.0  # in standard errors
 # Decay makes a classifier less sure but more often right, which is worth this much cross-entropy.
 _CAUTION = 0.05
 _TOO_FEW_TO_TELL = 200  # samples to classify; among fewer, a miss or two decides every trial
-_LUCKY_MISSES = 2
+LUCKY_MISSES = 2
 # Among few samples, a handful of confident misses would hide a larger network's gain on the rest.
 _FEW_TO_CLASSIFY, _MOST_LOSS_AMONG_FEW = 400, 1.5
 _WORTH_OF_LEVEL = 0.2  # of a forecast's loss, which is a tenth of its RMSE
@@ -191,7 +191,7 @@ def allowed_slack(run: Run) -> Floats | float:
     bits = -(shares * np.log2(shares)).sum()  # under 1 if a class is rare, and losses are small
     caution = _CAUTION * min(bits, 1)
     if is_too_few_to_tell(data):
-        return np.array([2 * caution, _LUCKY_MISSES / len(data)])
+        return np.array([2 * caution, LUCKY_MISSES / len(data)])
     return np.array([caution, 0])
 
 
