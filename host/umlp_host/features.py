@@ -145,7 +145,8 @@ def librosa_mel(
         front.append(Average(first.frames, n_mels))
     mean, std = np.full(n_mels, 0 if is_relative else math.log(ref)), np.full(n_mels, 2 * _DECIBEL)
     if n_mfcc:
-        front.append(cepstrum := _checked(Cepstrum(rows, n_mels, n_mfcc)))
+        cepstrum = Cepstrum(rows, n_mels, n_mfcc)
+        front.append(_checked(cepstrum))
         mean, std = cepstrum.cosines @ mean, std[:n_mfcc]
         std[0] *= math.sqrt(2)  # librosa's transform is orthonormal
     front.append(Standardize(rows * width, width, tuple(mean.tolist()), tuple(std.tolist())))

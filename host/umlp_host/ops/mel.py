@@ -73,7 +73,8 @@ class Float(FloatOperation):
         ends = np.array([self.low, self.high]) / _KNEE
         low, high = _KNEE_MELS * ends.clip(max=1) + np.log(ends.clip(min=1)) / _LOG_STEP
         above = np.linspace(low, high, self.bands + 2) - _KNEE_MELS
-        return _KNEE * np.where(above < 0, 1 + above / _KNEE_MELS, np.exp(above * _LOG_STEP))
+        knees: Floats = np.where(above < 0, 1 + above / _KNEE_MELS, np.exp(above * _LOG_STEP))
+        return _KNEE * knees
 
     @property
     def sizes(self) -> Sizes:

@@ -150,7 +150,7 @@ def test_a_slight_overshoot_is_clipped_with_a_note(tmp_path):
         (lambda path: soundfile.write(path, [np.nan], 8000, "FLOAT"), {}, "x.wav is damaged"),
         (lambda path: save(path, np.outer(tone(8000), [999, -700]), 8000), {}, "cancel"),
         (lambda path: save(path, np.ones((99, 3)), 8000), {}, "x.wav has 3 channels"),
-        (lambda path: save(path, np.ones(80000), 8000), {}, "Give --window"),
+        (lambda path: save(path, np.ones(1_100_000), 8000), {}, "Give --window"),
         (lambda path: save(path, [1], 8000), {"label": "2"}, "--label does not apply"),
         (lambda path: save(path, [1], 8000), {"hop": 2}, "--hop needs --window"),
         (lambda path: save(path, [1], 8000), {"task": "regress"}, "name each folder or file"),
