@@ -40,6 +40,12 @@ class Listener:
         about = model.description
         if about.task != "classify" or not about.audio_rate or about.window != model.inputs:
             raise UmlpError("only a classifier of mono audio can listen")
+        if model.layers[0].kind == "summary" and not about.format.spotting:
+            # A Spotter would judge a sound's first moments, and then wait for it to end.
+            raise UmlpError(
+                "listening is for words, and this model judges sounds of several seconds:"
+                f" to follow a recording, use predict --hop {about.audio_rate}"
+            )
         self._model, self._predict, self._hop = model, predict, hop_of(model)
         stored = about.format.to_json().get("spotting")
         try:

@@ -46,6 +46,12 @@ def test_spoken_digits_as_clips_and_in_a_stream(shared_data, devices, tmp_path):
     assert len(others) <= len(stream) / rate / 60
 
 
+def test_everyday_sounds(shared_data, unix_micropython, tmp_path):
+    model = tmp_path / "model.umlp"
+    assert trained(shared_data / "esc10", model) >= 0.84
+    assert model.stat().st_size < 20_000
+
+
 def test_thirty_gestures(shared_data):
     data = read_training([shared_data / "gestures" / "*.csv"], label_from_file=True, window=119)
     wrong = 0

@@ -18,7 +18,7 @@ from umlp_host import quantize, train
 from umlp_host.data import from_arrays, read_for, read_training
 from umlp_host.data.windows import overlapped
 
-# The first three guided the design of the rocket features.
+# The first three guided the design of the rocket features, and the fourth when they are chosen.
 UCR = (
     "GunPoint",
     "PickupGestureWiimoteZ_eq",

@@ -1,5 +1,7 @@
 """Signal features stay within their budgets of modelled cycles, instructions and heap."""
 
+import pytest
+
 from bench import measure, signals
 from boards import on
 from umlp_host import features
@@ -24,8 +26,9 @@ def test_the_librarys_heap(device):
 
 
 @on("m0")
-def test_listening_on_a_pico(device):
-    measured = signals.listening(device)
+@pytest.mark.parametrize("measured_on", [signals.listening, signals.summarizing])
+def test_listening_on_a_pico(device, measured_on):
+    measured = measured_on(device)
     assert measured.cycles < signals.LISTENING_SHARE * signals.PICO_CYCLES
     assert measured.allocated == 0
     assert measured.heap < signals.LISTENING_HEAP

@@ -32,6 +32,14 @@ def test_a_few_recordings_of_shapes_get_rocket_with_the_features_that_a_board_co
     np.testing.assert_allclose(model.predict(new_x), network.predict(new_x), atol=0.002)
 
 
+@pytest.mark.parametrize(("mislabelled", "kind"), [(0, "raw"), (2, "rocket")])
+def test_raw_readings_of_few_recordings_are_kept_only_if_faultless(mislabelled, kind):
+    y = np.arange(24) % 2
+    x = np.random.default_rng(0).normal(0, 0.1, (24, 32)) + np.outer(2 * y - 1, np.arange(32) / 8)
+    y[10 : 10 + mislabelled] ^= 1
+    assert chosen_features(from_arrays(x, y, window=32), Settings(**QUICK), None)[0] == kind
+
+
 def test_a_budget_too_small_for_rocket_gets_other_features():
     data = from_arrays(*twitches(24, 0), window=64)
     trial = next(trials(data, 3000, Settings(**QUICK)))
@@ -49,6 +57,8 @@ def test_long_clips_get_a_summary_that_holds_without_their_padding(tmp_path, uni
     on_host = umlp("predict", model, tmp_path / "new").stdout
     assert [line.split(",")[0] for line in on_host.split()[1:]] == list(MACHINES)
     assert umlp("predict", model, tmp_path / "new", "--port", "virtual").stdout == on_host
+    refusal = umlp("predict", model, tmp_path / "new", "--listen", fails=True).stderr
+    assert "predict --hop 6000" in refusal
 
 
 def test_long_clips_get_a_spectrogram_where_only_their_order_tells():
