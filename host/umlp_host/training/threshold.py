@@ -18,6 +18,8 @@ from .words import are_words, may_be_words
 
 _PAUSE = 2  # looks
 _THRESHOLDS = (0.7, 0.75, 0.8, 0.85, 0.9, 0.93, 0.95, 0.97, 0.98, 0.99)
+_LOW_THRESHOLDS = (0.5, 0.6)  # for many words and no background
+_ABOVE_GUESSING = 0.35  # with no background, silence gives each class an equal share
 # By the looks that are averaged. A lower threshold can be silent on minutes of one background, and
 # yet fail on other voices.
 _USUAL_THRESHOLDS = {1: 0.97, 2: 0.97, 3: 0.93}
@@ -55,14 +57,20 @@ class Hearing:
 
         Go higher where that saves more false reports an hour than it loses words in a hundred.
         """
-        found = {each: self.figures(each) for each in _THRESHOLDS}
-        enough = [each for each in _THRESHOLDS if each <= usual and _finds_enough(found[each])]
+        found = {each: self.figures(each) for each in self._thresholds()}
+        enough = [each for each in found if each <= usual and _finds_enough(found[each])]
 
         def cost(threshold: float) -> float:
             each = found[threshold]
             return float(each.get("false_an_hour", 0) - 100 * each.get("found_share", 0))
 
-        return min((each for each in _THRESHOLDS if each >= max(enough, default=0)), key=cost)
+        return min((each for each in found if each >= max(enough, default=0)), key=cost)
+
+    def _thresholds(self) -> tuple[float, ...]:
+        if BACKGROUND in (labels := self._model.labels):
+            return _THRESHOLDS
+        lowest = 1 / len(labels) + _ABOVE_GUESSING
+        return *(each for each in _LOW_THRESHOLDS if each > lowest), *_THRESHOLDS
 
 
 def _finds_enough(found: Figures) -> bool:

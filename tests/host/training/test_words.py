@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -163,6 +164,14 @@ def test_the_threshold_weighs_misses_against_false_reports(words, said, backgrou
     hearing._classes = ["down"] * len(said) + ["other"] * len(background)
     hearing._seconds = [1] * len(said) + [3600] * len(background)
     hearing._looks = [[[int(each * 32767), 0, 0, 0]] * 2 for each in said + background]
+    assert hearing.best_threshold(usual=0.97) == expected
+
+
+@pytest.mark.parametrize(("classes", "expected"), [(2, 0.7), (5, 0.6), (10, 0.5)])
+def test_many_words_with_no_background_may_have_a_low_threshold(classes, expected):
+    hearing = object.__new__(Hearing)
+    hearing._model = SimpleNamespace(labels=[*"0123456789"][:classes])
+    hearing.figures = lambda threshold: figures(["0"], [1], [[Report(0, "0")] * (threshold < 0.55)])
     assert hearing.best_threshold(usual=0.97) == expected
 
 
