@@ -58,7 +58,7 @@ def show_listening(model, *options):
 
 def words(folder):
     model = wake_model(folder)
-    for options in (), ("--threshold", 0.8):
+    for options in (), ("--threshold", 0.8), ("--threshold", 0.97):
         print("With background", *options)
         show_listening(model, *options)
 
@@ -89,7 +89,7 @@ def voices(folder):
         os.environ["UMLP_VIRTUAL_BOARD"] = str(folder / name / "board")
         if not (after := folder / name / "after.umlp").exists():
             umlp("flash", before, "--port", "virtual")
-            umlp("learn", before, lesson, "--port", "virtual", "-o", after)
+            umlp("learn", before, lesson, "--epochs", 10, "--port", "virtual", "-o", after)
         for model in before, after:
             right = measured(model, test)["accuracy"]
             found = measured(model, test, "--listen")["found_share"]

@@ -168,7 +168,8 @@ class Trial:
         if trial.choice.model.statistics:
             trial._allow_for_new_samples()
         if usual := run.data.description.format.spotting:
-            spotting = replace(usual, threshold=trial.hearing.best_threshold(usual.threshold))
+            threshold = trial.hearing.best_threshold(usual.threshold, were_trained_on=not run.folds)
+            spotting = replace(usual, threshold=threshold)
             for model in (trial.choice.model, run.network):
                 model.description = model.description.with_format(spotting=spotting)
         return trial

@@ -52,11 +52,13 @@ class Hearing:
         listener = Listener(self._model, threshold)
         return figures(self._classes, self._seconds, [*map(listener.reports_of, self._looks)])
 
-    def best_threshold(self, usual: float) -> float:
+    def best_threshold(self, usual: float, were_trained_on: bool = False) -> float:
         """Start from the highest, up to the `usual` one, that finds enough of the words.
 
         Go higher where that saves more false reports an hour than it loses words in a hundred.
         """
+        if were_trained_on and BACKGROUND not in self._model.labels:
+            return self._thresholds()[0]  # such clips pass a threshold that new ones would not
         found = {each: self.figures(each) for each in self._thresholds()}
         enough = [each for each in found if each <= usual and _finds_enough(found[each])]
 

@@ -173,6 +173,9 @@ def test_many_words_with_no_background_may_have_a_low_threshold(classes, expecte
     hearing._model = SimpleNamespace(labels=[*"0123456789"][:classes])
     hearing.figures = lambda threshold: figures(["0"], [1], [[Report(0, "0")] * (threshold < 0.55)])
     assert hearing.best_threshold(usual=0.97) == expected
+    hearing.figures = lambda threshold: figures(["0"], [1], [[Report(0, "0")]])
+    assert hearing.best_threshold(usual=0.97) == 0.97
+    assert hearing.best_threshold(usual=0.97, were_trained_on=True) == expected
 
 
 def test_a_second_report_of_a_word_is_wrong_and_one_in_background_is_false():
