@@ -137,6 +137,8 @@ def test_commands_refuse_what_does_not_suit_a_detector(folder, tmp_path):
     assert "needs 3 labels, not 2" in result.stderr
     np.save(arrays := tmp_path / "x.npy", np.zeros((1, 8, 12, 3), np.uint8))
     assert "needs image files" in umlp("predict", folder / "m.umlp", arrays, "--draw", "x").stderr
+    result = umlp("predict", folder / "m.umlp", arrays, "--draw", "x", "--no-objects")
+    assert "leave out --no-objects" in result.stderr
     assert umlp("predict", folder / "m.umlp", arrays).stdout == "sample,label,x,y,score\n"
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from umlp.detector import THRESHOLD
-from umlp_host import Model, load
+from umlp_host import Model, UmlpError, load
 from umlp_host.batches import batches
 from umlp_host.data import Dataset, read_for
 from umlp_host.report.evaluation import class_columns, csv_text
@@ -72,6 +72,8 @@ def command(
     **reading: Any,
 ) -> None:
     """Print a model's answer for each sample, as CSV."""
+    if draw and objects is False:
+        raise UmlpError("--draw marks objects: leave out --no-objects")
     model = load(model_path)
     objects = bool(draw) or (is_detector(model) if objects is None else objects)
     others = {"unknown": unknown, "objects": objects, **reading}
