@@ -38,7 +38,10 @@ def export(model: Model | FloatModel, path: str | os.PathLike[str]) -> None:
     """
     path = Path(path)
     if (first := model.layers[0].kind) in ("mel", "summary", "spectrum", "rocket"):
-        raise UmlpError(f"{first} features cannot be exported: train again with --features raw")
+        raise UmlpError(
+            f"{first} features cannot be exported: train again with --features raw, or if you"
+            " imported this model, use its source"
+        )
     match path.suffix.lower():
         case ".onnx":
             content = _onnx(_as_floats(model) if isinstance(model, Model) else model)
