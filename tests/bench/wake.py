@@ -65,8 +65,8 @@ def reports(name):
 def host_reports(model, sound):
     """A stream with that sound, and where the blocks end in which a board must report."""
     seconds = np.array([report.seconds for report in Listener(model).reports(sound)])
-    ends = np.rint((seconds + 1) * model.description.audio_rate)  # it begins with silence
     stream = in_silence(sound, model.description)
+    ends = np.rint(seconds * model.description.audio_rate) + (len(stream) - len(sound)) // 2
     return stream, (np.ceil(ends / _BLOCK) * _BLOCK).astype(int).tolist()
 
 

@@ -21,6 +21,7 @@ _SUMMARIZED_COPIES = 5  # which need no shifts
 _STRAYS_EVERY = 4  # copies: so many show the clips, and then one shows what is no class
 _COPIED_TOGETHER = 1 << 20  # values
 _CALIBRATED_CLIPS, _CALIBRATED_COPIES = 200, 4
+_LEAST_GAP_DB = 1  # between classes; a small move of the microphone would undo less
 _LOUDNESS_FRAMES = 25  # a clip is as loud as the loudest of these
 
 _CORE = (0.05, 0.5, 0.95)  # shares of a clip's energy, which mark its start, middle and end
@@ -56,7 +57,7 @@ def loudness_gaps(data: Dataset, settings: Settings) -> dict[tuple[int, int], fl
     return {
         (quiet, loud): float(spans[loud][1] - spans[quiet][1])
         for quiet, loud in permutations(spans, 2)
-        if spans[quiet][2] < spans[loud][0]
+        if spans[quiet][2] < spans[loud][0] and spans[loud][1] - spans[quiet][1] >= _LEAST_GAP_DB
     }
 
 

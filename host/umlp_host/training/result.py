@@ -32,7 +32,7 @@ from .loop import Fold, train_fold
 from .preprocess import Preprocessor
 from .settings import Settings
 from .threshold import Hearing
-from .words import ScenePreprocessor
+from .words import ScenePreprocessor, lacks_background
 
 _ENOUGH_SCORES = 1000
 _WORTHWHILE_GAIN = 0.05  # of balanced accuracy
@@ -168,7 +168,9 @@ class Trial:
         if trial.choice.model.statistics:
             trial._allow_for_new_samples()
         if usual := run.data.description.format.spotting:
-            threshold = trial.hearing.best_threshold(usual.threshold, were_trained_on=not run.folds)
+            threshold = trial.hearing.best_threshold(
+                usual.threshold, lacks_background(run.data), is_held_out=bool(run.folds)
+            )
             spotting = replace(usual, threshold=threshold)
             for model in (trial.choice.model, run.network):
                 model.description = model.description.with_format(spotting=spotting)

@@ -114,8 +114,9 @@ class Scenes:
         differ = self._classes[first, None] != self._classes[second, None]
         background = self._stretches(self._background, count, random)
         background[np.abs(progress - 0.5) > 0.6] = _SILENCE
-        rests = np.where(differ, forwards, backwards), backwards, background, _SILENCE
-        rest = np.choose(random.choice(4, (count, 1), p=(0.35, 0.25, 0.28, 0.12)), rests)
+        silence = np.full_like(frames, _SILENCE)
+        rests = np.stack([np.where(differ, forwards, backwards), backwards, background, silence])
+        rest: Array = np.choose(random.choice(4, (count, 1), p=(0.35, 0.25, 0.28, 0.12)), rests)
         progress = np.where(_some(0.5, count, random), progress, 1 - progress)
         return np.where(progress < random.uniform(0.3, 0.55, (count, 1)), frames, rest)
 
@@ -163,9 +164,8 @@ class _Room:
         count = len(x)
 
         def gains(decibels: tuple[float, float], share: float = 1) -> Floats:
-            powers = 10 ** (random.uniform(*decibels, (count, 1)) / 10) * _some(
-                share, count, random
-            )
+            powers = 10 ** (random.uniform(*decibels, (count, 1)) / 10)
+            powers *= _some(share, count, random)
             return np.asarray(powers[..., None], np.float32)
 
         def curves(waves: Floats, spread: float) -> Floats:
@@ -211,7 +211,7 @@ def _extents(words: Floats) -> list[Array]:
 def _waves(count: int, length: int) -> Floats:
     """Return the slowest cosines along that length, from which to make smooth random curves."""
     angles = np.pi * np.outer(np.arange(1, count + 1), (np.arange(length) + 0.5) / length)
-    return np.cos(angles, dtype=np.float32)
+    return np.asarray(np.cos(angles, dtype=np.float32))
 
 
 def _either_way(most: float | Array, count: int, random: Generator) -> Array:

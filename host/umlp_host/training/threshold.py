@@ -24,7 +24,7 @@ _ABOVE_GUESSING = 0.35  # with no background, silence gives each class an equal 
 # yet fail on other voices.
 _USUAL_THRESHOLDS = {1: 0.97, 2: 0.97, 3: 0.93}
 _ENOUGH_FOUND, _ENOUGH_OF_A_CLASS = 0.85, 0.5
-_ENOUGH_WITH_NO_BACKGROUND = 0.95  # no threshold then makes talk safe, so the words come first
+_ENOUGH_WITH_LITTLE_BACKGROUND = 0.95  # no threshold then makes talk safe, so the words come first
 
 
 class Hearing:
@@ -52,15 +52,16 @@ class Hearing:
         listener = Listener(self._model, threshold)
         return figures(self._classes, self._seconds, [*map(listener.reports_of, self._looks)])
 
-    def best_threshold(self, usual: float, were_trained_on: bool = False) -> float:
+    def best_threshold(self, usual: float, lacks_background: bool, is_held_out: bool) -> float:
         """Start from the highest, up to the `usual` one, that finds enough of the words.
 
         Go higher where that saves more false reports an hour than it loses words in a hundred.
         """
-        if were_trained_on and BACKGROUND not in self._model.labels:
-            return self._thresholds()[0]  # such clips pass a threshold that new ones would not
         found = {each: self.figures(each) for each in self._thresholds()}
-        enough = [each for each in found if each <= usual and _finds_enough(found[each])]
+        share = _ENOUGH_WITH_LITTLE_BACKGROUND if lacks_background else _ENOUGH_FOUND
+        enough = [each for each in found if each <= usual and _finds(share, found[each])]
+        if lacks_background and not is_held_out:
+            enough = []  # training clips pass a threshold that new ones would not
 
         def cost(threshold: float) -> float:
             each = found[threshold]
@@ -75,10 +76,10 @@ class Hearing:
         return *(each for each in _LOW_THRESHOLDS if each > lowest), *_THRESHOLDS
 
 
-def _finds_enough(found: Figures) -> bool:
+def _finds(share: float, found: Figures) -> bool:
+    """Tell whether that share is found even if the next word is missed, as a few prove little."""
     each_class = (each["found"] >= _ENOUGH_OF_A_CLASS * each["words"] for each in found["classes"])
-    enough = _ENOUGH_FOUND if found["background_minutes"] else _ENOUGH_WITH_NO_BACKGROUND
-    return found["found"] >= enough * found["words"] and all(each_class)
+    return found["found"] >= share * (found["words"] + 1) and all(each_class)
 
 
 def with_spotting(data: Dataset, settings: Settings) -> Dataset:

@@ -152,7 +152,8 @@ def test_scenes_of_a_word_hold_only_that_word(words):
     [
         ([1] * 10, [0.5], 0.97),
         ([1] * 7 + [0.87] * 3, [0.5], 0.85),
-        ([1] * 9 + [0.87], [], 0.85),
+        ([1] * 30 + [0.87] * 2, [], 0.85),
+        ([1] * 5, [0.5], 0.7),  # too few words to show that a high one finds enough
         ([1] * 10, [0.975], 0.98),
         ([1] * 5 + [0.973] * 5, [0.975], 0.97),  # one false report in an hour is the lesser harm
         ([0.2] * 10, [0.5], 0.7),
@@ -164,7 +165,7 @@ def test_the_threshold_weighs_misses_against_false_reports(words, said, backgrou
     hearing._classes = ["down"] * len(said) + ["other"] * len(background)
     hearing._seconds = [1] * len(said) + [3600] * len(background)
     hearing._looks = [[[int(each * 32767), 0, 0, 0]] * 2 for each in said + background]
-    assert hearing.best_threshold(usual=0.97) == expected
+    assert hearing.best_threshold(0.97, not background, is_held_out=True) == expected
 
 
 @pytest.mark.parametrize(("classes", "expected"), [(2, 0.7), (5, 0.6), (10, 0.5)])
@@ -172,10 +173,10 @@ def test_many_words_with_no_background_may_have_a_low_threshold(classes, expecte
     hearing = object.__new__(Hearing)
     hearing._model = SimpleNamespace(labels=[*"0123456789"][:classes])
     hearing.figures = lambda threshold: figures(["0"], [1], [[Report(0, "0")] * (threshold < 0.55)])
-    assert hearing.best_threshold(usual=0.97) == expected
-    hearing.figures = lambda threshold: figures(["0"], [1], [[Report(0, "0")]])
-    assert hearing.best_threshold(usual=0.97) == 0.97
-    assert hearing.best_threshold(usual=0.97, were_trained_on=True) == expected
+    assert hearing.best_threshold(0.97, lacks_background=True, is_held_out=True) == expected
+    hearing.figures = lambda threshold: figures(["0"] * 30, [1] * 30, [[Report(0, "0")]] * 30)
+    assert hearing.best_threshold(0.97, lacks_background=True, is_held_out=True) == 0.97
+    assert hearing.best_threshold(0.97, lacks_background=True, is_held_out=False) == expected
 
 
 def test_a_second_report_of_a_word_is_wrong_and_one_in_background_is_false():
