@@ -68,7 +68,8 @@ class Frame:
 
     def convert(self, buffer: "Any") -> bytearray:
         """The network's input for a frame's bytes. The next call overwrites it."""
-        if self._runner.call("convert", buffer, self._image) is not self._image:
+        answer: object = self._runner.call("convert", buffer, self._image)
+        if answer is not self._image:
             raise ValueError(self._fault(buffer))
         return self._image
 

@@ -15,7 +15,7 @@ from ..model.description import Description
 from ..model.float_model import FloatModel, Scaling, checked_model
 from ..model.integer_model import Model
 from ..ops.pool import Pool
-from ..ops.shared.operation import NARROW, Dimensions, FloatOperation, Weighted
+from ..ops.shared.operation import NARROW, Dimensions, FloatOperation, Limits, Weighted
 from ..quantization.build import Builder
 from ..quantization.calibrate import extent, sample
 from .imported import import_model
@@ -120,10 +120,11 @@ class Backbone:
         network = checked_model(self._of([*layers, Pool.whole((height, width, channels))]).network)
         x = pictures[sample(len(pictures), 1, _CALIBRATED_PICTURES)]
         tail = Tail(network, x)
+        if self.is_quantized:  # the source's ranges are kept only if every layer has one
+            means = tail.values(network.layers)[len(network.layers)]
+            limits = Limits(*np.array(extent(np.append(_POOLED_ROOM * means, 0)))[:, None])
+            network = replace(network, layers=[*layers, replace(network.layers[-1], limits=limits)])
         plan = plan_limits(network, [tail], self.is_quantized)
-        if plan.ranges:  # a mean spans much less than the values that it is made of
-            seen = _POOLED_ROOM * tail.values(network.layers)
-            plan.ranges[-1] = extent(np.append(seen, 0).clip(*plan.ranges[-1]))
         bits = [NARROW.bits for layer in layers if isinstance(layer, Weighted)]
         return Builder(plan.model, x, plan.ranges).build(plan.widths(bits))
 

@@ -81,6 +81,12 @@ def test_the_backbone_keeps_its_own_integers_and_gets_a_linear_head(backbone, mo
     assert is_unknown[y == 3].all() and is_unknown[y < 3].mean() < 0.2
 
 
+def test_dull_pictures_do_not_narrow_the_backbones_scales(backbone, model):
+    x = pictures(8)[0].reshape(8, -1) // 16 + 120
+    for own, usual in zip(Backbone.read(backbone).pooled(x).layers[:3], model.layers, strict=False):
+        assert np.array_equal(own.multipliers, usual.multipliers)
+
+
 @pytest.mark.parametrize("sides", [(16, 16), (11, 13), (20, 6)])
 def test_pooled_values_follow_litert_at_any_size(backbone, folder, sides):
     x, _ = pictures(8, 4, sides=sides)
