@@ -48,6 +48,8 @@ class Listener:
             )
         self._model, self._predict, self._hop = model, predict, hop_of(model)
         stored = about.format.to_json().get("spotting")
+        if threshold is not None and not stored:
+            raise UmlpError("this model stores no threshold: leave yours out, or train it again")
         try:
             self._rule = rule_for(model.labels, model.outputs, stored, threshold=threshold)
         except ValueError as error:

@@ -107,7 +107,7 @@ def test_guide_runs_as_written(guide, tmp_path, caplog):
     reader, has_seen_a_board_answer = Reader(tmp_path, caplog), False
     commands = printed = ""
     for language, block in blocks:
-        if language == "sh" and ("umlp record" in block or "--backbone" in block):
+        if language == "sh" and re.search("umlp record|--backbone|alexa.json", block):
             for line in block.splitlines():
                 reader.check(line)
         elif language == "sh":

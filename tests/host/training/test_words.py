@@ -124,6 +124,13 @@ def test_only_a_classifier_of_audio_listens(words):
         Listener(replace(model, description=replace(model.description, task="regress")))
 
 
+def test_a_model_that_stores_no_threshold_takes_none(words):
+    model = umlp_host.load(words / "model.umlp")
+    model.description = model.description.with_format(spotting=None)
+    with pytest.raises(UmlpError, match="stores no threshold"):
+        Listener(model, 0.9)
+
+
 def test_beeps_that_differ_only_in_pitch_get_dense_layers(monkeypatch):
     monkeypatch.setattr(augment, "_MOST_COPIES", 10)
     monkeypatch.setattr("umlp_host.training.words._MOST_STEPS", 100)
