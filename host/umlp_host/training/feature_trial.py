@@ -97,13 +97,14 @@ def best_features(plain: Run) -> Choice:
     winner = simplest_good(list(kinds), len(plain.splits), costs, slack)
     outcome = "not clearly worse" if kinds[winner] == rivals[0] else "clearly better"
     if is_too_few_to_tell(data) and "rocket" in rivals and kinds[winner] != "rocket":
-        # Little is clear among so few. Rocket is usually the best there, so any lead will do.
-        # Raw readings carry over worst to new recordings, so they must be faultless or well ahead.
+        # Little is clear among so few. A lead within luck goes against raw readings, which carry
+        # over worst to new recordings, and for a spectrum, which costs a board far less.
         missed = {run: misses(run) for run in kinds}
         rocket = min((run for run in kinds if kinds[run] == "rocket"), key=missed.__getitem__)
-        if missed[rocket] < missed[winner]:
+        lead = missed[winner] - missed[rocket]
+        if lead > LUCKY_MISSES:
             winner, outcome = rocket, "better"
-        elif kinds[winner] == "raw" and missed[winner] >= max(missed[rocket] - LUCKY_MISSES, 1):
+        elif kinds[winner] == "raw" and missed[winner] and lead >= -LUCKY_MISSES:
             winner, outcome = rocket, "the safer among few samples, and about as good"
     # Each kind is shown by its run that went furthest, on the blocks that all of those have.
     in_order = sorted(kinds, key=lambda run: (run is winner, len(folds[run])))
