@@ -71,7 +71,8 @@ def _check_layer(model: "Model", index: int, ends: "list[int]") -> None:
                 (model.places[source].is_bytes == UNHELD) == layer.takes_readings, "arena layout"
             )
             if not layer.takes_readings:
-                _check_readable(model, ends, source, layer.takes_bytes, index + 1)
+                last_written = index + 1 - layer.overwrites(source)
+                _check_readable(model, ends, source, layer.takes_bytes, last_written)
 
 
 def _check_header(model: "Model", inputs: int, outputs: int) -> None:

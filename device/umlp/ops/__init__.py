@@ -42,6 +42,7 @@ class BaseLayer:
     extra_steps = 0
     """The steps that it has beyond the usual few, as for each frame of a signal."""
     places: "list[Place]"
+    index: int
 
     def __init__(self, operation: "Operation", sources: "list[Tensor]", target: "Tensor") -> None:
         self.operation, self.sources, self.target = operation, sources, target
@@ -75,6 +76,10 @@ class BaseLayer:
         """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
         return block
 
+    def overwrites(self, source: int) -> bool:
+        """Whether its result lies on that tensor, in a way that its steps make safe."""
+        return False
+
     def borrows_pixels(self, state: object, model: "Model") -> bool:
         """Whether, as the first layer, it will read the caller's bytes where they lie."""
         return False
@@ -96,7 +101,7 @@ def layer_of(model: "Model", index: int) -> "Any":
     operation, tensors = model.operations[index], model.tensors
     sources = [tensors[source] for source in operation.sources]
     layer = layer_class(operation.kind)(operation, sources, tensors[index + 1])
-    layer.places = model.places
+    layer.places, layer.index = model.places, index
     return layer
 
 

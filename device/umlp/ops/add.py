@@ -31,6 +31,9 @@ class Layer(ByteLayer):
         counts = {count_of(tensor) for tensor in self.sources + [self.target]}
         return len(counts) == 1 and fits(*self.scaling)
 
+    def passes(self, offset: int) -> int:
+        return int(offset == 0)  # each byte is read before it is written
+
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterator[Step]":

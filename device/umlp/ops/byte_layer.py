@@ -13,7 +13,7 @@ from ..kernels.layouts import (
     GEOMETRY_WIDTH,
     GEOMETRY_WORDS,
 )
-from ..records import RELU, count_of, padded
+from ..records import RELU, Operation, Tensor, count_of, padded
 from . import BaseLayer
 
 if False:
@@ -49,6 +49,22 @@ class ByteLayer(BaseLayer):
         self, sources: "list[memoryview]", target: memoryview, room: memoryview
     ) -> "Iterable[Step]":
         raise NotImplementedError
+
+    def passes(self, offset: int) -> int:
+        """How many it needs if its result starts `offset` bytes after a source, and lies on it.
+
+        With 0, the result cannot lie there.
+        """
+        return 0
+
+    def overwrites(self, source: int) -> bool:
+        are_bytes = self.places[source].is_bytes == self.places[self.index + 1].is_bytes == 1
+        offset = self.offset_from(source)
+        return bool(are_bytes and -self.outputs < offset < self.inputs and self.passes(offset))
+
+    def offset_from(self, source: int) -> int:
+        """How far its result starts after that tensor."""
+        return self.places[self.index + 1].at - self.places[source].at  # type: ignore[no-any-return]
 
     def is_sound(self) -> bool:
         keeps_bytes = (self.target.multiplier, self.target.offset) == (BYTE_MULTIPLIER, 0)
@@ -104,6 +120,43 @@ class WindowLayer(ByteLayer):
     def unpack(self, settings: bytes) -> None:
         self.window = Window(*struct.unpack_from(WINDOW, settings))
         self.is_slow = self.outputs > self.target.channels  # one place is like a dense layer
+
+    def passes(self, offset: int) -> int:
+        return len(self._bands(offset))
+
+    def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
+        [source] = self.operation.sources
+        if not self.overwrites(source):
+            yield from super().steps(sources, target, scratch)
+            return
+        for rows in self._bands(self.offset_from(source)):
+            band, read, written = self.band(rows, sources[0].memory, target.memory)
+            yield from band.byte_steps([read], written, scratch)
+
+    def band(
+        self, rows: range, read: memoryview, written: memoryview
+    ) -> "tuple[WindowLayer, memoryview, memoryview]":
+        """The layer that gives only these rows of the result, and its parts of the two tensors."""
+        size, window, stride, before, places = WindowLayer.axes(self)[0]
+        start = rows.start * stride - before
+        stop = start + (len(rows) - 1) * stride + window
+        first, end = max(start, 0), min(stop, size)
+        side = int(is_series(self.source.height, self.window))  # 0 for height, and 1 for width
+        fields, source, target = list(self.window), list(self.source), list(self.target)
+        fields[4 + 2 * side : 6 + 2 * side] = [first - start, stop - end]
+        source[side], target[side] = end - first, len(rows)
+        kind, activation, sources, settings, blocks = self.operation
+        settings = struct.pack(WINDOW, *fields) + settings[2 * len(fields) :]
+        operation = Operation(kind, activation, sources, settings, blocks)
+        band = type(self)(operation, [Tensor(*source)], Tensor(*target))
+        read = read[first * (self.inputs // size) :]
+        written = written[rows.start * (self.outputs // places) :]
+        return band, read[: band.inputs], written[: band.outputs]
+
+    def _bands(self, offset: int) -> "list[range]":
+        from .row_bands import bands
+
+        return bands(WindowLayer.axes(self)[0], self.inputs, self.outputs, offset)
 
     def has_its_shape(self) -> bool:
         window, source, target = self.window, self.source, self.target

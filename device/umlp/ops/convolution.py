@@ -91,7 +91,7 @@ class Layer(WindowLayer):
     def borrows_pixels(self, state: object, model: "Model") -> bool:
         """Whether it will read the caller's bytes. No Python may run after they are checked."""
         blocks, others = self.operation.blocks, model.operations[1:]
-        is_one_step = len(blocks) == 1 and type(blocks[0]) is not range
+        is_one_step = len(blocks) == 1 and type(blocks[0]) is not range and not self.overwrites(0)
         if is_one_step and not any(0 in other.sources for other in others):
             self.lender = state
         return self.lender is state

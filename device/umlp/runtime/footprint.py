@@ -6,6 +6,8 @@ from ..records import SIGMOID, count_of
 from .link import arena_size
 
 if False:
+    from typing import Any
+
     from ..records import Model
 
 # What MicroPython's objects and the linked steps take, beyond the bytes in them.
@@ -14,6 +16,7 @@ _PER_LAYER = 450
 _PER_SLOW_LAYER = 150
 _PER_STEP = 52
 _PER_BLOCK = 80
+_STEPS_A_BAND = 4  # for each block, with the band's geometry
 _GAPS = 4500
 _PER_LABEL = 32
 _PER_CURVE = 400
@@ -37,7 +40,8 @@ def heap_needed(model: "Model", streamed: bool) -> int:
         blocks += layer.block_sizes()
         code[layer.operation.kind] = layer.CODE_SIZE
         total += _PER_LAYER + _PER_SLOW_LAYER * layer.is_slow
-        total += layer.extra_steps * (_PER_STEP + _PER_STREAMED_STEP * streamed)
+        steps = layer.extra_steps + _STEPS_A_BAND * _extra_bands(layer)
+        total += steps * (_PER_STEP + _PER_STREAMED_STEP * streamed)
         if layer.has_state:
             total += layer.state_size() + _PER_STATE
             code["state"] = _STATE_CODE
@@ -49,3 +53,13 @@ def heap_needed(model: "Model", streamed: bool) -> int:
     maps = sections.input_maps, sections.output_maps
     blocks += [len(section) for section in maps if len(section) > LARGE_MAPS]
     return int(total + _PER_STREAM + _PER_STREAMED_BLOCK * len(blocks) + max(blocks + [0]))
+
+
+def _extra_bands(layer: "Any") -> int:
+    """The further steps of a layer whose result lies on its source."""
+    source = layer.operation.sources[0]
+    if not layer.overwrites(source):
+        return 0
+    return int(
+        (layer.passes(layer.offset_from(source)) - 1) * max(len(list(layer.block_sizes())), 1)
+    )

@@ -13,18 +13,18 @@ if False:
 
 def microseconds(runner: Runner, sample: "Sample", calls: int) -> "list[int]":
     """What `calls` runs of each take. The first one's include taking in the readings."""
-    arena, times = Arena(runner.model, runner.memory, runner.stream), []
+    arena = Arena(runner.model, runner.memory, runner.stream)
     arena.states = runner.states
-    for index in range(len(runner.model.operations)):
-        # No operation overwrites what it reads, so each can be run again and again.
-        programs = arena.programs(kernel_steps(runner.state, arena, [index]))
-        spent = _timed(runner, programs, sample, calls)
-        times.append(max(spent - _timed(runner, [], sample, calls), 0))
-    return times
+    indexes = range(len(runner.model.operations))
+    linked = [arena.programs(kernel_steps(runner.state, arena, [index])) for index in indexes]
+    times = [0] * len(linked)
+    for _ in range(calls):  # in order, since an operation may overwrite what it reads
+        for index, programs in enumerate(linked):
+            times[index] += _timed(runner, programs, sample) - _timed(runner, [], sample)
+    return [max(spent, 0) for spent in times]
 
 
-def _timed(runner: Runner, programs: "list[Any]", sample: "Sample", calls: int) -> int:
+def _timed(runner: Runner, programs: "list[Any]", sample: "Sample") -> int:
     start = time.ticks_us()  # type: ignore[attr-defined]
-    for _ in range(calls):
-        runner.hold(Runner.run, programs, sample, None)
+    runner.hold(Runner.run, programs, sample, None)
     return int(time.ticks_diff(time.ticks_us(), start))  # type: ignore[attr-defined]

@@ -15,13 +15,12 @@ from umlp.format.sections import label_section
 from umlp.format.write import write as write_records
 from umlp.ops import layers_of
 from umlp.records import changed, labels_of
-from umlp.runtime.plan import plan
 
 from .. import ops
 from ..errors import UmlpError
 from ..files import check_folder, holds_data, starts_with
 from ..ops.shared.operation import IntegerOperation, Requantization
-from . import graph
+from . import arena, graph
 from .description import TASKS, DataFormat, Description
 
 
@@ -74,7 +73,7 @@ def planned(contents: Contents) -> records.Model:
     tensors = [records.Tensor._make((*shape, fraction, *read)) for shape, fraction, read in parts]
     operations = list(map(_record, layers, graph.wiring(layers)))
     model = records.Model(header, sections, tensors, [], operations, 0, 0)
-    return changed(model, places=plan(model))
+    return changed(model, places=arena.places(model))
 
 
 def write(contents: Contents) -> bytes:

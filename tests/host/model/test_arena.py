@@ -1,0 +1,196 @@
+"""The host's plan of the arena, and results that lie on their sources."""
+
+import io
+import os
+from itertools import product
+
+import numpy as np
+import pytest
+
+from boards import on
+from random_graphs import convolution, dense, depthwise, network_of, random_layer
+from umlp.format.check import check
+from umlp.format.read import read
+from umlp.format.write import write
+from umlp.ops import layers_of, size_in_arena
+from umlp.ops.byte_layer import Axis
+from umlp.ops.row_bands import bands
+from umlp.records import changed
+from umlp.runtime.link import arena_size
+from umlp.runtime.plan import plan
+from umlp_host import Model, UmlpError, quantize
+from umlp_host.model import arena
+from umlp_host.ops.add import Add
+from umlp_host.ops.pool import Pool
+from umlp_host.ops.shared.sliding import Sliding
+
+GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60")) // 3
+
+
+def stored(records):
+    write(file := io.BytesIO(), records)
+    return file.getvalue()
+
+
+def overwriting(records):
+    """The layers whose results lie on a source, each with the offset from it."""
+    return [
+        (layer, layer.offset_from(source))
+        for layer in layers_of(records)
+        for source in layer.operation.sources
+        if layer.overwrites(source)
+    ]
+
+
+def quantized(random, layers, count=12):
+    rows = random.integers(0, 256, (count, layers[0].sizes.inputs), np.uint8)
+    return quantize(network_of(layers), rows, bits=8), rows[:2]
+
+
+def tall_graph(seed):
+    """Images with enough rows for bands, or a series."""
+    random, layers = np.random.default_rng(seed), []
+    shape = (1, 90, 4) if seed % 5 == 0 else (int(random.integers(16, 40)), 4, 1 + seed % 4)
+    for kind in random.choice(["convolution", "convolution", "depthwise", "pool", "residual"], 3):
+        if kind == "residual":
+            branch = convolution(random, Sliding(shape, (3, 3)).same(), shape[2], "linear")
+            layers += branch, Add(shape, sources=(len(layers), len(layers) + 1))
+        else:
+            layers.append(random_layer(random, shape, kind))
+            shape = layers[-1].sizes.output_shape
+    return quantized(random, [*layers, dense(random, np.prod(shape), 3)])
+
+
+@pytest.fixture(scope="module")
+def packed():
+    """Models whose results overlap wherever that saves a word, with their records and rows."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(arena, "_WORTH_A_SEARCH", 4)
+        patch.setattr(arena, "_WORTH_BANDS", 4)
+        graphs = [(model, model.planned(), rows) for model, rows in map(tall_graph, range(GRAPHS))]
+    return [graph for graph in graphs if overwriting(graph[1])]
+
+
+@pytest.fixture(scope="module")
+def mobile():
+    """The start of a MobileNet, whose third result is twice as large as any other."""
+    random = np.random.default_rng(0)
+    layers = [
+        convolution(random, Sliding((96, 96, 1), (3, 3), (2, 2)).same(), 8),
+        depthwise(random, Sliding((48, 48, 8), (3, 3)).same()),
+        convolution(random, Sliding((48, 48, 8), (1, 1)), 16),
+        depthwise(random, Sliding((48, 48, 16), (3, 3), (2, 2)).same()),
+        Pool(Sliding((24, 24, 16), (12, 12), (12, 12)), is_max=True),
+        dense(random, 64, 2, "softmax"),
+    ]
+    return quantized(random, layers)
+
+
+def test_no_band_overwrites_a_row_that_is_still_to_be_read():
+    accepted = 0
+    for window, stride, before, after, sizes in product(
+        (1, 2, 3, 5), (1, 2, 3), (0, 1, 2), (0, 1), ((4, 4), (4, 12), (8, 4))
+    ):
+        places = (before + 17 + after - window) // stride + 1
+        inputs, outputs = 17 * sizes[0], places * sizes[1]
+        for offset in range(4 - outputs, inputs, 4):
+            cut = bands(Axis(17, window, stride, before, places), inputs, outputs, offset)
+            assert not cut or sorted(row for band in cut for row in band) == list(range(places))
+            written = set()
+            for band in cut:
+                written.update(range(offset + band[0] * sizes[1], offset + band.stop * sizes[1]))
+                rows = {row * stride - before + tap for row in band for tap in range(window)}
+                for row in rows & set(range(17)):
+                    assert written.isdisjoint(range(row * sizes[0], (row + 1) * sizes[0]))
+            accepted += bool(cut)
+    assert accepted > 2000
+
+
+@on("m0", "m4")
+def test_overlapping_results_give_the_hosts_integers(device, packed):
+    ways = {
+        (layer.operation.kind, np.sign(offset))
+        for _, records, _ in packed
+        for layer, offset in overwriting(records)
+    }
+    assert ways == {("add", 0), *product(("convolution", "depthwise", "pool"), (-1, 1))}
+    files = {f"{index}.umlp": stored(records) for index, (_, records, _) in enumerate(packed)}
+    device.install().put(files | {"rows": b"".join(rows.tobytes() for _, _, rows in packed)})
+    results = device.values(f"""
+        import umlp
+        file = open("rows", "rb")
+        for index in range({len(packed)}):
+            net = umlp.load("%d.umlp" % index, stream=index % 3 == 2)
+            print([list(net.forward(form(file.read(net.inputs)))) for form in (bytes, list)])
+            net.close()
+    """)
+    assert results == [model.forward(rows).tolist() for model, _, rows in packed]
+
+
+def test_a_plan_is_sound_and_no_worse_than_first_fit(packed):
+    for _, records, _ in packed:
+        check(read(io.BytesIO(stored(records))))
+        assert arena_size(records) < arena_size(changed(records, places=plan(records)))
+
+
+def test_an_arena_is_little_more_than_its_largest_tensor(mobile):
+    records = mobile[0].planned()
+    ends = [at + size_in_arena(each, form) for each, (at, form) in zip(*records[2:4], strict=True)]
+    assert max(ends) < 1.05 * 48 * 48 * 16
+    assert len(overwriting(records)) == 2
+
+
+def moved(records, tensor, at):
+    places = list(records.places)
+    places[tensor] = places[tensor]._replace(at=at)
+    return stored(changed(records, places=places))
+
+
+@on("m4")
+def test_an_unsafe_overlap_is_refused(device, mobile):
+    random, shape = np.random.default_rng(0), (24, 4, 4)
+    first, second = (convolution(random, Sliding(shape, (3, 3)).same(), 4) for _ in range(2))
+    layers = [first, second, Add(shape, sources=(1, 2)), Pool.whole(shape)]
+    records, size = quantized(random, layers)[0].planned(), 24 * 4 * 4
+    apart = [place._replace(at=size * index) for index, place in enumerate(records.places)]
+    records, large = changed(records, places=apart), mobile[0].planned()
+    files = {
+        "safe band": moved(records, 1, size // 2),
+        "safe sum": moved(records, 3, size),
+        "convolution in place": moved(records, 1, 0),
+        "too many bands": moved(records, 1, 48),
+        "source read later": moved(records, 2, size + size // 2),
+        "sum out of step": moved(records, 3, 2 * size + 4),
+        "amid its source": moved(large, 4, large.places[3].at + 9216),
+    }
+    device.install().put(files)
+    results = device.values(f"""
+        import umlp
+        for name in {list(files)}:
+            try:
+                print(bool(umlp.load(name)))
+            except ValueError as error:
+                print(repr(str(error)))
+    """)
+    assert results == [True] * 2 + ["damaged model: arena layout"] * 5
+    with pytest.raises(UmlpError, match="arena layout"):
+        Model.from_bytes(files["convolution in place"])
+
+
+@on("m4")
+def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
+    model, rows = mobile
+    device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
+    [(size, outputs)] = device.values(
+        """
+        import umlp
+        from umlp.train import Trainer
+        net, x = umlp.load("m.umlp"), open("x", "rb").read()
+        Trainer(net, last=1).step(x, 1)
+        net.save("m.umlp")
+        print((len(net.runner.memory), list(net.forward(x))))
+    """,
+        heap=256_000,
+    )
+    assert size < arena_size(model.planned()) + 500
+    assert outputs == Model.from_bytes(device.get("m.umlp")).forward(rows[0]).tolist()
