@@ -121,7 +121,7 @@ class Board:
             f" -chardev socket,id=memory,fd={memory.fileno()}"
             " -object qtest,id=qtest,chardev=memory,log=none"
         )
-        if self.cpu in TRACED:
+        if self.cpu in (*TRACED, "xtensawin"):
             # gc.mem_alloc() walks the whole heap, and would be most of every trace.
             start, size = symbol(self.elf, "gc_info")
             options += f" -dfilter 0+{start},{start + size}..0xffffffff"

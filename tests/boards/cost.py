@@ -1,7 +1,7 @@
 """What a MicroPython statement costs on an emulated board: instructions, heap, cycles and stack.
 
 Instructions are exact. Cycles, for Cortex-M0+ and M4 only, come from an instruction trace and
-the model in cycles.py.
+the model in cycles.py. Xtensa's are modelled only on request, by `xtensa_cost`.
 """
 
 import re
@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import cycles as model
+from . import xtensa_cycles
 from .machines import MAX_STACK, TRACED, symbol
 
 PROBE = """
@@ -53,6 +54,16 @@ def costs(device, setup, statements, heap=None, cycles=True):
         )
         for each in full
     ]
+
+
+def xtensa_cost(device, setup, statement, heap=None):
+    """As `cost`, with cycles, for a statement of a hundred thousand instructions or more."""
+    measured = cost(device, setup, statement, heap=heap)
+    starts, instructions = _between_clocks(device)
+    cycles, counted = xtensa_cycles.profile(xtensa_cycles.code_of(device.board), starts)
+    if abs(counted.total() / instructions - 1) > _BLOCK_TOLERANCE:
+        raise RuntimeError(f"traced {counted.total()} of {instructions} instructions")
+    return measured._replace(cycles=cycles.total())
 
 
 def peak_stack(device, setup, statement, heap=None):

@@ -83,7 +83,7 @@ def built(name):
 
 @cache
 def symbol(elf, name):
-    """The address and size of a function in ARM firmware."""
+    """The address and size of a function in firmware."""
     symbols = subprocess.check_output(["arm-none-eabi-nm", "--print-size", elf], text=True)
     address, size = re.search(rf"^(\w+) (\w+) . {name}$", symbols, re.MULTILINE).groups()
     return int(address, 16), int(size, 16)

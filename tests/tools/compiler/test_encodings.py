@@ -151,7 +151,7 @@ def dot(job: Dot) -> int:
     [
         ("thumb1", ["ldm", "ldm", "muls", "adds", "subs", "bne"]),
         ("thumb2", ["ldr", "ldr", "mla", "subs", "bne"]),
-        ("rv32", ["c.lw", "c.lw", "mul", "c.add", "c.addi", "c.addi", "c.addi", "c.bnez"]),
+        ("rv32", ["c.lw", "c.lw", "c.addi", "mul", "c.addi", "c.add", "c.addi", "c.bnez"]),
     ],
 )
 def test_a_plain_loop_wastes_nothing(tmp_path, cpu, loop):

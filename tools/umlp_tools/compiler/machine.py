@@ -17,6 +17,7 @@ from .cpus.cpu import Cpu, Frame, round_up
 from .cross import compile_source
 from .family import CompileError, Entry, Family
 from .ops import WORD
+from .schedule import schedule
 from .selection import select
 from .tidy import tidy
 from .translate import translate
@@ -58,7 +59,7 @@ def machine_code(family: Family, entry: Entry, cpu: Cpu) -> bytes:
     if stack > _MOST_STACK:
         message = "too many variables are live at once"
         raise CompileError(entry.helper.path, entry.helper.node.lineno, message)
-    return assemble(ops, stack, cpu)
+    return assemble(schedule(ops, cpu), stack, cpu)
 
 
 def _may_merge(assignment: Assign) -> bool:

@@ -24,6 +24,7 @@ from .intrinsics import (
     unrolled,
 )
 from .packing import (
+    ENDLESS_ROOM,
     LARGE_ROOM,
     MOST_LARGE_WORDS,
     SMALL_ROOM,
@@ -251,8 +252,9 @@ def _walk(
                 a2, b2, c2, d2 = with_word(a2, b2, c2, d2, load_i32(row, 2), x)
                 a3, b3, c3, d3 = with_word(a3, b3, c3, d3, load_i32(row, 3), x)
             x, entry = _next(entry)
-            room -= x
-            if room < 0:
+            if whole_room < ENDLESS_ROOM:
+                room -= x
+            if room < 0 if whole_room < ENDLESS_ROOM else x >= 256:
                 break
         window.entry, window.row = entry, row  # which frees their registers
         before, sums = window.before, window.tile_sums

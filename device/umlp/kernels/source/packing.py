@@ -7,7 +7,8 @@ until the inputs add up to more than the way's room.
 from .intrinsics import DSP, RV32, THUMB1, high_u16, rev16, shift_right_unsigned, uxtb16
 
 SMALL_ROOM = 0xFFFF // 255
-LARGE_ROOM = 0xFFFFFF // 255 if THUMB1 else 1 << 23  # the second is more than any window has
+ENDLESS_ROOM = 1 << 23  # more than any window has, so it need not be counted
+LARGE_ROOM = 0xFFFFFF // 255 if THUMB1 else ENDLESS_ROOM
 MOST_LARGE_WORDS = 4 if RV32 else 2  # for which there are registers
 
 
@@ -42,10 +43,12 @@ def with_large(a: int, b: int, c: int, d: int, four: int, x: int) -> tuple[int, 
     if THUMB1:  # instead, three totals have just the 96 bits that four sums of 24 need
         c += high_u16(four) * x
         return with_small(a, b, c, d, four, x)
-    b += shift_right_unsigned(four, 8) * x
-    c += shift_right_unsigned(four, 16) * x
-    d += shift_right_unsigned(four, 24) * x
-    return a + four * x, b, c, d
+    a += four * x
+    four = shift_right_unsigned(four, 8)  # in place, so that it can fill the wait for a product
+    b += four * x
+    four = shift_right_unsigned(four, 8)
+    c += four * x
+    return a, b, c, d + shift_right_unsigned(four, 8) * x
 
 
 def large_sums(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:

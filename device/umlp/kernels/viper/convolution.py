@@ -246,112 +246,112 @@ def _2_pad_line(a: int) -> int:
 @micropython.viper
 def _3_large_most(a: int) -> int:
  b = c = 0
- n = a << 2
- o = 8388608
- a = ptr32(n)[13]
- b = ptr32(n)[3] + (a << 2)
- ptr32(n + 68)[0] = ptr32(n)[2] + (a << 2)
- ptr32(n + 64)[0] = b
- c = ptr32(n)[8]
+ m = a << 2
+ a = ptr32(m)[13]
+ b = ptr32(m)[3] + (a << 2)
+ ptr32(m + 68)[0] = ptr32(m)[2] + (a << 2)
+ ptr32(m + 64)[0] = b
+ c = ptr32(m)[8]
  b = ptr32(c)[0]
  c = 4 + c
- d = ptr32(n)[11] + a
+ f = ptr32(m)[11] + a
  while 1:
-  m = 0
+  h = 0
+  e = 0
+  l = 0
   k = 0
+  g = 0
+  d = 0
   j = 0
   i = 0
-  l = 0
-  h = 0
-  g = 0
-  f = 0
-  e = o - b
   while 1:
    a = ptr32(c)[0]
    c = 4 + c
-   d = d + a
-   a = ptr32(d)[0]
-   m = a * b + m
-   k = int(uint(a) >> 8) * b + k
-   j = int(uint(a) >> 16) * b + j
-   i = int(uint(a) >> 24) * b + i
-   a = ptr32(d)[1]
+   f = f + a
+   a = ptr32(f)[0]
+   h = a * b + h
+   a = int(uint(a) >> 8)
+   e = a * b + e
+   a = int(uint(a) >> 8)
    l = a * b + l
-   h = int(uint(a) >> 8) * b + h
-   g = int(uint(a) >> 16) * b + g
-   f = int(uint(a) >> 24) * b + f
+   k = int(uint(a) >> 8) * b + k
+   a = ptr32(f)[1]
+   g = a * b + g
+   a = int(uint(a) >> 8)
+   d = a * b + d
+   a = int(uint(a) >> 8)
+   j = a * b + j
+   i = int(uint(a) >> 8) * b + i
    b = ptr32(c)[0]
    c = 4 + c
-   e = e - b
-   if e < 0:
+   if b >= 256:
     break
-  ptr32(n + 56)[0] = c
-  ptr32(n + 60)[0] = d
-  b = ptr32(n)[17]
-  a = ptr32(n)[16]
-  ptr32(a)[0] = ptr32(b)[0] + (m - (k << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (k - (j << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (j - (i << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + i
-  ptr32(16 + a)[0] = ptr32(b)[4] + (l - (h << 8))
-  ptr32(20 + a)[0] = ptr32(b)[5] + (h - (g << 8))
-  ptr32(24 + a)[0] = ptr32(b)[6] + (g - (f << 8))
-  ptr32(28 + a)[0] = ptr32(b)[7] + f
-  c = ptr32(n)[14]
+  ptr32(m + 56)[0] = c
+  ptr32(m + 60)[0] = f
+  b = ptr32(m)[17]
+  a = ptr32(m)[16]
+  ptr32(a)[0] = ptr32(b)[0] + (h - (e << 8))
+  ptr32(4 + a)[0] = ptr32(b)[1] + (e - (l << 8))
+  ptr32(8 + a)[0] = ptr32(b)[2] + (l - (k << 8))
+  ptr32(12 + a)[0] = ptr32(b)[3] + k
+  ptr32(16 + a)[0] = ptr32(b)[4] + (g - (d << 8))
+  ptr32(20 + a)[0] = ptr32(b)[5] + (d - (j << 8))
+  ptr32(24 + a)[0] = ptr32(b)[6] + (j - (i << 8))
+  ptr32(28 + a)[0] = ptr32(b)[7] + i
+  c = ptr32(m)[14]
   b = ptr32(c - 4)[0]
   if b >> 8:
    break
-  d = ptr32(n)[15]
-  ptr32(n + 68)[0] = a
+  f = ptr32(m)[15]
+  ptr32(m + 68)[0] = a
  return 0
 
 @micropython.viper
 def _4_large_4(a: int) -> int:
  b = c = 0
- j = a << 2
- k = 8388608
- a = ptr32(j)[13]
- b = ptr32(j)[3] + (a << 2)
- ptr32(j + 68)[0] = ptr32(j)[2] + (a << 2)
- ptr32(j + 64)[0] = b
- c = ptr32(j)[8]
- b = ptr32(c)[0]
- c = 4 + c
- d = ptr32(j)[11] + a
+ i = a << 2
+ a = ptr32(i)[13]
+ b = ptr32(i)[3] + (a << 2)
+ ptr32(i + 68)[0] = ptr32(i)[2] + (a << 2)
+ ptr32(i + 64)[0] = b
+ b = ptr32(i)[8]
+ c = ptr32(b)[0]
+ b = 4 + b
+ f = ptr32(i)[11] + a
  while 1:
-  i = 0
+  e = 0
+  d = 0
   h = 0
   g = 0
-  f = 0
-  e = k - b
   while 1:
-   a = ptr32(c)[0]
-   c = 4 + c
-   d = d + a
-   a = ptr32(d)[0]
-   i = a * b + i
-   h = int(uint(a) >> 8) * b + h
-   g = int(uint(a) >> 16) * b + g
-   f = int(uint(a) >> 24) * b + f
-   b = ptr32(c)[0]
-   c = 4 + c
-   e = e - b
-   if e < 0:
+   a = ptr32(b)[0]
+   b = 4 + b
+   f = f + a
+   a = ptr32(f)[0]
+   e = a * c + e
+   a = int(uint(a) >> 8)
+   d = a * c + d
+   a = int(uint(a) >> 8)
+   h = a * c + h
+   g = int(uint(a) >> 8) * c + g
+   c = ptr32(b)[0]
+   b = 4 + b
+   if c >= 256:
     break
-  ptr32(j + 56)[0] = c
-  ptr32(j + 60)[0] = d
-  b = ptr32(j)[17]
-  a = ptr32(j)[16]
-  ptr32(a)[0] = ptr32(b)[0] + (i - (h << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (h - (g << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (g - (f << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + f
-  c = ptr32(j)[14]
-  b = ptr32(c - 4)[0]
-  if b >> 8:
+  ptr32(i + 56)[0] = b
+  ptr32(i + 60)[0] = f
+  b = ptr32(i)[17]
+  a = ptr32(i)[16]
+  ptr32(a)[0] = ptr32(b)[0] + (e - (d << 8))
+  ptr32(4 + a)[0] = ptr32(b)[1] + (d - (h << 8))
+  ptr32(8 + a)[0] = ptr32(b)[2] + (h - (g << 8))
+  ptr32(12 + a)[0] = ptr32(b)[3] + g
+  b = ptr32(i)[14]
+  c = ptr32(b - 4)[0]
+  if c >> 8:
    break
-  d = ptr32(j)[15]
-  ptr32(j + 68)[0] = a
+  f = ptr32(i)[15]
+  ptr32(i + 68)[0] = a
  return 0
 
 @micropython.viper

@@ -51,6 +51,8 @@ class Cpu(ABC):
     """By how much a load or store can shift a register that it adds to the address."""
     shifts_in_place = False
     """Whether a shift by a register first copies the value to the result's register."""
+    late_results: frozenset[str] = frozenset()
+    """The operations whose result the next instruction would have to wait for."""
 
     # What instructions can take.
 

@@ -48,6 +48,7 @@ class Rv32(Cpu):
     has_registers_to_spare = True
     fence = struct.pack("<I", 0x0FF0000F)
     native = Cpu.native | {"multiply_high", "multiply_q16"}
+    late_results = frozenset({"load", "mul", "multiply_high"})
 
     def takes(self, name: str, constant: int) -> bool:
         if name in OPPOSITE:

@@ -42,6 +42,7 @@ class Xtensa(Cpu):
     fence = (0x0020C0).to_bytes(3, "little")  # memw
     native = Cpu.native | {"min", "max", "abs", "leading_zeros"}
     native |= {"saturate_signed", "saturate_unsigned"}
+    late_results = frozenset({"load", "mul"})
 
     def takes(self, name: str, constant: int) -> bool:
         if name in _CONDITIONS_ON_ZERO:
