@@ -7,6 +7,7 @@ from ..format import MAX_WIDTH
 from ..kernels import kernel, link_steps, running
 from ..kernels.layouts import (
     CONVOLVE_AT_ONCE,
+    CONVOLVE_CENTRED_BIASES,
     CONVOLVE_EDGE,
     CONVOLVE_FILL,
     CONVOLVE_FILTERS,
@@ -22,7 +23,10 @@ from ..kernels.layouts import (
     CONVOLVE_WORDS,
     ENTRY_SIZE,
     FILTER_RECORD_SIZE,
+    LEAST_CENTRE,
     LINE_BYTES,
+    MOST_CENTRED,
+    SAMPLED,
     WINDOW_BYTES,
 )
 from ..records import padded
@@ -112,6 +116,8 @@ class Layer(WindowLayer):
         job[CONVOLVE_SHAPE], job[CONVOLVE_FILL] = self.geometry(), self.fill
         job[CONVOLVE_SOURCE], job[CONVOLVE_LENDER] = sources[0], self.lender
         job[CONVOLVE_LINE_SIZE], job[CONVOLVE_LINE_ROOM] = lines.size, lines.room
+        if self._may_centre(len(room)):
+            job[CONVOLVE_CENTRED_BIASES], room = room, room[self._sums_size() :]
         job[CONVOLVE_SPAN], job[CONVOLVE_AT_ONCE] = self._span(len(room)), self._at_once()
         job[CONVOLVE_EDGE], job[CONVOLVE_ROOM] = room, room[padded(lines.room) :]
         runs = filter_runs(self.target.channels, lines)
@@ -132,27 +138,36 @@ class Layer(WindowLayer):
         is_in_ram = type(self.operation.blocks[0]) is bytearray
         return bool(self.is_small and is_in_ram and hasattr(kernel("convolution"), "pair_up"))
 
+    def _may_centre(self, room: int) -> bool:
+        """Whether the kernel has room to centre its inputs, and enough windows to repay that."""
+        (rows, columns), lines = self.axes(), self.lines
+        return bool(
+            self.fill >= LEAST_CENTRE
+            and lines.count * lines.size <= MOST_CENTRED
+            and min(rows.places * columns.places, rows.size * columns.size) >= SAMPLED
+            and room >= self._room_for(1) + self._sums_size()
+            and not self._is_paired()
+        )
+
+    def _sums_size(self) -> int:
+        return int(4 * padded(next(filter_runs(self.target.channels, self.lines))[1]))
+
     def _at_once(self) -> int:
         pairs = self.lines.count * self.lines.room // 2
-        return max(count for count in (1, 3, 4, 8) if pairs % count == 0)
+        return max(count for count in (1, 3, 4, 8, 16) if pairs % count == 0)
 
     def _span(self, room: int) -> int:
-        """How many windows a strip has. Strips are as long as fit, and of about one length."""
-        rows, columns = self.axes()
+        """The most windows that a strip can have."""
+        rows = self.axes()[0]
         if rows.stride > rows.window:  # a strip would have lines that no window reads
             return 1
-        lines, is_paired = self.lines, self._is_paired()
-        each = 4 * lines.room if is_paired else LINE_BYTES + lines.size * ENTRY_SIZE
-        most = 1 + (room - self._room_for(1)) // (each * rows.stride)
-        strips = (rows.places + most - 1) // most
-        if is_paired:  # then an odd number in all would leave one without a partner
-            strips += strips * columns.places % 2
-        return int((rows.places + strips - 1) // strips)
+        lines = self.lines
+        each = 4 * lines.room if self._is_paired() else LINE_BYTES + lines.size * ENTRY_SIZE
+        return int(1 + (room - self._room_for(1)) // (each * rows.stride))
 
     def _room_for(self, span: int) -> int:
         """For a list. Two strips of 16-bit values take less."""
         rows, lines = self.axes()[0], self.lines
         count = (span - 1) * rows.stride + rows.window
-        sums = 4 * padded(next(filter_runs(self.target.channels, lines))[1])
         listed = (count + 1) * LINE_BYTES + (count * lines.size + 1) * ENTRY_SIZE
-        return int(padded(lines.room) + WINDOW_BYTES + sums + listed)
+        return int(padded(lines.room) + WINDOW_BYTES + self._sums_size() + listed)

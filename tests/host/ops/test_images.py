@@ -99,6 +99,36 @@ def test_the_largest_sums_are_exact(device, places):
     check_on(device.install(), [(network, quantize(network, rows), rows)], heap=MAX_HEAP)
 
 
+def signed_readings(seed, shape, kernel, filters):
+    """Rows that mostly lie near the byte for zero, with a few as far from it as can be."""
+    random = np.random.default_rng(seed)
+    layer = convolution(random, Sliding(shape, kernel).same(), filters, "linear")
+    layer.weights[:2] = np.abs(layer.weights).max()  # the fullest sums, and the emptiest
+    layer.weights[1] *= -1
+    zero, size, places = (60, 128, 211)[seed % 3], layer.sizes.inputs, layer.weights[0].size
+    near = max(257 // places, 1)
+    rows = zero + random.integers(-near, near + 1, (ROWS, size)).clip(-zero, 255 - zero)
+    rows[1] = np.where(random.random(size) < 0.1, random.choice([0, 255], size), rows[1])
+    rows[2], rows[3] = zero - near, zero + near
+    rows[4, 32 : size // 2], rows[4, size // 2 :] = 0, 255
+    network, rows = network_of([layer], mean=float(zero)), rows.astype(np.uint8)
+    return network, quantize(network, rows), rows
+
+
+@on("unix", "m0", "m3", "m4", "rv32noasm", "xtensawin")
+def test_inputs_near_the_padding_are_exact(device):
+    """The kernel lists their signed differences from it, up to the most that its totals hold."""
+    cases = [
+        ((30, 10, 1), (10, 4), 28),
+        ((24, 24, 3), (3, 3), 5),
+        ((20, 20, 17), (3, 5), 21),
+        ((20, 20, 8), (4, 4), 16),
+        ((1, 200, 13), (1, 3), 36),
+        ((16, 16, 16), (4, 4), 4),
+    ]
+    check_on(device.install(), [signed_readings(seed, *each) for seed, each in enumerate(cases)])
+
+
 @on("m0", "m4")
 def test_weights_may_lie_in_romfs(graphs, device):
     """Some files fall on a word's boundary and are used in place. The others are streamed."""

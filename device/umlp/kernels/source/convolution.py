@@ -3,6 +3,10 @@
 It lists the bytes of a strip that are not zero. Each window walks its part of that list, once for
 each tile of 16, 8 or 4 filters. A block of weights has a row for each place in the window, with a
 byte for each filter: its weight plus 128. The filters' biases follow, and then their scalings.
+
+Signed readings, such as MFCCs, mostly lie near the byte that stands for zero, which is also the
+padding. Such inputs are *centred*: the list holds their differences from that byte, which are small
+or zero, and the biases make up for it.
 """
 
 from collections.abc import Callable
@@ -13,6 +17,7 @@ from .intrinsics import (
     Record,
     address_of,
     below,
+    high_u16,
     i32,
     load_i32,
     load_u8,
@@ -41,13 +46,18 @@ if DSP:
 ENTRY_SIZE = 8  # an input, and how far its weights are from those of the entry before
 _END = 1 << 28  # in place of an input: more than any room
 _LARGE_INPUT = 48  # with a mean above this, the room for small ones runs out too often
+LEAST_CENTRE = _LARGE_INPUT
+MOST_CENTRED = 255  # places in a window, so that a half of a word can hold their total
+SAMPLED = 32  # bytes of the image, which decide whether to centre it
 
 
 class Window(Record):
     job: Convolve
-    pitch: int
+    pitch: i32
     """The bytes in a row of weights."""
+    centre: i32
     biases: int
+    scalings: int
     sums: int
     lines: int
     list: int
@@ -56,18 +66,19 @@ class Window(Record):
     result: int
     first: int
     end: int
-    total: int
-    """Of its inputs."""
+    total: i32
+    """Of its positive inputs."""
+    negative: i32
+    """The size of its negative ones' total."""
     weights: int
-    finished: int
     # The tile in hand.
-    tile: int
+    tile: i32
     """Its first filter."""
     entry: int
     row: int
     tile_sums: int
     before: int
-    """What its registers will be added to: at first the biases, and then the sums."""
+    """The sums so far, which at first are the biases."""
 
 
 class Line(Record):
@@ -77,7 +88,7 @@ class Line(Record):
     skipped: i32
     """How far its weights are from those of the entry before."""
     total: i32
-    """Of all the bytes before it."""
+    """Of all the bytes before it. If they are centred, the negative ones are in the top half."""
 
 
 @step
@@ -88,6 +99,9 @@ def convolve(job: Convolve) -> int:
     window.job = job
     window.pitch = pitch = (job.filters + 3) & ~3
     window.biases = job.weights + shape.window_height * job.line_room * pitch
+    window.scalings, window.centre = window.biases + 4 * pitch, 0
+    if job.centred_biases and _lies_near_fill(job):
+        _centre(window)
     window.sums = job.room + size_of(Window)
     window.lines = window.sums + 4 * pitch
     for column in range(shape.result_width):
@@ -108,6 +122,27 @@ def convolve(job: Convolve) -> int:
     return DONE
 
 
+def _lies_near_fill(job: Convolve) -> bool:
+    """Whether a window of the usual byte would be small once it was centred."""
+    places, near = job.shape.window_height * job.line_size, 0
+    for at in range(job.image, job.image + SAMPLED):
+        if abs(load_u8(at) - job.fill) * places <= SMALL_ROOM:
+            near += 1
+    return 2 * near > SAMPLED
+
+
+@part
+def _centre(window: Window) -> None:
+    job, pitch, biases = window.job, window.pitch, window.biases
+    for index in range(pitch):
+        at, total = job.weights + index, 0
+        while below(at, biases):
+            total += load_u8(at) - 128
+            at += pitch
+        store_32(job.centred_biases, load_i32(biases, index) + total * job.fill, index)
+    window.biases, window.centre = job.centred_biases, job.fill
+
+
 @part
 def _list_strip(window: Window) -> None:
     job, pitch, entry = window.job, window.pitch, window.list
@@ -120,16 +155,21 @@ def _list_strip(window: Window) -> None:
             break
         at = next_line(job)
         end = at + job.line_size
-        for at_once in unrolled((4, 1)):
-            stop = end - (at_once - 1)
-            while below(at, stop):
-                for index in unrolled(at_once):
-                    x = load_u8(at, index)
-                    if x:
-                        entry = _append(entry, x, skipped)
-                        total, skipped = total + x, 0
-                    skipped += pitch
-                at += at_once
+        stop = at if window.centre else end - 3
+        while below(at, stop):
+            for index in unrolled(4):
+                x = load_u8(at, index)
+                if x:
+                    entry = _append(entry, x, skipped)
+                    total, skipped = total + x, 0
+                skipped += pitch
+            at += 4
+        while below(at, end):
+            x = load_u8(at) - window.centre
+            if x:
+                entry = _append(entry, x, skipped)
+                total, skipped = total + (x if x > 0 else -x << 16), 0
+            at, skipped = at + 1, skipped + pitch
         skipped += spare
 
 
@@ -144,23 +184,26 @@ def _append(entry: int, x: int, skipped: int) -> int:
 def _one_window(window: Window) -> None:
     first = Line(window.line)
     after = Line(window.line + window.job.shape.window_height * size_of(Line))
-    window.total = after.total - first.total
-    window.finished = window.biases
-    if window.total:
+    total = after.total - first.total
+    window.total, window.negative, window.before = total, 0, window.biases
+    if window.centre:
+        window.total, window.negative = total & 0xFFFF, high_u16(total)
+    if total:
         window.first, window.end = window.list + first.entry, window.list + after.entry
         window.weights = window.job.weights - first.skipped
         kept = load_i32(window.end)
         store_32(window.end, _END)
         _walk_tiles(window)
         store_32(window.end, kept)
-        window.finished = window.sums
+        window.before = window.sums
     _finish(window)
 
 
 @part
 def _finish(window: Window) -> None:
-    sums, scalings = window.finished, window.biases + 4 * window.pitch
-    offset = 128 * window.total  # which the weights were stored with
+    sums, scalings = window.before, window.scalings
+    # The weights were stored with 128 added, and `_walk` adds 255 for each negative input.
+    offset = 128 * window.total + 127 * window.negative
     result, end = window.result, window.result + window.job.filters
     for at_once in unrolled((4, 1)):
         stop = end - (at_once - 1)
@@ -180,7 +223,7 @@ def _finish(window: Window) -> None:
 def _walk_tiles(window: Window) -> None:
     """Make each filter's sum its bias plus its products."""
     window.tile = 0
-    if window.total * ENTRY_SIZE > _LARGE_INPUT * (window.end - window.first):
+    if _is_large(window):
         _each_tile(window, _large_most, 4 * MOST_LARGE_WORDS)
         if MOST_LARGE_WORDS > 2:
             _each_tile(window, _large_8, 8)
@@ -189,6 +232,12 @@ def _walk_tiles(window: Window) -> None:
         _each_tile(window, _small_16, 16)
         _each_tile(window, _small_8, 8)
         _each_tile(window, _small_4, 4)
+
+
+def _is_large(window: Window) -> bool:
+    if window.centre:  # then the totals are emptied only once
+        return window.total + window.negative > SMALL_ROOM
+    return window.total * ENTRY_SIZE > _LARGE_INPUT * (window.end - window.first)
 
 
 def _each_tile(window: Window, walk: Callable[[Window], None], filters: int) -> None:
@@ -240,7 +289,9 @@ def _walk(
     x, entry = _next(window.first)
     row = window.weights + tile
     while True:
-        a0 = b0 = c0 = d0 = a1 = b1 = c1 = d1 = a2 = b2 = c2 = d2 = a3 = b3 = c3 = d3 = 0
+        # Each sum starts with as much as negative inputs could take from it.
+        a0, b0, c0, d0 = with_word(0, 0, 0, 0, -1, window.negative)
+        a1, b1, c1, d1 = a2, b2, c2, d2 = a3, b3, c3, d3 = a0, b0, c0, d0
         room = whole_room - x
         while True:
             skipped, entry = _next(entry)

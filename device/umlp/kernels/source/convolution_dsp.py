@@ -33,8 +33,7 @@ _BIASES_SIZE = 16
 class Strips(Record):
     """The strip in hand and its partner. The lines of both follow, as halves that take turns."""
 
-    column: int
-    row: int
+    windows: int
     first_result: int
     second_result: int
 
@@ -43,52 +42,60 @@ class Strips(Record):
 def convolve_pairs(job: Convolve) -> int:
     shape, strips = job.shape, Strips(job.room)
     find_source(job)
-    strips.column = strips.row = 0
-    while strips.column < shape.result_width:
-        for side in range(2):
-            # With no strip left, the partner is the same one again.
-            strips.first_result = strips.second_result
-            strips.second_result = _widen_strip(job, strips, job.room + size_of(Strips) + 4 * side)
-            _move_on(job, strips, side)
-        for at_once in unrolled((8, 4, 3, 1)):
-            if job.at_once == at_once:
-                _each_window(job, strips, at_once)
+    for column in range(0, shape.result_width, 2):
+        # A column's partner is the next. With none left, its upper half's is its lower half.
+        across = min(shape.result_width - 1 - column, 1)
+        down = 0 if across else shape.result_height >> 1
+        row = 0
+        while row + down < shape.result_height:
+            strips.windows = min(job.span, shape.result_height - down - row)
+            for side in range(2):
+                strips.first_result = strips.second_result
+                halves = job.room + size_of(Strips) + 4 * side
+                strips.second_result = _widen_strip(
+                    job, row + side * down, column + side * across, halves
+                )
+            _each_window(job, strips)
+            row += job.span
     return DONE
 
 
-def _move_on(job: Convolve, strips: Strips, side: int) -> None:
-    shape = job.shape
-    if strips.row + job.span < shape.result_height:  # the last overlaps the one before
-        strips.row = min(strips.row + job.span, shape.result_height - job.span)
-    elif side or strips.column + 1 < shape.result_width:
-        strips.column, strips.row = strips.column + 1, 0
-
-
-def _widen_strip(job: Convolve, strips: Strips, halves: int) -> int:
+def _widen_strip(job: Convolve, row: int, column: int, halves: int) -> int:
     """Gives where its first result goes."""
     shape = job.shape
-    start_strip(job, strips.row, strips.column)
-    for _ in range((job.span - 1) * shape.down + shape.window_height):
+    start_strip(job, row, column)
+    for _ in range((Strips(job.room).windows - 1) * shape.down + shape.window_height):
         at = next_line(job)
         end = at + job.line_room
-        for pairs in unrolled((4, 1)):
-            stop = end - 2 * (pairs - 1)
-            while below(at, stop):
-                for pair in unrolled(pairs):
-                    first, second = load_u8(at, 2 * pair), load_u8(at, 2 * pair + 1)
-                    store_32(halves + _STEP * pair, first | (second << 16))
-                at, halves = at + 2 * pairs, halves + _STEP * pairs
-    return job.target + (strips.row * shape.result_width + strips.column) * shape.result_channels
+        stop = end - 6
+        while below(at, stop):
+            x0, x1, x2, x3 = load_u8(at, 0), load_u8(at, 1), load_u8(at, 2), load_u8(at, 3)
+            x4, x5, x6, x7 = load_u8(at, 4), load_u8(at, 5), load_u8(at, 6), load_u8(at, 7)
+            _store_pair(halves, 0, x0, x1)
+            _store_pair(halves, 1, x2, x3)
+            _store_pair(halves, 2, x4, x5)
+            _store_pair(halves, 3, x6, x7)
+            at, halves = at + 8, halves + 4 * _STEP
+        while below(at, end):
+            _store_pair(halves, 0, load_u8(at), load_u8(at, 1))
+            at, halves = at + 2, halves + _STEP
+    return job.target + (row * shape.result_width + column) * shape.result_channels
 
 
-def _each_window(job: Convolve, strips: Strips, at_once: int) -> None:
+def _store_pair(halves: int, index: int, first: int, second: int) -> None:
+    store_32(halves + _STEP * index, first | (second << 16))
+
+
+def _each_window(job: Convolve, strips: Strips) -> None:
     shape, line = job.shape, job.line_room * (_STEP // 2)
     first, size, advance = job.room + size_of(Strips), shape.window_height * line, shape.down * line
     result, pitch = strips.first_result, shape.result_width * shape.result_channels
     to_partner, filters, weights = strips.second_result - result, job.filters, job.weights
-    for _ in range(job.span):
-        _two_windows(weights, first, first + size, result, to_partner, filters, at_once)
-        first, result = first + advance, result + pitch
+    for at_once in unrolled((16, 8, 4, 3, 1)):
+        if job.at_once == at_once:
+            for _ in range(strips.windows):
+                _two_windows(weights, first, first + size, result, to_partner, filters, at_once)
+                first, result = first + advance, result + pitch
 
 
 def _two_windows(

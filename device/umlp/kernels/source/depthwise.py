@@ -8,6 +8,7 @@ from .intrinsics import (
     DSP,
     Record,
     below,
+    high_u16,
     load_i8,
     load_i32,
     load_u8,
@@ -73,50 +74,66 @@ def _one_channel(job: Depthwise, down: int) -> None:
     bias, channels = load_i32(group, lane), shape.channels
     pitch, result_pitch = shape.width * channels, shape.result_width * channels
     whole_rows = (((shape.height + shape.top - 3) >> (down - 1)) + 1) * result_pitch
-    all_rows = shape.result_height * result_pitch
+    has_last_row = shape.result_height * result_pitch - whole_rows
+    rows_in_step = whole_rows - pitch if pitch == result_pitch and pitch < 0x10000 else 0
+    top, across, last_inside = shape.top, shape.across, shape.width - 3
     top_row = job.target + job.channel
     left, top_row_end = -shape.left, top_row + result_pitch
     while top_row != top_row_end:
         # At a side, the window reads the nearest three columns, and its weights move instead.
-        inside = min(max(left, 0), shape.width - 3)
-        w0, w1, w2, w3, w4, w5, w6, w7, w8 = _nine_weights(group + lane, left - inside)
+        inside = min(max(left, 0), last_inside)
+        w0, w1, w2, w3, w4, w5, w6, w7, w8 = _nine_weights(group + lane, left - inside, pitch)
         column = job.source + job.channel + inside * channels
+        onward = pitch if DSP else pitch - channels
         while True:
             # `one` and `two` are the sums of the windows that have had that many of their rows.
             at, result, one, two = column, top_row, bias, bias
-            for _ in range(3 - down - shape.top):
-                one, two, _ = _with_row(
-                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, 0
+            if top == 0:
+                at, one, _, _ = _with_row(
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, 0, 0
                 )
-                at += pitch
-            end = result + whole_rows
-            while True:
+            if down == 1:
+                at, upper, two, _ = _with_row(
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, one, 0
+                )
+                one = upper
+            if DSP and down == 1:
+                # Where both images have one pitch, one address serves. Then the registers suffice.
+                apart, stop = result - at, at + rows_in_step
+                while below(at, stop):
+                    for _ in unrolled(2):
+                        _, one, two, whole = _with_row(
+                            (w0, w1, w2, w3, w4, 0, 0, 0, 0), at, channels, 0, bias, one, two
+                        )
+                        store_8(at + apart, scaled(whole, multiplier, highest))
+                        at += high_u16(w4)
+                result = at + apart
+            end = top_row + whole_rows
+            while result != end:
                 if down == 2:
-                    _, two, _ = _with_row(
-                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
+                    at, _, two, _ = _with_row(
+                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, 0, one, 0
                     )
-                    at += pitch
-                one, two, whole = _with_row(
-                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, bias, one, two
+                at, upper, middle, whole = _with_row(
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, one, two
                 )
                 store_8(result, scaled(whole, multiplier, highest))
-                at, result = at + pitch, result + result_pitch
-                if result == end:
-                    break
-            if all_rows != whole_rows:  # one more, whose last row is padding
+                two = middle
+                one = upper
+                result += result_pitch
+            if has_last_row:  # whose window ends in the padding
                 if down == 2:
-                    _, two, _ = _with_row(
-                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, 0, one, 0
+                    _, _, two, _ = _with_row(
+                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, 0, one, 0
                     )
                 store_8(result, scaled(two, multiplier, highest))
-            top_row, column = top_row + channels, column + shape.across * channels
-            left += shape.across
+            top_row, column, left = top_row + channels, column + across * channels, left + across
             # The weights must move after a window over the left side, and for one over the right.
-            if left < shape.across or left > shape.width - 3:
+            if left < across or left > last_inside:
                 break
 
 
-def _nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
+def _nine_weights(taps: int, overhang: int, pitch: int) -> tuple[int, ...]:
     """`overhang` is -1 if the window starts in the padding, 1 if it ends there, or else 0."""
     taps += _BIASES_SIZE - _TAP_SIZE * overhang
     a0, a1, a2 = load_i8(taps, 0), load_i8(taps, 4), load_i8(taps, 8)
@@ -126,28 +143,37 @@ def _nine_weights(taps: int, overhang: int) -> tuple[int, ...]:
         a0 = b0 = c0 = 0
     if overhang < 0:
         a2 = b2 = c2 = 0
-    if DSP:  # where they fit five words
-        firsts = low_halves(a1, a0)
-        return firsts, low_halves(b1, b0), low_halves(c1, c0), low_halves(b2, a2), c2, 0, 0, 0, 0
+    if DSP:  # where they fit five words, and leave a half for the pitch
+        a01, b01, c01 = low_halves(a1, a0), low_halves(b1, b0), low_halves(c1, c0)
+        return a01, b01, c01, low_halves(b2, a2), low_halves(pitch, c2), 0, 0, 0, 0
     return a0, a1, a2, b0, b1, b2, c0, c1, c2
 
 
 def _with_row(
-    weights: tuple[int, ...], at: int, channels: int, upper: int, middle: int, lower: int
-) -> tuple[int, int, int]:
-    """Three sums, each with the inputs at `at` as its window's upper, middle or lower row."""
+    weights: tuple[int, ...],
+    at: int,
+    channels: int,
+    onward: int,
+    upper: int,
+    middle: int,
+    lower: int,
+) -> tuple[int, int, int, int]:
+    """The next row, and three sums with the inputs at `at` as their upper, middle or lower row.
+
+    `onward` is how far the next row is: for a DSP core from `at`, and else from the second input.
+    """
     if DSP:
         a01, b01, c01, a2_b2, c2, _, _, _, _ = weights
-        x0, x1, x2 = load_u8(at), load_u8(at, channels), load_u8(at, 2 * channels)
-        x01 = x0 | (x1 << 16)
-        lower = smlabb(c2, x2, smlad(c01, x01, lower))
-        middle = smlatb(a2_b2, x2, smlad(b01, x01, middle))
-        return smlabb(a2_b2, x2, smlad(a01, x01, upper)), middle, lower
+        x01 = load_u8(at) | (load_u8(at, channels) << 16)
+        c, b, a = smlad(c01, x01, lower), smlad(b01, x01, middle), smlad(a01, x01, upper)
+        x2 = load_u8(at, 2 * channels)
+        return at + onward, smlabb(a2_b2, x2, a), smlatb(a2_b2, x2, b), smlabb(c2, x2, c)
     a0, a1, a2, b0, b1, b2, c0, c1, c2 = weights
     upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a0, b0, c0)
-    second = at + channels
-    upper, middle, lower = _with_input(load_u8(second), upper, middle, lower, a1, b1, c1)
-    return _with_input(load_u8(second, channels), upper, middle, lower, a2, b2, c2)
+    at += channels
+    upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a1, b1, c1)
+    upper, middle, lower = _with_input(load_u8(at, channels), upper, middle, lower, a2, b2, c2)
+    return at + onward, upper, middle, lower
 
 
 def _with_input(

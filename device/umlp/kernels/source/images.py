@@ -100,6 +100,8 @@ class Convolve(Record):
     edge: int
     """Room for a line that has padding in it."""
     room: int
+    centred_biases: int
+    """Room for a word for each filter, if the inputs may be centred."""
     lender: int
     """The state, if the caller's sample is the source whenever it is bytes."""
     # The work in hand.
