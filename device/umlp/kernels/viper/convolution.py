@@ -7,9 +7,9 @@ def convolve(a: int) -> int:
  d = a
  c = ptr32(d)[0]
  a = ptr32(d)[11]
- ptr32(d + 52)[0] = ptr32(d)[1]
- if ptr32(d)[12]:
-  e = ptr32(d)[12]
+ ptr32(d + 56)[0] = ptr32(d)[1]
+ if ptr32(d)[13]:
+  e = ptr32(d)[13]
   b = ptr32(d)[0]
   g = ptr32(b)[0] * ptr32(b)[5] * ptr32(b)[10]
   b = ptr32(e)[0]
@@ -55,168 +55,217 @@ def convolve(a: int) -> int:
     b = ptr32(b)[3] + h
    break
   if e == 66:
-   ptr32(d + 52)[0] = b
+   ptr32(d + 56)[0] = b
  ptr32(a)[0] = d
- b = ptr32(d)[4] + 3 & -4
- ptr32(4 + a)[0] = b
- ptr32(8 + a)[0] = ptr32(d)[3] + ptr32(c)[1] * ptr32(d)[6] * b
- ptr32(12 + a)[0] = ptr32(d)[11] + 72
- ptr32(16 + a)[0] = ptr32(a)[3] + (b << 2)
+ f = ptr32(d)[4] + 3 & -4
+ ptr32(4 + a)[0] = f
+ ptr32(12 + a)[0] = ptr32(d)[3] + ptr32(c)[1] * ptr32(d)[6] * f
+ ptr32(16 + a)[0] = ptr32(a)[3] + (f << 2)
+ ptr32(8 + a)[0] = 0
+ if ptr32(d)[12]:
+  h = ptr32(ptr32(d)[0])[1] * ptr32(d)[5]
+  g = 0
+  b = ptr32(d)[14]
+  i = ptr32(d)[14] + 32
+  while b < i:
+   e = ptr8(b)[0] - ptr32(d)[7]
+   if e < 0:
+    e = 0 - e
+   if 257 >= e * h:
+    g = g + 1
+   b = 1 + b
+  b = 1 if 32 < g << 1 else 0
+ else:
+  b = 0
+ if b:
+  _0_centre(a >> 2)
+ ptr32(20 + a)[0] = ptr32(d)[11] + 80
+ ptr32(24 + a)[0] = ptr32(a)[5] + (f << 2)
  i = 0
  j = ptr32(c)[9]
  while i < j:
-  ptr32(28 + a)[0] = ptr32(d)[2] + ptr32(c)[11] * i
+  ptr32(36 + a)[0] = ptr32(d)[2] + ptr32(c)[11] * i
   g = 0
   while g < ptr32(c)[4]:
    e = ptr32(d)[8]
    b = ptr32(c)[4] - g
    if b < e:
     e = b
-   ptr32(20 + a)[0] = ptr32(a)[4] + ((e - 1) * ptr32(c)[2] + ptr32(c)[1] + 1) * 12
+   ptr32(28 + a)[0] = ptr32(a)[6] + ((e - 1) * ptr32(c)[2] + ptr32(c)[1] + 1) * 12
    b = ptr32(d)[0]
    h = ptr32(b)[2] * g - ptr32(b)[3]
-   ptr32(d + 60)[0] = h
+   ptr32(d + 64)[0] = h
    f = ptr32(b)[7] * i - ptr32(b)[8]
-   ptr32(d + 56)[0] = f
-   ptr32(d + 68)[0] = ptr32(b)[5] * ptr32(b)[10]
-   ptr32(d + 64)[0] = ptr32(d)[13] + (ptr32(b)[5] * h + f) * ptr32(b)[10]
-   ptr32(d + 72)[0] = ptr32(b)[0] if f >= 0 and ptr32(b)[5] - ptr32(b)[6] >= f else 0
-   _0_list_strip(a >> 2)
-   ptr32(24 + a)[0] = ptr32(a)[4]
+   ptr32(d + 60)[0] = f
+   ptr32(d + 72)[0] = ptr32(b)[5] * ptr32(b)[10]
+   ptr32(d + 68)[0] = ptr32(d)[14] + (ptr32(b)[5] * h + f) * ptr32(b)[10]
+   ptr32(d + 76)[0] = ptr32(b)[0] if f >= 0 and ptr32(b)[5] - ptr32(b)[6] >= f else 0
+   _1_list_strip(a >> 2)
+   ptr32(32 + a)[0] = ptr32(a)[6]
    b = e
    while 0 < b:
-    _1_one_window(a >> 2)
-    ptr32(24 + a)[0] = ptr32(a)[6] + ptr32(c)[2] * 12
-    ptr32(28 + a)[0] = ptr32(a)[7] + ptr32(c)[9] * ptr32(c)[11]
+    _2_one_window(a >> 2)
+    ptr32(32 + a)[0] = ptr32(a)[8] + ptr32(c)[2] * 12
+    ptr32(36 + a)[0] = ptr32(a)[9] + ptr32(c)[9] * ptr32(c)[11]
     b = b - 1
    g = g + e
   i = i + 1
  return 0
 
 @micropython.viper
-def _0_list_strip(a: int) -> int:
+def _0_centre(a: int) -> int:
  b = c = 0
- k = a << 2
- h = ptr32(k)[0]
- f = ptr32(k)[1]
- a = ptr32(k)[5]
- l = (ptr32(h)[6] - ptr32(h)[5]) * f
- i = ptr32(k)[4]
- b = 0
+ g = a << 2
+ f = ptr32(g)[0]
+ d = ptr32(g)[1]
+ c = ptr32(g)[3]
+ e = 0
+ while e < d:
+  a = ptr32(f)[3] + e
+  b = 0
+  while uint(a) < uint(c):
+   b = ptr8(a)[0] + b - 128
+   a = d + a
+  ptr32(ptr32(f)[12] + (e << 2))[0] = ptr32((e << 2) + c)[0] + ptr32(f)[7] * b
+  e = e + 1
+ a = ptr32(f)[7]
+ ptr32(g + 12)[0] = ptr32(f)[12]
+ ptr32(g + 8)[0] = a
+ return 0
+
+@micropython.viper
+def _1_list_strip(a: int) -> int:
+ b = c = 0
+ h = a << 2
+ j = ptr32(h)[0]
+ f = ptr32(h)[1]
+ a = ptr32(h)[7]
+ l = (ptr32(j)[6] - ptr32(j)[5]) * f
+ k = ptr32(h)[6]
+ c = 0
  e = 0
  while 1:
-  ptr32(i)[0] = a - ptr32(k)[5]
-  ptr32(i + 4)[0] = b
-  ptr32(i + 8)[0] = e
-  i = i + 12
-  if i == ptr32(k)[5]:
+  ptr32(k)[0] = a - ptr32(h)[7]
+  ptr32(k + 4)[0] = c
+  ptr32(k + 8)[0] = e
+  k = k + 12
+  if k == ptr32(h)[7]:
    break
-  g = ptr32(h)[18]
-  j = ptr32(h)[17]
-  c = ptr32(h)[15]
-  d = ptr32(h)[16]
-  ptr32(h + 60)[0] = 1 + c
-  ptr32(h + 64)[0] = d + j
-  if uint(c) < uint(g):
+  g = ptr32(j)[19]
+  i = ptr32(j)[18]
+  b = ptr32(j)[16]
+  d = ptr32(j)[17]
+  ptr32(j + 64)[0] = 1 + b
+  ptr32(j + 68)[0] = d + i
+  if uint(b) < uint(g):
    pass
   else:
-   _2_pad_line(h >> 2)
-   d = ptr32(h)[10]
-  j = ptr32(h)[5] + d
-  g = j - 3
-  while uint(d) < uint(g):
-   c = ptr8(d)[0]
-   if c:
-    ptr32(a)[0] = c
-    a = 4 + a
+   _3_pad_line(j >> 2)
+   d = ptr32(j)[10]
+  g = ptr32(j)[5] + d
+  i = d if ptr32(h)[2] else g - 3
+  while uint(d) < uint(i):
+   b = ptr8(d)[0]
+   if b:
     ptr32(a)[0] = b
     a = 4 + a
-    e = e + c
-    b = 0
-   b = f + b
-   c = ptr8(d)[1]
-   if c:
     ptr32(a)[0] = c
     a = 4 + a
+    e = e + b
+    c = 0
+   c = f + c
+   b = ptr8(d)[1]
+   if b:
     ptr32(a)[0] = b
     a = 4 + a
-    e = e + c
-    b = 0
-   b = f + b
-   c = ptr8(d)[2]
-   if c:
     ptr32(a)[0] = c
     a = 4 + a
+    e = e + b
+    c = 0
+   c = f + c
+   b = ptr8(d)[2]
+   if b:
     ptr32(a)[0] = b
     a = 4 + a
-    e = e + c
-    b = 0
-   b = f + b
-   c = ptr8(d)[3]
-   if c:
     ptr32(a)[0] = c
     a = 4 + a
+    e = e + b
+    c = 0
+   c = f + c
+   b = ptr8(d)[3]
+   if b:
     ptr32(a)[0] = b
     a = 4 + a
-    e = e + c
-    b = 0
-   b = f + b
+    ptr32(a)[0] = c
+    a = 4 + a
+    e = e + b
+    c = 0
+   c = f + c
    d = d + 4
-  g = j
   while uint(d) < uint(g):
-   c = ptr8(d)[0]
-   if c:
-    ptr32(a)[0] = c
-    a = 4 + a
+   b = ptr8(d)[0] - ptr32(h)[2]
+   if b:
     ptr32(a)[0] = b
     a = 4 + a
-    e = e + c
-    b = 0
-   b = f + b
+    ptr32(a)[0] = c
+    a = 4 + a
+    e = (b if 0 < b else 0 - b << 16) + e
+    c = 0
    d = d + 1
-  b = l + b
+   c = f + c
+  c = l + c
  return 0
 
 @micropython.viper
-def _1_one_window(a: int) -> int:
+def _2_one_window(a: int) -> int:
  b = c = 0
  a = a << 2
- b = ptr32(a)[6]
- c = ptr32(a)[6] + ptr32(ptr32(ptr32(a)[0])[0])[1] * 12
- ptr32(40 + a)[0] = ptr32(c)[2] - ptr32(b)[2]
- ptr32(48 + a)[0] = ptr32(a)[2]
- if ptr32(a)[10]:
-  c = ptr32(a)[5] + ptr32(c)[0]
-  ptr32(32 + a)[0] = ptr32(a)[5] + ptr32(b)[0]
-  ptr32(36 + a)[0] = c
-  ptr32(44 + a)[0] = ptr32(ptr32(a)[0])[3] - ptr32(b)[1]
-  b = ptr32(ptr32(a)[9])[0]
-  ptr32(ptr32(a)[9])[0] = 268435456
-  ptr32(52 + a)[0] = 0
-  if (ptr32(a)[9] - ptr32(a)[8]) * 48 < ptr32(a)[10] << 3:
-   while ptr32(a)[1] >= ptr32(a)[13] + 8:
-    _3_large_most(a >> 2)
-    ptr32(52 + a)[0] = ptr32(a)[13] + 8
-   while ptr32(a)[1] >= ptr32(a)[13] + 4:
-    _4_large_4(a >> 2)
-    ptr32(52 + a)[0] = ptr32(a)[13] + 4
+ c = ptr32(a)[8]
+ d = ptr32(a)[8] + ptr32(ptr32(ptr32(a)[0])[0])[1] * 12
+ b = ptr32(d)[2] - ptr32(c)[2]
+ e = ptr32(a)[3]
+ ptr32(48 + a)[0] = b
+ ptr32(52 + a)[0] = 0
+ ptr32(76 + a)[0] = e
+ if ptr32(a)[2]:
+  ptr32(48 + a)[0] = 65535 & b
+  ptr32(52 + a)[0] = int(uint(b) >> 16)
+ if b:
+  b = ptr32(a)[7] + ptr32(d)[0]
+  ptr32(40 + a)[0] = ptr32(a)[7] + ptr32(c)[0]
+  ptr32(44 + a)[0] = b
+  ptr32(56 + a)[0] = ptr32(ptr32(a)[0])[3] - ptr32(c)[1]
+  b = ptr32(ptr32(a)[11])[0]
+  ptr32(ptr32(a)[11])[0] = 268435456
+  ptr32(60 + a)[0] = 0
+  if ptr32(a)[2]:
+   c = 1 if 257 < ptr32(a)[12] + ptr32(a)[13] else 0
   else:
-   while ptr32(a)[1] >= ptr32(a)[13] + 16:
-    _5_small_16(a >> 2)
-    ptr32(52 + a)[0] = ptr32(a)[13] + 16
-   while ptr32(a)[1] >= ptr32(a)[13] + 8:
-    _6_small_8(a >> 2)
-    ptr32(52 + a)[0] = ptr32(a)[13] + 8
-   while ptr32(a)[1] >= ptr32(a)[13] + 4:
-    _7_small_4(a >> 2)
-    ptr32(52 + a)[0] = ptr32(a)[13] + 4
-  ptr32(ptr32(a)[9])[0] = b
-  ptr32(48 + a)[0] = ptr32(a)[3]
- _8_finish(a >> 2)
+   c = 1 if (ptr32(a)[11] - ptr32(a)[10]) * 48 < ptr32(a)[12] << 3 else 0
+  if c:
+   while ptr32(a)[1] >= ptr32(a)[15] + 8:
+    _4_large_most(a >> 2)
+    ptr32(60 + a)[0] = ptr32(a)[15] + 8
+   while ptr32(a)[1] >= ptr32(a)[15] + 4:
+    _5_large_4(a >> 2)
+    ptr32(60 + a)[0] = ptr32(a)[15] + 4
+  else:
+   while ptr32(a)[1] >= ptr32(a)[15] + 16:
+    _6_small_16(a >> 2)
+    ptr32(60 + a)[0] = ptr32(a)[15] + 16
+   while ptr32(a)[1] >= ptr32(a)[15] + 8:
+    _7_small_8(a >> 2)
+    ptr32(60 + a)[0] = ptr32(a)[15] + 8
+   while ptr32(a)[1] >= ptr32(a)[15] + 4:
+    _8_small_4(a >> 2)
+    ptr32(60 + a)[0] = ptr32(a)[15] + 4
+  ptr32(ptr32(a)[11])[0] = b
+  ptr32(76 + a)[0] = ptr32(a)[5]
+ _9_finish(a >> 2)
  return 0
 
 @micropython.viper
-def _2_pad_line(a: int) -> int:
+def _3_pad_line(a: int) -> int:
  b = c = 0
  d = a << 2
  f = ptr32(d)[0]
@@ -227,13 +276,13 @@ def _2_pad_line(a: int) -> int:
  while a < b:
   ptr32(a)[0] = c
   a = 4 + a
- if uint(ptr32(d)[15] - 1) < uint(ptr32(f)[0]):
-  c = ptr32(d)[16] - ptr32(d)[17]
-  b = ptr32(f)[5] - ptr32(d)[14]
+ if uint(ptr32(d)[16] - 1) < uint(ptr32(f)[0]):
+  c = ptr32(d)[17] - ptr32(d)[18]
+  b = ptr32(f)[5] - ptr32(d)[15]
   a = ptr32(f)[6]
   if a < b:
    b = a
-  a = 0 - ptr32(d)[14]
+  a = 0 - ptr32(d)[15]
   if a < 0:
    a = 0
   a = ptr32(f)[10] * a
@@ -244,85 +293,89 @@ def _2_pad_line(a: int) -> int:
  return 0
 
 @micropython.viper
-def _3_large_most(a: int) -> int:
+def _4_large_most(a: int) -> int:
  b = c = 0
  m = a << 2
- a = ptr32(m)[13]
- b = ptr32(m)[3] + (a << 2)
- ptr32(m + 68)[0] = ptr32(m)[2] + (a << 2)
- ptr32(m + 64)[0] = b
- c = ptr32(m)[8]
+ n = 16777215
+ a = ptr32(m)[15]
+ b = ptr32(m)[5] + (a << 2)
+ ptr32(m + 76)[0] = ptr32(m)[3] + (a << 2)
+ ptr32(m + 72)[0] = b
+ c = ptr32(m)[10]
  b = ptr32(c)[0]
  c = 4 + c
- f = ptr32(m)[11] + a
+ g = ptr32(m)[14] + a
  while 1:
-  h = 0
-  e = 0
-  l = 0
-  k = 0
-  g = 0
-  d = 0
-  j = 0
-  i = 0
+  a = ptr32(m)[13]
+  f = -1 * a
+  d = n * a
+  j = 65535 * a
+  i = 255 * a
+  h = f
+  e = d
+  l = j
+  k = i
   while 1:
    a = ptr32(c)[0]
    c = 4 + c
-   f = f + a
-   a = ptr32(f)[0]
+   g = g + a
+   a = ptr32(g)[0]
+   f = a * b + f
+   a = int(uint(a) >> 8)
+   d = a * b + d
+   a = int(uint(a) >> 8)
+   j = a * b + j
+   i = int(uint(a) >> 8) * b + i
+   a = ptr32(g)[1]
    h = a * b + h
    a = int(uint(a) >> 8)
    e = a * b + e
    a = int(uint(a) >> 8)
    l = a * b + l
    k = int(uint(a) >> 8) * b + k
-   a = ptr32(f)[1]
-   g = a * b + g
-   a = int(uint(a) >> 8)
-   d = a * b + d
-   a = int(uint(a) >> 8)
-   j = a * b + j
-   i = int(uint(a) >> 8) * b + i
    b = ptr32(c)[0]
    c = 4 + c
    if b >= 256:
     break
-  ptr32(m + 56)[0] = c
-  ptr32(m + 60)[0] = f
-  b = ptr32(m)[17]
-  a = ptr32(m)[16]
-  ptr32(a)[0] = ptr32(b)[0] + (h - (e << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (e - (l << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (l - (k << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + k
-  ptr32(16 + a)[0] = ptr32(b)[4] + (g - (d << 8))
-  ptr32(20 + a)[0] = ptr32(b)[5] + (d - (j << 8))
-  ptr32(24 + a)[0] = ptr32(b)[6] + (j - (i << 8))
-  ptr32(28 + a)[0] = ptr32(b)[7] + i
-  c = ptr32(m)[14]
+  ptr32(m + 64)[0] = c
+  ptr32(m + 68)[0] = g
+  b = ptr32(m)[19]
+  a = ptr32(m)[18]
+  ptr32(a)[0] = ptr32(b)[0] + (f - (d << 8))
+  ptr32(4 + a)[0] = ptr32(b)[1] + (d - (j << 8))
+  ptr32(8 + a)[0] = ptr32(b)[2] + (j - (i << 8))
+  ptr32(12 + a)[0] = ptr32(b)[3] + i
+  ptr32(16 + a)[0] = ptr32(b)[4] + (h - (e << 8))
+  ptr32(20 + a)[0] = ptr32(b)[5] + (e - (l << 8))
+  ptr32(24 + a)[0] = ptr32(b)[6] + (l - (k << 8))
+  ptr32(28 + a)[0] = ptr32(b)[7] + k
+  c = ptr32(m)[16]
   b = ptr32(c - 4)[0]
   if b >> 8:
    break
-  f = ptr32(m)[15]
-  ptr32(m + 68)[0] = a
+  g = ptr32(m)[17]
+  ptr32(m + 76)[0] = a
  return 0
 
 @micropython.viper
-def _4_large_4(a: int) -> int:
+def _5_large_4(a: int) -> int:
  b = c = 0
  i = a << 2
- a = ptr32(i)[13]
- b = ptr32(i)[3] + (a << 2)
- ptr32(i + 68)[0] = ptr32(i)[2] + (a << 2)
- ptr32(i + 64)[0] = b
- b = ptr32(i)[8]
+ j = 16777215
+ a = ptr32(i)[15]
+ b = ptr32(i)[5] + (a << 2)
+ ptr32(i + 76)[0] = ptr32(i)[3] + (a << 2)
+ ptr32(i + 72)[0] = b
+ b = ptr32(i)[10]
  c = ptr32(b)[0]
  b = 4 + b
- f = ptr32(i)[11] + a
+ f = ptr32(i)[14] + a
  while 1:
-  e = 0
-  d = 0
-  h = 0
-  g = 0
+  a = ptr32(i)[13]
+  e = -1 * a
+  d = j * a
+  h = 65535 * a
+  g = 255 * a
   while 1:
    a = ptr32(b)[0]
    b = 4 + b
@@ -338,50 +391,52 @@ def _4_large_4(a: int) -> int:
    b = 4 + b
    if c >= 256:
     break
-  ptr32(i + 56)[0] = b
-  ptr32(i + 60)[0] = f
-  b = ptr32(i)[17]
-  a = ptr32(i)[16]
+  ptr32(i + 64)[0] = b
+  ptr32(i + 68)[0] = f
+  b = ptr32(i)[19]
+  a = ptr32(i)[18]
   ptr32(a)[0] = ptr32(b)[0] + (e - (d << 8))
   ptr32(4 + a)[0] = ptr32(b)[1] + (d - (h << 8))
   ptr32(8 + a)[0] = ptr32(b)[2] + (h - (g << 8))
   ptr32(12 + a)[0] = ptr32(b)[3] + g
-  b = ptr32(i)[14]
+  b = ptr32(i)[16]
   c = ptr32(b - 4)[0]
   if c >> 8:
    break
-  f = ptr32(i)[15]
-  ptr32(i + 68)[0] = a
+  f = ptr32(i)[17]
+  ptr32(i + 76)[0] = a
  return 0
 
 @micropython.viper
-def _5_small_16(a: int) -> int:
+def _6_small_16(a: int) -> int:
  b = c = 0
  w = a << 2
  f = 16711935
- d = ptr32(w)[13]
- b = ptr32(w)[3] + (d << 2)
- ptr32(w + 68)[0] = ptr32(w)[2] + (d << 2)
- ptr32(w + 64)[0] = b
- c = ptr32(w)[8]
+ x = 16777215
+ d = ptr32(w)[15]
+ b = ptr32(w)[5] + (d << 2)
+ ptr32(w + 76)[0] = ptr32(w)[3] + (d << 2)
+ ptr32(w + 72)[0] = b
+ c = ptr32(w)[10]
  b = ptr32(c)[0]
  c = 4 + c
- d = ptr32(w)[11] + d
+ d = ptr32(w)[14] + d
  while 1:
-  j = 0
-  n = 0
+  g = ptr32(w)[13]
+  h = g * f
+  l = g * x
   v = 0
   u = 0
-  i = 0
-  m = 0
+  g = h
+  i = l
+  k = g
+  n = i
   t = 0
   s = 0
-  h = 0
-  l = 0
+  j = g
+  m = i
   r = 0
   q = 0
-  g = 0
-  k = 0
   p = 0
   o = 0
   e = 257 - b
@@ -390,130 +445,134 @@ def _5_small_16(a: int) -> int:
    c = 4 + c
    d = d + a
    a = ptr32(d)[0]
-   j = (f & a) * b + j
-   n = int(uint(a) >> 8) * b + n
-   a = ptr32(d)[1]
-   i = (f & a) * b + i
-   m = int(uint(a) >> 8) * b + m
-   a = ptr32(d)[2]
    h = (f & a) * b + h
    l = int(uint(a) >> 8) * b + l
+   a = ptr32(d)[1]
+   k = (f & a) * b + k
+   n = int(uint(a) >> 8) * b + n
+   a = ptr32(d)[2]
+   j = (f & a) * b + j
+   m = int(uint(a) >> 8) * b + m
    a = ptr32(d)[3]
    g = (f & a) * b + g
-   k = int(uint(a) >> 8) * b + k
+   i = int(uint(a) >> 8) * b + i
    b = ptr32(c)[0]
    c = 4 + c
    e = e - b
    if e < 0:
     break
-  ptr32(w + 56)[0] = c
-  ptr32(w + 60)[0] = d
-  b = ptr32(w)[17]
-  e = ptr32(w)[16]
-  c = n - (int(uint(j) >> 16) << 8)
-  ptr32(e)[0] = ptr32(b)[0] + (j & 65535)
-  ptr32(e + 4)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(e + 8)[0] = ptr32(b)[2] + int(uint(j) >> 16)
-  ptr32(e + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
-  c = m - (int(uint(i) >> 16) << 8)
-  ptr32(e + 16)[0] = ptr32(b)[4] + (i & 65535)
-  ptr32(e + 20)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(e + 24)[0] = ptr32(b)[6] + int(uint(i) >> 16)
-  ptr32(e + 28)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  ptr32(w + 64)[0] = c
+  ptr32(w + 68)[0] = d
+  b = ptr32(w)[19]
+  e = ptr32(w)[18]
   c = l - (int(uint(h) >> 16) << 8)
-  ptr32(e + 32)[0] = ptr32(b)[8] + (h & 65535)
+  ptr32(e)[0] = ptr32(b)[0] + (h & 65535)
+  ptr32(e + 4)[0] = ptr32(b)[1] + (65535 & c)
+  ptr32(e + 8)[0] = ptr32(b)[2] + int(uint(h) >> 16)
+  ptr32(e + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  c = n - (int(uint(k) >> 16) << 8)
+  ptr32(e + 16)[0] = ptr32(b)[4] + (k & 65535)
+  ptr32(e + 20)[0] = ptr32(b)[5] + (65535 & c)
+  ptr32(e + 24)[0] = ptr32(b)[6] + int(uint(k) >> 16)
+  ptr32(e + 28)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  c = m - (int(uint(j) >> 16) << 8)
+  ptr32(e + 32)[0] = ptr32(b)[8] + (j & 65535)
   ptr32(e + 36)[0] = ptr32(b)[9] + (65535 & c)
-  ptr32(e + 40)[0] = ptr32(b)[10] + int(uint(h) >> 16)
+  ptr32(e + 40)[0] = ptr32(b)[10] + int(uint(j) >> 16)
   ptr32(e + 44)[0] = ptr32(b)[11] + int(uint(c) >> 16)
-  c = k - (int(uint(g) >> 16) << 8)
+  c = i - (int(uint(g) >> 16) << 8)
   ptr32(e + 48)[0] = ptr32(b)[12] + (g & 65535)
   ptr32(e + 52)[0] = ptr32(b)[13] + (65535 & c)
   ptr32(e + 56)[0] = ptr32(b)[14] + int(uint(g) >> 16)
   ptr32(e + 60)[0] = ptr32(b)[15] + int(uint(c) >> 16)
-  c = ptr32(w)[14]
+  c = ptr32(w)[16]
   b = ptr32(c - 4)[0]
   if b >> 8:
    break
-  d = ptr32(w)[15]
-  ptr32(w + 68)[0] = e
+  d = ptr32(w)[17]
+  ptr32(w + 76)[0] = e
  return 0
 
 @micropython.viper
-def _6_small_8(a: int) -> int:
+def _7_small_8(a: int) -> int:
  b = c = 0
  o = a << 2
- n = 16711935
- e = ptr32(o)[13]
- b = ptr32(o)[3] + (e << 2)
- ptr32(o + 68)[0] = ptr32(o)[2] + (e << 2)
- ptr32(o + 64)[0] = b
- c = ptr32(o)[8]
+ j = 16711935
+ p = 16777215
+ e = ptr32(o)[15]
+ b = ptr32(o)[5] + (e << 2)
+ ptr32(o + 76)[0] = ptr32(o)[3] + (e << 2)
+ ptr32(o + 72)[0] = b
+ c = ptr32(o)[10]
  b = ptr32(c)[0]
  c = 4 + c
- e = ptr32(o)[11] + e
+ e = ptr32(o)[14] + e
  while 1:
-  g = 0
-  i = 0
+  d = ptr32(o)[13]
+  f = d * j
+  h = d * p
+  n = 0
   m = 0
+  g = f
+  i = h
   l = 0
-  f = 0
-  h = 0
   k = 0
-  j = 0
   d = 257 - b
   while 1:
    a = ptr32(c)[0]
    c = 4 + c
    e = e + a
    a = ptr32(e)[0]
-   g = (n & a) * b + g
-   i = int(uint(a) >> 8) * b + i
-   a = ptr32(e)[1]
-   f = (n & a) * b + f
+   f = (j & a) * b + f
    h = int(uint(a) >> 8) * b + h
+   a = ptr32(e)[1]
+   g = (j & a) * b + g
+   i = int(uint(a) >> 8) * b + i
    b = ptr32(c)[0]
    c = 4 + c
    d = d - b
    if d < 0:
     break
-  ptr32(o + 56)[0] = c
-  ptr32(o + 60)[0] = e
-  b = ptr32(o)[17]
-  d = ptr32(o)[16]
-  c = i - (int(uint(g) >> 16) << 8)
-  ptr32(d)[0] = ptr32(b)[0] + (g & 65535)
-  ptr32(d + 4)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(d + 8)[0] = ptr32(b)[2] + int(uint(g) >> 16)
-  ptr32(d + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  ptr32(o + 64)[0] = c
+  ptr32(o + 68)[0] = e
+  b = ptr32(o)[19]
+  d = ptr32(o)[18]
   c = h - (int(uint(f) >> 16) << 8)
-  ptr32(d + 16)[0] = ptr32(b)[4] + (f & 65535)
+  ptr32(d)[0] = ptr32(b)[0] + (f & 65535)
+  ptr32(d + 4)[0] = ptr32(b)[1] + (65535 & c)
+  ptr32(d + 8)[0] = ptr32(b)[2] + int(uint(f) >> 16)
+  ptr32(d + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  c = i - (int(uint(g) >> 16) << 8)
+  ptr32(d + 16)[0] = ptr32(b)[4] + (g & 65535)
   ptr32(d + 20)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(d + 24)[0] = ptr32(b)[6] + int(uint(f) >> 16)
+  ptr32(d + 24)[0] = ptr32(b)[6] + int(uint(g) >> 16)
   ptr32(d + 28)[0] = ptr32(b)[7] + int(uint(c) >> 16)
-  c = ptr32(o)[14]
+  c = ptr32(o)[16]
   b = ptr32(c - 4)[0]
   if b >> 8:
    break
-  e = ptr32(o)[15]
-  ptr32(o + 68)[0] = d
+  e = ptr32(o)[17]
+  ptr32(o + 76)[0] = d
  return 0
 
 @micropython.viper
-def _7_small_4(a: int) -> int:
+def _8_small_4(a: int) -> int:
  b = c = 0
  k = a << 2
  j = 16711935
- e = ptr32(k)[13]
- a = ptr32(k)[3] + (e << 2)
- ptr32(k + 68)[0] = ptr32(k)[2] + (e << 2)
- ptr32(k + 64)[0] = a
- a = ptr32(k)[8]
+ l = 16777215
+ e = ptr32(k)[15]
+ a = ptr32(k)[5] + (e << 2)
+ ptr32(k + 76)[0] = ptr32(k)[3] + (e << 2)
+ ptr32(k + 72)[0] = a
+ a = ptr32(k)[10]
  c = ptr32(a)[0]
  a = 4 + a
- e = ptr32(k)[11] + e
+ e = ptr32(k)[14] + e
  while 1:
-  f = 0
-  g = 0
+  d = ptr32(k)[13]
+  f = d * j
+  g = d * l
   i = 0
   h = 0
   d = 257 - c
@@ -529,32 +588,32 @@ def _7_small_4(a: int) -> int:
    d = d - c
    if d < 0:
     break
-  ptr32(k + 56)[0] = a
-  ptr32(k + 60)[0] = e
-  a = ptr32(k)[17]
-  d = ptr32(k)[16]
+  ptr32(k + 64)[0] = a
+  ptr32(k + 68)[0] = e
+  a = ptr32(k)[19]
+  d = ptr32(k)[18]
   c = g - (int(uint(f) >> 16) << 8)
   ptr32(d)[0] = ptr32(a)[0] + (f & 65535)
   ptr32(d + 4)[0] = ptr32(a)[1] + (65535 & c)
   ptr32(d + 8)[0] = ptr32(a)[2] + int(uint(f) >> 16)
   ptr32(d + 12)[0] = ptr32(a)[3] + int(uint(c) >> 16)
-  a = ptr32(k)[14]
+  a = ptr32(k)[16]
   c = ptr32(a - 4)[0]
   if c >> 8:
    break
-  e = ptr32(k)[15]
-  ptr32(k + 68)[0] = d
+  e = ptr32(k)[17]
+  ptr32(k + 76)[0] = d
  return 0
 
 @micropython.viper
-def _8_finish(a: int) -> int:
+def _9_finish(a: int) -> int:
  b = c = 0
  a = a << 2
- e = ptr32(a)[12]
- d = ptr32(a)[2] + (ptr32(a)[1] << 2)
- f = ptr32(a)[10] << 7
- c = ptr32(a)[7]
- i = ptr32(a)[7] + ptr32(ptr32(a)[0])[4]
+ e = ptr32(a)[19]
+ d = ptr32(a)[4]
+ f = (ptr32(a)[12] << 7) + ptr32(a)[13] * 127
+ c = ptr32(a)[9]
+ i = ptr32(a)[9] + ptr32(ptr32(a)[0])[4]
  h = i - 3
  while uint(c) < uint(h):
   a = ptr32(e)[0] - f

@@ -56,245 +56,254 @@ def any_window(a: int) -> int:
 @micropython.viper
 def _0_by_ones(a: int) -> int:
  b = c = 0
- af = a << 2
- y = ptr32(af)[0]
- ag = ptr32(af)[9] & 3
- ah = ptr32(af)[3] + (ptr32(af)[9] >> 2) * 84
- b = ah + 52
- aa = ptr32((ag << 3) + b)[0]
- x = ptr32((ag << 3) + b)[1]
- t = ptr32((ag << 2) + ah)[0]
- o = ptr32(y)[10]
- u = ptr32(y)[5] * o
- w = ptr32(y)[9] * o
- ad = (ptr32(y)[0] + ptr32(y)[3] - 2) * w
- ae = ptr32(y)[4] * w
- ab = ptr32(af)[2] + ptr32(af)[9]
- z = 0 - ptr32(y)[8]
- ai = ab + w
- while ab != ai:
-  b = z
-  if b < 0:
-   b = 0
-  c = ptr32(y)[5] - 3
-  if c < b:
-   b = c
-  d = z - b
-  c = ah + ag + (16 - (d << 2))
-  k = ptr8(c)[0] << 24 >> 24
-  m = ptr8(c)[4] << 24 >> 24
-  i = ptr8(c)[8] << 24 >> 24
-  j = ptr8(c)[12] << 24 >> 24
-  l = ptr8(c)[16] << 24 >> 24
-  h = ptr8(c)[20] << 24 >> 24
-  r = ptr8(c)[24] << 24 >> 24
-  s = ptr8(c)[28] << 24 >> 24
-  q = ptr8(32 + c)[0] << 24 >> 24
+ ag = a << 2
+ a = ptr32(ag)[0]
+ ah = ptr32(ag)[9] & 3
+ ai = ptr32(ag)[3] + (ptr32(ag)[9] >> 2) * 84
+ c = ai + 52
+ y = ptr32((ah << 3) + c)[0]
+ w = ptr32((ah << 3) + c)[1]
+ s = ptr32((ah << 2) + ai)[0]
+ o = ptr32(a)[10]
+ aj = ptr32(a)[5] * o
+ v = ptr32(a)[9] * o
+ ad = (ptr32(a)[0] + ptr32(a)[3] - 2) * v
+ ae = ptr32(a)[4] * v - ad
+ af = ptr32(a)[3]
+ ab = ptr32(a)[7]
+ ac = ptr32(a)[5] - 3
+ z = ptr32(ag)[2] + ptr32(ag)[9]
+ x = 0 - ptr32(a)[8]
+ ak = z + v
+ while z != ak:
+  a = x
+  if a < 0:
+   a = 0
+  if ac < a:
+   a = ac
+  d = x - a
+  c = ai + ah + (16 - (d << 2))
+  h = ptr8(c)[0] << 24 >> 24
+  i = ptr8(c)[4] << 24 >> 24
+  g = ptr8(c)[8] << 24 >> 24
+  m = ptr8(c)[12] << 24 >> 24
+  n = ptr8(c)[16] << 24 >> 24
+  l = ptr8(c)[20] << 24 >> 24
+  q = ptr8(c)[24] << 24 >> 24
+  r = ptr8(c)[28] << 24 >> 24
+  p = ptr8(32 + c)[0] << 24 >> 24
   if 0 < d:
-   k = 0
-   j = 0
-   r = 0
-  if d < 0:
-   i = 0
    h = 0
+   m = 0
    q = 0
-  ac = ptr32(af)[1] + ptr32(af)[9] + o * b
+  if d < 0:
+   g = 0
+   l = 0
+   p = 0
+  aa = ptr32(ag)[1] + ptr32(ag)[9] + o * a
+  t = aj - o
   while 1:
-   e = ac
-   n = ab
-   c = t
-   b = t
-   d = 2 - ptr32(y)[3]
-   while 0 < d:
+   e = aa
+   f = z
+   c = s
+   if not af:
     a = ptr8(e)[0]
-    g = t
-    b = c
+    c = s
     if a:
-     g = k * a + g
-     b = j * a + b
-    a = e + o
-    f = ptr8(a)[0]
-    c = g
-    if f:
-     c = m * f + c
-     b = l * f + b
-    a = ptr8(o + a)[0]
+     c = h * a + c
+    e = e + o
+    a = ptr8(e)[0]
     if a:
      c = i * a + c
-     b = h * a + b
-    e = e + u
-    d = d - 1
-   v = n + ad
-   while 1:
-    a = ptr8(e)[0]
-    p = t
-    g = c
-    d = b
+    a = ptr8(e + o)[0]
     if a:
-     p = k * a + p
-     g = j * a + g
-     d = r * a + d
-    f = e + o
-    a = ptr8(f)[0]
-    c = p
-    b = g
-    if a:
-     c = m * a + c
-     b = l * a + b
-     d = s * a + d
-    a = ptr8(f + o)[0]
-    if a:
-     c = i * a + c
-     b = h * a + b
-     d = q * a + d
+     c = g * a + c
+    e = e + t
+   a = ptr8(e)[0]
+   b = s
+   d = c
+   if a:
+    b = h * a + b
+    d = m * a + d
+   e = e + o
+   a = ptr8(e)[0]
+   c = b
+   if a:
+    c = i * a + c
+    d = n * a + d
+   a = ptr8(e + o)[0]
+   if a:
+    c = g * a + c
+    d = l * a + d
+   e = e + t
+   u = z + ad
+   while f != u:
+    b = ptr8(e)[0]
+    k = s
+    j = c
+    a = d
+    if b:
+     k = h * b + k
+     j = m * b + j
+     a = q * b + a
+    e = e + o
+    b = ptr8(e)[0]
+    c = k
+    d = j
+    if b:
+     c = i * b + c
+     d = n * b + d
+     a = r * b + a
+    b = ptr8(e + o)[0]
+    if b:
+     c = g * b + c
+     d = l * b + d
+     a = p * b + a
+    e = e + t
+    b = 0
+    if a >= 0:
+     if w < a:
+      a = w
+     b = int(uint(y * a) >> 24)
+    ptr8(f)[0] = b
+    f = f + v
+   if ae:
     a = 0
     if d >= 0:
-     if x < d:
-      d = x
-     a = int(uint(d * aa) >> 24)
-    ptr8(n)[0] = a
-    e = e + u
-    n = n + w
-    if n == v:
-     break
-   if ae != ad:
-    c = 0
-    if b >= 0:
-     if x < b:
-      b = x
-     c = int(uint(aa * b) >> 24)
-    ptr8(n)[0] = c
-   ab = ab + o
-   ac = ptr32(y)[7] * o + ac
-   z = ptr32(y)[7] + z
-   if z < ptr32(y)[7] or ptr32(y)[5] - 3 < z:
+     if w < d:
+      d = w
+     a = int(uint(d * y) >> 24)
+    ptr8(f)[0] = a
+   z = z + o
+   aa = ab * o + aa
+   x = x + ab
+   if x < ab or ac < x:
     break
  return 0
 
 @micropython.viper
 def _1_by_twos(a: int) -> int:
  b = c = 0
- ac = a << 2
- v = ptr32(ac)[0]
- ad = ptr32(ac)[9] & 3
- ae = ptr32(ac)[3] + (ptr32(ac)[9] >> 2) * 84
- b = ae + 52
- x = ptr32((ad << 3) + b)[0]
- u = ptr32((ad << 3) + b)[1]
- r = ptr32((ad << 2) + ae)[0]
- e = ptr32(v)[10]
- k = ptr32(v)[5] * e
- t = ptr32(v)[9] * e
- aa = ((ptr32(v)[0] + ptr32(v)[3] - 3 >> 1) + 1) * t
- ab = ptr32(v)[4] * t
- y = ptr32(ac)[2] + ptr32(ac)[9]
- w = 0 - ptr32(v)[8]
- af = y + t
- while y != af:
-  b = w
-  if b < 0:
-   b = 0
-  a = ptr32(v)[5] - 3
-  if a < b:
-   b = a
-  d = w - b
-  a = ae + ad + (16 - (d << 2))
-  h = ptr8(a)[0] << 24 >> 24
-  i = ptr8(a)[4] << 24 >> 24
-  g = ptr8(a)[8] << 24 >> 24
-  m = ptr8(a)[12] << 24 >> 24
-  n = ptr8(a)[16] << 24 >> 24
-  l = ptr8(a)[20] << 24 >> 24
-  p = ptr8(a)[24] << 24 >> 24
-  q = ptr8(a)[28] << 24 >> 24
-  o = ptr8(32 + a)[0] << 24 >> 24
-  if 0 < d:
+ ad = a << 2
+ a = ptr32(ad)[0]
+ ae = ptr32(ad)[9] & 3
+ af = ptr32(ad)[3] + (ptr32(ad)[9] >> 2) * 84
+ b = af + 52
+ v = ptr32((ae << 3) + b)[0]
+ t = ptr32((ae << 3) + b)[1]
+ q = ptr32((ae << 2) + af)[0]
+ e = ptr32(a)[10]
+ ag = ptr32(a)[5] * e
+ s = ptr32(a)[9] * e
+ aa = ((ptr32(a)[0] + ptr32(a)[3] - 3 >> 1) + 1) * s
+ ab = ptr32(a)[4] * s - aa
+ ac = ptr32(a)[3]
+ y = ptr32(a)[7]
+ z = ptr32(a)[5] - 3
+ w = ptr32(ad)[2] + ptr32(ad)[9]
+ u = 0 - ptr32(a)[8]
+ ah = w + s
+ while w != ah:
+  a = u
+  if a < 0:
+   a = 0
+  if z < a:
+   a = z
+  c = u - a
+  b = af + ae + (16 - (c << 2))
+  j = ptr8(b)[0] << 24 >> 24
+  l = ptr8(b)[4] << 24 >> 24
+  i = ptr8(b)[8] << 24 >> 24
+  h = ptr8(b)[12] << 24 >> 24
+  k = ptr8(b)[16] << 24 >> 24
+  g = ptr8(b)[20] << 24 >> 24
+  n = ptr8(b)[24] << 24 >> 24
+  o = ptr8(b)[28] << 24 >> 24
+  m = ptr8(32 + b)[0] << 24 >> 24
+  if 0 < c:
+   j = 0
    h = 0
-   m = 0
-   p = 0
-  if d < 0:
+   n = 0
+  if c < 0:
+   i = 0
    g = 0
-   l = 0
-   o = 0
-  z = ptr32(ac)[1] + ptr32(ac)[9] + e * b
+   m = 0
+  x = ptr32(ad)[1] + ptr32(ad)[9] + e * a
+  p = ag - e
   while 1:
-   d = z
-   j = y
-   a = r
-   b = 1 - ptr32(v)[3]
-   while 0 < b:
-    c = ptr8(d)[0]
-    a = r
-    if c:
-     a = h * c + a
-    c = d + e
-    f = ptr8(c)[0]
-    if f:
-     a = i * f + a
-    c = ptr8(e + c)[0]
-    if c:
-     a = g * c + a
-    d = d + k
-    b = b - 1
-   s = j + aa
-   while 1:
-    c = ptr8(d)[0]
-    b = a
-    if c:
-     b = m * c + b
-    a = d + e
-    c = ptr8(a)[0]
-    if c:
-     b = n * c + b
-    a = ptr8(e + a)[0]
+   c = x
+   f = w
+   b = q
+   if not ac:
+    a = ptr8(c)[0]
+    b = q
+    if a:
+     b = j * a + b
+    c = e + c
+    a = ptr8(c)[0]
     if a:
      b = l * a + b
-    d = d + k
-    c = ptr8(d)[0]
-    a = r
-    if c:
-     a = h * c + a
-     b = p * c + b
-    c = d + e
-    f = ptr8(c)[0]
-    if f:
-     a = i * f + a
-     b = q * f + b
-    c = ptr8(e + c)[0]
-    if c:
-     a = g * c + a
-     b = o * c + b
-    c = 0
-    if b >= 0:
-     if u < b:
-      b = u
-     c = int(uint(x * b) >> 24)
-    ptr8(j)[0] = c
-    d = d + k
-    j = j + t
-    if j == s:
-     break
-   if ab != aa:
-    b = ptr8(d)[0]
-    if b:
-     a = m * b + a
-    b = d + e
-    d = ptr8(b)[0]
+    a = ptr8(e + c)[0]
+    if a:
+     b = i * a + b
+    c = p + c
+   r = w + aa
+   while f != r:
+    d = ptr8(c)[0]
+    a = b
     if d:
-     a = n * d + a
-    b = ptr8(e + b)[0]
+     a = h * d + a
+    c = e + c
+    b = ptr8(c)[0]
     if b:
-     a = l * b + a
-    b = 0
+     a = k * b + a
+    b = ptr8(e + c)[0]
+    if b:
+     a = g * b + a
+    c = p + c
+    d = ptr8(c)[0]
+    b = q
+    if d:
+     b = j * d + b
+     a = n * d + a
+    c = e + c
+    d = ptr8(c)[0]
+    if d:
+     b = l * d + b
+     a = o * d + a
+    d = ptr8(e + c)[0]
+    if d:
+     b = i * d + b
+     a = m * d + a
+    c = p + c
+    d = 0
     if a >= 0:
-     if u < a:
-      a = u
-     b = int(uint(x * a) >> 24)
-    ptr8(j)[0] = b
-   y = y + e
-   z = ptr32(v)[7] * e + z
-   w = ptr32(v)[7] + w
-   if w < ptr32(v)[7] or ptr32(v)[5] - 3 < w:
+     if t < a:
+      a = t
+     d = int(uint(v * a) >> 24)
+    ptr8(f)[0] = d
+    f = f + s
+   if ab:
+    a = ptr8(c)[0]
+    if a:
+     b = h * a + b
+    c = e + c
+    a = ptr8(c)[0]
+    if a:
+     b = k * a + b
+    a = ptr8(e + c)[0]
+    if a:
+     b = g * a + b
+    a = 0
+    if b >= 0:
+     if t < b:
+      b = t
+     a = int(uint(v * b) >> 24)
+    ptr8(f)[0] = a
+   w = w + e
+   x = y * e + x
+   u = u + y
+   if u < y or z < u:
     break
  return 0
 
