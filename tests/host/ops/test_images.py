@@ -102,7 +102,7 @@ def test_the_largest_sums_are_exact(device, places):
 def signed_readings(seed, shape, kernel, filters):
     """Rows that mostly lie near the byte for zero, with a few as far from it as can be."""
     random = np.random.default_rng(seed)
-    layer = convolution(random, Sliding(shape, kernel).same(), filters, "linear")
+    layer = convolution(random, Sliding(shape, kernel, (3, 3)).same(), filters, "linear")
     layer.weights[:2] = np.abs(layer.weights).max()  # the fullest sums, and the emptiest
     layer.weights[1] *= -1
     zero, size, places = (60, 128, 211)[seed % 3], layer.sizes.inputs, layer.weights[0].size
@@ -122,8 +122,8 @@ def signed_readings(seed, shape, kernel, filters):
 def test_inputs_near_the_padding_are_exact(device):
     """The kernel lists their signed differences from it, up to the most that its totals hold."""
     cases = [
-        ((30, 10, 1), (10, 4), 28),
-        ((24, 24, 3), (3, 3), 5),
+        ((49, 10, 1), (10, 4), 28),
+        ((25, 25, 3), (3, 3), 5),
         ((20, 20, 17), (3, 5), 21),
         ((20, 20, 8), (4, 4), 16),
         ((1, 200, 13), (1, 3), 36),
