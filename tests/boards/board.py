@@ -20,6 +20,7 @@ from .machines import (
     MIN_HEAP,
     SETTINGS,
     TRACED,
+    XTENSA_ROM,
     built,
     symbol,
 )
@@ -85,6 +86,16 @@ class Board:
             block = slice(offset, offset + flash.block_bytes)
             if after[block] != before[block]:
                 self.write(self.ram + FLASH + offset, after[block])
+
+    def rename_chip(self, chip):
+        """Change the chip in an Xtensa board's `sys.implementation._machine`, until `reset`."""
+        own, firmware = (
+            f"qemu with {self.cpu}".encode(),
+            self.read(XTENSA_ROM, self.ram - XTENSA_ROM),
+        )
+        name = f" with {chip}".encode().rjust(len(own), b"q")
+        for found in re.finditer(own, firmware):
+            self.write(XTENSA_ROM + found.start(), name)
 
     def reset(self):
         """A hard reset, or a power cut: files survive it."""

@@ -85,9 +85,11 @@ class Device:
 
     @cached_property
     def target(self):
-        query = "import sys; print((getattr(sys.implementation, '_mpy', 0), sys.platform))"
-        [(mpy, platform)] = self.values(query)
-        return builder.Target.reported(mpy, platform)
+        [facts] = self.values("""
+            from sys import implementation as about, platform
+            print((getattr(about, "_mpy", 0), platform, getattr(about, "_machine", "")))
+        """)
+        return builder.Target.reported(*facts)
 
 
 class UnixDevice(Device):
@@ -180,14 +182,24 @@ class EmulatedDevice(Device):
                 self._boot(crashed.files())
             raise
 
-    def _boot(self, files):
-        self.board = Board(self.name, filesystem=self.filesystem)
+    def _boot(self, files, cpu=None):
+        self.board = Board(cpu or self.name, filesystem=self.filesystem)
         self._repl = Repl(self.board.serial)
         self.put(files)
 
 
+class Esp32Device(EmulatedDevice):
+    """The `xtensawin` board under an ESP32's name, so that it gets the MAC16 kernels."""
+
+    def _boot(self, files, cpu="xtensawin"):
+        super()._boot(files, cpu)
+        self.board.rename_chip("ESP32")
+
+
 def open_device(name):
-    """One of DEVICES, as a context manager."""
+    """One of DEVICES, or "esp32", as a context manager."""
+    if name == "esp32":
+        return Esp32Device(name)
     if name in EMULATED:
         return EmulatedDevice(name)
     try:

@@ -60,6 +60,7 @@ MACHINES = {
 }
 PACKED = ("m4packed", "m7packed")  # those with 30-bit floats
 TRACED = ("m0", "m4")  # those with a model of their cycles
+XTENSA_ROM = 0x60000000  # where its firmware starts
 
 # Offsets in RAM and sizes, as in port/main.c.
 SETTINGS = 0x10000

@@ -11,10 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .machines import ROMFS
+from .machines import ROMFS, XTENSA_ROM
 
 _PAGE = 4096
-_ROM = 0x60000000
 _TAKEN = 2
 _ACCUMULATOR = "acc"
 
@@ -125,5 +124,5 @@ def profile(read, starts):
 
 def code_of(board):
     """A `read` for `profile`. Code lies in the firmware or in the heap, which ends before ROMFS."""
-    memory = board.read(_ROM, board.ram + ROMFS - _ROM)
-    return lambda address: memory[address - _ROM : address - _ROM + 3]
+    memory = board.read(XTENSA_ROM, board.ram + ROMFS - XTENSA_ROM)
+    return lambda address: memory[address - XTENSA_ROM : address - XTENSA_ROM + 3]

@@ -51,6 +51,12 @@ def test_a_board_gives_the_hosts_integers(graphs, device):
         check_on(device.install(), graphs[first : first + 60])
 
 
+@on("esp32")
+def test_mac16_gives_the_hosts_integers(graphs, device):
+    assert device.target.kernel == "mac16"
+    test_a_board_gives_the_hosts_integers(graphs, device)
+
+
 def check_on(device, graphs, heap=None):
     """Weights lie in RAM or are streamed, and a network that a board saves is the same."""
     models = {f"{index}.umlp": model.to_bytes() for index, (_, model, _) in enumerate(graphs)}

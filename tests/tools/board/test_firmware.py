@@ -50,6 +50,13 @@ def test_sound_firmware_passes_the_trial(start_board, monkeypatch, cpu):
     assert b"\x04\x04>" in heard  # the trial ended with no exception
 
 
+def test_an_esp32s3_gets_mac16_by_its_name(start_board, umlp, small):
+    board = start_board("xtensawin")
+    board.rename_chip("ESP32S3")
+    flashed = umlp("flash", small.path, "--port", board.port)
+    assert "mac16 kernels" in flashed.stderr and "match the host's" in flashed.stdout
+
+
 def test_a_board_that_hangs_is_told_of_plain_which_lasts_until_the_next_flash(
     start_board, umlp, small, monkeypatch
 ):

@@ -35,6 +35,7 @@ _INTRINSICS = (
     *("uxtb16({})", "uxtb16({}, 8)", "sxtb16({}, 0)", "sxtb16({}, 8)", "rev16({})"),
     *("top_halves({}, {})", "low_halves({}, {})", "ssub16({}, {})", "qadd16({}, {})"),
     "uqsub8({}, {})",
+    "dot_i16(data + 4 * {n}, data + ({} & 28), low_i32({}), 1 + ({} & 3))",
 )
 
 

@@ -17,6 +17,7 @@ from umlp_tools.compiler import machine_module, viper_module
 from umlp_tools.compiler.cross import compile_source
 
 BOARDS = {"m0": "thumb1", "m3": "thumb2", "m4": "dsp", "rv32noasm": "rv32", "xtensawin": "xtensa"}
+BOARDS["esp32"] = "mac16"
 DATA_BYTES = 5120
 _DATA_AT = 64
 _EDGES = (0, 1, -1, 2, 127, -128, 255, 32767, -32768, 65535, 65536, 2**31 - 1, -(2**31))

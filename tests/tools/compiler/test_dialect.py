@@ -146,7 +146,7 @@ def test_intrinsics_mean_what_they_say(device, tmp_path):
 
 
 @pytest.mark.parametrize("rounds", [30, 180])
-@boards.on(*BOARDS)
+@boards.on(*(name for name in BOARDS if name != "esp32"))  # whose branches are those of xtensawin
 def test_branches_reach_across_long_code(device, tmp_path, rounds):
     work = (
         f"for k in unrolled({rounds}):\n            x = x * 77 + load_i16(data, k * 9) + 0x1234567"

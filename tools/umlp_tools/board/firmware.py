@@ -48,7 +48,7 @@ class Facts:
 
     @property
     def target(self) -> Target:
-        return Target.reported(self.mpy, self.platform)
+        return Target.reported(self.mpy, self.platform, self.machine)
 
     def without_native_code(self) -> "Facts":
         return replace(self, mpy=self.mpy & _MPY_VERSION_BITS)

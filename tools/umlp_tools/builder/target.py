@@ -1,5 +1,6 @@
 """What a board reports about itself, and the kernel that follows from it."""
 
+import re
 from dataclasses import dataclass
 
 # The .mpy format that mpy-cross writes: MicroPython 1.23 onwards. Bytecode needs only the 6.
@@ -20,6 +21,9 @@ _MACHINE_KERNELS = {
     "xtensawin": "xtensa",
 }
 _PC_PLATFORMS = ("linux", "darwin", "freebsd")
+# `sys.implementation._machine` is "BOARD with CHIP". An S2 reports the same architecture as these
+# chips, and would fault on their code. So a name that mentions one anywhere is in doubt.
+_WITH_MAC16 = re.compile(r"(?!.*S2).* with ESP32(-?S3[-\w]*)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -29,11 +33,15 @@ class Target:
     mpy: int
     """`sys.implementation._mpy`, or 0 for firmware that imports only source."""
     platform: str
+    has_mac16: bool = False
 
     @classmethod
-    def reported(cls, mpy: int, platform: str) -> "Target":
-        """From `sys.implementation._mpy` and `sys.platform`."""
-        return cls(dict(enumerate(_ARCHS, 1)).get(mpy >> 10 & 15), mpy, platform)
+    def reported(cls, mpy: int, platform: str, machine: str = "") -> "Target":
+        """From `sys.implementation._mpy`, `sys.platform` and `sys.implementation._machine`."""
+        arch = dict(enumerate(_ARCHS, 1)).get(mpy >> 10 & 15)
+        return cls(
+            arch, mpy, platform, arch == "xtensawin" and bool(_WITH_MAC16.fullmatch(machine))
+        )
 
     @property
     def kernel(self) -> str:
@@ -42,7 +50,7 @@ class Target:
         # On a PC, threads need the real locks that the viper tier has.
         if not self.compiles or self.platform in _PC_PLATFORMS:
             return "viper"
-        return _MACHINE_KERNELS.get(self.arch or "", "viper")
+        return "mac16" if self.has_mac16 else _MACHINE_KERNELS.get(self.arch or "", "viper")
 
     @property
     def word(self) -> int:

@@ -32,7 +32,7 @@ def _laid_out(ops: list[Op], cpu: Cpu) -> bytes:
                     leg = cpu.jump_reach if distance > 0 else -cpu.jump_reach
                     return _laid_out(_with_stop(ops, starts, index, leg), cpu)
                 pieces[index] = _go(op, distance, cpu)
-    return b"".join(pieces)
+    return b"".join(cpu.with_alignment(ops, pieces))
 
 
 def _with_stop(ops: list[Op], starts: list[int], index: int, leg: int) -> list[Op]:

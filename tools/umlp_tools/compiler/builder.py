@@ -322,6 +322,11 @@ def intrinsic(builder: Builder, name: str, arguments: dict[str, Value], given: i
         total = Variable(), Variable()
         builder.emit(Perform(name, total, tuple(operands)))
         return Several(total)
+    if name == "dot_i16":  # whose loads first step their addresses, by a word
+        left, right, *others = operands
+        starts = builder.apply("add", left, -4), builder.apply("add", right, -4)
+        builder.emit(Perform(name, (Variable(), Variable(), dot := Variable()), (*starts, *others)))
+        return dot
     return Apply(name, tuple(operands))
 
 

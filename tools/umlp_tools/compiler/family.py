@@ -23,7 +23,14 @@ ITEMS = {
     "i8": Item(1),
 }
 _BUILT_IN = {"int", "bool", "range", "min", "max", "abs"}
-_CPU_FLAGS = {"THUMB1", "DSP", "RV32"}
+# The back ends for which each flag is true.
+_CPU_FLAGS = {
+    "THUMB1": ("thumb1",),
+    "DSP": ("dsp",),
+    "RV32": ("rv32",),
+    "XTENSA": ("xtensa", "mac16"),
+    "MAC16": ("mac16",),
+}
 _MARKERS = {"Record", *ITEMS}
 _ONLY_FOR_ANNOTATIONS = {"typing", "collections.abc", "__future__"}
 _UNARY: dict[type, Callable[[int], int]] = {ast.USub: operator.neg, ast.Invert: operator.invert}
@@ -216,7 +223,7 @@ class Family:
         if path == INTRINSICS and name == "WORD":
             value = self.word
         elif path == INTRINSICS and name in _CPU_FLAGS:
-            value = int(name.lower() == self.cpu)
+            value = int(self.cpu in _CPU_FLAGS[name])
         elif path == INTRINSICS and name in _MARKERS:
             value = BuiltIn(name)
         elif isinstance(node, ast.FunctionDef):
@@ -340,7 +347,7 @@ def _for_cpu(statements: list[ast.stmt], cpu: str | None) -> Iterator[ast.stmt]:
     for node in statements:
         match node:
             case ast.If(ast.Name(flag), body, []) if flag in _CPU_FLAGS:
-                yield from body if flag.lower() == cpu else ()
+                yield from body if cpu in _CPU_FLAGS[flag] else ()
             case _:
                 yield node
 

@@ -11,6 +11,7 @@
 | store | | value, address, offset |
 | load_and_step | result, address | address, stride |
 | store_and_step | address | value, address, stride |
+| dot_i16 | left, right, result | left, right, total, fours |
 | eq, ne, lt, ge, ltu, geu | | left, right; they branch to `label` |
 | label, jump, fence | | |
 | enter | the argument registers | |

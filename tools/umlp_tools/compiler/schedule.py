@@ -12,7 +12,7 @@ from .flow import live_after_each
 from .ops import Op, Operand, Register, is_pinned, pinned, variables
 
 _REACH = 12  # operations
-_MEMORY = ("load", "store", "load_and_step", "store_and_step")
+_MEMORY = ("load", "store", "load_and_step", "store_and_step", "dot_i16")
 
 
 def schedule(ops: list[Op], cpu: Cpu) -> list[Op]:
@@ -110,7 +110,7 @@ class _Run:
 
     def _stalls(self, ops: list[Op]) -> int:
         return sum(
-            first.name in self.cpu.late_results and first.outputs[0] in second.inputs
+            first.name in self.cpu.late_results and first.outputs[-1] in second.inputs
             for first, second in pairwise(ops)
         )
 

@@ -174,11 +174,11 @@ class _Selector:
             self.ops.append(Op("call", lost, (target, *places), "", self.weight))
             self.emit("mov", results[0], places[0])
             return
-        # The first operands are totals, which the instruction updates in place.
-        for result, total in zip(results, statement.operands, strict=False):
-            self.assign(result, total)
-        others = map(self.register, statement.operands[len(results) :])
-        self.ops.append(Op(statement.name, tuple(results), (*results, *others), "", self.weight))
+        updated = results[:2]  # the instruction changes its first two operands in place
+        for result, operand in zip(updated, statement.operands, strict=False):
+            self.assign(result, operand)
+        others = map(self.register, statement.operands[2:])
+        self.ops.append(Op(statement.name, tuple(results), (*updated, *others), "", self.weight))
 
     def branch(self, test: Expression, when: bool, label: str) -> None:
         """Go to `label` if the truth of `test` is `when`."""

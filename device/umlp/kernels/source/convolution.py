@@ -11,9 +11,11 @@ or zero, and the biases make up for it.
 
 from collections.abc import Callable
 
+from .convolution_mac16 import convolve_wide
 from .images import SCALING_SIZE, Convolve, find_source, next_line, scaled_by, start_strip
 from .intrinsics import (
     DSP,
+    MAC16,
     Record,
     address_of,
     below,
@@ -96,6 +98,8 @@ def convolve(job: Convolve) -> int:
     """The room holds a `Window`, each filter's sum, the `Line`s and the list."""
     shape, window = job.shape, Window(job.room)
     find_source(job)
+    if MAC16 and convolve_wide(job, _room(job)):
+        return DONE
     window.job = job
     window.pitch = pitch = (job.filters + 3) & ~3
     window.biases = job.weights + shape.window_height * job.line_room * pitch
@@ -141,6 +145,12 @@ def _centre(window: Window) -> None:
             at += pitch
         store_32(job.centred_biases, load_i32(biases, index) + total * job.fill, index)
     window.biases, window.centre = job.centred_biases, job.fill
+
+
+def _room(job: Convolve) -> int:
+    """The bytes that it is sure to have, since its longest strip needs them."""
+    lines = (job.span - 1) * job.shape.down + job.shape.window_height
+    return size_of(Window) + 4 * job.filters + lines * (size_of(Line) + ENTRY_SIZE * job.line_size)
 
 
 @part

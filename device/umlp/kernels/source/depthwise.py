@@ -6,6 +6,7 @@ Weights lie in groups, for four channels each: the biases, each tap's four weigh
 from .images import SCALING_SIZE, Geometry, scaled, scaled_by, scaling_at
 from .intrinsics import (
     DSP,
+    XTENSA,
     Record,
     below,
     high_u16,
@@ -179,7 +180,7 @@ def _with_row(
 def _with_input(
     x: int, upper: int, middle: int, lower: int, a: int, b: int, c: int
 ) -> tuple[int, int, int]:
-    if x:
+    if XTENSA or x:  # there, a test of a fresh load costs more than it saves
         upper += a * x
         middle += b * x
         lower += c * x

@@ -2,6 +2,7 @@
 
 from .intrinsics import (
     DSP,
+    XTENSA,
     Record,
     below,
     i32,
@@ -46,6 +47,8 @@ def scaling_at(scalings: int, index: int) -> tuple[int, int]:
 
 def scaled(total: int, multiplier: int, highest: int) -> int:
     """Give (total * multiplier) >> 24, clamped to 0..255."""
+    if XTENSA:  # where a branch costs more than the product
+        return _product(max(total, 0), multiplier, highest)
     byte = 0
     if DSP or total >= 0:
         byte = _product(total, multiplier, highest)

@@ -18,6 +18,10 @@ THUMB1: bool = False
 DSP: bool = False
 """Cortex-M4, M7 and M33"""
 RV32: bool = False
+XTENSA: bool = False
+"""ESP32, S2 and S3"""
+MAC16: bool = False
+"""ESP32 and S3"""
 
 memory = bytearray()
 functions: dict[int, Callable[[int, int, int], int]] = {}
@@ -242,6 +246,16 @@ def leading_zeros(x: int) -> int:
             rest = upper
             count -= width
     return count - rest
+
+
+def dot_i16(left: int, right: int, total: int, fours: int) -> int:
+    """`total` plus the products of two arrays of 4 * `fours` signed halves. `fours` is at least 1.
+
+    Both addresses are multiples of 4. It may read 8 bytes beyond each array.
+    """
+    for index in range(4 * fours):
+        total += load_i16(left, index) * load_i16(right, index)
+    return low_i32(total)
 
 
 # Words as two 16-bit halves, named after the Cortex-M4's instructions. Only the low 32 bits of an

@@ -2,6 +2,7 @@
 
 from .cpu import Cpu
 from .dsp import Dsp
+from .mac16 import Mac16
 from .rv32 import Rv32
 from .thumb1 import Thumb1
 from .thumb2 import Thumb2
@@ -13,4 +14,5 @@ CPUS: dict[str, Cpu] = {
     "dsp": Dsp(),
     "rv32": Rv32(),
     "xtensa": Xtensa(),
+    "mac16": Mac16(),
 }

@@ -52,7 +52,10 @@ class Cpu(ABC):
     shifts_in_place = False
     """Whether a shift by a register first copies the value to the result's register."""
     late_results: frozenset[str] = frozenset()
-    """The operations whose result the next instruction would have to wait for."""
+    """The operations whose last output the next instruction would have to wait for.
+
+    Scheduling changes registers, so a CPU that lists any must be free in its use of them.
+    """
 
     # What instructions can take.
 
@@ -147,6 +150,10 @@ class Cpu(ABC):
     def refine(self, ops: list[Op]) -> list[Op]:
         """Make the last improvements, once all but the branches have their code."""
         return ops
+
+    def with_alignment(self, ops: list[Op], pieces: list[bytes]) -> list[bytes]:
+        """Adjust each operation's final code to its address, without changing any distance."""
+        return pieces
 
 
 def fits(value: int, bits: int) -> bool:

@@ -105,9 +105,9 @@ class Xtensa(Cpu):
     def compute(self, name: str, target: int, *operands: int) -> bytes:
         match name, operands:
             case "neg" | "abs", [value]:
-                return _registers(_NEG_OR_ABS, target, 1 if name == "abs" else 0, value)
+                return with_registers(_NEG_OR_ABS, target, 1 if name == "abs" else 0, value)
             case "leading_zeros", [value]:
-                return _registers(_NSAU, 15, value, target)
+                return with_registers(_NSAU, 15, value, target)
             case "low_i16", [value]:
                 return _with_width(_SEXT, target, value, 16)
             case "saturate_signed", [value, bits]:
@@ -120,16 +120,20 @@ class Xtensa(Cpu):
         if name == "add":
             return _narrow(_ADD_N, target, left, right)
         if name == "shl":
-            return _registers(_SET_SHIFT, 1, right, 0) + _registers(_SHIFTS[name], target, left, 0)
+            return with_registers(_SET_SHIFT, 1, right, 0) + with_registers(
+                _SHIFTS[name], target, left, 0
+            )
         if name in _SHIFTS:
-            return _registers(_SET_SHIFT, 0, right, 0) + _registers(_SHIFTS[name], target, 0, left)
-        return _registers(_ARITHMETIC[name], target, left, right)
+            return with_registers(_SET_SHIFT, 0, right, 0) + with_registers(
+                _SHIFTS[name], target, 0, left
+            )
+        return with_registers(_ARITHMETIC[name], target, left, right)
 
     def extract(self, target: int, value: int, first: int, bits: int) -> bytes:
-        return _registers((bits - 1) << 4 | _EXTUI | first >> 4, target, first & 15, value)
+        return with_registers((bits - 1) << 4 | _EXTUI | first >> 4, target, first & 15, value)
 
     def compute_shifted(self, name: str, shift: Shift, target: int, left: int, right: int) -> bytes:
-        return _registers(_ADDX | shift.amount << 4, target, right, left)
+        return with_registers(_ADDX | shift.amount << 4, target, right, left)
 
     def jump(self, distance: int) -> bytes:
         return _wide((distance - 4) << 6 | _J)
@@ -158,17 +162,17 @@ def _by_constant(name: str, target: int, left: int, value: int) -> bytes:
         case "add":
             return _with_constant(_ADDI, left, target, value)
         case "shl":
-            return _registers(_SLLI | (32 - value) & 16, target, left, (32 - value) & 15)
+            return with_registers(_SLLI | (32 - value) & 16, target, left, (32 - value) & 15)
         case "sar":
-            return _registers(_SRAI | value & 16, target, value & 15, left)
-    return _registers(_SRLI, target, value, left)
+            return with_registers(_SRAI | value & 16, target, value & 15, left)
+    return with_registers(_SRLI, target, value, left)
 
 
 def _with_width(operation: int, target: int, value: int, bits: int) -> bytes:
-    return _registers(operation, target, value, bits - 8)
+    return with_registers(operation, target, value, bits - 8)
 
 
-def _registers(operation: int, r: int, s: int, t: int) -> bytes:
+def with_registers(operation: int, r: int, s: int, t: int) -> bytes:
     return _wide(operation << 16 | r << 12 | s << 8 | t << 4)
 
 

@@ -1,0 +1,108 @@
+"""Scheduling, zero-overhead loops and MAC16, as the model of Xtensa's cycles sees them."""
+
+import pytest
+
+from boards import on
+from boards.cost import xtensa_cost
+from boards.xtensa_cycles import decode
+from umlp_tools.builder import Target
+from umlp_tools.builder.sources import KERNELS
+from umlp_tools.compiler import CPUS, machine_module
+from umlp_tools.compiler.family import Family
+from umlp_tools.compiler.machine import machine_code
+
+from .running import BOARDS, PRELUDE, in_machine_code, in_python
+
+LOOP = """
+@method
+def repeat(function: int, count: int, keywords: int, arguments: int) -> int:
+    at, total = arguments, 0
+    for _ in range(load_word(arguments) >> 1):
+        {}
+    return total | 1
+"""
+XTENSAWIN = 6 | 3 << 8 | 10 << 10
+
+
+@pytest.mark.parametrize(
+    ("device", "body", "cycles"),
+    [
+        # The count fills one wait, and the other stays: five instructions, a stall and a branch.
+        ("xtensawin", "total += load_i32(at) * count", 5 + 1 + 2),
+        ("xtensawin", "total += load_i32(at) * count + load_i32(at, 1) * count", 8 + 2),
+        ("esp32", "total += load_u8(at) * count + load_u8(at, 1)", 5 + 1),
+        # Three to start, three loads, the loop and its padding, the products, and the total.
+        ("esp32", "total = dot_i16(at, at, total, 5)", 3 + 3 + 2 + 20 + 1 + 4),
+    ],
+    indirect=["device"],
+)
+def test_cycles_of_a_known_loop(device, tmp_path, body, cycles):
+    (path := tmp_path / "family.py").write_text(PRELUDE + LOOP.format(body))
+    device.put({"lib/family.mpy": machine_module(path, BOARDS[device.name], "xtensawin")})
+    few, many = (
+        xtensa_cost(device, "from family import repeat", f"repeat({count})").cycles
+        for count in (20_000, 30_000)
+    )
+    assert round((many - few) / 10_000) == cycles
+
+
+def instructions(family, cpu):
+    """Yield each one's offset in its step, and its code."""
+    source = Family(KERNELS / f"{family}.py", 4, cpu)
+    for entry in source.entries():
+        code, at = machine_code(source, entry, CPUS[cpu]), 0
+        while at < len(code):
+            size = decode(code[at:] + b"\0").size
+            yield at, code[at : at + size]
+            at += size
+
+
+def test_an_s2_gets_no_instruction_that_it_lacks():
+    for _, code in instructions("convolution", "xtensa"):
+        assert code[0] != 0x76 and code[0] & 15 != 4
+
+
+def test_a_loops_first_instruction_lies_in_one_word():
+    """A chip demands that, and QEMU does not."""
+    starts = [at + 3 for at, code in instructions("convolution", "mac16") if code[0] == 0x76]
+    assert len(starts) >= 3 and {start % 4 for start in starts} <= {0, 1}
+
+
+@on("esp32")
+def test_loops_that_are_long_or_end_in_a_branch(device, tmp_path):
+    """The longest zero-overhead loop has 256 bytes, and these lie on both sides of that."""
+    source = "".join(
+        f"""
+@step
+def sum{terms}(arguments: Arguments) -> int:
+    data, total = arguments.data, 0
+    for _ in range(load_u8(data) & 7):
+        for index in unrolled({terms}):
+            total += load_u8(data, index)
+        if total & 1:
+            total += 77
+    return total
+"""
+        for terms in range(44, 54)
+    )
+    assert in_machine_code(source, device, tmp_path) == in_python(source)
+
+
+@pytest.mark.parametrize(
+    ("machine", "kernel"),
+    [
+        ("Generic ESP32 module with ESP32", "mac16"),
+        ("Generic ESP32 module with SPIRAM with ESP32", "mac16"),
+        ("Generic ESP32S3 module with Octal-SPIRAM with ESP32S3", "mac16"),
+        ("TinyS3 with ESP32-S3-FN8", "mac16"),
+        ("Generic ESP32S2 module with ESP32S2", "xtensa"),
+        ("LOLIN_S2_MINI with ESP32-S2FN4R2", "xtensa"),
+        ("My S2 board with ESP32", "xtensa"),
+        ("Module with ESP32-S9", "xtensa"),
+        ("ESP32", "xtensa"),
+        ("", "xtensa"),
+    ],
+)
+def test_mac16_is_only_for_a_chip_that_is_sure_to_have_it(machine, kernel):
+    assert Target.reported(XTENSAWIN, "esp32", machine).kernel == kernel
+    assert Target.reported(XTENSAWIN + (1 << 10), "esp32", machine).kernel == "rv32"
