@@ -180,7 +180,14 @@ def _with_row(
 def _with_input(
     x: int, upper: int, middle: int, lower: int, a: int, b: int, c: int
 ) -> tuple[int, int, int]:
-    if XTENSA or x:  # there, a test of a fresh load costs more than it saves
+    if XTENSA:  # where a test costs more than it saves, and each product is a cycle late
+        cx = c * x
+        bx = b * x
+        ax = a * x
+        third = lower + cx
+        second = middle + bx
+        return upper + ax, second, third
+    if x:
         upper += a * x
         middle += b * x
         lower += c * x
