@@ -222,7 +222,10 @@ def reading_of(model: "Model") -> "dict[str, Any]":
     """What the host noted about the training data, such as its sample rate."""
     import json
 
-    return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
+    try:
+        return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
+    except (AttributeError, ValueError):
+        raise ValueError("damaged model: notes")  # noqa: B904
 
 
 def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":

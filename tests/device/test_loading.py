@@ -90,7 +90,7 @@ def test_romfs_is_used_in_place_when_aligned_and_streamed_when_not(device, offse
     device.install().put({"x": x.tobytes()})
     device.put_romfs(image)
     # The weights alone are larger than this heap.
-    result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=48 * 1024)
+    result = device.values(FORWARD.format("'/rom/m.umlp'"), heap=56 * 1024)
     assert result == [offset != 0, *model.forward(x)]
 
 

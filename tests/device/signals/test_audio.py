@@ -186,6 +186,6 @@ def listen(window, low, high, reading):
     second = is_ready and net.classify(window.sample)
     micropython.heap_unlock()
     return first, second
-print(listen(Window(net), signal[:{SAMPLES}], list(signal[{SAMPLES}:]), [0]))
+print(listen(Window(net, {SAMPLES}), signal[:{SAMPLES}], list(signal[{SAMPLES}:]), [0]))
 """)
     assert repr(found) == "[(0, 1)]"

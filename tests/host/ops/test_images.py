@@ -96,7 +96,7 @@ def test_the_largest_sums_are_exact(device, places):
     )
     rows[3] = 255
     network = network_of([layer])
-    check_on(device.install(), [(network, quantize(network, rows), rows)], heap=MAX_HEAP)
+    check_on(device.install(), [(network, quantize(network, rows, bits=8), rows)], heap=MAX_HEAP)
 
 
 @on("m0", "m4")

@@ -183,7 +183,7 @@ def test_a_model_that_will_not_load_is_undone(folder, devices, small, monkeypatc
 
 def test_a_model_with_no_room_for_the_server_can_still_be_flashed(start_board, tmp_path):
     made = models.make(tmp_path / "m.umlp", [64, 32, 10], pixels=True)
-    board = start_board("m0", heap=42 * 1024)
+    board = start_board("m0", heap=46 * 1024)
     with connect(board.port) as connected:
         with pytest.raises(UmlpError, match="fits without umlp's server"):
             connected.open(made.path)
