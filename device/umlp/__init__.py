@@ -27,6 +27,7 @@ def load(path: str, stream: "bool | None" = None) -> "Network":
                 for family in (operation.kind,) + ops.layer_class(operation.kind).KERNELS:
                     kernels.kernel(family)
             check(model)
+            del check, open_model, ops, read  # these names would keep their code in the heap
             borrowing.drop("umlp.format")  # to make room for the second stage
             gc.collect()
 

@@ -21,6 +21,7 @@ if False:
     from typing import Any
 
     from .records import Model
+    from .runtime.link import Arena
     from .stream import Stream
 
     Sample = Sequence[float]
@@ -170,6 +171,12 @@ class Runner:
             self.stream, self.on_pause = stream, stream.on_pause
         # What each method runs. A list changes only in place, since a shortcut may hold it too.
         self.programs: dict[str, list[Any]] = {}
+
+    def link_to(self, arena: "Arena", methods: "dict[str, list[Any]]") -> None:
+        """Run these programs of the arena's model from now on."""
+        self.programs.update(methods)
+        self.model, self.memory = arena.model, arena.memory
+        self.states, self.pauses = arena.states, arena.pauses
 
     def call(self, name: str, sample: "Sample", answer: "Any") -> "Any":
         """Run the programs of the method `name`. `answer` is the array to fill, if it has one."""

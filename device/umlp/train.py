@@ -179,7 +179,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
         arena = link.Arena(staged.model, staged.memory, staged.stream)
         arena.states = staged.states
         forward = link.link_body(staged.state, arena)
-        link.link_methods(staged, arena, forward)
+        staged.link_to(arena, link.link_methods(staged.state, arena, forward))
         del arena, link
         borrowing.drop("umlp.runtime")
         borrowing.drop("umlp.ops")

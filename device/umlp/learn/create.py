@@ -28,7 +28,7 @@ from ..records import (
 )
 from ..runtime.footprint import heap_needed
 from ..runtime.link import new_memory
-from ..runtime.load import linked
+from ..runtime.load import linked, network_of
 from ..runtime.plan import plan
 from . import weight_fraction, z_fraction
 from .weights import row_records, wide_twin
@@ -80,7 +80,7 @@ def create(
     needed = MOST_CODE_HEAP + heap_needed(model, False)
     try:
         _randomize(list(layers_of(model)), seed, spread, bias)
-        net = linked(model, None, new_memory(model))
+        net = network_of(*linked(model, None, new_memory(model)))
     except MemoryError:
         raise MemoryError(needed)  # noqa: B904
     net.runner.is_biased = bias

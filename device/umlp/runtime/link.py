@@ -19,7 +19,6 @@ if False:
     from typing import Any
 
     from ..kernels.layouts import Step
-    from ..network import Runner
     from ..ops import BaseLayer
     from ..records import Model
     from ..stream import Stream
@@ -119,18 +118,14 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
         yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
 
 
-def link_methods(runner: "Runner", arena: Arena, body: "list[Any]") -> None:
-    """Make `runner` run the arena's model from now on. If that fails, nothing changes."""
-    endings = _endings(runner.state, arena)
-    linked = {name: body + arena.programs(steps) for name, steps in endings}
-    runner.states = arena.states
+def link_methods(state: object, arena: Arena, body: "list[Any]") -> "dict[str, list[Any]]":
+    """The programs that each of a network's methods runs, by its name."""
+    methods = {name: body + arena.programs(steps) for name, steps in _endings(state, arena)}
     if arena.states:
-        from .. import state
+        from ..state import link_reset
 
-        state.link_methods(runner, arena.model, linked)
-    for name, programs in linked.items():
-        runner.programs.setdefault(name, programs)[:] = programs
-    runner.model, runner.memory, runner.pauses = arena.model, arena.memory, arena.pauses
+        link_reset(state, arena, methods)
+    return methods
 
 
 def softmax_step(arena: Arena) -> "Step":

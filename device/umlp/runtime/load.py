@@ -30,26 +30,28 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
 
         if model.places[0].is_bytes != UNHELD and audio_rule(model):
             kernel("audio")
-    net = memory = None
+    parts = memory = None
     try:
         # The arena comes first, since it may need a larger gap than any block of weights.
         memory = new_memory(model)
         placed = _in_memory(file, model, stream)
-        net = placed and linked(placed, None, memory)
+        parts = placed and linked(placed, None, memory)
     except MemoryError:
         placed = None  # and leave the handler, so that what was half built can be collected
-    if net:
+    if parts:
         file.close()
-        return net
+        return network_of(*parts)
     try:
         if memory and stream is not False:
             from ..stream import Stream
 
             kernel("streaming")
             placed, blocks = _in_file(model)
-            return linked(placed, Stream(file, absolute(path), blocks), memory)
+            parts = linked(placed, Stream(file, absolute(path), blocks), memory)
     except MemoryError:
         pass
+    if parts:
+        return network_of(*parts)
     memory = placed = None
     from .footprint import heap_needed
 
@@ -108,17 +110,23 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
     return changed(model, operations=operations)
 
 
-def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "Network":
-    """Link a model whose weights have their place, and return the Network that users see."""
+def linked(model: "Model", stream: "Stream | None", memory: bytearray) -> "tuple[Any, Arena, Any]":
+    """Link a model whose weights have their place. Return its state, arena and methods."""
     state, arena = new_state(), Arena(model, memory, stream)
-    body = link_body(state, arena)
-    borrowing.drop("umlp.ops.")  # the layers' code makes room for the Network's
+    return state, arena, link_methods(state, arena, link_body(state, arena))
+
+
+def network_of(state: object, arena: Arena, methods: "dict[str, list[Any]]") -> "Network":
+    """The Network that users see. The code that linked it is dropped, to make room for its own."""
+    borrowing.drop("umlp.ops")
+    borrowing.drop("umlp.runtime.link")
 
     from ..network import Network, Runner
 
-    net, header = Network(), model.header
+    net, model, stream = Network(), arena.model, arena.stream
+    header = model.header
     runner = net.runner = Runner(count_of(model.tensors[0]), stream, state)
-    link_methods(runner, arena, body)
+    runner.link_to(arena, methods)
     net.reset()
     net.inputs, net.outputs = runner.inputs, count_of(model.tensors[-1])
     net.task, net.window, net.threshold = header.task, header.window, header.threshold

@@ -279,7 +279,9 @@ def test_keras_bidirectional(tmp_path, mode):
         assert_agrees(import_model(path, task="regress"), wanted)
 
 
-def test_keras_autoencoder_with_normalization_between(tmp_path):
+def test_keras_autoencoder_with_normalization_between(tmp_path, monkeypatch):
+    # The last layer gives bytes, which are refused for weights that leave one output nearly still.
+    monkeypatch.setitem(globals(), "RANDOM", np.random.default_rng(0))
     first, second = cell("GRU"), cell("LSTM", channels=UNITS)
     parts = weights(UNITS), weights(UNITS), weights(UNITS), 1 + np.abs(weights(UNITS))
     dense = weights(UNITS, CHANNELS), weights(CHANNELS)

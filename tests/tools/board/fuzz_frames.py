@@ -38,7 +38,7 @@ def import_everything():
                 __import__("umlp." + folder + "." + name[:-3])
     for name in ("stream", "train"):
         __import__("umlp." + name)
-    for name in ("streaming", "statistics"):
+    for name in ("streaming", "statistics", "weights"):
         umlp.kernels.kernel(name)
 
 
