@@ -36,7 +36,7 @@ _TIERS = (
     " umlp.kernels.plain umlp.kernels.viper"
 )
 _WORDS_TO_DROP = 192  # of heap, which `drop` needs even when a job has used up the rest
-_STACK_IN_CALLS = 9  # the deepest job takes less stack than this many Python calls
+_STACK_IN_CALLS = 8  # the deepest job takes less stack than this many Python calls
 _SHORT_STACK = "too little stack: use _thread.stack_size(8192), or fewer calls"
 _ROOMY = 64000  # with less heap to spare, room is short
 _SHARE_FOR_GARBAGE = 64
@@ -61,7 +61,10 @@ class _Borrowing:
         except RuntimeError:
             raise RuntimeError(_SHORT_STACK)  # noqa: B904
         gc.collect()
-        owner, spare = _thread_number(), [0] * _WORDS_TO_DROP
+        try:
+            owner, spare = _thread_number(), [0] * _WORDS_TO_DROP
+        except MemoryError:
+            raise _out_of_heap(_UNKNOWN_NEED)  # noqa: B904
         _acquire()  # nothing below allocates, or branches, which is where Ctrl-C strikes
         self.owner, self.spare, self.threshold = owner, spare, set_threshold()
         self.free = gc.mem_free()  # type: ignore[attr-defined]
@@ -80,10 +83,7 @@ class _Borrowing:
         if kind is MemoryError:  # only now is the borrowed code gone, and its room free again
             # Code that knows how many bytes it needs raises that number.
             needed = error.args[0] if error.args and type(error.args[0]) is int else _UNKNOWN_NEED
-            gc.collect()
-            free = gc.mem_free()  # type: ignore[attr-defined]
-            pieces = " in small pieces" if free >= needed else ""
-            raise MemoryError("needs %d bytes of heap; %d are free%s" % (needed, free, pieces))
+            raise _out_of_heap(needed)
 
     def reserve(self, size: int) -> None:
         """If a job of this size makes room short, collect garbage before it can cut up the heap."""
@@ -125,6 +125,13 @@ borrowing = _Borrowing()
 def absolute(path: str) -> str:
     """A path that names the same file after `os.chdir`."""
     return path if path.startswith("/") else os.getcwd().rstrip("/") + "/" + path
+
+
+def _out_of_heap(needed: int) -> MemoryError:
+    gc.collect()
+    free = gc.mem_free()  # type: ignore[attr-defined]
+    pieces = " in small pieces" if free >= needed else ""
+    return MemoryError("needs %d bytes of heap; %d are free%s" % (needed, free, pieces))
 
 
 def _descend(calls: int) -> None:
