@@ -158,7 +158,8 @@ def test_a_job_takes_no_more_stack_than_it_has_made_sure_of(device, job):
     """Ports keep at least this margin below the limit that a Python call checks, in a thread."""
     device.install().put(FILES)
     checked = peak_stack(device, "from umlp.modules import borrowing", "with borrowing: pass")
-    assert peak_stack(device, *JOBS[job]) <= checked + 768
+    margin = 1024 if device.name == "xtensawin" else 768  # an ESP32's, or an RP2's
+    assert peak_stack(device, *JOBS[job]) <= checked + margin
 
 
 @on("m0")

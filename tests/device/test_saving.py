@@ -135,4 +135,5 @@ def test_statistics_are_saved_whatever_has_become_of_the_file(device, before):
     loaded = "import os, umlp\nnet, other = umlp.load('m.umlp'), umlp.load('m.umlp')"
     device.run(f"{loaded}\n{before}\nnet.save('m.umlp')")
     saved = Model.from_bytes(device.get("m.umlp"))
-    assert saved.statistics and replace(saved, origin=0).to_bytes() == stored
+    assert saved.statistics
+    assert replace(saved, origin=0).to_bytes() == Model.from_bytes(stored).to_bytes()

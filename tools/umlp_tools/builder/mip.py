@@ -10,6 +10,7 @@ from importlib.metadata import version
 
 from .library import library
 from .packing import pack
+from .parts import AUDIO
 from .sources import sources
 from .target import MPY_VERSION, Target
 
@@ -21,38 +22,50 @@ _ARCHS = {
     "xtensa": "xtensawin",
     "plain": None,
 }
+# A pyboard's 92 kB hold only these parts, beside a small model. `umlp flash` sends it any other.
+_PYBOARD_PARTS = (
+    *("window", "categories", "spotter", "scoring", "streaming", "rows", "creating"),
+    *(AUDIO, "mel", "cepstrum", "spectrum", "relative", "standardize", "rocket"),
+)
 _STARTING = {"mounting.py": "mounting.py", "__init__.py": "starting.py"}
 
 
 def packages(viper: Collection[str]) -> dict[str, str]:
     """Each package's text, by its path in a checkout. `viper` names the generated sources."""
     source = sorted({*sources("viper", "plain"), *viper})
-    for_any = _packed(_ARCHS, {"unpacking.py": "unpacking.py"} | _STARTING)
+    for_any = _packed("mip", _ARCHS, {"unpacking.py": "unpacking.py"} | _STARTING)
     return {
         "package.json": _package(for_any),
-        "package-pyboard.json": _package(_packed(["dsp"], _STARTING)),
+        "package-pyboard.json": _package(_packed("mip/pyboard", ["dsp"], _STARTING)),
         "package-source.json": _package({name: f"device/umlp/{name}" for name in source}),
     }
 
 
 def packed_modules() -> dict[str, dict[str, bytes]]:
     """The modules of each pack, by its path in a checkout."""
-    mpy = MPY_VERSION[0] | (MPY_VERSION[1] << 8)
-    needs = {}
-    for cpu, arch in _ARCHS.items():
-        built = library(Target(arch, mpy, ""), may_pack=False)
-        modules = needs[cpu] = built.chosen(built.parts)
-        modules["core.mpy"] = modules.pop("__init__.mpy")
+    needs = {cpu: _modules(arch) for cpu, arch in _ARCHS.items()}
     first, *others = (modules for cpu, modules in needs.items() if _ARCHS[cpu])
     common = {
         path: code for path, code in first.items() if all(each.get(path) == code for each in others)
     }
-    return {"mip/common.pack": common} | {
-        f"mip/{cpu}.pack": {
-            path: code for path, code in modules.items() if common.get(path) != code
-        }
-        for cpu, modules in needs.items()
-    }
+    found = {"mip/common.pack": common}
+    for cpu, modules in needs.items():
+        found[f"mip/{cpu}.pack"] = _unlike(modules, common)
+    few = _modules(_ARCHS["dsp"], _PYBOARD_PARTS)
+    own = found["mip/pyboard/dsp.pack"] = _unlike(few, common)
+    return found | {"mip/pyboard/common.pack": _unlike(few, own)}
+
+
+def _modules(arch: str | None, parts: Collection[str] = ()) -> dict[str, bytes]:
+    """The modules of those parts of the library, or of all."""
+    built = library(Target(arch, MPY_VERSION[0] | (MPY_VERSION[1] << 8), ""), may_pack=False)
+    modules = built.chosen(parts or built.parts)
+    modules["core.mpy"] = modules.pop("__init__.mpy")
+    return modules
+
+
+def _unlike(modules: dict[str, bytes], others: dict[str, bytes]) -> dict[str, bytes]:
+    return {path: code for path, code in modules.items() if others.get(path) != code}
 
 
 def packs() -> dict[str, bytes]:
@@ -63,8 +76,8 @@ def note() -> str:
     return f"mpy-cross {version('mpy-cross')}"
 
 
-def _packed(cpus: Iterable[str], code: dict[str, str]) -> dict[str, str]:
-    packs = {f"{name}.pack": f"mip/{name}.pack" for name in ("common", *cpus)}
+def _packed(folder: str, cpus: Iterable[str], code: dict[str, str]) -> dict[str, str]:
+    packs = {f"{name}.pack": f"{folder}/{name}.pack" for name in ("common", *cpus)}
     return packs | {name: f"device/umlp/packs/{file}" for name, file in code.items()}
 
 
