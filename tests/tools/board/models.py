@@ -40,13 +40,14 @@ def _made(sizes, task="classify", seed=0, bits=8, pixels=False, labels=None):
     return quantize(fitted, x, y, bits=bits).to_bytes(), x
 
 
-def flashed(device, made=None, library=None):
+def flashed(device, made=None, library=None, deflates=False):
     """What flashing would leave on `device`, for a test that need not wait for it."""
     if library:
         files = {f"lib/umlp/{name}": content for name, content in library.items()}
     else:
         parts = {*FEATURES, *(parts_for(made.model) if made else ())}
-        files = {f"lib/{n}": c for n, c in builder.library(device.target).files(parts).items()}
+        sent = builder.library(device.target).files(parts, deflates)
+        files = {f"lib/{name}": content for name, content in sent.items()}
     return files | ({made.path.name: made.path.read_bytes()} if made else {})
 
 
