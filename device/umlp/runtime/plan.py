@@ -5,7 +5,7 @@ version 1, one that it creates, and one that it is about to train.
 """
 
 from ..ops import layers_of, size_in_arena
-from ..records import ANOMALY, UNHELD, Place
+from ..records import ANOMALY, UNHELD, Place, count_of
 
 if False:
     from collections.abc import Sequence
@@ -14,7 +14,7 @@ if False:
 
 
 def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
-    """Tensors share memory when they can. `kept` ones hold 16-bit values, and share with none."""
+    """Tensors share memory when they can. `kept` ones hold 16-bit values, and last to the end."""
     last = len(model.operations)
     # The last tensor to be written while each is still needed, and whether it can be bytes.
     needed_until = list(range(last + 1))
@@ -31,7 +31,9 @@ def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
         needed_until[index], as_bytes[index] = last, False
     spans: list[tuple[int, int]] = []
     for index, tensor in enumerate(model.tensors):
-        taken = [spans[i] for i in range(index) if needed_until[i] >= index or index in kept]
+        # Any padding after a trained layer's inputs must stay zero, or its weights would move.
+        is_alone = index in kept and index < last and count_of(tensor) % 4
+        taken = [spans[i] for i in range(index) if needed_until[i] >= index or is_alone]
         spans.append(_first_gap(sorted(taken), size_in_arena(tensor, as_bytes[index])))
     return [Place(start, int(is_bytes)) for (start, _), is_bytes in zip(spans, as_bytes)]
 
