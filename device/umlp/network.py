@@ -131,6 +131,7 @@ class Network:
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
         with borrowing:
+            borrowing.reserve(len(self.runner.memory))  # a large network's blocks need large gaps
             from . import kernels, ops  # noqa: F401
             from .format.write import save
 

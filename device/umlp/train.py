@@ -123,6 +123,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
         runner.batch.finish(runner)
     sizes = _narrow_sizes(runner.model, options.first)
     needed = MOST_CODE_HEAP + 2 * sum(sizes)
+    borrowing.reserve(sum(sizes) + len(runner.memory))
     try:
         from .kernels import kernel
 

@@ -3,7 +3,7 @@
 import pytest
 
 from .board import Board
-from .devices import DEVICES, EMULATED, DeviceError, open_device
+from .devices import DEVICES, EACH_KERNEL, EMULATED, DeviceError, open_device
 from .flash import NANO_33_BLE, NO_FILESYSTEM, PYBOARD
 from .machines import CHECKOUT, MAX_HEAP, PACKED, Unavailable
 from .pico import Pico
@@ -12,6 +12,7 @@ from .repl import Crash
 __all__ = [
     "CHECKOUT",
     "DEVICES",
+    "EACH_KERNEL",
     "EMULATED",
     "MAX_HEAP",
     "NANO_33_BLE",

@@ -19,6 +19,8 @@ from .repl import Crash, Repl
 
 EMULATED = tuple(MACHINES)
 DEVICES = ("unix", "unix-1.19", *EMULATED)
+# For long tests: each other device runs the very same kernels as one of these.
+EACH_KERNEL = ("unix", "m0", "m3", "m4", "rv32noasm", "xtensawin", "m0plain")
 
 
 class DeviceError(Exception):

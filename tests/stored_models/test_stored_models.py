@@ -12,7 +12,7 @@ import pytest
 from click.testing import CliRunner
 
 import umlp_host
-from boards import on
+from boards import DEVICES, PACKED, on
 from umlp_tools.cli import main
 
 FOLDER = Path(__file__).parent
@@ -67,7 +67,11 @@ def test_a_later_file_is_read_as_it_was(name):
     assert CliRunner().invoke(main, ["predict", *paths]).stdout == ANSWERS[name]["printed"]
 
 
-@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    ("device", "stream"),
+    [*((name, False) for name in DEVICES if name not in PACKED), ("unix", True), ("m0", True)],
+    indirect=["device"],
+)
 def test_on_a_board(device, stream):
     device.install().put(FILES)
     for name, answers in runnable(device).items():

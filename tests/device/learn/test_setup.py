@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import umlp_host
-from bench import budgets
+from bench import budgets, needs
 from boards import DeviceError, on
 from device.learn import blobs
 from device.test_modules import CTRL_C
@@ -55,6 +55,14 @@ def test_784_64_10_is_made_trainable_within_its_budgets(device):
     [instructions] = device.values(START + timed, heap=230 * 1024)
     assert instructions <= budgets.TRAINER_INSTRUCTIONS
     device.run(START + "Trainer(net).step(x, 1); net.save('m.umlp')", heap=budgets.TRAINER_HEAP)
+
+
+@on("m4")
+@pytest.mark.parametrize("kilobytes", range(164, 200, 6))
+def test_a_convolutional_models_last_layer_trains_in_every_heap_that_is_enough(device, kilobytes):
+    device.install().put({"m.umlp": needs.convolutional().to_bytes()})
+    code = "Trainer(net, last=1).step(x, 1); net.save('m.umlp'); print(net.learned)"
+    assert device.values(START + code, heap=kilobytes * 1000) == [1]
 
 
 @on("m0")

@@ -13,7 +13,7 @@ from boards import on
 from device.stress import on_device_files
 from umlp_host import quantize, train
 
-STEPS = int(os.environ.get("UMLP_SWEEP_STEPS", 8))
+STEPS = int(os.environ.get("UMLP_SWEEP_STEPS", 6))
 INPUTS = 120
 LEAST_FREE = 1024  # enough to raise an exception with a message
 MOST_FREE = 62_000

@@ -23,14 +23,14 @@ AT_ONCE = 200
 
 # The percentage of the cases that each takes.
 SHARES = {
-    ("unix", "compiled"): 65,
+    ("unix", "compiled"): 67,
     ("unix", "plain"): 15,
     ("unix-1.19", "source"): 10,
     ("m0", "compiled"): 2,
     ("m4", "compiled"): 2,
     ("rv32noasm", "compiled"): 2,
-    ("xtensawin", "compiled"): 2,
-    ("m0", "source"): 2,
+    ("xtensawin", "compiled"): 1,
+    ("m0", "source"): 1,
 }
 
 

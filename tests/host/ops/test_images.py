@@ -7,7 +7,7 @@ import onnxruntime
 import pytest
 from mpremote.romfs import VfsRomWriter
 
-from boards import MAX_HEAP, on
+from boards import EACH_KERNEL, MAX_HEAP, on
 from random_graphs import convolution, dense, network_of, random_graph
 from umlp_host import Model, export, quantize
 from umlp_host.ops.pool import Pool
@@ -44,6 +44,7 @@ def test_a_file_gives_the_same_model(graphs):
         np.testing.assert_array_equal(loaded.forward(rows), model.forward(rows))
 
 
+@on(*EACH_KERNEL)
 def test_a_board_gives_the_hosts_integers(graphs, device):
     if device.target.kernel == "plain":
         pytest.skip("test_kinds.py checks that it refuses them")

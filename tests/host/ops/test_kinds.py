@@ -7,7 +7,7 @@ import numpy as np
 import onnxruntime
 import pytest
 
-from boards import DeviceError, on
+from boards import EACH_KERNEL, DeviceError, on
 from kind_examples import INPUTS, SEEDS, around, dense, network_of, quantized
 from umlp_host import (
     Model,
@@ -237,6 +237,7 @@ def test_a_board_runs_it_after_any_kind(kind, device):
     assert device.values(code) == expected
 
 
+@on(*EACH_KERNEL)
 def test_a_board_gives_the_hosts_integers(kind, device):
     cases = [case for bits in WIDTHS for case in quantized(kind, bits, range(bits, bits + 4))]
     code, expected = prepared(device, cases)
