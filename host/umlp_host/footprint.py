@@ -7,9 +7,9 @@ from umlp.runtime.link import arena_size
 
 from .model.integer_model import Model
 
-LIBRARY_RAM = 18_700
+LIBRARY_RAM = 20_000
 """The heap that the compiled library holds once a model is loaded, in a program of any size."""
-LOADING_RAM = 15_000
+LOADING_RAM = 13_500
 """What `umlp.load` needs beyond that, and gives back."""
 
 

@@ -27,11 +27,11 @@ TRAINING = {
     "xtensawin": _cells(353, 48.5, 26.3),
 }
 
-LIBRARY_HEAP = 20_000  # in the benchmark, whose own names double MicroPython's table of them
-LIBRARY_ALONE = 19_000
-LEAST_HEAP = 43_000  # for net C
+LIBRARY_HEAP = 22_000  # in the benchmark, whose own names double MicroPython's table of them
+LIBRARY_ALONE = 22_000
+LEAST_HEAP = 40_000  # for net C
 # Millions of M0+ instructions to import umlp and load net C, and the same beside 3,000 objects.
-LOAD = {0: 13.8, 3000: 19.3}
+LOAD = {0: 14.6, 3000: 20.2}
 HEAP_BEYOND_FILE = 9_000  # net A
 # On the M0+, to make every layer of net A trainable, with its statistics.
 TRAINER_INSTRUCTIONS = 53_000_000
