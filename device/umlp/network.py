@@ -21,6 +21,7 @@ if False:
     from typing import Any
 
     from .records import Model
+    from .runtime.link import Arena
     from .stream import Stream
 
     Sample = Sequence[float]
@@ -130,6 +131,7 @@ class Network:
     def save(self, path: str) -> None:
         """Write the model. If power fails, `load` finds either the earlier file or this one."""
         with borrowing:
+            borrowing.reserve(len(self.runner.memory))  # a large network's blocks need large gaps
             from . import kernels, ops  # noqa: F401
             from .format.write import save
 
@@ -170,6 +172,12 @@ class Runner:
             self.stream, self.on_pause = stream, stream.on_pause
         # What each method runs. A list changes only in place, since a shortcut may hold it too.
         self.programs: dict[str, list[Any]] = {}
+
+    def link_to(self, arena: "Arena", methods: "dict[str, list[Any]]") -> None:
+        """Run these programs of the arena's model from now on."""
+        self.programs.update(methods)
+        self.model, self.memory = arena.model, arena.memory
+        self.states, self.pauses = arena.states, arena.pauses
 
     def call(self, name: str, sample: "Sample", answer: "Any") -> "Any":
         """Run the programs of the method `name`. `answer` is the array to fill, if it has one."""
@@ -222,7 +230,10 @@ def reading_of(model: "Model") -> "dict[str, Any]":
     """What the host noted about the training data, such as its sample rate."""
     import json
 
-    return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
+    try:
+        return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
+    except (AttributeError, ValueError):
+        raise ValueError("damaged model: notes")  # noqa: B904
 
 
 def as_floats(values: "Sample", count: int, into: "array[float] | None" = None) -> "array[float]":

@@ -123,6 +123,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
         runner.batch.finish(runner)
     sizes = _narrow_sizes(runner.model, options.first)
     needed = MOST_CODE_HEAP + 2 * sum(sizes)
+    borrowing.reserve(sum(sizes) + len(runner.memory))
     try:
         from .kernels import kernel
 
@@ -179,7 +180,7 @@ def _set_up(runner: "Runner", trainer: Trainer, rate: float, new_class: "str | N
         arena = link.Arena(staged.model, staged.memory, staged.stream)
         arena.states = staged.states
         forward = link.link_body(staged.state, arena)
-        link.link_methods(staged, arena, forward)
+        staged.link_to(arena, link.link_methods(staged.state, arena, forward))
         del arena, link
         borrowing.drop("umlp.runtime")
         borrowing.drop("umlp.ops")

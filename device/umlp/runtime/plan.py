@@ -5,7 +5,7 @@ only what no host has: a model of version 1, one that it creates, and one that i
 """
 
 from ..ops import layers_of, size_in_arena
-from ..records import ANOMALY, UNHELD, Place
+from ..records import ANOMALY, UNHELD, Place, count_of
 
 if False:
     from collections.abc import Sequence
@@ -14,7 +14,7 @@ if False:
 
 
 def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
-    """Tensors share memory when they can. `kept` ones hold 16-bit values, and share with none."""
+    """Tensors share memory when they can. `kept` ones hold 16-bit values, and last to the end."""
     needed_until = last_uses(model, kept)
     as_bytes: list[int] = [True]
     for layer in layers_of(model):
@@ -32,7 +32,9 @@ def plan(model: "Model", kept: "Sequence[int]" = ()) -> "list[Place]":
     spans: list[tuple[int, int]] = []
     for index, tensor in enumerate(model.tensors):
         size = size_in_arena(tensor, as_bytes[index])
-        taken = [spans[i] for i in range(index) if needed_until[i] >= index or index in kept]
+        # Any padding after a trained layer's inputs must stay zero, or its weights would move.
+        is_alone = index in kept and index < len(model.operations) and count_of(tensor) % 4
+        taken = [spans[i] for i in range(index) if needed_until[i] >= index or is_alone]
         at = settled[index].at if index < len(settled) else _first_gap(sorted(taken), size)
         spans.append((at, at + size))
     return [Place(start, int(is_bytes)) for (start, _), is_bytes in zip(spans, as_bytes)]
