@@ -49,14 +49,6 @@ def _may_move(op: Op) -> bool:
     return op.name in _MEMORY or (bool(op.outputs) and op.name not in ("enter", "call"))
 
 
-def _must_follow(first: Op, second: Op) -> bool:
-    return (
-        (first.name in _MEMORY and second.name in _MEMORY)
-        or any(name in second.inputs + second.outputs for name in first.outputs)
-        or any(name in first.inputs for name in second.outputs)
-    )
-
-
 class _Run:
     def __init__(
         self, ops: list[Op], following: Op, live: Set[str], usable: list[str], cpu: Cpu
@@ -98,15 +90,24 @@ class _Run:
         """Yield each order that has one more operation just before the one at `at`."""
         ops = self.ops
         for later in range(at + 1, min(at + _REACH, len(ops) - 1)):
-            if not any(_must_follow(each, ops[later]) for each in ops[at:later]):
+            if not any(self._must_follow(each, ops[later]) for each in ops[at:later]):
                 order = [*ops[:at], ops[later], *ops[at:later], *ops[later + 1 :]]
                 if not self._stalls(order[at - 1 : at + 1]):
                     yield order
         for earlier in reversed(range(max(at - _REACH, 0), at - 1)):
-            if not any(_must_follow(ops[earlier], each) for each in ops[earlier + 1 : at]):
+            if not any(self._must_follow(ops[earlier], each) for each in ops[earlier + 1 : at]):
                 order = [*ops[:earlier], *ops[earlier + 1 : at], ops[earlier], *ops[at:]]
                 if self._stalls(order[: at + 1]) < self._stalls(ops[: at + 1]):
                     yield order
+
+    def _must_follow(self, first: Op, second: Op) -> bool:
+        if first.name in _MEMORY and second.name in _MEMORY:
+            stack = pinned(self.cpu.stack_pointer)  # where nothing else can point
+            if (stack in first.inputs) == (stack in second.inputs):
+                return True
+        return any(name in second.inputs + second.outputs for name in first.outputs) or any(
+            name in first.inputs for name in second.outputs
+        )
 
     def _stalls(self, ops: list[Op]) -> int:
         return sum(

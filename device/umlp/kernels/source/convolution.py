@@ -296,23 +296,20 @@ def _walk(
     """Each word has the totals `a` to `d`. Those that a packing leaves alone cost nothing."""
     tile = window.tile
     window.before, window.tile_sums = window.biases + 4 * tile, window.sums + 4 * tile
-    x, entry = _next(window.first)
-    row = window.weights + tile
+    x, entry, row = _next(window.first, window.weights + tile)
+    # Each sum starts with as much as negative inputs could take from it.
+    a0, b0, c0, d0 = with_word(0, 0, 0, 0, -1, window.negative)
     while True:
-        # Each sum starts with as much as negative inputs could take from it.
-        a0, b0, c0, d0 = with_word(0, 0, 0, 0, -1, window.negative)
         a1, b1, c1, d1 = a2, b2, c2, d2 = a3, b3, c3, d3 = a0, b0, c0, d0
         room = whole_room - x
         while True:
-            skipped, entry = _next(entry)
-            row += skipped
             a0, b0, c0, d0 = with_word(a0, b0, c0, d0, load_i32(row), x)
             if words > 1:
                 a1, b1, c1, d1 = with_word(a1, b1, c1, d1, load_i32(row, 1), x)
             if words > 2:
                 a2, b2, c2, d2 = with_word(a2, b2, c2, d2, load_i32(row, 2), x)
                 a3, b3, c3, d3 = with_word(a3, b3, c3, d3, load_i32(row, 3), x)
-            x, entry = _next(entry)
+            x, entry, row = _next(entry, row)
             if whole_room < ENDLESS_ROOM:
                 room -= x
             if room < 0 if whole_room < ENDLESS_ROOM else x >= 256:
@@ -326,15 +323,20 @@ def _walk(
             _add(before, sums, 8, sums_of(a2, b2, c2, d2))
             _add(before, sums, 12, sums_of(a3, b3, c3, d3))
         entry = window.entry
-        x = load_i32(entry - 4)
+        x = load_i32(entry - ENTRY_SIZE)
         if x >> 8:
             break
         row, window.before = window.row, sums
+        a0 = b0 = c0 = d0 = 0  # a window with negative inputs is emptied only once
 
 
-def _next(entry: int) -> tuple[int, int]:
-    """An entry's next word, and what follows it."""
-    return load_i32(entry), entry + 4
+def _next(entry: int, row: int) -> tuple[int, int, int]:
+    """An entry's input, the entry that follows, and the input's row of weights."""
+    x = load_i32(entry)
+    entry += 4
+    skipped = load_i32(entry)
+    entry += 4
+    return x, entry, row + skipped
 
 
 def _add(before: int, sums: int, first: int, four: tuple[int, int, int, int]) -> None:

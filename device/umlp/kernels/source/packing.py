@@ -28,14 +28,16 @@ def _even_and_odd(a: int, b: int) -> tuple[int, int]:
         mixed = a - (b << 8)  # even * (1 - 65536)
         even = mixed + (mixed << 16)
         return even, b - (even << 8)
-    if DSP:
-        return a - (b << 8), b
-    return a, b - (high_u16(a) << 8)
+    return a - (b << 8), b
 
 
 def small_sums(a: int, b: int, c: int, d: int) -> tuple[int, int, int, int]:
-    even, odd = _even_and_odd(a, b)
-    return even & 0xFFFF, odd & 0xFFFF, high_u16(even), high_u16(odd)
+    if THUMB1 or DSP:
+        even, odd = _even_and_odd(a, b)
+        return even & 0xFFFF, odd & 0xFFFF, high_u16(even), high_u16(odd)
+    third = high_u16(a)
+    odd = b - (third << 8)
+    return a & 0xFFFF, odd & 0xFFFF, third, high_u16(odd)
 
 
 def with_large(a: int, b: int, c: int, d: int, four: int, x: int) -> tuple[int, int, int, int]:

@@ -296,263 +296,285 @@ def _3_pad_line(a: int) -> int:
 def _4_large_most(a: int) -> int:
  b = c = 0
  m = a << 2
- n = 16777215
- a = ptr32(m)[15]
- b = ptr32(m)[5] + (a << 2)
- ptr32(m + 76)[0] = ptr32(m)[3] + (a << 2)
+ c = ptr32(m)[15]
+ b = ptr32(m)[5] + (c << 2)
+ ptr32(m + 76)[0] = ptr32(m)[3] + (c << 2)
  ptr32(m + 72)[0] = b
- c = ptr32(m)[10]
- b = ptr32(c)[0]
- c = 4 + c
- g = ptr32(m)[14] + a
+ a = ptr32(m)[10]
+ b = ptr32(a)[0]
+ a = 4 + a
+ j = 4 + a
+ f = ptr32(m)[14] + c + ptr32(a)[0]
+ a = ptr32(m)[13]
+ d = -1 * a
+ c = 16777215 * a
+ i = 65535 * a
+ h = 255 * a
  while 1:
-  a = ptr32(m)[13]
-  f = -1 * a
-  d = n * a
-  j = 65535 * a
-  i = 255 * a
-  h = f
-  e = d
-  l = j
-  k = i
+  g = d
+  e = c
+  l = i
+  k = h
   while 1:
-   a = ptr32(c)[0]
-   c = 4 + c
-   g = g + a
-   a = ptr32(g)[0]
-   f = a * b + f
-   a = int(uint(a) >> 8)
+   a = ptr32(f)[0]
    d = a * b + d
    a = int(uint(a) >> 8)
-   j = a * b + j
-   i = int(uint(a) >> 8) * b + i
-   a = ptr32(g)[1]
-   h = a * b + h
+   c = a * b + c
+   a = int(uint(a) >> 8)
+   i = a * b + i
+   h = int(uint(a) >> 8) * b + h
+   a = ptr32(f)[1]
+   g = a * b + g
    a = int(uint(a) >> 8)
    e = a * b + e
    a = int(uint(a) >> 8)
    l = a * b + l
    k = int(uint(a) >> 8) * b + k
-   b = ptr32(c)[0]
-   c = 4 + c
+   a = j
+   b = ptr32(a)[0]
+   a = 4 + a
+   j = 4 + a
+   f = ptr32(a)[0] + f
    if b >= 256:
     break
-  ptr32(m + 64)[0] = c
-  ptr32(m + 68)[0] = g
+  ptr32(m + 64)[0] = j
+  ptr32(m + 68)[0] = f
   b = ptr32(m)[19]
   a = ptr32(m)[18]
-  ptr32(a)[0] = ptr32(b)[0] + (f - (d << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (d - (j << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (j - (i << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + i
-  ptr32(16 + a)[0] = ptr32(b)[4] + (h - (e << 8))
+  ptr32(a)[0] = ptr32(b)[0] + (d - (c << 8))
+  ptr32(4 + a)[0] = ptr32(b)[1] + (c - (i << 8))
+  ptr32(8 + a)[0] = ptr32(b)[2] + (i - (h << 8))
+  ptr32(12 + a)[0] = ptr32(b)[3] + h
+  ptr32(16 + a)[0] = ptr32(b)[4] + (g - (e << 8))
   ptr32(20 + a)[0] = ptr32(b)[5] + (e - (l << 8))
   ptr32(24 + a)[0] = ptr32(b)[6] + (l - (k << 8))
   ptr32(28 + a)[0] = ptr32(b)[7] + k
-  c = ptr32(m)[16]
-  b = ptr32(c - 4)[0]
+  j = ptr32(m)[16]
+  b = ptr32(j - 8)[0]
   if b >> 8:
    break
-  g = ptr32(m)[17]
+  f = ptr32(m)[17]
   ptr32(m + 76)[0] = a
+  d = 0
+  c = 0
+  i = 0
+  h = 0
  return 0
 
 @micropython.viper
 def _5_large_4(a: int) -> int:
  b = c = 0
  i = a << 2
- j = 16777215
- a = ptr32(i)[15]
- b = ptr32(i)[5] + (a << 2)
- ptr32(i + 76)[0] = ptr32(i)[3] + (a << 2)
- ptr32(i + 72)[0] = b
- b = ptr32(i)[10]
- c = ptr32(b)[0]
- b = 4 + b
- f = ptr32(i)[14] + a
+ c = ptr32(i)[15]
+ a = ptr32(i)[5] + (c << 2)
+ ptr32(i + 76)[0] = ptr32(i)[3] + (c << 2)
+ ptr32(i + 72)[0] = a
+ a = ptr32(i)[10]
+ b = ptr32(a)[0]
+ a = 4 + a
+ h = 4 + a
+ e = ptr32(i)[14] + c + ptr32(a)[0]
+ a = ptr32(i)[13]
+ d = -1 * a
+ c = 16777215 * a
+ g = 65535 * a
+ f = 255 * a
  while 1:
-  a = ptr32(i)[13]
-  e = -1 * a
-  d = j * a
-  h = 65535 * a
-  g = 255 * a
   while 1:
-   a = ptr32(b)[0]
-   b = 4 + b
-   f = f + a
-   a = ptr32(f)[0]
-   e = a * c + e
+   a = ptr32(e)[0]
+   d = a * b + d
    a = int(uint(a) >> 8)
-   d = a * c + d
+   c = a * b + c
    a = int(uint(a) >> 8)
-   h = a * c + h
-   g = int(uint(a) >> 8) * c + g
-   c = ptr32(b)[0]
-   b = 4 + b
-   if c >= 256:
+   g = a * b + g
+   f = int(uint(a) >> 8) * b + f
+   a = h
+   b = ptr32(a)[0]
+   a = 4 + a
+   h = 4 + a
+   e = ptr32(a)[0] + e
+   if b >= 256:
     break
-  ptr32(i + 64)[0] = b
-  ptr32(i + 68)[0] = f
+  ptr32(i + 64)[0] = h
+  ptr32(i + 68)[0] = e
   b = ptr32(i)[19]
   a = ptr32(i)[18]
-  ptr32(a)[0] = ptr32(b)[0] + (e - (d << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (d - (h << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (h - (g << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + g
-  b = ptr32(i)[16]
-  c = ptr32(b - 4)[0]
-  if c >> 8:
+  ptr32(a)[0] = ptr32(b)[0] + (d - (c << 8))
+  ptr32(4 + a)[0] = ptr32(b)[1] + (c - (g << 8))
+  ptr32(8 + a)[0] = ptr32(b)[2] + (g - (f << 8))
+  ptr32(12 + a)[0] = ptr32(b)[3] + f
+  h = ptr32(i)[16]
+  b = ptr32(h - 8)[0]
+  if b >> 8:
    break
-  f = ptr32(i)[17]
+  e = ptr32(i)[17]
   ptr32(i + 76)[0] = a
+  d = 0
+  c = 0
+  g = 0
+  f = 0
  return 0
 
 @micropython.viper
 def _6_small_16(a: int) -> int:
  b = c = 0
  w = a << 2
- f = 16711935
- x = 16777215
- d = ptr32(w)[15]
- b = ptr32(w)[5] + (d << 2)
- ptr32(w + 76)[0] = ptr32(w)[3] + (d << 2)
+ e = 16711935
+ a = ptr32(w)[15]
+ b = ptr32(w)[5] + (a << 2)
+ ptr32(w + 76)[0] = ptr32(w)[3] + (a << 2)
  ptr32(w + 72)[0] = b
  c = ptr32(w)[10]
  b = ptr32(c)[0]
  c = 4 + c
- d = ptr32(w)[14] + d
+ l = 4 + c
+ c = ptr32(w)[14] + a + ptr32(c)[0]
+ a = ptr32(w)[13]
+ j = 16711935 * a
+ k = 16777215 * a
+ p = 0
+ o = 0
  while 1:
-  g = ptr32(w)[13]
-  h = g * f
-  l = g * x
-  v = 0
-  u = 0
-  g = h
-  i = l
-  k = g
-  n = i
-  t = 0
-  s = 0
-  j = g
-  m = i
-  r = 0
-  q = 0
-  p = 0
-  o = 0
-  e = 257 - b
+  f = j
+  g = k
+  i = p
+  h = o
+  n = f
+  r = g
+  v = i
+  u = h
+  m = f
+  q = g
+  t = i
+  s = h
+  d = 257 - b
   while 1:
    a = ptr32(c)[0]
-   c = 4 + c
-   d = d + a
-   a = ptr32(d)[0]
-   h = (f & a) * b + h
-   l = int(uint(a) >> 8) * b + l
-   a = ptr32(d)[1]
-   k = (f & a) * b + k
-   n = int(uint(a) >> 8) * b + n
-   a = ptr32(d)[2]
-   j = (f & a) * b + j
-   m = int(uint(a) >> 8) * b + m
-   a = ptr32(d)[3]
-   g = (f & a) * b + g
-   i = int(uint(a) >> 8) * b + i
-   b = ptr32(c)[0]
-   c = 4 + c
-   e = e - b
-   if e < 0:
+   j = (e & a) * b + j
+   k = int(uint(a) >> 8) * b + k
+   a = ptr32(c)[1]
+   n = (e & a) * b + n
+   r = int(uint(a) >> 8) * b + r
+   a = ptr32(c)[2]
+   m = (e & a) * b + m
+   q = int(uint(a) >> 8) * b + q
+   a = ptr32(c)[3]
+   f = (e & a) * b + f
+   g = int(uint(a) >> 8) * b + g
+   a = l
+   b = ptr32(a)[0]
+   a = 4 + a
+   l = 4 + a
+   c = ptr32(a)[0] + c
+   d = d - b
+   if d < 0:
     break
-  ptr32(w + 64)[0] = c
-  ptr32(w + 68)[0] = d
+  ptr32(w + 64)[0] = l
+  ptr32(w + 68)[0] = c
   b = ptr32(w)[19]
-  e = ptr32(w)[18]
-  c = l - (int(uint(h) >> 16) << 8)
-  ptr32(e)[0] = ptr32(b)[0] + (h & 65535)
-  ptr32(e + 4)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(e + 8)[0] = ptr32(b)[2] + int(uint(h) >> 16)
-  ptr32(e + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
-  c = n - (int(uint(k) >> 16) << 8)
-  ptr32(e + 16)[0] = ptr32(b)[4] + (k & 65535)
-  ptr32(e + 20)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(e + 24)[0] = ptr32(b)[6] + int(uint(k) >> 16)
-  ptr32(e + 28)[0] = ptr32(b)[7] + int(uint(c) >> 16)
-  c = m - (int(uint(j) >> 16) << 8)
-  ptr32(e + 32)[0] = ptr32(b)[8] + (j & 65535)
-  ptr32(e + 36)[0] = ptr32(b)[9] + (65535 & c)
-  ptr32(e + 40)[0] = ptr32(b)[10] + int(uint(j) >> 16)
-  ptr32(e + 44)[0] = ptr32(b)[11] + int(uint(c) >> 16)
-  c = i - (int(uint(g) >> 16) << 8)
-  ptr32(e + 48)[0] = ptr32(b)[12] + (g & 65535)
-  ptr32(e + 52)[0] = ptr32(b)[13] + (65535 & c)
-  ptr32(e + 56)[0] = ptr32(b)[14] + int(uint(g) >> 16)
-  ptr32(e + 60)[0] = ptr32(b)[15] + int(uint(c) >> 16)
-  c = ptr32(w)[16]
-  b = ptr32(c - 4)[0]
+  a = ptr32(w)[18]
+  d = int(uint(j) >> 16)
+  c = k - (d << 8)
+  ptr32(a)[0] = ptr32(b)[0] + (j & 65535)
+  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
+  ptr32(8 + a)[0] = ptr32(b)[2] + d
+  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  d = int(uint(n) >> 16)
+  c = r - (d << 8)
+  ptr32(16 + a)[0] = ptr32(b)[4] + (n & 65535)
+  ptr32(20 + a)[0] = ptr32(b)[5] + (65535 & c)
+  ptr32(24 + a)[0] = ptr32(b)[6] + d
+  ptr32(28 + a)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  d = int(uint(m) >> 16)
+  c = q - (d << 8)
+  ptr32(32 + a)[0] = ptr32(b)[8] + (m & 65535)
+  ptr32(36 + a)[0] = ptr32(b)[9] + (65535 & c)
+  ptr32(40 + a)[0] = ptr32(b)[10] + d
+  ptr32(44 + a)[0] = ptr32(b)[11] + int(uint(c) >> 16)
+  d = int(uint(f) >> 16)
+  c = g - (d << 8)
+  ptr32(48 + a)[0] = ptr32(b)[12] + (f & 65535)
+  ptr32(52 + a)[0] = ptr32(b)[13] + (65535 & c)
+  ptr32(56 + a)[0] = ptr32(b)[14] + d
+  ptr32(60 + a)[0] = ptr32(b)[15] + int(uint(c) >> 16)
+  l = ptr32(w)[16]
+  b = ptr32(l - 8)[0]
   if b >> 8:
    break
-  d = ptr32(w)[17]
-  ptr32(w + 76)[0] = e
+  c = ptr32(w)[17]
+  ptr32(w + 76)[0] = a
+  j = 0
+  k = 0
+  p = 0
+  o = 0
  return 0
 
 @micropython.viper
 def _7_small_8(a: int) -> int:
  b = c = 0
  o = a << 2
- j = 16711935
- p = 16777215
- e = ptr32(o)[15]
- b = ptr32(o)[5] + (e << 2)
- ptr32(o + 76)[0] = ptr32(o)[3] + (e << 2)
+ n = 16711935
+ c = ptr32(o)[15]
+ b = ptr32(o)[5] + (c << 2)
+ ptr32(o + 76)[0] = ptr32(o)[3] + (c << 2)
  ptr32(o + 72)[0] = b
- c = ptr32(o)[10]
- b = ptr32(c)[0]
- c = 4 + c
- e = ptr32(o)[14] + e
+ a = ptr32(o)[10]
+ b = ptr32(a)[0]
+ a = 4 + a
+ g = 4 + a
+ c = ptr32(o)[14] + c + ptr32(a)[0]
+ a = ptr32(o)[13]
+ e = 16711935 * a
+ f = 16777215 * a
+ j = 0
+ i = 0
  while 1:
-  d = ptr32(o)[13]
-  f = d * j
-  h = d * p
-  n = 0
-  m = 0
-  g = f
-  i = h
-  l = 0
-  k = 0
+  h = e
+  k = f
+  m = j
+  l = i
   d = 257 - b
   while 1:
    a = ptr32(c)[0]
-   c = 4 + c
-   e = e + a
-   a = ptr32(e)[0]
-   f = (j & a) * b + f
-   h = int(uint(a) >> 8) * b + h
-   a = ptr32(e)[1]
-   g = (j & a) * b + g
-   i = int(uint(a) >> 8) * b + i
-   b = ptr32(c)[0]
-   c = 4 + c
+   e = (n & a) * b + e
+   f = int(uint(a) >> 8) * b + f
+   a = ptr32(c)[1]
+   h = (n & a) * b + h
+   k = int(uint(a) >> 8) * b + k
+   a = g
+   b = ptr32(a)[0]
+   a = 4 + a
+   g = 4 + a
+   c = ptr32(a)[0] + c
    d = d - b
    if d < 0:
     break
-  ptr32(o + 64)[0] = c
-  ptr32(o + 68)[0] = e
+  ptr32(o + 64)[0] = g
+  ptr32(o + 68)[0] = c
   b = ptr32(o)[19]
-  d = ptr32(o)[18]
-  c = h - (int(uint(f) >> 16) << 8)
-  ptr32(d)[0] = ptr32(b)[0] + (f & 65535)
-  ptr32(d + 4)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(d + 8)[0] = ptr32(b)[2] + int(uint(f) >> 16)
-  ptr32(d + 12)[0] = ptr32(b)[3] + int(uint(c) >> 16)
-  c = i - (int(uint(g) >> 16) << 8)
-  ptr32(d + 16)[0] = ptr32(b)[4] + (g & 65535)
-  ptr32(d + 20)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(d + 24)[0] = ptr32(b)[6] + int(uint(g) >> 16)
-  ptr32(d + 28)[0] = ptr32(b)[7] + int(uint(c) >> 16)
-  c = ptr32(o)[16]
-  b = ptr32(c - 4)[0]
+  a = ptr32(o)[18]
+  d = int(uint(e) >> 16)
+  c = f - (d << 8)
+  ptr32(a)[0] = ptr32(b)[0] + (e & 65535)
+  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
+  ptr32(8 + a)[0] = ptr32(b)[2] + d
+  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  d = int(uint(h) >> 16)
+  c = k - (d << 8)
+  ptr32(16 + a)[0] = ptr32(b)[4] + (h & 65535)
+  ptr32(20 + a)[0] = ptr32(b)[5] + (65535 & c)
+  ptr32(24 + a)[0] = ptr32(b)[6] + d
+  ptr32(28 + a)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  g = ptr32(o)[16]
+  b = ptr32(g - 8)[0]
   if b >> 8:
    break
-  e = ptr32(o)[17]
-  ptr32(o + 76)[0] = d
+  c = ptr32(o)[17]
+  ptr32(o + 76)[0] = a
+  e = 0
+  f = 0
+  j = 0
+  i = 0
  return 0
 
 @micropython.viper
@@ -560,49 +582,54 @@ def _8_small_4(a: int) -> int:
  b = c = 0
  k = a << 2
  j = 16711935
- l = 16777215
- e = ptr32(k)[15]
- a = ptr32(k)[5] + (e << 2)
- ptr32(k + 76)[0] = ptr32(k)[3] + (e << 2)
- ptr32(k + 72)[0] = a
+ c = ptr32(k)[15]
+ b = ptr32(k)[5] + (c << 2)
+ ptr32(k + 76)[0] = ptr32(k)[3] + (c << 2)
+ ptr32(k + 72)[0] = b
  a = ptr32(k)[10]
- c = ptr32(a)[0]
+ b = ptr32(a)[0]
  a = 4 + a
- e = ptr32(k)[14] + e
+ f = 4 + a
+ c = ptr32(k)[14] + c + ptr32(a)[0]
+ a = ptr32(k)[13]
+ e = 16711935 * a
+ g = 16777215 * a
+ i = 0
+ h = 0
  while 1:
-  d = ptr32(k)[13]
-  f = d * j
-  g = d * l
-  i = 0
-  h = 0
-  d = 257 - c
+  d = 257 - b
   while 1:
+   a = ptr32(c)[0]
+   e = (j & a) * b + e
+   g = int(uint(a) >> 8) * b + g
+   a = f
    b = ptr32(a)[0]
    a = 4 + a
-   e = e + b
-   b = ptr32(e)[0]
-   f = (j & b) * c + f
-   g = int(uint(b) >> 8) * c + g
-   c = ptr32(a)[0]
-   a = 4 + a
-   d = d - c
+   f = 4 + a
+   c = ptr32(a)[0] + c
+   d = d - b
    if d < 0:
     break
-  ptr32(k + 64)[0] = a
-  ptr32(k + 68)[0] = e
-  a = ptr32(k)[19]
-  d = ptr32(k)[18]
-  c = g - (int(uint(f) >> 16) << 8)
-  ptr32(d)[0] = ptr32(a)[0] + (f & 65535)
-  ptr32(d + 4)[0] = ptr32(a)[1] + (65535 & c)
-  ptr32(d + 8)[0] = ptr32(a)[2] + int(uint(f) >> 16)
-  ptr32(d + 12)[0] = ptr32(a)[3] + int(uint(c) >> 16)
-  a = ptr32(k)[16]
-  c = ptr32(a - 4)[0]
-  if c >> 8:
+  ptr32(k + 64)[0] = f
+  ptr32(k + 68)[0] = c
+  b = ptr32(k)[19]
+  a = ptr32(k)[18]
+  d = int(uint(e) >> 16)
+  c = g - (d << 8)
+  ptr32(a)[0] = ptr32(b)[0] + (e & 65535)
+  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
+  ptr32(8 + a)[0] = ptr32(b)[2] + d
+  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  f = ptr32(k)[16]
+  b = ptr32(f - 8)[0]
+  if b >> 8:
    break
-  e = ptr32(k)[17]
-  ptr32(k + 76)[0] = d
+  c = ptr32(k)[17]
+  ptr32(k + 76)[0] = a
+  e = 0
+  g = 0
+  i = 0
+  h = 0
  return 0
 
 @micropython.viper
