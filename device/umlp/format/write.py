@@ -54,7 +54,7 @@ def save(runner: "Runner", path: str, threshold: float, _: None) -> None:
             return stream.fetch(piece)
         if operation is None:
             return piece
-        return layer_of(model, operation).converted(piece, index, False)  # type: ignore[no-any-return]
+        return layer_of(model, operation).converted(piece, index, None)  # type: ignore[no-any-return]
 
     recover(path)
     try:

@@ -72,8 +72,11 @@ class BaseLayer:
         """The bytes that a reset fills its state with, again and again."""
         return b"\0"
 
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
-        """One of the layer's blocks, changed from its form in a file to that in RAM, or back."""
+    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
+        """A copy of a block in RAM, as a file has it.
+
+        Given `spare` memory to work in, it changes a file's block to its form in RAM, in place.
+        """
         return block
 
     def overwrites(self, source: int) -> bool:

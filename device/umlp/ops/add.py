@@ -22,6 +22,7 @@ def fits(first: int, second: int, offset: int) -> bool:
 class Layer(ByteLayer):
     SOURCES = 2
     SETTINGS_SIZE = 12
+    is_elementwise = True
 
     @property
     def scaling(self) -> "tuple[int, ...]":
@@ -30,9 +31,6 @@ class Layer(ByteLayer):
     def is_safe(self) -> bool:
         counts = {count_of(tensor) for tensor in self.sources + [self.target]}
         return len(counts) == 1 and fits(*self.scaling)
-
-    def passes(self, offset: int) -> int:
-        return int(offset == 0)  # each byte is read before it is written
 
     def byte_steps(
         self, sources: "list[memoryview]", target: memoryview, room: memoryview

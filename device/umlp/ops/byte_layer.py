@@ -36,6 +36,8 @@ class ByteLayer(BaseLayer):
 
     KERNELS = "dense", "widening"
     takes_bytes = gives_bytes = is_slow = True
+    is_elementwise = False
+    """Whether a source's byte is read only for the result's byte in that place, and before it."""
 
     def is_safe(self) -> bool:
         """Whether its kernels can be trusted with these settings and tensors."""
@@ -55,7 +57,7 @@ class ByteLayer(BaseLayer):
 
         With 0, the result cannot lie there.
         """
-        return 0
+        return int(self.is_elementwise and offset == 0)
 
     def overwrites(self, source: int) -> bool:
         are_bytes = self.places[source].is_bytes == self.places[self.index + 1].is_bytes == 1

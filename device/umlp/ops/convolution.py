@@ -44,6 +44,7 @@ Lines = namedtuple("Lines", "count size room")
 _BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
 _WIDEST_TILE = 16
 _USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
+_UNSHARED_ROOM = 3_000  # where windows share no lines, a longer strip saves next to nothing
 _LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 
@@ -83,14 +84,16 @@ class Layer(WindowLayer):
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
 
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
         if not self._is_paired():
             return block
-        other, places = bytearray(block), self.lines.count * self.lines.room
+        other = spare if spare and len(spare) >= len(block) else bytearray(len(block))
+        other[: len(block)] = block
+        places = self.lines.count * self.lines.room
         pitch = len(block) // (places + FILTER_RECORD_SIZE)
-        step = kernel("convolution").pair_up, other, block, places, pitch, int(not in_place)
+        step = kernel("convolution").pair_up, other, block, places, pitch, int(not spare)
         running.run(link_steps([step], ()), None)
-        return block if in_place else other
+        return block if spare else other
 
     def borrows_pixels(self, state: object, model: "Model") -> bool:
         """Whether it will read the caller's bytes. No Python may run after they are checked."""
@@ -103,8 +106,9 @@ class Layer(WindowLayer):
     def room(self) -> int:
         """Enough for one window, and for a strip if that is small beside the two tensors."""
         rows, beside = self.axes()[0], (self.inputs + self.outputs) // 2
-        shares_lines = rows.window > rows.stride
-        wanted = max(self._room_for(_LONG_STRIP) if shares_lines else 0, _USUAL_ROOM)
+        wanted = _UNSHARED_ROOM
+        if rows.window > rows.stride:
+            wanted = max(self._room_for(_LONG_STRIP), _USUAL_ROOM)
         return max(self._room_for(1), min(wanted, self._room_for(rows.places), beside, _MOST_ROOM))
 
     def byte_steps(

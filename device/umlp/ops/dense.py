@@ -56,9 +56,9 @@ class Layer(BaseLayer):
             4 * padded(self.outputs) + GROUPS_BYTES + padded(entry * self.groups) + BEYOND_LIST
         )
 
-    def converted(self, block: "Block", index: int, in_place: bool) -> "Block":
+    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
         if self.is_flipped() and index < len(self.operation.blocks) - 1:
-            block = block if in_place else bytearray(block)
+            block = block if spare else bytearray(block)
             running.run(link_steps([(kernel("dense").flip, block, len(block))], ()), None)
         return block
 

@@ -14,6 +14,7 @@ SHIFTS = range(6, 14)  # of a 16-bit table, which has 1,024 to 8 intervals
 
 class Layer(EitherLayer):
     SETTINGS_SIZE = 4
+    is_elementwise = True
 
     def unpack(self, settings: bytes) -> None:
         super().unpack(settings)

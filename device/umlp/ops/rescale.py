@@ -16,6 +16,7 @@ MOST_SHIFT = 30
 
 class Layer(EitherLayer):
     SETTINGS_SIZE = 12
+    is_elementwise = True
 
     def unpack(self, settings: bytes) -> None:
         super().unpack(settings)

@@ -34,7 +34,7 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
     try:
         # The arena comes first, since it may need a larger gap than any block of weights.
         memory = new_memory(model)
-        placed = _in_memory(file, model, stream)
+        placed = _in_memory(file, model, stream, memory)
         parts = placed and linked(placed, None, memory)
     except MemoryError:
         placed = None  # and leave the handler, so that what was half built can be collected
@@ -46,7 +46,7 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
             from ..stream import Stream
 
             kernel("streaming")
-            placed, blocks = _in_file(model)
+            placed, blocks = _in_file(model, memory)
             parts = linked(placed, Stream(file, absolute(path), blocks), memory)
     except MemoryError:
         pass
@@ -58,7 +58,9 @@ def network_from(file: "BinaryIO", path: str, model: "Model", stream: "bool | No
     raise MemoryError(CODE_HEAP + heap_needed(model, stream is not False))
 
 
-def _in_memory(file: "Any", model: "Model", stream: "bool | None") -> "Model | None":
+def _in_memory(
+    file: "Any", model: "Model", stream: "bool | None", memory: bytearray
+) -> "Model | None":
     """The model with its weights in RAM or in ROMFS, or None if it is to be streamed."""
 
     def copy(at: int, size: int) -> "Block":
@@ -74,15 +76,15 @@ def _in_memory(file: "Any", model: "Model", stream: "bool | None") -> "Model | N
             return None
     else:
         if address(mapped) % 4 == 0:
-            return _in_blocks(model, lambda at, size: mapped[at : at + size])
+            return _in_blocks(model, lambda at, size: mapped[at : at + size], memory)
         if stream is not False:
             return None
-    return _in_blocks(model, copy)
+    return _in_blocks(model, copy, memory)
 
 
-def _in_file(model: "Model") -> "tuple[Model, list[range]]":
+def _in_file(model: "Model", memory: bytearray) -> "tuple[Model, list[range]]":
     """The model with its weights and any large maps as ranges of its file, and those ranges."""
-    model = _in_blocks(model, lambda at, size: range(at, at + size))
+    model = _in_blocks(model, lambda at, size: range(at, at + size), memory)
     at, sections, blocks = model.sections_at, list(model.sections), []
     for index, maps in enumerate(sections[:2]):
         if len(maps) > LARGE_MAPS:
@@ -94,7 +96,7 @@ def _in_file(model: "Model") -> "tuple[Model, list[range]]":
     return changed(model, sections=Sections(*sections)), blocks
 
 
-def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
+def _in_blocks(model: "Model", take: "Callable[[int, int], Block]", memory: bytearray) -> "Model":
     """The model with each layer's weights cut into the blocks that it asks for."""
     operations = []
     for layer in layers_of(model):
@@ -105,7 +107,7 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]") -> "Model":
             at += size
         layer.operation = Operation(kind, activation, sources, settings, blocks)
         for index, block in enumerate(blocks):
-            layer.converted(block, index, True)
+            layer.converted(block, index, memory)  # the arena is idle as yet
         operations.append(layer.operation)
     return changed(model, operations=operations)
 
