@@ -9,7 +9,7 @@ from collections import namedtuple
 from ..records import UNHELD, count_of, padded
 
 if False:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Iterable, Iterator, Sequence
     from typing import Any
 
     from ..kernels.layouts import Step
@@ -67,6 +67,10 @@ class BaseLayer:
 
     def scratch_size(self) -> int:
         return 0
+
+    def kept(self, model: "Model") -> "Sequence[int]":
+        """The tensors that its scratch space must come after. With none, it comes after all."""
+        return ()
 
     def initial_state(self) -> bytes:
         """The bytes that a reset fills its state with, again and again."""

@@ -103,6 +103,14 @@ class Layer(WindowLayer):
             self.lender = state
         return self.lender is state
 
+    def kept(self, model: "Model") -> "list[int]":
+        """Those in use, and those of 16 bits, whose padding a Trainer needs to stay zero."""
+        written = self.index + 1
+        read = [
+            at for each in model.operations[self.index :] for at in each.sources if at < written
+        ]
+        return read + [written] + [at for at, each in enumerate(self.places) if not each.is_bytes]
+
     def room(self) -> int:
         """Enough for one window, and for a strip if that is small beside the two tensors."""
         rows, beside = self.axes()[0], (self.inputs + self.outputs) // 2

@@ -74,10 +74,12 @@ class Arena:
 
 def arena_size(model: "Model") -> int:
     """The bytes of the tensors, and of scratch for any one layer or for the outputs as floats."""
-    scratch = 4 * max(count_of(model.tensors[-1]), 2)
+    after_all = _tensors_size(model)
+    size = after_all + 4 * max(count_of(model.tensors[-1]), 2)
     for layer in layers_of(model):
-        scratch = max(scratch, layer.scratch_size())
-    return _tensors_size(model) + scratch
+        kept = layer.kept(model)
+        size = max(size, (_tensors_size(model, kept) if kept else after_all) + layer.scratch_size())
+    return size
 
 
 def new_memory(model: "Model") -> bytearray:
@@ -115,7 +117,10 @@ def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iter
                 arena.states[index] = bytearray(layer.state_size()), layer.initial_state()
             layer.state = arena.states[index][0]
         sources = [arena.slot(source) for source in layer.operation.sources]
-        yield from layer.steps(sources, arena.slot(index + 1), arena.scratch)
+        kept, scratch = layer.kept(arena.model), arena.scratch
+        if kept:
+            scratch = memoryview(arena.memory)[_tensors_size(arena.model, kept) :]
+        yield from layer.steps(sources, arena.slot(index + 1), scratch)
 
 
 def link_methods(state: object, arena: Arena, body: "list[Any]") -> "dict[str, list[Any]]":
@@ -192,7 +197,10 @@ def _take(state: object, arena: Arena, reader: "BaseLayer") -> "list[Step]":
     return [step]
 
 
-def _tensors_size(model: "Model") -> int:
-    placed = zip(model.tensors, model.places)
-    size = max(place.at + size_in_arena(tensor, place.is_bytes) for tensor, place in placed)
-    return int(size + 7) & ~7  # scratch may start with an address, and a PC's take eight bytes
+def _tensors_size(model: "Model", indexes: "Iterable[int]" = ()) -> int:
+    """Where the last of these tensors ends, or of all."""
+    size = 0
+    for index in indexes or range(len(model.tensors)):
+        at, is_bytes = model.places[index]
+        size = max(size, at + size_in_arena(model.tensors[index], is_bytes))
+    return (size + 7) & ~7  # scratch may start with an address, and a PC's take eight bytes

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 
 from umlp.ops import layers_of, size_in_arena
 from umlp.ops.byte_layer import ByteLayer, WindowLayer
-from umlp.records import Model, Place, changed
+from umlp.records import Model, Place, changed, count_of
 from umlp.runtime.plan import last_uses, plan
 
 _WORD = 4
 _WORTH_A_SEARCH = 256  # bytes
 _WORTH_BANDS = 8000  # bytes, since bands take time, and heap for their steps
 _TRIES_A_TENSOR = 30  # a count and not a time, so that a model always gives the same file
-_CLOSE_ENOUGH = 128  # a search ends within one part in this many of a size that failed
+_CLOSE_ENOUGH = 512  # a search ends within one part in this many of a size that failed
 
 
 def places(model: Model) -> list[Place]:
@@ -41,9 +41,14 @@ class _Search:
             for tensor in range(len(forms))
         ]
         """For each tensor, those that are still needed when it is written."""
+        self.scratch = [4 * count_of(model.tensors[-1])] * len(forms)  # the outputs as floats
+        """The most scratch space that must come after each tensor."""
         self.writers: dict[tuple[int, int], ByteLayer] = {}
         """The layer between a result and a source that it may lie on."""
         for result, layer in enumerate(layers_of(model), 1):
+            size = layer.scratch_size()
+            for tensor in layer.kept(model) or range(len(forms)):
+                self.scratch[tensor] = max(self.scratch[tensor], size)
             if isinstance(layer, ByteLayer) and (has_bands or not isinstance(layer, WindowLayer)):
                 for source in layer.operation.sources:
                     if until[source] == result and forms[source] == forms[result] == 1:
@@ -51,11 +56,11 @@ class _Search:
         self.nearest: dict[tuple[int, int], list[int]] = {}
 
     def end(self, starts: list[int]) -> int:
-        return max(start + size for start, size in zip(starts, self.sizes, strict=True))
+        return max(map(sum, zip(starts, self.sizes, self.scratch, strict=True)))
 
     def smallest(self, most: int) -> list[int] | None:
         """Return each tensor's start in the least room, or None if that is over `most` bytes."""
-        fails = max(self.sizes) - _WORD
+        fails = self.end([0] * len(self.sizes)) - _WORD
         best = self._within(most) if most > fails else None
         while best and (works := self.end(best)) - fails > max(works // _CLOSE_ENOUGH, _WORD):
             room = (fails + works) // 2
@@ -86,7 +91,7 @@ class _Search:
     def _choices(self, starts: list[int], room: int) -> Iterator[int]:
         """Where the next tensor may start: with the fewest passes, and nearest an end, first."""
         tensor = len(starts)
-        last = (room - self.sizes[tensor]) // _WORD * _WORD
+        last = (room - self.sizes[tensor] - self.scratch[tensor]) // _WORD * _WORD
         edges = {0, last}
         for other in self.live[tensor]:
             edges.update(starts[other] + offset for offset in self._edges(tensor, other))
