@@ -27,7 +27,7 @@ from umlp_host.ops.rescale import Rescale
 from umlp_host.ops.shared.curve import HARD_SWISH
 from umlp_host.ops.shared.sliding import Sliding
 
-GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60")) // 3
+GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60")) // 4
 
 
 def stored(records):
@@ -55,10 +55,7 @@ def tall_graph(seed):
     random, layers = np.random.default_rng(seed), []
     shape = (1, 90, 4) if seed % 5 == 0 else (int(random.integers(16, 40)), 4, 1 + seed % 4)
     for kind in random.choice(["convolution", "convolution", "depthwise", "pool", "residual"], 3):
-        if seed % 10 in (1, 2) and len(layers) == 1:
-            layers.append(Lookup(shape=shape, bits=8, curve=HARD_SWISH))
-            layers.append(Rescale(shape=shape, bits=8, above=random.uniform(1, 2, shape[2])))
-        elif kind == "residual":
+        if kind == "residual":
             branch = convolution(random, Sliding(shape, (3, 3)).same(), shape[2], "linear")
             layers += branch, Add(shape, sources=(len(layers), len(layers) + 1))
         else:
@@ -75,6 +72,30 @@ def packed():
         patch.setattr(arena, "_WORTH_BANDS", 4)
         graphs = [(model, model.planned(), rows) for model, rows in map(tall_graph, range(GRAPHS))]
     return [graph for graph in graphs if overwriting(graph[1])]
+
+
+def tightest():
+    """Each kind, with its result as far on its source as it allows, from either side."""
+    random, shape = np.random.default_rng(0), (21, 4, 3)
+    same, halving = Sliding(shape, (3, 3)).same(), Sliding(shape, (3, 3), (2, 1))
+    for layer in (
+        convolution(random, same, 5),
+        convolution(random, Sliding((1, 50, 4), (1, 5), (1, 2)).same(), 12),
+        depthwise(random, same),
+        depthwise(random, halving.same()),
+        Pool(halving.same(), is_max=False),
+        Lookup(shape=shape, bits=8, curve=HARD_SWISH),
+        Rescale(shape=shape, bits=8, above=random.uniform(1, 2, 3)),
+    ):
+        model, rows = quantized(random, [layer, dense(random, layer.sizes.outputs, 3)])
+        records, first = model.planned(), next(layers_of(model.planned()))
+        safe = [at for at in range(4 - first.outputs, first.inputs, 4) if first.passes(at)]
+        for offset in {max(at for at in safe if at <= 0), min(at for at in safe if at >= 0)}:
+            starts = max(-offset, 0), max(offset, 0), first.inputs + first.outputs
+            places = [each._replace(at=at) for each, at in zip(records.places, starts, strict=True)]
+            placed = changed(records, places=places)
+            assert overwriting(placed)
+            yield model, placed, rows
 
 
 @pytest.fixture(scope="module")
@@ -114,29 +135,22 @@ def test_no_band_overwrites_a_row_that_is_still_to_be_read():
 
 @on("m0", "m4")
 def test_overlapping_results_give_the_hosts_integers(device, packed):
-    ways = {
-        (layer.operation.kind, np.sign(offset))
-        for _, records, _ in packed
-        for layer, offset in overwriting(records)
-    }
-    assert ways == {
-        *product(("add", "lookup", "rescale"), [0]),
-        *product(("convolution", "depthwise", "pool"), (-1, 1)),
-    }
-    files = {f"{index}.umlp": stored(records) for index, (_, records, _) in enumerate(packed)}
-    device.install().put(files | {"rows": b"".join(rows.tobytes() for _, _, rows in packed)})
+    cases = [*packed, *tightest()]
+    files = {f"{index}.umlp": stored(records) for index, (_, records, _) in enumerate(cases)}
+    device.install().put(files | {"rows": b"".join(rows.tobytes() for _, _, rows in cases)})
     results = device.values(f"""
         import umlp
         file = open("rows", "rb")
-        for index in range({len(packed)}):
+        for index in range({len(cases)}):
             net = umlp.load("%d.umlp" % index, stream=index % 3 == 2)
             print([list(net.forward(form(file.read(net.inputs)))) for form in (bytes, list)])
             net.close()
     """)
-    assert results == [model.forward(rows).tolist() for model, _, rows in packed]
+    assert results == [model.forward(rows).tolist() for model, _, rows in cases]
 
 
-def test_a_plan_is_sound_and_no_worse_than_first_fit(packed):
+def test_a_plan_is_sound_and_better_than_first_fit(packed):
+    assert len(packed) > GRAPHS // 3
     for _, records, _ in packed:
         check(read(io.BytesIO(stored(records))))
         assert arena_size(records) < arena_size(changed(records, places=plan(records)))
