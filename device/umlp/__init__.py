@@ -20,9 +20,12 @@ def load(path: str, stream: "bool | None" = None) -> "Network":
         try:
             from .format.check import check
             from .format.read import read
+            from .records import count_of
 
-            borrowing.reserve(2 * file.seek(0, 2))
+            size = file.seek(0, 2)
+            borrowing.reserve(8 * size)  # its arena, as yet unknown, may be far larger than it
             model = read(file)
+            borrowing.reserve(2 * (size + max(map(count_of, model.tensors))))
             for operation in model.operations:  # its kernels come before it takes any room
                 for family in (operation.kind,) + ops.layer_class(operation.kind).KERNELS:
                     kernels.kernel(family)
