@@ -74,6 +74,9 @@ class _Borrowing:
         try:
             self.spare.clear()
             self.drop("umlp.")
+        except KeyboardInterrupt:
+            self.drop("umlp.")  # what is left may use modules that the job has emptied
+            raise
         finally:
             set_threshold(self.threshold)
             self.owner = None
