@@ -75,6 +75,7 @@ CONVOLUTIONS = {
     "rv32": _by_network(5.9, 22.3, 13.2, 0.78),
 }
 CONVOLUTIONS["xtensawin"] = {net: round(1.15 * cost) for net, cost in CONVOLUTIONS["rv32"].items()}
+XTENSA_KEYWORD_CYCLES = {"xtensawin": 6_850_000, "esp32": 5_850_000}  # modelled
 # CMSIS-NN's. For wake words it is given the same network, with the dead channels removed.
 CONVOLUTION_PEER = {
     "m4": _by_network(9.12, 35.2, 19.9, 1.03),

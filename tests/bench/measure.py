@@ -79,7 +79,7 @@ def inference(
     """The mean over `rows` of `classify`, or of `forward` for a model with no classes."""
     call = call or ("classify(x)" if model.description.task == "classify" else "forward(x)")
     device.install(library)
-    rows, setup = _prepare(device, model, rows, form, stream)
+    rows, setup = prepare(device, model, rows, form, stream)
     statements = ["net." + call.replace("(x", f"(x{index}") for index in range(len(rows))]
     measured = _measure(device, setup, statements, "loaded - imported", **options)
     assert device.resume("print(list(net.forward(x0)))").strip() == str(
@@ -90,7 +90,7 @@ def inference(
 
 def training(device, model, rows, last=None, rehearse=False, **options):
     """The mean over `rows` of one step, each towards a class that the network finds unlikely."""
-    rows, setup = _prepare(device.install(), model, rows, "bytes", False)
+    rows, setup = prepare(device.install(), model, rows, "bytes", False)
     classes = model.forward(rows).argmin(axis=1)
     statements = [f"trainer.step(x{index}, {y})" for index, y in enumerate(classes)]
     held = "loaded - imported + trained - ready"
@@ -99,7 +99,7 @@ def training(device, model, rows, last=None, rehearse=False, **options):
     )
 
 
-def _prepare(device, model, rows, form, stream):
+def prepare(device, model, rows, form, stream):
     expression, dtype = FORMS[form]
     rows = rows.astype(dtype)
     device.put({"m.umlp": model.to_bytes(), "rows": rows.tobytes()})

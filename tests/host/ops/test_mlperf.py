@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from bench import budgets, mlperf
+from bench import budgets, esp32, mlperf
 from boards import on
 from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
 from umlp_tools import connect
@@ -27,6 +27,12 @@ def test_budgets(device, name, case):
     assert case.arena <= budgets.ARENAS[name]
     families = {layer.kind for layer in case.model.layers} - {"dense"}
     assert measured.library <= budgets.LIBRARY_HEAP + len(families) * budgets.FAMILY_HEAP
+
+
+@on(*budgets.XTENSA_KEYWORD_CYCLES)
+def test_xtensas_cycles(device, shared_data):
+    case = mlperf.budgeted("keyword spotting")
+    assert esp32.cycles(device, case) <= budgets.XTENSA_KEYWORD_CYCLES[device.name]
 
 
 @NETWORKS
