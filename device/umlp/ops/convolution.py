@@ -15,6 +15,7 @@ from ..kernels.layouts import (
     CONVOLVE_LINE_ROOM,
     CONVOLVE_LINE_SIZE,
     CONVOLVE_ROOM,
+    CONVOLVE_ROOM_SIZE,
     CONVOLVE_SHAPE,
     CONVOLVE_SOURCE,
     CONVOLVE_SPAN,
@@ -44,7 +45,7 @@ Lines = namedtuple("Lines", "count size room")
 _BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
 _WIDEST_TILE = 16
 _USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
-_UNSHARED_ROOM = 3_000  # where windows share no lines, a longer strip saves next to nothing
+_UNSHARED_ROOM = 3_000  # where windows share no lines, a longer strip saves only on an ESP32
 _LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 
@@ -132,6 +133,7 @@ class Layer(WindowLayer):
             job[CONVOLVE_CENTRED_BIASES], room = room, room[self._sums_size() :]
         job[CONVOLVE_SPAN], job[CONVOLVE_AT_ONCE] = self._span(len(room)), self._at_once()
         job[CONVOLVE_EDGE], job[CONVOLVE_ROOM] = room, room[padded(lines.room) :]
+        job[CONVOLVE_ROOM_SIZE] = len(room) - padded(lines.room)
         runs = filter_runs(self.target.channels, lines)
         for block, (first, filters) in zip(self.operation.blocks, runs):
             job[CONVOLVE_WEIGHTS], job[CONVOLVE_FILTERS] = block, filters

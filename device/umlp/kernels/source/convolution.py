@@ -98,7 +98,7 @@ def convolve(job: Convolve) -> int:
     """The room holds a `Window`, each filter's sum, the `Line`s and the list."""
     shape, window = job.shape, Window(job.room)
     find_source(job)
-    if MAC16 and convolve_wide(job, _room(job)):
+    if MAC16 and convolve_wide(job):
         return DONE
     window.job = job
     window.pitch = pitch = (job.filters + 3) & ~3
@@ -145,12 +145,6 @@ def _centre(window: Window) -> None:
             at += pitch
         store_32(job.centred_biases, load_i32(biases, index) + total * job.fill, index)
     window.biases, window.centre = job.centred_biases, job.fill
-
-
-def _room(job: Convolve) -> int:
-    """The bytes that it is sure to have, since its longest strip needs them."""
-    lines = (job.span - 1) * job.shape.down + job.shape.window_height
-    return size_of(Window) + 4 * job.filters + lines * (size_of(Line) + ENTRY_SIZE * job.line_size)
 
 
 @part

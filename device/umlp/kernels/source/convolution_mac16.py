@@ -29,12 +29,12 @@ class Strip(Record):
     result: int
 
 
-def convolve_wide(job: Convolve, room: int) -> bool:
-    """Do the job in that many bytes, unless lists would be quicker."""
+def convolve_wide(job: Convolve) -> bool:
+    """Do the job, unless lists would be quicker."""
     shape, strip = job.shape, Strip(job.room)
     strip.places = shape.window_height * job.line_room
     strip.lines = job.room + size_of(Strip) + 2 * strip.places + 4
-    room -= size_of(Strip) + 4 * strip.places + _SLACK
+    room = job.room_size - size_of(Strip) - 4 * strip.places - _SLACK
     windows = 0
     while room >= 0 and windows < shape.result_height:
         windows, room = windows + 1, room - 2 * shape.down * job.line_room

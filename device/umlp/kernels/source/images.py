@@ -103,6 +103,7 @@ class Convolve(Record):
     edge: int
     """Room for a line that has padding in it."""
     room: int
+    room_size: int
     centred_biases: int
     """Room for a word for each filter, if the inputs may be centred."""
     lender: int

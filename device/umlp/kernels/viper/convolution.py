@@ -7,9 +7,9 @@ def convolve(a: int) -> int:
  d = a
  c = ptr32(d)[0]
  a = ptr32(d)[11]
- ptr32(d + 56)[0] = ptr32(d)[1]
- if ptr32(d)[13]:
-  e = ptr32(d)[13]
+ ptr32(d + 60)[0] = ptr32(d)[1]
+ if ptr32(d)[14]:
+  e = ptr32(d)[14]
   b = ptr32(d)[0]
   g = ptr32(b)[0] * ptr32(b)[5] * ptr32(b)[10]
   b = ptr32(e)[0]
@@ -55,18 +55,18 @@ def convolve(a: int) -> int:
     b = ptr32(b)[3] + h
    break
   if e == 66:
-   ptr32(d + 56)[0] = b
+   ptr32(d + 60)[0] = b
  ptr32(a)[0] = d
  f = ptr32(d)[4] + 3 & -4
  ptr32(4 + a)[0] = f
  ptr32(12 + a)[0] = ptr32(d)[3] + ptr32(c)[1] * ptr32(d)[6] * f
  ptr32(16 + a)[0] = ptr32(a)[3] + (f << 2)
  ptr32(8 + a)[0] = 0
- if ptr32(d)[12]:
+ if ptr32(d)[13]:
   h = ptr32(ptr32(d)[0])[1] * ptr32(d)[5]
   g = 0
-  b = ptr32(d)[14]
-  i = ptr32(d)[14] + 32
+  b = ptr32(d)[15]
+  i = ptr32(d)[15] + 32
   while b < i:
    e = ptr8(b)[0] - ptr32(d)[7]
    if e < 0:
@@ -94,12 +94,12 @@ def convolve(a: int) -> int:
    ptr32(28 + a)[0] = ptr32(a)[6] + ((e - 1) * ptr32(c)[2] + ptr32(c)[1] + 1) * 12
    b = ptr32(d)[0]
    h = ptr32(b)[2] * g - ptr32(b)[3]
-   ptr32(d + 64)[0] = h
+   ptr32(d + 68)[0] = h
    f = ptr32(b)[7] * i - ptr32(b)[8]
-   ptr32(d + 60)[0] = f
-   ptr32(d + 72)[0] = ptr32(b)[5] * ptr32(b)[10]
-   ptr32(d + 68)[0] = ptr32(d)[14] + (ptr32(b)[5] * h + f) * ptr32(b)[10]
-   ptr32(d + 76)[0] = ptr32(b)[0] if f >= 0 and ptr32(b)[5] - ptr32(b)[6] >= f else 0
+   ptr32(d + 64)[0] = f
+   ptr32(d + 76)[0] = ptr32(b)[5] * ptr32(b)[10]
+   ptr32(d + 72)[0] = ptr32(d)[15] + (ptr32(b)[5] * h + f) * ptr32(b)[10]
+   ptr32(d + 80)[0] = ptr32(b)[0] if f >= 0 and ptr32(b)[5] - ptr32(b)[6] >= f else 0
    _1_list_strip(a >> 2)
    ptr32(32 + a)[0] = ptr32(a)[6]
    b = e
@@ -126,10 +126,10 @@ def _0_centre(a: int) -> int:
   while uint(a) < uint(c):
    b = ptr8(a)[0] + b - 128
    a = d + a
-  ptr32(ptr32(f)[12] + (e << 2))[0] = ptr32((e << 2) + c)[0] + ptr32(f)[7] * b
+  ptr32(ptr32(f)[13] + (e << 2))[0] = ptr32((e << 2) + c)[0] + ptr32(f)[7] * b
   e = e + 1
  a = ptr32(f)[7]
- ptr32(g + 12)[0] = ptr32(f)[12]
+ ptr32(g + 12)[0] = ptr32(f)[13]
  ptr32(g + 8)[0] = a
  return 0
 
@@ -151,12 +151,12 @@ def _1_list_strip(a: int) -> int:
   k = k + 12
   if k == ptr32(h)[7]:
    break
-  g = ptr32(j)[19]
-  i = ptr32(j)[18]
-  b = ptr32(j)[16]
-  d = ptr32(j)[17]
-  ptr32(j + 64)[0] = 1 + b
-  ptr32(j + 68)[0] = d + i
+  g = ptr32(j)[20]
+  i = ptr32(j)[19]
+  b = ptr32(j)[17]
+  d = ptr32(j)[18]
+  ptr32(j + 68)[0] = 1 + b
+  ptr32(j + 72)[0] = d + i
   if uint(b) < uint(g):
    pass
   else:
@@ -276,13 +276,13 @@ def _3_pad_line(a: int) -> int:
  while a < b:
   ptr32(a)[0] = c
   a = 4 + a
- if uint(ptr32(d)[16] - 1) < uint(ptr32(f)[0]):
-  c = ptr32(d)[17] - ptr32(d)[18]
-  b = ptr32(f)[5] - ptr32(d)[15]
+ if uint(ptr32(d)[17] - 1) < uint(ptr32(f)[0]):
+  c = ptr32(d)[18] - ptr32(d)[19]
+  b = ptr32(f)[5] - ptr32(d)[16]
   a = ptr32(f)[6]
   if a < b:
    b = a
-  a = 0 - ptr32(d)[15]
+  a = 0 - ptr32(d)[16]
   if a < 0:
    a = 0
   a = ptr32(f)[10] * a
