@@ -1,8 +1,11 @@
 """Seeded networks of convolutions, pools and sums, in shapes that reach every kernel's corners."""
 
+from unittest import mock
+
 import numpy as np
 
 from umlp_host import Dense, FloatModel, quantize
+from umlp_host.model import arena
 from umlp_host.model.description import Description
 from umlp_host.model.float_model import Limits, Scaling
 from umlp_host.ops.add import Add
@@ -115,6 +118,30 @@ def random_graph(seed):
     scaling = [{}, {"mean": 127.5}, {"low": -20.0, "high": 300.0, "mean": 100.0}][seed % 3]
     network = network_of(layers, **scaling)
     return network, quantize(network, rows, bits=int(random.choice([8, 16]))), rows
+
+
+def quantized(random, layers, count=12):
+    rows = random.integers(0, 256, (count, layers[0].sizes.inputs), np.uint8)
+    return quantize(network_of(layers), rows, bits=8), rows[:2]
+
+
+def tall_graph(seed):
+    """Images with enough rows for bands, or a series."""
+    random, layers = np.random.default_rng(seed), []
+    shape = (1, 90, 4) if seed % 5 == 0 else (int(random.integers(16, 40)), 4, 1 + seed % 4)
+    for kind in random.choice(["convolution", "convolution", "depthwise", "pool", "residual"], 3):
+        if kind == "residual":
+            branch = convolution(random, Sliding(shape, (3, 3)).same(), shape[2], "linear")
+            layers += branch, Add(shape, sources=(len(layers), len(layers) + 1))
+        else:
+            layers.append(random_layer(random, shape, kind))
+            shape = layers[-1].sizes.output_shape
+    return quantized(random, [*layers, dense(random, np.prod(shape), 3)])
+
+
+def tightest_arenas():
+    """A context in which a result lies on its source wherever that saves a word."""
+    return mock.patch.multiple(arena, _WORTH_A_SEARCH=4, _WORTH_BANDS=4)
 
 
 def streaming(task="classify", rows=300):

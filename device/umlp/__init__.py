@@ -10,11 +10,14 @@ if False:
     from .network import Network
 
 
-def load(path: str, stream: "bool | None" = None) -> "Network":
+def load(path: str, stream: "bool | None" = None, cores: int = 1) -> "Network":
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
     with borrowing:
         from . import kernels, ops
         from .format import open_model
+
+        if cores != 1:  # before the model takes any room
+            from . import cores as second_core
 
         file = open_model(path)
         try:
@@ -37,6 +40,8 @@ def load(path: str, stream: "bool | None" = None) -> "Network":
             from .runtime.load import network_from
 
             net = network_from(file, path, model, stream)
+            if cores != 1:
+                second_core.claim(net, cores)
         except BaseException:
             file.close()
             raise

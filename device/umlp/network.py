@@ -45,8 +45,11 @@ class Network:
     labels: "Sequence[str | int]"
     window: int
     streamed: bool
+    cores = 1
     threshold: float
     score_unit: float
+    leave: "Callable[[], None]"
+    """With two cores, what gives the second back. cores.py sets it."""
     result: "array[int]"
     """What `forward` returns."""
 

@@ -73,6 +73,8 @@ class Trainer:
         self._net, self._runner, self._method = net, net.runner, self.step
         with borrowing:
             self._runner.hold(_set_up, self, _DEFAULT_RATE if rate is None else rate, None)
+        if net.cores > 1:  # it has been linked again, for one
+            net.leave()
 
     def step(self, x: "Sample", y: "int | str | float | Sample | None" = None) -> None:
         """Learn from one sample. `y` is a class, targets in real units, or None for anomalies.

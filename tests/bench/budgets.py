@@ -85,6 +85,8 @@ CONVOLUTION_PEER = {
 # Bytes: CMSIS-NN's activations plus 16 kB, or plus half for the smallest.
 ARENAS = {"keyword spotting": 32_000, "ResNet-8": 65_728, "wake words": 71_296, "activity": 5_088}
 FAMILY_HEAP = 6_000
+TWO_CORES_MICROSECONDS = 35_000  # for keyword spotting, by the emulated Pico's clock
+TWO_CORES_HEAP = 111_000  # in use once it is loaded
 
 # For each reading, by its channels and the layer's units, at 8 bits.
 LSTM_STEP = {

@@ -20,7 +20,20 @@ from .repl import Crash
 CYCLES_PER_MICROSECOND = 125
 _EMULATOR = Path(__file__).parent / "rp2" / "emulator.mjs"
 _FLASH = Littlefs(1408 * 1024, write_bytes=256)
+_ASKS = b"press Ctrl-C"
 _STATUS = struct.Struct("<2I")
+
+
+class _Console(Console):
+    _heard = b""
+
+    def read(self):
+        arrived = super().read()
+        self._heard = self._heard[-len(_ASKS) :] + arrived
+        if _ASKS in self._heard:
+            self._heard = b""
+            self.write(b"\x03")
+        return arrived
 
 
 class Pico:
@@ -56,8 +69,11 @@ class Pico:
         self.close()
 
     def run(self, code, seconds=10):
-        """Run `code` after a soft reset, and return the last line that it printed."""
-        with self.keeping_time(), closing(Console(self.port)) as console:
+        """Run `code` after a soft reset, and return the last line that it printed.
+
+        Whenever it prints "press Ctrl-C", that is pressed.
+        """
+        with self.keeping_time(), closing(_Console(self.port)) as console:
             console.wake()
             return console.run(textwrap.dedent(code), seconds)
 

@@ -46,6 +46,9 @@ class Arena:
         self.states: dict[int, tuple[bytearray, bytes]] = {}
         """Each operation's state and what a reset fills it with. They lie apart, and outlast it."""
 
+    def layer(self, index: int) -> "Any":
+        return layer_of(self.model, index)
+
     def slot(self, index: int) -> Slot:
         return Slot(self.tensor(index), self.model.places[index].is_bytes)
 
@@ -106,7 +109,7 @@ def link_body(state: object, arena: Arena) -> "list[Any]":
 def kernel_steps(state: object, arena: Arena, indexes: "Iterable[int]") -> "Iterator[Step]":
     """Yield the steps that run these operations. Operation 0 also reads and scales the input."""
     for index in indexes:
-        layer = layer_of(arena.model, index)
+        layer = arena.layer(index)
         if layer.takes_readings:
             yield from layer.reading_steps(state, arena.model, arena.slot(1), arena.scratch)
             continue

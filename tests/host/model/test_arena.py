@@ -8,7 +8,14 @@ import numpy as np
 import pytest
 
 from boards import on
-from random_graphs import convolution, dense, depthwise, network_of, random_layer
+from random_graphs import (
+    convolution,
+    dense,
+    depthwise,
+    quantized,
+    tall_graph,
+    tightest_arenas,
+)
 from umlp.format.check import check
 from umlp.format.read import read
 from umlp.format.write import write
@@ -18,8 +25,7 @@ from umlp.ops.row_bands import bands
 from umlp.records import changed
 from umlp.runtime.link import arena_size
 from umlp.runtime.plan import plan
-from umlp_host import Model, UmlpError, quantize
-from umlp_host.model import arena
+from umlp_host import Model, UmlpError
 from umlp_host.ops.add import Add
 from umlp_host.ops.lookup import Lookup
 from umlp_host.ops.pool import Pool
@@ -45,31 +51,10 @@ def overwriting(records):
     ]
 
 
-def quantized(random, layers, count=12):
-    rows = random.integers(0, 256, (count, layers[0].sizes.inputs), np.uint8)
-    return quantize(network_of(layers), rows, bits=8), rows[:2]
-
-
-def tall_graph(seed):
-    """Images with enough rows for bands, or a series."""
-    random, layers = np.random.default_rng(seed), []
-    shape = (1, 90, 4) if seed % 5 == 0 else (int(random.integers(16, 40)), 4, 1 + seed % 4)
-    for kind in random.choice(["convolution", "convolution", "depthwise", "pool", "residual"], 3):
-        if kind == "residual":
-            branch = convolution(random, Sliding(shape, (3, 3)).same(), shape[2], "linear")
-            layers += branch, Add(shape, sources=(len(layers), len(layers) + 1))
-        else:
-            layers.append(random_layer(random, shape, kind))
-            shape = layers[-1].sizes.output_shape
-    return quantized(random, [*layers, dense(random, np.prod(shape), 3)])
-
-
 @pytest.fixture(scope="module")
 def packed():
     """Models whose results overlap wherever that saves a word, with their records and rows."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(arena, "_WORTH_A_SEARCH", 4)
-        patch.setattr(arena, "_WORTH_BANDS", 4)
+    with tightest_arenas():
         graphs = [(model, model.planned(), rows) for model, rows in map(tall_graph, range(GRAPHS))]
     return [graph for graph in graphs if overwriting(graph[1])]
 

@@ -107,6 +107,18 @@ def test_encoding(encoder, cpu, operation, expected):
     assert text(decoded(cpu, getattr(CPUS[cpu], encoder)(*operation))) == expected
 
 
+@pytest.mark.parametrize(
+    ("cpu", "expected"),
+    [
+        ("thumb1", "dsb sy; sev ; wfe "),
+        ("dsp", "dsb sy; sev ; wfe "),
+        ("rv32", "fence ; sgtz zero, ra; sltz zero, zero"),  # slt x0, x0, x1; slt x0, x0, x0
+    ],
+)
+def test_events(cpu, expected):
+    assert text(decoded(cpu, CPUS[cpu].send_event + CPUS[cpu].wait_for_event)) == expected
+
+
 def test_thumb1_has_only_what_a_cortex_m0_runs(tmp_path):
     instructions = compiled("thumb1", RANDOM, tmp_path)
     assert {each.mnemonic for each in instructions if each.size == 4} <= {"bl", "dmb"}

@@ -27,6 +27,7 @@ FEATURES = {
     "creating": "umlp.create",
     "camera": "Frame",
     "detector": "Detector",
+    "cores": "umlp.load with cores=2, on an RP2040 or RP2350",
 }
 _COMES_WITH = {"train": ["saving"], "creating": ["train", "saving"]}
 # The module that starts a feature, where that has another name.

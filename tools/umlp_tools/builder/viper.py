@@ -3,6 +3,7 @@
 from ..compiler import viper_module
 from .sources import families
 
+_MACHINE_ONLY = ("cores",)
 _ADDRESSES = """\
 # Generated. The modules here are for words of this many bytes.
 import micropython
@@ -18,5 +19,6 @@ def address(buffer: ptr8) -> uint:
 
 def viper_files(word: int) -> dict[str, str]:
     """The viper tier's generated modules, for a machine with words of that many bytes."""
-    files = {f"kernels/viper/{path.name}": viper_module(path, word) for path in families()}
+    paths = (path for path in families() if path.stem not in _MACHINE_ONLY)
+    files = {f"kernels/viper/{path.name}": viper_module(path, word) for path in paths}
     return files | {"kernels/viper/addresses.py": _ADDRESSES.format(word=word)}

@@ -62,6 +62,10 @@ def _encode(op: Op, frame: Frame, cpu: Cpu) -> bytes:
             return cpu.leave(frame)
         case "fence", _:
             return cpu.fence
+        case "send_event", _:
+            return cpu.send_event
+        case "wait_for_event", _:
+            return cpu.wait_for_event
         case "call", _:
             return cpu.call(numbers[len(op.outputs)])
         case "mov", [target, Register() as source]:

@@ -310,7 +310,7 @@ def intrinsic(builder: Builder, name: str, arguments: dict[str, Value], given: i
         return None
     if name in _OPERATIONS:
         return builder.apply(_OPERATIONS[name], *operands)
-    if name in ("call", "fence"):
+    if name in ("call", "fence", "send_event", "wait_for_event"):
         if name not in builder.native:
             raise Refusal(f"viper has no `{name}`")
         result = (Variable(),) if name == "call" else ()

@@ -165,7 +165,7 @@ def _without_reloads(ops: list[Op]) -> Iterator[Op]:
         same = (each for each in loaded if op.name == "load" and _is_same_load(each, op))
         if earlier := next(same, None):
             op = Op("mov", op.outputs, earlier.outputs, weight=op.weight)
-        if op.name in ("label", "store", "call", "fence"):
+        if op.name in ("label", "store", "call", "fence", "wait_for_event"):
             loaded, originals = [], {}
         changed = set(op.outputs)
         loaded = [each for each in loaded if changed.isdisjoint(each.outputs + each.inputs)]

@@ -13,7 +13,7 @@
 | store_and_step | address | value, address, stride |
 | dot_i16 | left, right, result | left, right, total, fours |
 | eq, ne, lt, ge, ltu, geu | | left, right; they branch to `label` |
-| label, jump, fence | | |
+| label, jump, fence, send_event, wait_for_event | | |
 | enter | the argument registers | |
 | call | the registers that it overwrites | address, argument registers |
 | leave | | the result register |

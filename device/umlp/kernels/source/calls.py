@@ -111,7 +111,7 @@ def run(function: int, count: int, keywords: int, arguments: int) -> int:
         number = address_of(step) + size_of(Step) + WORD  # a pause's spare word
         store_word(number, small_int(status))
         call(_of_micropython(function, _CALL_FUNCTION), load_word(arguments, 1), 1, number)
-        step = _after(step)
+        step = step_after(step)
 
 
 @method
@@ -170,12 +170,12 @@ def _run_from(step: Step) -> tuple[int, Step]:
         status = call(code, address_of(step) + size_of(Step))
         if status != DONE:
             return status, step
-        step = _after(step)
+        step = step_after(step)
         code = step.code
     return DONE, step
 
 
-def _after(step: Step) -> Step:
+def step_after(step: Step) -> Step:
     return Step(address_of(step) + step.size)
 
 

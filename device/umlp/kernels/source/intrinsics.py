@@ -194,6 +194,14 @@ def fence() -> None:
     """Finish every earlier load and store before any later one. Not for viper."""
 
 
+def send_event() -> None:
+    """Finish every earlier store, and wake an RP2's other core. Not for viper."""
+
+
+def wait_for_event() -> None:
+    """Sleep until an event, or not at all if one has come since the last wait. Not for viper."""
+
+
 # Arithmetic. Arguments are signed 32-bit numbers unless it says otherwise.
 
 

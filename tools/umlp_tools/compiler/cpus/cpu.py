@@ -40,8 +40,9 @@ class Cpu(ABC):
     """What the address of a function's first instruction must be a multiple of."""
     jump_reach = 1 << 17
     fence: bytes
+    send_event = wait_for_event = b""
 
-    native = frozenset({"call", "fence"})
+    native = frozenset({"call", "fence", "send_event", "wait_for_event"})
     """The intrinsics and built-in functions that are not inlined."""
     accumulates: frozenset[str] = frozenset()
     """Which of mla, mls, smlawb and smmla it has."""

@@ -47,6 +47,9 @@ class Rv32(Cpu):
     lost_in_calls = (_RA, *_CALLER_SAVED)
     has_registers_to_spare = True
     fence = struct.pack("<I", 0x0FF0000F)
+    # An RP2350's h3.unblock and h3.block. Other cores take them as `slt` into the zero register.
+    send_event = fence + struct.pack("<I", 0x00102033)
+    wait_for_event = struct.pack("<I", 0x00002033)
     native = Cpu.native | {"multiply_high", "multiply_q16"}
     late_results = frozenset({"load", "mul", "multiply_high"})
 

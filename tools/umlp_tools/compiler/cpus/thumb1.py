@@ -61,6 +61,8 @@ class Thumb1(Cpu):
     lost_in_calls = (0, 1, 2, 3, 12, LR)
     jump_reach = 2030
     fence = halfwords(0xF3BF, 0x8F5F)  # dmb sy
+    send_event = halfwords(0xF3BF, 0x8F4F, 0xBF40)  # dsb sy, sev
+    wait_for_event = halfwords(0xBF20)  # wfe
     native = Cpu.native | {"rev16"}
     index_shifts: tuple[int, ...] = (0,)
     shifts_in_place = True
