@@ -1,6 +1,7 @@
 """Small neural networks for stock MicroPython. docs/developers/architecture.md is the map."""
 
 import gc
+import sys
 
 from .modules import borrowing
 
@@ -12,11 +13,14 @@ if False:
 
 def load(path: str, stream: "bool | None" = None, cores: int = 1) -> "Network":
     """Open a model. By default it is streamed from the file only if it does not fit in RAM."""
+    if cores not in (1, 2):
+        raise ValueError("cores must be 1 or 2")
+    has_two = cores == 2 and sys.platform == "rp2"
     with borrowing:
         from . import kernels, ops
         from .format import open_model
 
-        if cores != 1:  # before the model takes any room
+        if has_two:  # before the model takes any room
             from . import cores as second_core
 
         file = open_model(path)
@@ -40,8 +44,8 @@ def load(path: str, stream: "bool | None" = None, cores: int = 1) -> "Network":
             from .runtime.load import network_from
 
             net = network_from(file, path, model, stream)
-            if cores != 1:
-                second_core.claim(net, cores)
+            if has_two:
+                second_core.claim(net)
         except BaseException:
             file.close()
             raise

@@ -22,14 +22,12 @@ _WORDS_TO_START = 640  # of heap: that stack, and the thread's arguments
 mailbox = array("i", [0] * MAILBOX_WORDS)
 
 
-def claim(net: "Network", cores: object) -> None:
+def claim(net: "Network") -> None:
     """Run `net` on both cores, if the second is free and there is room. Else leave it as it is."""
     from .kernels import TIER, kernel
 
-    if cores != 2:
-        raise ValueError("cores must be 1 or 2")
     # Before 1.25, a write to flash hangs if a soft reset has ever stopped a thread.
-    if sys.platform != "rp2" or TIER != "machine" or sys.implementation.version < (1, 25):
+    if TIER != "machine" or sys.implementation.version < (1, 25):
         return
     mailbox[MAILBOX_NETWORKS] += 1
     try:

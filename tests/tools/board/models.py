@@ -9,7 +9,7 @@ import numpy as np
 from umlp_host import Model, quantize, train
 from umlp_tools import builder
 from umlp_tools.board.plan import parts_for
-from umlp_tools.builder.parts import FEATURES
+from umlp_tools.builder.parts import features_for
 
 
 class Made(NamedTuple):
@@ -45,7 +45,7 @@ def flashed(device, made=None, library=None, deflates=False):
     if library:
         files = {f"lib/umlp/{name}": content for name, content in library.items()}
     else:
-        parts = {*FEATURES, *(parts_for(made.model) if made else ())}
+        parts = {*features_for(device.target.platform), *(parts_for(made.model) if made else ())}
         sent = builder.library(device.target).files(parts, deflates)
         files = {f"lib/{name}": content for name, content in sent.items()}
     return files | ({made.path.name: made.path.read_bytes()} if made else {})

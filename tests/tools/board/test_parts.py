@@ -19,7 +19,7 @@ USES = {
     "spotter": "from umlp.spotter import Spotter\nSpotter(net)",
     "camera": "from umlp.camera import Frame",
     "detector": "from umlp.detector import Detector",
-    "cores": "assert umlp.load('model.umlp', cores=2).cores == 1",
+    "cores": "import umlp.cores",
     "saving": "net.save('copy')",
     "scoring": "net.score(x)",
     "streaming": "umlp.load('model.umlp', True).predict(x)",

@@ -8,7 +8,7 @@ from umlp_host.model.graph import has_state
 from umlp_host.report.objects import is_detector
 
 from ..builder import Library
-from ..builder.parts import AUDIO, CORE, FEATURES, STATE
+from ..builder.parts import AUDIO, CORE, FEATURES, STATE, features_for
 from .files import Files, Volume
 from .firmware import Facts
 from .install import InPlace, Installation, Installed, tidy
@@ -80,6 +80,7 @@ class Plan:
             if self._growth > volume.free:
                 raise self._no_room(self._growth, "Delete files from it, or train a smaller model.")
             return []
+        features = features_for(self._facts.target.platform)
         had = old.parts & (self._library.parts.keys() - {CORE})
         can_stay = self._growth <= volume.free
         current = next(filter(old.equals, self._forms(had)), None) if can_stay else None
@@ -94,9 +95,9 @@ class Plan:
             parts = self._grown(parts, kinds_first, reserve=0)
         if may_change or not will_do:
             programs = 2 if self._files.size(self._facts.root + "/main.py") is None else 1
-            parts = self._grown(parts, FEATURES, volume.room([_PROGRAM] * programs) - volume.block)
+            parts = self._grown(parts, features, volume.room([_PROGRAM] * programs) - volume.block)
 
-        left_out = [part for part in dict.fromkeys([*FEATURES, *sorted(had)]) if part not in parts]
+        left_out = [part for part in dict.fromkeys([*features, *sorted(had)]) if part not in parts]
         _report_lost([part for part in left_out if part in had], needed, may_change)
         if not (current and parts == had):
             self._new_library = self._best_form(parts)

@@ -41,6 +41,11 @@ _STARTS = {
 _CALLERS_OF_PARTS = ("", "network", "runtime.load", "server")
 
 
+def features_for(platform: str) -> list[str]:
+    """Those of use on a board with this `sys.platform`."""
+    return [feature for feature in FEATURES if feature != "cores" or platform == "rp2"]
+
+
 def starts() -> dict[str, str]:
     """The module that starts each part: a feature, or a kind of operation."""
     others = {kind: f"ops.{kind}" for kind in kinds() if kind != "dense"}
