@@ -71,6 +71,11 @@ def test_flash_predict_and_learn(umlp, on_pico, unix_micropython, tmp_path, make
     assert on_pico("predict", model, data).stdout == umlp("predict", tuned, data).stdout
 
 
+def test_a_pico_gets_the_part_for_its_second_core(on_pico, pico, small):
+    on_pico("flash", small.path)
+    assert pico.run(f"import umlp; print(umlp.load({small.path.name!r}, cores=2).cores)") == "1"
+
+
 def test_flashing_again_sends_nothing_and_bench_finds_no_allocation(on_pico, small):
     on_pico("flash", small.path)
     assert "Nothing to copy" in on_pico("flash", small.path).stdout
