@@ -129,11 +129,14 @@ class WindowLayer(ByteLayer):
     def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
         [source] = self.operation.sources
         if not self.overwrites(source):
-            yield from super().steps(sources, target, scratch)
-            return
-        for rows in self._bands(self.offset_from(source)):
-            band, read, written = self.band(rows, sources[0].memory, target.memory)
-            yield from band.byte_steps([read], written, scratch)
+            return super().steps(sources, target, scratch)
+        bands = self._bands(self.offset_from(source))
+        parts = (self.band(rows, sources[0].memory, target.memory) for rows in bands)
+        return (
+            step
+            for band, read, written in parts
+            for step in band.byte_steps([read], written, scratch)
+        )
 
     def band(
         self, rows: range, read: memoryview, written: memoryview
