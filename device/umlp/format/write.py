@@ -7,7 +7,7 @@ from array import array
 from ..kernels.layouts import STATE_LEARNED
 from ..modules import absolute
 from ..ops import layer_class, layer_of
-from ..records import Header, changed, padded
+from ..records import Header, changed, count_of, padded
 from . import (
     CHECKSUM_SIZE,
     HEADER,
@@ -48,13 +48,19 @@ def save(runner: "Runner", path: str, threshold: float, _: None) -> None:
     header = Header(old.task, old.compared, old.window, threshold, origin, learned)
     positions = array("I", stream.positions if stream else ())
 
+    # A trained network's heap may have no gap for a block. No tensor of bytes outlasts a call.
+    spare = memoryview(runner.memory)[:0]
+    for tensor, (at, is_bytes) in zip(model.tensors, model.places):
+        if is_bytes == 1 and count_of(tensor) > len(spare):
+            spare = memoryview(runner.memory)[at : at + count_of(tensor)]
+
     def stored(piece: "Block", operation: "int | None", index: int) -> "Block":
         if stream and type(piece) is range:
             positions[stream.blocks.index(piece)] = file.seek(0, 1)
             return stream.fetch(piece)
         if operation is None:
             return piece
-        return layer_of(model, operation).converted(piece, index, None)  # type: ignore[no-any-return]
+        return layer_of(model, operation).converted(piece, index, False, spare)  # type: ignore[no-any-return]
 
     recover(path)
     try:

@@ -76,10 +76,10 @@ class BaseLayer:
         """The bytes that a reset fills its state with, again and again."""
         return b"\0"
 
-    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
-        """A copy of a block in RAM, as a file has it.
+    def converted(self, block: "Block", index: int, in_place: bool, spare: "Any") -> "Block":
+        """One of the layer's blocks, changed from its form in a file to that in RAM, or back.
 
-        Given `spare` memory to work in, it changes a file's block to its form in RAM, in place.
+        It may work in the idle memory `spare`, and what it gives back may lie there.
         """
         return block
 

@@ -13,7 +13,7 @@ from ..kernels.layouts import (
     GEOMETRY_WIDTH,
     GEOMETRY_WORDS,
 )
-from ..records import RELU, Operation, Tensor, count_of, padded
+from ..records import RELU, count_of, padded
 from . import BaseLayer
 
 if False:
@@ -122,46 +122,6 @@ class WindowLayer(ByteLayer):
     def unpack(self, settings: bytes) -> None:
         self.window = Window(*struct.unpack_from(WINDOW, settings))
         self.is_slow = self.outputs > self.target.channels  # one place is like a dense layer
-
-    def passes(self, offset: int) -> int:
-        return len(self._bands(offset))
-
-    def steps(self, sources: "list[Slot]", target: "Slot", scratch: memoryview) -> "Iterator[Step]":
-        [source] = self.operation.sources
-        if not self.overwrites(source):
-            return super().steps(sources, target, scratch)
-        bands = self._bands(self.offset_from(source))
-        parts = (self.band(rows, sources[0].memory, target.memory) for rows in bands)
-        return (
-            step
-            for band, read, written in parts
-            for step in band.byte_steps([read], written, scratch)
-        )
-
-    def band(
-        self, rows: range, read: memoryview, written: memoryview
-    ) -> "tuple[WindowLayer, memoryview, memoryview]":
-        """The layer that gives only these rows of the result, and its parts of the two tensors."""
-        size, window, stride, before, places = WindowLayer.axes(self)[0]
-        start = rows.start * stride - before
-        stop = start + (len(rows) - 1) * stride + window
-        first, end = max(start, 0), min(stop, size)
-        side = int(is_series(self.source.height, self.window))  # 0 for height, and 1 for width
-        fields, source, target = list(self.window), list(self.source), list(self.target)
-        fields[4 + 2 * side : 6 + 2 * side] = [first - start, stop - end]
-        source[side], target[side] = end - first, len(rows)
-        kind, activation, sources, settings, blocks = self.operation
-        settings = struct.pack(WINDOW, *fields) + settings[2 * len(fields) :]
-        operation = Operation(kind, activation, sources, settings, blocks)
-        band = type(self)(operation, [Tensor(*source)], Tensor(*target))
-        read = read[first * (self.inputs // size) :]
-        written = written[rows.start * (self.outputs // places) :]
-        return band, read[: band.inputs], written[: band.outputs]
-
-    def _bands(self, offset: int) -> "list[range]":
-        from .row_bands import bands
-
-        return bands(WindowLayer.axes(self)[0], self.inputs, self.outputs, offset)
 
     def has_its_shape(self) -> bool:
         window, source, target = self.window, self.source, self.target

@@ -32,9 +32,11 @@ from ..kernels.layouts import (
 )
 from ..records import padded
 from .byte_layer import FILTER_SETTINGS, Axis, WindowLayer, is_series
+from .row_bands import BandedLayer
 
 if False:
     from collections.abc import Iterator, Sequence
+    from typing import Any
 
     from ..kernels.layouts import Step
     from ..records import Block, Model
@@ -66,7 +68,7 @@ def filter_runs(filters: int, lines: Lines) -> "Iterator[tuple[int, int]]":
     return ((first, min(most, filters - first)) for first in range(0, filters, most))
 
 
-class Layer(WindowLayer):
+class Layer(BandedLayer):
     SETTINGS_SIZE = 20
     CODE_SIZE = 7200
     lender: object = 0
@@ -85,16 +87,17 @@ class Layer(WindowLayer):
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
 
-    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
+    def converted(self, block: "Block", index: int, in_place: bool, spare: "Any") -> "Block":
         if not self._is_paired():
             return block
-        other = spare if spare and len(spare) >= len(block) else bytearray(len(block))
-        other[: len(block)] = block
+        size = len(block)
+        other = memoryview(spare if len(spare) >= size else bytearray(size))[:size]
+        other[:] = block
         places = self.lines.count * self.lines.room
-        pitch = len(block) // (places + FILTER_RECORD_SIZE)
-        step = kernel("convolution").pair_up, other, block, places, pitch, int(not spare)
+        pitch = size // (places + FILTER_RECORD_SIZE)
+        step = kernel("convolution").pair_up, other, block, places, pitch, int(not in_place)
         running.run(link_steps([step], ()), None)
-        return block if spare else other
+        return block if in_place else other
 
     def borrows_pixels(self, state: object, model: "Model") -> bool:
         """Whether it will read the caller's bytes. No Python may run after they are checked."""

@@ -12,6 +12,7 @@ from .curve_tables import LOGISTIC
 
 if False:
     from collections.abc import Iterator
+    from typing import Any
 
     from ..kernels.layouts import Step
     from ..records import Block
@@ -56,9 +57,9 @@ class Layer(BaseLayer):
             4 * padded(self.outputs) + GROUPS_BYTES + padded(entry * self.groups) + BEYOND_LIST
         )
 
-    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
+    def converted(self, block: "Block", index: int, in_place: bool, spare: "Any") -> "Block":
         if self.is_flipped() and index < len(self.operation.blocks) - 1:
-            block = block if spare else bytearray(block)
+            block = block if in_place else bytearray(block)
             running.run(link_steps([(kernel("dense").flip, block, len(block))], ()), None)
         return block
 

@@ -7,6 +7,7 @@ from ..kernels import kernel
 from ..kernels.layouts import DEPTHWISE_WORDS, FILTER_RECORD_SIZE
 from ..records import padded
 from .byte_layer import FILTER_SETTINGS, WindowLayer
+from .row_bands import BandedLayer
 
 if False:
     from collections.abc import Iterator
@@ -14,7 +15,7 @@ if False:
     from ..kernels.layouts import Step
 
 
-class Layer(WindowLayer):
+class Layer(BandedLayer):
     SETTINGS_SIZE = 20
     CODE_SIZE = 2800
 

@@ -5,6 +5,7 @@ import struct
 from ..kernels import kernel
 from ..kernels.layouts import POOL_WORDS
 from .byte_layer import WINDOW, WindowLayer
+from .row_bands import BandedLayer
 
 if False:
     from collections.abc import Iterator
@@ -15,7 +16,7 @@ SETTINGS = WINDOW + "3i"  # then whether it takes the highest, and a mean's mult
 MOST = 0x3FFFFFFF
 
 
-class Layer(WindowLayer):
+class Layer(BandedLayer):
     SETTINGS_SIZE = 28
     CODE_SIZE = 1900
 

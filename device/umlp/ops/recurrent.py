@@ -84,12 +84,12 @@ class Layer(BaseLayer):
         ends = [at + part.scratch_size() for at, part in zip(self._starts(), self.parts)]
         return int(_LOOP_SIZE + self.state_size() + 2 * padded(self.channels) + max(ends))
 
-    def converted(self, block: "Block", index: int, spare: "bytearray | None") -> "Block":
+    def converted(self, block: "Block", index: int, in_place: bool, spare: "Any") -> "Block":
         for part in self._with_blocks():
             if index < len(part.operation.blocks):
                 break
             index -= len(part.operation.blocks)
-        return part.converted(block, index, spare)
+        return part.converted(block, index, in_place, spare)
 
     def steps(self, sources: "list[Slot]", target: Slot, scratch: memoryview) -> "Iterator[Any]":
         own, (source, is_bytes) = kernel("recurrent"), sources[0]

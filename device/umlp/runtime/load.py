@@ -107,7 +107,7 @@ def _in_blocks(model: "Model", take: "Callable[[int, int], Block]", memory: byte
             at += size
         layer.operation = Operation(kind, activation, sources, settings, blocks)
         for index, block in enumerate(blocks):
-            layer.converted(block, index, memory)  # the arena is idle as yet
+            layer.converted(block, index, True, memory)  # the arena is idle as yet
         operations.append(layer.operation)
     return changed(model, operations=operations)
 

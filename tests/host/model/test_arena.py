@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from boards import on
+from boards.cost import peak_stack
 from random_graphs import (
     convolution,
     dense,
@@ -201,3 +202,12 @@ def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
     )
     assert size < 1.1 * arena_size(model.planned())
     assert outputs == Model.from_bytes(device.get("m.umlp")).forward(rows[0]).tolist()
+
+
+@on("m0")
+def test_bands_take_no_more_stack_than_a_job_has_made_sure_of(device, mobile):
+    """As in test_modules.py."""
+    device.install().put({"m": mobile[0].to_bytes()})
+    checked = peak_stack(device, "from umlp.modules import borrowing", "with borrowing: pass")
+    setup = "import umlp\nfrom umlp.train import Trainer"
+    assert peak_stack(device, setup, "Trainer(umlp.load('m'))", heap=256_000) <= checked + 768
