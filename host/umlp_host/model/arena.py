@@ -35,6 +35,8 @@ class _Search:
     def __init__(self, model: Model, has_bands: bool) -> None:
         forms = [place.is_bytes for place in model.places]
         self.sizes = list(map(size_in_arena, model.tensors, forms))
+        self.unshared = sum(size_in_arena(tensor, False) for tensor in model.tensors)
+        """A board refuses a tensor that ends beyond this."""
         until = last_uses(model)
         self.live = [
             [other for other in range(tensor) if until[other] >= tensor and self.sizes[other]]
@@ -91,7 +93,8 @@ class _Search:
     def _choices(self, starts: list[int], room: int) -> Iterator[int]:
         """Where the next tensor may start: with the fewest passes, and nearest an end, first."""
         tensor = len(starts)
-        last = (room - self.sizes[tensor] - self.scratch[tensor]) // _WORD * _WORD
+        end = min(room - self.scratch[tensor], self.unshared)
+        last = (end - self.sizes[tensor]) // _WORD * _WORD
         edges = {0, last}
         for other in self.live[tensor]:
             edges.update(starts[other] + offset for offset in self._edges(tensor, other))

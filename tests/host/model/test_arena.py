@@ -99,6 +99,11 @@ def mobile():
     return quantized(random, layers)
 
 
+@pytest.mark.parametrize("seed", [90, 117])
+def test_a_board_accepts_the_plan_where_scratch_space_dwarfs_the_tensors(seed):
+    check(read(io.BytesIO(tall_graph(seed)[0].to_bytes())))
+
+
 def test_no_band_overwrites_a_row_that_is_still_to_be_read():
     accepted = 0
     for window, stride, before, after, sizes in product(
