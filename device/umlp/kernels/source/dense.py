@@ -37,7 +37,6 @@ from .intrinsics import (
 )
 from .state import DONE
 
-_ROWS_AT_ONCE = 1 if DSP else 2  # a DSP core's loads step their own addresses
 _MOST_SUM = 0x3FFFFFFF
 NO_LEAK = 65536
 WIDE_ENTRY = 2  # the bytes of an entry in the list, with 16-bit weights
@@ -288,12 +287,12 @@ def finish_bytes(job: FinishBytes) -> int:
     multiplier, offset = job.multiplier, job.offset
     zero = byte_of(0, multiplier, offset)
     # An odd count does one row too many, within the padding that each buffer has.
-    for target in range(job.target, job.target + job.count, _ROWS_AT_ONCE):
-        for row in unrolled(_ROWS_AT_ONCE):
-            z = _rescaled(sums, multipliers, biases, row, shift)
-            store_8(target, _relu_byte(z, multiplier, offset, zero), row)
-        sums, biases = sums + 4 * _ROWS_AT_ONCE, biases + 4 * _ROWS_AT_ONCE
-        multipliers += 2 * _ROWS_AT_ONCE
+    target, end = job.target, job.target + job.count
+    while below(target, end):
+        for _ in unrolled(2):
+            z = _rescaled(sums, multipliers, biases, shift)
+            store_8(target, _relu_byte(z, multiplier, offset, zero))
+            sums, multipliers, biases, target = sums + 4, multipliers + 2, biases + 4, target + 1
     return DONE
 
 
@@ -322,7 +321,7 @@ def finish_values(job: FinishValues) -> int:
     sums, biases, shift, leak = job.sums, job.records, job.shift, job.leak
     multipliers = biases + 4 * job.count
     for target in range(job.target, job.target + 2 * job.count, 2):
-        z = _rescaled(sums, multipliers, biases, 0, shift)
+        z = _rescaled(sums, multipliers, biases, shift)
         if z >= 0:
             z = saturate_unsigned(z, 15)
         elif leak == 0:
@@ -334,10 +333,13 @@ def finish_values(job: FinishValues) -> int:
     return DONE
 
 
-def _rescaled(sums: int, multipliers: int, biases: int, row: int, shift: int) -> int:
+def _rescaled(sums: int, multipliers: int, biases: int, shift: int) -> int:
     """A row's `z`."""
-    scaled = multiply_q16(load_i32(sums, row), load_u16(multipliers, row))
-    return (scaled + load_i32(biases, row)) >> shift
+    if DSP:  # whose loads are quicker together
+        total, multiplier, bias = load_i32(sums), load_u16(multipliers), load_i32(biases)
+        return (multiply_q16(total, multiplier) + bias) >> shift
+    scaled = multiply_q16(load_i32(sums), load_u16(multipliers))
+    return (scaled + load_i32(biases)) >> shift
 
 
 class Squash(Record):

@@ -1,7 +1,5 @@
 """Takes a caller's readings, in any form and in raw units, into a tensor. No float is computed."""
 
-from collections.abc import Callable
-
 from .arithmetic import byte_of
 from .intrinsics import (
     WORD,
@@ -35,7 +33,6 @@ from .objects import (
     SINGLE,
     TOP_BYTE,
     UNSIGNED_SHORT,
-    is_a,
     is_packed,
     is_small_int,
     locate,
@@ -84,11 +81,13 @@ def take(job: Take) -> int:
         if job.is_pixels:
             clipped = _take_pixels(job, items)
         elif job.as_bytes:
-            clipped = _scale(job, items, 1, BYTE, _quick_byte, True, 1)
+            clipped = _scale_quickly(job, items, True, False, 1)
+    elif kind == OBJECTS and job.as_bytes:  # a table's row, as most callers give it
+        clipped = _scale_quickly(job, items, False, True, 1)
     elif kind == OBJECTS or kind == SINGLE:
-        clipped = _scale(job, items, size, kind, _quick_float, True, job.as_bytes)
+        clipped = _scale_quickly(job, items, False, kind == OBJECTS, job.as_bytes)
     if clipped == _FAILED and kind != NOT_A_SEQUENCE:
-        clipped = _scale(job, items, size, kind, any_item, False, job.as_bytes)
+        clipped = _scale(job, items, size, kind)
     if clipped == _FAILED:
         return BAD_SAMPLE if job.field == SAMPLE_FIELD else BAD_ANSWER
     job.state.clipped = small_int(clipped)
@@ -112,74 +111,98 @@ def _take_pixels(job: Take, item: int) -> int:
     return 0
 
 
-def _scale(
-    job: Take,
-    item: int,
-    size: int,
-    kind: int,
-    fixed: Callable[[int, int, int, Known], tuple[int, bool]],
-    is_quick: bool,
-    as_bytes: int,
-) -> int:
-    """Put each reading through its map, and return how many lay beyond their map's range.
-
-    A quick loop gives up at the first that does.
-    """
+def _scale(job: Take, item: int, size: int, kind: int) -> int:
+    """Put each reading through its map, and return how many lay beyond their map's range."""
     end, known = item + size * job.count, job.state.known
-    target, multiplier, offset, clipped = job.target, job.multiplier, job.offset, 0
-    scaling, maps_end = InputMap(job.maps), job.maps + job.maps_size
+    target, multiplier, offset, as_bytes = job.target, job.multiplier, job.offset, job.as_bytes
+    scaling, maps_end, clipped = InputMap(job.maps), job.maps + job.maps_size, 0
     while item != end:
-        reading, is_read = fixed(item, kind, (scaling.gain_and_exponent & 255) - 128, known)
+        reading, is_read = any_item(item, kind, _exponent(scaling.gain_and_exponent), known)
         if not is_read:
             break
         base, span = scaling.base, scaling.span
         distance = reading - base
         if below(span, distance):
-            if is_quick:
-                break
             distance = 0 if distance < 0 else span
             clipped += 1
-        gain_and_exponent, first = scaling.gain_and_exponent, scaling.first
-        value = first + ((distance * (gain_and_exponent >> 8)) >> 15)
-        if as_bytes:
-            store_8(target, byte_of(value, multiplier, offset))
-            target += 1
-        else:
-            store_16(target, value)
-            target += 2
-        item += size
-        scaling = InputMap(address_of(scaling) + size_of(InputMap))
+        value = _value(distance, scaling.gain_and_exponent, scaling.first)
+        target = _put(target, value, as_bytes, multiplier, offset)
+        item, scaling = item + size, InputMap(address_of(scaling) + size_of(InputMap))
         if address_of(scaling) == maps_end:
             scaling = InputMap(job.maps)
     return clipped if item == end else _FAILED
 
 
-# Each of these gives floor(reading * 2**exponent), saturated to 31 bits, and whether it could read
-# the item.
+def _scale_quickly(job: Take, item: int, are_bytes: bool, are_objects: bool, as_bytes: int) -> int:
+    """As `_scale`, for bytes or single floats. It gives up at an unusual one, or one to clip."""
+    target, multiplier, offset = job.target, job.multiplier, job.offset
+    maps_end, single_type = job.maps + job.maps_size, job.state.known.single_type
+    end = target + (job.count if as_bytes else 2 * job.count)
+    while target != end:  # the maps repeat a whole number of times
+        scaling = InputMap(job.maps)
+        while True:
+            gain_and_exponent = scaling.gain_and_exponent
+            if are_bytes:
+                reading, item = load_u8(item), item + 1
+                exponent = _exponent(gain_and_exponent)
+                if not below(exponent, 23):
+                    break
+                reading <<= exponent
+            else:
+                if are_objects:
+                    thing, item = load_word(item), item + WORD
+                    if thing & 3:
+                        break
+                    its_type, reading = load_word(thing), load_i32(thing + WORD)
+                    if its_type != single_type:
+                        break
+                else:
+                    reading, item = load_i32(item), item + 4
+                if reading:
+                    power = (reading >> 23) & 255
+                    shift = 150 + 128 - (power + (gain_and_exponent & 255))
+                    power -= 1
+                    if not below(power, 254) or not below(shift, 32):  # too large, or too small
+                        break
+                    reading -= power << 23  # leaves the sign, and the mantissa with its leading 1
+                    if reading < 0:
+                        reading = -0x80000000 - reading
+                    reading >>= shift
+            base, span, first = scaling.base, scaling.span, scaling.first
+            distance = reading - base
+            if below(span, distance):
+                break
+            value = _value(distance, gain_and_exponent, first)
+            target = _put(target, value, as_bytes, multiplier, offset)
+            scaling = InputMap(address_of(scaling) + size_of(InputMap))
+            if address_of(scaling) == maps_end:
+                break
+        if address_of(scaling) != maps_end:
+            return _FAILED
+    return 0
 
 
-def _quick_byte(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
-    if not below(exponent, 23):
-        return 0, False
-    return load_u8(item) << exponent, True
+def _exponent(gain_and_exponent: int) -> int:
+    return (gain_and_exponent & 255) - 128
 
 
-def _quick_float(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
-    if kind == OBJECTS:
-        item = load_word(item)
-        if not is_a(item, known.single_type):
-            return 0, False
-        item += WORD
-    bits = load_i32(item)
-    power = (bits >> 23) & 255
-    shift = 150 - power - exponent
-    if not below(power - 1, 254) or not below(shift - 1, 31):  # too large, or too small
-        return 0, bits == 0
-    number = (bits & 0x7FFFFF) + 0x800000
-    return (-number if bits < 0 else number) >> shift, True
+def _value(distance: int, gain_and_exponent: int, first: int) -> int:
+    return first + ((distance * (gain_and_exponent >> 8)) >> 15)
+
+
+def _put(target: int, value: int, as_bytes: int, multiplier: int, offset: int) -> int:
+    """Store a value, and return where the next goes."""
+    if as_bytes:
+        store_8(target, byte_of(value, multiplier, offset))
+        target += 1
+    else:
+        store_16(target, value)
+        target += 2
+    return target
 
 
 def any_item(item: int, kind: int, exponent: int, known: Known) -> tuple[int, bool]:
+    """Give floor(reading * 2**exponent), saturated to 31 bits, and whether it could be read."""
     number, power = _number_and_power(item, kind, known)
     if power == _NOT_A_NUMBER:
         return 0, False

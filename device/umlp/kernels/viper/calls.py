@@ -4,321 +4,395 @@ import micropython
 @micropython.viper
 def take(a: int) -> int:
  b = c = 0
- f = a
- y = 0
+ l = a
  z = 0
  aa = 0
  ab = 0
- r = 8388607
- s = 8388608
+ ac = 0
+ ad = 0
+ ae = 0
+ q = int(-32768) << 16
  t = int(32640) << 16
+ s = 8388607
+ w = 8388608
  v = 1048575
  u = 4194303
- w = int(16384) << 16
- c = ptr32(ptr32(f)[0] + (ptr32(f)[1] << 2))[0]
- a = ptr32(f)[5]
- d = ptr32(ptr32(f)[0])[4]
+ x = int(16384) << 16
+ c = ptr32(ptr32(l)[0] + (ptr32(l)[1] << 2))[0]
+ a = ptr32(l)[5]
+ b = ptr32(ptr32(l)[0])[4]
  while 1:
   if 3 & c:
+   n = 0
+   o = 0
    i = 0
-   j = 0
-   d = 0
   else:
-   b = ptr32(c)[0]
+   d = ptr32(c)[0]
    e = 0
-   if b == ptr32(d)[2] or b == ptr32(d)[3]:
-    i = 66
-    j = 1
-   elif b == ptr32(d)[6]:
-    i = 2
-    j = 4
-   elif b == ptr32(d)[7]:
-    i = 2 if ptr32(c)[1] == a else 0
-    j = 4
-    d = 8 + c
+   if d == ptr32(b)[2] or d == ptr32(b)[3]:
+    n = 66
+    o = 1
+   elif d == ptr32(b)[6]:
+    n = 2
+    o = 4
+   elif d == ptr32(b)[7]:
+    n = 2 if ptr32(c)[1] == a else 0
+    o = 4
+    i = 8 + c
     break
-   elif b == ptr32(d)[4] or b == ptr32(d)[5]:
-    i = ptr32(c)[1] & 127
-    b = i | 32
-    if b == 102:
-     j = 4
-    elif b == 104:
-     j = 2
-    elif b == 98:
-     j = 1
-    elif b == 105 or b == 108:
-     j = 4
-    elif b == 100:
-     j = 8
+   elif d == ptr32(b)[4] or d == ptr32(b)[5]:
+    n = ptr32(c)[1] & 127
+    d = n | 32
+    if d == 102:
+     o = 4
+    elif d == 104:
+     o = 2
+    elif d == 98:
+     o = 1
+    elif d == 105 or d == 108:
+     o = 4
+    elif d == 100:
+     o = 8
     else:
-     i = 66 if i == 1 else 0
-     j = 1
-    e = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(d)[5] else 0) * j
+     n = 66 if n == 1 else 0
+     o = 1
+    e = (int(uint(ptr32(c)[1]) >> 8) if ptr32(c)[0] == ptr32(b)[5] else 0) * o
    else:
+    n = 0
+    o = 0
     i = 0
-    j = 0
-    d = 0
     break
    if ptr32(c)[2] != a:
-    i = 0
-   d = ptr32(c)[3] + e
+    n = 0
+   i = ptr32(c)[3] + e
   break
  c = -1
- if i == 66:
-  y = 1
- else:
+ if n == 66:
   z = 1
- if y:
-  if ptr32(f)[9]:
+ else:
+  aa = 1
+ if z:
+  if ptr32(l)[9]:
    while 1:
-    c = ptr32(f)[4]
-    if ptr32(f)[9] != 2:
-     if not ptr32(f)[6]:
-      a = d
-      b = ptr32(f)[5] + d
-      while a < b:
-       ptr16(c)[0] = ptr8(a)[0] << 7
+    c = ptr32(l)[4]
+    if ptr32(l)[9] != 2:
+     if not ptr32(l)[6]:
+      b = i
+      a = ptr32(l)[5] + i
+      while b < a:
+       ptr16(c)[0] = ptr8(b)[0] << 7
        c = 2 + c
-       a = 1 + a
-     elif d & 3:
+       b = 1 + b
+     elif i & 3:
       c = -1
       break
      else:
-      a = d
-      b = ptr32(f)[5] + d
-      while a < b:
-       ptr32(c)[0] = ptr32(a)[0]
+      b = i
+      a = ptr32(l)[5] + i
+      while b < a:
+       ptr32(c)[0] = ptr32(b)[0]
        c = 4 + c
-       a = 4 + a
+       b = 4 + b
     c = 0
     break
-  elif ptr32(f)[6]:
-   b = d
-   h = ptr32(f)[5] + b
-   e = ptr32(f)[4]
-   m = ptr32(f)[7]
-   l = ptr32(f)[8]
-   n = 0
-   c = ptr32(f)[2]
-   k = ptr32(f)[2] + ptr32(f)[3]
-   while b != h:
-    a = ptr8(c)[4] - 128
-    if uint(a) >= uint(23):
-     a = 0
-     g = 0
-    else:
-     a = ptr8(b)[0] << a
-     g = 1
-    if not g:
-     break
-    a = a - ptr32(c)[0]
-    if uint(ptr16(c)[4]) < uint(a):
-     break
-    a = ((ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * a >> 15)) * m + l >> 15
-    if a >> 8:
-     a = int(uint((-1 ^ a) >> 31) >> 24)
-    ptr8(e)[0] = a
-    e = e + 1
-    b = 1 + b
-    c = 12 + c
-    if c == k:
-     c = ptr32(f)[2]
-   c = n if b == h else -1
- if z:
-  if i == 2 or i == 102:
-   a = d
-   m = ptr32(f)[6]
-   k = ptr32(f)[5] * j + a
-   q = ptr32(ptr32(f)[0])[4]
-   e = ptr32(f)[4]
-   o = ptr32(f)[7]
-   n = ptr32(f)[8]
-   p = 0
-   c = ptr32(f)[2]
-   l = ptr32(f)[2] + ptr32(f)[3]
-   while a != k:
-    b = a
-    h = ptr8(c)[4] - 128
-    while 1:
-     if i == 2:
-      b = ptr32(b)[0]
-      if 3 & b or ptr32(b)[0] != ptr32(q)[8]:
-       b = 0
-       g = 0
+  elif ptr32(l)[6]:
+   d = i
+   af = 0
+   while 1:
+    b = ptr32(l)[4]
+    k = ptr32(l)[7]
+    j = ptr32(l)[8]
+    h = ptr32(l)[2] + ptr32(l)[3]
+    m = ptr32(l)[5] + b
+    while b != m:
+     c = ptr32(l)[2]
+     while 1:
+      a = ptr32(c)[1]
+      g = ptr8(d)[0]
+      d = d + 1
+      e = (255 & a) - 128
+      if uint(e) >= uint(23):
        break
-      b = 4 + b
-     g = ptr32(b)[0]
-     b = g >> 23 & 255
-     h = 150 - b - h
-     if uint(b - 1) >= uint(254) or uint(h - 1) >= uint(31):
-      b = 0
-      g = 1 if not g else 0
-     else:
-      b = (g & r) + s
-      b = (0 - b if g < 0 else b) >> h
-      g = 1
+      f = ptr16(c)[5] << 16 >> 16
+      e = (g << e) - ptr32(c)[0]
+      if uint(ptr16(c)[4]) < uint(e):
+       break
+      a = (((a >> 8) * e >> 15) + f) * k + j >> 15
+      if a >> 8:
+       a = int(uint((-1 ^ a) >> 31) >> 24)
+      ptr8(b)[0] = a
+      b = 1 + b
+      c = 12 + c
+      if c == h:
+       break
+     if c != h:
+      c = -1
+      af = 1
+      break
+    if af:
      break
-    if not g:
-     break
-    b = b - ptr32(c)[0]
-    if uint(ptr16(c)[4]) < uint(b):
-     break
-    b = (ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * b >> 15)
-    if m:
-     b = o * b + n >> 15
+    c = 0
+    break
+ if aa:
+  if n == 2 and ptr32(l)[6]:
+   ab = 1
+  else:
+   ac = 1
+ if ab:
+  e = i
+  ag = 0
+  while 1:
+   a = ptr32(l)[4]
+   k = ptr32(l)[7]
+   j = ptr32(l)[8]
+   h = ptr32(l)[2] + ptr32(l)[3]
+   m = ptr32(ptr32(ptr32(l)[0])[4])[8]
+   p = ptr32(l)[5] + a
+   while a != p:
+    c = ptr32(l)[2]
+    while 1:
+     f = ptr32(c)[1]
+     d = ptr32(e)[0]
+     e = e + 4
+     if d & 3:
+      break
+     b = ptr32(d)[1]
+     if ptr32(d)[0] != m:
+      break
+     if b:
+      d = b >> 23 & 255
+      g = 278 - ((f & 255) + d)
+      d = d - 1
+      if uint(d) >= uint(254) or uint(g) >= uint(32):
+       break
+      b = b - (d << 23)
+      if b < 0:
+       b = q - b
+      b = b >> g
+     d = ptr16(c)[5] << 16 >> 16
+     b = b - ptr32(c)[0]
+     if uint(ptr16(c)[4]) < uint(b):
+      break
+     b = (((f >> 8) * b >> 15) + d) * k + j >> 15
      if b >> 8:
       b = int(uint((-1 ^ b) >> 31) >> 24)
-     ptr8(e)[0] = b
-     e = e + 1
-    else:
-     ptr16(e)[0] = b
-     e = e + 2
-    a = j + a
-    c = 12 + c
-    if c == l:
-     c = ptr32(f)[2]
-   c = p if a == k else -1
- if c == -1 and i:
-  aa = 1
+     ptr8(a)[0] = b
+     a = 1 + a
+     c = 12 + c
+     if c == h:
+      break
+    if c != h:
+     c = -1
+     ag = 1
+     break
+   if ag:
+    break
+   c = 0
+   break
+ if ac:
+  if n == 2 or n == 102:
+   d = i
+   k = 1 if n == 2 else 0
+   j = ptr32(l)[6]
+   ah = 0
+   while 1:
+    b = ptr32(l)[4]
+    p = ptr32(l)[7]
+    m = ptr32(l)[8]
+    h = ptr32(l)[2] + ptr32(l)[3]
+    r = ptr32(ptr32(ptr32(l)[0])[4])[8]
+    y = (ptr32(l)[5] if j else ptr32(l)[5] << 1) + b
+    while b != y:
+     c = ptr32(l)[2]
+     while 1:
+      f = ptr32(c)[1]
+      if k:
+       e = ptr32(d)[0]
+       d = d + 4
+       if e & 3:
+        break
+       a = ptr32(e)[1]
+       if ptr32(e)[0] != r:
+        break
+      else:
+       a = ptr32(d)[0]
+       d = d + 4
+      if a:
+       e = a >> 23 & 255
+       g = 278 - ((f & 255) + e)
+       e = e - 1
+       if uint(e) >= uint(254) or uint(g) >= uint(32):
+        break
+       a = a - (e << 23)
+       if a < 0:
+        a = q - a
+       a = a >> g
+      e = ptr16(c)[5] << 16 >> 16
+      a = a - ptr32(c)[0]
+      if uint(ptr16(c)[4]) < uint(a):
+       break
+      a = ((f >> 8) * a >> 15) + e
+      if j:
+       a = p * a + m >> 15
+       if a >> 8:
+        a = int(uint((-1 ^ a) >> 31) >> 24)
+       ptr8(b)[0] = a
+       b = 1 + b
+      else:
+       ptr16(b)[0] = a
+       b = 2 + b
+      c = 12 + c
+      if c == h:
+       break
+     if c != h:
+      c = -1
+      ah = 1
+      break
+    if ah:
+     break
+    c = 0
+    break
+ if c == -1 and n:
+  ad = 1
  else:
-  ab = 1
- if aa:
-  m = ptr32(f)[6]
-  k = ptr32(f)[5] * j + d
-  q = ptr32(ptr32(f)[0])[4]
-  e = ptr32(f)[4]
-  o = ptr32(f)[7]
-  n = ptr32(f)[8]
-  h = 0
-  c = ptr32(f)[2]
-  l = ptr32(f)[2] + ptr32(f)[3]
- if aa:
-  while d != k:
-   g = ptr8(c)[4] - 128
-   b = d
-   a = i
+  ae = 1
+ if ad:
+  g = ptr32(l)[5] * o + i
+  q = ptr32(ptr32(l)[0])[4]
+  b = ptr32(l)[4]
+  m = ptr32(l)[7]
+  k = ptr32(l)[8]
+  j = ptr32(l)[6]
+  c = ptr32(l)[2]
+  h = ptr32(l)[2] + ptr32(l)[3]
+  f = 0
+ if ad:
+  while i != g:
+   e = ptr8(c)[4] - 128
+   d = i
+   a = n
    while 1:
     if a == 104:
-     b = ptr16(b)[0] << 16 >> 16
+     d = ptr16(d)[0] << 16 >> 16
      a = 0
     else:
      if a == 2:
-      a = ptr32(b)[0]
+      a = ptr32(d)[0]
       if 1 & a:
-       b = a >> 1
+       d = a >> 1
        a = 0
        break
       if 3 & a == 2:
        a = 3
       elif ptr32(a)[0] == ptr32(q)[8]:
-       b = 4 + a
+       d = 4 + a
        a = 102
       elif ptr32(a)[0] == ptr32(q)[9]:
-       b = (ptr32(q)[10] >> 1) + a
+       d = (ptr32(q)[10] >> 1) + a
        a = 100
       else:
-       b = 0
+       d = 0
        a = 2048
        break
      if a == 102 or a == 3:
-      b = ptr32(b)[0]
+      d = ptr32(d)[0]
       if a == 3:
-       a = t + b & -4
-       b = a >> 2 & ptr32(q)[14] >> 1 | a
+       a = d + t & -4
+       d = a >> 2 & ptr32(q)[14] >> 1 | a
       while 1:
-       a = r & b
-       p = b >> 23 & 255
+       a = d & s
+       p = d >> 23 & 255
        if uint(p - 1) < uint(254):
-        a = s + a
+        a = w + a
        elif not p:
         p = 1
        elif not a:
         a = 1
         p = 1024
        else:
-        b = 0
+        d = 0
         a = 2048
         break
-       b = 0 - a if b < 0 else a
+       d = 0 - a if d < 0 else a
        a = p - 150
        break
      elif a == 100:
-      a = ptr32(b)[1]
-      p = ptr32(b)[0]
-      b = (v & a) << 10 | int(uint(p) >> 22)
-      x = p & u
+      a = ptr32(d)[1]
+      p = ptr32(d)[0]
+      d = (v & a) << 10 | int(uint(p) >> 22)
+      r = p & u
       p = a >> 20 & 2047
-      if p == 2047 and x | b:
-       b = 0
+      if p == 2047 and d | r:
+       d = 0
        a = 2048
       else:
        if p:
-        b = w + b
+        d = d + x
        if a < 0:
-        b = 0 - b - 1 if x else 0 - b
+        d = 0 - d - 1 if r else 0 - d
        a = p - 1053
      else:
       if a == 66 or a == 4:
-       b = ptr8(b)[0]
+       d = ptr8(d)[0]
        a = 0 if a == 66 else 8
       elif a == 98:
-       b = ptr8(b)[0] << 24 >> 24
+       d = ptr8(d)[0] << 24 >> 24
        a = 0
       elif a == 72:
-       b = ptr16(b)[0]
+       d = ptr16(d)[0]
        a = 0
       else:
-       b = ptr32(b)[0]
-       if b < 0 and not 32 & a:
-        b = int(uint(b) >> 1)
+       d = ptr32(d)[0]
+       if d < 0 and not 32 & a:
+        d = int(uint(d) >> 1)
         a = 1
        else:
         a = 0
     break
    if a == 2048:
     a = 0
-    b = 0
+    d = 0
    else:
-    a = g + a
+    a = e + a
     if a < 0:
      a = 0 - a
      if 31 < a:
       a = 31
-     a = b >> a
-    elif 30 >= a and uint((b >> 30 - a) + 1) < uint(2):
-     a = b << a
-    elif not b:
+     a = d >> a
+    elif 30 >= a and uint((d >> 30 - a) + 1) < uint(2):
+     a = d << a
+    elif not d:
      a = 0
     else:
-     a = 1073741823 if 0 < b else int(-16384) << 16
-    b = 1
-   if not b:
+     a = 1073741823 if 0 < d else int(-16384) << 16
+    d = 1
+   if not d:
     break
-   b = ptr16(c)[4]
+   d = ptr16(c)[4]
    a = a - ptr32(c)[0]
-   if uint(b) < uint(a):
-    a = 0 if a < 0 else b
-    h = h + 1
+   if uint(d) < uint(a):
+    a = 0 if a < 0 else d
+    f = f + 1
    a = (ptr16(c)[5] << 16 >> 16) + ((ptr32(c)[1] >> 8) * a >> 15)
-   if m:
-    a = o * a + n >> 15
+   if j:
+    a = m * a + k >> 15
     if a >> 8:
      a = int(uint((-1 ^ a) >> 31) >> 24)
-    ptr8(e)[0] = a
-    e = e + 1
+    ptr8(b)[0] = a
+    b = 1 + b
    else:
-    ptr16(e)[0] = a
-    e = e + 2
-   d = d + j
+    ptr16(b)[0] = a
+    b = 2 + b
+   i = i + o
    c = 12 + c
-   if c == l:
-    c = ptr32(f)[2]
- if aa:
-  c = h if d == k else -1
+   if c == h:
+    c = ptr32(l)[2]
+ if ad:
+  c = f if i == g else -1
  if c == -1:
-  c = -1 if not ptr32(f)[1] else -2
+  c = -1 if not ptr32(l)[1] else -2
  else:
-  ptr32(ptr32(f)[0] + 8)[0] = (c << 1) + 1
+  ptr32(ptr32(l)[0] + 8)[0] = (c << 1) + 1
   c = 0
  return c
 

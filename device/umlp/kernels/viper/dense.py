@@ -191,7 +191,7 @@ def finish_bytes(a: int) -> int:
   g = int(uint((g ^ -1) >> 31) >> 24)
  c = ptr32(a)[4]
  k = ptr32(a)[4] + ptr32(a)[1]
- while c < k:
+ while uint(c) < uint(k):
   b = ptr32(f)[0]
   a = ptr16(e)[0]
   a = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[0] >> h
@@ -203,9 +203,13 @@ def finish_bytes(a: int) -> int:
    if b >> 8:
     b = int(uint((-1 ^ b) >> 31) >> 24)
   ptr8(c)[0] = b
-  b = ptr32(f)[1]
-  a = ptr16(e)[1]
-  a = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[1] >> h
+  f = f + 4
+  e = e + 2
+  d = d + 4
+  c = 1 + c
+  b = ptr32(f)[0]
+  a = ptr16(e)[0]
+  a = (b >> 16) * a + ((65535 & b) * a >> 16) + ptr32(d)[0] >> h
   b = g
   if 0 < a:
    if 32767 < a:
@@ -213,11 +217,11 @@ def finish_bytes(a: int) -> int:
    b = j * a + i >> 15
    if b >> 8:
     b = int(uint((-1 ^ b) >> 31) >> 24)
-  ptr8(1 + c)[0] = b
-  f = f + 8
-  d = d + 8
-  e = e + 4
-  c = 2 + c
+  ptr8(c)[0] = b
+  f = f + 4
+  e = e + 2
+  d = d + 4
+  c = 1 + c
  return 0
 
 @micropython.viper
