@@ -9,6 +9,7 @@ those uses gets its own.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Set
+from itertools import pairwise
 from typing import NamedTuple
 
 from .arithmetic import COMMUTATIVE, SHIFTS
@@ -25,6 +26,7 @@ _SAVING_COST = 4  # the uses that repay saving and restoring a spare register
 _CHEAP_CONSTANT = 4  # bytes of code
 _SECOND_CHANCES = 6
 _TEMPORARIES = 2  # that a loop is likely to need
+_HIGHER_REGISTER = 0.1  # of the cycle that a joined load or store saves
 _SHORTER_CODE = 0.01  # what that is worth, where a move that runs once is worth 1
 
 
@@ -276,11 +278,13 @@ def _colour(
     order = _order(ops, graph, losses, cpu)
     partners = _partners(ops, graph, cpu)
     registers = {name: Register(name[1:]) for name in graph if is_pinned(name)}
+    leanings = _leanings(ops) if cpu.joins_steps else {}
     wishing = {name for name in order if any(map(is_pinned, partners[name]))}
 
     def place(name: str) -> None:
         taken = set(map(registers.get, graph[name]))
-        gains = {register: 0.0 for register in cpu.registers if register not in taken}
+        leaning = leanings.get(name, 0.0)
+        gains = {each: leaning * each for each in cpu.registers if each not in taken}
         # Leave room for neighbours that have an argument's or the result's register in mind.
         waiting = (graph[name] & wishing).difference(registers)
         for each in [name, *sorted(waiting)]:
@@ -306,6 +310,17 @@ def _colour(
         if registers == before:
             break
     return registers, left_out
+
+
+def _leanings(ops: list[Op]) -> dict[str, float]:
+    """Return what each variable gains by a higher register, as the later of two accesses."""
+    leanings: dict[str, float] = defaultdict(float)
+    for first, second in pairwise(ops):
+        if first.name == second.name and first.name.endswith("_and_step"):
+            for op, side in (first, -1), (second, 1):
+                value = op.outputs[0] if op.name == "load_and_step" else op.inputs[0]
+                leanings[str(value)] += side * op.weight * _HIGHER_REGISTER
+    return leanings
 
 
 def _order(ops: list[Op], graph: Graph, losses: dict[str, float], cpu: Cpu) -> list[str]:

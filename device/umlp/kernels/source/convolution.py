@@ -61,6 +61,8 @@ class Window(Record):
     biases: int
     scalings: int
     sums: int
+    to_biases: int
+    """How far a filter's bias is from its sum."""
     lines: int
     list: int
     # The window in hand.
@@ -72,10 +74,8 @@ class Window(Record):
     """Of its positive inputs."""
     negative: i32
     """The size of its negative ones' total."""
-    weights: int
     # The tile in hand.
-    tile: i32
-    """Its first filter."""
+    weights: int
     entry: int
     row: int
     tile_sums: int
@@ -107,7 +107,7 @@ def convolve(job: Convolve) -> int:
     if job.centred_biases and _lies_near_fill(job):
         _centre(window)
     window.sums = job.room + size_of(Window)
-    window.lines = window.sums + 4 * pitch
+    window.lines, window.to_biases = window.sums + 4 * pitch, window.biases - window.sums
     for column in range(shape.result_width):
         window.result = job.target + column * shape.result_channels
         row = 0
@@ -177,11 +177,12 @@ def _list_strip(window: Window) -> None:
         skipped += spare
 
 
-def _append(entry: int, x: int, skipped: int) -> int:
-    store_32(entry, x)
-    entry += 4
-    store_32(entry, skipped)
-    return entry + 4
+def _append(at: int, first: int, second: int) -> int:
+    store_32(at, first)
+    at += 4
+    store_32(at, second)
+    at += 4
+    return at
 
 
 @part
@@ -213,8 +214,7 @@ def _finish(window: Window) -> None:
         stop = end - (at_once - 1)
         while below(result, stop):
             for index in unrolled(at_once):
-                total = load_i32(sums, index) - offset
-                store_8(result, scaled_by(total, scalings, index), index)
+                store_8(result, scaled_by(load_i32(sums, index), offset, scalings, index), index)
             result, sums = result + at_once, sums + 4 * at_once
             scalings += SCALING_SIZE * at_once
 
@@ -226,7 +226,7 @@ def _finish(window: Window) -> None:
 
 def _walk_tiles(window: Window) -> None:
     """Make each filter's sum its bias plus its products."""
-    window.tile = 0
+    window.tile_sums = window.sums
     if _is_large(window):
         _each_tile(window, _large_most, 4 * MOST_LARGE_WORDS)
         if MOST_LARGE_WORDS > 2:
@@ -245,9 +245,10 @@ def _is_large(window: Window) -> bool:
 
 
 def _each_tile(window: Window, walk: Callable[[Window], None], filters: int) -> None:
-    while window.tile + filters <= window.pitch:
+    while window.tile_sums + 4 * filters <= window.lines:
         walk(window)
-        window.tile += filters
+        weights, sums = window.weights, window.tile_sums
+        window.weights, window.tile_sums = weights + filters, sums + 4 * filters
 
 
 @part
@@ -288,9 +289,9 @@ def _walk(
     sums_of: Callable[..., tuple[int, int, int, int]],
 ) -> None:
     """Each word has the totals `a` to `d`. Those that a packing leaves alone cost nothing."""
-    tile = window.tile
-    window.before, window.tile_sums = window.biases + 4 * tile, window.sums + 4 * tile
-    x, entry, row = _next(window.first, window.weights + tile)
+    window.before = window.tile_sums + window.to_biases
+    x, skipped, entry = _next(window.first)
+    row = window.weights + skipped
     # Each sum starts with as much as negative inputs could take from it.
     a0, b0, c0, d0 = with_word(0, 0, 0, 0, -1, window.negative)
     while True:
@@ -303,39 +304,45 @@ def _walk(
             if words > 2:
                 a2, b2, c2, d2 = with_word(a2, b2, c2, d2, load_i32(row, 2), x)
                 a3, b3, c3, d3 = with_word(a3, b3, c3, d3, load_i32(row, 3), x)
-            x, entry, row = _next(entry, row)
+            x, skipped, entry = _next(entry)
+            row += skipped
             if whole_room < ENDLESS_ROOM:
                 room -= x
             if room < 0 if whole_room < ENDLESS_ROOM else x >= 256:
                 break
         window.entry, window.row = entry, row  # which frees their registers
         before, sums = window.before, window.tile_sums
-        _add(before, sums, 0, sums_of(a0, b0, c0, d0))
+        before, sums = _add(before, sums, sums_of(a0, b0, c0, d0))
         if words > 1:
-            _add(before, sums, 4, sums_of(a1, b1, c1, d1))
+            before, sums = _add(before, sums, sums_of(a1, b1, c1, d1))
         if words > 2:
-            _add(before, sums, 8, sums_of(a2, b2, c2, d2))
-            _add(before, sums, 12, sums_of(a3, b3, c3, d3))
+            before, sums = _add(before, sums, sums_of(a2, b2, c2, d2))
+            before, sums = _add(before, sums, sums_of(a3, b3, c3, d3))
         entry = window.entry
         x = load_i32(entry - ENTRY_SIZE)
         if x >> 8:
             break
-        row, window.before = window.row, sums
+        row, window.before = window.row, window.tile_sums
         a0 = b0 = c0 = d0 = 0  # a window with negative inputs is emptied only once
 
 
-def _next(entry: int, row: int) -> tuple[int, int, int]:
-    """An entry's input, the entry that follows, and the input's row of weights."""
-    x = load_i32(entry)
-    entry += 4
-    skipped = load_i32(entry)
-    entry += 4
-    return x, entry, row + skipped
+def _next(at: int) -> tuple[int, int, int]:
+    """Two words, and what follows them. In this form a Cortex-M0 loads both at once."""
+    first = load_i32(at)
+    at += 4
+    second = load_i32(at)
+    at += 4
+    return first, second, at
 
 
-def _add(before: int, sums: int, first: int, four: tuple[int, int, int, int]) -> None:
+def _add(before: int, sums: int, four: tuple[int, int, int, int]) -> tuple[int, int]:
+    """Store four totals plus the sums before, and give where the next four of each lie."""
     a, b, c, d = four
-    store_32(sums, load_i32(before, first) + a, first)
-    store_32(sums, load_i32(before, first + 1) + b, first + 1)
-    store_32(sums, load_i32(before, first + 2) + c, first + 2)
-    store_32(sums, load_i32(before, first + 3) + d, first + 3)
+    first, second, before = _next(before)
+    first += a
+    second += b
+    sums = _append(sums, first, second)
+    first, second, before = _next(before)
+    first += c
+    second += d
+    return before, _append(sums, first, second)

@@ -6,6 +6,8 @@ Weights lie in groups, for four channels each: the biases, each tap's four weigh
 from .images import SCALING_SIZE, Geometry, scaled, scaled_by, scaling_at
 from .intrinsics import (
     DSP,
+    RV32,
+    THUMB1,
     XTENSA,
     Record,
     below,
@@ -110,6 +112,23 @@ def _one_channel(job: Depthwise, down: int) -> None:
                         at += high_u16(w4)
                 result = at + apart
             end = top_row + whole_rows
+            if (THUMB1 or RV32) and down == 1:
+                stop = end - 2 * result_pitch
+                while below(result, stop):
+                    for _ in unrolled(3):  # after which each sum is back in its own register
+                        at, upper, middle, whole = _with_row(
+                            (w0, w1, w2, w3, w4, w5, w6, w7, w8),
+                            at,
+                            channels,
+                            onward,
+                            bias,
+                            one,
+                            two,
+                        )
+                        store_8(result, scaled(whole, multiplier, highest))
+                        two = middle
+                        one = upper
+                        result += result_pitch
             while result != end:
                 if down == 2:
                     at, _, two, _ = _with_row(
@@ -188,9 +207,9 @@ def _with_input(
         second = middle + bx
         return upper + ax, second, third
     if x:
-        upper += a * x
-        middle += b * x
         lower += c * x
+        middle += b * x
+        upper += a * x
     return upper, middle, lower
 
 
@@ -242,7 +261,7 @@ def _one_pixel(job: Depthwise) -> None:
             for lane in unrolled(4):
                 if lane == 0 or lane < left:
                     total = a if lane == 0 else b if lane == 1 else c if lane == 2 else d
-                    store_8(result, scaled_by(total, weights, lane))
+                    store_8(result, scaled_by(total, 0, weights, lane))
                     result += job.repeats
             weights += 4 * SCALING_SIZE
 

@@ -55,9 +55,10 @@ def scaled(total: int, multiplier: int, highest: int) -> int:
     return byte
 
 
-def scaled_by(total: int, scalings: int, index: int) -> int:
-    """Scale by a filter's record, which need not be loaded for the half that are negative."""
+def scaled_by(total: int, offset: int, scalings: int, index: int) -> int:
+    """Scale `total - offset` by a filter's record, which is not loaded if that is negative."""
     byte = 0
+    total -= offset  # just before its test, which then needs no instruction of its own
     if DSP or total >= 0:
         multiplier, highest = scaling_at(scalings, index)
         byte = _product(total, multiplier, highest)

@@ -52,6 +52,8 @@ class Cpu(ABC):
     """By how much a load or store can shift a register that it adds to the address."""
     shifts_in_place = False
     """Whether a shift by a register first copies the value to the result's register."""
+    joins_steps = False
+    """Whether stepping loads or stores in a row become one, if their registers ascend."""
     late_results: frozenset[str] = frozenset()
     """The operations whose last output the next instruction would have to wait for.
 

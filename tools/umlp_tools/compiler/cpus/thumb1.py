@@ -66,6 +66,7 @@ class Thumb1(Cpu):
     native = Cpu.native | {"rev16"}
     index_shifts: tuple[int, ...] = (0,)
     shifts_in_place = True
+    joins_steps = True
 
     def takes(self, name: str, constant: int) -> bool:
         if name == "add":
@@ -213,9 +214,12 @@ class Thumb1(Cpu):
         return _with_high(_CMP_HIGH, left, right)
 
     def refine(self, ops: list[Op]) -> list[Op]:
-        """Drop each comparison with 0 of a result that has just set the flags."""
+        """Join stepping loads or stores, and drop each comparison that the flags already hold."""
         result: list[Op] = []
         for op in ops:
+            if self.joins_steps and result and (both := _joined(result[-1], op)):
+                result[-1] = both
+                continue
             if op.name in _BY_FLAGS and compares_with_zero(op) and result:
                 before = result[-1]
                 is_arithmetic = before.name in ("add", "sub", "and", "or", "xor", *SHIFTS)
@@ -240,6 +244,15 @@ class Thumb1(Cpu):
             return halfwords(kind | abs(value) << 6 | left << 3 | target)
         code = b"" if target == left else self.move(target, left)
         return code + halfwords((_SUBS_8 if value < 0 else _ADDS_8) | target << 8 | abs(value))
+
+
+def _joined(first: Op, second: Op) -> Op | None:
+    """Return one ldm or stm for two, if their registers ascend as it needs."""
+    if first.name == second.name and first.name.endswith("_and_step"):
+        (earlier, kind), (later, other_kind) = first.code, second.code
+        if kind == other_kind and earlier < later:
+            return first._replace(code=bytes([earlier | later, kind]))
+    return None
 
 
 def compares_with_zero(op: Op) -> bool:

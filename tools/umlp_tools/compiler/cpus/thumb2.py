@@ -46,7 +46,7 @@ class Thumb2(Thumb1):
     accumulates = frozenset({"mla", "mls"})
     with_scratch = frozenset({"multiply_high"})
     index_shifts = (0, 1, 2, 3)
-    shifts_in_place = False
+    shifts_in_place = joins_steps = False
     jump_reach = Cpu.jump_reach
 
     def takes(self, name: str, constant: int) -> bool:
