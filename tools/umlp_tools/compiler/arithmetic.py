@@ -71,6 +71,8 @@ class Arithmetic:
                 return 0
             case "sub", [x, int(amount)]:
                 return self.apply("add", x, signed(-amount, self.bits))
+            case "mul", [x, -1]:
+                return self.apply("sub", 0, x)
             case "mul", [x, int(factor)] if factor > 0 and factor.bit_count() == 1:
                 return self.apply("shl", x, factor.bit_length() - 1)
             case "and", [Apply("sar", (x, int(count))), int(mask)] if self._is_top(mask, count):

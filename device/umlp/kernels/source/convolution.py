@@ -16,6 +16,7 @@ from .images import SCALING_SIZE, Convolve, find_source, next_line, scaled_by, s
 from .intrinsics import (
     DSP,
     MAC16,
+    THUMB1,
     Record,
     address_of,
     below,
@@ -338,6 +339,12 @@ def _next(at: int) -> tuple[int, int, int]:
 def _add(before: int, sums: int, four: tuple[int, int, int, int]) -> tuple[int, int]:
     """Store four totals plus the sums before, and give where the next four of each lie."""
     a, b, c, d = four
+    if not THUMB1:
+        store_32(sums, load_i32(before, 0) + a, 0)
+        store_32(sums, load_i32(before, 1) + b, 1)
+        store_32(sums, load_i32(before, 2) + c, 2)
+        store_32(sums, load_i32(before, 3) + d, 3)
+        return before + 16, sums + 16
     first, second, before = _next(before)
     first += a
     second += b

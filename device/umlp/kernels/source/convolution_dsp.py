@@ -64,9 +64,12 @@ def _widen_strip(job: Convolve, row: int, column: int, halves: int) -> int:
     """Gives where its first result goes."""
     shape = job.shape
     start_strip(job, row, column)
-    for _ in range((Strips(job.room).windows - 1) * shape.down + shape.window_height):
+    lines, size = (Strips(job.room).windows - 1) * shape.down + shape.window_height, job.line_room
+    if job.pitch == job.line_size == size and 0 <= job.row <= job.whole_rows - lines:
+        lines, size = 1, lines * size  # they lie end to end, with no padding
+    for _ in range(lines):
         at = next_line(job)
-        end = at + job.line_room
+        end = at + size
         stop = end - 6
         while below(at, stop):
             x0, x1, x2, x3 = load_u8(at, 0), load_u8(at, 1), load_u8(at, 2), load_u8(at, 3)

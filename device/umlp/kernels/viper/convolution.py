@@ -80,18 +80,20 @@ def convolve(a: int) -> int:
  if b:
   _0_centre(a >> 2)
  ptr32(20 + a)[0] = ptr32(d)[11] + 80
- ptr32(24 + a)[0] = ptr32(a)[5] + (f << 2)
+ b = ptr32(a)[3] - ptr32(a)[5]
+ ptr32(28 + a)[0] = ptr32(a)[5] + (f << 2)
+ ptr32(24 + a)[0] = b
  i = 0
  j = ptr32(c)[9]
  while i < j:
-  ptr32(36 + a)[0] = ptr32(d)[2] + ptr32(c)[11] * i
+  ptr32(40 + a)[0] = ptr32(d)[2] + ptr32(c)[11] * i
   g = 0
   while g < ptr32(c)[4]:
    e = ptr32(d)[8]
    b = ptr32(c)[4] - g
    if b < e:
     e = b
-   ptr32(28 + a)[0] = ptr32(a)[6] + ((e - 1) * ptr32(c)[2] + ptr32(c)[1] + 1) * 12
+   ptr32(32 + a)[0] = ptr32(a)[7] + ((e - 1) * ptr32(c)[2] + ptr32(c)[1] + 1) * 12
    b = ptr32(d)[0]
    h = ptr32(b)[2] * g - ptr32(b)[3]
    ptr32(d + 68)[0] = h
@@ -101,12 +103,12 @@ def convolve(a: int) -> int:
    ptr32(d + 72)[0] = ptr32(d)[15] + (ptr32(b)[5] * h + f) * ptr32(b)[10]
    ptr32(d + 80)[0] = ptr32(b)[0] if f >= 0 and ptr32(b)[5] - ptr32(b)[6] >= f else 0
    _1_list_strip(a >> 2)
-   ptr32(32 + a)[0] = ptr32(a)[6]
+   ptr32(36 + a)[0] = ptr32(a)[7]
    b = e
    while 0 < b:
     _2_one_window(a >> 2)
-    ptr32(32 + a)[0] = ptr32(a)[8] + ptr32(c)[2] * 12
-    ptr32(36 + a)[0] = ptr32(a)[9] + ptr32(c)[9] * ptr32(c)[11]
+    ptr32(36 + a)[0] = ptr32(a)[9] + ptr32(c)[2] * 12
+    ptr32(40 + a)[0] = ptr32(a)[10] + ptr32(c)[9] * ptr32(c)[11]
     b = b - 1
    g = g + e
   i = i + 1
@@ -139,17 +141,17 @@ def _1_list_strip(a: int) -> int:
  h = a << 2
  j = ptr32(h)[0]
  f = ptr32(h)[1]
- a = ptr32(h)[7]
+ a = ptr32(h)[8]
  l = (ptr32(j)[6] - ptr32(j)[5]) * f
- k = ptr32(h)[6]
+ k = ptr32(h)[7]
  c = 0
  e = 0
  while 1:
-  ptr32(k)[0] = a - ptr32(h)[7]
+  ptr32(k)[0] = a - ptr32(h)[8]
   ptr32(k + 4)[0] = c
   ptr32(k + 8)[0] = e
   k = k + 12
-  if k == ptr32(h)[7]:
+  if k == ptr32(h)[8]:
    break
   g = ptr32(j)[20]
   i = ptr32(j)[19]
@@ -220,46 +222,56 @@ def _1_list_strip(a: int) -> int:
 def _2_one_window(a: int) -> int:
  b = c = 0
  a = a << 2
- c = ptr32(a)[8]
- d = ptr32(a)[8] + ptr32(ptr32(ptr32(a)[0])[0])[1] * 12
+ c = ptr32(a)[9]
+ d = ptr32(a)[9] + ptr32(ptr32(ptr32(a)[0])[0])[1] * 12
  b = ptr32(d)[2] - ptr32(c)[2]
  e = ptr32(a)[3]
- ptr32(48 + a)[0] = b
- ptr32(52 + a)[0] = 0
+ ptr32(52 + a)[0] = b
+ ptr32(56 + a)[0] = 0
  ptr32(76 + a)[0] = e
  if ptr32(a)[2]:
-  ptr32(48 + a)[0] = 65535 & b
-  ptr32(52 + a)[0] = int(uint(b) >> 16)
+  ptr32(52 + a)[0] = 65535 & b
+  ptr32(56 + a)[0] = int(uint(b) >> 16)
  if b:
-  b = ptr32(a)[7] + ptr32(d)[0]
-  ptr32(40 + a)[0] = ptr32(a)[7] + ptr32(c)[0]
-  ptr32(44 + a)[0] = b
-  ptr32(56 + a)[0] = ptr32(ptr32(a)[0])[3] - ptr32(c)[1]
-  b = ptr32(ptr32(a)[11])[0]
-  ptr32(ptr32(a)[11])[0] = 268435456
-  ptr32(60 + a)[0] = 0
+  b = ptr32(a)[8] + ptr32(d)[0]
+  ptr32(44 + a)[0] = ptr32(a)[8] + ptr32(c)[0]
+  ptr32(48 + a)[0] = b
+  ptr32(60 + a)[0] = ptr32(ptr32(a)[0])[3] - ptr32(c)[1]
+  c = ptr32(ptr32(a)[12])[0]
+  ptr32(ptr32(a)[12])[0] = 268435456
+  ptr32(72 + a)[0] = ptr32(a)[5]
   if ptr32(a)[2]:
-   c = 1 if 257 < ptr32(a)[12] + ptr32(a)[13] else 0
+   b = 1 if 257 < ptr32(a)[13] + ptr32(a)[14] else 0
   else:
-   c = 1 if (ptr32(a)[11] - ptr32(a)[10]) * 48 < ptr32(a)[12] << 3 else 0
-  if c:
-   while ptr32(a)[1] >= ptr32(a)[15] + 8:
+   b = 1 if (ptr32(a)[12] - ptr32(a)[11]) * 48 < ptr32(a)[13] << 3 else 0
+  if b:
+   while ptr32(a)[7] >= ptr32(a)[18] + 32:
     _4_large_most(a >> 2)
+    b = ptr32(a)[18]
     ptr32(60 + a)[0] = ptr32(a)[15] + 8
-   while ptr32(a)[1] >= ptr32(a)[15] + 4:
+    ptr32(72 + a)[0] = 32 + b
+   while ptr32(a)[7] >= ptr32(a)[18] + 16:
     _5_large_4(a >> 2)
+    b = ptr32(a)[18]
     ptr32(60 + a)[0] = ptr32(a)[15] + 4
+    ptr32(72 + a)[0] = 16 + b
   else:
-   while ptr32(a)[1] >= ptr32(a)[15] + 16:
+   while ptr32(a)[7] >= ptr32(a)[18] + 64:
     _6_small_16(a >> 2)
+    b = ptr32(a)[18]
     ptr32(60 + a)[0] = ptr32(a)[15] + 16
-   while ptr32(a)[1] >= ptr32(a)[15] + 8:
+    ptr32(72 + a)[0] = 64 + b
+   while ptr32(a)[7] >= ptr32(a)[18] + 32:
     _7_small_8(a >> 2)
+    b = ptr32(a)[18]
     ptr32(60 + a)[0] = ptr32(a)[15] + 8
-   while ptr32(a)[1] >= ptr32(a)[15] + 4:
+    ptr32(72 + a)[0] = 32 + b
+   while ptr32(a)[7] >= ptr32(a)[18] + 16:
     _8_small_4(a >> 2)
+    b = ptr32(a)[18]
     ptr32(60 + a)[0] = ptr32(a)[15] + 4
-  ptr32(ptr32(a)[11])[0] = b
+    ptr32(72 + a)[0] = 16 + b
+  ptr32(ptr32(a)[12])[0] = c
   ptr32(76 + a)[0] = ptr32(a)[5]
  _9_finish(a >> 2)
  return 0
@@ -296,17 +308,14 @@ def _3_pad_line(a: int) -> int:
 def _4_large_most(a: int) -> int:
  b = c = 0
  m = a << 2
- c = ptr32(m)[15]
- b = ptr32(m)[5] + (c << 2)
- ptr32(m + 76)[0] = ptr32(m)[3] + (c << 2)
- ptr32(m + 72)[0] = b
- a = ptr32(m)[10]
+ ptr32(m + 76)[0] = ptr32(m)[18] + ptr32(m)[6]
+ a = ptr32(m)[11]
  b = ptr32(a)[0]
  a = 4 + a
  j = 4 + a
- f = ptr32(m)[14] + c + ptr32(a)[0]
- a = ptr32(m)[13]
- d = -1 * a
+ f = ptr32(m)[15] + ptr32(a)[0]
+ a = ptr32(m)[14]
+ d = 0 - a
  c = 16777215 * a
  i = 65535 * a
  h = 255 * a
@@ -339,22 +348,24 @@ def _4_large_most(a: int) -> int:
     break
   ptr32(m + 64)[0] = j
   ptr32(m + 68)[0] = f
-  b = ptr32(m)[19]
-  a = ptr32(m)[18]
-  ptr32(a)[0] = ptr32(b)[0] + (d - (c << 8))
-  ptr32(4 + a)[0] = ptr32(b)[1] + (c - (i << 8))
-  ptr32(8 + a)[0] = ptr32(b)[2] + (i - (h << 8))
-  ptr32(12 + a)[0] = ptr32(b)[3] + h
-  ptr32(16 + a)[0] = ptr32(b)[4] + (g - (e << 8))
-  ptr32(20 + a)[0] = ptr32(b)[5] + (e - (l << 8))
-  ptr32(24 + a)[0] = ptr32(b)[6] + (l - (k << 8))
-  ptr32(28 + a)[0] = ptr32(b)[7] + k
+  a = ptr32(m)[19]
+  b = ptr32(m)[18]
+  ptr32(b)[0] = ptr32(a)[0] + (d - (c << 8))
+  ptr32(4 + b)[0] = ptr32(a)[1] + (c - (i << 8))
+  ptr32(8 + b)[0] = ptr32(a)[2] + (i - (h << 8))
+  ptr32(12 + b)[0] = ptr32(a)[3] + h
+  a = 16 + a
+  b = 16 + b
+  ptr32(b)[0] = ptr32(a)[0] + (g - (e << 8))
+  ptr32(4 + b)[0] = ptr32(a)[1] + (e - (l << 8))
+  ptr32(8 + b)[0] = ptr32(a)[2] + (l - (k << 8))
+  ptr32(12 + b)[0] = ptr32(a)[3] + k
   j = ptr32(m)[16]
   b = ptr32(j - 8)[0]
   if b >> 8:
    break
   f = ptr32(m)[17]
-  ptr32(m + 76)[0] = a
+  ptr32(m + 76)[0] = ptr32(m)[18]
   d = 0
   c = 0
   i = 0
@@ -365,17 +376,14 @@ def _4_large_most(a: int) -> int:
 def _5_large_4(a: int) -> int:
  b = c = 0
  i = a << 2
- c = ptr32(i)[15]
- a = ptr32(i)[5] + (c << 2)
- ptr32(i + 76)[0] = ptr32(i)[3] + (c << 2)
- ptr32(i + 72)[0] = a
- a = ptr32(i)[10]
+ ptr32(i + 76)[0] = ptr32(i)[18] + ptr32(i)[6]
+ a = ptr32(i)[11]
  b = ptr32(a)[0]
  a = 4 + a
  h = 4 + a
- e = ptr32(i)[14] + c + ptr32(a)[0]
- a = ptr32(i)[13]
- d = -1 * a
+ e = ptr32(i)[15] + ptr32(a)[0]
+ a = ptr32(i)[14]
+ d = 0 - a
  c = 16777215 * a
  g = 65535 * a
  f = 255 * a
@@ -408,7 +416,7 @@ def _5_large_4(a: int) -> int:
   if b >> 8:
    break
   e = ptr32(i)[17]
-  ptr32(i + 76)[0] = a
+  ptr32(i + 76)[0] = ptr32(i)[18]
   d = 0
   c = 0
   g = 0
@@ -420,16 +428,13 @@ def _6_small_16(a: int) -> int:
  b = c = 0
  w = a << 2
  e = 16711935
- a = ptr32(w)[15]
- b = ptr32(w)[5] + (a << 2)
- ptr32(w + 76)[0] = ptr32(w)[3] + (a << 2)
- ptr32(w + 72)[0] = b
- c = ptr32(w)[10]
+ ptr32(w + 76)[0] = ptr32(w)[18] + ptr32(w)[6]
+ c = ptr32(w)[11]
  b = ptr32(c)[0]
  c = 4 + c
  l = 4 + c
- c = ptr32(w)[14] + a + ptr32(c)[0]
- a = ptr32(w)[13]
+ c = ptr32(w)[15] + ptr32(c)[0]
+ a = ptr32(w)[14]
  j = 16711935 * a
  k = 16777215 * a
  p = 0
@@ -471,38 +476,44 @@ def _6_small_16(a: int) -> int:
     break
   ptr32(w + 64)[0] = l
   ptr32(w + 68)[0] = c
-  b = ptr32(w)[19]
-  a = ptr32(w)[18]
   d = int(uint(j) >> 16)
-  c = k - (d << 8)
-  ptr32(a)[0] = ptr32(b)[0] + (j & 65535)
-  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(8 + a)[0] = ptr32(b)[2] + d
-  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  a = k - (d << 8)
+  c = ptr32(w)[19]
+  b = ptr32(w)[18]
+  ptr32(b)[0] = ptr32(c)[0] + (j & 65535)
+  ptr32(4 + b)[0] = ptr32(c)[1] + (65535 & a)
+  ptr32(8 + b)[0] = ptr32(c)[2] + d
+  ptr32(12 + b)[0] = ptr32(c)[3] + int(uint(a) >> 16)
   d = int(uint(n) >> 16)
-  c = r - (d << 8)
-  ptr32(16 + a)[0] = ptr32(b)[4] + (n & 65535)
-  ptr32(20 + a)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(24 + a)[0] = ptr32(b)[6] + d
-  ptr32(28 + a)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  a = r - (d << 8)
+  c = 16 + c
+  b = 16 + b
+  ptr32(b)[0] = ptr32(c)[0] + (n & 65535)
+  ptr32(4 + b)[0] = ptr32(c)[1] + (65535 & a)
+  ptr32(8 + b)[0] = ptr32(c)[2] + d
+  ptr32(12 + b)[0] = ptr32(c)[3] + int(uint(a) >> 16)
   d = int(uint(m) >> 16)
-  c = q - (d << 8)
-  ptr32(32 + a)[0] = ptr32(b)[8] + (m & 65535)
-  ptr32(36 + a)[0] = ptr32(b)[9] + (65535 & c)
-  ptr32(40 + a)[0] = ptr32(b)[10] + d
-  ptr32(44 + a)[0] = ptr32(b)[11] + int(uint(c) >> 16)
+  a = q - (d << 8)
+  c = 16 + c
+  b = 16 + b
+  ptr32(b)[0] = ptr32(c)[0] + (m & 65535)
+  ptr32(4 + b)[0] = ptr32(c)[1] + (65535 & a)
+  ptr32(8 + b)[0] = ptr32(c)[2] + d
+  ptr32(12 + b)[0] = ptr32(c)[3] + int(uint(a) >> 16)
   d = int(uint(f) >> 16)
-  c = g - (d << 8)
-  ptr32(48 + a)[0] = ptr32(b)[12] + (f & 65535)
-  ptr32(52 + a)[0] = ptr32(b)[13] + (65535 & c)
-  ptr32(56 + a)[0] = ptr32(b)[14] + d
-  ptr32(60 + a)[0] = ptr32(b)[15] + int(uint(c) >> 16)
+  a = g - (d << 8)
+  c = 16 + c
+  b = 16 + b
+  ptr32(b)[0] = ptr32(c)[0] + (f & 65535)
+  ptr32(4 + b)[0] = ptr32(c)[1] + (65535 & a)
+  ptr32(8 + b)[0] = ptr32(c)[2] + d
+  ptr32(12 + b)[0] = ptr32(c)[3] + int(uint(a) >> 16)
   l = ptr32(w)[16]
   b = ptr32(l - 8)[0]
   if b >> 8:
    break
   c = ptr32(w)[17]
-  ptr32(w + 76)[0] = a
+  ptr32(w + 76)[0] = ptr32(w)[18]
   j = 0
   k = 0
   p = 0
@@ -514,16 +525,13 @@ def _7_small_8(a: int) -> int:
  b = c = 0
  o = a << 2
  n = 16711935
- c = ptr32(o)[15]
- b = ptr32(o)[5] + (c << 2)
- ptr32(o + 76)[0] = ptr32(o)[3] + (c << 2)
- ptr32(o + 72)[0] = b
- a = ptr32(o)[10]
+ ptr32(o + 76)[0] = ptr32(o)[18] + ptr32(o)[6]
+ a = ptr32(o)[11]
  b = ptr32(a)[0]
  a = 4 + a
  g = 4 + a
- c = ptr32(o)[14] + c + ptr32(a)[0]
- a = ptr32(o)[13]
+ c = ptr32(o)[15] + ptr32(a)[0]
+ a = ptr32(o)[14]
  e = 16711935 * a
  f = 16777215 * a
  j = 0
@@ -551,26 +559,28 @@ def _7_small_8(a: int) -> int:
     break
   ptr32(o + 64)[0] = g
   ptr32(o + 68)[0] = c
-  b = ptr32(o)[19]
-  a = ptr32(o)[18]
   d = int(uint(e) >> 16)
   c = f - (d << 8)
-  ptr32(a)[0] = ptr32(b)[0] + (e & 65535)
-  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(8 + a)[0] = ptr32(b)[2] + d
-  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
+  a = ptr32(o)[19]
+  b = ptr32(o)[18]
+  ptr32(b)[0] = ptr32(a)[0] + (e & 65535)
+  ptr32(4 + b)[0] = ptr32(a)[1] + (65535 & c)
+  ptr32(8 + b)[0] = ptr32(a)[2] + d
+  ptr32(12 + b)[0] = ptr32(a)[3] + int(uint(c) >> 16)
   d = int(uint(h) >> 16)
   c = k - (d << 8)
-  ptr32(16 + a)[0] = ptr32(b)[4] + (h & 65535)
-  ptr32(20 + a)[0] = ptr32(b)[5] + (65535 & c)
-  ptr32(24 + a)[0] = ptr32(b)[6] + d
-  ptr32(28 + a)[0] = ptr32(b)[7] + int(uint(c) >> 16)
+  a = 16 + a
+  b = 16 + b
+  ptr32(b)[0] = ptr32(a)[0] + (h & 65535)
+  ptr32(4 + b)[0] = ptr32(a)[1] + (65535 & c)
+  ptr32(8 + b)[0] = ptr32(a)[2] + d
+  ptr32(12 + b)[0] = ptr32(a)[3] + int(uint(c) >> 16)
   g = ptr32(o)[16]
   b = ptr32(g - 8)[0]
   if b >> 8:
    break
   c = ptr32(o)[17]
-  ptr32(o + 76)[0] = a
+  ptr32(o + 76)[0] = ptr32(o)[18]
   e = 0
   f = 0
   j = 0
@@ -580,18 +590,15 @@ def _7_small_8(a: int) -> int:
 @micropython.viper
 def _8_small_4(a: int) -> int:
  b = c = 0
- k = a << 2
- j = 16711935
- c = ptr32(k)[15]
- b = ptr32(k)[5] + (c << 2)
- ptr32(k + 76)[0] = ptr32(k)[3] + (c << 2)
- ptr32(k + 72)[0] = b
- a = ptr32(k)[10]
+ j = a << 2
+ k = 16711935
+ ptr32(j + 76)[0] = ptr32(j)[18] + ptr32(j)[6]
+ a = ptr32(j)[11]
  b = ptr32(a)[0]
  a = 4 + a
  f = 4 + a
- c = ptr32(k)[14] + c + ptr32(a)[0]
- a = ptr32(k)[13]
+ c = ptr32(j)[15] + ptr32(a)[0]
+ a = ptr32(j)[14]
  e = 16711935 * a
  g = 16777215 * a
  i = 0
@@ -600,7 +607,7 @@ def _8_small_4(a: int) -> int:
   d = 257 - b
   while 1:
    a = ptr32(c)[0]
-   e = (j & a) * b + e
+   e = (k & a) * b + e
    g = int(uint(a) >> 8) * b + g
    a = f
    b = ptr32(a)[0]
@@ -610,22 +617,22 @@ def _8_small_4(a: int) -> int:
    d = d - b
    if d < 0:
     break
-  ptr32(k + 64)[0] = f
-  ptr32(k + 68)[0] = c
-  b = ptr32(k)[19]
-  a = ptr32(k)[18]
+  ptr32(j + 64)[0] = f
+  ptr32(j + 68)[0] = c
   d = int(uint(e) >> 16)
   c = g - (d << 8)
-  ptr32(a)[0] = ptr32(b)[0] + (e & 65535)
-  ptr32(4 + a)[0] = ptr32(b)[1] + (65535 & c)
-  ptr32(8 + a)[0] = ptr32(b)[2] + d
-  ptr32(12 + a)[0] = ptr32(b)[3] + int(uint(c) >> 16)
-  f = ptr32(k)[16]
+  a = ptr32(j)[19]
+  b = ptr32(j)[18]
+  ptr32(b)[0] = ptr32(a)[0] + (e & 65535)
+  ptr32(4 + b)[0] = ptr32(a)[1] + (65535 & c)
+  ptr32(8 + b)[0] = ptr32(a)[2] + d
+  ptr32(12 + b)[0] = ptr32(a)[3] + int(uint(c) >> 16)
+  f = ptr32(j)[16]
   b = ptr32(f - 8)[0]
   if b >> 8:
    break
-  c = ptr32(k)[17]
-  ptr32(k + 76)[0] = a
+  c = ptr32(j)[17]
+  ptr32(j + 76)[0] = ptr32(j)[18]
   e = 0
   g = 0
   i = 0
@@ -638,13 +645,13 @@ def _9_finish(a: int) -> int:
  a = a << 2
  e = ptr32(a)[19]
  d = ptr32(a)[4]
- f = (ptr32(a)[12] << 7) + ptr32(a)[13] * 127
- c = ptr32(a)[9]
- i = ptr32(a)[9] + ptr32(ptr32(a)[0])[4]
+ f = (ptr32(a)[13] << 7) + ptr32(a)[14] * 127
+ c = ptr32(a)[10]
+ i = ptr32(a)[10] + ptr32(ptr32(a)[0])[4]
  h = i - 3
  while uint(c) < uint(h):
-  a = ptr32(e)[0] - f
   b = 0
+  a = ptr32(e)[0] - f
   if a >= 0:
    g = ptr32(d)[0]
    b = ptr32(d)[1]
@@ -652,8 +659,8 @@ def _9_finish(a: int) -> int:
     a = b
    b = int(uint(g * a) >> 24)
   ptr8(c)[0] = b
-  a = ptr32(e)[1] - f
   b = 0
+  a = ptr32(e)[1] - f
   if a >= 0:
    g = ptr32(d)[2]
    b = ptr32(d)[3]
@@ -661,8 +668,8 @@ def _9_finish(a: int) -> int:
     a = b
    b = int(uint(g * a) >> 24)
   ptr8(1 + c)[0] = b
-  a = ptr32(e)[2] - f
   b = 0
+  a = ptr32(e)[2] - f
   if a >= 0:
    g = ptr32(d)[4]
    b = ptr32(d)[5]
@@ -670,8 +677,8 @@ def _9_finish(a: int) -> int:
     a = b
    b = int(uint(g * a) >> 24)
   ptr8(2 + c)[0] = b
-  a = ptr32(e)[3] - f
   b = 0
+  a = ptr32(e)[3] - f
   if a >= 0:
    g = ptr32(d)[6]
    b = ptr32(d)[7]
@@ -684,8 +691,8 @@ def _9_finish(a: int) -> int:
   d = d + 32
  h = i
  while uint(c) < uint(h):
-  a = ptr32(e)[0] - f
   b = 0
+  a = ptr32(e)[0] - f
   if a >= 0:
    g = ptr32(d)[0]
    b = ptr32(d)[1]

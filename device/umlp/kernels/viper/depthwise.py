@@ -123,18 +123,18 @@ def _0_by_ones(a: int) -> int:
    b = s
    d = c
    if a:
-    b = h * a + b
     d = m * a + d
+    b = h * a + b
    e = e + o
    a = ptr8(e)[0]
    c = b
    if a:
-    c = i * a + c
     d = n * a + d
+    c = i * a + c
    a = ptr8(e + o)[0]
    if a:
-    c = g * a + c
     d = l * a + d
+    c = g * a + c
    e = e + t
    u = z + ad
    while f != u:
@@ -143,22 +143,22 @@ def _0_by_ones(a: int) -> int:
     j = c
     a = d
     if b:
-     k = h * b + k
-     j = m * b + j
      a = q * b + a
+     j = m * b + j
+     k = h * b + k
     e = e + o
     b = ptr8(e)[0]
     c = k
     d = j
     if b:
-     c = i * b + c
-     d = n * b + d
      a = r * b + a
+     d = n * b + d
+     c = i * b + c
     b = ptr8(e + o)[0]
     if b:
-     c = g * b + c
-     d = l * b + d
      a = p * b + a
+     d = l * b + d
+     c = g * b + c
     e = e + t
     b = 0
     if a >= 0:
@@ -264,17 +264,17 @@ def _1_by_twos(a: int) -> int:
     d = ptr8(c)[0]
     b = q
     if d:
-     b = j * d + b
      a = n * d + a
+     b = j * d + b
     c = e + c
     d = ptr8(c)[0]
     if d:
-     b = l * d + b
      a = o * d + a
+     b = l * d + b
     d = ptr8(e + c)[0]
     if d:
-     b = i * d + b
      a = m * d + a
+     b = i * d + b
     c = p + c
     d = 0
     if a >= 0:
@@ -321,17 +321,17 @@ def _2_one_pixel(a: int) -> int:
   h = ptr32(k)[4]
   while h < l:
    d = ptr32(a)[0]
-   f = ptr32(a)[1]
-   e = ptr32(a)[2]
-   g = ptr32(a)[3]
+   g = ptr32(a)[1]
+   f = ptr32(a)[2]
+   e = ptr32(a)[3]
    a = 16 + a
    c = l
    while c < i:
     b = ptr32(c)[0] + h
     d = ptr8(b)[0] * (ptr8(a)[0] << 24 >> 24) + d
-    f = ptr8(b)[1] * (ptr8(a)[1] << 24 >> 24) + f
-    e = ptr8(b)[2] * (ptr8(a)[2] << 24 >> 24) + e
-    g = ptr8(b)[3] * (ptr8(a)[3] << 24 >> 24) + g
+    g = ptr8(b)[1] * (ptr8(a)[1] << 24 >> 24) + g
+    f = ptr8(b)[2] * (ptr8(a)[2] << 24 >> 24) + f
+    e = ptr8(b)[3] * (ptr8(a)[3] << 24 >> 24) + e
     a = 4 + a
     c = 4 + c
    b = ptr32(k)[4] + ptr32(ptr32(k)[0])[10] - h
@@ -345,36 +345,33 @@ def _2_one_pixel(a: int) -> int:
    ptr8(j)[0] = c
    j = ptr32(k)[6] + j
    if 1 < b:
-    d = f
     c = 0
-    if d >= 0:
-     f = ptr32(a)[2]
+    if g >= 0:
+     d = ptr32(a)[2]
      c = ptr32(a)[3]
-     if c < d:
-      d = c
-     c = int(uint(d * f) >> 24)
+     if c < g:
+      g = c
+     c = int(uint(g * d) >> 24)
     ptr8(j)[0] = c
     j = ptr32(k)[6] + j
    if 2 < b:
-    d = e
     c = 0
-    if d >= 0:
-     e = ptr32(a)[4]
+    if f >= 0:
+     d = ptr32(a)[4]
      c = ptr32(a)[5]
-     if c < d:
-      d = c
-     c = int(uint(d * e) >> 24)
+     if c < f:
+      f = c
+     c = int(uint(f * d) >> 24)
     ptr8(j)[0] = c
     j = ptr32(k)[6] + j
    if 3 < b:
-    d = g
     b = 0
-    if d >= 0:
+    if e >= 0:
      c = ptr32(a)[6]
      b = ptr32(a)[7]
-     if b < d:
-      d = b
-     b = int(uint(d * c) >> 24)
+     if b < e:
+      e = b
+     b = int(uint(e * c) >> 24)
     ptr8(j)[0] = b
     j = ptr32(k)[6] + j
    a = 32 + a
