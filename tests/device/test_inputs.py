@@ -61,6 +61,32 @@ for index in range({len(models)}):
             assert got == [expected] * len(got), (limits, code)
 
 
+@pytest.mark.parametrize("bits", [8, 16])
+@on(*NATIVE)
+def test_floats_within_their_ranges(device, bits):
+    """They have a quicker loop, which must give up at any reading that it would get wrong."""
+    random, cases = np.random.default_rng(bits), []
+    odd = [0.0, -0.0, 2.0**-126, -(2.0**-140), 2.0**-149, -1e-12, 1e30, np.inf]
+    for reaches in ([1], [0.01, 300, 7e6], [1e-37, 1, 3e38], 10.0 ** np.arange(-3, 3)):
+        maps = b"".join(sections.input_map(-each, each, -32767, 32767) for each in reaches)
+        model = dataclasses.replace(random_model(0, [6, 12], bits, "regress"), input_maps=maps)
+        rows = np.float32(random.uniform(-1, 1, (24, 6)) * np.resize(reaches, 6))
+        rows[np.arange(16), random.integers(6, size=16)] = 2 * odd
+        cases.append((model, rows))
+    device.install()
+    for model, rows in cases:
+        device.put({"m.umlp": model.to_bytes()})
+        found = device.values(f"""
+            import umlp
+            from array import array
+            net = umlp.load("m.umlp")
+            for raw in {[row.tobytes() for row in rows]}:
+                x = array("f", raw)
+                print([list(net.forward(form)) for form in (x, list(x))])
+        """)
+        assert found == [[row] * 2 for row in model.forward(rows).tolist()]
+
+
 @on("unix", "m4", "m0plain")
 def test_other_sequences_of_numbers_work_too(device):
     model = transparent(-10, 10)

@@ -1,6 +1,7 @@
 """Random graphs of convolutions, pools and sums: floats, integers and boards must agree."""
 
 import os
+from itertools import product
 
 import numpy as np
 import onnxruntime
@@ -8,7 +9,7 @@ import pytest
 from mpremote.romfs import VfsRomWriter
 
 from boards import EACH_KERNEL, MAX_HEAP, on
-from random_graphs import convolution, dense, network_of, random_graph
+from random_graphs import convolution, dense, depthwise, network_of, random_graph
 from umlp_host import Model, export, quantize
 from umlp_host.ops.pool import Pool
 from umlp_host.ops.shared.sliding import Sliding
@@ -104,6 +105,18 @@ def test_the_largest_sums_are_exact(device, places):
     rows[3] = 255
     network = network_of([layer])
     check_on(device.install(), [(network, quantize(network, rows, bits=8), rows)], heap=MAX_HEAP)
+
+
+@on("m0", "m4", "rv32noasm")
+def test_depthwise_columns_of_every_height(device):
+    """Their loops take two or three rows at a time, and then the rest."""
+    random, graphs = np.random.default_rng(0), []
+    for height, padding in product(range(3, 9), [(1, 1, 1, 1), (0, 1, 1, 1), (1, 0, 0, 1)]):
+        sliding = Sliding((height, 4, 3), (3, 3), (1, 1), padding)
+        network = network_of([depthwise(random, sliding, activation="linear")])
+        rows = random.integers(-100, 256, (ROWS, network.layers[0].sizes.inputs)).clip(0)
+        graphs.append((network, quantize(network, rows, bits=8), rows.astype(np.uint8)))
+    check_on(device.install(), graphs)
 
 
 def signed_readings(seed, shape, kernel, filters):

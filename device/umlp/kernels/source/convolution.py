@@ -150,7 +150,7 @@ def _centre(window: Window) -> None:
 
 @part
 def _list_strip(window: Window) -> None:
-    job, pitch, entry = window.job, window.pitch, window.list
+    job, pitch, entry, centre = window.job, window.pitch, window.list, window.centre
     spare = (job.line_room - job.line_size) * pitch
     line, skipped, total = Line(window.lines), 0, 0
     while True:
@@ -160,7 +160,7 @@ def _list_strip(window: Window) -> None:
             break
         at = next_line(job)
         end = at + job.line_size
-        stop = at if window.centre else end - 3
+        stop = at if centre else end - 3
         while below(at, stop):
             for index in unrolled(4):
                 x = load_u8(at, index)
@@ -170,7 +170,7 @@ def _list_strip(window: Window) -> None:
                 skipped += pitch
             at += 4
         while below(at, end):
-            x = load_u8(at) - window.centre
+            x = load_u8(at) - centre
             if x:
                 entry = _append(entry, x, skipped)
                 total, skipped = total + (x if x > 0 else -x << 16), 0
@@ -211,9 +211,9 @@ def _finish(window: Window) -> None:
     # The weights were stored with 128 added, and `_walk` adds 255 for each negative input.
     offset = 128 * window.total + 127 * window.negative
     result, end = window.result, window.result + window.job.filters
-    for at_once in unrolled((4, 1)):
+    for at_once in unrolled((8, 4, 1)):
         stop = end - (at_once - 1)
-        while below(result, stop):
+        while (at_once < 8 or THUMB1) and below(result, stop):
             for index in unrolled(at_once):
                 store_8(result, scaled_by(load_i32(sums, index), offset, scalings, index), index)
             result, sums = result + at_once, sums + 4 * at_once
@@ -323,7 +323,7 @@ def _walk(
         x = load_i32(entry - ENTRY_SIZE)
         if x >> 8:
             break
-        row, window.before = window.row, window.tile_sums
+        row, window.before = window.row, sums - 16 * words
         a0 = b0 = c0 = d0 = 0  # a window with negative inputs is emptied only once
 
 

@@ -31,6 +31,7 @@ _BIASES_SIZE = 16
 _TAP_SIZE = 4
 _NINE_TAPS_END = _BIASES_SIZE + 9 * _TAP_SIZE
 _GROUP_OF_NINE = _NINE_TAPS_END + 4 * SCALING_SIZE
+_IN_THREES = THUMB1 | RV32
 
 
 class Depthwise(Record):
@@ -78,7 +79,8 @@ def _one_channel(job: Depthwise, down: int) -> None:
     pitch, result_pitch = shape.width * channels, shape.result_width * channels
     whole_rows = (((shape.height + shape.top - 3) >> (down - 1)) + 1) * result_pitch
     has_last_row = shape.result_height * result_pitch - whole_rows
-    rows_in_step = whole_rows - pitch if pitch == result_pitch and pitch < 0x10000 else 0
+    # For a DSP core. Where both images have one pitch, one address serves, and registers suffice.
+    paired_rows = whole_rows - pitch if pitch == result_pitch and pitch < 0x10000 else 0
     top, across, last_inside = shape.top, shape.across, shape.width - 3
     top_row = job.target + job.channel
     left, top_row_end = -shape.left, top_row + result_pitch
@@ -87,64 +89,49 @@ def _one_channel(job: Depthwise, down: int) -> None:
         inside = min(max(left, 0), last_inside)
         w0, w1, w2, w3, w4, w5, w6, w7, w8 = _nine_weights(group + lane, left - inside, pitch)
         column = job.source + job.channel + inside * channels
-        onward = pitch if DSP else pitch - channels
+        gap = pitch if DSP else pitch - channels
         while True:
             # `one` and `two` are the sums of the windows that have had that many of their rows.
             at, result, one, two = column, top_row, bias, bias
             if top == 0:
                 at, one, _, _ = _with_row(
-                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, 0, 0
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, gap, bias, 0, 0
                 )
             if down == 1:
                 at, upper, two, _ = _with_row(
-                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, one, 0
+                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, gap, bias, one, 0
                 )
                 one = upper
             if DSP and down == 1:
-                # Where both images have one pitch, one address serves. Then the registers suffice.
-                apart, stop = result - at, at + rows_in_step
+                apart, stop = result - at, at + paired_rows
                 while below(at, stop):
                     for _ in unrolled(2):
                         _, one, two, whole = _with_row(
                             (w0, w1, w2, w3, w4, 0, 0, 0, 0), at, channels, 0, bias, one, two
                         )
                         store_8(at + apart, scaled(whole, multiplier, highest))
-                        at += high_u16(w4)
+                        at += high_u16(w4)  # the pitch
                 result = at + apart
             end = top_row + whole_rows
-            if (THUMB1 or RV32) and down == 1:
-                stop = end - 2 * result_pitch
-                while below(result, stop):
-                    for _ in unrolled(3):  # after which each sum is back in its own register
+            for rows in unrolled((3, 1)):  # after three, each sum is back in its own register
+                stop = end - (rows - 1) * result_pitch
+                while (rows == 1 or (_IN_THREES and down == 1)) and below(result, stop):
+                    for _ in unrolled(rows):
+                        if down == 2:
+                            at, _, two, _ = _with_row(
+                                (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, gap, 0, one, 0
+                            )
                         at, upper, middle, whole = _with_row(
-                            (w0, w1, w2, w3, w4, w5, w6, w7, w8),
-                            at,
-                            channels,
-                            onward,
-                            bias,
-                            one,
-                            two,
+                            (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, gap, bias, one, two
                         )
                         store_8(result, scaled(whole, multiplier, highest))
                         two = middle
                         one = upper
                         result += result_pitch
-            while result != end:
-                if down == 2:
-                    at, _, two, _ = _with_row(
-                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, 0, one, 0
-                    )
-                at, upper, middle, whole = _with_row(
-                    (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, bias, one, two
-                )
-                store_8(result, scaled(whole, multiplier, highest))
-                two = middle
-                one = upper
-                result += result_pitch
             if has_last_row:  # whose window ends in the padding
                 if down == 2:
                     _, _, two, _ = _with_row(
-                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, onward, 0, one, 0
+                        (w0, w1, w2, w3, w4, w5, w6, w7, w8), at, channels, gap, 0, one, 0
                     )
                 store_8(result, scaled(two, multiplier, highest))
             top_row, column, left = top_row + channels, column + across * channels, left + across
@@ -173,27 +160,27 @@ def _with_row(
     weights: tuple[int, ...],
     at: int,
     channels: int,
-    onward: int,
+    gap: int,
     upper: int,
     middle: int,
     lower: int,
 ) -> tuple[int, int, int, int]:
     """The next row, and three sums with the inputs at `at` as their upper, middle or lower row.
 
-    `onward` is how far the next row is: for a DSP core from `at`, and else from the second input.
+    `gap` is how far the next row is: for a DSP core from `at`, and else from the second input.
     """
     if DSP:
         a01, b01, c01, a2_b2, c2, _, _, _, _ = weights
         x01 = load_u8(at) | (load_u8(at, channels) << 16)
         c, b, a = smlad(c01, x01, lower), smlad(b01, x01, middle), smlad(a01, x01, upper)
         x2 = load_u8(at, 2 * channels)
-        return at + onward, smlabb(a2_b2, x2, a), smlatb(a2_b2, x2, b), smlabb(c2, x2, c)
+        return at + gap, smlabb(a2_b2, x2, a), smlatb(a2_b2, x2, b), smlabb(c2, x2, c)
     a0, a1, a2, b0, b1, b2, c0, c1, c2 = weights
     upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a0, b0, c0)
     at += channels
     upper, middle, lower = _with_input(load_u8(at), upper, middle, lower, a1, b1, c1)
     upper, middle, lower = _with_input(load_u8(at, channels), upper, middle, lower, a2, b2, c2)
-    return at + onward, upper, middle, lower
+    return at + gap, upper, middle, lower
 
 
 def _with_input(

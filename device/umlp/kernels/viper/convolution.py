@@ -138,35 +138,36 @@ def _0_centre(a: int) -> int:
 @micropython.viper
 def _1_list_strip(a: int) -> int:
  b = c = 0
- h = a << 2
- j = ptr32(h)[0]
- f = ptr32(h)[1]
- a = ptr32(h)[8]
- l = (ptr32(j)[6] - ptr32(j)[5]) * f
- k = ptr32(h)[7]
+ l = a << 2
+ j = ptr32(l)[0]
+ f = ptr32(l)[1]
+ a = ptr32(l)[8]
+ i = ptr32(l)[2]
+ m = (ptr32(j)[6] - ptr32(j)[5]) * f
+ k = ptr32(l)[7]
  c = 0
  e = 0
  while 1:
-  ptr32(k)[0] = a - ptr32(h)[8]
+  ptr32(k)[0] = a - ptr32(l)[8]
   ptr32(k + 4)[0] = c
   ptr32(k + 8)[0] = e
   k = k + 12
-  if k == ptr32(h)[8]:
+  if k == ptr32(l)[8]:
    break
   g = ptr32(j)[20]
-  i = ptr32(j)[19]
+  h = ptr32(j)[19]
   b = ptr32(j)[17]
   d = ptr32(j)[18]
   ptr32(j + 68)[0] = 1 + b
-  ptr32(j + 72)[0] = d + i
+  ptr32(j + 72)[0] = d + h
   if uint(b) < uint(g):
    pass
   else:
    _3_pad_line(j >> 2)
    d = ptr32(j)[10]
   g = ptr32(j)[5] + d
-  i = d if ptr32(h)[2] else g - 3
-  while uint(d) < uint(i):
+  h = d if i else g - 3
+  while uint(d) < uint(h):
    b = ptr8(d)[0]
    if b:
     ptr32(a)[0] = b
@@ -205,7 +206,7 @@ def _1_list_strip(a: int) -> int:
    c = f + c
    d = d + 4
   while uint(d) < uint(g):
-   b = ptr8(d)[0] - ptr32(h)[2]
+   b = ptr8(d)[0] - i
    if b:
     ptr32(a)[0] = b
     a = 4 + a
@@ -215,7 +216,7 @@ def _1_list_strip(a: int) -> int:
     c = 0
    d = d + 1
    c = f + c
-  c = l + c
+  c = m + c
  return 0
 
 @micropython.viper
@@ -360,12 +361,13 @@ def _4_large_most(a: int) -> int:
   ptr32(4 + b)[0] = ptr32(a)[1] + (e - (l << 8))
   ptr32(8 + b)[0] = ptr32(a)[2] + (l - (k << 8))
   ptr32(12 + b)[0] = ptr32(a)[3] + k
+  a = 16 + b
   j = ptr32(m)[16]
   b = ptr32(j - 8)[0]
   if b >> 8:
    break
   f = ptr32(m)[17]
-  ptr32(m + 76)[0] = ptr32(m)[18]
+  ptr32(m + 76)[0] = a - 32
   d = 0
   c = 0
   i = 0
@@ -411,12 +413,13 @@ def _5_large_4(a: int) -> int:
   ptr32(4 + a)[0] = ptr32(b)[1] + (c - (g << 8))
   ptr32(8 + a)[0] = ptr32(b)[2] + (g - (f << 8))
   ptr32(12 + a)[0] = ptr32(b)[3] + f
+  a = 16 + a
   h = ptr32(i)[16]
   b = ptr32(h - 8)[0]
   if b >> 8:
    break
   e = ptr32(i)[17]
-  ptr32(i + 76)[0] = ptr32(i)[18]
+  ptr32(i + 76)[0] = a - 16
   d = 0
   c = 0
   g = 0
@@ -508,12 +511,13 @@ def _6_small_16(a: int) -> int:
   ptr32(4 + b)[0] = ptr32(c)[1] + (65535 & a)
   ptr32(8 + b)[0] = ptr32(c)[2] + d
   ptr32(12 + b)[0] = ptr32(c)[3] + int(uint(a) >> 16)
+  a = 16 + b
   l = ptr32(w)[16]
   b = ptr32(l - 8)[0]
   if b >> 8:
    break
   c = ptr32(w)[17]
-  ptr32(w + 76)[0] = ptr32(w)[18]
+  ptr32(w + 76)[0] = a - 64
   j = 0
   k = 0
   p = 0
@@ -575,12 +579,13 @@ def _7_small_8(a: int) -> int:
   ptr32(4 + b)[0] = ptr32(a)[1] + (65535 & c)
   ptr32(8 + b)[0] = ptr32(a)[2] + d
   ptr32(12 + b)[0] = ptr32(a)[3] + int(uint(c) >> 16)
+  a = 16 + b
   g = ptr32(o)[16]
   b = ptr32(g - 8)[0]
   if b >> 8:
    break
   c = ptr32(o)[17]
-  ptr32(o + 76)[0] = ptr32(o)[18]
+  ptr32(o + 76)[0] = a - 32
   e = 0
   f = 0
   j = 0
@@ -590,15 +595,15 @@ def _7_small_8(a: int) -> int:
 @micropython.viper
 def _8_small_4(a: int) -> int:
  b = c = 0
- j = a << 2
- k = 16711935
- ptr32(j + 76)[0] = ptr32(j)[18] + ptr32(j)[6]
- a = ptr32(j)[11]
+ k = a << 2
+ j = 16711935
+ ptr32(k + 76)[0] = ptr32(k)[18] + ptr32(k)[6]
+ a = ptr32(k)[11]
  b = ptr32(a)[0]
  a = 4 + a
  f = 4 + a
- c = ptr32(j)[15] + ptr32(a)[0]
- a = ptr32(j)[14]
+ c = ptr32(k)[15] + ptr32(a)[0]
+ a = ptr32(k)[14]
  e = 16711935 * a
  g = 16777215 * a
  i = 0
@@ -607,7 +612,7 @@ def _8_small_4(a: int) -> int:
   d = 257 - b
   while 1:
    a = ptr32(c)[0]
-   e = (k & a) * b + e
+   e = (j & a) * b + e
    g = int(uint(a) >> 8) * b + g
    a = f
    b = ptr32(a)[0]
@@ -617,22 +622,23 @@ def _8_small_4(a: int) -> int:
    d = d - b
    if d < 0:
     break
-  ptr32(j + 64)[0] = f
-  ptr32(j + 68)[0] = c
+  ptr32(k + 64)[0] = f
+  ptr32(k + 68)[0] = c
   d = int(uint(e) >> 16)
   c = g - (d << 8)
-  a = ptr32(j)[19]
-  b = ptr32(j)[18]
+  a = ptr32(k)[19]
+  b = ptr32(k)[18]
   ptr32(b)[0] = ptr32(a)[0] + (e & 65535)
   ptr32(4 + b)[0] = ptr32(a)[1] + (65535 & c)
   ptr32(8 + b)[0] = ptr32(a)[2] + d
   ptr32(12 + b)[0] = ptr32(a)[3] + int(uint(c) >> 16)
-  f = ptr32(j)[16]
+  a = 16 + b
+  f = ptr32(k)[16]
   b = ptr32(f - 8)[0]
   if b >> 8:
    break
-  c = ptr32(j)[17]
-  ptr32(j + 76)[0] = ptr32(j)[18]
+  c = ptr32(k)[17]
+  ptr32(k + 76)[0] = a - 16
   e = 0
   g = 0
   i = 0

@@ -137,7 +137,7 @@ def _0_by_ones(a: int) -> int:
     c = g * a + c
    e = e + t
    u = z + ad
-   while f != u:
+   while uint(f) < uint(u):
     b = ptr8(e)[0]
     k = s
     j = c
@@ -248,7 +248,7 @@ def _1_by_twos(a: int) -> int:
      b = i * a + b
     c = p + c
    r = w + aa
-   while f != r:
+   while uint(f) < uint(r):
     d = ptr8(c)[0]
     a = b
     if d:
