@@ -46,9 +46,9 @@ Lines = namedtuple("Lines", "count size room")
 
 _BLOCK = 10_000  # larger than other blocks, since each takes a pass over the whole source
 _WIDEST_TILE = 16
-_USUAL_ROOM, _MOST_ROOM = 6_000, 12_000
+_USUAL_ROOM, _MOST_ROOM = 4_000, 12_000
 _UNSHARED_ROOM = 3_000  # where windows share no lines, a longer strip saves only on an ESP32
-_LONG_STRIP = 12  # windows: with more, few lines would be spared a second preparing
+_LONG_STRIP = 8  # windows: with more, few lines would be spared a second preparing
 _POINTWISE = (1, 1, 1, 1, 0, 0, 0, 0)
 
 
