@@ -82,8 +82,8 @@ CONVOLUTION_PEER = {
     "m0": _by_network(39.7, 137, 79.6, 3.71),
     "rv32": _by_network(16.2, 65.3, 29.6, 1.68),
 }
-# Bytes: CMSIS-NN's activations plus 16 kB, or plus half for the smallest.
-ARENAS = {"keyword spotting": 32_000, "ResNet-8": 65_728, "wake words": 71_296, "activity": 5_088}
+ARENAS = {"keyword spotting": 21_000, "ResNet-8": 44_700, "wake words": 44_700, "activity": 5_088}
+HEAP_TO_RUN_FROM_RAM = {"keyword spotting": 124_000, "ResNet-8": 214_000}
 FAMILY_HEAP = 6_000
 TWO_CORES_MICROSECONDS = 35_000  # for keyword spotting, by the emulated Pico's clock
 TWO_CORES_HEAP = 111_000  # in use once it is loaded

@@ -34,7 +34,7 @@ _PIXEL_MULTIPLIER = 256
 
 
 class Arena:
-    """The one buffer that holds a network's tensors, and after them the layers' scratch space."""
+    """The one buffer that holds a network's tensors, and its layers' scratch space."""
 
     pauses = False
     """Whether the body takes so long that Python should run between its operations."""

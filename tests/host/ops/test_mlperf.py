@@ -56,3 +56,11 @@ def test_the_footprint_is_enough_to_load_into_ram(device, case):
     heap = footprint(case.model).ram * 33 // 32 + LIBRARY_RAM + LOADING_RAM + 3000
     device.install().put({"m.umlp": case.model.to_bytes()})
     device.run("import umlp; umlp.load('m.umlp', stream=False)", heap=heap)
+
+
+@pytest.mark.parametrize("name", budgets.HEAP_TO_RUN_FROM_RAM)
+@on("m4")
+def test_the_heap_to_run_from_ram(device, name, case):
+    device.install().put({"m.umlp": case.model.to_bytes()})
+    code = "import umlp; net = umlp.load('m.umlp'); print(net.streamed)"
+    assert device.values(code, heap=budgets.HEAP_TO_RUN_FROM_RAM[name]) == [False]
