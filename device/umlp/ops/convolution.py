@@ -87,7 +87,7 @@ class Layer(BandedLayer):
         runs = filter_runs(self.target.channels, self.lines)
         return (padded(filters) * filter_size for _, filters in runs)
 
-    def converted(self, block: "Block", index: int, in_place: bool, spare: "Any") -> "Block":
+    def converted(self, block: "Any", index: int, in_place: bool, spare: "Any") -> "Block":
         if not self._is_paired():
             return block
         size = len(block)

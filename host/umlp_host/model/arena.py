@@ -75,7 +75,8 @@ class _Search:
     def _within(self, room: int) -> list[int] | None:
         """Search depth first. What follows a tensor depends only on where the live ones lie."""
         starts: list[int] = []
-        choices, seen = [self._choices(starts, room)], set()
+        seen: set[tuple[int, ...]] = set()
+        choices = [self._choices(starts, room)]
         while choices and len(seen) < _TRIES_A_TENSOR * len(self.sizes):
             del starts[len(choices) - 1 :]
             if (start := next(choices[-1], None)) is None:
