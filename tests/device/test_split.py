@@ -105,6 +105,7 @@ def test_halves_give_the_hosts_integers(device):
                     is_split = link_split(net.runner, mailbox)
                 print([is_split, [list(net.forward(file.read(net.inputs))) for _ in range(2)]])
         """,
+        heap=800_000,
         timeout=300,
     )
     assert [found for _, found in results] == [m.forward(rows).tolist() for m, rows in graphs]
