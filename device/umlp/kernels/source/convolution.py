@@ -344,7 +344,9 @@ def _add(before: int, sums: int, four: tuple[int, int, int, int]) -> tuple[int, 
         store_32(sums, load_i32(before, 1) + b, 1)
         store_32(sums, load_i32(before, 2) + c, 2)
         store_32(sums, load_i32(before, 3) + d, 3)
-        return before + 16, sums + 16
+        before += 16  # in place, so that the compiler can fold the steps into offsets
+        sums += 16
+        return before, sums
     first, second, before = _next(before)
     first += a
     second += b
