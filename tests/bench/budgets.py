@@ -85,8 +85,8 @@ CONVOLUTION_PEER = {
 ARENAS = {"keyword spotting": 21_000, "ResNet-8": 44_700, "wake words": 44_700, "activity": 5_088}
 HEAP_TO_RUN_FROM_RAM = {"keyword spotting": 124_000, "ResNet-8": 214_000}
 FAMILY_HEAP = 6_000
-TWO_CORES_MICROSECONDS = 32_000  # for keyword spotting, by the emulated Pico's clock
-TWO_CORES_HEAP = 105_000  # in use once it is loaded
+TWO_CORES_MICROSECONDS = 30_700  # for keyword spotting, by the emulated Pico's clock
+TWO_CORES_HEAP = 106_000  # in use once it is loaded
 
 # For each reading, by its channels and the layer's units, at 8 bits.
 LSTM_STEP = {
