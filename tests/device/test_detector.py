@@ -139,6 +139,7 @@ def test_commands_refuse_what_does_not_suit_a_detector(folder, tmp_path):
     assert "needs image files" in umlp("predict", folder / "m.umlp", arrays, "--draw", "x").stderr
     result = umlp("predict", folder / "m.umlp", arrays, "--draw", "x", "--no-objects")
     assert "leave out --no-objects" in result.stderr
+    assert "predict --draw" in umlp("eval", folder / "m.umlp", folder / "photos").stderr
     assert umlp("predict", folder / "m.umlp", arrays).stdout == "sample,label,x,y,score\n"
 
 

@@ -167,7 +167,8 @@ def _clip_length(
         if room > _UNEVEN * median:
             notes = (
                 f"{paths[lengths.index(room)]} makes every sample {seconds:g} s long, though half"
-                f" of the clips last {median / rate:.2g} s or less: see --clip.",
+                f" of the clips last {median / rate:.2g} s or less: see --clip."
+                f" If it is background, put it in a folder named {BACKGROUND}.",
             )
     if seconds * rate > LONGEST_CLIP:
         raise UmlpError(

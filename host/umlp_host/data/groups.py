@@ -32,6 +32,8 @@ def file_groups(
             " --group 2 takes anna from yes_anna_7.wav"
         )
     distinct, numbers = np.unique(names, return_inverse=True)
+    if len(distinct) == 1:
+        return numbers, (f"By --group {by}, all the files are of one group.",)
     return numbers, (f"Found {len(distinct):,} groups: {listed(distinct.tolist(), 6)}.",)
 
 

@@ -57,14 +57,14 @@ def at_one_rate(
             recordings += _recordings(rows, opens[rows], clock, table.lines[rows], window, notes)
     about = _with_rate(readings.description, recordings, window, notes)
     period = 1 / about.sample_rate if about.sample_rate else about.format.clock_step
-    places = [_places(recording, period, window) for recording in recordings]
+    places = [_places(recording, period, window, bool(about.ahead)) for recording in recordings]
     pairs = list(zip(recordings, places, strict=True))
     if changed := [recording for recording, at in pairs if at is not None]:
         notes.append(_resampling_note(changed, about, period))
 
-    sources = [
-        each.rows if at is None else each.rows[np.rint(at).astype(int)] for each, at in pairs
-    ]
+    # A forecast gets the latest reading so far, and never the next.
+    row_at = (lambda at: np.floor(at.round(6))) if about.ahead else np.rint
+    sources = [each.rows if at is None else each.rows[row_at(at).astype(int)] for each, at in pairs]
     rows, ends = np.concatenate(sources), np.cumsum([*map(len, sources)])
     timed = readings if np.array_equal(rows, np.arange(len(readings))) else readings.take(rows)
     if changed and not about.ahead:  # interpolation would show a forecast the readings to come
@@ -202,8 +202,11 @@ def _whole(value: float) -> float:
     return int(value) if value.is_integer() else value
 
 
-def _places(recording: _Recording, period: float, window: int) -> Array | None:
-    """Return where readings at that period lie among the recording's; None if on its own."""
+def _places(recording: _Recording, period: float, window: int, to_newest: bool) -> Array | None:
+    """Return where readings at that period lie among the recording's; None if on its own.
+
+    They start at its first row, or if `to_newest`, end at its last.
+    """
     times, count = recording.uneven_times, len(recording.rows)
     if not recording.period or (times is None and recording.has_period(period)):
         return None
@@ -216,8 +219,11 @@ def _places(recording: _Recording, period: float, window: int) -> Array | None:
             " model: record faster, or train with a lower --sample-rate"
         )
     if times is not None:
-        return np.asarray(np.interp(np.arange(0, times[-1], step), times, np.arange(count)))
-    return np.asarray(np.arange(max(round(count / step), 1)) * step).clip(max=count - 1)
+        moments = np.arange(0, times[-1], step)
+        moments = times[-1] - moments[::-1] if to_newest else moments
+        return np.asarray(np.interp(moments, times, np.arange(count)))
+    places = np.asarray(np.arange(max(round(count / step), 1)) * step).clip(max=count - 1)
+    return count - 1 - places[::-1] if to_newest else places
 
 
 def _resampled(values: Array, places: list[tuple[_Recording, Array | None]]) -> Array:

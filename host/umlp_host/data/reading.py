@@ -7,6 +7,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from umlp.spotter_rules import BACKGROUND
+
 from ..errors import UmlpError, listed
 from ..model.description import DataFormat, Description, Task
 from . import folders
@@ -281,6 +283,12 @@ def _classes_by(
         return level
     if (are_media or is_json(paths[0])) and folders.are_named_for_classes(paths):
         return "prefix"
+    if are_media and {path.parent for path in paths} == {named[0] / paths[0].parent.name}:
+        raise UmlpError(
+            f"{named[0]} has one folder of files, {paths[0].parent.name}, and a classifier needs"
+            f" two classes: add a folder named {BACKGROUND} with whatever else it will meet, or"
+            " give --label-from-file or --task anomaly"
+        )
     if are_media or options.label_from_file:
         raise UmlpError(f"{paths[0]} has no label: {_LABEL_MEDIA}, or give --task anomaly")
     return None

@@ -40,6 +40,14 @@ def forecasts_numbers(about: Description) -> bool:
     return bool(about.ahead) and about.task == "regress"
 
 
+def check_changes(data: Dataset) -> None:
+    """Refuse a label that has one value throughout, as a stuck sensor gives."""
+    y, own = np.asarray(data.y), list(data.description.format.label_inputs)
+    past = data.x.reshape(len(data), data.description.window, -1)[:, :, own]
+    if (y == y[0]).all() and (past == y[0]).all():
+        raise UmlpError("the label never changes, so there is nothing to forecast: check --label")
+
+
 def checked_settings(settings: Settings) -> Settings:
     """Refuse the settings with which no layer could carry the newest reading."""
     unfit = {

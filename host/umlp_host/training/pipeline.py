@@ -104,6 +104,7 @@ def checked(data: Dataset, settings: Settings) -> tuple[Dataset, Settings]:
     if data.description.kind == "audio":  # a loud sound is no glitch, and full scale no error code
         settings = replace(settings, extremes=settings.extremes or "keep")
     if forecast.forecasts_numbers(data.description):
+        forecast.check_changes(data)
         settings = forecast.checked_settings(settings)
     if settings.scale and not settings.extremes:
         outliers.refuse_codes(data)
@@ -169,6 +170,12 @@ def _splits(data: Dataset, settings: Settings, validate: Dataset | None, far: Ar
         raise UmlpError(
             "no group can be held out: record two people or machines for a class, or leave out"
             " --group, and in a table --ignore that column"
+        )
+    if data.description.ahead and settings.validation != 0 and not len(first.held_out):
+        about = data.description
+        raise UmlpError(
+            f"too few windows ({len(data):,}) to learn a forecast and test it on later rows: each"
+            f" takes {about.window + about.ahead} rows. Log for longer, or give a shorter --window"
         )
     if settings.listens:
         return [first, *islice(splits, wanted_blocks(data, first.held_out) - 1)]

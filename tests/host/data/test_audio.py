@@ -126,7 +126,8 @@ def test_an_empty_channel_does_not_halve_the_level(tmp_path, gains):
 def test_a_long_clip_that_sets_every_samples_length_is_named(tmp_path):
     for name, seconds in (("a", 0.3), ("b", 0.3), ("long", 2)):
         save(tmp_path / f"{name}.wav", tone(8000, seconds) * 9000, 8000)
-    assert "long.wav makes every sample 2 s long" in read_one(tmp_path).notes[0]
+    note = read_one(tmp_path).notes[0]
+    assert "long.wav makes every sample 2 s long" in note and "a folder named other" in note
 
 
 def test_the_overshoot_of_loud_compressed_sound_is_no_reason_to_refuse_it(tmp_path):

@@ -102,6 +102,20 @@ def test_a_faster_log_is_resampled_with_no_glimpse_of_later_readings(counted, tm
     assert ((data.x[:, -2] > 2) == (data.origins["line"] >= 102)).all()
 
 
+@pytest.mark.parametrize("times", [ROWS / 10, np.where(ROWS < 100, 0.1, 0.3).cumsum(), ROWS * 2])
+def test_a_resampled_log_ends_at_its_newest_row(counted, tmp_path, times):
+    paths = saved(tmp_path / "new.csv", time=hours(times), level=ROWS + 0.5, wind=NOISE)
+    data = later(counted, paths, labelled=False)
+    assert any("Resampled" in note for note in data.notes)
+    assert (data.x[-1, -2], data.origins[-1]["line"]) == (199.5, 201)
+
+
+def test_a_slower_log_repeats_its_latest_reading(counted, tmp_path):
+    paths = saved(tmp_path / "slow.csv", time=hours(ROWS * 2), level=ROWS + 0.5, wind=NOISE)
+    lines = later(counted, paths, labelled=False).origins["line"]
+    assert lines[-7:].tolist() == [198, 198, 199, 199, 200, 200, 201]
+
+
 @pytest.mark.parametrize("hop", [None, 7])
 @pytest.mark.parametrize(("order", "newest_line"), [(1, 201), (-1, 2)])
 def test_the_last_window_ends_at_the_newest_row(counted, tmp_path, hop, order, newest_line):

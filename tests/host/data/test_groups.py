@@ -72,3 +72,13 @@ def test_each_block_has_words_and_background(tmp_path, pattern):
 def test_a_group_that_paths_cannot_give_is_refused(tmp_path, group, message):
     with pytest.raises(UmlpError, match=message):
         read_training(write(tmp_path, "{name}/{person}_{take}.wav"), group=group)
+
+
+def test_files_with_no_folders_for_people_are_said_to_be_one_group(tmp_path):
+    data = read_training(write(tmp_path, "{name}/{person}{take}.wav"), group="folder")
+    assert "By --group folder, all the files are of one group." in data.notes
+
+
+def test_a_lone_word_is_told_to_add_background(tmp_path):
+    with pytest.raises(UmlpError, match=r"one folder of files, yes, .* a folder named other"):
+        read_training(write(tmp_path, "yes/{person}{take}.wav"))

@@ -89,6 +89,17 @@ def test_settings_that_could_not_carry_the_reading_are_refused(setting):
         train(samples(climate(100)), **setting)
 
 
+@pytest.mark.parametrize("rows", [11, 12, 29])
+def test_a_log_too_short_to_hold_out_later_rows_is_refused(rows):
+    with pytest.raises(UmlpError, match=rf"too few windows \({rows - 10}\).* each takes 11 rows"):
+        train(samples(climate(rows)))
+
+
+def test_a_label_that_never_changes_is_refused():
+    with pytest.raises(UmlpError, match="never changes"):
+        train(samples(climate(100).assign(temperature=20.1)))
+
+
 def trained(tmp_path, log, *options):
     log.to_csv(path := tmp_path / "log.csv", index=False)
     quick = "--hidden", 16, "--weight-decay", 0.05, "--epochs", 30, "-o", tmp_path / "model.umlp"

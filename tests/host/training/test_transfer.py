@@ -176,6 +176,13 @@ def test_a_float_backbone_with_no_scaling_gets_a_note(folder):
     assert "--input-mean" not in umlp(*command, "--input-std", 255).stderr
 
 
+def test_only_image_files_are_resized(backbone, folder):
+    x, y = pictures(6)
+    np.savez(path := folder / "pictures.npz", x=x, y=y)
+    result = umlp("train", path, "--backbone", backbone, "--resize", "8x8", fails=True)
+    assert "arrays at their own size" in result.stderr
+
+
 def test_what_cannot_work_is_refused(backbone, folder):
     x, y = pictures(6)
     for arguments, settings, advice in [

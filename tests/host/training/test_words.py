@@ -142,6 +142,15 @@ def test_beeps_that_differ_only_in_pitch_get_dense_layers(monkeypatch):
     assert run.answers.figures()["accuracy"] == 1
 
 
+def test_a_budget_says_that_it_leaves_out_the_network_for_words(tmp_path):
+    random = np.random.default_rng(0)
+    for take in range(3):
+        for name in ("up", "down"):
+            save(tmp_path / "words" / name / f"{take}.wav", word(name, RATE, random)[::4], RATE)
+    options = "--budget", "4k", "--bits", 8, "--epochs", 10, "-o", tmp_path / "model.umlp"
+    assert "--budget tries only dense" in umlp("train", tmp_path / "words", *options).stderr
+
+
 def test_scenes_of_a_word_hold_only_that_word(words):
     data, random = read_training(words / "train", clip=0.75), np.random.default_rng(0)
     tones = np.sin(np.outer([0.3, 1, 1.7, 2.6], np.arange(6000))) * np.hanning(6000) * 9000

@@ -10,9 +10,11 @@ import click
 
 from umlp_host import Model, UmlpError, load
 from umlp_host.data import Dataset, read_for
+from umlp_host.data.reading import are_images
 from umlp_host.model.description import Description
 from umlp_host.report import evaluation, forecasts, plots
 from umlp_host.report.evaluation import Figures
+from umlp_host.report.objects import is_detector
 
 from . import listen as listening
 from .options import (
@@ -61,6 +63,11 @@ def command(
     if plot:
         check_plot(plot, data)
     model = load(model_path)
+    if is_detector(model) and are_images(data):
+        raise UmlpError(
+            "images do not say where their objects are, so eval cannot measure a detector on them:"
+            " see what it finds with predict --draw FOLDER"
+        )
     more = unknown_methods(model) if unknown else []
     samples = Samples.labelled(model, partial(_read, data, reading, unknown), port)
     samples, (results, *scores) = samples.run(model_path, port, more)

@@ -17,6 +17,7 @@ from umlp_host.data import Dataset, read_for, read_training
 from umlp_host.data.files import expand
 from umlp_host.data.holdout import has_named_groups
 from umlp_host.data.rates import rate_text
+from umlp_host.data.reading import are_images
 from umlp_host.data.shapes import shaped
 from umlp_host.errors import listed
 from umlp_host.footprint import LIBRARY_RAM, footprint
@@ -34,7 +35,7 @@ from umlp_host.training.settings import (
     Optimizer,
     Pooling,
 )
-from umlp_host.training.words import lacks_background
+from umlp_host.training.words import lacks_background, with_word_network
 
 from .listen import show_hearing
 from .options import data_argument, data_options, output_option, real_numbers, whole_numbers
@@ -47,6 +48,10 @@ _SECONDS_BETWEEN_LINES = 10
 _RAW_PIXELS = (
     "The backbone gets pixels from 0 to 255, as a float model does not say what it expects. For -1"
     " to 1, give --input-mean 127.5 --input-std 127.5; for 0 to 1, give --input-std 255."
+)
+_BUDGET_FOR_WORDS = (
+    "--budget tries only dense layers, which give far more false reports than the network for"
+    " words. To leave a board listening, train without it."
 )
 
 _list = whole_numbers(r"\d{1,9}(, ?\d{1,9})*", "give whole numbers with commas between them")
@@ -212,7 +217,12 @@ def command(
         frozen = Backbone.read(backbone, input_mean, input_std)
         if not (frozen.is_quantized or input_mean or input_std):
             click.echo(_RAW_PIXELS, err=True)
-        options["resize"] = options["resize"] or frozen.shape[1::-1]
+        if are_images(data):
+            options["resize"] = options["resize"] or frozen.shape[1::-1]
+        elif options["resize"]:
+            raise UmlpError(
+                "--resize scales image files: a backbone takes arrays at their own size"
+            )
     elif input_mean or input_std:
         raise UmlpError("--input-mean and --input-std are for a --backbone: umlp scales other data")
     dataset = read_training(data, **options)
@@ -237,6 +247,8 @@ def command(
         trial = _best_trial(dataset, budget, settings, held_out)
         model = trial.choice.model
     _summarize(trial, model, validate)
+    if budget is not None and with_word_network(settings, dataset).listens:
+        click.echo(_BUDGET_FOR_WORDS, err=True)
     try:
         save_checked(model, output, _fault(trial, bool(validate)))
         click.echo(f"Saved:    {output}")
