@@ -74,6 +74,9 @@ class _Borrowing:
         try:
             self.spare.clear()
             self.drop("umlp.")
+        except KeyboardInterrupt:  # a module that stayed might call one that has been emptied
+            self.drop("umlp.")
+            raise
         finally:
             set_threshold(self.threshold)
             self.owner = None

@@ -10,6 +10,7 @@ from ..format.checksum import crc32
 from .frames import respond
 
 if False:
+    from collections.abc import Iterator
     from typing import Any
 
 
@@ -74,7 +75,7 @@ class Storage:
         os.rename(*text(paths).split("\0"))
 
     def remove(self, path: memoryview) -> None:
-        for name, folder in _walk(text(path)):
+        for name, folder in tuple(_walk(text(path))):  # a folder must not change as it is read
             (os.rmdir if folder else os.remove)(name)
 
     def on_console(self) -> None:
@@ -119,16 +120,15 @@ def _read_byte() -> bytes:
     return bytes(byte[: sys.stdin.readinto(byte)])  # type: ignore[union-attr]
 
 
-def _walk(path: str, mode: int = 0) -> "list[tuple[str, int]]":
-    """Everything at or under `path` and whether it is a folder, each folder after its contents."""
+def _walk(path: str, mode: int = 0) -> "Iterator[tuple[str, int]]":
+    """Yield all at or under `path` and whether it is a folder, each folder after its contents."""
     try:
         folder = (mode or os.stat(path)[0]) & 0x4000
     except OSError:
-        return []
-    found = []
+        return
     for entry in os.ilistdir(path) if folder else ():  # type: ignore[attr-defined]
-        found += _walk(path + "/" + entry[0], entry[1])
-    return found + [(path, folder)]
+        yield from _walk(path + "/" + entry[0], entry[1])
+    yield path, folder
 
 
 def _digest(path: str, buffer: bytearray) -> "tuple[int, int]":

@@ -30,6 +30,12 @@ def test_a_board_that_faults_on_native_code_gets_plain_python(
     assert board.files() == before
 
 
+def test_an_esp8266_has_heap_enough_to_be_flashed(start_board, umlp, tmp_path):
+    made = models.make(tmp_path / "m.umlp", [4, 5, 3])
+    port = start_board("lx106", heap=38 * 1024).port
+    assert "match the host's" in umlp("flash", made.path, "--port", port).stdout
+
+
 def test_a_fault_is_found_though_main_starts_and_prints(start_board, monkeypatch):
     monkeypatch.setattr(console, "REPLY_SECONDS", 1)
     main = {"main.py": b"while True: print(1)"}
