@@ -231,8 +231,8 @@ def reading_of(model: "Model") -> "dict[str, Any]":
     import json
 
     try:
-        return json.loads(bytes(model.sections.notes) or b"{}").get("reading", {})  # type: ignore[no-any-return]
-    except (AttributeError, ValueError):
+        return dict(json.loads(bytes(model.sections.notes) or b"{}").get("reading", {}))
+    except (AttributeError, TypeError, ValueError):
         raise ValueError("damaged model: notes")  # noqa: B904
 
 
