@@ -74,8 +74,8 @@ class _Borrowing:
         try:
             self.spare.clear()
             self.drop("umlp.")
-        except KeyboardInterrupt:  # a module that stayed might call one that has been emptied
-            self.drop("umlp.")
+        except KeyboardInterrupt:
+            self.drop("umlp.")  # what is left may use modules that the job has emptied
             raise
         finally:
             set_threshold(self.threshold)

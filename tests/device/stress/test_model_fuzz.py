@@ -61,7 +61,8 @@ def test_device_reader(devices, name, kind):
         files = {number: mutant(number) for number in numbers[at : at + at_once]}
         faults += faults_in(device, files, reached, is_plain)
     assert not faults, f"{len(faults)} faults:\n" + "\n".join(faults[:40])
-    assert reached["infer"] > len(numbers) / 5 and reached["train"] > len(numbers) / 10
+    enough = len(numbers) / (10 if is_plain else 5)  # plain Python runs only dense layers
+    assert reached["infer"] > enough and reached["train"] > enough / 2
 
 
 @pytest.mark.parametrize("kind", ops.names())
