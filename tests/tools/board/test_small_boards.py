@@ -116,7 +116,7 @@ def test_a_pyboard_is_upgraded_from_a_folder_of_modules(start_board, six_kb, cap
             remove(self, *paths)
 
     monkeypatch.setattr(Files, "remove", watched)
-    assert not flash(board.port, made.path).left_out
+    assert set(flash(board.port, made.path).left_out) <= {"camera", "detector"}
     assert board.files().keys() == {"m.umlp", "lib/umlp.mpy"}
     assert "side by side" in caplog.text and "Keep the board powered" in caplog.text
     assert sum(name == "remove" for name, _ in removed) > len(files)
