@@ -73,9 +73,9 @@ CONVOLUTIONS = {
     "m4": _by_network(4.4, 16.5, 8.2, 0.52),
     "m0": _by_network(8.1, 28.5, 19.6, 1.08),
     "rv32": _by_network(5.9, 22.3, 13.2, 0.78),
+    "xtensawin": _by_network(6.05, 24.5, 14.6, 0.83),
 }
-CONVOLUTIONS["xtensawin"] = {net: round(1.15 * cost) for net, cost in CONVOLUTIONS["rv32"].items()}
-XTENSA_KEYWORD_CYCLES = {"xtensawin": 6_850_000, "esp32": 5_850_000}  # modelled
+XTENSA_KEYWORD_CYCLES = {"xtensawin": 6_850_000, "esp32": 6_100_000}  # modelled
 # CMSIS-NN's. For wake words it is given the same network, with the dead channels removed.
 CONVOLUTION_PEER = {
     "m4": _by_network(9.12, 35.2, 19.9, 1.03),
