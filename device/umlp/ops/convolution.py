@@ -89,7 +89,7 @@ class Layer(BandedLayer):
 
     def converted(self, block: "Any", index: int, in_place: bool, spare: "Any") -> "Block":
         if not self._is_paired():
-            return block
+            return block  # type: ignore[no-any-return]
         size = len(block)
         other = memoryview(spare if len(spare) >= size else bytearray(size))[:size]
         other[:] = block
