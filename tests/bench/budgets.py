@@ -16,7 +16,7 @@ INFERENCE = {
 }
 INFERENCE["xtensawin"] = {net: round(1.15 * cost) for net, cost in INFERENCE["rv32"].items()}
 FOUR_BIT_ALLOWANCE = 1.25
-FLOAT_LIST_ALLOWANCE = {"B": 1.6, "C": 1.15}
+FLOAT_LIST_ALLOWANCE = {"B": 1.4, "C": 1.1}
 VIPER_ON_M4 = _cells(326, 41.9, 24.5)  # instructions
 
 # Instructions for one step.
@@ -70,9 +70,9 @@ def _by_network(*millions):
 
 
 CONVOLUTIONS = {
-    "m4": _by_network(4.4, 16.5, 8.2, 0.52),
-    "m0": _by_network(8.1, 28.5, 19.6, 1.08),
-    "rv32": _by_network(5.9, 22.3, 13.2, 0.78),
+    "m4": _by_network(4.0, 16.5, 7.8, 0.52),
+    "m0": _by_network(6.9, 28.5, 18.8, 1.05),
+    "rv32": _by_network(5.2, 22.3, 13.1, 0.78),
     "xtensawin": _by_network(6.05, 24.5, 14.6, 0.83),
 }
 XTENSA_KEYWORD_CYCLES = {"xtensawin": 6_850_000, "esp32": 6_100_000}  # modelled
