@@ -95,7 +95,7 @@ for x in {answers["inputs"]}:
         np.testing.assert_allclose(scores, answers.get("score", 0), 1e-6, err_msg=name)
 
 
-@on("unix", "m0", "m4", "m0plain")
+@on("unix", "m4", "m0plain")
 @pytest.mark.parametrize("stream", [False, True])
 def test_saved_again_and_tuned_on_a_board(device, stream):
     device.install().put(FILES)

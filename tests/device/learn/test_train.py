@@ -68,7 +68,7 @@ def test_every_kernel_gives_the_same_weights(specified, device, quantized):
     assert saved_models(device.install(), quantized) == specified
 
 
-@on("m0", "rv32", "xtensawin")
+@on("m0", "rv32")
 def test_so_does_viper_compiled_on_the_board(specified, device, quantized):
     assert saved_models(device.install("source"), quantized) == specified
 

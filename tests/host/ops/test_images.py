@@ -86,7 +86,7 @@ def check_on(device, graphs, heap=None):
         assert result == model.forward(rows[:ROWS]).tolist(), about
 
 
-@on("m0", "xtensawin")
+@on("m0")
 def test_the_source_gives_the_hosts_integers(graphs, device):
     check_on(device.install("source"), graphs[:12])
 

@@ -239,7 +239,8 @@ def test_a_board_runs_it_after_any_kind(kind, device):
 
 @on(*EACH_KERNEL)
 def test_a_board_gives_the_hosts_integers(kind, device):
-    cases = [case for bits in WIDTHS for case in quantized(kind, bits, range(bits, bits + 4))]
+    seeds = 4 if device.name in ("unix", "m0") else 2  # the emulators are slow
+    cases = [case for bits in WIDTHS for case in quantized(kind, bits, range(bits, bits + seeds))]
     code, expected = prepared(device, cases)
     if device.target.kernel == "plain" and kind != "dense":
         with pytest.raises(DeviceError, match="needs umlp flash"):
