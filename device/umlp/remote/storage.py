@@ -122,6 +122,8 @@ def _read_byte() -> bytes:
 
 def _walk(path: str, mode: int = 0) -> "Iterator[tuple[str, int]]":
     """Yield all at or under `path` and whether it is a folder, each folder after its contents."""
+    if "\0" in path:  # a filesystem would stop there, and find the same folder for ever
+        return
     try:
         folder = (mode or os.stat(path)[0]) & 0x4000
     except OSError:

@@ -134,6 +134,13 @@ def test_old_and_new_firmware_inflate(device):
     assert device.get("file") == b"umlp" * 256
 
 
+@on("m0")
+def test_a_path_with_a_nul_names_nothing(device):
+    """A filesystem stops reading there, so each of the folder's entries would be itself again."""
+    code = "from umlp.remote.storage import Storage\nprint(Storage().list(b'/\\0x'))"
+    assert device.install("source").values(code) == [[]]
+
+
 @on("unix", "m0")
 def test_mutated_requests_get_an_answer_or_an_error(device, small):
     cases = int(os.environ.get("UMLP_FRAME_CASES", 5000)) // (1 if device.name == "unix" else 10)
