@@ -29,7 +29,7 @@ TRAINING = {
 
 LIBRARY_HEAP = 22_000  # in the benchmark, whose own names double MicroPython's table of them
 LIBRARY_ALONE = 22_000
-LEAST_HEAP = 40_000  # for net C
+LEAST_HEAP = 43_000  # for net C
 # Millions of M0+ instructions to import umlp and load net C, and the same beside 3,000 objects.
 LOAD = {0: 14.6, 3000: 20.2}
 HEAP_BEYOND_FILE = 9_000  # net A
