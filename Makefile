@@ -54,6 +54,8 @@ flash: $(for_port)
 predict: $(for_port)
 	@$(umlp) predict "$(MODEL)" $(DATA) $(port) $(OPTIONS)
 
+# The tests start Python hundreds of times. With no bytecode kept, each would compile numpy anew.
+test: export PYTHONDONTWRITEBYTECODE =
 # conda-forge has the old MicroPython for few machines. Without it, its tests are skipped.
 test: $(VENV)/has-dev micropython
 	-@$(unix_port) 1.19.1 >/dev/null

@@ -25,11 +25,12 @@ CPUS = tuple(_TITLES)
 def draw(costs, path):
     """`costs` are by CPU and by the name of a budgeted case."""
     figure = Figure((10, 3.2), layout="constrained")
-    for axes, (cpu, title) in zip(figure.subplots(1, 3, sharey=True), _TITLES.items(), strict=True):
+    panels = figure.subplots(1, 3, sharex=True, sharey=True)
+    for axes, (cpu, title) in zip(panels, _TITLES.items(), strict=True):
         bars = axes.barh(list(_NAMES.values()), [_gain(costs, cpu, net) for net in _NAMES])
         axes.bar_label(bars, fmt="%.1f", padding=3)
         axes.axvline(1, color="black", linewidth=0.8)
-        axes.set(title=title, xlim=(0, 6.2))
+        axes.set(title=title, xmargin=0.12)
         axes.spines[["top", "right"]].set_visible(False)
     figure.axes[0].invert_yaxis()
     figure.supxlabel("Times as fast as the best C engine measured. At 1 they are level.", size=11)
