@@ -21,9 +21,12 @@ _MACHINE_KERNELS = {
     "xtensawin": "xtensa",
 }
 _PC_PLATFORMS = ("linux", "darwin", "freebsd")
-# `sys.implementation._machine` is "BOARD with CHIP". An S2 reports the same architecture as these
-# chips, and would fault on their code. So a name that mentions one anywhere is in doubt.
-_WITH_MAC16 = re.compile(r"(?!.*S2).* with ESP32(-?S3[-\w]*)?", re.IGNORECASE)
+# `sys.implementation._machine` is "BOARD with CHIP". These are the S3, and the first ESP32 under
+# each name that MicroPython's boards give it. An S2 reports the same architecture, and would fault
+# on their code. So a name that mentions an S2 anywhere is in doubt.
+_WITH_MAC16 = re.compile(
+    r"(?!.*S2).* with ESP32(-?S3[-\w]*|-PICO[-\w]*|-D2WD|-UNICORE)?", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
