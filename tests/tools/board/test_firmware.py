@@ -3,6 +3,7 @@
 import pytest
 
 from bench.needs import convolutional
+from boards.repl import Repl
 from tools.board import models
 from umlp_tools import builder, connect
 from umlp_tools.board import console
@@ -56,11 +57,17 @@ def test_sound_firmware_passes_the_trial(start_board, monkeypatch, cpu):
     assert b"\x04\x04>" in heard  # the trial ended with no exception
 
 
-def test_an_esp32s3_gets_mac16_by_its_name(start_board, umlp, small):
+def test_an_esp32s3_gets_mac16_by_its_name_and_an_s2_refuses_a_copy(start_board, umlp, small):
     board = start_board("xtensawin")
     board.rename_chip("ESP32S3")
     flashed = umlp("flash", small.path, "--port", board.port)
     assert "mac16 kernels" in flashed.stderr and "match the host's" in flashed.stdout
+
+    copy = start_board("xtensawin", files=board.files())
+    repl = Repl(copy.serial)
+    copy.rename_chip("ESP32-S2")
+    for call in "load('model.umlp')", "create(2, 2)":
+        assert "for an ESP32 or S3" in repl.execute(f"import umlp; umlp.{call}", timeout=30)[1]
 
 
 def test_a_board_that_hangs_is_told_of_plain_which_lasts_until_the_next_flash(

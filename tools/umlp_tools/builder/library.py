@@ -39,6 +39,12 @@ _STAND_INS = {
     _NO_FEATURE: 'ImportError(name + " was left out: umlp flash MODEL --with " + name)',
     _NO_KIND: 'ValueError(name + " needs umlp flash of this model, and firmware with native code")',
 }
+# MicroPython would load `mac16` kernels that someone has copied to an S2, and the chip would fault.
+_NOT_ON_AN_S2 = """\
+import sys
+if "S2" in sys.implementation._machine.upper():
+    raise ImportError("this library is for an ESP32 or S3: run umlp flash on this board")
+"""
 
 
 @dataclass(frozen=True)
@@ -134,6 +140,8 @@ def _sources_for(target: Target, is_packed: bool) -> dict[str, str]:
     found["kernels/__init__.py"] = found["kernels/__init__.py"].replace(
         'TIER = ""', f"TIER = {tier!r}"
     )
+    if target.kernel == "mac16":
+        found["kernels/__init__.py"] = _NOT_ON_AN_S2 + found["kernels/__init__.py"]
     if tier == "viper":
         found |= viper_files(target.word)
     if is_packed:  # `import umlp` reads only the file's first module, which must mount the rest
