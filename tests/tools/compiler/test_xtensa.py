@@ -10,6 +10,8 @@ from umlp_tools.builder.sources import KERNELS
 from umlp_tools.compiler import CPUS, machine_module
 from umlp_tools.compiler.family import Family
 from umlp_tools.compiler.machine import machine_code
+from umlp_tools.compiler.ops import Op, Register
+from umlp_tools.compiler.schedule import schedule
 
 from .running import BOARDS, PRELUDE, in_machine_code, in_python
 
@@ -46,9 +48,27 @@ def test_cycles_of_a_known_loop(device, tmp_path, body, cycles):
     assert round((many - few) / 10_000) == cycles
 
 
-def instructions(family, cpu):
+@pytest.mark.parametrize("cpu", ["xtensa", "rv32"])
+@pytest.mark.parametrize(
+    ("stored_at", "loaded_from", "may_pass"),
+    [("p", "q", False), ("stack", "stack", False), ("stack", "q", True), ("p", "stack", True)],
+)
+def test_a_load_passes_a_store_only_if_they_cannot_overlap(cpu, stored_at, loaded_from, may_pass):
+    """The store waits for the product, and only the load could fill that wait."""
+    product, loaded, p, q, stack = map(Register, (10, 11, 12, 13, CPUS[cpu].stack_pointer))
+    addresses = {"p": p, "q": q, "stack": stack}
+    ops = [
+        Op("mul", (product,), (product, product)),
+        Op("store", (), (product, addresses[stored_at], 0)),
+        Op("load", (loaded,), (addresses[loaded_from], 0)),
+        Op("leave", (), (loaded,)),
+    ]
+    assert schedule(ops, CPUS[cpu])[1].name == ("load" if may_pass else "store")
+
+
+def instructions(path, cpu):
     """Yield each one's offset in its step, and its code."""
-    source = Family(KERNELS / f"{family}.py", 4, cpu)
+    source = Family(path, 4, cpu)
     for entry in source.entries():
         code, at = machine_code(source, entry, CPUS[cpu]), 0
         while at < len(code):
@@ -58,14 +78,26 @@ def instructions(family, cpu):
 
 
 def test_an_s2_gets_no_instruction_that_it_lacks():
-    for _, code in instructions("convolution", "xtensa"):
+    for _, code in instructions(KERNELS / "convolution.py", "xtensa"):
         assert code[0] != 0x76 and code[0] & 15 != 4
 
 
-def test_a_loops_first_instruction_lies_in_one_word():
-    """A chip demands that, and QEMU does not."""
-    starts = [at + 3 for at, code in instructions("convolution", "mac16") if code[0] == 0x76]
-    assert len(starts) >= 3 and {start % 4 for start in starts} <= {0, 1}
+def test_a_loops_first_instruction_lies_in_one_word(tmp_path):
+    """A chip demands that, and QEMU does not. Each store moves the loop on by three bytes."""
+    source = "".join(
+        f"""
+@step
+def after{stores}(arguments: Arguments) -> int:
+    data = arguments.data
+    for index in unrolled({stores}):
+        store_8(data, data, index)
+    return dot_i16(data, data, 0, 1)
+"""
+        for stores in range(1, 5)
+    )
+    (path := tmp_path / "family.py").write_text(PRELUDE + source)
+    starts = [at + 3 for at, code in instructions(path, "mac16") if code[0] == 0x76]
+    assert sorted(start % 4 for start in starts) == [0, 0, 1, 1]
 
 
 @on("esp32")
