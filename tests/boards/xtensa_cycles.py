@@ -2,7 +2,10 @@
 
 An instruction takes one cycle, and one more if it uses a late result of the instruction before it.
 Those of loads, multiplies and `rsr` are late. A taken branch, a jump, a call and a return take two
-more, and going round a zero-overhead loop takes none. docs/developers/benchmarks.md has the limits.
+more, and going round a zero-overhead loop takes none.
+
+Only the S3 has five stages. The first ESP32 and the S2 have seven (`XCHAL_DATA_PIPE_DELAY` in
+ESP-IDF's core-isa.h), and wait longer. docs/developers/benchmarks.md has the other limits.
 """
 
 from collections import Counter

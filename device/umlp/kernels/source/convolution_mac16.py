@@ -20,13 +20,16 @@ _SLACK = 16  # bytes: for padding to four places, and what `dot_i16` reads beyon
 
 
 class Strip(Record):
-    """One filter's weights follow, and then the lines."""
+    """One filter's weights follow, and then the lines, all as 16-bit values."""
 
     places: int
+    """The weights in a filter."""
     lines: int
+    """The address of the first."""
     most_windows: int
     windows: int
     result: int
+    """Where the first window's first filter goes."""
 
 
 def convolve_wide(job: Convolve) -> bool:
@@ -54,7 +57,11 @@ def convolve_wide(job: Convolve) -> bool:
 
 
 def _is_quicker(job: Convolve, windows: int) -> bool:
-    """Lists take 15/4 cycles a weight where the input is not 0, and this 1 + 17/4 / windows."""
+    """Whether this beats lists, judging by how many of some 64 inputs are zero.
+
+    For one weight and a strip of `windows`, in quarters of a cycle: lists take 15 a window unless
+    the input is 0. This takes 4 a window, and 17 to widen the weight.
+    """
     shape = job.shape
     size = shape.height * shape.width * shape.channels
     at, stride, gain = 0, (size >> _SAMPLE_BITS) | 1, 0

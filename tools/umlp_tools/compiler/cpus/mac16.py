@@ -1,4 +1,9 @@
-"""The ESP32 and S3, which add MAC16 and zero-overhead loops to Xtensa. The S2 has neither."""
+"""The ESP32 and S3, which add MAC16 and zero-overhead loops to Xtensa. The S2 has neither.
+
+MAC16 multiplies halves of its own registers, m0 to m3, into a 40-bit accumulator. That wraps, so
+only its low word is set and read. ESP-IDF saves these and the loop registers at each interrupt
+(`_xt_context_save`), but a call may change them, so no loop here contains one.
+"""
 
 from collections import Counter
 
@@ -7,7 +12,8 @@ from .xtensa import Xtensa, with_registers
 
 _LOOP, _NOP = 0x76, bytes.fromhex("3df0")
 _LONGEST_LOOP = 256  # bytes
-_LONGEST_BRANCH = 6
+_WIDE = 3  # bytes in `loop`, and at most in any instruction
+_LONGEST_BRANCH = 2 * _WIDE  # one that skips a jump
 _RSR, _WSR, _ACCUMULATOR = 0x03, 0x13, 1  # that is, its low word
 _MAC16, _LDINC, _MULA_LDINC = 0x4, 0x80, 0x08
 _LOW, _HIGH = 0, 3  # both low halves, and both high ones
@@ -29,7 +35,7 @@ class Mac16(Xtensa):
 
     def refine(self, ops: list[Op]) -> list[Op]:
         """Make a zero-overhead loop of each dot product, and each inner loop that counts down."""
-        wanted = Counter(op.goes_to for op in ops)
+        wanted = Counter(op.goes_to for op in ops)  # how many branches go to each label
         starts: dict[str, int] = {}
         result: list[Op] = []
         for index, op in enumerate(ops):
@@ -44,6 +50,7 @@ class Mac16(Xtensa):
             ):
                 counter = op.inputs[:1]
                 result[starts[op.label] :] = _loop(counter, body, f"loop{index}")
+                # `loop` counts in a register of its own, and later code may rely on this being 0.
                 result.append(Op("mov", counter, (0,), code=self.constant(int(counter[0]), 0)))
             else:
                 result.append(op)
@@ -53,14 +60,18 @@ class Mac16(Xtensa):
         """A loop's first instruction must lie in one word. If not, its padding goes before it."""
         pieces, at = list(pieces), 0
         for index, op in enumerate(ops):
-            if op.name == "loop" and at % 4 in (0, 3):
+            if op.name == "loop" and (at + _WIDE) % 4 + _WIDE > 4:
                 end = [each.name for each in ops].index("padding", index)
                 pieces[index], pieces[end] = _NOP + pieces[index], b""
             at += len(pieces[index])
         return pieces
 
     def _counted(self, body: list[Op], back: Op, wanted: Counter[str]) -> list[Op] | None:
-        """Return the body for a zero-overhead loop, if `back` ends a loop that can be one."""
+        """Return the body for a zero-overhead loop, if `back` ends a loop that can be one.
+
+        `back` must be `counter != 0`, and each round must take 1 from the counter once. That step
+        is dropped if nothing needs it.
+        """
         counter, limit = back.inputs if back.name == "ne" else (None, None)
         if limit != 0 or isinstance(limit, Register):
             return None
