@@ -73,7 +73,7 @@ def model_of(front, hidden=(), outputs=0, task="classify"):
     scalings = Scaling(0 * ones, 32768 * ones), Scaling(np.zeros(count), np.ones(count))
     compared = len(front) if task == "anomaly" else 0
     network = FloatModel(layers, about, *scalings, -32767 * ones, 32767 * ones, compared)
-    return quantize(network, x, bits=8 if outputs else None)
+    return quantize(network, x, bits=8 if outputs else 16)
 
 
 def call(device, model, form="array('h')"):
