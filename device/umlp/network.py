@@ -221,12 +221,16 @@ class Runner:
         result = state[STATE_ANSWER] if status == DONE else status
         state[STATE_SAMPLE] = state[STATE_ANSWER] = None
         if status == NOT_AUDIO:
-            raise ValueError(NOT_AUDIO_MESSAGE)
+            self.refuse_audio()
         if status != BAD_SAMPLE:
             return result
         if not may_convert:
             raise ValueError("a value is NaN or not a number")
         return self.run(programs, as_floats(sample, self.inputs, self.spare), answer, False)
+
+    @staticmethod
+    def refuse_audio() -> None:
+        raise ValueError(NOT_AUDIO_MESSAGE)
 
 
 def reading_of(model: "Model") -> "dict[str, Any]":

@@ -52,9 +52,8 @@ def shortcut(runner: "Any", name: str, method: "Any", parameter: object, default
     """The quickest stand-in for `method`. source/calls.py describes the arguments."""
     if runner.stream or runner.pauses:
         return method
-    return tier.shortcut_for(
-        name, (runner.state, runner.programs[name], method, parameter, default)
-    )
+    parts = runner.state, runner.programs[name], method, parameter, default, runner.refuse_audio
+    return tier.shortcut_for(name, parts)
 
 
 tier: "Any" = None

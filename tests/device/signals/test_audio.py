@@ -159,15 +159,21 @@ def first(block, **options):
         return window.extend(block) and look(window.sample)
     except ValueError as error:
         return str(error)[:20]
+def singly(values):
+    window = Window(net)
+    try:
+        return [window.add([value]) for value in values][-1] and look(window.sample)
+    except ValueError as error:
+        return str(error)[:20]
 print(first(signal, trigger=1000))
 clip = signal[300:540]
 print(first(bytes(value >> 8 for value in clip), bits=8))
 for wrong in ([v / 40000 - 1 for v in clip], array("i", [(v - 40000) << 16 for v in clip])):
-    print((first(wrong), look(wrong)))
+    print((first(wrong), singly(wrong), look(wrong)))
 """)
     start = int(np.argmax(np.abs(signal - 40000) > 1000))
     expected = looks(model, [signal[start : start + SAMPLES], signal[300:540] & 0xFF00])
-    assert found == [*expected, (REFUSAL, REFUSAL), (REFUSAL, REFUSAL)]
+    assert found == [*expected, (REFUSAL,) * 3, (REFUSAL,) * 3]
 
 
 @on("unix", "m0")

@@ -22,7 +22,7 @@ folder = "umlp.kernels.plain."
 
 def shortcut_for(name: str, parts: "Any") -> "Any":
     """There is none."""
-    _, _, method, _, _ = parts
+    _, _, method, _, _, _ = parts
     return method
 
 

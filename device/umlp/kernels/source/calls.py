@@ -20,7 +20,7 @@ from .intrinsics import (
 )
 from .objects import Sequence, small_int, value_of
 from .outputs import choose, compare, deliver, softmax, unscale  # noqa: F401
-from .state import DONE, State
+from .state import DONE, NOT_AUDIO, State
 
 ABSENT = -1  # a shortcut's missing parameter or default. As an object too, it is -1.
 _FIRST_FLAG = 1
@@ -66,6 +66,8 @@ class Shortcut(Record):
     """The name of the second argument, if there may be one."""
     default: int
     """The state's answer when there is no second argument, if there may be none."""
+    refuse_audio: int
+    """Raises the error. The fallback would not meet it again, since the readings are used up."""
 
 
 class Instance(Record):
@@ -95,6 +97,9 @@ def shortcut(function: int, count: int, keywords: int, arguments: int) -> int:
             _release(state, claimed)
             if status == DONE:
                 return answer
+            if status == NOT_AUDIO:
+                refuse = Instance(load_word(arguments)).contents.refuse_audio
+                return call(_of_micropython(function, _CALL_FUNCTION), refuse, 0, 0)
     fallback = Instance(load_word(arguments)).contents.fallback
     call_function = _of_micropython(function, _CALL_FUNCTION)
     return call(call_function, fallback, counts, arguments + WORD)

@@ -9,6 +9,7 @@ import micropython
 from micropython import const
 
 from .. import interpreter as running
+from ..layouts import NOT_AUDIO
 from ..native import WORD, add_arguments, state_with
 from .addresses import GENERATED_FOR, address
 
@@ -30,6 +31,7 @@ _STATE = const(0)
 _PROGRAMS = const(1)
 _METHOD = const(2)
 _DEFAULT = const(4)
+_REFUSE_AUDIO = const(5)
 
 if WORD != GENERATED_FOR:
     raise ImportError("these kernels are for another size of word")
@@ -73,6 +75,8 @@ def _answered(parts: object, sample: object, answer: object) -> object:
         state[_SAMPLE] = None
         state[_ANSWER] = None
         lock.release()
+    if status and status == int(NOT_AUDIO):
+        parts[_REFUSE_AUDIO]()
     return parts if status else answer
 
 
