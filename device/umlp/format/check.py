@@ -118,7 +118,8 @@ def _check_arena(model: "Model", ends: "list[int]") -> None:
     for tensor, (at, is_bytes) in zip(model.tensors, model.places):
         require(at % 4 == 0 and 0 <= is_bytes <= (1 if unshared else UNHELD), "arena layout")
         unshared += size_in_arena(tensor, False)
-    require(max(ends) <= min(unshared, MAX_ARENA), "arena layout")
+    # The host's places end within `unshared`, and a Trainer may put its own tensors after those.
+    require(max(ends) <= min(2 * unshared, MAX_ARENA), "arena layout")
     _check_readable(model, ends, last, False, last)
     if model.header.task == ANOMALY:
         _check_readable(model, ends, model.header.compared, False, last)

@@ -36,7 +36,7 @@ class _Search:
         forms = [place.is_bytes for place in model.places]
         self.sizes = list(map(size_in_arena, model.tensors, forms))
         self.unshared = sum(size_in_arena(tensor, False) for tensor in model.tensors)
-        """A board refuses a tensor that ends beyond this."""
+        """No tensor may end beyond this. A board allows as much again, for a Trainer's."""
         until = last_uses(model)
         self.live = [
             [other for other in range(tensor) if until[other] >= tensor and self.sizes[other]]

@@ -99,9 +99,12 @@ def mobile():
     return quantized(random, layers)
 
 
-@pytest.mark.parametrize("seed", [90, 117])
-def test_a_board_accepts_the_plan_where_scratch_space_dwarfs_the_tensors(seed):
-    check(read(io.BytesIO(tall_graph(seed)[0].to_bytes())))
+@pytest.mark.parametrize("seed", [90, 117, 268, 635])
+def test_a_board_accepts_the_hosts_plan_and_a_trainers_where_scratch_dwarfs_the_tensors(seed):
+    records = tall_graph(seed)[0].planned()
+    last = len(records.operations)
+    for places in records.places, plan(records, kept=[last - 1, last]):
+        check(read(io.BytesIO(stored(changed(records, places=places)))))
 
 
 def test_no_band_overwrites_a_row_that_is_still_to_be_read():
