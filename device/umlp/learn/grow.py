@@ -35,7 +35,7 @@ _MOST_Z_FRACTION = 31
 
 
 def grown(model: Model, name: str) -> Model:
-    """Return a trainable classifier with one more class, and no places yet. It shares old rows."""
+    """Return a trainable classifier with one more class. It shares old rows, and old places."""
     labels = labels_of(model) or [str(index) for index in range(class_count(model))]
     if not name or name in labels:
         raise ValueError("a new class needs a name that no other has")
@@ -56,7 +56,7 @@ def grown(model: Model, name: str) -> Model:
         model.sections.statistics and _with_empty_class(model),
     )
     operations, origin = model.operations[:-1] + [last], (model.checksum, model.sections_at)
-    return Model(model.header, sections, tensors, [], operations, *origin)
+    return Model(model.header, sections, tensors, model.places, operations, *origin)
 
 
 def _with_mean_row(layer: Layer) -> "list[Any]":

@@ -194,7 +194,7 @@ def test_an_unsafe_overlap_is_refused(device, mobile):
 
 
 @on("m4")
-def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
+def test_a_trainer_a_new_class_and_a_saved_file_keep_the_small_arena(device, mobile):
     model, rows = mobile
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     [(size, outputs)] = device.values(
@@ -202,7 +202,9 @@ def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
         import umlp
         from umlp.train import Trainer
         net, x = umlp.load("m.umlp"), open("x", "rb").read()
-        Trainer(net, last=1).step(x, 1)
+        trainer = Trainer(net, last=1, rehearse=False)
+        trainer.step(x, 1)
+        trainer.step(x, trainer.add_class("new"))
         net.save("m.umlp")
         print((len(net.runner.memory), list(net.forward(x))))
     """,
