@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from umlp_host import Model, UmlpError, footprint
+from umlp_host import UmlpError, footprint
 
 from .. import builder
 from ..builder.parts import FEATURES, starts
@@ -74,8 +74,8 @@ class _Ram(NamedTuple):
     arena: int
 
     @classmethod
-    def of(cls, model: Model) -> "_Ram":
-        size, server = footprint.footprint(model), server_heap(model)
+    def of(cls, stored: Stored) -> "_Ram":
+        size, server = footprint.footprint_of_file(stored.content), server_heap(stored.model)
         alone = min(size.ram, size.streamed_ram) + footprint.LOADING_RAM - _BENEFIT_OF_DOUBT
         return cls(
             alone, alone + server, size.ram + footprint.LOADING_RAM + server, size.working_ram
@@ -164,7 +164,7 @@ class Board:
         library = self._library_to_replace(old, keeps_plain=must_serve)
         must_serve = must_serve or not old
 
-        ram = _Ram.of(chosen.model)
+        ram = _Ram.of(chosen)
         uses = {"server": must_serve, "streaming": ram.unstreamed > self.facts.heap_beside_server}
         needed = {*parts_for(chosen.model), *parts, *(part for part in uses if uses[part])}
         _check_kernels(needed, library)

@@ -11,7 +11,7 @@ from umlp_host.data.rates import rate_text
 from umlp_host.data.shapes import shape_text
 from umlp_host.errors import listed
 from umlp_host.features import STATISTICS, Cepstrum, Mel, Relative, Rocket, Spectrum, Summary
-from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, footprint
+from umlp_host.footprint import LIBRARY_RAM, LOADING_RAM, Footprint, footprint_of_file
 from umlp_host.model import graph
 from umlp_host.model.description import ACTIVATIONS, input_names
 from umlp_host.ops import summary
@@ -33,11 +33,12 @@ _MOST_FEATURES_SHOWN = 32
 @json_option
 def command(model_path: Path, as_json: bool) -> None:
     """Describe a model: its inputs, outputs, layers and size."""
-    (write_json if as_json else _show)(_facts(load(model_path)))
+    facts = _facts(load(model_path), footprint_of_file(model_path.read_bytes()))
+    (write_json if as_json else _show)(facts)
 
 
-def _facts(model: Model) -> dict[str, Any]:
-    about, size = model.description, footprint(model)
+def _facts(model: Model, size: Footprint) -> dict[str, Any]:
+    about = model.description
     low, high = (ends[: model.inputs // (about.window or 1)] for ends in model.input_range)
     return {
         "task": about.task,
