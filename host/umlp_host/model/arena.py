@@ -16,6 +16,7 @@ _WORD = 4
 _WORTH_A_SEARCH = 256  # bytes
 _WORTH_BANDS = 8000  # bytes, since bands take time, and heap for their steps
 _TRIES_A_TENSOR = 30  # a count and not a time, so that a model always gives the same file
+_MOST_COMPARISONS = 3_000_000  # in a whole search: a second or so, however wide the graph
 _CLOSE_ENOUGH = 512  # a search ends within one part in this many of a size that failed
 
 
@@ -56,6 +57,7 @@ class _Search:
                     if until[source] == result and forms[source] == forms[result] == 1:
                         self.writers[result, source] = layer
         self.nearest: dict[tuple[int, int], list[int]] = {}
+        self.comparisons = 0
 
     def end(self, starts: list[int]) -> int:
         return max(map(sum, zip(starts, self.sizes, self.scratch, strict=True)))
@@ -78,6 +80,8 @@ class _Search:
         seen: set[tuple[int, ...]] = set()
         choices = [self._choices(starts, room)]
         while choices and len(seen) < _TRIES_A_TENSOR * len(self.sizes):
+            if self.comparisons > _MOST_COMPARISONS:
+                break
             del starts[len(choices) - 1 :]
             if (start := next(choices[-1], None)) is None:
                 choices.pop()
@@ -101,6 +105,7 @@ class _Search:
             edges.update(starts[other] + offset for offset in self._edges(tensor, other))
         ranked = []
         for start in (edge for edge in edges if 0 <= edge <= last):
+            self.comparisons += len(self.live[tensor])
             passes = [
                 self._passes(tensor, each, start - starts[each]) for each in self.live[tensor]
             ]

@@ -1,11 +1,14 @@
 """The host's plan of the arena, and results that lie on their sources."""
 
 import io
+import json
 import os
+import time
 from itertools import product
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from boards import on
 from boards.cost import peak_stack
@@ -33,6 +36,7 @@ from umlp_host.ops.pool import Pool
 from umlp_host.ops.rescale import Rescale
 from umlp_host.ops.shared.curve import HARD_SWISH
 from umlp_host.ops.shared.sliding import Sliding
+from umlp_tools.cli import main
 
 GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60")) // 4
 
@@ -154,6 +158,23 @@ def test_an_arena_is_little_more_than_its_largest_tensor(mobile):
     records = mobile[0].planned()
     assert arena_size(records) < 1.2 * 48 * 48 * 16
     assert len(overwriting(records)) == 2
+
+
+def test_info_gives_the_arena_of_a_file_as_it_was_planned(mobile, tmp_path):
+    records = mobile[0].planned()
+    first_fit, path = changed(records, places=plan(records)), tmp_path / "m.umlp"
+    path.write_bytes(stored(first_fit))
+    facts = json.loads(CliRunner().invoke(main, ["info", str(path), "--json"]).output)
+    assert facts["working_ram"] == arena_size(first_fit) > arena_size(records)
+
+
+def test_the_search_ends_soon_when_many_tensors_are_in_use_at_once():
+    random, shape = np.random.default_rng(0), (24, 4, 4)
+    layers = [convolution(random, Sliding(shape, (3, 3)).same(), 4) for _ in range(100)]
+    layers += [Add(shape, sources=(1 + index, 100 + index)) for index in range(99)]
+    model, start = quantized(random, layers, count=2)[0], time.process_time()
+    check(read(io.BytesIO(model.to_bytes())))
+    assert time.process_time() - start < 10
 
 
 def moved(records, tensor, at):
