@@ -16,15 +16,16 @@ def load(path: str, stream: "bool | None" = None, cores: int = 1) -> "Network":
     if cores not in (1, 2):
         raise ValueError("cores must be 1 or 2")
     has_two = cores == 2 and sys.platform == "rp2"
-    with borrowing:
-        from . import kernels, ops
-        from .format import open_model
+    file = net = None
+    try:
+        with borrowing:
+            from . import kernels, ops
+            from .format import open_model
 
-        if has_two:  # before the model takes any room
-            from . import cores as second_core
+            if has_two:  # before the model takes any room
+                from . import cores as second_core
 
-        file = open_model(path)
-        try:
+            file = open_model(path)
             from .format.check import check
             from .format.read import read
             from .records import count_of
@@ -46,10 +47,13 @@ def load(path: str, stream: "bool | None" = None, cores: int = 1) -> "Network":
             net = network_from(file, path, model, stream)
             if has_two:
                 second_core.claim(net)
-        except BaseException:
+        return net
+    except BaseException:
+        if file:
             file.close()
-            raise
-    return net
+        if net:  # which the caller will never get, and which may hold the second core
+            net.close()
+        raise
 
 
 def create(*sizes: "Any", **options: "Any") -> "Network":

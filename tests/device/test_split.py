@@ -216,6 +216,22 @@ def test_keyword_spotting_is_within_its_budgets(start_pico, shared_data):
         answer = net.forward(x)
         print([time.ticks_diff(time.ticks_us(), start), heap, list(answer)])
     """)
+def test_ctrl_c_at_the_end_of_a_load_gives_the_core_back(pico):
+    code = """
+def interrupted(prefix, real=umlp.borrowing.drop):
+    if prefix == "umlp.":
+        del umlp.borrowing.drop
+        raise KeyboardInterrupt
+    real(prefix)
+umlp.borrowing.drop = interrupted
+try:
+    umlp.load("wide", cores=2)
+except KeyboardInterrupt:
+    seen.append(is_free())
+"""
+    assert run(pico, "wide", code) == [True]
+
+
     microseconds, heap, answer = ast.literal_eval(printed)
     assert answer == model.forward(rows[0]).tolist()
     assert microseconds <= budgets.TWO_CORES_MICROSECONDS
