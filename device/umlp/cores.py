@@ -10,6 +10,7 @@ import time
 from array import array
 
 from .kernels.layouts import MAILBOX_IS_SERVING, MAILBOX_NETWORKS, MAILBOX_WORDS
+from .modules import borrowing
 
 if False:
     from typing import Any
@@ -32,7 +33,16 @@ def claim(net: "Network") -> None:
     mailbox[MAILBOX_NETWORKS] += 1
     try:
         _start(kernel("cores"))
-        from . import ops  # noqa: F401  # each before those that need it, to save stack
+        gc.collect()
+        taken = borrowing.free - gc.mem_free()  # type: ignore[attr-defined]
+        borrowing.reserve(taken)  # the network may have made room short
+        # Linking is too deep in the stack for an import, so all of its modules come first.
+        from . import ops
+
+        for operation in net.runner.model.operations:
+            ops.layer_class(operation.kind)
+        if net.window == net.inputs:  # one channel, which may be audio
+            from .ops import audio_input  # noqa: F401
         from .runtime import link  # noqa: F401
         from .runtime.split import link_split
 

@@ -112,6 +112,28 @@ def test_halves_give_the_hosts_integers(device):
     assert np.mean([is_split for is_split, _ in results]) > 0.6
 
 
+@on("m0")
+def test_linking_again_imports_near_the_top_of_the_stack_and_minds_a_short_heap(device):
+    """MicroPython does not check the stack in an import."""
+    with tightest_arenas():
+        device.install().put({"m": CASES["kinds"][0].to_bytes()})
+    code = """
+        import micropython, umlp, umlp.cores
+        class Rp2:
+            platform = "rp2"
+        def noting(self, path, mode, real=umlp.Packs.open):
+            global deepest
+            deepest = max(deepest, micropython.stack_use())
+            return real(self, path, mode)
+        umlp.sys, umlp.cores._start, umlp.Packs.open, deepest = Rp2, bool, noting, 0
+        print((umlp.load("m", cores={}).cores, deepest))
+    """
+    [(_, usual)] = device.values(code.format(1))
+    for heap in range(102_000, 111_000, 2000):
+        [(cores, deepest)] = device.values(code.format(2), heap=heap)
+        assert cores == 2 and deepest <= usual + 256
+
+
 @on("m4", "unix", "m0plain")
 def test_other_boards_run_on_one_core(device):
     model, rows = CASES["wide"]
@@ -194,6 +216,22 @@ seen += held - gc.mem_alloc() > 8000, open("log").read()
     assert run(pico, "wide", code) == [True, answers("wide")]
 
 
+def test_ctrl_c_at_the_end_of_a_load_gives_the_core_back(pico):
+    code = """
+def interrupted(prefix, real=umlp.borrowing.drop):
+    if prefix == "umlp.":
+        del umlp.borrowing.drop
+        raise KeyboardInterrupt
+    real(prefix)
+umlp.borrowing.drop = interrupted
+try:
+    umlp.load("wide", cores=2)
+except KeyboardInterrupt:
+    seen.append(is_free())
+"""
+    assert run(pico, "wide", code) == [True]
+
+
 def test_a_trainer_gives_the_core_back(pico):
     code = """
 from umlp.train import Trainer
@@ -216,22 +254,6 @@ def test_keyword_spotting_is_within_its_budgets(start_pico, shared_data):
         answer = net.forward(x)
         print([time.ticks_diff(time.ticks_us(), start), heap, list(answer)])
     """)
-def test_ctrl_c_at_the_end_of_a_load_gives_the_core_back(pico):
-    code = """
-def interrupted(prefix, real=umlp.borrowing.drop):
-    if prefix == "umlp.":
-        del umlp.borrowing.drop
-        raise KeyboardInterrupt
-    real(prefix)
-umlp.borrowing.drop = interrupted
-try:
-    umlp.load("wide", cores=2)
-except KeyboardInterrupt:
-    seen.append(is_free())
-"""
-    assert run(pico, "wide", code) == [True]
-
-
     microseconds, heap, answer = ast.literal_eval(printed)
     assert answer == model.forward(rows[0]).tolist()
     assert microseconds <= budgets.TWO_CORES_MICROSECONDS
