@@ -1,11 +1,14 @@
 """The host's plan of the arena, and results that lie on their sources."""
 
 import io
+import json
 import os
+import time
 from itertools import product
 
 import numpy as np
 import pytest
+from click.testing import CliRunner
 
 from boards import on
 from boards.cost import peak_stack
@@ -33,6 +36,7 @@ from umlp_host.ops.pool import Pool
 from umlp_host.ops.rescale import Rescale
 from umlp_host.ops.shared.curve import HARD_SWISH
 from umlp_host.ops.shared.sliding import Sliding
+from umlp_tools.cli import main
 
 GRAPHS = int(os.environ.get("UMLP_GRAPHS", "60")) // 4
 
@@ -99,9 +103,12 @@ def mobile():
     return quantized(random, layers)
 
 
-@pytest.mark.parametrize("seed", [90, 117])
-def test_a_board_accepts_the_plan_where_scratch_space_dwarfs_the_tensors(seed):
-    check(read(io.BytesIO(tall_graph(seed)[0].to_bytes())))
+@pytest.mark.parametrize("seed", [90, 117, 268, 635])
+def test_a_board_accepts_the_hosts_plan_and_a_trainers_where_scratch_dwarfs_the_tensors(seed):
+    records = tall_graph(seed)[0].planned()
+    last = len(records.operations)
+    for places in records.places, plan(records, kept=[last - 1, last]):
+        check(read(io.BytesIO(stored(changed(records, places=places)))))
 
 
 def test_no_band_overwrites_a_row_that_is_still_to_be_read():
@@ -153,6 +160,23 @@ def test_an_arena_is_little_more_than_its_largest_tensor(mobile):
     assert len(overwriting(records)) == 2
 
 
+def test_info_gives_the_arena_of_a_file_as_it_was_planned(mobile, tmp_path):
+    records = mobile[0].planned()
+    first_fit, path = changed(records, places=plan(records)), tmp_path / "m.umlp"
+    path.write_bytes(stored(first_fit))
+    facts = json.loads(CliRunner().invoke(main, ["info", str(path), "--json"]).output)
+    assert facts["working_ram"] == arena_size(first_fit) > arena_size(records)
+
+
+def test_the_search_ends_soon_when_many_tensors_are_in_use_at_once():
+    random, shape = np.random.default_rng(0), (24, 4, 4)
+    layers = [convolution(random, Sliding(shape, (3, 3)).same(), 4) for _ in range(100)]
+    layers += [Add(shape, sources=(1 + index, 100 + index)) for index in range(99)]
+    model, start = quantized(random, layers, count=2)[0], time.process_time()
+    check(read(io.BytesIO(model.to_bytes())))
+    assert time.process_time() - start < 10
+
+
 def moved(records, tensor, at):
     places = list(records.places)
     places[tensor] = places[tensor]._replace(at=at)
@@ -191,7 +215,7 @@ def test_an_unsafe_overlap_is_refused(device, mobile):
 
 
 @on("m4")
-def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
+def test_a_trainer_a_new_class_and_a_saved_file_keep_the_small_arena(device, mobile):
     model, rows = mobile
     device.install().put({"m.umlp": model.to_bytes(), "x": rows[0].tobytes()})
     [(size, outputs)] = device.values(
@@ -199,7 +223,9 @@ def test_a_trainer_and_a_saved_file_keep_the_small_arena(device, mobile):
         import umlp
         from umlp.train import Trainer
         net, x = umlp.load("m.umlp"), open("x", "rb").read()
-        Trainer(net, last=1).step(x, 1)
+        trainer = Trainer(net, last=1, rehearse=False)
+        trainer.step(x, 1)
+        trainer.step(x, trainer.add_class("new"))
         net.save("m.umlp")
         print((len(net.runner.memory), list(net.forward(x))))
     """,
