@@ -56,10 +56,11 @@ predict: $(for_port)
 
 # The tests start Python hundreds of times. With no bytecode kept, each would compile numpy anew.
 test: export PYTHONDONTWRITEBYTECODE =
+# Files run in order, or those with a few long tests would come last and leave a core idle.
 # conda-forge has the old MicroPython for few machines. Without it, its tests are skipped.
 test: $(VENV)/has-dev micropython
 	-@$(unix_port) 1.19.1 >/dev/null
-	OPENBLAS_NUM_THREADS=1 $(bin)/python -m pytest -n 2 --dist loadfile $(OPTIONS)
+	OPENBLAS_NUM_THREADS=1 $(bin)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(OPTIONS)
 
 boards:
 	sh tests/boards/packages.sh
