@@ -39,10 +39,14 @@ class Storage:
         return os.statvfs(text(path))
 
     def list(self, path: memoryview) -> object:
-        return [
-            (repr((name, None if folder else _digest(name, self.inbox))) + ",").encode()
-            for name, folder in _walk(text(path))
-        ]
+        entries = []
+        is_heap_small = gc.mem_alloc() + gc.mem_free() < 64000  # type: ignore[attr-defined]
+        for name, folder in _walk(text(path)):
+            entry = name, None if folder else _digest(name, self.inbox)
+            if is_heap_small:  # entries strewn among garbage would leave the list no gap to grow in
+                gc.collect()
+            entries.append((repr(entry) + ",").encode())
+        return entries
 
     def read(self, request: memoryview) -> memoryview:
         offset, count = struct.unpack_from("<IH", request)

@@ -37,6 +37,12 @@ def test_an_esp8266_has_heap_enough_to_be_flashed(start_board, umlp, tmp_path):
     assert "match the host's" in umlp("flash", made.path, "--port", port).stdout
 
 
+def test_a_small_heap_lists_more_files_than_the_library_has(start_board):
+    files = {f"many/file_{number}.mpy": bytes(1500) for number in range(140)}
+    with connect(start_board("lx106", files=files, heap=38 * 1024).port) as board:
+        assert len(board._session.files.listing("/many", 140 * 1500)) == 1 + len(files)
+
+
 def test_a_fault_is_found_though_main_starts_and_prints(start_board, monkeypatch):
     monkeypatch.setattr(console, "REPLY_SECONDS", 1)
     main = {"main.py": b"while True: print(1)"}

@@ -13,15 +13,18 @@ import uctypes
 _GUARD = b"\xa5" * 32
 _WORD = struct.calcsize("P")
 _bytearray, _array, _type = bytearray, real_module.array, type
-_guarded = []
+# Each link is a buffer's room and the older links. A list would need a large gap to grow into,
+# and the buffers that are kept here leave none.
+_newest = None
 
 
 def _guard(buffer):
     """Move the items of `buffer` between guards, by changing the object's pointer to them."""
+    global _newest
     if not buffer:
         return buffer
     room = _bytearray(_GUARD + bytes(buffer) + _GUARD)
-    _guarded.append(room)
+    _newest = room, _newest
     (address,) = struct.unpack("P", _array("O", [buffer]))  # id() is wrong from 2**30 up
     pointer = uctypes.bytearray_at(address + 3 * _WORD, _WORD)
     assert bytes(pointer) == struct.pack("P", uctypes.addressof(buffer)), "unknown object layout"
@@ -43,16 +46,21 @@ class guarded_module:
 
 def broken():
     """How many buffers have been overrun."""
-    return sum(room[: len(_GUARD)] + room[-len(_GUARD) :] != 2 * _GUARD for room in _guarded)
+    overrun, link = 0, _newest
+    while link:
+        room, link = link
+        overrun += room[: len(_GUARD)] + room[-len(_GUARD) :] != 2 * _GUARD
+    return overrun
 
 
-def count():
-    return len(_guarded)
+def so_far():
+    return _newest
 
 
 def release(kept):
-    """Let go of all but the first `kept` buffers, which nothing may use again."""
-    del _guarded[kept:]
+    """Let go of the buffers made since `so_far` gave `kept`. Nothing may use them again."""
+    global _newest
+    _newest = kept
 
 
 def _unswapped(known):

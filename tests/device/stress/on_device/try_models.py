@@ -96,7 +96,7 @@ def main():
     # These outlive every model, so they are made before the first.
     for output in ("sigmoid", "softmax"):
         umlp.create([1, 2], output=output, input_range=(0, 1))
-    kept = guards.count()
+    kept = guards.so_far()
     with open("cases", "rb") as cases:
         while start := cases.read(8):
             number, size = struct.unpack("<II", start)
