@@ -16,10 +16,11 @@ from boards import CHECKOUT
 from device.stress import on_device_files
 from device.stress.feature_mutants import has_true_tables
 from device.stress.mutants import kind_mutant, mutant
-from umlp_host import Model, UmlpError, dequantize, ops
+from umlp_host import Model, UmlpError, dequantize, footprint, ops
 
 CASES = int(os.environ.get("UMLP_FUZZ_CASES", 2000))
 AT_ONCE = 200
+HEAP = 400_000
 
 # The percentage of the cases that each takes.
 SHARES = {
@@ -77,7 +78,7 @@ def faults_in(device, files, reached, is_plain):
     """Try the numbered files, and count in `reached` the stages that they get through."""
     packed = (struct.pack("<II", number, len(file)) + file for number, file in files.items())
     device.put({"cases": b"".join(packed)})
-    results = device.values("import try_models; try_models.main()", heap=400_000, timeout=300)
+    results = device.values("import try_models; try_models.main()", heap=HEAP, timeout=300)
     assert [number for number, _, _ in results] == list(files)
     faults = []
     for number, outcome, overruns in results:
@@ -111,6 +112,8 @@ def with_guards(device):
 def judge(file, outcome, overruns, is_plain):
     if overruns:
         yield "wrote out of bounds"
+    if "MemoryError" in str(outcome) and is_too_large(file):
+        return
     for stage, result in outcome.items():
         if result is False:
             yield f"{stage} went wrong"
@@ -132,6 +135,15 @@ def judge(file, outcome, overruns, is_plain):
         expected = {tuple(model.forward(readings(model)).tolist())}
         if outcome["infer"] != expected:
             yield f"gave {outcome['infer']}, and the host {expected}"
+
+
+def is_too_large(file):
+    """Whether a sound model, or lists of its inputs, may find no gap between the guards."""
+    try:
+        inputs = Model.from_bytes(file).inputs
+    except UmlpError:
+        return False
+    return max(footprint.footprint_of_file(file).ram, 8 * inputs) > HEAP // 6
 
 
 def is_clear(error):
