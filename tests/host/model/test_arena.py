@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from boards import on
+from boards import MAX_HEAP, on
 from boards.cost import peak_stack
 from random_graphs import (
     convolution,
@@ -136,14 +136,15 @@ def test_overlapping_results_give_the_hosts_integers(device, packed):
     cases = [*packed, *tightest()]
     files = {f"{index}.umlp": stored(records) for index, (_, records, _) in enumerate(cases)}
     device.install().put(files | {"rows": b"".join(rows.tobytes() for _, _, rows in cases)})
-    results = device.values(f"""
+    code = f"""
         import umlp
         file = open("rows", "rb")
         for index in range({len(cases)}):
             net = umlp.load("%d.umlp" % index, stream=index % 3 == 2)
             print([list(net.forward(form(file.read(net.inputs)))) for form in (bytes, list)])
             net.close()
-    """)
+    """
+    results = device.values(code, heap=MAX_HEAP)
     assert results == [model.forward(rows).tolist() for model, _, rows in cases]
 
 
