@@ -271,7 +271,7 @@ def test_a_model_that_cannot_fit_changes_nothing(flashed_board, tmp_path):
 def test_a_heap_as_small_as_a_samd21s_is_named(start_board, umlp, small):
     port = start_board("m0", heap=24 * 1024).port
     assert (
-        "needs 36 kB of free heap" in umlp("flash", small.path, "--port", port, fails=True).stderr
+        "needs 37 kB of free heap" in umlp("flash", small.path, "--port", port, fails=True).stderr
     )
 
 

@@ -59,7 +59,7 @@ class Session:
                 self.problem = problem
         if problem and problem.startswith("MemoryError"):
             problem = (
-                "it needs 36 kB of free heap. Import less in boot.py, or use a board with more RAM"
+                "it needs 37 kB of free heap. Import less in boot.py, or use a board with more RAM"
             )
         raise LinkError(f"could not start umlp's server on {console.device}: {problem}")
 
