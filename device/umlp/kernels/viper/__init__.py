@@ -75,9 +75,11 @@ def _answered(parts: object, sample: object, answer: object) -> object:
         state[_SAMPLE] = None
         state[_ANSWER] = None
         lock.release()
-    if status and status == int(NOT_AUDIO):
+    if not status:
+        return answer
+    if status == int(NOT_AUDIO):
         parts[_REFUSE_AUDIO]()
-    return parts if status else answer
+    return parts
 
 
 def shortcut_for(name: str, parts: "Any") -> "Any":
