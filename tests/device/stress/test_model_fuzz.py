@@ -112,12 +112,12 @@ def with_guards(device):
 def judge(file, outcome, overruns, is_plain):
     if overruns:
         yield "wrote out of bounds"
-    if "MemoryError" in str(outcome) and is_too_large(file):
-        return
+    out_of_heap = [stage for stage in outcome if "MemoryError" in str(outcome[stage])]
+    excused = out_of_heap if out_of_heap and is_too_large(file) else []
     for stage, result in outcome.items():
         if result is False:
             yield f"{stage} went wrong"
-        if type(result) is str and not is_clear(result):
+        if type(result) is str and not is_clear(result) and stage not in excused:
             yield f"{stage} raised {result}"
     try:
         model = Model.from_bytes(file)
@@ -127,6 +127,8 @@ def judge(file, outcome, overruns, is_plain):
             ("notes", "weights", "pieces", "labels")
         ):
             yield f"loaded what the host refuses: {error}"
+        return
+    if "load" in excused or "infer" in excused:  # there is no answer to compare
         return
     if "load" in outcome:
         if not (is_plain and "needs umlp flash" in outcome["load"]):
